@@ -1,0 +1,17 @@
+/** The engine's values of `extensions.code`. An application may add its own. */
+export const errorCodes = {
+  UNAUTHENTICATED: 'The token is missing, invalid or expired.',
+  FORBIDDEN: 'The caller may not do this.',
+  NOT_FOUND: 'What the operation names does not exist.',
+  BAD_USER_INPUT: 'An argument is not acceptable; `extensions.field` names it.',
+  CONFLICT: 'A stale edit or delete; `extensions.currentRevision` says where the row is now.',
+  IDEMPOTENCY_KEY_REUSED: 'The same key came with another request.',
+  IDEMPOTENCY_KEY_IN_USE: 'The first request with this key is still running; try again.',
+  UPSTREAM_BUSY: 'No slot for the upstream came free in time; nothing was sent.',
+  UPSTREAM_UNAVAILABLE: 'Breaker open, no connection, or a read that failed; nothing was changed.',
+  DATABASE_BUSY: 'No connection or lock in time; nothing was changed.',
+  OUTCOME_UNKNOWN: 'A write or a commit was sent and no answer came; it may have happened.',
+  INTERNAL_SERVER_ERROR: 'Any other failure; `extensions.requestId` finds it in the logs.',
+} as const;
+
+export type ErrorCode = keyof typeof errorCodes;

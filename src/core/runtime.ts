@@ -1,0 +1,25 @@
+import { type Clock, systemClock } from './clock.ts';
+import { Events } from './events/events.ts';
+import { Services } from './services.ts';
+import { noTracer, type Tracer } from './tracer.ts';
+
+/** What every layer of one application shares. */
+export interface Runtime {
+  readonly clock: Clock;
+  /** In [0, 1). */
+  readonly random: () => number;
+  readonly events: Events;
+  readonly tracer: Tracer;
+  readonly services: Services;
+}
+
+export function createRuntime(overrides: Partial<Runtime> = {}): Runtime {
+  return {
+    clock: systemClock,
+    random: Math.random,
+    events: new Events(),
+    tracer: noTracer,
+    services: new Services(),
+    ...overrides,
+  };
+}

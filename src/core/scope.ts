@@ -1,0 +1,64 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { randomUUID } from 'node:crypto';
+import { Cancellation } from './cancellation.ts';
+import type { Runtime } from './runtime.ts';
+import { UsageError } from './usage-error.ts';
+import type { WriteJournal } from './write-journal.ts';
+
+/** Inside the 30 s after which federation routers give up on a subgraph. */
+export const DEFAULT_DEADLINE_MS = 25_000;
+
+/** Something that the client should know about an otherwise good answer. */
+export interface Notice {
+  readonly kind: 'stale' | 'fallback';
+  readonly upstream: string;
+  readonly ageMs?: number;
+}
+
+/** One request, or one piece of background work. It is where the database and the upstreams meet. */
+export interface Scope {
+  readonly id: string;
+  readonly runtime: Runtime;
+  /** On the runtime's clock. */
+  readonly deadline: number;
+  /** Fires when nobody waits for the answer any more. It stops reads, never a write that was sent. */
+  readonly cancellation: Cancellation;
+  /** Background work may not take what requests need. */
+  readonly background: boolean;
+  /** The client's headers, with names in lower case. */
+  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+  readonly notices: Notice[];
+  /** Set inside a unit of work or an update's change. No network call may start while it is open. */
+  readonly transaction: { readonly open: boolean } | undefined;
+  readonly journal: WriteJournal | undefined;
+}
+
+const storage = new AsyncLocalStorage<Scope>();
+
+export function createScope(runtime: Runtime, given: Partial<Omit<Scope, 'runtime'>> = {}): Scope {
+  return {
+    id: given.id ?? randomUUID(),
+    runtime,
+    deadline: given.deadline ?? runtime.clock.now() + DEFAULT_DEADLINE_MS,
+    cancellation: given.cancellation ?? new Cancellation(),
+    background: given.background ?? false,
+    headers: given.headers ?? {},
+    notices: given.notices ?? [],
+    transaction: given.transaction,
+    journal: given.journal,
+  };
+}
+
+export function runInScope<T>(scope: Scope, work: () => T): T {
+  return storage.run(scope, work);
+}
+
+export function currentScope(): Scope | undefined {
+  return storage.getStore();
+}
+
+export function requireScope(action: string): Scope {
+  const scope = storage.getStore();
+  if (scope) return scope;
+  throw new UsageError(`${action} needs a request or a workflow around it. Elsewhere, wrap it in app.run().`);
+}

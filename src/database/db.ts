@@ -1,0 +1,58 @@
+import type { EntityName, FilterQuery, QueryOrderMap } from '@mikro-orm/core';
+import type { EntityManager } from '@mikro-orm/postgresql';
+import type { Key, Snapshot } from './snapshot.ts';
+import type { Transaction } from './transaction.ts';
+import type { Page, PageRequest } from './page.ts';
+import type { RetryOptions } from './retry-options.ts';
+
+export interface FindOptions<Entity> {
+  readonly orderBy?: QueryOrderMap<Entity>;
+  readonly limit?: number;
+}
+
+/** Who is asking, as far as the database is concerned. Only calls with equal views share a query or a commit. */
+export interface View {
+  /** MikroORM's filters by name: on, off, or on with these arguments. */
+  readonly filters?: Readonly<Record<string, boolean | Readonly<Record<string, unknown>>>>;
+  /** PostgreSQL's settings for the transaction, such as the one that a row-level security policy reads. */
+  readonly settings?: Readonly<Record<string, string>>;
+}
+
+/** The database as resolvers and workflows see it. Inside a unit of work, every call uses its transaction. */
+export interface Db {
+  /** Null for an id that doesn't exist, whatever its shape. Reads that wait together share one query. */
+  get<Entity extends object>(entity: EntityName<Entity>, id: Key): Promise<Snapshot<Entity> | null>;
+
+  find<Entity extends object>(
+    entity: EntityName<Entity>,
+    where: FilterQuery<NoInfer<Entity>>,
+    options?: FindOptions<NoInfer<Entity>>,
+  ): Promise<Snapshot<Entity>[]>;
+
+  /** Keyset pagination, in the shape of a Relay connection. */
+  page<Entity extends object>(
+    entity: EntityName<Entity>,
+    request: PageRequest<NoInfer<Entity>>,
+  ): Promise<Page<Snapshot<Entity>>>;
+
+  /** For joins and aggregates: an entity manager of your own, unbatched, that refuses to flush. */
+  read<T>(work: (em: EntityManager) => Promise<T>): Promise<T>;
+
+  /** One statement with `$1` parameters. Outside a unit of work it commits by itself. */
+  query<Row = Record<string, unknown>>(sql: string, parameters?: readonly unknown[]): Promise<Row[]>;
+
+  /**
+   * Changes one row, or throws NOT_FOUND. Updates that wait together run in order and commit together.
+   * `change` is synchronous and may run more than once, so it touches nothing but the entity.
+   */
+  update<Entity extends object>(
+    entity: EntityName<Entity>,
+    id: Key,
+    change: (entity: Entity) => undefined,
+  ): Promise<Snapshot<Entity>>;
+
+  /** Runs `work` in a transaction, and again in a new one after a conflict. A nested call joins the outer one. */
+  unitOfWork<T>(work: (tx: Transaction) => Promise<T> | T, retry?: RetryOptions): Promise<T>;
+
+  with(view: View): Db;
+}

@@ -1,0 +1,2 @@
+export type { Db } from './db.ts';
+export type { Transaction } from './transaction.ts';

@@ -1,0 +1,40 @@
+import type { EntityName, RequiredEntityData } from '@mikro-orm/core';
+import type { EntityManager } from '@mikro-orm/postgresql';
+import type { Key } from './snapshot.ts';
+
+/** One attempt of a unit of work. Every member throws once the attempt has ended. */
+export interface Transaction {
+  /** This attempt's own entity manager. It is flushed before the commit. */
+  readonly em: EntityManager;
+
+  /** Loads without a lock. If the row is changed or removed here and changed elsewhere meanwhile, the work is retried. */
+  get<Entity extends object>(entity: EntityName<Entity>, id: Key): Promise<Entity | null>;
+
+  /**
+   * Loads and holds a row that a decision rests on. Do it first: then those who want the same row wait their
+   * turn without holding a connection.
+   */
+  lock<Entity extends object>(entity: EntityName<Entity>, id: Key): Promise<Entity | null>;
+
+  create<Entity extends object>(
+    entity: EntityName<Entity>,
+    data: RequiredEntityData<NoInfer<Entity>>,
+  ): Entity;
+
+  /** Inserts at once and returns the entity, or null where a unique key is already taken. */
+  insertIfAbsent<Entity extends object>(
+    entity: EntityName<Entity>,
+    data: RequiredEntityData<NoInfer<Entity>>,
+  ): Promise<Entity | null>;
+
+  remove(entity: object): void;
+
+  /** One statement with `$1` parameters, in this transaction. */
+  query<Row = Record<string, unknown>>(sql: string, parameters?: readonly unknown[]): Promise<Row[]>;
+
+  /** Runs after the last flush, in order, inside the transaction. Throwing rolls everything back. */
+  beforeCommit(hook: () => Promise<unknown>): void;
+
+  /** Runs once the commit is certain, outside the transaction. It is lost if the process dies first. */
+  afterCommit(hook: () => void): void;
+}

@@ -1,0 +1,37 @@
+import { randomUUID } from 'node:crypto';
+import { describe } from '@jest/globals';
+import pg from 'pg';
+import { findPostgresBinaries } from './postgres-cluster.ts';
+
+const serverUrl = process.env.TEST_DATABASE_URL;
+
+/** For suites that need a database on the shared server. */
+export const describeOnPostgres = serverUrl ? describe : describe.skip;
+
+/** For suites that start a server of their own, to stop or crash it. */
+export const describeWithOwnCluster = findPostgresBinaries() ? describe : describe.skip;
+
+/** Runs one statement on a connection of its own, as another program would. */
+export async function sql(url: string, text: string, parameters?: unknown[]) {
+  const client = new pg.Client(url);
+  await client.connect();
+  try {
+    return (await client.query(text, parameters)).rows;
+  } finally {
+    await client.end();
+  }
+}
+
+export type TestDatabase = Awaited<ReturnType<typeof createTestDatabase>>;
+
+/** An empty database on the shared server. */
+export async function createTestDatabase() {
+  const name = `test_${randomUUID().replaceAll('-', '')}`;
+  await sql(serverUrl!, `create database ${name}`);
+  const url = Object.assign(new URL(serverUrl!), { pathname: name }).href;
+  return {
+    url,
+    sql: (text: string, parameters?: unknown[]) => sql(url, text, parameters),
+    drop: () => sql(serverUrl!, `drop database ${name} with (force)`),
+  };
+}
