@@ -1,8 +1,50 @@
-/** Present in a keyed request: remembers each upstream write, so that a repeat never sends it again. */
-export interface WriteJournal {
+/** How an upstream write ended. Plain data, so that a journal can store it. */
+export type WriteOutcome = { readonly upstream: string; readonly provider: string } & (
+  | { readonly kind: 'done'; readonly value: unknown }
+  | { readonly kind: 'refused'; readonly reason: string; readonly status?: number; readonly body: unknown }
+  | { readonly kind: 'unknown' }
+);
+
+/** What a journal imposes on a write. Each term wins over what the call site asked for. */
+export interface WriteTerms {
+  readonly idempotencyKey?: string;
+  /** Only this provider is called. */
+  readonly provider?: string;
   /**
-   * Stores the intent, runs `send` and stores its result. In a repeat it returns the stored result instead, or
-   * `unknown()` where only the intent was stored. When `send` throws, nothing was done and the intent is dropped.
+   * An earlier attempt at `provider` may have done the work. A plain write is then not sent at all, and an
+   * idempotent one stays unknown until a real answer comes.
    */
-  write<Outcome>(operation: string, send: () => Promise<Outcome>, unknown: () => Outcome): Promise<Outcome>;
+  readonly unknownBefore?: boolean;
+  /**
+   * Awaited before the first send to each provider, which also proves that the earlier ones did nothing.
+   * If it throws, nothing is sent and the write throws the same error.
+   */
+  readonly beforeSend?: (provider: string) => Promise<void>;
+}
+
+/** A write that a resolver, task or step has asked for, and that has not been sent yet. */
+export interface PendingWrite {
+  readonly upstream: string;
+  readonly operation: string;
+  readonly idempotent: boolean;
+  /** The call site's own key, if it gave one. */
+  readonly idempotencyKey: string | undefined;
+  /** Throws only when certainly nothing was done. */
+  send(terms?: WriteTerms): Promise<WriteOutcome>;
+}
+
+export interface ReadTerms {
+  readonly provider?: string;
+  /** Past any cache, coalescing and fallback. */
+  readonly fresh?: boolean;
+}
+
+/**
+ * Stands between plain calls such as `payments.charge(...)` and the network, in a keyed request, a task or a
+ * saga's step, so that a repeat of that work never repeats a write.
+ */
+export interface WriteJournal {
+  /** Stores the intent, sends and stores the outcome. In a repeat it may return a stored outcome instead. */
+  write(write: PendingWrite): Promise<WriteOutcome>;
+  readTerms?(upstream: string): ReadTerms | undefined;
 }

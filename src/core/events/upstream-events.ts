@@ -1,1 +1,39 @@
-export interface UpstreamEvents {}
+export type TimeoutKind = 'connect' | 'read' | 'queue' | 'total' | 'deadline';
+export type BreakerState = 'closed' | 'open' | 'half-open';
+export type BreakerMode = 'automatic' | 'open' | 'closed';
+
+/** `notSent` never left this process; `nothingDone` is the upstream's own word; `cancelled` is ours. */
+export type AttemptOutcome =
+  'done' | 'refused' | 'notSent' | 'nothingDone' | 'inProgress' | 'unknown' | 'cancelled';
+
+interface OfOperation {
+  upstream: string;
+  operation: string;
+}
+
+interface AtProvider extends OfOperation {
+  provider: string;
+}
+
+export interface UpstreamEvents {
+  'upstream.attempt': AtProvider & {
+    outcome: AttemptOutcome;
+    durationMs: number;
+    status: number | undefined;
+    /** What went wrong, in a few words that hold no URL and no body. */
+    problem: string | undefined;
+  };
+  'upstream.timeout': OfOperation & { kind: TimeoutKind };
+  'upstream.retry': AtProvider & { retry: number; delayMs: number };
+  'upstream.budgetRefused': AtProvider;
+  /** An attempt that our own policies turned away. */
+  'upstream.rejected': AtProvider & { by: 'breaker' | 'bulkhead' | 'rate' };
+  /** Only when it changes. */
+  'upstream.breaker': { upstream: string; provider: string; state: BreakerState; mode: BreakerMode };
+  'upstream.failover': OfOperation & { from: string; to: string };
+  'upstream.outcomeUnknown': AtProvider;
+  /** A read that sent nothing of its own. */
+  'upstream.shared': OfOperation & { by: 'cache' | 'coalescing' };
+  'upstream.stale': OfOperation & { ageMs: number; error: Error };
+  'upstream.fallback': OfOperation & { error: Error };
+}
