@@ -1,0 +1,73 @@
+import type { StandInAnswer, StandInRequest } from 'breakwater';
+import { z } from 'zod';
+import { invalid } from './invalid.ts';
+
+const PAGE_SIZE = 50;
+const EMPTY_PAGE_CHANCE = 0.25;
+
+export const Movement = z.object({
+  reference: z.string().min(1),
+  memberId: z.string(),
+  amount: z.int().min(1),
+});
+export type Movement = z.infer<typeof Movement>;
+
+export interface Entry extends Movement {
+  status: 'APPLIED' | 'CANCELLED';
+  readonly createdAt: string;
+}
+
+const Listing = z.object({
+  since: z.coerce.date().default(new Date(0)),
+  cursor: z.coerce.number().int().min(0).optional(),
+});
+
+/** The books of the points service, or of one payment provider. */
+export class Ledger {
+  /** Oldest first. */
+  readonly entries: Entry[] = [];
+  /** Where a reference has two entries, a look-up or a cancel reaches only the first. */
+  readonly #firstByReference = new Map<string, Entry>();
+  readonly #spentByMember = new Map<string, number>();
+
+  spentBy(memberId: string): number {
+    return this.#spentByMember.get(memberId) ?? 0;
+  }
+
+  apply(movement: Movement): StandInAnswer {
+    const entry: Entry = { ...movement, status: 'APPLIED', createdAt: new Date().toISOString() };
+    this.entries.push(entry);
+    if (!this.#firstByReference.has(entry.reference)) this.#firstByReference.set(entry.reference, entry);
+    this.#spend(entry.memberId, entry.amount);
+    return { status: 201, body: entry };
+  }
+
+  lookUp(reference: string): StandInAnswer {
+    const entry = this.#firstByReference.get(reference);
+    return entry ? { body: entry } : { status: 404, body: { error: 'No entry has this reference.' } };
+  }
+
+  /** A 404 leaves no trace, so it doesn't stop an entry that arrives later. */
+  cancel(reference: string): StandInAnswer {
+    const entry = this.#firstByReference.get(reference);
+    if (entry?.status === 'APPLIED') {
+      entry.status = 'CANCELLED';
+      this.#spend(entry.memberId, -entry.amount);
+    }
+    return this.lookUp(reference);
+  }
+
+  list({ query, random }: StandInRequest): StandInAnswer {
+    const { data, error } = Listing.safeParse(query);
+    if (error) return invalid(error);
+    const since = data.since.toISOString();
+    const start = data.cursor ?? this.entries.findLastIndex(({ createdAt }) => createdAt < since) + 1;
+    const end = random() < EMPTY_PAGE_CHANCE ? start : start + PAGE_SIZE;
+    const nextCursor = end < this.entries.length ? String(end) : null;
+    return { body: { items: this.entries.slice(start, end), nextCursor } };
+  }
+
+  #spend(memberId: string, amount: number): void {
+    this.#spentByMember.set(memberId, this.spentBy(memberId) + amount);
+  }
+}

@@ -1,0 +1,57 @@
+import { randomInt } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { isIPv6 } from 'node:net';
+import { StartupError } from '../core/startup-error.ts';
+
+const MAX_BODY_BYTES = 10 * 1024 * 1024;
+const PORT_TRIES = 20;
+
+type Receive = (request: IncomingMessage, text: string, response: ServerResponse) => void;
+
+/** An HTTP server that can stop listening, and come back on the same port. */
+export class Listener {
+  readonly #server: Server;
+  readonly #host: string;
+  #port: number | undefined;
+
+  constructor(host: string, port: number | undefined, receive: Receive) {
+    this.#host = host;
+    this.#port = port;
+    // Idle connections stay open: closing one just as a caller writes would be a fault that nobody asked for.
+    this.#server = createServer({ keepAliveTimeout: 0 }, (request, response) => {
+      const chunks: Buffer[] = [];
+      let size = 0;
+      request.on('data', (chunk: Buffer) => {
+        size += chunk.length;
+        if (size <= MAX_BODY_BYTES) chunks.push(chunk);
+      });
+      request.on('end', () => {
+        if (size > MAX_BODY_BYTES) response.writeHead(413).end();
+        else receive(request, Buffer.concat(chunks).toString(), response);
+      });
+    });
+  }
+
+  get url(): string {
+    return `http://${isIPv6(this.#host) ? `[${this.#host}]` : this.#host}:${this.#port}`;
+  }
+
+  async open(triesLeft = PORT_TRIES): Promise<void> {
+    // Below the kernel's ephemeral range, where an outgoing connection could take the port while it is closed.
+    const port = this.#port ?? randomInt(10_000, 32_000);
+    try {
+      await once(this.#server.listen({ port, host: this.#host, backlog: 4096 }), 'listening');
+      this.#port = port;
+    } catch (cause) {
+      if (this.#port === undefined && triesLeft > 0) return this.open(triesLeft - 1);
+      const problem = `${(cause as Error).message}. Choose another host or port.`;
+      throw new StartupError('The sandbox cannot listen:', [problem], { cause });
+    }
+  }
+
+  close(): void {
+    this.#server.close();
+    this.#server.closeAllConnections();
+  }
+}

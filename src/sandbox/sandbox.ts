@@ -1,0 +1,137 @@
+import { UsageError } from '../core/usage-error.ts';
+import { checkFault, type Fault } from './fault.ts';
+import { Provider } from './provider.ts';
+import type { StandIn } from './stand-in.ts';
+import type { SeenRequest, Traffic } from './traffic-log.ts';
+
+export interface SandboxOptions {
+  /** Decides which calls a fault with a probability strikes. Default 1. */
+  readonly seed?: number;
+  /** Default 127.0.0.1. */
+  readonly host?: string;
+  /** By upstream name, one for each provider. Default: free ones. */
+  readonly ports?: Readonly<Record<string, readonly number[]>>;
+}
+
+export interface ProviderStatus extends Traffic {
+  readonly upstream: string;
+  readonly provider: number;
+  readonly url: string;
+  readonly routes: readonly string[];
+  readonly faults: readonly Fault[];
+}
+
+/** Serves each provider of each stand-in on a port of its own. */
+export async function startSandbox(
+  standIns: readonly StandIn[],
+  options: SandboxOptions = {},
+): Promise<Sandbox> {
+  const { seed = 1, host = '127.0.0.1', ports } = options;
+  const upstreams = new Map<string, Provider[]>();
+  for (const standIn of new Set(standIns)) {
+    const { name, providers } = standIn;
+    if (upstreams.has(name)) throw new UsageError(`There are two stand-ins for ${name}. Keep one.`);
+    const create = (index: number): Provider =>
+      new Provider(standIn, index, { seed, host, port: ports?.[name]?.[index] });
+    upstreams.set(name, [...Array(providers).keys()].map(create));
+  }
+  const sandbox = new Sandbox(upstreams);
+  try {
+    for (const provider of [...upstreams.values()].flat()) await provider.listener.open();
+  } catch (error) {
+    await sandbox.stop();
+    throw error;
+  }
+  return sandbox;
+}
+
+export class Sandbox {
+  readonly #upstreams: ReadonlyMap<string, readonly Provider[]>;
+
+  constructor(upstreams: ReadonlyMap<string, readonly Provider[]>) {
+    this.#upstreams = upstreams;
+  }
+
+  /** Base URLs by upstream name, in failover order. */
+  get urls(): Record<string, string[]> {
+    return Object.fromEntries(
+      [...this.#upstreams].map(([name, providers]) => [name, providers.map(({ listener }) => listener.url)]),
+    );
+  }
+
+  /** The `NAME_URL` variables that point an application at this sandbox. */
+  get environment(): Record<string, string> {
+    const variable = (name: string): string =>
+      `${name.replaceAll(/(?<=[a-z\d])(?=[A-Z])|\W/g, '_').toUpperCase()}_URL`;
+    return Object.fromEntries(
+      Object.entries(this.urls).map(([name, urls]) => [variable(name), urls.join(',')]),
+    );
+  }
+
+  state<State>(standIn: StandIn<State>, provider = 0): State {
+    return this.#select(standIn.name, provider)[0]!.state as State;
+  }
+
+  /** Where several faults match a call, the one injected first strikes. */
+  inject(upstream: string, given: Fault): void {
+    const fault = checkFault(given);
+    const providers = this.#select(upstream, fault.provider, 'route' in fault ? fault.route : undefined);
+    for (const provider of providers) provider.inject(fault);
+  }
+
+  /** Removes the faults, and lets the calls that they hold go on at once. By default, everywhere. */
+  async heal(upstream?: string, provider?: number): Promise<void> {
+    const providers = upstream === undefined ? this.#all() : this.#select(upstream, provider);
+    await Promise.all(providers.map((each) => each.heal()));
+  }
+
+  /** The last thousand of each provider, oldest first. */
+  requests(upstream: string, { provider, route }: { provider?: number; route?: string } = {}): SeenRequest[] {
+    return this.#select(upstream, provider, route)
+      .flatMap(({ log }) => log.requests)
+      .filter((request) => route === undefined || request.route === route)
+      .sort((a, b) => a.arrivedAt - b.arrivedAt);
+  }
+
+  traffic(upstream: string, provider = 0): Traffic {
+    return this.#select(upstream, provider)[0]!.log.traffic;
+  }
+
+  resetTraffic(): void {
+    for (const { log } of this.#all()) log.reset();
+  }
+
+  status(): ProviderStatus[] {
+    return this.#all().map(({ standIn, index, listener, faults, log }) => ({
+      upstream: standIn.name,
+      provider: index,
+      url: listener.url,
+      routes: standIn.router.routes,
+      faults: faults.map((fault) => ({ ...fault })),
+      ...log.traffic,
+    }));
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.#all().map((provider) => provider.stop()));
+  }
+
+  #all(): Provider[] {
+    return [...this.#upstreams.values()].flat();
+  }
+
+  /** Refuses a misspelt name, with which a test would pass without its fault. */
+  #select(upstream: string, index?: number, route?: string): readonly Provider[] {
+    const providers = this.#upstreams.get(upstream);
+    if (!providers) throw missing('The sandbox', `stand-in for ${upstream}`, this.#upstreams.keys());
+    const { routes } = providers[0]!.standIn.router;
+    if (route !== undefined && !routes.includes(route)) throw missing(upstream, `route ${route}`, routes);
+    if (index === undefined) return providers;
+    if (!providers[index]) throw missing(upstream, `provider ${index}`, providers.keys());
+    return [providers[index]];
+  }
+}
+
+function missing(owner: string, wanted: string, known: Iterable<string | number>): UsageError {
+  return new UsageError(`${owner} has no ${wanted}. It has: ${[...known].join(', ') || 'none'}.`);
+}

@@ -1,0 +1,71 @@
+import { UsageError } from '../core/usage-error.ts';
+import { Router } from './router.ts';
+
+type Route = `${'GET' | 'HEAD' | 'POST' | 'PUT' | 'PATCH' | 'DELETE'} /${string}`;
+
+type ParameterOf<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
+  ? Name | ParameterOf<Rest>
+  : never;
+
+export type RequestHeaders = Readonly<Record<string, string | string[] | undefined>>;
+
+export interface StandInRequest<State = unknown, Parameter extends string = never> {
+  readonly params: Readonly<Record<Parameter, string>>;
+  readonly query: Readonly<Record<string, string | string[] | undefined>>;
+  /** With names in lower case. */
+  readonly headers: RequestHeaders;
+  /** Parsed from JSON or a form, text for any other type, and undefined when empty. */
+  readonly body: unknown;
+  /** This provider's own. */
+  readonly state: State;
+  /** In [0, 1), from the sandbox's seed. */
+  readonly random: () => number;
+  /** Whether an earlier call with the same value in this header is still being worked on. */
+  readonly inProgress: (header: string) => boolean;
+}
+
+export interface StandInAnswer {
+  /** Default 200. */
+  readonly status?: number;
+  readonly headers?: Readonly<Record<string, string>>;
+  /** Sent as JSON. */
+  readonly body?: unknown;
+}
+
+export type Handler<State, Parameter extends string = string> = (
+  request: StandInRequest<State, Parameter>,
+) => StandInAnswer | Promise<StandInAnswer>;
+
+export interface StandInOptions<State, Routes extends Route> {
+  /** Default 1. */
+  readonly providers?: number;
+  /** Called for each provider at each start. */
+  readonly state?: () => State;
+  readonly routes: { readonly [R in Routes]: Handler<NoInfer<State>, ParameterOf<R>> };
+}
+
+/** An inert definition: `startSandbox` gives it ports and state. */
+export class StandIn<State = unknown> {
+  readonly name: string;
+  readonly providers: number;
+  readonly createState: () => State;
+  readonly router: Router<Handler<unknown>>;
+
+  constructor(name: string, { providers = 1, state, routes }: StandInOptions<State, never>) {
+    if (!Number.isInteger(providers) || providers < 1) {
+      throw new UsageError(`The stand-in for ${name} needs 1 or more providers, but has ${providers}.`);
+    }
+    this.name = name;
+    this.providers = providers;
+    this.createState = state ?? (() => undefined as State);
+    this.router = new Router(routes);
+  }
+}
+
+/** Defines what answers in place of the upstream of this name, in development and in tests. */
+export function standIn<Routes extends Route, State = undefined>(
+  name: string,
+  options: StandInOptions<State, Routes>,
+): StandIn<State> {
+  return new StandIn(name, options);
+}
