@@ -1,22 +1,12 @@
-import type { EntityName, FilterQuery, QueryOrderMap } from '@mikro-orm/core';
+import type { EntityName, FilterQuery } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
-import type { Key, Snapshot } from './snapshot.ts';
+import type { Key } from './mapping/row-key.ts';
+import type { Snapshot } from './mapping/snapshot.ts';
+import type { View } from './mapping/view.ts';
+import type { FindOptions } from './reads/find.ts';
 import type { Transaction } from './transaction.ts';
-import type { Page, PageRequest } from './page.ts';
-import type { RetryOptions } from './retry-options.ts';
-
-export interface FindOptions<Entity> {
-  readonly orderBy?: QueryOrderMap<Entity>;
-  readonly limit?: number;
-}
-
-/** Who is asking, as far as the database is concerned. Only calls with equal views share a query or a commit. */
-export interface View {
-  /** MikroORM's filters by name: on, off, or on with these arguments. */
-  readonly filters?: Readonly<Record<string, boolean | Readonly<Record<string, unknown>>>>;
-  /** PostgreSQL's settings for the transaction, such as the one that a row-level security policy reads. */
-  readonly settings?: Readonly<Record<string, string>>;
-}
+import type { Page, PageRequest } from './reads/page.ts';
+import type { RetryOptions } from './writes/retry-policy.ts';
 
 /** The database as resolvers and workflows see it. Inside a unit of work, every call uses its transaction. */
 export interface Db {

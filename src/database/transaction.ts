@@ -1,6 +1,6 @@
 import type { EntityName, RequiredEntityData } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
-import type { Key } from './snapshot.ts';
+import type { Key } from './mapping/row-key.ts';
 
 /** One attempt of a unit of work. Every member throws once the attempt has ended. */
 export interface Transaction {

@@ -1,0 +1,79 @@
+import { BreakwaterError } from '../../core/breakwater-error.ts';
+import type { DatabaseEvents } from '../../core/events/database-events.ts';
+
+export type BusyReason = DatabaseEvents['database.busy']['reason'];
+
+const BUSY_MESSAGES: Record<BusyReason, string> = {
+  pool: 'No database connection came free in time',
+  lock: 'A row stayed locked for too long',
+  statement: 'The database took too long',
+  conflicts: 'The same rows kept being changed by others',
+  connection: 'The database could not be reached',
+  'read-only': 'The database is read-only at the moment',
+};
+
+export class DatabaseBusy extends BreakwaterError {
+  readonly reason: BusyReason;
+
+  constructor(reason: BusyReason, cause?: unknown) {
+    super('DATABASE_BUSY', `${BUSY_MESSAGES[reason]}; nothing was changed.`, { retryAfterMs: 1000, cause });
+    this.reason = reason;
+  }
+}
+
+/** The statement may or may not have reached the server. Who sent it knows what that means. */
+export class ConnectionLost extends Error {
+  override name = 'ConnectionLost';
+
+  constructor(cause: unknown) {
+    super('The connection to the database was lost.', { cause });
+  }
+}
+
+export function commitUnknown(cause: unknown): BreakwaterError {
+  const message = 'The connection to the database was lost during a commit, which may have happened.';
+  return new BreakwaterError('OUTCOME_UNKNOWN', message, { cause });
+}
+
+/** MikroORM wraps the driver's errors in some places and not in others, but always keeps the code. */
+export function sqlState(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | null | undefined)?.code;
+  return typeof code === 'string' && /^[0-9A-Z]{5}$/.test(code) ? code : undefined;
+}
+
+/** A value that its column's type can't hold. */
+export function isBadValue(error: unknown): boolean {
+  return sqlState(error)?.startsWith('22') ?? false;
+}
+
+const BUSY_STATES: Readonly<Record<string, BusyReason>> = {
+  '55P03': 'lock',
+  '57014': 'statement',
+  '25006': 'read-only',
+};
+
+export function asBusy(error: unknown): DatabaseBusy | undefined {
+  if (error instanceof DatabaseBusy) return error;
+  if (error instanceof ConnectionLost) return new DatabaseBusy('connection', error.cause);
+  const reason = BUSY_STATES[sqlState(error) ?? ''];
+  return reason && new DatabaseBusy(reason, error);
+}
+
+/** Whether a batch's failure is everybody's, so that trying its members apart would be useless or unsafe. */
+export function isShared(error: unknown): boolean {
+  if (error instanceof DatabaseBusy) return error.reason !== 'conflicts';
+  return error instanceof BreakwaterError && error.code === 'OUTCOME_UNKNOWN';
+}
+
+// A demoted primary, and a kept plan that a migration has outdated: a new connection has neither problem.
+const SPOILING_STATES = new Set(['25006', '0A000']);
+
+export function spoilsConnection(error: unknown): boolean {
+  return error instanceof ConnectionLost || SPOILING_STATES.has(sqlState(error) ?? '');
+}
+
+/** A NUL would end the statement's text early, and the server would answer as if the connection were broken. */
+export function refuseNul(sql: string): void {
+  if (!sql.includes('\0')) return;
+  throw Object.assign(new Error('PostgreSQL cannot store a NUL character in text.'), { code: '22021' });
+}

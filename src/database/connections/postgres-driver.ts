@@ -1,0 +1,132 @@
+import { createPostgreSqlTypeParsers } from '@mikro-orm/postgresql';
+import pg from 'pg';
+import { parse as parseArray } from 'postgres-array';
+import type { Clock } from '../../core/clock.ts';
+import {
+  type Connection,
+  type Driver,
+  type Result,
+  type Row,
+  SERVER_EPOCH,
+  type Statement,
+} from './driver.ts';
+import { ConnectionLost, refuseNul } from './failures.ts';
+
+export interface PostgresDriverOptions {
+  readonly clock: Clock;
+  /** Undefined for migrations, which take as long as they take. */
+  readonly statementMs: number | undefined;
+  /** The pool is the user's own, so its sessions' settings and its end are not ours to decide. */
+  readonly borrowed?: boolean;
+}
+
+interface Server {
+  readonly epoch: string;
+  /** False behind a pooler such as PgBouncer, where a session's state belongs to nobody. */
+  readonly direct: boolean;
+}
+
+// The server keeps each plan for as long as the connection lives.
+const MAX_PREPARED_STATEMENTS = 200;
+// The server's own timeout should answer first. Ours is for a network that has gone silent.
+const SILENCE_GRACE_MS = 2000;
+
+export function clientOptions(url: string, connectMs: number): pg.ClientConfig {
+  const types = new pg.TypeOverrides();
+  for (const [oid, parser] of Object.entries(createPostgreSqlTypeParsers((text) => parseArray(text)))) {
+    types.setTypeParser(Number(oid), parser);
+  }
+  return {
+    connectionString: url,
+    types,
+    connectionTimeoutMillis: connectMs,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    fallback_application_name: 'breakwater',
+  };
+}
+
+export class PostgresDriver implements Driver {
+  readonly #pool: pg.Pool;
+  readonly #options: PostgresDriverOptions;
+  readonly #servers = new WeakMap<pg.PoolClient, Server>();
+  readonly #statementNames = new Map<string, string>();
+  // Other drivers may share a borrowed pool's connections.
+  readonly #namePrefix = `bw${crypto.randomUUID().slice(0, 8)}_`;
+
+  constructor(pool: pg.Pool, options: PostgresDriverOptions) {
+    this.#pool = pool;
+    this.#options = options;
+    // The pool drops an idle connection that breaks; unheard, the event would end the process.
+    pool.on('error', () => {});
+  }
+
+  async connect(): Promise<Connection> {
+    const client = await this.#pool.connect();
+    const server = this.#servers.get(client) ?? (await this.#meet(client));
+    return {
+      serverEpoch: server.epoch,
+      run: (statement) => this.#run(client, statement, server.direct),
+      release: (options) => client.release(options?.discard),
+    };
+  }
+
+  async close(): Promise<void> {
+    if (!this.#options.borrowed) await this.#pool.end();
+  }
+
+  async #meet(client: pg.PoolClient): Promise<Server> {
+    // The statement in flight, or the next one, reports the same error.
+    client.on('error', () => {});
+    try {
+      const { rows } = await this.#run(client, {
+        sql: `select pg_backend_pid() as pid, ${SERVER_EPOCH} as epoch`,
+      });
+      // A pooler makes up the process id that it announces.
+      const direct = rows[0]?.pid === (client as { processID?: number }).processID;
+      const { statementMs, borrowed } = this.#options;
+      if (direct && !borrowed)
+        await this.#run(client, { sql: `set statement_timeout = ${statementMs ?? 0}` });
+      const server = { direct, epoch: String(rows[0]?.epoch) };
+      this.#servers.set(client, server);
+      return server;
+    } catch (error) {
+      client.release(true);
+      throw error;
+    }
+  }
+
+  #run(client: pg.PoolClient, { sql, parameters, reused }: Statement, mayPrepare = false): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      refuseNul(sql);
+      const { clock, statementMs } = this.#options;
+      const giveUp = (): void => reject(new ConnectionLost(new Error('The server stopped answering.')));
+      const cancelTimer =
+        statementMs === undefined ? undefined : clock.after(statementMs + SILENCE_GRACE_MS, giveUp);
+      const name = reused && mayPrepare ? this.#nameFor(sql) : undefined;
+      client.query<Row>({ text: sql, values: parameters as unknown[], name }, (error, answer) => {
+        cancelTimer?.();
+        if (error) return reject(isLoss(error) ? new ConnectionLost(error) : error);
+        if (!Array.isArray(answer)) return resolve({ rows: answer.rows, count: answer.rowCount ?? 0 });
+        const answers = answer as pg.QueryResult<Row>[];
+        resolve({ rows: answers.flatMap(({ rows }) => rows), count: answers.at(-1)?.rowCount ?? 0 });
+      });
+    });
+  }
+
+  #nameFor(sql: string): string | undefined {
+    const names = this.#statementNames;
+    if (!names.has(sql) && names.size < MAX_PREPARED_STATEMENTS)
+      names.set(sql, this.#namePrefix + names.size);
+    return names.get(sql);
+  }
+}
+
+function isLoss(error: Error & { severity?: string; code?: string }): boolean {
+  // Without a severity it isn't the server speaking; a TypeError is a parameter that couldn't be written.
+  if (error.severity === undefined) return error.name !== 'TypeError';
+  // Severities are translated, so the codes that end a session are named too.
+  return (
+    error.severity === 'FATAL' || error.severity === 'PANIC' || /^(57P0|25P03|080)/.test(error.code ?? '')
+  );
+}

@@ -1,0 +1,12 @@
+import type { Pool } from './pool.ts';
+
+/** A database and the connections that we hold to it. */
+export interface Server {
+  readonly embedded: boolean;
+  readonly requests: Pool;
+  /** Apart, so that a backlog of tasks can't starve requests. */
+  readonly background: Pool;
+  /** Without a statement timeout. */
+  readonly migrations: Pool;
+  close(): Promise<void>;
+}

@@ -1,0 +1,20 @@
+import { isShared } from './connections/failures.ts';
+
+export interface Waiter {
+  reject(error: unknown): void;
+}
+
+/** Runs the members together. If that fails because of one of them, halves them until it fails alone. */
+export async function isolateFailures<Member extends Waiter>(
+  members: readonly Member[],
+  run: (members: readonly Member[]) => Promise<void>,
+): Promise<void> {
+  try {
+    await run(members);
+  } catch (error) {
+    if (members.length === 1 || isShared(error)) return members.forEach((member) => member.reject(error));
+    const half = Math.ceil(members.length / 2);
+    await isolateFailures(members.slice(0, half), run);
+    await isolateFailures(members.slice(half), run);
+  }
+}

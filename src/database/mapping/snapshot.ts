@@ -1,0 +1,117 @@
+import {
+  type Collection,
+  type EntityManager,
+  type EntityMetadata,
+  type EntityProperty,
+  helper,
+  type PrimaryKeyProp,
+  Reference,
+  Utils,
+} from '@mikro-orm/core';
+
+type KeyNames<Declared> = Declared extends readonly (infer Name)[] ? Name : Declared;
+
+type SnapshotValue<Value> = Value extends { unwrap(): infer Target }
+  ? SnapshotValue<Target>
+  : typeof PrimaryKeyProp extends keyof Value
+    ? Readonly<Pick<Value, KeyNames<NonNullable<Value[typeof PrimaryKeyProp]>> & keyof Value>>
+    : Value;
+
+/** A row as plain data that is the caller's alone. A relation is its key, as in `post.author.id`. */
+export type Snapshot<Entity> = {
+  readonly [
+    Name in keyof Entity as Name extends string
+      ? Entity[Name] extends Collection<infer _Item, infer _Owner> | ((...args: never[]) => unknown)
+        ? never
+        : Name
+      : never
+  ]: SnapshotValue<Entity[Name]>;
+};
+
+export type Fields = Record<string, unknown>;
+
+export function isToOne({ kind }: EntityProperty): boolean {
+  return kind === 'm:1' || kind === '1:1';
+}
+
+/** Takes and restores snapshots of one entity type. */
+export class Snapshots {
+  readonly #meta: EntityMetadata;
+  readonly #properties: readonly EntityProperty[];
+
+  constructor(meta: EntityMetadata) {
+    this.#meta = meta;
+    this.#properties = meta.props.filter(
+      (prop) => !prop.embedded && !prop.mappedBy && prop.kind !== 'm:n' && prop.userDefined !== false,
+    );
+  }
+
+  take(entity: object): Fields {
+    const snapshot: Fields = {};
+    for (const prop of this.#properties) {
+      const value = (entity as Fields)[prop.name];
+      snapshot[prop.name] =
+        typeof value === 'object' && value !== null ? copyProperty(prop, value, entity) : value;
+    }
+    return snapshot;
+  }
+
+  restore(entity: object, snapshot: Fields, em: EntityManager): void {
+    const data: Fields = {};
+    for (const prop of this.#properties) {
+      if (prop.primary || prop.persist === false) continue;
+      const value = snapshot[prop.name] ?? null;
+      if (typeof value !== 'object' || value === null) data[prop.name] = value;
+      else if (isToOne(prop) && !prop.mapToPk) data[prop.name] = Utils.extractPK(value, prop.targetMeta);
+      else data[prop.name] = copyProperty(prop, value, entity);
+    }
+    em.config.getHydrator(em.getMetadata()).hydrate(entity, this.#meta, data, em.getEntityFactory(), 'full');
+  }
+}
+
+const byEntityType = new WeakMap<EntityMetadata, Snapshots>();
+
+export function snapshotsOf(entity: object): Snapshots {
+  const meta = helper(entity).__meta;
+  let snapshots = byEntityType.get(meta);
+  if (!snapshots) byEntityType.set(meta, (snapshots = new Snapshots(meta)));
+  return snapshots;
+}
+
+export function snapshotOf(entity: object): Fields {
+  return snapshotsOf(entity).take(entity);
+}
+
+/** A deep copy in which every entity has become its snapshot. */
+export function toPlain(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  if (value instanceof Date) return new Date(value);
+  if (Array.isArray(value)) return value.map(toPlain);
+  if (value instanceof Uint8Array) return Buffer.from(value);
+  if (Utils.isPlainObject(value)) {
+    return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, toPlain(item)]));
+  }
+  return Utils.isEntity(value, true) ? snapshotOf(Reference.unwrapReference(value)) : value;
+}
+
+function copyProperty(prop: EntityProperty, value: object, owner: object): unknown {
+  if (isToOne(prop) && !prop.mapToPk) return keyFields(Reference.unwrapReference(value));
+  if (Utils.isScalarReference(value)) return toPlain(value.unwrap());
+  const copy = toPlain(value);
+  if (copy !== value || !prop.customType) return copy;
+  // An instance of the user's own class, which only its type knows how to make.
+  const platform = helper(owner).__platform;
+  return prop.customType.convertToJSValue(prop.customType.convertToDatabaseValue(value, platform), platform);
+}
+
+function keyFields(target: object): Fields {
+  const key: Fields = {};
+  for (const name of helper(target).__meta.primaryKeys) {
+    const part = (target as Fields)[name];
+    key[name] =
+      typeof part === 'object' && Utils.isEntity(part, true)
+        ? keyFields(Reference.unwrapReference(part))
+        : part;
+  }
+  return key;
+}

@@ -1,0 +1,23 @@
+import { type Clock, sleep } from '../../core/clock.ts';
+import type { Server } from '../connections/server.ts';
+
+// Any fixed number will do; this one is "breakwat" in ASCII.
+const TRY_LOCK = 'select pg_try_advisory_xact_lock(7093843947540210036) as locked';
+const RETRY_MS = 25;
+
+/**
+ * One replica at a time. The lock is a transaction's, so it also works behind a pooler. Waiters poll, because one
+ * that blocked would hold a snapshot for which CREATE INDEX CONCURRENTLY would wait in turn.
+ */
+export async function withMigrationLock<T>(server: Server, clock: Clock, work: () => Promise<T>): Promise<T> {
+  // The embedded database is this process's alone, and has no second connection to hold a lock with.
+  if (server.embedded) return work();
+  const sql = 'begin isolation level read committed; set local idle_in_transaction_session_timeout = 0';
+  const { connection } = await server.migrations.acquireWith({ sql });
+  try {
+    while (!(await connection.run({ sql: TRY_LOCK })).rows[0]?.locked) await sleep(clock, RETRY_MS);
+    return await work();
+  } finally {
+    await server.migrations.releaseAfter(connection, undefined);
+  }
+}

@@ -1,0 +1,92 @@
+import { type EntityManager, MikroORM, type Options } from '@mikro-orm/postgresql';
+import { sleep } from '../core/clock.ts';
+import type { Runtime } from '../core/runtime.ts';
+import { StartupError } from '../core/startup-error.ts';
+import { asBusy, sqlState } from './connections/failures.ts';
+import { kyselyDialect } from './connections/kysely-dialect.ts';
+import { borrowPostgresServer, openPostgresServer } from './connections/postgres-server.ts';
+import type { Server } from './connections/server.ts';
+import type { DatabaseSettings } from './database-settings.ts';
+import { Database } from './database.ts';
+import { resolveTimeouts, type TimeoutOptions } from './timeouts.ts';
+import { resolveRetryPolicy, type RetryOptions } from './writes/retry-policy.ts';
+
+export interface DatabaseOptions {
+  readonly timeouts?: TimeoutOptions;
+  /** The default for units of work. */
+  readonly retry?: RetryOptions;
+  /** How MikroORM maps entities. Connections are the engine's business. */
+  readonly orm?: Pick<Options, 'namingStrategy' | 'subscribers' | 'filters' | 'schema' | 'forceUtcTimezone'>;
+}
+
+export interface OpenDatabaseOptions extends DatabaseOptions {
+  readonly settings: DatabaseSettings;
+  readonly entities: NonNullable<Options['entities']>;
+  /** Where the embedded database keeps its data. Without it, in memory. */
+  readonly dataFolder?: string;
+}
+
+// A database that is started together with the gateway may take a moment.
+const STARTUP_PATIENCE_MS = 10_000;
+const STARTUP_PAUSE_MS = 250;
+const CANNOT_CONNECT_NOW = '57P03';
+
+/** Connects. The caller then migrates, and maps the entities. */
+export async function openDatabase(runtime: Runtime, options: OpenDatabaseOptions): Promise<Database> {
+  const { url, mayMigrate, ...poolSizes } = options.settings;
+  const timeouts = resolveTimeouts(options.timeouts);
+  const retry = resolveRetryPolicy(options.retry);
+  const server = url
+    ? openPostgresServer(runtime, { url, ...poolSizes }, timeouts)
+    : // Loaded only when it is used: it takes seconds and hundreds of megabytes.
+      await (
+        await import('./connections/embedded-server.ts')
+      ).openEmbeddedServer(runtime, options.dataFolder, timeouts);
+
+  try {
+    const orm = new MikroORM({
+      ...options.orm,
+      entities: options.entities,
+      dbName: await askDatabaseName(runtime, server),
+      driverOptions: kyselyDialect(() => server.migrations.acquire()),
+      ensureDatabase: false,
+      discovery: { warnWhenNoEntities: false },
+    });
+    return new Database(runtime, { server, em: orm.em, timeouts, retry, mayMigrate });
+  } catch (error) {
+    await server.close();
+    throw error;
+  }
+}
+
+/** Works on the entities and the pool of a MikroORM instance that the user runs, migrates and closes. */
+export async function borrowDatabase(
+  runtime: Runtime,
+  em: EntityManager,
+  options: Omit<DatabaseOptions, 'orm'> = {},
+): Promise<Database> {
+  const timeouts = resolveTimeouts(options.timeouts);
+  const server = borrowPostgresServer(runtime, await em.getConnection('write').getNativeClient(), timeouts);
+  const retry = resolveRetryPolicy(options.retry);
+  const database = new Database(runtime, { server, em, timeouts, retry, mayMigrate: false });
+  await database.mapEntities();
+  return database;
+}
+
+async function askDatabaseName({ clock }: Runtime, server: Server): Promise<string> {
+  for (const giveUpAt = clock.now() + STARTUP_PATIENCE_MS; ; await sleep(clock, STARTUP_PAUSE_MS)) {
+    try {
+      return String((await server.requests.read({ sql: 'select current_database() as name' })).rows[0]?.name);
+    } catch (error) {
+      const cause = (asBusy(error)?.cause ?? error) as NodeJS.ErrnoException;
+      const passing =
+        cause.syscall !== undefined || (sqlState(cause) ?? CANNOT_CONNECT_NOW) === CANNOT_CONNECT_NOW;
+      if (passing && clock.now() < giveUpAt) continue;
+      throw new StartupError(
+        `The database of DATABASE_URL could not be used: ${cause.message || cause.code}`,
+        [],
+        { cause },
+      );
+    }
+  }
+}

@@ -1,0 +1,107 @@
+import type { EntityManager } from '@mikro-orm/postgresql';
+import { Batcher } from '../batcher.ts';
+import { bindEntityManager } from '../bind-entity-manager.ts';
+import type { Row, Runner, Statement } from '../connections/driver.ts';
+import { asBusy } from '../connections/failures.ts';
+import type { View } from '../mapping/view.ts';
+import { isolateFailures, type Waiter } from '../isolate-failures.ts';
+import type { RowKey } from '../mapping/row-key.ts';
+import { POSITION, type Selection } from '../mapping/selection.ts';
+import { type Fields, snapshotOf, toPlain } from '../mapping/snapshot.ts';
+import type { Resources } from '../resources.ts';
+import { Session } from '../writes/session.ts';
+import type { Found, Reader } from './reader.ts';
+
+interface WaitingRead extends Waiter {
+  /** A key, or a query's text. Equal ones are asked once. */
+  readonly question: string;
+  resolve(found: Found): void;
+}
+
+type Ask = (selection: Selection, questions: readonly string[]) => Statement;
+
+/** Reads that wait together, from any requests, share one query. Nothing is kept afterwards. */
+export class BatchedReader implements Reader {
+  readonly #resources: Resources;
+  readonly #byKey: Batcher<Selection, WaitingRead>;
+  readonly #bySql: Batcher<Selection, WaitingRead>;
+
+  constructor(resources: Resources) {
+    this.#resources = resources;
+    this.#byKey = this.#batcher({ maxSize: 2000, concurrency: 2 }, (selection, keys) =>
+      selection.byKeys(keys, 'none'),
+    );
+    this.#bySql = this.#batcher({ maxSize: 200, concurrency: 2 }, (_, queries) => ({ sql: union(queries) }));
+  }
+
+  async byKey(selection: Selection, key: RowKey): Promise<Fields | null> {
+    return (await this.#read(this.#byKey, selection, key)).snapshots[0] ?? null;
+  }
+
+  bySql(selection: Selection, sql: string): Promise<Found> {
+    return this.#read(this.#bySql, selection, sql);
+  }
+
+  runner(settings: View['settings']): Runner {
+    return {
+      run: (statement) => {
+        // Settings last for one transaction, which is the only reason for a read to have one.
+        const session = settings && new Session(this.#resources, { settings, readOnly: true });
+        const answer = session
+          ? session.transact(() => session.run(statement))
+          : this.#resources.pool.read(statement);
+        return answer.catch((error: unknown) => Promise.reject(asBusy(error) ?? error));
+      },
+    };
+  }
+
+  #read(batcher: Batcher<Selection, WaitingRead>, selection: Selection, question: string): Promise<Found> {
+    const found = new Promise<Found>((resolve, reject) =>
+      batcher.add(selection, { question, resolve, reject }),
+    );
+    return selection.hasHooks ? found.then(({ rows }) => this.#loadWithHooks(selection, rows)) : found;
+  }
+
+  #batcher(limits: { maxSize: number; concurrency: number }, ask: Ask): Batcher<Selection, WaitingRead> {
+    return new Batcher({
+      ...limits,
+      run: (reads, selection) => {
+        this.#resources.runtime.events.emit('database.batch', { kind: 'read', size: reads.length });
+        return isolateFailures(reads, (part) => this.#answer(selection, part, ask));
+      },
+    });
+  }
+
+  async #answer(selection: Selection, reads: readonly WaitingRead[], ask: Ask): Promise<void> {
+    const byQuestion = Map.groupBy(reads, ({ question }) => question);
+    const { rows } = await this.runner(selection.view.settings).run(ask(selection, [...byQuestion.keys()]));
+    const byPosition = Map.groupBy(rows, (row) => row[POSITION] ?? 0);
+
+    const em = this.#resources.em.fork({ disableContextResolution: true });
+    let position = 0;
+    for (const askers of byQuestion.values()) {
+      const answer = byPosition.get(position++) ?? [];
+      const entities = selection.hasHooks ? [] : answer.map((row) => selection.hydrate(em, row));
+      for (const read of askers) read.resolve({ rows: answer, snapshots: entities.map(snapshotOf) });
+    }
+  }
+
+  /** In the caller's own scope, on a copy of the rows. */
+  async #loadWithHooks(selection: Selection, rows: readonly Row[]): Promise<Found> {
+    const { view } = selection;
+    const em: EntityManager = bindEntityManager(this.#resources.guardedEm, this.runner(view.settings), view);
+    const entities = rows.map((row) => selection.hydrate(em, toPlain(row) as Row));
+    await em.getUnitOfWork().dispatchOnLoadEvent();
+    return { rows, snapshots: entities.map(snapshotOf) };
+  }
+}
+
+/** Several queries of one table as one statement, each keeping its own order. */
+function union(queries: readonly string[]): string {
+  if (queries.length === 1) return queries[0] as string;
+  const parts = queries.map(
+    (sql, i) =>
+      `select ${i} as ${POSITION}, row_number() over () as breakwater_rank, found.* from (${sql}) as found`,
+  );
+  return `${parts.join(' union all ')} order by 1, 2`;
+}

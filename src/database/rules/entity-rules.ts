@@ -1,0 +1,56 @@
+import type { EntitySchema } from '@mikro-orm/core';
+import type { Fields } from '../mapping/snapshot.ts';
+
+/** How an entity is about to be written. */
+export interface Write {
+  readonly created: boolean;
+  changed(property: string): boolean;
+}
+
+interface EntityRules {
+  invariant?: (entity: object) => void;
+  /** Brings bookkeeping properties up to date, and names them if it changed any. */
+  stamp?: (entity: Fields, write: Write) => readonly string[] | undefined;
+}
+
+/** A `defineEntity` schema, or an entity's class. */
+export type EntityDefinition<Entity> = EntitySchema<Entity, never> | { readonly prototype: Entity };
+
+// Kept on the prototype, so that rules travel with the entity, to subclasses too, and need no registry.
+const RULES = Symbol('breakwater.rules');
+
+export function rulesOf(entity: object): EntityRules | undefined {
+  return (entity as { [RULES]?: EntityRules })[RULES];
+}
+
+export function addRules<Entity>(definition: EntityDefinition<Entity>, rules: EntityRules): void {
+  const prototype = prototypeOf(definition);
+  Object.defineProperty(prototype, RULES, { value: { ...rulesOf(prototype), ...rules }, configurable: true });
+}
+
+/**
+ * `check` throws to refuse a state. It runs after each change, whereas a SQL constraint sees only the final state
+ * of updates that commit together.
+ */
+export function invariant<Entity>(
+  definition: EntityDefinition<Entity>,
+  check: (entity: Entity) => void,
+): void {
+  const earlier = rulesOf(prototypeOf(definition))?.invariant;
+  addRules(definition, {
+    invariant(entity) {
+      earlier?.(entity);
+      check(entity as Entity);
+    },
+  });
+}
+
+export function enforceRules(entity: object, write: Write): readonly string[] | undefined {
+  const rules = rulesOf(entity);
+  rules?.invariant?.(entity);
+  return rules?.stamp?.(entity as Fields, write);
+}
+
+function prototypeOf<Entity>(definition: EntityDefinition<Entity>): object {
+  return ('prototype' in definition ? definition : definition.meta.class).prototype as object;
+}

@@ -1,0 +1,72 @@
+import { sleep } from '../../core/clock.ts';
+import { type Duration, milliseconds } from '../../core/duration.ts';
+import type { Runtime } from '../../core/runtime.ts';
+import { UsageError } from '../../core/usage-error.ts';
+import { DatabaseBusy, sqlState } from '../connections/failures.ts';
+
+export interface RetryOptions {
+  /** Tries after the first. Default 2. */
+  readonly retries?: number;
+  /** Before the first retry. Default 100 ms. */
+  readonly delay?: Duration;
+  /** Each delay is this many times the one before. Default 1. */
+  readonly multiplier?: number;
+  /** Up to this much is added to each delay, or taken from it. Default 50 ms. */
+  readonly jitter?: Duration;
+}
+
+export type RetryPolicy = { readonly [Name in keyof RetryOptions]-?: number };
+
+const DEFAULT_POLICY: RetryPolicy = { retries: 2, delay: 100, multiplier: 1, jitter: 50 };
+
+export function resolveRetryPolicy(options: RetryOptions | undefined, base = DEFAULT_POLICY): RetryPolicy {
+  if (!options) return base;
+  const {
+    retries = base.retries,
+    delay = base.delay,
+    multiplier = base.multiplier,
+    jitter = base.jitter,
+  } = options;
+  if (!Number.isInteger(retries) || retries < 0) {
+    throw new UsageError(`retries must be a whole number from 0, but is ${retries}.`);
+  }
+  if (!(multiplier >= 1)) throw new UsageError(`multiplier must be 1 or more, but is ${multiplier}.`);
+  return { retries, multiplier, delay: milliseconds(delay, 'delay'), jitter: milliseconds(jitter, 'jitter') };
+}
+
+/** A row was changed or removed by somebody else after we read it. */
+export class RowChanged extends Error {
+  override name = 'RowChanged';
+}
+
+const SERIALIZATION_FAILURE = '40001';
+const DEADLOCK = '40P01';
+
+export function isConflict(error: unknown): boolean {
+  const state = sqlState(error);
+  if (state === SERIALIZATION_FAILURE || state === DEADLOCK || error instanceof RowChanged) return true;
+  // MikroORM uses one class for a lost race and for a version that the program itself demanded.
+  return error instanceof Error && error.name === 'OptimisticLockError' && error.message.endsWith('failed');
+}
+
+/** Repeats `attempt` after conflicts and nothing else. It is told when it is the last. */
+export async function retryConflicts<T>(
+  { clock, random, events }: Runtime,
+  policy: RetryPolicy,
+  deadline: number,
+  attempt: (number: number, last: boolean) => Promise<T>,
+): Promise<T> {
+  for (let number = 1; ; number += 1) {
+    const last = number > policy.retries;
+    try {
+      return await attempt(number, last);
+    } catch (error) {
+      if (!isConflict(error)) throw error;
+      const delay = policy.delay * policy.multiplier ** (number - 1) + (2 * random() - 1) * policy.jitter;
+      const retrying = !last && clock.now() + delay < deadline;
+      events.emit('database.conflict', { attempt: number, retrying });
+      if (!retrying) throw new DatabaseBusy('conflicts', error);
+      await sleep(clock, delay);
+    }
+  }
+}

@@ -1,0 +1,111 @@
+import { type ChangeSet, type EntityProperty, Utils } from '@mikro-orm/core';
+import type { EntityManager } from '@mikro-orm/postgresql';
+import type { Runner } from '../connections/driver.ts';
+import type { Catalog } from '../mapping/catalog.ts';
+import { columnText, keyOf, keyParameters } from '../mapping/row-key.ts';
+import { POSITION } from '../mapping/selection.ts';
+import { type Fields, isToOne } from '../mapping/snapshot.ts';
+import type { Column, Table } from '../mapping/table.ts';
+import { RowChanged } from './retry-policy.ts';
+
+export type Update = ChangeSet<Fields>;
+export type WriteUpdates = (updates: Update[]) => Promise<void>;
+
+/**
+ * Takes over the UPDATEs of `em`, and returns the same writer for those who have computed their own change sets.
+ * MikroORM's batched UPDATE is a SELECT and then a CASE over inlined values, planned anew each time. Plain column
+ * values go instead in one prepared statement; anything else is left to MikroORM.
+ */
+export function takeOverUpdates(em: EntityManager, runner: Runner, catalog: Catalog): WriteUpdates {
+  const persister = em.getUnitOfWork().getChangeSetPersister();
+  const writeWithOrm = persister.executeUpdates.bind(persister);
+
+  const write: WriteUpdates = async (updates) => {
+    const byColumns = Map.groupBy(updates, (update) => (isPlain(update) ? shapeOf(update) : undefined));
+    for (const [shape, group] of byColumns) {
+      const [{ meta }] = group as [Update];
+      if (shape) await writePlain(em, runner, catalog.selectAll(meta).table, group);
+      else await writeWithOrm(group, true, { ctx: em.getTransactionContext() });
+    }
+  };
+  persister.executeUpdates = (updates, batched, options, withSchema) =>
+    // Unbatched updates have an order that matters. `withSchema` is MikroORM calling itself.
+    batched && !withSchema ? write(updates as Update[]) : writeWithOrm(updates, batched, options, withSchema);
+  return write;
+}
+
+function shapeOf({ meta, payload }: Update): string {
+  return `${meta.className} ${Object.keys(payload).join(' ')}`;
+}
+
+function isPlain({ meta, payload, schema }: Update): boolean {
+  if (meta.inheritanceType === 'tpt' || meta.concurrencyCheckKeys.size > 0 || schema !== meta.schema)
+    return false;
+  if (meta.properties[meta.versionProperty]?.runtimeType === 'Date') return false;
+  return Object.entries(payload).every(([name, value]) => {
+    const prop = meta.properties[name];
+    if (!prop || prop.primary || prop.version || prop.fieldNames.length !== 1) return false;
+    if ((prop.kind !== 'scalar' && !isToOne(prop)) || prop.hasConvertToDatabaseValueSQL) return false;
+    return value == null || columnText(value) !== undefined;
+  });
+}
+
+async function writePlain(em: EntityManager, runner: Runner, table: Table, updates: Update[]): Promise<void> {
+  const { meta } = table;
+  const changed = Object.keys((updates[0] as Update).payload);
+  const version = meta.properties[meta.versionProperty];
+  const returned = meta.props.filter(
+    (prop) => !prop.primary && (prop.version || prop.generated || prop.returning),
+  );
+
+  const platform = em.getPlatform();
+  // The platform knows which time zone a timestamp column without one is meant in.
+  const text = (value: unknown): string | null =>
+    value instanceof Date ? platform.escape(value).slice(1, -1) : (columnText(value) ?? null);
+  const parameters = [
+    ...keyParameters(
+      table,
+      updates.map(({ entity }) => keyOf(entity)),
+    ),
+    ...changed.map((name) => updates.map(({ payload }) => text(payload[name]))),
+    ...(version ? [updates.map(({ entity }) => text(entity[version.name]))] : []),
+  ];
+  const sql = updateStatement(table, changed, returned);
+  const { rows } = await runner.run({ sql, parameters, reused: true });
+  if (rows.length < updates.length) throw new RowChanged(`A ${meta.className} was changed by somebody else.`);
+
+  const persister = em.getUnitOfWork().getChangeSetPersister();
+  for (const { [POSITION]: position, ...row } of rows) {
+    const update = updates[position as number] as Update;
+    if (Utils.hasObjectKeys(row)) persister.mapReturnedValues(update.entity, update.payload, row, meta);
+    update.persisted = true;
+  }
+}
+
+function updateStatement(
+  table: Table,
+  changed: readonly string[],
+  returned: readonly EntityProperty[],
+): string {
+  const { meta, keyColumns } = table;
+  const columnOf = (name: string): Column =>
+    table.columns.get(meta.properties[name]?.fieldNames[0] ?? '') as Column;
+  const inputs: string[] = [];
+  const input = ({ type }: Column): string =>
+    `given.c${inputs.push(`(select $${inputs.length + 1}::text[])`)}::${type}`;
+
+  const conditions = keyColumns.map((column) => `target.${column.quoted} = ${input(column)}`);
+  const assignments = changed.map(columnOf).map((column) => `${column.quoted} = ${input(column)}`);
+  if (meta.versionProperty) {
+    const column = columnOf(meta.versionProperty);
+    const expected = input(column);
+    // A version can be null in rows that another program inserted.
+    conditions.push(`(${expected} is null or target.${column.quoted} = ${expected})`);
+    assignments.push(`${column.quoted} = coalesce(target.${column.quoted}, 0) + 1`);
+  }
+  const outputs = returned.map(({ name }) => `, target.${columnOf(name).quoted}`).join('');
+  return `update ${table.name} as target set ${assignments.join(', ')}
+    from unnest(${inputs.join(', ')}) with ordinality as given(${inputs.map((_, i) => `c${i + 1}`).join(', ')}, n)
+    where ${conditions.join(' and ')}
+    returning given.n::int - 1 as ${POSITION}${outputs}`;
+}
