@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import type { SettingsReader } from '../../core/settings-reader.ts';
+
+export interface TokenSettings {
+  readonly secret?: string | undefined;
+  readonly jwksUrl?: string | undefined;
+  readonly issuer?: string | undefined;
+  readonly audience?: string | undefined;
+  /** A token's own header never chooses beyond these. */
+  readonly algorithms: readonly string[];
+}
+
+// RFC 7518, section 3.2: an HS256 key is at least as long as the hash.
+const secret = z.string().refine((value) => Buffer.byteLength(value) >= 32, {
+  error: 'must be at least 32 bytes long; `openssl rand -hex 32` makes one',
+});
+
+const text = z.string().trim();
+const httpUrl = text.pipe(z.url({ protocol: /^https?$/, error: 'must be an http or https URL' }));
+
+const PUBLIC_KEY_ALGORITHMS = 'RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA Ed25519'.split(
+  ' ',
+);
+
+export function readTokenSettings(reader: SettingsReader): TokenSettings {
+  const hasSecret = reader.has('JWT_SECRET');
+  const hasKeySet = reader.has('JWKS_URL');
+  if (hasSecret && hasKeySet) reader.report('JWT_SECRET', 'and JWKS_URL are both set; keep one of them');
+  if (reader.production && !hasSecret && !hasKeySet) {
+    reader.report('JWT_SECRET', 'or JWKS_URL must be set in production, to verify tokens');
+  }
+  return {
+    secret: reader.optional('JWT_SECRET', secret),
+    jwksUrl: reader.optional('JWKS_URL', httpUrl),
+    issuer: reader.optional('JWT_ISSUER', text),
+    audience: reader.optional('JWT_AUDIENCE', text),
+    algorithms: hasKeySet ? PUBLIC_KEY_ALGORITHMS : ['HS256'],
+  };
+}

@@ -1,0 +1,86 @@
+import { JOSEError, JWTClaimValidationFailed, JWTExpired } from 'jose/errors';
+import { jwtVerify } from 'jose/jwt/verify';
+import { LRUCache } from 'lru-cache';
+import { BreakwaterError } from '../../core/breakwater-error.ts';
+import { Refusal } from '../refusal.ts';
+import { isStorable } from '../schema/storable-text.ts';
+import { type Caller, type CallerFromClaims, type Claims, standardCaller } from './caller.ts';
+import type { KeySource } from './key-source.ts';
+import type { TokenSettings } from './token-settings.ts';
+
+/** How long a project's `caller` hook can go unasked about a token. */
+const REMEMBER_MS = 5 * 60_000;
+const CACHE_BYTES = 32 * 2 ** 20;
+const ENTRY_BYTES = 300;
+
+interface Verified {
+  readonly caller: Caller;
+  readonly until: number;
+  readonly keysVersion: number;
+}
+
+/** Checking a signature costs more than the rest of a small request, so verified tokens are remembered. */
+export class TokenVerifier {
+  readonly #settings: TokenSettings;
+  readonly #keys: KeySource;
+  readonly #toCaller: CallerFromClaims;
+  readonly #verified = new LRUCache<string, Verified>({
+    maxSize: CACHE_BYTES,
+    sizeCalculation: (_, header) => header.length + ENTRY_BYTES,
+  });
+
+  constructor(settings: TokenSettings, keys: KeySource, toCaller: CallerFromClaims = standardCaller) {
+    this.#settings = settings;
+    this.#keys = keys;
+    this.#toCaller = toCaller;
+  }
+
+  /** Takes the Authorization header. An empty one, as clients send while signed out, is no token. */
+  callerOf(header: string | undefined): Caller | null | Promise<Caller> {
+    if (!header) return null;
+    const keysVersion = this.#keys.version();
+    const known = this.#verified.get(header);
+    if (known?.keysVersion === keysVersion && Date.now() < known.until) return known.caller;
+    return this.#verify(header, keysVersion);
+  }
+
+  async #verify(header: string, keysVersion: number): Promise<Caller> {
+    const claims = await this.#claimsOf(header);
+    const mapped = await this.#toCaller(claims);
+    if (!mapped) throw invalidToken('is not accepted here');
+    if (!isUsableId(mapped.id)) throw invalidToken('must name its caller in 1 to 255 storable characters');
+    // Frozen, because every request with this token gets the same object.
+    const caller = Object.freeze({ ...mapped, scopes: Object.freeze([...mapped.scopes]) });
+    const until = Math.min(claims.exp * 1000, Date.now() + REMEMBER_MS);
+    this.#verified.set(header, { caller, until, keysVersion });
+    return caller;
+  }
+
+  async #claimsOf(header: string): Promise<Claims> {
+    const token = /^Bearer +(\S+)$/i.exec(header)?.[1];
+    if (!token) throw invalidToken('must be sent as "Authorization: Bearer <token>"');
+    const { issuer, audience, algorithms } = this.#settings;
+    const checks = { issuer, audience, algorithms: [...algorithms], requiredClaims: ['exp', 'sub'] };
+    try {
+      return (await jwtVerify<Claims>(token, this.#keys.getKey, checks)).payload;
+    } catch (error) {
+      if (error instanceof JWTExpired) throw invalidToken('has expired');
+      if (error instanceof JWTClaimValidationFailed) throw invalidToken(`has no acceptable "${error.claim}"`);
+      if (error instanceof JOSEError)
+        throw invalidToken('is not a JWT signed with a key that is trusted here');
+      if (error instanceof BreakwaterError)
+        throw new Refusal(503, error.code, error.message, { retryAfterMs: error.retryAfterMs });
+      throw error;
+    }
+  }
+}
+
+function isUsableId(id: unknown): boolean {
+  return typeof id === 'string' && /^.{1,255}$/su.test(id) && isStorable(id);
+}
+
+function invalidToken(problem: string): Refusal {
+  return new Refusal(401, 'UNAUTHENTICATED', `The token ${problem}.`, {
+    headers: { 'www-authenticate': 'Bearer error="invalid_token"' },
+  });
+}

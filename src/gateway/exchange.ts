@@ -1,0 +1,24 @@
+import type { ExecutionResult } from 'graphql';
+import type { Scope } from '../core/scope.ts';
+import type { Context } from './context.ts';
+import type { KeyClaim } from './execution/keyed-mutation.ts';
+import type { OperationPlan } from './execution/operation-plan.ts';
+
+/** What the HTTP side and the executor, on either side of Apollo Server, know about one request. */
+export interface Exchange {
+  readonly scope: Scope;
+  /** Set once the operation is known to be valid. */
+  plan: OperationPlan | undefined;
+  /** Set while a keyed mutation runs. */
+  claim: KeyClaim | undefined;
+  replayed: boolean;
+  /** A result with errors, on its way to Apollo Server's handling of them. */
+  failedResult: ExecutionResult | undefined;
+}
+
+/** A symbol, so that it survives Apollo Server's copy of the context and stays out of resolvers' way. */
+export const EXCHANGE = Symbol('exchange');
+
+export interface RequestContext extends Context {
+  readonly [EXCHANGE]: Exchange;
+}

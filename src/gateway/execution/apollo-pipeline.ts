@@ -1,0 +1,134 @@
+import {
+  ApolloServer,
+  type ApolloServerOptions,
+  type ApolloServerPlugin,
+  type GraphQLRequestListener,
+  HeaderMap,
+} from '@apollo/server';
+import * as disabled from '@apollo/server/plugin/disabled';
+import { execute, GraphQLError, type GraphQLSchema, type ValidationRule } from 'graphql';
+import type { EventMap, Events } from '../../core/events/events.ts';
+import { EXCHANGE, type RequestContext } from '../exchange.ts';
+import type { GatewayOptions } from '../gateway-options.ts';
+import { FEDERATION_FIELDS } from '../schema/merge-resolvers.ts';
+import { documentStore, persistedQueryStore } from './document-store.ts';
+import type { ErrorPresenter } from './error-presenter.ts';
+import type { Executor } from './executor.ts';
+
+export type Apollo = ApolloServer<RequestContext>;
+type Plugin = ApolloServerPlugin<RequestContext>;
+type Options = ApolloServerOptions<RequestContext>;
+
+export interface PipelineParts {
+  readonly schema: GraphQLSchema;
+  readonly executor: Executor;
+  readonly presenter: ErrorPresenter;
+  readonly events: Events;
+  readonly options: GatewayOptions;
+  readonly introspection: boolean;
+}
+
+const MOST_VALIDATION_ERRORS = 10;
+const NO_VARIABLES = Object.freeze({});
+
+/** Apollo Server parses, validates, keeps persisted queries and calls plugins; our executor does the running. */
+export async function startApollo(parts: PipelineParts): Promise<Apollo> {
+  const { schema, executor, presenter, events, options, introspection } = parts;
+  const plugins = [...(options.plugins ?? [])] as Plugin[];
+  if (options.federatedTracing) {
+    const { ApolloServerPluginInlineTrace } = await import('@apollo/server/plugin/inlineTrace');
+    plugins.push(ApolloServerPluginInlineTrace());
+  }
+  // Only where no plugin could miss the hooks that it skips.
+  if (plugins.length === 0) plugins.push(shortcut(executor));
+
+  const apollo = new ApolloServer<RequestContext>({
+    gateway: executingWith(executor, schema),
+    plugins: [...plugins, ...builtInsOff(plugins)],
+    introspection,
+    validationRules: options.subgraph === false ? [noFederation] : [],
+    validationOptions: { maxErrors: MOST_VALIDATION_ERRORS },
+    documentStore: documentStore(),
+    persistedQueries: { cache: persistedQueryStore() },
+    formatError: (_, error) => presenter.present(error),
+    includeStacktraceInErrorResponses: false,
+    stopOnTerminationSignals: false,
+    logger: loggerFor(events),
+  });
+  await apollo.start();
+  return apollo;
+}
+
+/** The `gateway` option is Apollo Server's seam for another executor. */
+function executingWith(executor: Executor, schema: GraphQLSchema): NonNullable<Options['gateway']> {
+  return {
+    onSchemaLoadOrUpdate(announce) {
+      announce({ apiSchema: schema, coreSupergraphSdl: '' });
+      return () => {};
+    },
+    load: async () => ({
+      async executor({ document, operation, request, context: given }) {
+        const context = given as RequestContext;
+        // graphql-js words the error for an operation that isn't there.
+        if (!operation) return execute({ schema, document, operationName: request.operationName });
+        const variables = request.variables ?? NO_VARIABLES;
+        const interpreted = hasFieldHooks(context);
+        return (
+          context[EXCHANGE].failedResult ??
+          executor.execute({ document, operation, variables, context, interpreted })
+        );
+      },
+    }),
+    stop: async () => {},
+  };
+}
+
+/** Answers a step earlier in the pipeline, which saves a good part of its cost. Errors go the whole way. */
+function shortcut(executor: Executor): Plugin {
+  const listener: GraphQLRequestListener<RequestContext> = {
+    async responseForOperation({ document, operation, request, contextValue: context }) {
+      if (!operation) return null;
+      const variables = request.variables ?? NO_VARIABLES;
+      const result = await executor.execute({ document, operation, variables, context, interpreted: false });
+      if (!result.errors) return { http: NO_HEAD, body: { kind: 'single', singleResult: result } };
+      context[EXCHANGE].failedResult = result;
+      return null;
+    },
+  };
+  const started = Promise.resolve(listener);
+  return { requestDidStart: () => started };
+}
+
+const NO_HEAD = { headers: new HeaderMap() };
+
+/** Apollo Server leaves this symbol on the context when a plugin has a `willResolveField` hook for the request. */
+function hasFieldHooks(context: object): boolean {
+  return Object.getOwnPropertySymbols(context).some(({ description }) =>
+    description?.endsWith('WillResolveField'),
+  );
+}
+
+/** Apollo Server would install these by itself, and the reporting ones call out once APOLLO_KEY is set. */
+function builtInsOff(chosen: readonly Plugin[]): Plugin[] {
+  const idOf = (plugin: object): unknown => (plugin as Record<string, unknown>).__internal_plugin_id__;
+  return [
+    disabled.ApolloServerPluginCacheControlDisabled(),
+    disabled.ApolloServerPluginInlineTraceDisabled(),
+    disabled.ApolloServerPluginLandingPageDisabled(),
+    disabled.ApolloServerPluginSchemaReportingDisabled(),
+    disabled.ApolloServerPluginUsageReportingDisabled(),
+  ].filter((off) => !chosen.some((plugin) => idOf(plugin) === idOf(off)));
+}
+
+const noFederation: ValidationRule = (context) => ({
+  Field(node) {
+    if (!FEDERATION_FIELDS.includes(node.name.value)) return;
+    context.reportError(new GraphQLError('This server is not a subgraph.', { nodes: node }));
+  },
+});
+
+function loggerFor(events: Events): NonNullable<Options['logger']> {
+  const at = (level: EventMap['gateway.logged']['level']) => (message: unknown) =>
+    events.emit('gateway.logged', { level, message: String(message) });
+  return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
+}

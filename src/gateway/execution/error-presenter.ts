@@ -1,0 +1,92 @@
+import { GraphQLError, type GraphQLFormattedError, Kind } from 'graphql';
+import { BreakwaterError } from '../../core/breakwater-error.ts';
+import { requireScope, type Scope } from '../../core/scope.ts';
+import type { GatewaySettings } from '../gateway-settings.ts';
+
+const INTERNAL = 'INTERNAL_SERVER_ERROR';
+/** graphql-js quotes the client's values, which may be megabytes long. */
+const LONGEST_MESSAGE = 1000;
+/** A list can fail a thousand times over for one reason. */
+const REPORTS_PER_REQUEST = 5;
+
+/** An error of a stored answer, which was presented when it happened. */
+export class ReplayedError extends GraphQLError {
+  readonly presented: GraphQLFormattedError;
+
+  constructor(presented: GraphQLFormattedError) {
+    super(presented.message, { path: presented.path, extensions: presented.extensions });
+    this.presented = presented;
+  }
+}
+
+/** Decides what a client sees of each error. Whatever was not made for clients is masked, and reported. */
+export class ErrorPresenter {
+  readonly #unmasked: boolean;
+  readonly #suggestions: boolean;
+  readonly #reported = new WeakMap<Scope, Set<string>>();
+
+  constructor({ development, production, introspection }: GatewaySettings) {
+    this.#unmasked = development;
+    this.#suggestions = introspection && !production;
+  }
+
+  /** Takes anything that was thrown, inside the request's scope. */
+  present(thrown: unknown): GraphQLFormattedError {
+    if (thrown instanceof ReplayedError) return thrown.presented;
+    const error = thrown instanceof GraphQLError ? thrown : undefined;
+    const cause = error?.originalError ?? thrown;
+    const place = { locations: error?.locations, path: error?.path };
+
+    if (cause instanceof BreakwaterError && cause.code !== INTERNAL) {
+      return { message: cause.message, ...place, extensions: cause.extensions };
+    }
+    // Without a path it is about the request, and a custom scalar's parser may have thrown anything.
+    const extensions = error && (cause instanceof GraphQLError || !error.path) && clientExtensions(error);
+    if (extensions) return { message: this.#tidy(error.message), ...place, extensions };
+
+    const requestId = this.#report(cause, error?.path);
+    const { message, stack } = Object(cause) as Partial<Error>;
+    return this.#unmasked
+      ? {
+          message: String(message),
+          ...place,
+          extensions: { code: INTERNAL, requestId, stacktrace: stack?.split('\n') },
+        }
+      : { message: 'Internal server error.', ...place, extensions: { code: INTERNAL, requestId } };
+  }
+
+  #tidy(message: string): string {
+    const suggestionAt =
+      this.#suggestions || !message.endsWith('?') ? -1 : message.lastIndexOf(' Did you mean ');
+    const text = suggestionAt < 0 ? message : message.slice(0, suggestionAt);
+    if (text.length <= LONGEST_MESSAGE) return text;
+    return `${text.slice(0, LONGEST_MESSAGE / 2)} … ${text.slice(-LONGEST_MESSAGE / 2)}`.toWellFormed();
+  }
+
+  #report(error: unknown, path: GraphQLError['path']): string {
+    const scope = requireScope('Presenting an error');
+    const reported = this.#reported.get(scope) ?? new Set();
+    const message = String((error as Error | undefined)?.message);
+    if (!reported.has(message) && reported.size < REPORTS_PER_REQUEST) {
+      this.#reported.set(scope, reported.add(message));
+      scope.runtime.events.emit('request.failed', { requestId: scope.id, error, path });
+    }
+    return scope.id;
+  }
+}
+
+/** Undefined for a GraphQLError that nobody gave a code, such as a resolver's value of the wrong type. */
+function clientExtensions({
+  message,
+  nodes,
+  extensions: all,
+}: GraphQLError): Record<string, unknown> | undefined {
+  const { http: _, ...extensions } = all;
+  const [node] = nodes ?? [];
+  const variable =
+    node?.kind === Kind.VARIABLE_DEFINITION && message.startsWith('Variable "$') && node.variable.name.value;
+  const field = variable || /^Argument "(\w+)" (of|has invalid)/.exec(message)?.[1];
+  const code = extensions.code ?? (field ? 'BAD_USER_INPUT' : INTERNAL);
+  if (code === INTERNAL) return undefined;
+  return { ...(code === 'BAD_USER_INPUT' && field && { field }), ...extensions, code };
+}

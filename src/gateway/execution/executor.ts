@@ -1,0 +1,86 @@
+import {
+  type DocumentNode,
+  type ExecutionResult,
+  GraphQLError,
+  type GraphQLSchema,
+  type OperationDefinitionNode,
+} from 'graphql';
+import type { Clock } from '../../core/clock.ts';
+import { EXCHANGE, type RequestContext } from '../exchange.ts';
+import type { Limits } from '../limits/limits.ts';
+import type { Variables } from '../limits/operation-cost.ts';
+import { checkAnswer } from '../limits/value-sizes.ts';
+import { badRequest, Refusal } from '../refusal.ts';
+import type { ErrorPresenter } from './error-presenter.ts';
+import { type KeyStore, runKeyed } from './keyed-mutation.ts';
+import { type OperationPlan, planOperation } from './operation-plan.ts';
+import { OperationRunner } from './operation-runner.ts';
+
+export interface ExecutorParts {
+  readonly schema: GraphQLSchema;
+  readonly limits: Limits;
+  readonly clock: Clock;
+  readonly presenter: ErrorPresenter;
+  readonly keys: KeyStore | undefined;
+}
+
+export interface Execution {
+  readonly document: DocumentNode;
+  readonly operation: OperationDefinitionNode;
+  readonly variables: Variables;
+  readonly context: RequestContext;
+  /** Set where a plugin hooks single fields, which only graphql-js tells it of. */
+  readonly interpreted: boolean;
+}
+
+/** Takes a validated operation to its result: within the limits, and only once for an idempotency key. */
+export class Executor {
+  readonly runner: OperationRunner;
+  readonly #parts: ExecutorParts;
+  readonly #plans = new WeakMap<OperationDefinitionNode, OperationPlan>();
+
+  constructor(parts: ExecutorParts) {
+    this.#parts = parts;
+    this.runner = new OperationRunner(parts.schema, parts.clock);
+  }
+
+  async execute({
+    document,
+    operation,
+    variables,
+    context,
+    interpreted,
+  }: Execution): Promise<ExecutionResult> {
+    const { keys, presenter, limits } = this.#parts;
+    const exchange = context[EXCHANGE];
+    try {
+      const plan = (exchange.plan = this.#planOf(document, operation));
+      plan.checkCost(variables);
+      const execute = async (): Promise<ExecutionResult> => {
+        const result = await (interpreted
+          ? this.runner.interpret(plan, variables, context)
+          : this.runner.run(plan, variables, context));
+        if (plan.hasAliases) checkAnswer(result.data, limits);
+        return result;
+      };
+      const header = plan.kind === 'mutation' && exchange.scope.headers['idempotency-key'];
+      if (typeof header !== 'string') return await execute();
+      return await runKeyed(keys, presenter, { header, plan, variables, context, execute });
+    } catch (error) {
+      const errors = [new GraphQLError((error as Error).message, { originalError: error as Error })];
+      // With `data`, the status is 200, and so routers pass the error's code on to their client.
+      return error instanceof Refusal ? { errors } : { errors, data: null };
+    }
+  }
+
+  #planOf(document: DocumentNode, operation: OperationDefinitionNode): OperationPlan {
+    const { schema, limits } = this.#parts;
+    let plan = this.#plans.get(operation);
+    if (!plan) {
+      if (!schema.getRootType(operation.operation))
+        throw badRequest(`This schema has no ${operation.operation} type.`);
+      this.#plans.set(operation, (plan = planOperation(schema, document, operation, limits)));
+    }
+    return plan;
+  }
+}

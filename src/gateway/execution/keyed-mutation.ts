@@ -1,0 +1,124 @@
+import { hash } from 'node:crypto';
+import {
+  type ExecutionResult,
+  type FormattedExecutionResult,
+  type GraphQLFieldResolver,
+  print,
+} from 'graphql';
+import { badInput, BreakwaterError } from '../../core/breakwater-error.ts';
+import { runInScope, type Scope } from '../../core/scope.ts';
+import type { WriteJournal } from '../../core/write-journal.ts';
+import type { Db } from '../../database/db.ts';
+import type { Context } from '../context.ts';
+import { EXCHANGE, type RequestContext } from '../exchange.ts';
+import type { Variables } from '../limits/operation-cost.ts';
+import { type ErrorPresenter, ReplayedError } from './error-presenter.ts';
+import type { OperationPlan } from './operation-plan.ts';
+
+export interface KeyClaim {
+  part(responseKey: string): { db(db: Db): Db; readonly journal: WriteJournal };
+  finish(ending: { answer: string | undefined; failed: boolean }): Promise<void>;
+}
+
+/** What the gateway needs of the store of idempotency keys. */
+export interface KeyStore {
+  claim(request: {
+    caller: string;
+    key: string;
+    fingerprint: string;
+  }): Promise<{ readonly kind: 'replay'; readonly answer: string } | KeyClaim>;
+}
+
+export interface KeyedMutation {
+  readonly header: string;
+  readonly plan: OperationPlan;
+  readonly variables: Variables;
+  readonly context: RequestContext;
+  readonly execute: () => ExecutionResult | Promise<ExecutionResult>;
+}
+
+/** Runs a mutation that came with an Idempotency-Key, or gives the answer that its first run got. */
+export async function runKeyed(
+  keys: KeyStore | undefined,
+  presenter: ErrorPresenter,
+  { header, plan, variables, context, execute }: KeyedMutation,
+): Promise<ExecutionResult> {
+  const exchange = context[EXCHANGE];
+  const key = parseKey(header);
+  if (!context.caller) {
+    throw new BreakwaterError(
+      'UNAUTHENTICATED',
+      'An Idempotency-Key belongs to a caller, so it needs a token.',
+    );
+  }
+  if (!keys) throw badKey('needs a database to be kept in, and this gateway has none');
+
+  const claim = await keys.claim({
+    caller: context.caller.id,
+    key: isRoutersPart(plan, exchange.scope.headers) ? `${key}\t${digest([...plan.rootFields.keys()])}` : key,
+    fingerprint: fingerprintOf(plan, variables),
+  });
+  if ('answer' in claim) {
+    exchange.replayed = true;
+    const { data, errors } = JSON.parse(claim.answer) as FormattedExecutionResult;
+    return { data, errors: errors?.map((error) => new ReplayedError(error)) };
+  }
+
+  let ending: Parameters<KeyClaim['finish']>[0] = { answer: undefined, failed: true };
+  try {
+    exchange.claim = claim;
+    const result = await execute();
+    const errors = result.errors?.map((error) => presenter.present(error));
+    ending = { answer: JSON.stringify({ errors, data: result.data }), failed: errors !== undefined };
+    return result;
+  } finally {
+    await claim.finish(ending);
+  }
+}
+
+/** Each root field records its own commits and writes, so that a takeover can match them to that field. */
+export function withOwnJournal(resolve: GraphQLFieldResolver<unknown, Context>): typeof resolve {
+  return (source, args, context, info) => {
+    const exchange = (context as Partial<RequestContext>)[EXCHANGE];
+    if (!exchange?.claim) return resolve(source, args, context, info);
+    const part = exchange.claim.part(String(info.path.key));
+    return runInScope({ ...exchange.scope, journal: part.journal }, () =>
+      resolve(source, args, { ...context, db: part.db(context.db) }, info),
+    );
+  };
+}
+
+/** The key is bare, or quoted as a string of RFC 8941. */
+function parseKey(header: string): string {
+  const quoted = /^"((?:[^"\\]|\\["\\])*)"$/.exec(header)?.[1];
+  const key = quoted?.replaceAll(/\\(.)/g, '$1') ?? header;
+  if (/^[\x20-\x7e]{1,255}$/.test(key)) return key;
+  throw badKey('must be 1 to 255 printable ASCII characters');
+}
+
+function badKey(problem: string): BreakwaterError {
+  return badInput('Idempotency-Key', problem);
+}
+
+/**
+ * A router sends `mutation { ours theirs alsoOurs }` here as two requests with one key. Their root fields' keys in
+ * the answer always differ, so each part is kept under those. For any other client, one key is one request.
+ */
+function isRoutersPart({ operation, rootFields }: OperationPlan, headers: Scope['headers']): boolean {
+  const namedByApollo = /__\w+__\d+$/.test(operation.name?.value ?? '');
+  const aliased = [...rootFields].some(([key, name]) => key !== name);
+  return namedByApollo || aliased || headers['idempotency-scope'] === 'root-fields';
+}
+
+/** The same for the same request, however its document is spaced or its variables are ordered. */
+function fingerprintOf({ document, operation }: OperationPlan, variables: Variables): string {
+  return digest([print(document), operation.name?.value, variables]);
+}
+
+function digest(value: unknown): string {
+  const sorted = (_: string, member: unknown): unknown =>
+    typeof member === 'object' && member !== null && !Array.isArray(member)
+      ? Object.fromEntries(Object.entries(member).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : member;
+  return hash('sha256', JSON.stringify(value, sorted), 'base64url');
+}

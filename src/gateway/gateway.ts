@@ -1,0 +1,110 @@
+import { isIPv6 } from 'node:net';
+import { resolve } from 'node:path';
+import type { GraphQLSchema } from 'graphql';
+import type { Runtime } from '../core/runtime.ts';
+import type { Db } from '../database/db.ts';
+import { openKeySource } from './auth/key-source.ts';
+import { TokenVerifier } from './auth/token-verifier.ts';
+import { AllowList } from './execution/allow-list.ts';
+import { startApollo } from './execution/apollo-pipeline.ts';
+import { ErrorPresenter } from './execution/error-presenter.ts';
+import { Executor } from './execution/executor.ts';
+import type { KeyStore } from './execution/keyed-mutation.ts';
+import type { GatewayOptions } from './gateway-options.ts';
+import type { GatewaySettings } from './gateway-settings.ts';
+import { Admission } from './http/admission.ts';
+import { GraphQLEndpoint } from './http/graphql-endpoint.ts';
+import { GraphQLService } from './http/graphql-service.ts';
+import { Listener } from './http/listener.ts';
+import { routes } from './http/routes.ts';
+import { resolveLimits } from './limits/limits.ts';
+
+/** Longer than a request's deadline, so that every accepted request gets its answer. */
+const DEFAULT_GRACE_MS = 30_000;
+
+export interface GatewayParts {
+  readonly runtime: Runtime;
+  readonly settings: GatewaySettings;
+  readonly schema: GraphQLSchema;
+  readonly options: GatewayOptions;
+  /** The project's folder. */
+  readonly root: string;
+  readonly ready: () => boolean | Promise<boolean>;
+  readonly db: () => Db;
+  /** Undefined without a database. */
+  readonly keys?: KeyStore | undefined;
+  /** Filled into GraphiQL. */
+  readonly demoToken?: string | undefined;
+}
+
+export interface GatewayStatus {
+  readonly inFlight: number;
+  /** Accepted, and in line for the CPU. */
+  readonly waiting: number;
+  readonly compiledOperations: number;
+  readonly draining: boolean;
+}
+
+export interface Gateway {
+  readonly url: string;
+  readonly port: number;
+  status(): GatewayStatus;
+  /** Fails readiness at once, and resolves when what was accepted has ended or the grace period has. */
+  drain(graceMs?: number): Promise<void>;
+}
+
+export async function startGateway(parts: GatewayParts): Promise<Gateway> {
+  const { runtime, settings, schema, options, db, keys } = parts;
+  const { host, introspection, corsOrigins, tokens } = settings;
+  const limits = resolveLimits(options.limits);
+  const allowList =
+    options.allowList === undefined
+      ? undefined
+      : await AllowList.read(resolve(parts.root, options.allowList));
+
+  const presenter = new ErrorPresenter(settings);
+  const executor = new Executor({ schema, limits, clock: runtime.clock, presenter, keys });
+  const apollo = await startApollo({
+    schema,
+    executor,
+    presenter,
+    events: runtime.events,
+    options,
+    introspection,
+  });
+  const keySource = await openKeySource(runtime, tokens);
+  const verifier = new TokenVerifier(tokens, keySource, options.caller);
+  const service = new GraphQLService({ apollo, verifier, allowList, limits, options, db });
+  const endpoint = new GraphQLEndpoint({ runtime, service, presenter, deadlineMs: limits.deadlineMs });
+  const admission = new Admission(runtime);
+
+  const graphiql = settings.production
+    ? undefined
+    : { examples: options.examples ?? [], token: parts.demoToken };
+  const ready = async (): Promise<boolean> => !listener.draining && parts.ready();
+  const listener = new Listener(
+    limits.receiveMs,
+    routes({ endpoint, admission, corsOrigins, graphiql, ready }),
+  );
+  const release = (): Promise<void> => keySource.close().then(() => apollo.stop());
+  const port = await listener.listen(host, settings.port).catch(async (error: unknown) => {
+    await release();
+    throw error;
+  });
+
+  let drained: Promise<void> | undefined;
+  return {
+    url: `http://${isIPv6(host) ? `[${host}]` : host}:${port}/graphql`,
+    port,
+    status: () => ({
+      inFlight: admission.running,
+      waiting: admission.waiting,
+      compiledOperations: executor.runner.compiledCount,
+      draining: listener.draining,
+    }),
+    drain: (graceMs = DEFAULT_GRACE_MS) =>
+      (drained ??= listener
+        .drain({ delayMs: settings.shutdownDelayMs, graceMs, busy: () => admission.running > 0 })
+        .then(release)),
+  };
+}

@@ -1,0 +1,117 @@
+import type { Runtime } from '../../core/runtime.ts';
+
+/** Node accepts one connection for each turn of its loop, so short turns are what keeps health checks answering. */
+const TURN_MS = 10;
+const FEWEST_PER_TURN = 2;
+const MOST_PER_TURN = 256;
+/** A burst up to this size is served in full, however long it waits. */
+const BURST = 2_000;
+/** Past the burst, a line that moves slower than this takes nobody new. */
+const LONGEST_WAIT_MS = 250;
+/** Refusals cost CPU too. Pacing them keeps most of it for answers, and slows clients that retry at once. */
+const REFUSALS_PER_TURN = 16;
+const MOST_REFUSALS_OWED = 4_000;
+/** Requests that only wait, as on a slow upstream, use no CPU; this bounds their memory. */
+const MOST_RUNNING = 10_000;
+/** The end of an overload is announced only after this long without a refusal. */
+const CALM_MS = 5_000;
+
+export interface Entrant {
+  /** Resolves when the work has ended, and never rejects. */
+  start(): Promise<void>;
+  refuse(): void;
+}
+
+/**
+ * Starts as many requests in each turn of the event loop as keeps the turn short; the rest wait in line, unread.
+ * Overload is a line that doesn't clear: only CPU makes one, never a request that is waiting for something else.
+ */
+export class Admission {
+  readonly #runtime: Runtime;
+  readonly #line: { readonly entrant: Entrant; readonly since: number }[] = [];
+  readonly #toRefuse: Entrant[] = [];
+  #running = 0;
+  #quota = 64;
+  #startedThisTurn = 0;
+  #turnBeganAt: number | undefined;
+  #joinedSinceClear = 0;
+  #refusedAt: number | undefined;
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+  }
+
+  get running(): number {
+    return this.#running;
+  }
+
+  get waiting(): number {
+    return this.#line.length;
+  }
+
+  enter(entrant: Entrant): void {
+    this.#beginTurn();
+    if (this.#line.length === 0 && this.#mayStart()) return this.#start(entrant);
+
+    const now = this.#runtime.clock.now();
+    const standing = this.#joinedSinceClear >= BURST && now - (this.#line[0]?.since ?? now) > LONGEST_WAIT_MS;
+    if (!standing && this.#running + this.#line.length < MOST_RUNNING) {
+      this.#joinedSinceClear += 1;
+      this.#line.push({ entrant, since: now });
+    } else if (this.#toRefuse.length < MOST_REFUSALS_OWED) this.#toRefuse.push(entrant);
+    else this.#refuse(entrant);
+  }
+
+  #mayStart(): boolean {
+    return this.#startedThisTurn < this.#quota && this.#running < MOST_RUNNING;
+  }
+
+  #start(entrant: Entrant): void {
+    this.#startedThisTurn += 1;
+    this.#running += 1;
+    void entrant.start().then(this.#finished);
+  }
+
+  readonly #finished = (): void => {
+    this.#running -= 1;
+  };
+
+  #refuse(entrant: Entrant): void {
+    const { events, clock } = this.#runtime;
+    if (this.#refusedAt === undefined) events.emit('gateway.overloaded', { overloaded: true });
+    this.#refusedAt = clock.now();
+    events.emit('request.shed', {});
+    entrant.refuse();
+  }
+
+  #beginTurn(): void {
+    if (this.#turnBeganAt !== undefined) return;
+    this.#turnBeganAt = this.#runtime.clock.now();
+    setImmediate(this.#endTurn);
+  }
+
+  readonly #endTurn = (): void => {
+    const now = this.#runtime.clock.now();
+    this.#adaptQuota(now - this.#turnBeganAt!);
+    this.#turnBeganAt = undefined;
+    this.#startedThisTurn = 0;
+    if (this.#refusedAt !== undefined && now - this.#refusedAt > CALM_MS) {
+      this.#refusedAt = undefined;
+      this.#runtime.events.emit('gateway.overloaded', { overloaded: false });
+    }
+    if (this.#line.length === 0 && this.#toRefuse.length === 0) {
+      this.#joinedSinceClear = 0;
+      return;
+    }
+
+    this.#beginTurn();
+    for (const entrant of this.#toRefuse.splice(0, REFUSALS_PER_TURN)) this.#refuse(entrant);
+    for (const { entrant } of this.#line.splice(0, this.#quota)) this.#start(entrant);
+  };
+
+  #adaptQuota(turnMs: number): void {
+    if (turnMs > TURN_MS) this.#quota = Math.max(FEWEST_PER_TURN, Math.floor(this.#quota * 0.8));
+    else if (this.#startedThisTurn >= this.#quota)
+      this.#quota = Math.min(MOST_PER_TURN, Math.ceil(this.#quota * 1.1));
+  }
+}

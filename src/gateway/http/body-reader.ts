@@ -1,0 +1,47 @@
+import type { IncomingMessage } from 'node:http';
+import { pastLimit } from '../limits/limits.ts';
+import { badRequest, overloaded, type Refusal } from '../refusal.ts';
+
+/** How many bodies of the largest size may be arriving at once. */
+const LARGEST_BODIES_HELD = 32;
+/** Smaller bodies are never turned away for the sake of large ones; the number of requests bounds them. */
+const SMALL_BODY_BYTES = 16 * 1024;
+
+/** Reads bodies within a limit for each and one for all together. The rest of a refused one is dropped unread. */
+export class BodyReader {
+  readonly #limit: number;
+  #held = 0;
+
+  constructor(limit: number) {
+    this.#limit = limit;
+  }
+
+  read(request: IncomingMessage): Promise<Buffer> {
+    return new Promise((resolve, reject) => {
+      if (Number(request.headers['content-length']) > this.#limit) throw this.#tooLarge();
+      let chunks: Buffer[] | undefined = [];
+      let size = 0;
+      const end = (refusal?: Refusal): void => {
+        if (!chunks) return;
+        if (refusal) reject(refusal);
+        else resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks));
+        this.#held -= size;
+        chunks = undefined;
+      };
+      request.on('data', (chunk: Buffer) => {
+        if (!chunks) return;
+        chunks.push(chunk);
+        size += chunk.length;
+        this.#held += chunk.length;
+        if (size > this.#limit) end(this.#tooLarge());
+        else if (size > SMALL_BODY_BYTES && this.#held > this.#limit * LARGEST_BODIES_HELD) end(overloaded());
+      });
+      request.on('end', end);
+      request.on('error', () => end(badRequest('The body ended early.')));
+    });
+  }
+
+  #tooLarge(): Refusal {
+    return pastLimit('bodyBytes', `The body has more than ${this.#limit} bytes`);
+  }
+}

@@ -1,0 +1,72 @@
+import { readFile } from 'node:fs/promises';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { send } from './answer.ts';
+
+export const GRAPHIQL_PATH = '/graphiql/';
+
+const FILES: ReadonlyMap<string, readonly [inPackage: string, path: string]> = new Map([
+  ['react.js', ['react', 'umd/react.production.min.js']],
+  ['react-dom.js', ['react-dom', 'umd/react-dom.production.min.js']],
+  ['graphiql.js', ['graphiql', 'dist/index.umd.js']],
+  ['graphiql.css', ['graphiql', 'dist/style.css']],
+]);
+
+const LOOPBACK_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
+const LOOPBACK_ADDRESS = /^(::1$|(::ffff:)?127\.)/;
+
+export interface GraphiQLContent {
+  readonly examples: readonly string[];
+  readonly token: string | undefined;
+}
+
+export function serveGraphiQL(
+  request: IncomingMessage,
+  response: ServerResponse,
+  content: GraphiQLContent,
+): void {
+  // The token is for the developer at this machine: not for its network, nor for a site that rebinds its name to it.
+  const local =
+    LOOPBACK_HOST.test(request.headers.host ?? '') &&
+    LOOPBACK_ADDRESS.test(request.socket.remoteAddress ?? '');
+  const headers =
+    local && content.token
+      ? JSON.stringify({ Authorization: `Bearer ${content.token}` }, null, 2)
+      : undefined;
+  const tabs = content.examples.map((query) => ({ query, headers }));
+  const options = { defaultHeaders: headers, defaultTabs: tabs.length > 0 ? tabs : undefined };
+
+  const page = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<title>GraphiQL</title>
+<link rel="icon" href="data:,">
+<link rel="stylesheet" href="${GRAPHIQL_PATH}graphiql.css">
+<body style="margin: 0">
+<div id="root" style="height: 100dvh"></div>
+<script src="${GRAPHIQL_PATH}react.js"></script>
+<script src="${GRAPHIQL_PATH}react-dom.js"></script>
+<script src="${GRAPHIQL_PATH}graphiql.js"></script>
+<script>
+  const options = ${JSON.stringify(options).replaceAll('<', '\\u003c')};
+  const fetcher = GraphiQL.createFetcher({ url: location.pathname, enableIncrementalDelivery: false });
+  ReactDOM.createRoot(document.getElementById('root')).render(React.createElement(GraphiQL, { ...options, fetcher }));
+</script>
+</html>`;
+  send(
+    response,
+    200,
+    { 'content-type': 'text/html; charset=utf-8', 'cache-control': 'no-store', 'x-frame-options': 'DENY' },
+    page,
+  );
+}
+
+/** Undefined for any name but those that the page asks for. */
+export async function readGraphiQLFile(name: string): Promise<{ type: string; body: Buffer } | undefined> {
+  const file = FILES.get(name);
+  if (!file) return undefined;
+  const folder = dirname(createRequire(import.meta.url).resolve(`${file[0]}/package.json`));
+  const type = name.endsWith('.css') ? 'text/css' : 'text/javascript';
+  return { type: `${type}; charset=utf-8`, body: await readFile(join(folder, file[1])) };
+}

@@ -1,0 +1,76 @@
+import { once } from 'node:events';
+import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { setTimeout } from 'node:timers/promises';
+import { StartupError } from '../../core/startup-error.ts';
+
+/** Longer than load balancers keep an idle connection, so that they never reuse one as it is being closed. */
+const KEEP_ALIVE_MS = 75_000;
+/** Room for a burst of new connections; the kernel lowers it to its own limit. */
+const BACKLOG = 8_192;
+const DRAIN_POLL_MS = 10;
+
+export interface Drain {
+  /** How long new requests are still taken. */
+  readonly delayMs: number;
+  readonly graceMs: number;
+  /** Work that outlives its connection. */
+  readonly busy: () => boolean;
+}
+
+/** The public port: it times slow senders out, and closes without losing a request that it accepted. */
+export class Listener {
+  readonly #server: Server;
+  readonly #open = new Set<ServerResponse>();
+  #draining = false;
+
+  constructor(receiveMs: number, handle: RequestListener) {
+    const open = this.#open;
+    function forget(this: ServerResponse): void {
+      open.delete(this);
+    }
+    const timeouts = {
+      headersTimeout: receiveMs,
+      requestTimeout: receiveMs,
+      connectionsCheckingInterval: Math.min(receiveMs, 1000),
+      keepAliveTimeout: KEEP_ALIVE_MS,
+    };
+    this.#server = createServer(timeouts, (request, response) => {
+      open.add(response.on('close', forget));
+      if (this.#draining) response.setHeader('connection', 'close');
+      handle(request, response);
+    });
+  }
+
+  get draining(): boolean {
+    return this.#draining;
+  }
+
+  async listen(host: string, port: number): Promise<number> {
+    try {
+      await once(this.#server.listen({ host, port, backlog: BACKLOG }), 'listening');
+    } catch (cause) {
+      const { code, message } = cause as NodeJS.ErrnoException;
+      const problem = code === 'EADDRINUSE' ? 'another program is using it' : message;
+      throw new StartupError(
+        `Can't listen on ${host}:${port}: ${problem}. Set HOST or PORT to another.`,
+        [],
+        { cause },
+      );
+    }
+    return (this.#server.address() as AddressInfo).port;
+  }
+
+  async drain({ delayMs, graceMs, busy }: Drain): Promise<void> {
+    const giveUpAt = performance.now() + graceMs;
+    this.#draining = true;
+    // A busy connection is told to close with its answer; closing it unannounced would race its next request.
+    for (const response of this.#open) if (!response.headersSent) response.setHeader('connection', 'close');
+    await setTimeout(Math.min(delayMs, graceMs));
+
+    const closed = once(this.#server.close(), 'close');
+    while ((this.#open.size > 0 || busy()) && performance.now() < giveUpAt) await setTimeout(DRAIN_POLL_MS);
+    this.#server.closeAllConnections();
+    await closed;
+  }
+}

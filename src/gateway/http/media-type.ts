@@ -1,0 +1,29 @@
+import { LRUCache } from 'lru-cache';
+import Negotiator from 'negotiator';
+
+export const PLAIN_JSON = 'application/json; charset=utf-8';
+const GRAPHQL_JSON = 'application/graphql-response+json; charset=utf-8';
+
+/** Parsing `Accept` costs as much as running a small operation, and clients send few different ones. */
+export class MediaTypes {
+  readonly #chosen = new LRUCache<string, string>({ max: 100 });
+
+  /** The type to answer in, or '' where the client accepts none of ours. */
+  choose(accept: string | undefined): string {
+    if (!accept) return PLAIN_JSON;
+    let chosen = this.#chosen.get(accept);
+    if (chosen === undefined)
+      this.#chosen.set(accept, (chosen = preferred(accept, [PLAIN_JSON, GRAPHQL_JSON])));
+    return chosen;
+  }
+}
+
+export function prefersHtml(accept: string | undefined): boolean {
+  return (
+    Boolean(accept?.includes('text/html')) && preferred(accept!, [PLAIN_JSON, 'text/html']) === 'text/html'
+  );
+}
+
+function preferred(accept: string, offered: string[]): string {
+  return new Negotiator({ headers: { accept } }).mediaType(offered) ?? '';
+}

@@ -1,0 +1,63 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import type { Admission } from './admission.ts';
+import { send } from './answer.ts';
+import { allowOrigins } from './cors.ts';
+import { GRAPHIQL_PATH, type GraphiQLContent, readGraphiQLFile, serveGraphiQL } from './graphiql.ts';
+import type { GraphQLEndpoint } from './graphql-endpoint.ts';
+import { prefersHtml } from './media-type.ts';
+
+export interface RouteParts {
+  readonly endpoint: GraphQLEndpoint;
+  readonly admission: Admission;
+  readonly corsOrigins: readonly string[];
+  /** Undefined in production. */
+  readonly graphiql: GraphiQLContent | undefined;
+  readonly ready: () => Promise<boolean>;
+}
+
+export function routes({ endpoint, admission, corsOrigins, graphiql, ready }: RouteParts): RequestListener {
+  function graphql(request: IncomingMessage, response: ServerResponse, search: string): void {
+    if (graphiql && request.method === 'GET' && prefersHtml(request.headers.accept)) {
+      return serveGraphiQL(request, response, graphiql);
+    }
+    allowOrigins(corsOrigins, request, response);
+    if (request.method === 'OPTIONS') return void response.writeHead(204).end();
+    admission.enter({
+      // Whoever left while waiting in line costs nothing more.
+      start: () => (request.destroyed ? Promise.resolve() : endpoint.serve(request, response, search)),
+      refuse: () => endpoint.shed(response),
+    });
+  }
+
+  // These never wait in line, so they answer under any load.
+  async function other(path: string, response: ServerResponse): Promise<void> {
+    if (path === '/healthz') return sendText(response, 200, 'alive');
+    if (path === '/readyz')
+      return (await ready()) ? sendText(response, 200, 'ready') : sendText(response, 503, 'not ready');
+    if (graphiql && path === '/') return send(response, 302, { location: 'graphql' }, '');
+    const file =
+      graphiql &&
+      path.startsWith(GRAPHIQL_PATH) &&
+      (await readGraphiQLFile(path.slice(GRAPHIQL_PATH.length)));
+    if (file)
+      return send(response, 200, { 'content-type': file.type, 'cache-control': 'max-age=3600' }, file.body);
+    sendText(response, 404, 'Not found. The API is at /graphql.');
+  }
+
+  return (request, response) => {
+    const url = request.url!;
+    const searchAt = url.indexOf('?');
+    const path = searchAt < 0 ? url : url.slice(0, searchAt);
+    if (path === '/graphql' || path === '/graphql/') graphql(request, response, url.slice(path.length));
+    else other(path, response).catch(() => sendText(response, 503, 'not available'));
+  };
+}
+
+function sendText(response: ServerResponse, status: number, text: string): void {
+  send(
+    response,
+    status,
+    { 'content-type': 'text/plain; charset=utf-8', 'cache-control': 'no-store' },
+    `${text}\n`,
+  );
+}

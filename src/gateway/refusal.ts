@@ -1,0 +1,27 @@
+import { BreakwaterError, type BreakwaterErrorOptions } from '../core/breakwater-error.ts';
+
+interface RefusalOptions extends BreakwaterErrorOptions {
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+/** Turns a whole request away, with an HTTP status of its own, before any of it has run. */
+export class Refusal extends BreakwaterError {
+  readonly status: number;
+  readonly headers: RefusalOptions['headers'];
+
+  constructor(status: number, code: string, message: string, options: RefusalOptions = {}) {
+    super(code, message, options);
+    this.status = status;
+    this.headers = options.headers;
+  }
+}
+
+export function badRequest(message: string, status = 400): Refusal {
+  return new Refusal(status, 'BAD_REQUEST', message);
+}
+
+export function overloaded(): Refusal {
+  return new Refusal(503, 'OVERLOADED', 'The server is overloaded; nothing was done.', {
+    retryAfterMs: 1000,
+  });
+}
