@@ -61,8 +61,7 @@ export class Sandbox {
 
   /** The `NAME_URL` variables that point an application at this sandbox. */
   get environment(): Record<string, string> {
-    const variable = (name: string): string =>
-      `${name.replaceAll(/(?<=[a-z\d])(?=[A-Z])|\W/g, '_').toUpperCase()}_URL`;
+    const variable = (name: string): string => `${name.replaceAll('-', '_').toUpperCase()}_URL`;
     return Object.fromEntries(
       Object.entries(this.urls).map(([name, urls]) => [variable(name), urls.join(',')]),
     );

@@ -43,7 +43,7 @@ describe('a healthy stand-in', () => {
     const other = await startSandbox([counter]);
     await other.stop();
     expect([hits(0), hits(1), other.state(counter).hits]).toEqual([1, 0, 0]);
-    expect(sandbox.environment).toEqual({ HIT_COUNTER_URL: `${url(0)},${url(1)}` });
+    expect(sandbox.environment).toEqual({ HITCOUNTER_URL: `${url(0)},${url(1)}` });
   });
 
   test('decodes parameters, queries, JSON and forms', async () => {

@@ -1,0 +1,48 @@
+import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0';
+import { ImportError } from '../import-error.ts';
+import { asList, asNode, isNode, type JsonNode } from './json-node.ts';
+
+const FORM = 'application/x-www-form-urlencoded';
+
+export function upgradeSwagger(root: JsonNode): JsonNode {
+  tidyMediaTypes(root);
+  for (const item of Object.values(asNode(root.paths)).filter(isNode)) {
+    tidyParameters(item);
+    for (const operation of Object.values(item).filter(isNode)) tidyOperation(operation, root);
+  }
+  try {
+    return upgradeFromTwoToThree({ ...root, swagger: '2.0' });
+  } catch (error) {
+    throw new ImportError(`The document is not valid Swagger 2.0: ${(error as Error).message}`);
+  }
+}
+
+/** Mends the slips at which the upgrader would give up on the whole document, or lose a schema. */
+function tidyOperation(operation: JsonNode, root: JsonNode): void {
+  tidyMediaTypes(operation);
+  const fields = tidyParameters(operation).filter((parameter) => parameter.in === 'formData');
+  const responses = asNode(operation.responses);
+  for (const status of Object.keys(responses)) responses[status] = asNode(responses[status]);
+
+  // Left to itself, the upgrader makes a form that names no form type multipart.
+  const namesForm = asList(operation.consumes ?? root.consumes).some((type) =>
+    /multipart/i.test(String(type)),
+  );
+  if (fields.length > 0 && !namesForm && fields.every(({ type }) => type !== 'file'))
+    operation.consumes = [FORM];
+}
+
+function tidyMediaTypes(owner: JsonNode): void {
+  for (const key of ['consumes', 'produces']) {
+    const types = asList(owner[key]).map(String);
+    if (types.length > 0) owner[key] = types;
+    else delete owner[key];
+  }
+}
+
+function tidyParameters(owner: JsonNode): JsonNode[] {
+  const parameters = asList(owner.parameters).filter(isNode);
+  for (const parameter of parameters) if (!parameter.$ref) parameter.in ??= 'nowhere';
+  if ('parameters' in owner) owner.parameters = parameters;
+  return parameters;
+}

@@ -1,0 +1,80 @@
+import type { ApiDocument } from '../document/api-document.ts';
+import { asList, asNode, asText, isNode, type JsonNode } from '../document/json-node.ts';
+import { ImportError } from '../import-error.ts';
+
+const METHODS = /^(get|put|post|delete|patch|head|options|trace|query)$/i;
+
+/** One method of one path, as the document has it. */
+export interface Endpoint {
+  readonly method: string;
+  readonly path: string;
+  readonly id: string | undefined;
+  readonly tags: readonly string[];
+  readonly servers: readonly string[];
+  readonly definition: JsonNode;
+  /** The path's, then the operation's own. */
+  readonly parameters: readonly unknown[];
+}
+
+export interface Skipped {
+  readonly operation: string;
+  readonly reason: string;
+}
+
+export function labelOf({ method, path, id }: Endpoint): string {
+  return id === undefined ? `${method} ${path}` : `${method} ${path} (${id})`;
+}
+
+export function listEndpoints(document: ApiDocument): { endpoints: Endpoint[]; unreadable: Skipped[] } {
+  const endpoints: Endpoint[] = [];
+  const unreadable: Skipped[] = [];
+  for (const [path, item] of Object.entries(asNode(document.root.paths))) {
+    try {
+      if (!path.startsWith('x-')) endpoints.push(...endpointsOf(path, document.follow(item), document.root));
+    } catch (error) {
+      unreadable.push({ operation: path, reason: (error as Error).message });
+    }
+  }
+  return { endpoints, unreadable };
+}
+
+function endpointsOf(path: string, item: JsonNode, root: JsonNode): Endpoint[] {
+  return Object.entries(item).flatMap(([method, definition]) => {
+    if (!METHODS.test(method) || !isNode(definition)) return [];
+    const servers = [definition, item, root]
+      .map((owner) => asList(owner.servers))
+      .find(({ length }) => length > 0);
+    return {
+      method: method.toUpperCase(),
+      path,
+      id: asText(definition.operationId),
+      tags: asList(definition.tags).flatMap((tag) => asText(tag) ?? []),
+      servers: (servers ?? []).flatMap((server) => asText(asNode(server).url)?.replace(/\/$/, '') ?? []),
+      definition,
+      parameters: [...asList(item.parameters), ...asList(definition.parameters)],
+    };
+  });
+}
+
+/** Picks by tag or operation id, in any letter case. */
+export function selectEndpoints(endpoints: readonly Endpoint[], only: readonly string[]): Endpoint[] {
+  const matches = ({ id, tags }: Endpoint, wish: string): boolean =>
+    [id, ...tags].some((name) => name?.toLowerCase() === wish.toLowerCase());
+  const unknown = only.filter((wish) => !endpoints.some((endpoint) => matches(endpoint, wish)));
+  if (unknown.length > 0) {
+    const tags = [...new Set(endpoints.flatMap((endpoint) => endpoint.tags))].join(', ') || 'none';
+    throw new ImportError(
+      `No operation has the tag or id ${unknown.join(' or ')}. The document's tags: ${tags}.`,
+    );
+  }
+  return endpoints.filter((endpoint) => only.length === 0 || only.some((wish) => matches(endpoint, wish)));
+}
+
+/** The server of most endpoints. A datasource has one base URL, and its credentials go nowhere else. */
+export function mainServer(endpoints: readonly Endpoint[]): string | undefined {
+  const groups = Map.groupBy(
+    endpoints.flatMap(({ servers }) => servers),
+    (server) => server,
+  );
+  return [...groups.values()].sort((a, b) => b.length - a.length)[0]?.[0];
+}

@@ -1,0 +1,135 @@
+import type { ApiDocument } from '../document/api-document.ts';
+import { asNode, asText, isTrue, type JsonNode } from '../document/json-node.ts';
+import { ImportError } from '../import-error.ts';
+import { pascalCase } from '../names.ts';
+import { type Credential, HEADER_NAME } from './credentials.ts';
+import type { Endpoint } from './endpoints.ts';
+import type { ShapeBuilder } from './shape-builder.ts';
+import { type Field, innermost, type Shape } from './shape.ts';
+
+const IDEMPOTENCY_HEADER = /idempoten(cy|ce|t)[-_]?(key|token|id)?$|^paypal-request-id$/i;
+
+/** The gateway's to set, never its caller's. */
+const OWN_HEADER =
+  /^(accept(-encoding)?|authorization|connection|content-(length|type)|cookie|expect|host|keep-alive|te|transfer-encoding|upgrade)$/i;
+
+const SEPARATORS: Record<string, string> = { spaceDelimited: ' ', pipeDelimited: '|' };
+
+export interface Parameter extends Omit<Field, 'name'> {
+  readonly location: 'path' | 'query' | 'header';
+  /** How a list or an object is written. By default lists repeat and objects nest. */
+  readonly style?: { joinWith: string } | 'spread' | 'json';
+}
+
+export interface Parameters {
+  /** Starts with a slash, and holds nothing but path parameters in braces. */
+  readonly path: string;
+  readonly parameters: Parameter[];
+  readonly idempotencyHeader: string | undefined;
+  readonly warnings: string[];
+}
+
+export interface Surroundings {
+  readonly document: ApiDocument;
+  readonly shapes: ShapeBuilder;
+  readonly credentials: readonly Credential[];
+}
+
+export function readParameters(endpoint: Endpoint, typeName: string, around: Surroundings): Parameters {
+  const { path, declared } = reconcileWithPath(endpoint, around.document);
+  const parameters: Parameter[] = [];
+  const warnings: string[] = [];
+  let idempotencyHeader: string | undefined;
+  for (const parameter of declared) {
+    const { name, in: location } = parameter;
+    const isHeader = location === 'header' && HEADER_NAME.test(name);
+    const isCredential = around.credentials.some(
+      (own) => 'name' in own && own.kind === location && own.name.toLowerCase() === name.toLowerCase(),
+    );
+    if (isCredential || (isHeader && OWN_HEADER.test(name))) continue;
+    if (isHeader && IDEMPOTENCY_HEADER.test(name) && !/^(GET|HEAD|OPTIONS)$/.test(endpoint.method)) {
+      idempotencyHeader = name;
+    } else if (isHeader || location === 'path' || location === 'query') {
+      parameters.push(describe(parameter, location as Parameter['location'], typeName, around.shapes));
+    } else {
+      const problem = `the parameter ${name} (in: ${location}) cannot be sent`;
+      if (isTrue(parameter.required)) throw new ImportError(problem);
+      warnings.push(`${problem}, and is left out`);
+    }
+  }
+  return { path, parameters, idempotencyHeader, warnings };
+}
+
+type Declared = JsonNode & { name: string; in: string };
+
+/** Where the path and the list of parameters disagree, the path is what the service routes by. */
+function reconcileWithPath(
+  endpoint: Endpoint,
+  document: ApiDocument,
+): { path: string; declared: Declared[] } {
+  const declared = new Map<string, Declared>();
+  for (const parameter of endpoint.parameters.map((value) => document.follow(value))) {
+    const name = asText(parameter.name);
+    const location = asText(parameter.in)?.toLowerCase() ?? 'nowhere';
+    const key = `${location} ${location === 'header' ? name?.toLowerCase() : name}`;
+    if (name !== undefined) declared.set(key, { ...parameter, name, in: location });
+  }
+
+  // A fragment only tells two operations on one path apart.
+  const [, route = '', query = ''] = /^([^?#]*)\??([^#]*)/.exec(
+    endpoint.path.replaceAll(/\{[?&][^}]*\}/g, ''),
+  )!;
+  const fixedQuery = query.split('&').filter((pair) => {
+    const [name = '', value = ''] = pair.split('=');
+    const variable = /^\{(.+)\}$/.exec(value)?.[1];
+    const key = `query ${name}`;
+    if (variable && !declared.has(key))
+      declared.set(key, { ...declared.get(`path ${variable}`), name, in: 'query' });
+    return pair !== '' && !declared.has(key);
+  });
+  const braced = route.replaceAll(/(?<=\/):(\w+)/g, (text, name) =>
+    declared.has(`path ${name}`) ? `{${name}}` : text,
+  );
+  const inPath = [...new Set(braced.match(/(?<=\{)[^{}]+(?=\})/g))];
+  return {
+    path: braced.replace(/^\/?/, '/') + (fixedQuery.length > 0 ? `?${fixedQuery.join('&')}` : ''),
+    declared: [
+      ...inPath.map((name) => ({ ...declared.get(`path ${name}`), name, in: 'path', required: true })),
+      ...[...declared.values()].filter((parameter) => parameter.in !== 'path'),
+    ],
+  };
+}
+
+function describe(
+  parameter: Declared,
+  location: Parameter['location'],
+  typeName: string,
+  shapes: ShapeBuilder,
+): Parameter {
+  const content = Object.values(asNode(parameter.content))[0];
+  // Documents that were converted by hand keep the type on the parameter, as Swagger 2.0 had it.
+  const schema = asNode(content).schema ?? parameter.schema ?? { type: 'string', ...parameter };
+  const shape = shapes.build(schema, typeName + pascalCase(parameter.name));
+  const common = {
+    location,
+    wireName: parameter.name,
+    required: isTrue(parameter.required),
+    description: asText(parameter.description),
+    deprecated: isTrue(parameter.deprecated),
+  };
+  const structured = ['object', 'map', 'json'].includes(innermost(shape).kind);
+  if (content && (structured || shape.kind === 'list')) return { ...common, shape, style: 'json' };
+  if (location === 'query') return { ...common, shape, style: queryStyle(parameter, shape) };
+  if (structured) return { ...common, shape: { kind: 'string' } };
+  return { ...common, shape, style: shape.kind === 'list' ? { joinWith: ',' } : undefined };
+}
+
+function queryStyle(
+  { style = 'form', explode = style === 'form' }: Declared,
+  shape: Shape,
+): Parameter['style'] {
+  if (style === 'deepObject') return undefined;
+  if (shape.kind === 'object' || shape.kind === 'map') return isTrue(explode) ? 'spread' : undefined;
+  if (shape.kind !== 'list' || isTrue(explode) || shape.item.kind === 'object') return undefined;
+  return { joinWith: Object.hasOwn(SEPARATORS, String(style)) ? SEPARATORS[String(style)]! : ',' };
+}

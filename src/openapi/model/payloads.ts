@@ -1,0 +1,127 @@
+import type { ApiDocument } from '../document/api-document.ts';
+import { asNode, asText, isTrue, type JsonNode } from '../document/json-node.ts';
+import { ImportError } from '../import-error.ts';
+import type { ShapeBuilder } from './shape-builder.ts';
+import type { Shape } from './shape.ts';
+
+/** In order of preference, where an operation offers several. */
+const FORMATS = [
+  ['json', /^application\/json\b/],
+  ['json', /[/+]json(?![\w+-])|^\*\/\*|^application\/(\*|x-amz-json)/],
+  ['form', /x-www-form-urlencoded/],
+  ['multipart', /^multipart\/form-data/],
+  ['text', /^text\/|[/+-](xml|yaml|ndjson|jsonl|graphql|jwt|javascript)\b/],
+  ['bytes', /^/],
+] as const;
+
+type Format = (typeof FORMATS)[number][0];
+
+interface Media {
+  readonly format: Format;
+  readonly type: string;
+  readonly definition: JsonNode;
+}
+
+export interface RequestBody {
+  readonly format: Format;
+  /** Only where the format doesn't imply it. */
+  readonly contentType: string | undefined;
+  /** How a form writes its lists. */
+  readonly arrays: 'repeat' | 'comma' | undefined;
+  readonly shape: Shape;
+  readonly required: boolean;
+  readonly description: string | undefined;
+}
+
+export interface Answer {
+  /** An undescribed answer is one that the document gives no content, though its status allows some. */
+  readonly format: 'json' | 'text' | 'bytes' | 'empty' | 'undescribed';
+  /** Only where JSON isn't on offer, or has a type of its own. */
+  readonly accept?: string;
+  readonly shape: Shape;
+}
+
+export function readBody(body: JsonNode, name: string, shapes: ShapeBuilder): RequestBody | undefined {
+  const media = chooseMedia(body, shapes);
+  if (!media) return undefined;
+  const { format, type, definition } = media;
+  const implied =
+    format === 'form' || format === 'multipart' || /^application\/json\s*(;\s*charset|$)/.test(type);
+  const concreteType = type.includes('*')
+    ? format === 'json'
+      ? undefined
+      : 'application/octet-stream'
+    : type;
+  return {
+    format,
+    contentType: implied ? undefined : concreteType,
+    arrays: format === 'form' ? formArrays(definition) : undefined,
+    shape: rawShape(format) ?? shapes.build(definition.schema, name),
+    required: isTrue(body.required),
+    description: asText(body.description),
+  };
+}
+
+function formArrays({ encoding }: JsonNode): RequestBody['arrays'] {
+  const fields = Object.values(asNode(encoding)).map(asNode);
+  if (fields.some(({ style }) => style === 'deepObject')) return undefined;
+  return fields.some(({ explode }) => explode === false) ? 'comma' : 'repeat';
+}
+
+export function readAnswer(
+  responses: JsonNode,
+  name: string,
+  shapes: ShapeBuilder,
+  document: ApiDocument,
+): Answer {
+  const statuses = Object.keys(responses);
+  const successes = statuses.filter((status) => status.startsWith('2'));
+  if (successes.length === 0 && statuses.some((status) => /^(101|30[12378])$/.test(status))) {
+    throw new ImportError('it answers only with a redirect or an upgrade, which the gateway does not follow');
+  }
+  // Beside a success, `default` describes the errors.
+  const chosen = successes.length > 0 ? successes : statuses.filter((status) => status === 'default');
+  const withBody = chosen.filter((status) => status !== '204' && status !== '205');
+  if (chosen.length > 0 && withBody.length === 0) return { format: 'empty', shape: { kind: 'boolean' } };
+
+  const media = withBody.flatMap((status) => chooseMedia(document.follow(responses[status]), shapes) ?? []);
+  const json = media.filter(({ format }) => format === 'json');
+  const first = json[0] ?? media[0];
+  if (!first) return { format: 'undescribed', shape: { kind: 'json' } };
+  if (first.type.startsWith('text/event-stream')) throw new ImportError('it answers with a stream of events');
+  const accept = /^application\/json\s*(;\s*charset|$)|\*/.test(first.type) ? undefined : first.type;
+  if (first.format !== 'json') {
+    const format = first.format === 'text' || first.format === 'form' ? 'text' : 'bytes';
+    return { format, accept, shape: rawShape(format)! };
+  }
+  const schemas = json.map(({ definition }) => definition.schema).filter(Boolean);
+  return {
+    format: 'json',
+    accept,
+    shape: shapes.build(schemas.length > 1 ? { anyOf: schemas } : schemas[0], name),
+  };
+}
+
+function rawShape(format: Format): Shape | undefined {
+  if (format === 'text') return { kind: 'string' };
+  return format === 'bytes' ? { kind: 'base64' } : undefined;
+}
+
+function chooseMedia({ content }: JsonNode, shapes: ShapeBuilder): Media | undefined {
+  const offers = Object.entries(asNode(content)).map(([type, definition]) => ({
+    type: type
+      .replaceAll(/[^ -~]/g, '')
+      .trim()
+      .toLowerCase(),
+    definition: asNode(definition),
+  }));
+  for (const [format, pattern] of FORMATS) {
+    const offer = offers.find(({ type }) => pattern.test(type));
+    if (!offer) continue;
+    // Generators put a file under the document's default type, which is JSON or a wildcard.
+    const { kinds } = shapes.reader.read(offer.definition.schema);
+    if (format !== 'json' || kinds.size !== 1 || !kinds.has('base64')) return { ...offer, format };
+    return { ...(offers.find(({ type }) => !pattern.test(type)) ?? offer), format: 'bytes' };
+  }
+  return undefined;
+}
