@@ -1,4 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
+import { sleep } from '../core/clock.ts';
 import type { Runtime } from '../core/runtime.ts';
 import type { Pool, PoolStatus } from './connections/pool.ts';
 import type { Server } from './connections/server.ts';
@@ -29,6 +30,9 @@ export interface DatabaseStatus {
   readonly pools: { readonly requests: PoolStatus; readonly background: PoolStatus };
 }
 
+// Under the one second that Kubernetes gives a probe.
+const PROBE_PATIENCE_MS = 500;
+
 /** The database as the engine's other layers see it. Users' code sees only `db`. */
 export class Database {
   /** Uses the background pool in a background scope, and the requests' pool otherwise. */
@@ -42,6 +46,7 @@ export class Database {
   readonly #server: Server;
   readonly #catalog: Catalog;
   readonly #migrations: Migrations;
+  #probe: Promise<void> | undefined;
 
   constructor(runtime: Runtime, { server, em, timeouts, retry, mayMigrate }: DatabaseParts) {
     this.embedded = server.embedded;
@@ -90,6 +95,17 @@ export class Database {
     const { requests: pool } = this.#server;
     const entities = [...this.em.getMetadata().getAll().values()];
     this.#catalog.register(await inspectTables({ run: (statement) => pool.read(statement) }, entities));
+  }
+
+  /** For readiness probes. A pool that is merely busy counts as reachable, and probes never pile up. */
+  isReachable(): Promise<boolean> | boolean {
+    const { background: pool } = this.#server;
+    if (this.embedded || this.#probe) return pool.reachable;
+    const answered = (): void => void (this.#probe = undefined);
+    this.#probe = pool.read({ sql: 'select 1' }).then(answered, answered);
+    return Promise.race([this.#probe, sleep(this.#runtime.clock, PROBE_PATIENCE_MS)]).then(
+      () => pool.reachable,
+    );
   }
 
   status(): DatabaseStatus {

@@ -1,4 +1,4 @@
-import type { EntityName, FilterQuery } from '@mikro-orm/core';
+import { type EntityName, type FilterQuery, Utils } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { notFound } from '../core/breakwater-error.ts';
 import { createScope, currentScope, type Scope } from '../core/scope.ts';
@@ -58,6 +58,12 @@ export class DbHandle implements Db {
       if (isBadValue(error) && !attempt) return null;
       throw reported(lane, error);
     }
+  }
+
+  async getOrFail<Entity extends object>(entity: EntityName<Entity>, id: Key): Promise<Snapshot<Entity>> {
+    const found = await this.get(entity, id);
+    if (!found) throw notFound(Utils.className(entity));
+    return found;
   }
 
   async find<Entity extends object>(

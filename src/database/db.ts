@@ -13,6 +13,9 @@ export interface Db {
   /** Null for an id that doesn't exist, whatever its shape. Reads that wait together share one query. */
   get<Entity extends object>(entity: EntityName<Entity>, id: Key): Promise<Snapshot<Entity> | null>;
 
+  /** Like `get`, but throws NOT_FOUND instead of giving null. */
+  getOrFail<Entity extends object>(entity: EntityName<Entity>, id: Key): Promise<Snapshot<Entity>>;
+
   find<Entity extends object>(
     entity: EntityName<Entity>,
     where: FilterQuery<NoInfer<Entity>>,

@@ -30,6 +30,11 @@ export class ConnectionLost extends Error {
   }
 }
 
+/** A migration has changed what a prepared statement returns. It did not run, and will be prepared anew. */
+export class PlanOutdated extends Error {
+  override name = 'PlanOutdated';
+}
+
 export function commitUnknown(cause: unknown): BreakwaterError {
   const message = 'The connection to the database was lost during a commit, which may have happened.';
   return new BreakwaterError('OUTCOME_UNKNOWN', message, { cause });
@@ -65,11 +70,11 @@ export function isShared(error: unknown): boolean {
   return error instanceof BreakwaterError && error.code === 'OUTCOME_UNKNOWN';
 }
 
-// A demoted primary, and a kept plan that a migration has outdated: a new connection has neither problem.
-const SPOILING_STATES = new Set(['25006', '0A000']);
+const READ_ONLY = '25006';
 
+/** After a failover the old primary may still answer, and only a new connection finds the new one. */
 export function spoilsConnection(error: unknown): boolean {
-  return error instanceof ConnectionLost || SPOILING_STATES.has(sqlState(error) ?? '');
+  return error instanceof ConnectionLost || sqlState(error) === READ_ONLY;
 }
 
 /** A NUL would end the statement's text early, and the server would answer as if the connection were broken. */

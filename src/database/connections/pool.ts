@@ -1,7 +1,7 @@
 import type { PoolName } from '../../core/events/database-events.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import type { Connection, Driver, Result, Statement } from './driver.ts';
-import { ConnectionLost, DatabaseBusy, spoilsConnection } from './failures.ts';
+import { ConnectionLost, DatabaseBusy, PlanOutdated, spoilsConnection } from './failures.ts';
 import { Semaphore } from './semaphore.ts';
 
 export interface PoolStatus {
@@ -33,6 +33,11 @@ export class Pool {
     this.#driver = driver;
     this.#options = options;
     this.#permits = new Semaphore(runtime.clock, options.size);
+  }
+
+  /** Whether the last attempt to get a connection succeeded. */
+  get reachable(): boolean {
+    return this.#reachable;
   }
 
   status(): PoolStatus {
@@ -68,9 +73,9 @@ export class Pool {
       try {
         return { connection, result: await connection.run(first) };
       } catch (error) {
-        const spoiled = spoilsConnection(error);
+        const passing = error instanceof ConnectionLost || error instanceof PlanOutdated;
         await this.releaseAfter(connection, error);
-        if (!spoiled || triesLeft === 1 || this.#runtime.clock.now() > giveUpAt) throw error;
+        if (!passing || triesLeft === 1 || this.#runtime.clock.now() > giveUpAt) throw error;
       }
     }
   }
@@ -90,6 +95,7 @@ export class Pool {
       return result;
     } catch (error) {
       await this.releaseAfter(connection, error);
+      if (error instanceof PlanOutdated) return this.runOnce(statement);
       throw error;
     }
   }

@@ -10,7 +10,7 @@ import {
   SERVER_EPOCH,
   type Statement,
 } from './driver.ts';
-import { ConnectionLost, refuseNul } from './failures.ts';
+import { ConnectionLost, PlanOutdated, refuseNul } from './failures.ts';
 
 export interface PostgresDriverOptions {
   readonly clock: Clock;
@@ -51,8 +51,7 @@ export class PostgresDriver implements Driver {
   readonly #options: PostgresDriverOptions;
   readonly #servers = new WeakMap<pg.PoolClient, Server>();
   readonly #statementNames = new Map<string, string>();
-  // Other drivers may share a borrowed pool's connections.
-  readonly #namePrefix = `bw${crypto.randomUUID().slice(0, 8)}_`;
+  #namePrefix = newNamePrefix();
 
   constructor(pool: pg.Pool, options: PostgresDriverOptions) {
     this.#pool = pool;
@@ -106,12 +105,23 @@ export class PostgresDriver implements Driver {
       const name = reused && mayPrepare ? this.#nameFor(sql) : undefined;
       client.query<Row>({ text: sql, values: parameters as unknown[], name }, (error, answer) => {
         cancelTimer?.();
-        if (error) return reject(isLoss(error) ? new ConnectionLost(error) : error);
+        if (error) return reject(this.#explain(error, name));
         if (!Array.isArray(answer)) return resolve({ rows: answer.rows, count: answer.rowCount ?? 0 });
         const answers = answer as pg.QueryResult<Row>[];
         resolve({ rows: answers.flatMap(({ rows }) => rows), count: answers.at(-1)?.rowCount ?? 0 });
       });
     });
+  }
+
+  #explain(error: Error & { routine?: string }, statementName: string | undefined): Error {
+    if (isLoss(error)) return new ConnectionLost(error);
+    if (!statementName || error.routine !== 'RevalidateCachedQuery') return error;
+    // Every connection has the old plan, and new names retire them all at once.
+    if (statementName.startsWith(this.#namePrefix)) {
+      this.#namePrefix = newNamePrefix();
+      this.#statementNames.clear();
+    }
+    return new PlanOutdated(error.message, { cause: error });
   }
 
   #nameFor(sql: string): string | undefined {
@@ -120,6 +130,11 @@ export class PostgresDriver implements Driver {
       names.set(sql, this.#namePrefix + names.size);
     return names.get(sql);
   }
+}
+
+/** Random, as other drivers may share a borrowed pool's connections. */
+function newNamePrefix(): string {
+  return `breakwater_${crypto.randomUUID().slice(0, 8)}_`;
 }
 
 function isLoss(error: Error & { severity?: string; code?: string }): boolean {

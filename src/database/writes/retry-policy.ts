@@ -2,7 +2,7 @@ import { sleep } from '../../core/clock.ts';
 import { type Duration, milliseconds } from '../../core/duration.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { UsageError } from '../../core/usage-error.ts';
-import { DatabaseBusy, sqlState } from '../connections/failures.ts';
+import { DatabaseBusy, PlanOutdated, sqlState } from '../connections/failures.ts';
 
 export interface RetryOptions {
   /** Tries after the first. Default 2. */
@@ -44,7 +44,8 @@ const DEADLOCK = '40P01';
 
 export function isConflict(error: unknown): boolean {
   const state = sqlState(error);
-  if (state === SERIALIZATION_FAILURE || state === DEADLOCK || error instanceof RowChanged) return true;
+  if (state === SERIALIZATION_FAILURE || state === DEADLOCK) return true;
+  if (error instanceof RowChanged || error instanceof PlanOutdated) return true;
   // MikroORM uses one class for a lost race and for a version that the program itself demanded.
   return error instanceof Error && error.name === 'OptimisticLockError' && error.message.endsWith('failed');
 }
