@@ -12,7 +12,7 @@ export function isGraphqlName(name: string): boolean {
 export function pascalCase(text: string): string {
   const spelled = text.replace(/^\+(?=\d)/, 'plus ').replace(/^-(?=\d)/, 'minus ');
   const unaccented = spelled.normalize('NFKD').replaceAll(/\p{Mark}/gu, '');
-  const words = unaccented.match(/[a-z\d]+/gi) ?? [];
+  const words = (/[a-z]/.test(text) ? unaccented : unaccented.toLowerCase()).match(/[a-z\d]+/gi) ?? [];
   return words.map((word) => word[0]!.toUpperCase() + word.slice(1)).join('');
 }
 

@@ -1,6 +1,6 @@
 import { upgradeFromTwoToThree } from '@scalar/openapi-upgrader/2.0-to-3.0';
 import { ImportError } from '../import-error.ts';
-import { asList, asNode, isNode, type JsonNode } from './json-node.ts';
+import { asList, asNode, asText, isNode, type JsonNode } from './json-node.ts';
 
 const FORM = 'application/x-www-form-urlencoded';
 
@@ -42,7 +42,9 @@ function tidyMediaTypes(owner: JsonNode): void {
 
 function tidyParameters(owner: JsonNode): JsonNode[] {
   const parameters = asList(owner.parameters).filter(isNode);
-  for (const parameter of parameters) if (!parameter.$ref) parameter.in ??= 'nowhere';
+  for (const parameter of parameters.filter(({ $ref }) => !$ref)) {
+    parameter.in = asText(parameter.in)?.toLowerCase().replace('formdata', 'formData') ?? 'nowhere';
+  }
   if ('parameters' in owner) owner.parameters = parameters;
   return parameters;
 }

@@ -1,3 +1,5 @@
+import { GraphQLError } from 'graphql';
+
 type Fields = Readonly<Record<string, unknown>>;
 
 /** Resolves a field whose name at the service GraphQL doesn't allow. */
@@ -32,5 +34,8 @@ export function fromInput<Input>(input: Input, rules: InputRules): Input {
     .filter(([name]) => name !== spread)
     .map(([name, value]) => [rename?.[name] ?? name, convert?.[name]?.(value) ?? value]);
   const others = spread === undefined ? undefined : (input as Fields)[spread];
+  if (others != null && (typeof others !== 'object' || Array.isArray(others))) {
+    throw new GraphQLError(`${spread} must be an object.`, { extensions: { code: 'BAD_USER_INPUT' } });
+  }
   return { ...(others as Fields), ...Object.fromEntries(fields) } as Input;
 }
