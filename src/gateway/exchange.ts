@@ -1,7 +1,7 @@
 import type { ExecutionResult } from 'graphql';
 import type { Scope } from '../core/scope.ts';
+import type { KeyedRun } from '../durable/idempotency/keyed-run.ts';
 import type { Context } from './context.ts';
-import type { KeyClaim } from './execution/keyed-mutation.ts';
 import type { OperationPlan } from './execution/operation-plan.ts';
 
 /** What the HTTP side and the executor, on either side of Apollo Server, know about one request. */
@@ -10,7 +10,7 @@ export interface Exchange {
   /** Set once the operation is known to be valid. */
   plan: OperationPlan | undefined;
   /** Set while a keyed mutation runs. */
-  claim: KeyClaim | undefined;
+  claim: KeyedRun | undefined;
   replayed: boolean;
   /** A result with errors, on its way to Apollo Server's handling of them. */
   failedResult: ExecutionResult | undefined;

@@ -6,7 +6,6 @@ import type { Db } from '../database/db.ts';
 import { openKeySource } from './auth/key-source.ts';
 import { TokenVerifier } from './auth/token-verifier.ts';
 import { AllowList } from './execution/allow-list.ts';
-import { startApollo } from './execution/apollo-pipeline.ts';
 import { ErrorPresenter } from './execution/error-presenter.ts';
 import { Executor } from './execution/executor.ts';
 import type { KeyStore } from './execution/keyed-mutation.ts';
@@ -64,7 +63,9 @@ export async function startGateway(parts: GatewayParts): Promise<Gateway> {
 
   const presenter = new ErrorPresenter(settings);
   const executor = new Executor({ schema, limits, clock: runtime.clock, presenter, keys });
-  const apollo = await startApollo({
+  // Apollo Server requires lru-cache, and jest can't load one module by `require` and `import` in the same step.
+  const { startPipeline } = await import('./execution/apollo-pipeline.ts');
+  const pipeline = await startPipeline({
     schema,
     executor,
     presenter,
@@ -74,7 +75,7 @@ export async function startGateway(parts: GatewayParts): Promise<Gateway> {
   });
   const keySource = await openKeySource(runtime, tokens);
   const verifier = new TokenVerifier(tokens, keySource, options.caller);
-  const service = new GraphQLService({ apollo, verifier, allowList, limits, options, db });
+  const service = new GraphQLService({ pipeline, verifier, allowList, limits, options, db });
   const endpoint = new GraphQLEndpoint({ runtime, service, presenter, deadlineMs: limits.deadlineMs });
   const admission = new Admission(runtime);
 
@@ -86,7 +87,7 @@ export async function startGateway(parts: GatewayParts): Promise<Gateway> {
     limits.receiveMs,
     routes({ endpoint, admission, corsOrigins, graphiql, ready }),
   );
-  const release = (): Promise<void> => keySource.close().then(() => apollo.stop());
+  const release = (): Promise<void> => keySource.close().then(() => pipeline.stop());
   const port = await listener.listen(host, settings.port).catch(async (error: unknown) => {
     await release();
     throw error;

@@ -1,8 +1,10 @@
+import type { IncomingMessage } from 'node:http';
 import {
   ApolloServer,
   type ApolloServerOptions,
   type ApolloServerPlugin,
   type GraphQLRequestListener,
+  type GraphQLResponse,
   HeaderMap,
 } from '@apollo/server';
 import * as disabled from '@apollo/server/plugin/disabled';
@@ -10,12 +12,12 @@ import { execute, GraphQLError, type GraphQLSchema, type ValidationRule } from '
 import type { EventMap, Events } from '../../core/events/events.ts';
 import { EXCHANGE, type RequestContext } from '../exchange.ts';
 import type { GatewayOptions } from '../gateway-options.ts';
+import type { GraphQLParameters } from '../http/read-parameters.ts';
 import { FEDERATION_FIELDS } from '../schema/merge-resolvers.ts';
 import { documentStore, persistedQueryStore } from './document-store.ts';
 import type { ErrorPresenter } from './error-presenter.ts';
 import type { Executor } from './executor.ts';
 
-export type Apollo = ApolloServer<RequestContext>;
 type Plugin = ApolloServerPlugin<RequestContext>;
 type Options = ApolloServerOptions<RequestContext>;
 
@@ -28,19 +30,31 @@ export interface PipelineParts {
   readonly introspection: boolean;
 }
 
+export interface Pipeline {
+  run(
+    parameters: GraphQLParameters,
+    request: IncomingMessage,
+    search: string,
+    context: RequestContext,
+  ): Promise<GraphQLResponse>;
+  stop(): Promise<void>;
+}
+
+const NO_HEAD = { headers: new HeaderMap() };
 const MOST_VALIDATION_ERRORS = 10;
 const NO_VARIABLES = Object.freeze({});
 
 /** Apollo Server parses, validates, keeps persisted queries and calls plugins; our executor does the running. */
-export async function startApollo(parts: PipelineParts): Promise<Apollo> {
+export async function startPipeline(parts: PipelineParts): Promise<Pipeline> {
   const { schema, executor, presenter, events, options, introspection } = parts;
   const plugins = [...(options.plugins ?? [])] as Plugin[];
   if (options.federatedTracing) {
     const { ApolloServerPluginInlineTrace } = await import('@apollo/server/plugin/inlineTrace');
     plugins.push(ApolloServerPluginInlineTrace());
   }
+  const hasPlugins = plugins.length > 0;
   // Only where no plugin could miss the hooks that it skips.
-  if (plugins.length === 0) plugins.push(shortcut(executor));
+  if (!hasPlugins) plugins.push(shortcut(executor));
 
   const apollo = new ApolloServer<RequestContext>({
     gateway: executingWith(executor, schema),
@@ -56,7 +70,23 @@ export async function startApollo(parts: PipelineParts): Promise<Apollo> {
     logger: loggerFor(events),
   });
   await apollo.start();
-  return apollo;
+
+  return {
+    run(parameters, request, search, contextValue) {
+      const { query, operationName, variables, extensions } = parameters;
+      // Apollo Server itself reads only the method; the rest is for plugins.
+      const headers = hasPlugins ? headerMapOf(request) : NO_HEAD.headers;
+      const http = { method: request.method!, headers, search, body: parameters };
+      return apollo.executeOperation({ query, operationName, variables, extensions, http }, { contextValue });
+    },
+    stop: () => apollo.stop(),
+  };
+}
+
+function headerMapOf({ headers }: IncomingMessage): HeaderMap {
+  const map = new HeaderMap();
+  for (const [name, value] of Object.entries(headers)) map.set(name, String(value));
+  return map;
 }
 
 /** The `gateway` option is Apollo Server's seam for another executor. */
@@ -98,8 +128,6 @@ function shortcut(executor: Executor): Plugin {
   const started = Promise.resolve(listener);
   return { requestDidStart: () => started };
 }
-
-const NO_HEAD = { headers: new HeaderMap() };
 
 /** Apollo Server leaves this symbol on the context when a plugin has a `willResolveField` hook for the request. */
 function hasFieldHooks(context: object): boolean {

@@ -28,6 +28,8 @@ export interface Fitness {
   readonly fieldCount: number;
   /** The variables that `@skip` and `@include` read. */
   readonly conditions: readonly string[];
+  /** Those, and variables inside a list or an input object, where graphql-jit mistreats a null or missing one. */
+  readonly neededVariables: readonly string[];
   /** graphql-jit neither checks `@oneOf` nor bounds the errors of a long list, so graphql-js checks these first. */
   readonly hasStructuredVariables: boolean;
 }
@@ -39,6 +41,7 @@ export function assessFitness(
 ): Fitness | undefined {
   const typeInfo = new TypeInfo(schema);
   const conditions = new Set<string>();
+  const nested = new Set<string>();
   let fit = true;
   let hasStructuredVariables = false;
 
@@ -59,10 +62,8 @@ export function assessFitness(
       VariableDefinition() {
         if (!isLeafType(getNullableType(typeInfo.getInputType()))) hasStructuredVariables = true;
       },
-      Variable(_node, _key, parent) {
-        // Inside a list or an input object, it treats a missing or null variable differently.
-        const nested = Array.isArray(parent) || (parent as ASTNode).kind === Kind.OBJECT_FIELD;
-        if (nested) fit = false;
+      Variable({ name }, _key, parent) {
+        if (Array.isArray(parent) || (parent as ASTNode).kind === Kind.OBJECT_FIELD) nested.add(name.value);
       },
     }),
   );
@@ -75,9 +76,13 @@ export function assessFitness(
     }, 0);
   const fieldCount = countFields(operation.selectionSet);
 
-  return fit && fieldCount <= MOST_FIELDS
-    ? { fieldCount, conditions: [...conditions], hasStructuredVariables }
-    : undefined;
+  if (!fit || fieldCount > MOST_FIELDS) return undefined;
+  return {
+    fieldCount,
+    conditions: [...conditions],
+    neededVariables: [...conditions, ...nested],
+    hasStructuredVariables,
+  };
 }
 
 /**

@@ -7,27 +7,14 @@ import {
 } from 'graphql';
 import { badInput, BreakwaterError } from '../../core/breakwater-error.ts';
 import { runInScope, type Scope } from '../../core/scope.ts';
-import type { WriteJournal } from '../../core/write-journal.ts';
-import type { Db } from '../../database/db.ts';
+import type { IdempotencyKeys } from '../../durable/idempotency/idempotency-keys.ts';
 import type { Context } from '../context.ts';
 import { EXCHANGE, type RequestContext } from '../exchange.ts';
 import type { Variables } from '../limits/operation-cost.ts';
 import { type ErrorPresenter, ReplayedError } from './error-presenter.ts';
 import type { OperationPlan } from './operation-plan.ts';
 
-export interface KeyClaim {
-  part(responseKey: string): { db(db: Db): Db; readonly journal: WriteJournal };
-  finish(ending: { answer: string | undefined; failed: boolean }): Promise<void>;
-}
-
-/** What the gateway needs of the store of idempotency keys. */
-export interface KeyStore {
-  claim(request: {
-    caller: string;
-    key: string;
-    fingerprint: string;
-  }): Promise<{ readonly kind: 'replay'; readonly answer: string } | KeyClaim>;
-}
+export type KeyStore = Pick<IdempotencyKeys, 'claim'>;
 
 export interface KeyedMutation {
   readonly header: string;
@@ -64,7 +51,7 @@ export async function runKeyed(
     return { data, errors: errors?.map((error) => new ReplayedError(error)) };
   }
 
-  let ending: Parameters<KeyClaim['finish']>[0] = { answer: undefined, failed: true };
+  let ending: { answer: string | undefined; failed: boolean } = { answer: undefined, failed: true };
   try {
     exchange.claim = claim;
     const result = await execute();
@@ -82,9 +69,13 @@ export function withOwnJournal(resolve: GraphQLFieldResolver<unknown, Context>):
     const exchange = (context as Partial<RequestContext>)[EXCHANGE];
     if (!exchange?.claim) return resolve(source, args, context, info);
     const part = exchange.claim.part(String(info.path.key));
-    return runInScope({ ...exchange.scope, journal: part.journal }, () =>
-      resolve(source, args, { ...context, db: part.db(context.db) }, info),
-    );
+    return runInScope({ ...exchange.scope, journal: part.journal }, async () => {
+      try {
+        return await resolve(source, args, { ...context, db: part.db(context.db) }, info);
+      } catch (error) {
+        throw part.explain(error);
+      }
+    });
   };
 }
 

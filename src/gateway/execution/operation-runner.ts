@@ -75,11 +75,9 @@ export class OperationRunner {
 
     const valueOf = (name: string): unknown =>
       Object.hasOwn(variables, name) ? variables[name] : defaults[name];
+    if (fitness.neededVariables.some((name) => valueOf(name) == null)) return undefined;
     let key = history.id;
-    for (const name of fitness.conditions) {
-      if (valueOf(name) === null) return undefined;
-      key += valueOf(name) === true ? '+' : '-';
-    }
+    for (const name of fitness.conditions) key += valueOf(name) === true ? '+' : '-';
     return this.#compiled.get(key) ?? this.#compile(key, plan, history, (name) => valueOf(name) === true);
   }
 

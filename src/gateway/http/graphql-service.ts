@@ -1,11 +1,11 @@
 import type { IncomingMessage } from 'node:http';
-import { type GraphQLResponse, HeaderMap } from '@apollo/server';
+import type { GraphQLResponse } from '@apollo/server';
 import type { FormattedExecutionResult } from 'graphql';
 import type { Db } from '../../database/db.ts';
 import type { TokenVerifier } from '../auth/token-verifier.ts';
 import { EXCHANGE, type Exchange, type RequestContext } from '../exchange.ts';
 import type { AllowList } from '../execution/allow-list.ts';
-import type { Apollo } from '../execution/apollo-pipeline.ts';
+import type { Pipeline } from '../execution/apollo-pipeline.ts';
 import type { GatewayOptions } from '../gateway-options.ts';
 import type { Limits } from '../limits/limits.ts';
 import { QueryGate } from '../limits/query-gate.ts';
@@ -15,7 +15,7 @@ import { BodyReader } from './body-reader.ts';
 import { readParameters } from './read-parameters.ts';
 
 export interface ServiceParts {
-  readonly apollo: Apollo;
+  readonly pipeline: Pipeline;
   readonly verifier: TokenVerifier;
   readonly allowList: AllowList | undefined;
   readonly limits: Limits;
@@ -23,48 +23,31 @@ export interface ServiceParts {
   readonly db: () => Db;
 }
 
-const NO_HEADERS = new HeaderMap();
-
 /** From an HTTP request to its answer: the guards in order of their cost, then Apollo Server. */
 export class GraphQLService {
   readonly #parts: ServiceParts;
   readonly #bodies: BodyReader;
   readonly #gate: QueryGate;
-  readonly #hasPlugins: boolean;
 
   constructor(parts: ServiceParts) {
     this.#parts = parts;
     this.#bodies = new BodyReader(parts.limits.bodyBytes);
     this.#gate = new QueryGate(parts.limits);
-    this.#hasPlugins = Boolean(parts.options.plugins?.length || parts.options.federatedTracing);
   }
 
   async answer(request: IncomingMessage, search: string, exchange: Exchange): Promise<Answer> {
-    const { apollo, verifier, allowList, limits, options, db } = this.#parts;
+    const { pipeline, verifier, allowList, limits, options, db } = this.#parts;
     const given = await readParameters(request, search, this.#bodies);
     const verified = verifier.callerOf(request.headers.authorization);
     const caller = verified instanceof Promise ? await verified : verified;
-    const { query, operationName, variables, extensions } = allowList ? allowList.admit(given) : given;
-    if (query) this.#gate.check(query);
-    if (variables) checkVariables(variables, limits);
+    const parameters = allowList ? allowList.admit(given) : given;
+    if (parameters.query) this.#gate.check(parameters.query);
+    if (parameters.variables) checkVariables(parameters.variables, limits);
 
-    const contextValue = { db: db(), caller, [EXCHANGE]: exchange } as RequestContext;
-    if (options.context) Object.assign(contextValue, await options.context(contextValue));
-    // Apollo Server itself reads only the method; the rest is for plugins.
-    const headers = this.#hasPlugins ? headerMapOf(request) : NO_HEADERS;
-    const http = { method: request.method!, headers, search, body: given };
-    const response = await apollo.executeOperation(
-      { query, operationName, variables, extensions, http },
-      { contextValue },
-    );
-    return toAnswer(response, exchange);
+    const context = { db: db(), caller, [EXCHANGE]: exchange } as RequestContext;
+    if (options.context) Object.assign(context, await options.context(context));
+    return toAnswer(await pipeline.run(parameters, request, search, context), exchange);
   }
-}
-
-function headerMapOf({ headers }: IncomingMessage): HeaderMap {
-  const map = new HeaderMap();
-  for (const [name, value] of Object.entries(headers)) map.set(name, String(value));
-  return map;
 }
 
 function toAnswer({ http, body }: GraphQLResponse, { scope, plan, replayed }: Exchange): Answer {

@@ -3,13 +3,16 @@ import {
   coerceInputValue,
   type FieldNode,
   getNamedType,
-  type GraphQLInputType,
+  getNullableType,
   type GraphQLInterfaceType,
   type GraphQLNamedType,
   type GraphQLObjectType,
+  type GraphQLOutputType,
   type GraphQLSchema,
   isInterfaceType,
   isLeafType,
+  isListType,
+  isNonNullType,
   isObjectType,
   isSpecifiedScalarType,
   Kind,
@@ -23,6 +26,11 @@ import { federationName } from './federation-link.ts';
 
 export type EntityType = GraphQLObjectType | GraphQLInterfaceType;
 export type Reference = Record<string, unknown>;
+
+interface KeyReader {
+  readonly isIn: (given: Reference) => boolean;
+  readonly read: (given: Reference) => Reference;
+}
 
 /** The `fields` of each `@key` by which this subgraph can look the type up. */
 function resolvableKeys(schema: GraphQLSchema, type: EntityType): string[] {
@@ -40,14 +48,12 @@ export function isEntity(schema: GraphQLSchema, type: GraphQLNamedType): type is
  */
 export function referenceReader(schema: GraphQLSchema, type: EntityType): (given: Reference) => Reference {
   const keys = resolvableKeys(schema, type);
-  const selections = keys.map((fields) => parseKey(type, fields));
-  const readers = selections.map((selection) => keyReader(type, selection));
-  const names = selections.map((selection) => fieldsOf(selection).map(({ name }) => name.value));
+  const readers = keys.map((fields) => keyReader(type, parseKey(type, fields)));
   return (given) => {
-    if (!names.some((key) => key.every((name) => given[name] !== undefined))) {
+    if (!readers.some(({ isIn }) => isIn(given))) {
       throw badInput('representations', `must give a key of ${type.name}: ${keys.join(', or ')}`);
     }
-    return readers.reduce((reference, read) => read(reference), given);
+    return readers.reduce((reference, { read }) => read(reference), given);
   };
 }
 
@@ -59,34 +65,43 @@ function parseKey(type: EntityType, fields: string): SelectionSetNode {
   }
 }
 
-function fieldsOf({ selections }: SelectionSetNode): FieldNode[] {
-  return selections.filter((selection) => selection.kind === Kind.FIELD);
+function keyReader(type: EntityType, { selections }: SelectionSetNode): KeyReader {
+  const fields = selections
+    .filter((selection) => selection.kind === Kind.FIELD)
+    .map((field) => ({ name: field.name.value, read: valueReader(type, field) }));
+  return {
+    isIn: (given) => fields.every(({ name }) => given[name] !== undefined),
+    read(given) {
+      const reference = { ...given };
+      for (const { name, read } of fields) if (given[name] !== undefined) reference[name] = read(given[name]);
+      return reference;
+    },
+  };
 }
 
-function keyReader(type: EntityType, key: SelectionSetNode): (given: Reference) => Reference {
-  const fields = fieldsOf(key).map(({ name: { value: name }, selectionSet }) => {
-    const fieldType = type.getFields()[name]?.type;
-    if (!fieldType) throw new StartupError(`A @key names ${type.name}.${name}, which is not in the schema.`);
-    const named = getNamedType(fieldType);
-    const readNested = selectionSet && !isLeafType(named) && keyReader(named as EntityType, selectionSet);
-    const refuse = (): never => {
-      throw badInput(name, `must be a ${fieldType.toString()} in a key of ${type.name}`);
-    };
-    const read = (value: unknown): unknown => {
-      if (isLeafType(named)) {
-        const coerced = coerceInputValue(value, fieldType as GraphQLInputType, refuse);
-        // As in any subgraph, enums and custom scalars stay as the router sent them.
-        return isSpecifiedScalarType(named) ? coerced : value;
-      }
-      if (Array.isArray(value)) return value.map(read);
-      if (typeof value !== 'object' || !readNested) return refuse();
-      return value && readNested(value as Reference);
-    };
-    return { name, read };
-  });
-  return (given) => {
-    const reference = { ...given };
-    for (const { name, read } of fields) if (given[name] !== undefined) reference[name] = read(given[name]);
-    return reference;
+function valueReader(
+  owner: EntityType,
+  { name: { value: name }, selectionSet }: FieldNode,
+): (value: unknown) => unknown {
+  const declared = owner.getFields()[name]?.type;
+  if (!declared) throw new StartupError(`A @key names ${owner.name}.${name}, which is not in the schema.`);
+  const named = getNamedType(declared);
+  const nested =
+    selectionSet && !isLeafType(named) ? keyReader(named as EntityType, selectionSet) : undefined;
+  const refuse = (): never => {
+    throw badInput(name, `must fit the type ${declared.toString()} in a key of ${owner.name}`);
   };
+
+  function read(value: unknown, type: GraphQLOutputType): unknown {
+    if (value === null) return isNonNullType(type) ? refuse() : null;
+    const nullable = getNullableType(type);
+    if (isListType(nullable))
+      return Array.isArray(value) ? value.map((item) => read(item, nullable.ofType)) : refuse();
+    if (!isLeafType(named))
+      return nested?.isIn(value as Reference) ? nested.read(value as Reference) : refuse();
+    const coerced = coerceInputValue(value, named, refuse);
+    // As in any subgraph, enums and custom scalars stay as the router sent them.
+    return isSpecifiedScalarType(named) ? coerced : value;
+  }
+  return (value) => read(value, declared);
 }

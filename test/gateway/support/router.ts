@@ -1,0 +1,68 @@
+import { once } from 'node:events';
+import { createServer, type RequestListener } from 'node:http';
+import { buildSubgraphSchema } from '@apollo/subgraph';
+import { composeServices } from '@theguild/federation-composition';
+import { parse } from 'graphql';
+import { createHandler } from 'graphql-http/lib/use/http';
+
+async function listen(handle: RequestListener) {
+  const server = createServer(handle);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    url: `http://127.0.0.1:${(server.address() as any).port}/graphql`,
+    close: () => void server.close().closeAllConnections(),
+  };
+}
+
+async function post(url: string, query: string, variables?: object, headers?: Record<string, string>) {
+  const body = JSON.stringify({ query, variables });
+  const response = await fetch(url, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json', ...headers },
+    body,
+  });
+  return (await response.json()) as any;
+}
+
+export type Router = Awaited<ReturnType<typeof startRouter>>;
+
+/** Hive Gateway, set up as docs/federation.md says, before our subgraph and a plain one made of `other`. */
+export async function startRouter(ourUrl: string, other: { sdl: string; resolvers: any }) {
+  const { createGatewayRuntime } = await import('@graphql-hive/gateway-runtime');
+  const schema = buildSubgraphSchema([{ typeDefs: parse(other.sdl), resolvers: other.resolvers }]);
+  const second = await listen(createHandler({ schema }));
+  const services = await Promise.all(
+    Object.entries({ ours: ourUrl, other: second.url }).map(async ([name, url]) => {
+      const { data } = await post(url, '{ _service { sdl } }');
+      return { name, url, typeDefs: parse(data._service.sdl) };
+    }),
+  );
+  const { supergraphSdl, errors } = composeServices(services);
+  if (errors) {
+    second.close();
+    throw new Error(errors.join('\n'));
+  }
+
+  const runtime = createGatewayRuntime({
+    supergraph: supergraphSdl,
+    logging: false,
+    propagateHeaders: {
+      fromClientToSubgraphs: ({ request }) => ({
+        authorization: request.headers.get('authorization'),
+        'idempotency-key': request.headers.get('idempotency-key'),
+        'idempotency-scope': 'root-fields',
+      }),
+    },
+  });
+  const router = await listen(runtime as never);
+  return {
+    supergraphSdl,
+    ask: (query: string, variables?: object, headers?: Record<string, string>) =>
+      post(router.url, query, variables, headers),
+    async close() {
+      router.close();
+      second.close();
+      await runtime[Symbol.asyncDispose]();
+    },
+  };
+}

@@ -1,0 +1,68 @@
+import { createRuntime } from '../../../src/core/runtime.ts';
+import { SettingsReader } from '../../../src/core/settings-reader.ts';
+import { signToken } from '../../../src/gateway/auth/sign-token.ts';
+import { readGatewaySettings } from '../../../src/gateway/gateway-settings.ts';
+import { type GatewayParts, startGateway } from '../../../src/gateway/gateway.ts';
+import { buildSchema } from '../../../src/gateway/schema/build-schema.ts';
+
+export const SECRET = 'a secret that is long enough for HS256';
+
+export interface Fixture extends Partial<GatewayParts> {
+  sdl: string;
+  resolvers: object;
+  env?: Record<string, string | undefined>;
+}
+
+export const schemaOf = (sdl: string, resolvers: object) =>
+  buildSchema([{ name: 'test.graphql', text: sdl }], [{ name: 'test.ts', resolvers }]);
+
+export type Served = Awaited<ReturnType<typeof serve>>;
+
+/** A gateway on a free loopback port. Declare it with `await using`, or call `drain`. */
+export async function serve({ sdl, resolvers, env, ...parts }: Fixture) {
+  const reader = new SettingsReader({ PORT: '0', JWT_SECRET: SECRET, SHUTDOWN_DELAY_MS: '0', ...env });
+  const settings = readGatewaySettings(reader);
+  reader.assertValid();
+  const runtime = parts.runtime ?? createRuntime();
+  const gateway = await startGateway({
+    runtime,
+    settings,
+    schema: schemaOf(sdl, resolvers),
+    options: {},
+    root: '.',
+    ready: () => true,
+    db: () => ({}) as never,
+    ...parts,
+  });
+
+  async function post(body: unknown, headers: Record<string, string> = {}, signal?: AbortSignal) {
+    const response = await fetch(gateway.url, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', ...headers },
+      body: typeof body === 'string' || ArrayBuffer.isView(body) ? (body as string) : JSON.stringify(body),
+      signal,
+    });
+    const text = await response.text();
+    const result = JSON.parse(text);
+    const { status, headers: answered } = response;
+    return { status, headers: answered, text, ...result, error: result.errors?.[0]?.extensions };
+  }
+
+  return {
+    ...gateway,
+    runtime,
+    post,
+    ask: (query: string, variables?: object, headers?: Record<string, string>) =>
+      post({ query, variables }, headers),
+    as: async (id: string, ...scopes: string[]) => ({
+      authorization: `Bearer ${await signToken(settings.tokens, { id, scopes })}`,
+    }),
+    /** Everything emitted under this name from now on. */
+    heard(name: Parameters<typeof runtime.events.on>[0]) {
+      const events: any[] = [];
+      runtime.events.on(name, (event) => events.push(event));
+      return events;
+    },
+    [Symbol.asyncDispose]: () => gateway.drain(2000),
+  };
+}
