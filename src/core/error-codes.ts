@@ -11,6 +11,13 @@ export const errorCodes = {
   UPSTREAM_UNAVAILABLE: 'Breaker open, no connection, or a read that failed; nothing was changed.',
   DATABASE_BUSY: 'No connection or lock in time; nothing was changed.',
   OUTCOME_UNKNOWN: 'A write or a commit was sent and no answer came; it may have happened.',
+  OVERLOADED: 'The server shed the request before doing anything; try again after `Retry-After`.',
+  BAD_REQUEST: 'The HTTP request is not one that GraphQL over HTTP allows.',
+  GRAPHQL_PARSE_FAILED: 'The document has a syntax error.',
+  GRAPHQL_VALIDATION_FAILED: 'The document does not fit the schema.',
+  OPERATION_RESOLUTION_FAILURE: 'The document has no operation of that name, or several and none was named.',
+  PERSISTED_QUERY_NOT_FOUND: 'No document is known by this hash; send it in full.',
+  PERSISTED_QUERY_NOT_IN_LIST: 'The operation is not on the allow-list.',
   INTERNAL_SERVER_ERROR: 'Any other failure; `extensions.requestId` finds it in the logs.',
 } as const;
 

@@ -48,6 +48,19 @@ describeOnPostgres('while rows are locked elsewhere', () => {
   });
 });
 
+describeOnPostgres('one write path', () => {
+  const suite = usePostgres({ poolSize: 1 });
+
+  test('updates and units of work share one prepared statement', async () => {
+    const { db } = suite;
+    const id = await insert(db, 'account', { balance: 0 });
+    await db.update(Account, id, (account) => void (account.balance += 1));
+    await db.unitOfWork(async (tx) => void ((await tx.get(Account, id))!.balance += 1));
+    const runs = `select (generic_plans + custom_plans)::int as runs from pg_prepared_statements where statement like 'update%'`;
+    expect(await db.query(runs)).toEqual([{ runs: 2 }]);
+  });
+});
+
 describeOnPostgres('every wait ends', () => {
   const suite = usePostgres();
   const withTimeouts = async (

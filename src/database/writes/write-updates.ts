@@ -39,8 +39,9 @@ function shapeOf({ meta, payload }: Update): string {
 }
 
 function isPlain({ meta, payload, schema }: Update): boolean {
-  if (meta.inheritanceType === 'tpt' || meta.concurrencyCheckKeys.size > 0 || schema !== meta.schema)
-    return false;
+  if (meta.inheritanceType === 'tpt' || meta.concurrencyCheckKeys.size > 0) return false;
+  // The same entity in another schema, as `em.fork({ schema })` gives.
+  if ((schema ?? 'public') !== (meta.schema ?? 'public')) return false;
   if (meta.properties[meta.versionProperty]?.runtimeType === 'Date') return false;
   return Object.entries(payload).every(([name, value]) => {
     const prop = meta.properties[name];
