@@ -1,0 +1,34 @@
+import { BreakwaterError } from '../core/breakwater-error.ts';
+import { UpstreamError } from '../upstream/upstream-error.ts';
+import { storableText } from './stored-value.ts';
+
+export function hasCode(error: unknown, ...codes: string[]): error is BreakwaterError {
+  return error instanceof BreakwaterError && codes.includes(error.code);
+}
+
+/** Whether trying again later may help. */
+export function isTransient(error: unknown): boolean {
+  return retryAfterMs(error) !== undefined || hasCode(error, 'DATABASE_BUSY', 'OUTCOME_UNKNOWN');
+}
+
+export function retryAfterMs(error: unknown): number | undefined {
+  return error instanceof BreakwaterError ? error.retryAfterMs : undefined;
+}
+
+/** Our own breaker or bulkhead turned the call away, which says nothing about this piece of work. */
+export function wasTurnedAway(error: unknown): boolean {
+  return error instanceof UpstreamError && (error.reason === 'breaker-open' || error.reason === 'busy');
+}
+
+/** For an operator. */
+export function describeFailure(error: unknown): string {
+  return storableText(
+    String(error instanceof BreakwaterError ? `${error.code}: ${error.message}` : error),
+    500,
+  );
+}
+
+/** Doubles from `firstMs` up to `longestMs`, less up to a quarter, so that work that failed together spreads out. */
+export function backOffMs(failures: number, firstMs: number, longestMs: number, random: number): number {
+  return Math.min(firstMs * 2 ** Math.min(failures - 1, 40), longestMs) * (1 - random / 4);
+}

@@ -1,0 +1,81 @@
+import { BreakwaterError } from '../../core/breakwater-error.ts';
+import { LEASE_SQL } from '../background/heartbeat.ts';
+import type { Queryable } from '../host.ts';
+import type { WriteEntry } from '../journal/recorded-write.ts';
+import type { Entries } from '../journal/replay.ts';
+
+/** `result` is what a commit returned, and `error` what a step threw without changing anything. */
+export type KeyEntry =
+  | WriteEntry
+  | { readonly kind: 'committed'; readonly result: string; readonly input?: undefined }
+  | { readonly kind: 'failed'; readonly error: string; readonly input?: undefined };
+
+/** An idempotency key under this request's lease. A request that has lost the lease can store nothing. */
+export class KeyClaim {
+  readonly id: string;
+  readonly lease: string;
+  /** What earlier requests with this key did before they were cut short. */
+  readonly earlier: Entries<KeyEntry>;
+
+  constructor(id: string, lease: string, earlier: Entries<KeyEntry>) {
+    this.id = id;
+    this.lease = lease;
+    this.earlier = earlier;
+  }
+
+  /** In a transaction this locks the key, so a takeover waits to see whether the transaction commits. */
+  async put(db: Queryable, entries: Entries<KeyEntry>): Promise<void> {
+    const held = await this.#set(db, `journal = journal || $3::text::jsonb`, JSON.stringify(entries));
+    if (!held) throw keyInUse();
+  }
+
+  async remove(db: Queryable, position: string): Promise<void> {
+    await this.#set(db, 'journal = journal - $3::text', position);
+  }
+
+  async answerWith(db: Queryable, answer: string): Promise<void> {
+    await this.#set(db, `answer = $3, journal = '{}', lease = null`, answer);
+  }
+
+  /** The next request with this key takes over at once. */
+  async letGo(db: Queryable): Promise<void> {
+    await this.#set(db, 'lease = null, leased_until = now()');
+  }
+
+  /** Frees the key for any request, unless something was or may have been changed under it. */
+  async forgetIfIdle(db: Queryable): Promise<boolean> {
+    const deleted = await db.query(
+      `delete from breakwater.idempotency_key where id = $1 and lease = $2
+         and not exists (select from jsonb_each(journal) where value->>'kind' not in ('refused', 'failed'))
+       returning 1`,
+      [this.id, this.lease],
+    );
+    return deleted.length > 0;
+  }
+
+  async #set(db: Queryable, assignments: string, ...values: string[]): Promise<boolean> {
+    const updated = await db.query(
+      `update breakwater.idempotency_key set ${assignments} where id = $1 and lease = $2 returning 1`,
+      [this.id, this.lease, ...values],
+    );
+    return updated.length > 0;
+  }
+}
+
+export async function renewClaims(db: Queryable, claims: readonly KeyClaim[]): Promise<void> {
+  await db.query(
+    `update breakwater.idempotency_key set leased_until = now() + ${LEASE_SQL}
+     where id = any (array(
+       select id from breakwater.idempotency_key where id = any ($1::text[]) and lease = any ($2::uuid[])
+       for update skip locked))`,
+    [claims.map(({ id }) => id), claims.map(({ lease }) => lease)],
+  );
+}
+
+export function keyInUse(): BreakwaterError {
+  return new BreakwaterError(
+    'IDEMPOTENCY_KEY_IN_USE',
+    'A request with this Idempotency-Key is still running. Try again with the same key.',
+    { retryAfterMs: 1_000 },
+  );
+}

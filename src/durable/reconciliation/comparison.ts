@@ -1,0 +1,90 @@
+import pLimit from 'p-limit';
+import { validate as isUuid } from 'uuid';
+import { nameOf, providersOf } from '../../upstream/upstream.ts';
+import { describeFailure, isTransient } from '../failure.ts';
+import type { Host } from '../host.ts';
+import type { Progress } from '../sagas/progress.ts';
+import { unpark } from '../sagas/saga-table.ts';
+import { decode } from '../stored-value.ts';
+import { atProvider } from './at-provider.ts';
+import { closeFindings, type Finding, recordFindings, type Source } from './findings.ts';
+import type { LedgerOptions, Mismatch } from './reconciliation.ts';
+
+const REPAIRS_AT_ONCE = 8;
+
+/** Compares entries of one provider with our records, a batch of references at a time. */
+export class Comparison<Entry> {
+  /** Entries that the next run must see again. */
+  readonly skipped: Entry[] = [];
+  mismatches = 0;
+  readonly #host: Host;
+  readonly #ledger: LedgerOptions<Entry>;
+  readonly #source: Source;
+  readonly #listedAt: Date;
+  readonly #repairs = pLimit(REPAIRS_AT_ONCE);
+
+  constructor(host: Host, ledger: LedgerOptions<Entry>, source: Source, listedAt: Date) {
+    this.#host = host;
+    this.#ledger = ledger;
+    this.#source = source;
+    this.#listedAt = listedAt;
+  }
+
+  async compare(batch: readonly (readonly [string, Entry[]])[]): Promise<void> {
+    const unsettled = await this.#findUnsettled(batch.map(([reference]) => reference));
+    const agreed: string[] = [];
+    const findings: Finding[] = [];
+    await Promise.all(
+      batch.map(async ([reference, entries]) => {
+        if (unsettled.has(reference)) return this.#leaveToSaga(reference, entries, unsettled.get(reference));
+        const finding = await this.#examine(reference, entries);
+        if (finding) findings.push(finding);
+        else agreed.push(reference);
+      }),
+    );
+    this.mismatches += findings.length;
+    await recordFindings(this.#host, this.#source, findings);
+    await closeFindings(this.#host, this.#source, agreed);
+  }
+
+  /** A saga that ended after the listing began counts too: its entries may have changed since they were listed. */
+  async #findUnsettled(references: string[]): Promise<Map<string, Progress | undefined>> {
+    const sagas = await this.#host.background.query<{ id: string; parked: string | null }>(
+      `select id, case when status = 'parked' then progress end as parked from breakwater.saga
+       where id = any ($1::uuid[]) and (status in ('pending', 'parked') or updated_at > $2)`,
+      [references.filter(isUuid), this.#listedAt],
+    );
+    return new Map(sagas.map(({ id, parked }) => [id, parked === null ? undefined : decode(parked)]));
+  }
+
+  async #leaveToSaga(id: string, entries: Entry[], parked: Progress | undefined): Promise<void> {
+    this.skipped.push(...entries);
+    const intent = parked?.failure ? undefined : parked?.intent;
+    const sentHere =
+      intent?.upstream === nameOf(this.#ledger.upstream) && intent.provider === this.#source.provider;
+    if (sentHere && this.#ledger.confirms?.(entries)) {
+      await unpark(this.#host.background, id, `reconciliation '${this.#source.reconciliation}'`, 'done');
+    }
+  }
+
+  async #examine(reference: string, entries: Entry[]): Promise<Finding | undefined> {
+    let mismatch: Mismatch | undefined;
+    try {
+      mismatch = await this.#ledger.compare(entries, {
+        reference,
+        provider: this.#source.provider,
+        providers: providersOf(this.#ledger.upstream),
+        db: this.#host.db,
+        at: (provider, work) => atProvider(nameOf(this.#ledger.upstream), provider, work),
+      });
+      if (!mismatch) return undefined;
+      if (mismatch.repair) await this.#repairs(() => mismatch!.repair!());
+      return { reference, problem: mismatch.problem, repaired: mismatch.repair !== undefined };
+    } catch (error) {
+      if (!mismatch && isTransient(error)) throw error;
+      if (!mismatch || isTransient(error)) this.skipped.push(...entries);
+      const failed = mismatch ? `${mismatch.problem} The repair failed:` : 'The comparison failed:';
+      return { reference, problem: `${failed} ${describeFailure(error)}`, repaired: false };
+    }
+  }
+}

@@ -1,0 +1,58 @@
+import type { Host } from '../host.ts';
+import { storableText } from '../stored-value.ts';
+
+/** One provider's ledger, as one reconciliation sees it. */
+export interface Source {
+  readonly reconciliation: string;
+  readonly provider: string;
+}
+
+export interface Finding {
+  readonly reference: string;
+  readonly problem: string;
+  readonly repaired: boolean;
+}
+
+/** A reference has one finding, its latest. One that an operator dismissed comes back only if it changes. */
+export async function recordFindings(
+  host: Host,
+  source: Source,
+  findings: readonly Finding[],
+): Promise<void> {
+  if (findings.length === 0) return;
+  const distinct = [...new Map(findings.map((finding) => [asStored(finding.reference), finding]))];
+  const changed = await host.background.query<Finding>(
+    `insert into breakwater.finding as known (reconciliation, provider, reference, problem, status)
+     select $1, $2, * from unnest($3::text[], $4::text[], $5::text[])
+     on conflict (reconciliation, provider, reference) do update
+     set problem = excluded.problem, status = excluded.status, updated_at = now()
+     where known.problem <> excluded.problem or known.status not in (excluded.status, 'dismissed')
+     returning reference, problem, status = 'repaired' as repaired`,
+    [
+      source.reconciliation,
+      source.provider,
+      distinct.map(([reference]) => reference),
+      distinct.map(([, { problem }]) => storableText(problem, 1_000)),
+      distinct.map(([, { repaired }]) => (repaired ? 'repaired' : 'open')),
+    ],
+  );
+  for (const finding of changed)
+    host.runtime.events.emit('reconciliation.finding', { ...source, ...finding });
+}
+
+/** For references that agree with our records, perhaps because someone has put them right. */
+export async function closeFindings(
+  host: Host,
+  source: Source,
+  references: readonly string[],
+): Promise<void> {
+  await host.background.query(
+    `update breakwater.finding set status = 'resolved', updated_at = now()
+     where reconciliation = $1 and provider = $2 and reference = any ($3::text[]) and status = 'open'`,
+    [source.reconciliation, source.provider, references.map(asStored)],
+  );
+}
+
+function asStored(reference: string): string {
+  return storableText(reference, 255);
+}

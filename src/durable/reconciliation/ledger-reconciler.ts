@@ -1,0 +1,122 @@
+import { requireScope } from '../../core/scope.ts';
+import { nameOf, providersOf } from '../../upstream/upstream.ts';
+import { databaseTime, epochMs, type Host } from '../host.ts';
+import { atProvider } from './at-provider.ts';
+import { Comparison } from './comparison.ts';
+import type { Source } from './findings.ts';
+import type { Reconciler, Reconciliation } from './reconciliation.ts';
+
+const REFERENCES_PER_BATCH = 500;
+/** Entries are gathered before they are compared, so that those of one reference meet whatever their pages. */
+const MOST_REFERENCES_GATHERED = 200_000;
+
+export class LedgerReconciler<Entry> implements Reconciler {
+  readonly #host: Host;
+  readonly #definition: Reconciliation<Entry>;
+
+  constructor(host: Host, definition: Reconciliation<Entry>) {
+    this.#host = host;
+    this.#definition = definition;
+  }
+
+  /** A provider that fails keeps its mark, and holds up no other. */
+  async run(): Promise<void> {
+    const { name, ledger } = this.#definition;
+    const runs = providersOf(ledger.upstream).map((provider) =>
+      atProvider(nameOf(ledger.upstream), provider, () =>
+        this.#reconcile({ reconciliation: name, provider }),
+      ),
+    );
+    await Promise.allSettled(runs);
+    await Promise.all(runs);
+  }
+
+  async #reconcile(source: Source): Promise<void> {
+    const { ledger, overlapMs } = this.#definition;
+    const startedAt = await databaseTime(this.#host.background);
+    const mark = await this.#readMark(source);
+    const comparison = new Comparison(this.#host, ledger, source, new Date(startedAt));
+    // An entry without a readable time neither moves the mark nor lets it pass.
+    const timeOf = (entry: Entry): number => new Date(ledger.identify(entry).createdAt).getTime() || mark;
+
+    const gathered = new Map<string, Entry[]>();
+    let entries = 0;
+    let newest = mark;
+    try {
+      for await (const page of this.#pagesSince(Math.max(mark - overlapMs, 0))) {
+        for (const entry of page) {
+          const { reference } = ledger.identify(entry);
+          if (gathered.has(reference)) gathered.get(reference)!.push(entry);
+          else gathered.set(reference, [entry]);
+          newest = Math.max(newest, timeOf(entry));
+        }
+        entries += page.length;
+        if (gathered.size >= MOST_REFERENCES_GATHERED) await compareAll(comparison, gathered);
+      }
+    } finally {
+      // What was listed before a page failed is still worth repairing.
+      await compareAll(comparison, gathered);
+    }
+
+    // The provider's own times move the mark, so its clock may lag ours; ours keeps a wrong time from running ahead.
+    const { skipped, mismatches } = comparison;
+    const next = skipped.reduce((time, entry) => Math.min(time, timeOf(entry)), Math.min(newest, startedAt));
+    await this.#writeMark(source, next);
+    this.#host.runtime.events.emit('reconciliation.finished', {
+      ...source,
+      entries,
+      skipped: skipped.length,
+      mismatches,
+    });
+  }
+
+  async *#pagesSince(time: number): AsyncGenerator<readonly Entry[]> {
+    const since = new Date(time).toISOString();
+    const cursors = new Set<string>();
+    let cursor: string | undefined;
+    do {
+      throwIfCancelled();
+      const { items, nextCursor } = await this.#definition.ledger.list({ since, cursor });
+      yield items;
+      cursor = nextCursor || undefined;
+      if (cursor && cursors.has(cursor))
+        throw new Error('The listing gave a cursor twice, and would never end.');
+      if (cursor) cursors.add(cursor);
+    } while (cursor);
+  }
+
+  async #readMark({ reconciliation, provider }: Source): Promise<number> {
+    const [row] = await this.#host.background.query<{ mark: number }>(
+      `select ${epochMs('mark')} as mark from breakwater.reconciliation_mark
+       where reconciliation = $1 and provider = $2`,
+      [reconciliation, provider],
+    );
+    return row?.mark ?? 0;
+  }
+
+  async #writeMark({ reconciliation, provider }: Source, time: number): Promise<void> {
+    await this.#host.background.query(
+      `insert into breakwater.reconciliation_mark (reconciliation, provider, mark) values ($1, $2, $3)
+       on conflict (reconciliation, provider) do update set mark = excluded.mark, updated_at = now()`,
+      [reconciliation, provider, new Date(time)],
+    );
+  }
+}
+
+/** Empties `gathered`. */
+async function compareAll<Entry>(
+  comparison: Comparison<Entry>,
+  gathered: Map<string, Entry[]>,
+): Promise<void> {
+  const groups = [...gathered];
+  gathered.clear();
+  for (let start = 0; start < groups.length; start += REFERENCES_PER_BATCH) {
+    throwIfCancelled();
+    await comparison.compare(groups.slice(start, start + REFERENCES_PER_BATCH));
+  }
+}
+
+function throwIfCancelled(): void {
+  const { reason } = requireScope('Reconciling').cancellation;
+  if (reason) throw reason;
+}

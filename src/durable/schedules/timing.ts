@@ -1,0 +1,64 @@
+import { CronExpressionParser } from 'cron-parser';
+import { milliseconds } from '../../core/duration.ts';
+import { type SettingsReader, wholeNumber } from '../../core/settings-reader.ts';
+import { UsageError } from '../../core/usage-error.ts';
+import type { Interval, Schedule } from './schedule.ts';
+
+export type Timing = { readonly initialDelayMs: number } & (
+  | { readonly kind: 'cron'; readonly cron: string; readonly timeZone: string }
+  | { readonly kind: 'fixedDelay' | 'fixedRate'; readonly intervalMs: number }
+);
+
+/** Times are the database's, in milliseconds since the epoch, so that replicas' clocks need not agree. */
+export interface History {
+  readonly createdAt: number;
+  readonly lastRun?: { readonly startedAt: number; readonly endedAt: number; readonly problem?: string };
+}
+
+export function nextRunAt(timing: Timing, { createdAt, lastRun }: History): number {
+  const earliest = lastRun?.endedAt ?? createdAt + timing.initialDelayMs;
+  if (timing.kind === 'cron') {
+    const ticks = CronExpressionParser.parse(timing.cron, { tz: timing.timeZone, currentDate: earliest });
+    return ticks.next().getTime();
+  }
+  if (!lastRun) return earliest;
+  return (timing.kind === 'fixedDelay' ? lastRun.endedAt : lastRun.startedAt) + timing.intervalMs;
+}
+
+export function describeTiming(timing: Timing): string {
+  return timing.kind === 'cron'
+    ? `cron ${timing.cron} (${timing.timeZone})`
+    : `${timing.kind} ${timing.intervalMs} ms`;
+}
+
+export function readTiming(reader: SettingsReader, { name, when }: Schedule): Timing {
+  const read = (option: 'fixedDelay' | 'fixedRate' | 'initialDelay', least: number): number =>
+    readInterval(reader, when[option] ?? 0, least, `the ${option} of '${name}'`);
+
+  const [kind, ...others] = (['cron', 'fixedDelay', 'fixedRate'] as const).filter(
+    (k) => when[k] !== undefined,
+  );
+  if (!kind || others.length > 0) throw new UsageError('Give exactly one of cron, fixedDelay and fixedRate.');
+  const initialDelayMs = read('initialDelay', 0);
+  if (kind !== 'cron') return { kind, intervalMs: read(kind, 1), initialDelayMs };
+
+  const timing = { kind, cron: when.cron!.trim(), timeZone: when.timeZone ?? 'UTC', initialDelayMs };
+  if (!/^(@\w+|\S+(\s+\S+){4,5})$/.test(timing.cron)) {
+    throw new UsageError(`A cron expression has five or six fields, unlike '${timing.cron}'.`);
+  }
+  // Each throws with the cause: an unknown time zone, or an expression that is wrong or never comes true.
+  new Intl.DateTimeFormat('en', { timeZone: timing.timeZone }).format();
+  nextRunAt(timing, { createdAt: Date.now() });
+  return timing;
+}
+
+function readInterval(reader: SettingsReader, interval: Interval, least: number, purpose: string): number {
+  if (typeof interval === 'object') {
+    const { variable, fallback } = interval;
+    if (fallback === undefined) return reader.required(variable, wholeNumber(least), purpose) ?? least;
+    return reader.optional(variable, wholeNumber(least)) ?? readInterval(reader, fallback, least, purpose);
+  }
+  const ms = milliseconds(interval, 'An interval');
+  if (ms < least) throw new UsageError(`An interval must be at least ${least} ms, but is ${interval}.`);
+  return ms;
+}

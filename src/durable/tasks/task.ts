@@ -1,0 +1,76 @@
+import { type Duration, milliseconds } from '../../core/duration.ts';
+import { requireScope } from '../../core/scope.ts';
+import type { Db } from '../../database/db.ts';
+import type { Transaction } from '../../database/transaction.ts';
+import { positiveInteger, timeLimit } from '../option-checks.ts';
+import { Workflow } from '../workflow.ts';
+
+export interface TaskContext {
+  /** The same in every attempt and delivery. */
+  readonly id: string;
+  /** From 1. */
+  readonly attempt: number;
+  readonly db: Db;
+  /** Fires at the timeout, and when another replica has taken the task over. */
+  readonly signal: AbortSignal;
+}
+
+export interface TaskOptions<Payload> {
+  run(payload: Payload, context: TaskContext): unknown;
+  /** For transient failures. Any other failure makes a dead letter at once. */
+  readonly retry: {
+    /** Including the first. `Infinity` outlasts any outage. */
+    readonly attempts: number;
+    /** Before the second attempt; it then doubles. Default 1 s. */
+    readonly delay?: Duration;
+    /** Default 5 minutes. */
+    readonly maxDelay?: Duration;
+  };
+  /** Runs at least once when the task becomes a dead letter. */
+  onExhausted?(payload: Payload, context: TaskContext & { readonly error: unknown }): unknown;
+  /** Runs at once in each replica. Default 10. */
+  readonly concurrency?: number;
+  /** The backlog above which an alarm is raised. Default 1,000. */
+  readonly backlogAlarm?: number;
+  /** For each attempt. Default 5 minutes, at most a day. */
+  readonly timeout?: Duration;
+}
+
+export interface TaskInbox {
+  enqueue(tx: Transaction, payload: unknown, delayMs: number): string;
+}
+
+export class Task<Payload = unknown> extends Workflow {
+  readonly handlers: Pick<TaskOptions<Payload>, 'run' | 'onExhausted'>;
+  readonly retry: { readonly attempts: number; readonly delayMs: number; readonly maxDelayMs: number };
+  readonly concurrency: number;
+  readonly backlogAlarm: number;
+  readonly timeoutMs: number;
+
+  constructor(name: string, options: TaskOptions<Payload>) {
+    super(name);
+    const of = (option: string): string => `The ${option} of task '${name}'`;
+    const { attempts, delay = '1s', maxDelay = '5m' } = options.retry ?? {};
+    this.handlers = options;
+    this.retry = {
+      attempts: attempts === Infinity ? attempts : positiveInteger(attempts, of('retry.attempts')),
+      delayMs: milliseconds(delay, of('retry.delay')),
+      maxDelayMs: milliseconds(maxDelay, of('retry.maxDelay')),
+    };
+    this.concurrency = positiveInteger(options.concurrency ?? 10, of('concurrency'));
+    this.backlogAlarm = positiveInteger(options.backlogAlarm ?? 1_000, of('backlogAlarm'));
+    this.timeoutMs = timeLimit(options.timeout ?? '5m', of('timeout'));
+  }
+
+  /** The task exists if and only if `tx` commits. Returns its id. */
+  enqueue(tx: Transaction, payload: Payload, { delay = 0 }: { readonly delay?: Duration } = {}): string {
+    const { services } = requireScope(`Enqueuing '${this.name}'`).runtime;
+    const inbox = services.resolve<TaskInbox>(this, `The task '${this.name}'`);
+    return inbox.enqueue(tx, payload, milliseconds(delay, "A task's delay"));
+  }
+}
+
+/** Work whose result the caller doesn't need. It runs at least once, after the commit that enqueued it. */
+export function task<Payload = void>(name: string, options: TaskOptions<Payload>): Task<Payload> {
+  return new Task(name, options);
+}
