@@ -1,0 +1,130 @@
+import { createRuntime, type Runtime } from '../core/runtime.ts';
+import { createScope, runInScope } from '../core/scope.ts';
+import type { Environment } from '../core/settings-reader.ts';
+import type { Database } from '../database/database.ts';
+import type { Db } from '../database/db.ts';
+import type { Durable } from '../durable/durable.ts';
+import { signToken } from '../gateway/auth/sign-token.ts';
+import type { GatewaySettings } from '../gateway/gateway-settings.ts';
+import { type Gateway, startGateway } from '../gateway/gateway.ts';
+import { type Sandbox, startSandbox } from '../sandbox/public.ts';
+import { guardStrayCalls } from '../upstream/stray-call-guard.ts';
+import { Upstreams } from '../upstream/upstreams.ts';
+import { absentDb } from './absent-db.ts';
+import { developmentKey } from './development-key.ts';
+import type { Project } from './project.ts';
+import { readSettings, type Settings } from './settings.ts';
+import { Shutdown } from './shutdown.ts';
+import { seedDemoRows, startDatabase } from './start-database.ts';
+
+export interface StartOptions {
+  readonly environment: Environment;
+  /** False leaves tasks, schedules and saga recovery to be run by hand. Default true. */
+  readonly workers?: boolean;
+  /** Keeps the embedded database in memory, and without demo rows. */
+  readonly throwaway?: boolean;
+}
+
+export interface Application {
+  readonly runtime: Runtime;
+  readonly settings: Settings;
+  readonly gateway: Gateway;
+  readonly upstreams: Upstreams;
+  readonly db: Db;
+  readonly database: Database | undefined;
+  readonly durable: Durable | undefined;
+  readonly sandbox: Sandbox | undefined;
+  /** Only where the gateway made up its own key. */
+  readonly demoToken: string | undefined;
+  /** Gives code outside any request, such as a test or a script, a scope in which upstreams can be called. */
+  run<T>(work: () => T): T;
+  /** Answers what was accepted, lets running work finish, and closes everything. Safe to call twice. */
+  stop(): Promise<void>;
+}
+
+/** The composition root. If any part fails to start, those before it are stopped again. */
+export async function startApplication(project: Project, options: StartOptions): Promise<Application> {
+  const settings = await readSettings(project, options.environment);
+  const shutdown = new Shutdown();
+  try {
+    return await startParts(project, settings, options, shutdown);
+  } catch (error) {
+    await shutdown.run();
+    throw error;
+  }
+}
+
+async function startParts(
+  project: Project,
+  settings: Settings,
+  { workers = true, throwaway = false }: StartOptions,
+  shutdown: Shutdown,
+): Promise<Application> {
+  const runtime = createRuntime();
+  shutdown.defer(guardStrayCalls());
+
+  const dataFolder = throwaway ? undefined : settings.dataFolder;
+  const database =
+    settings.database && (await startDatabase(runtime, project, settings.database, dataFolder));
+  shutdown.defer(() => database?.close());
+  const db = database?.db ?? absentDb;
+
+  const sandbox = settings.standIns.length > 0 ? await startSandbox(settings.standIns) : undefined;
+  shutdown.defer(() => sandbox?.stop());
+  const upstreams = new Upstreams(runtime, settings.upstreams, sandbox && namedProviders(sandbox));
+  shutdown.defer(() => upstreams.close());
+
+  const durable =
+    database &&
+    (await (await import('../durable/durable.ts')).Durable.open(runtime, database, settings.durable));
+  shutdown.defer(() => durable?.stop());
+  if (database && !throwaway) await seedDemoRows(project, database);
+
+  const { gatewaySettings, demoToken } = await withKey(project, settings);
+  const gateway = await startGateway({
+    runtime,
+    settings: gatewaySettings,
+    schema: project.schema,
+    options: project.config.gateway ?? {},
+    root: project.root,
+    ready: () => database?.isReachable() ?? true,
+    db: () => db,
+    keys: durable?.keys,
+    demoToken,
+  });
+  shutdown.defer(() => gateway.drain());
+  if (workers) durable?.start();
+
+  return {
+    runtime,
+    settings: { ...settings, gateway: gatewaySettings },
+    gateway,
+    upstreams,
+    db,
+    database,
+    durable,
+    sandbox,
+    demoToken,
+    run: (work) => runInScope(createScope(runtime), work),
+    stop: () => shutdown.run(),
+  };
+}
+
+/** Sagas store a provider's name, which must outlive the stand-in's port. */
+function namedProviders({ urls }: Sandbox): Record<string, string[]> {
+  const named = Object.entries(urls).map(([upstream, list]) => [
+    upstream,
+    list.map((url, i) => `sandbox-${i + 1}=${url}`),
+  ]);
+  return Object.fromEntries(named) as Record<string, string[]>;
+}
+
+async function withKey(
+  { config }: Project,
+  { gateway, dataFolder }: Settings,
+): Promise<{ gatewaySettings: GatewaySettings; demoToken?: string }> {
+  if (gateway.tokens.secret ?? gateway.tokens.jwksUrl) return { gatewaySettings: gateway };
+  const tokens = { ...gateway.tokens, secret: await developmentKey(dataFolder) };
+  const demoToken = await signToken(tokens, config.demo?.caller ?? { id: 'demo' });
+  return { gatewaySettings: { ...gateway, tokens }, demoToken };
+}

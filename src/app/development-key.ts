@@ -1,0 +1,21 @@
+import { randomBytes } from 'node:crypto';
+import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+
+/** A random signing key, made once and kept, so that a printed token still works after a restart. */
+export async function developmentKey(dataFolder: string): Promise<string> {
+  const file = join(dataFolder, 'jwt-secret');
+  const key = randomBytes(32).toString('base64url');
+  const draft = `${file}.${randomBytes(8).toString('hex')}`;
+  await mkdir(dataFolder, { recursive: true, mode: 0o700 });
+  await writeFile(draft, key, { mode: 0o600 });
+  try {
+    // A link appears whole or not at all, so replicas that start together agree on one key.
+    await link(draft, file);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+  } finally {
+    await rm(draft);
+  }
+  return (await readFile(file, 'utf8')).trim();
+}

@@ -1,0 +1,49 @@
+import { codegen } from '@graphql-codegen/core';
+import * as typescript from '@graphql-codegen/typescript';
+import * as resolvers from '@graphql-codegen/typescript-resolvers';
+import { isObjectType, parse } from 'graphql';
+import { buildSubgraph } from '../gateway/schema/build-subgraph.ts';
+import { printSubgraphSdl } from '../gateway/schema/print-schema.ts';
+import { readSchemaFiles } from './project-files.ts';
+import { isEntity, loadEntityModules } from './project.ts';
+
+export const RESOLVER_TYPES_FILE = 'resolvers/types.generated.ts';
+
+/** The resolvers of a type that is named like an entity get that entity's snapshot as their parent. */
+export async function generateResolverTypes(root: string): Promise<string> {
+  const schema = buildSubgraph(await readSchemaFiles(root));
+  const entities = (await loadEntityModules(root)).flatMap(({ name: file, exports }) =>
+    Object.keys(exports)
+      .filter((name) => isEntity(exports[name]) && isObjectType(schema.getType(name)))
+      .map((name) => ({ name, file })),
+  );
+  const types = await codegen({
+    filename: RESOLVER_TYPES_FILE,
+    schema: parse(printSubgraphSdl(schema)),
+    schemaAst: schema,
+    documents: [],
+    plugins: [{ typescript: {} }, { resolvers: {} }],
+    pluginMap: { typescript, resolvers },
+    config: {
+      contextType: 'breakwater#Context',
+      mappers: Object.fromEntries(entities.map(({ name }) => [name, `${name}Snapshot`])),
+      defaultScalarType: 'unknown',
+      enumsAsTypes: true,
+      useTypeImports: true,
+      immutableTypes: true,
+      skipTypename: true,
+      disableDescriptions: true,
+      federation: true,
+    },
+  });
+  return [
+    '// Generated from schema/ by `breakwater types`. Do not edit.',
+    ...(entities.length > 0 ? ["import type { InferEntity, Snapshot } from 'breakwater';"] : []),
+    ...entities.map(
+      ({ name, file }) => `import type { ${name} as ${name}Entity } from ${JSON.stringify(`../${file}`)};`,
+    ),
+    types,
+    ...entities.map(({ name }) => `type ${name}Snapshot = Snapshot<InferEntity<typeof ${name}Entity>>;`),
+    '',
+  ].join('\n');
+}

@@ -1,0 +1,43 @@
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import { type Environment, SettingsReader } from '../core/settings-reader.ts';
+import { type DatabaseSettings, readDatabaseSettings } from '../database/database-settings.ts';
+import { type DurableSettings, readDurableSettings } from '../durable/durable-settings.ts';
+import { type GatewaySettings, readGatewaySettings } from '../gateway/gateway-settings.ts';
+import type { StandIn } from '../sandbox/stand-in.ts';
+import { readUpstreamSettings, type UpstreamSettings } from '../upstream/upstream-settings.ts';
+import { loadStandIns, type Project } from './project.ts';
+
+export interface Settings {
+  readonly dataFolder: string;
+  readonly gateway: GatewaySettings;
+  /** Undefined for a project that needs no database. */
+  readonly database: DatabaseSettings | undefined;
+  readonly durable: DurableSettings;
+  readonly upstreams: readonly UpstreamSettings[];
+  /** Those that serve an upstream whose URL is not set. */
+  readonly standIns: readonly StandIn[];
+}
+
+/** Throws one error that lists every problem. */
+export async function readSettings(project: Project, environment: Environment): Promise<Settings> {
+  const reader = new SettingsReader(environment);
+  const available = reader.production ? [] : await loadStandIns(project.root);
+  const standIns = available.filter(
+    ({ name }) => !reader.has(`${name.toUpperCase().replaceAll('-', '_')}_URL`),
+  );
+  const settings = {
+    dataFolder: readDataFolder(reader, project.root),
+    gateway: readGatewaySettings(reader),
+    database: project.needsDatabase ? readDatabaseSettings(reader) : undefined,
+    durable: readDurableSettings(reader, project.workflows),
+    upstreams: readUpstreamSettings(reader, project.upstreams, new Set(standIns.map(({ name }) => name))),
+    standIns,
+  };
+  reader.assertValid();
+  return settings;
+}
+
+export function readDataFolder(reader: SettingsReader, root: string): string {
+  return resolve(root, reader.optional('DATA_DIR', z.string().trim()) ?? '.data');
+}

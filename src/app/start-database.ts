@@ -1,0 +1,43 @@
+import type { Runtime } from '../core/runtime.ts';
+import type { DatabaseSettings } from '../database/database-settings.ts';
+import type { Database } from '../database/database.ts';
+import type { Project } from './project.ts';
+
+/** Connects, migrates, and checks the entities against their tables. */
+export async function startDatabase(
+  runtime: Runtime,
+  { config, entities, migrations }: Project,
+  settings: DatabaseSettings,
+  dataFolder: string | undefined,
+): Promise<Database> {
+  const { openDatabase } = await import('../database/open-database.ts');
+  const database = await openDatabase(runtime, {
+    ...config.database,
+    settings,
+    entities: [...entities],
+    dataFolder,
+  });
+  try {
+    await database.migrateProject(migrations);
+    await database.mapEntities();
+    return database;
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+}
+
+/** Once for each embedded database, so that demo rows which somebody deleted stay deleted. */
+export async function seedDemoRows({ config }: Project, database: Database): Promise<void> {
+  const seed = config.demo?.seed;
+  if (!seed || !database.embedded) return;
+  await database.migrateEngine([
+    { name: 'demo-seeded', sql: 'create table breakwater.demo_seeded (once boolean primary key)' },
+  ]);
+  await database.db.unitOfWork(async (tx) => {
+    const first = await tx.query(
+      'insert into breakwater.demo_seeded values (true) on conflict do nothing returning 1',
+    );
+    if (first.length > 0) await seed(database.db);
+  });
+}

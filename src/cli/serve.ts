@@ -1,0 +1,51 @@
+import { type Application, startApplication } from '../app/application.ts';
+import { loadProject, type Project } from '../app/project.ts';
+
+// Requests get 30 s to finish, and a write that one of them sent at the last moment may take as long again.
+const GRACE_PERIOD_MS = 60_000;
+
+/** Runs a project as this process, and ends the process once it has drained. */
+export async function serve(root: string): Promise<never> {
+  const stopRequest = Promise.withResolvers<void>();
+  // A signal to the process group arrives twice, as npm also passes it on, so a repeat must not mean "now".
+  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopRequest.resolve());
+
+  const project = await loadProject(root);
+  const app = await startApplication(project, { environment: process.env });
+
+  let exitCode = 0;
+  for (const source of ['unhandledRejection', 'uncaughtException']) {
+    process.on(source, (error: unknown) => {
+      app.runtime.events.emit('background.failed', { source, error });
+      exitCode = 1;
+      stopRequest.resolve();
+    });
+  }
+  if (!app.settings.gateway.production) console.log(greeting(project, app));
+
+  await stopRequest.promise;
+  app.runtime.clock.after(GRACE_PERIOD_MS, () => {
+    const error = new Error(`Work was still running ${GRACE_PERIOD_MS / 1000} s after the request to stop.`);
+    app.runtime.events.emit('background.failed', { source: 'shutdown', error });
+    process.exit(1);
+  });
+  await app.stop();
+  process.exit(exitCode);
+}
+
+function greeting({ config }: Project, { gateway, database, settings, demoToken }: Application): string {
+  const quote = (text: string): string => `'${text.replaceAll("'", String.raw`'\''`)}'`;
+  const body = JSON.stringify({ query: config.demo?.operation ?? '{ __typename }' });
+  const authorization = demoToken ? ` -H 'authorization: Bearer ${demoToken}'` : '';
+  const facts = {
+    GraphQL: gateway.url,
+    Database: database && (database.embedded ? `embedded, in ${settings.dataFolder}` : 'PostgreSQL'),
+    Sandbox: settings.standIns.map(({ name }) => name).join(', '),
+    Token: demoToken,
+  };
+  return [
+    '\nBreakwater is ready.\n',
+    ...Object.entries(facts).flatMap(([name, value]) => (value ? `  ${name.padEnd(9)} ${value}` : [])),
+    `\ncurl ${gateway.url} -H 'content-type: application/json'${authorization} -d ${quote(body)}\n`,
+  ].join('\n');
+}
