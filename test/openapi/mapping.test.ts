@@ -102,6 +102,11 @@ describe('a schema', () => {
     expect(Object.keys(fields('XA')).join(' ')).toBe('userId2 userId user_id plus1 minus1 _2fa v field groE');
   });
 
+  test('composed too deeply is refused', async () => {
+    const chain = [...Array(100).keys()].map((n) => [`S${n}`, { allOf: [ref(`S${n + 1}`)] }]);
+    await expect(importSchemas(Object.fromEntries(chain))).rejects.toThrow('100 levels deep');
+  });
+
   test('that is in another file or missing is free-form, and reported', async () => {
     const { typesIn, warnings } = await importSchemas({
       A: { properties: { a: { $ref: 'other.yaml#/B' }, b: ref('B') } },

@@ -1,8 +1,10 @@
 import type { ApiDocument } from '../document/api-document.ts';
 import { asList, asNode, isNode, type JsonNode } from '../document/json-node.ts';
+import { ImportError } from '../import-error.ts';
 import { allOf, anyOf, type Facts, ownFacts } from './schema-facts.ts';
 
 const NOTHING = ownFacts({});
+const MAX_DEPTH = 100;
 
 /** Folds a schema's references and compositions into one set of facts. */
 export class SchemaReader {
@@ -31,10 +33,11 @@ export class SchemaReader {
   }
 
   /** `visited` holds undefined for the schemas that this one is a part of. */
-  #fold(schema: JsonNode, visited: Map<JsonNode, Facts | undefined>): Facts {
+  #fold(schema: JsonNode, visited: Map<JsonNode, Facts | undefined>, depth = 0): Facts {
     if (visited.has(schema)) return visited.get(schema) ?? NOTHING;
+    if (depth > MAX_DEPTH) throw new ImportError(`A schema is composed more than ${MAX_DEPTH} levels deep.`);
     visited.set(schema, undefined);
-    const fold = (part: unknown): Facts => this.#fold(asNode(part), visited);
+    const fold = (part: unknown): Facts => this.#fold(asNode(part), visited, depth + 1);
     const isAncestor = (part: unknown): boolean => {
       const target = this.#dereference(part);
       return visited.has(target) && visited.get(target) === undefined;

@@ -6,7 +6,7 @@ import { SchemaReader } from './schema-reader.ts';
 import type { Field, NamedShape, ObjectShape, Shape } from './shape.ts';
 
 /** Merging recursive alternatives can make exponentially many types. Real documents stay far below this. */
-const MAX_TYPES = 50_000;
+const MAX_TYPES = 20_000;
 const MAX_LIST_DEPTH = 5;
 const MAX_NAME_LENGTH = 100;
 
