@@ -83,10 +83,8 @@ export async function startGateway(parts: GatewayParts): Promise<Gateway> {
     ? undefined
     : { examples: options.examples ?? [], token: parts.demoToken };
   const ready = async (): Promise<boolean> => !listener.draining && parts.ready();
-  const listener = new Listener(
-    limits.receiveMs,
-    routes({ endpoint, admission, corsOrigins, graphiql, ready }),
-  );
+  const handle = routes({ endpoint, admission, corsOrigins, graphiql, ready });
+  const listener = new Listener(limits.receiveMs, handle, () => admission.noteConnection());
   const release = (): Promise<void> => keySource.close().then(() => pipeline.stop());
   const port = await listener.listen(host, settings.port).catch(async (error: unknown) => {
     await release();

@@ -4,6 +4,7 @@ import {
   type FormattedExecutionResult,
   type GraphQLFieldResolver,
   print,
+  stripIgnoredCharacters,
 } from 'graphql';
 import { badInput, BreakwaterError } from '../../core/breakwater-error.ts';
 import { runInScope, type Scope } from '../../core/scope.ts';
@@ -95,10 +96,14 @@ function badKey(problem: string): BreakwaterError {
  * A router sends `mutation { ours theirs alsoOurs }` here as two requests with one key. Their root fields' keys in
  * the answer always differ, so each part is kept under those. For any other client, one key is one request.
  */
-function isRoutersPart({ operation, rootFields }: OperationPlan, headers: Scope['headers']): boolean {
-  const namedByApollo = /__\w+__\d+$/.test(operation.name?.value ?? '');
-  const aliased = [...rootFields].some(([key, name]) => key !== name);
-  return namedByApollo || aliased || headers['idempotency-scope'] === 'root-fields';
+function isRoutersPart({ document, operation }: OperationPlan, headers: Scope['headers']): boolean {
+  const declared = headers['idempotency-scope'];
+  if (declared !== undefined) return declared === 'root-fields';
+  // Apollo's routers number the parts of a named operation: Checkout__shop__0.
+  if (/\w__\d+$/.test(operation.name?.value ?? '')) return true;
+  // Routers write documents with no optional space. So may a bundler, but then a browser sends this header.
+  const { body } = document.loc!.source;
+  return headers['sec-fetch-mode'] === undefined && stripIgnoredCharacters(body) === body;
 }
 
 /** The same for the same request, however its document is spaced or its variables are ordered. */

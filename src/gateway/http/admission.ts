@@ -1,7 +1,9 @@
 import type { Runtime } from '../../core/runtime.ts';
 
-/** Node accepts one connection for each turn of its loop, so short turns are what keeps health checks answering. */
+/** Short turns of the event loop are what keeps timers, answers and health checks on time. */
 const TURN_MS = 10;
+/** Node accepts one connection in each turn. While more keep coming, this long goes to turns that start nothing. */
+const ACCEPTING_MS = 5;
 const FEWEST_PER_TURN = 2;
 const MOST_PER_TURN = 256;
 /** A burst up to this size is served in full, however long it waits. */
@@ -9,8 +11,8 @@ const BURST = 2_000;
 /** Past the burst, a line that moves slower than this takes nobody new. */
 const LONGEST_WAIT_MS = 250;
 /** Refusals cost CPU too. Pacing them keeps most of it for answers, and slows clients that retry at once. */
-const REFUSALS_PER_TURN = 16;
-const MOST_REFUSALS_OWED = 4_000;
+const REFUSALS_PER_MS = 2.5;
+const MOST_REFUSALS_OWED = 8_000;
 /** Requests that only wait, as on a slow upstream, use no CPU; this bounds their memory. */
 const MOST_RUNNING = 10_000;
 /** The end of an overload is announced only after this long without a refusal. */
@@ -34,6 +36,8 @@ export class Admission {
   #quota = 64;
   #startedThisTurn = 0;
   #turnBeganAt: number | undefined;
+  #accepted = false;
+  #acceptingSince: number | undefined;
   #joinedSinceClear = 0;
   #refusedAt: number | undefined;
 
@@ -51,19 +55,21 @@ export class Admission {
 
   enter(entrant: Entrant): void {
     this.#beginTurn();
-    if (this.#line.length === 0 && this.#mayStart()) return this.#start(entrant);
+    const full = this.#running + this.#line.length >= MOST_RUNNING;
+    if (this.#line.length === 0 && !full && this.#startedThisTurn < this.#quota) return this.#start(entrant);
 
     const now = this.#runtime.clock.now();
     const standing = this.#joinedSinceClear >= BURST && now - (this.#line[0]?.since ?? now) > LONGEST_WAIT_MS;
-    if (!standing && this.#running + this.#line.length < MOST_RUNNING) {
+    if (!standing && !full) {
       this.#joinedSinceClear += 1;
       this.#line.push({ entrant, since: now });
     } else if (this.#toRefuse.length < MOST_REFUSALS_OWED) this.#toRefuse.push(entrant);
     else this.#refuse(entrant);
   }
 
-  #mayStart(): boolean {
-    return this.#startedThisTurn < this.#quota && this.#running < MOST_RUNNING;
+  /** Others may be behind this one, a health check among them. */
+  noteConnection(): void {
+    this.#accepted = true;
   }
 
   #start(entrant: Entrant): void {
@@ -105,9 +111,18 @@ export class Admission {
     }
 
     this.#beginTurn();
-    for (const entrant of this.#toRefuse.splice(0, REFUSALS_PER_TURN)) this.#refuse(entrant);
+    if (this.#keepsAccepting(now)) return;
+    const paced = this.#line.length > 0 ? (now - (this.#refusedAt ?? -Infinity)) * REFUSALS_PER_MS : Infinity;
+    for (const entrant of this.#toRefuse.splice(0, Math.min(paced, MOST_PER_TURN))) this.#refuse(entrant);
     for (const { entrant } of this.#line.splice(0, this.#quota)) this.#start(entrant);
   };
+
+  #keepsAccepting(now: number): boolean {
+    const more = this.#accepted && now - (this.#acceptingSince ??= now) < ACCEPTING_MS;
+    this.#accepted = false;
+    if (!more) this.#acceptingSince = undefined;
+    return more;
+  }
 
   #adaptQuota(turnMs: number): void {
     if (turnMs > TURN_MS) this.#quota = Math.max(FEWEST_PER_TURN, Math.floor(this.#quota * 0.8));

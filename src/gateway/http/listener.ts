@@ -24,7 +24,7 @@ export class Listener {
   readonly #open = new Set<ServerResponse>();
   #draining = false;
 
-  constructor(receiveMs: number, handle: RequestListener) {
+  constructor(receiveMs: number, handle: RequestListener, onConnection: () => void) {
     const open = this.#open;
     function forget(this: ServerResponse): void {
       open.delete(this);
@@ -39,7 +39,7 @@ export class Listener {
       open.add(response.on('close', forget));
       if (this.#draining) response.setHeader('connection', 'close');
       handle(request, response);
-    });
+    }).on('connection', onConnection);
   }
 
   get draining(): boolean {

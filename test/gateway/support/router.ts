@@ -1,3 +1,5 @@
+import { fork } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import { buildSubgraphSchema } from '@apollo/subgraph';
@@ -5,7 +7,7 @@ import { composeServices } from '@theguild/federation-composition';
 import { parse } from 'graphql';
 import { createHandler } from 'graphql-http/lib/use/http';
 
-async function listen(handle: RequestListener) {
+export async function listen(handle: RequestListener) {
   const server = createServer(handle);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
@@ -26,9 +28,8 @@ async function post(url: string, query: string, variables?: object, headers?: Re
 
 export type Router = Awaited<ReturnType<typeof startRouter>>;
 
-/** Hive Gateway, set up as docs/federation.md says, before our subgraph and a plain one made of `other`. */
+/** Hive Gateway in a process of its own, before our subgraph and a plain one made of `other`. */
 export async function startRouter(ourUrl: string, other: { sdl: string; resolvers: any }) {
-  const { createGatewayRuntime } = await import('@graphql-hive/gateway-runtime');
   const schema = buildSubgraphSchema([{ typeDefs: parse(other.sdl), resolvers: other.resolvers }]);
   const second = await listen(createHandler({ schema }));
   const services = await Promise.all(
@@ -43,26 +44,17 @@ export async function startRouter(ourUrl: string, other: { sdl: string; resolver
     throw new Error(errors.join('\n'));
   }
 
-  const runtime = createGatewayRuntime({
-    supergraph: supergraphSdl,
-    logging: false,
-    propagateHeaders: {
-      fromClientToSubgraphs: ({ request }) => ({
-        authorization: request.headers.get('authorization'),
-        'idempotency-key': request.headers.get('idempotency-key'),
-        'idempotency-scope': 'root-fields',
-      }),
-    },
-  });
-  const router = await listen(runtime as never);
+  const router = fork(fileURLToPath(new URL('router-process.ts', import.meta.url)), { execArgv: [] });
+  router.send(supergraphSdl);
+  const [url] = await once(router, 'message');
   return {
     supergraphSdl,
     ask: (query: string, variables?: object, headers?: Record<string, string>) =>
-      post(router.url, query, variables, headers),
+      post(url, query, variables, headers),
     async close() {
-      router.close();
       second.close();
-      await runtime[Symbol.asyncDispose]();
+      router.disconnect();
+      await once(router, 'exit');
     },
   };
 }

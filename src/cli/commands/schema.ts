@@ -1,0 +1,45 @@
+import { readFile } from 'node:fs/promises';
+import { type Command, Option } from 'commander';
+import { StartupError } from '../../core/startup-error.ts';
+
+interface SchemaOptions {
+  readonly subgraph?: boolean;
+  readonly check?: string;
+}
+
+export function addSchemaCommand(program: Command): void {
+  program
+    .command('schema')
+    .description('print the schema that clients see; needs no database and no upstream')
+    .option('--subgraph', 'print the SDL that a federation router composes instead')
+    .addOption(
+      new Option('--check <old>', 'fail if clients of the schema printed to this file would break').conflicts(
+        'subgraph',
+      ),
+    )
+    .action(async ({ subgraph, check }: SchemaOptions) => {
+      const { readSchemaFiles } = await import('../../app/project-files.ts');
+      const { buildSubgraph } = await import('../../gateway/schema/build-subgraph.ts');
+      const { printApiSchema, printSubgraphSdl } = await import('../../gateway/schema/print-schema.ts');
+      const schema = buildSubgraph(await readSchemaFiles(process.cwd()));
+      if (check === undefined) console.log(subgraph ? printSubgraphSdl(schema) : printApiSchema(schema));
+      else await checkAgainst(check, printApiSchema(schema));
+    });
+}
+
+async function checkAgainst(path: string, currentSdl: string): Promise<void> {
+  const { buildSchema, findBreakingChanges, findDangerousChanges } = await import('graphql');
+  const { printApiSchema } = await import('../../gateway/schema/print-schema.ts');
+  const current = buildSchema(currentSdl);
+  // Printed again, so that a file written with --subgraph serves as well.
+  const old = await readFile(path, 'utf8')
+    .then((sdl) => buildSchema(printApiSchema(buildSchema(sdl))))
+    .catch((cause: Error) => {
+      throw new StartupError(`${path} must be a schema that \`breakwater schema\` printed: ${cause.message}`);
+    });
+
+  for (const { description } of findDangerousChanges(old, current)) console.warn(`Take care: ${description}`);
+  const breaking = findBreakingChanges(old, current).map(({ description }) => description);
+  if (breaking.length > 0) throw new StartupError(`These changes break clients of ${path}:`, breaking);
+  console.log(`Nothing breaks clients of ${path}.`);
+}
