@@ -53,6 +53,11 @@ export function runInScope<T>(scope: Scope, work: () => T): T {
   return storage.run(scope, work);
 }
 
+/** For a hook that can't wrap the work: the scope lasts for the rest of the async function that called the hook. */
+export function enterScope(scope: Scope): void {
+  storage.enterWith(scope);
+}
+
 export function currentScope(): Scope | undefined {
   return storage.getStore();
 }
