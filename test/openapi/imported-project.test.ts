@@ -24,6 +24,7 @@ const library = standIn('library', {
 });
 const mail = standIn('mail', {
   routes: {
+    'GET /version': () => ({ headers: { 'content-type': 'text/plain' }, body: rawJSON('1.10') }),
     'POST /messages': () => ({ body: { queued: true } }),
     'POST /attachments': () => ({ status: 204 }),
   },
@@ -138,8 +139,8 @@ test('repeats a keyed write with its key, and never a plain one', async () => {
 });
 
 test('answers true for an empty answer', async () => {
-  expect(await ask('mutation { libraryRemoveBook(bookId: 1) }')).toBe(true);
-  expect(sent()).toMatchObject({ method: 'DELETE', url: '/books/1' });
+  expect(await ask('mutation { libraryRemoveBook(bookId: 1, notify: true) }')).toBe(true);
+  expect(sent()).toMatchObject({ method: 'DELETE', url: '/books/1?notify=true' });
 });
 
 test('carries files as Base64', async () => {
@@ -148,6 +149,10 @@ test('carries files as Base64', async () => {
   expect(await ask(upload, { file: btoa('picture') })).toBe(true);
   expect(sent()).toMatchObject({ body: 'picture', headers: { 'content-type': 'image/png' } });
   expect((await client(upload, { file: 'not Base64!' })).code).toBe('BAD_USER_INPUT');
+});
+
+test('leaves a text answer as it is, though it looks like JSON', async () => {
+  expect(await ask('{ mailGetVersion }')).toBe('1.10');
 });
 
 test('sends forms', async () => {

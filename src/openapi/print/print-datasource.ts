@@ -72,6 +72,7 @@ function printOperation(operation: Operation, query: ObjectShape | undefined, us
       `body: ${typed(typeOf(body.shape) + (body.required || body.shape.kind === 'json' ? '' : ' | undefined'))}`,
     body && body.format !== 'json' && `encoding: ${quote(isRaw ? 'raw' : 'form')}`,
     body?.arrays && `arrays: ${quote(body.arrays)}`,
+    answer.format === 'text' && "answer: 'text'",
     answer.format === 'bytes' && "answer: 'base64'",
     answer.format !== 'empty' && answer.shape.kind !== 'json' && `returns: ${typed(typeOf(answer.shape))}`,
     nullWhenMissing && 'nullOn: [404]',

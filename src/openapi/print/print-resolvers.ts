@@ -81,7 +81,9 @@ function resolver(
     named.length > 0 && literal(members, 100, ';'),
     restQuery && NAMESPACE + restQuery.name,
   ].filter(Boolean);
-  const argument = `${named.length > 0 ? literal(pattern, 100) : 'query'}: ${type.join(' & ')}`;
+  // No comma may follow a rest element.
+  const destructured = literal(pattern, 100).replace('...query,', '...query');
+  const argument = `${named.length > 0 ? destructured : 'query'}: ${type.join(' & ')}`;
 
   const call = `${datasource}.${operation.name}(${inputOf(operation, restQuery !== undefined, valueOf)})`;
   const body = resultOf(operation, call);

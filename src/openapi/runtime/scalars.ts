@@ -22,7 +22,12 @@ export function bigIntScalar(name: string): GraphQLScalarType {
 }
 
 export function jsonScalar(name: string): GraphQLScalarType {
-  return new GraphQLScalarType({ name, serialize: withoutBigInts, parseLiteral: literalValue });
+  return new GraphQLScalarType({
+    name,
+    serialize: withoutBigInts,
+    parseValue: (value) => value,
+    parseLiteral: literalValue,
+  });
 }
 
 function exactly(digits: string): number | bigint {
