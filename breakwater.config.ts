@@ -1,11 +1,19 @@
 import { defineConfig } from 'breakwater';
 import { Member } from './datasources/database/member.ts';
 import { Post } from './datasources/database/post.ts';
+import { Product } from './datasources/database/product.ts';
 
 export default defineConfig({
   demo: {
     caller: { id: 'demo', scopes: ['admin'] },
     operation: 'mutation { viewPost(id: 1) { title viewCount author { name pointBalance } } }',
+    async traffic(send) {
+      await send('mutation { viewPost(id: 1) { viewCount author { pointBalance } } }');
+      if (Math.random() > 0.3) return;
+      const newcomer = { as: `visitor-${crypto.randomUUID()}` };
+      await send('mutation { signUp(name: "Demo visitor", identityCode: "123456") { id } }', newcomer);
+      await send('mutation { placeOrder(productId: 1, points: 500) { status } }', newcomer);
+    },
     seed: (db) =>
       db.unitOfWork((tx) => {
         const author = tx.create(Member, { id: 'demo', name: 'Demo member' });
@@ -19,6 +27,7 @@ export default defineConfig({
           title: 'No money moves twice',
           body: '<p>Order while payments is down.</p>',
         });
+        tx.create(Product, { name: 'Harbour lantern', price: 2_500, stock: 100_000 });
       }),
   },
 });

@@ -1,12 +1,16 @@
-import { createRuntime, type Runtime } from '../core/runtime.ts';
+import type { Admin } from '../admin/admin.ts';
+import type { Runtime } from '../core/runtime.ts';
 import { createScope, runInScope } from '../core/scope.ts';
 import type { Environment } from '../core/settings-reader.ts';
 import type { Database } from '../database/database.ts';
 import type { Db } from '../database/db.ts';
 import type { Durable } from '../durable/durable.ts';
+import type { Fleet } from '../fleet/fleet.ts';
+import { openFleet } from '../fleet/open-fleet.ts';
 import { signToken } from '../gateway/auth/sign-token.ts';
 import type { GatewaySettings } from '../gateway/gateway-settings.ts';
 import { type Gateway, startGateway } from '../gateway/gateway.ts';
+import type { LogDestination } from '../observe/logs/logger.ts';
 import { type Sandbox, startSandbox } from '../sandbox/public.ts';
 import { guardStrayCalls } from '../upstream/stray-call-guard.ts';
 import { Upstreams } from '../upstream/upstreams.ts';
@@ -16,6 +20,7 @@ import type { Project } from './project.ts';
 import { readSettings, type Settings } from './settings.ts';
 import { Shutdown } from './shutdown.ts';
 import { seedDemoRows, startDatabase } from './start-database.ts';
+import { startAdminPort, startObserving } from './start-operations.ts';
 
 export interface StartOptions {
   readonly environment: Environment;
@@ -23,12 +28,16 @@ export interface StartOptions {
   readonly workers?: boolean;
   /** Keeps the embedded database in memory, and without demo rows. */
   readonly throwaway?: boolean;
+  /** Takes each JSON line of the logs. Default: standard output. */
+  readonly logTo?: LogDestination;
 }
 
 export interface Application {
   readonly runtime: Runtime;
   readonly settings: Settings;
   readonly gateway: Gateway;
+  readonly admin: Admin;
+  readonly fleet: Fleet;
   readonly upstreams: Upstreams;
   readonly db: Db;
   readonly database: Database | undefined;
@@ -57,10 +66,10 @@ export async function startApplication(project: Project, options: StartOptions):
 async function startParts(
   project: Project,
   settings: Settings,
-  { workers = true, throwaway = false }: StartOptions,
+  { workers = true, throwaway = false, logTo }: StartOptions,
   shutdown: Shutdown,
 ): Promise<Application> {
-  const runtime = createRuntime();
+  const { runtime, metrics } = await startObserving(project, settings, logTo, shutdown);
   shutdown.defer(guardStrayCalls());
 
   const dataFolder = throwaway ? undefined : settings.dataFolder;
@@ -72,7 +81,8 @@ async function startParts(
   const sandbox = settings.standIns.length > 0 ? await startSandbox(settings.standIns) : undefined;
   shutdown.defer(() => sandbox?.stop());
   const upstreams = new Upstreams(runtime, settings.upstreams, sandbox && namedProviders(sandbox));
-  shutdown.defer(() => upstreams.close());
+  const fleet = await openFleet(runtime, upstreams, database);
+  shutdown.defer(() => upstreams.close().finally(() => fleet.leave()));
 
   const durable =
     database &&
@@ -81,6 +91,10 @@ async function startParts(
   if (database && !throwaway) await seedDemoRows(project, database);
 
   const { gatewaySettings, demoToken } = await withKey(project, settings);
+  let listening: Gateway | undefined;
+  const parts = { runtime, metrics, upstreams, fleet, database, durable, sandbox, gateway: () => listening };
+  const admin = await startAdminPort(project, { ...settings, gateway: gatewaySettings }, parts, shutdown);
+  await fleet.join();
   const gateway = await startGateway({
     runtime,
     settings: gatewaySettings,
@@ -92,13 +106,18 @@ async function startParts(
     keys: durable?.keys,
     demoToken,
   });
+  listening = gateway;
   shutdown.defer(() => gateway.drain());
+  shutdown.defer(() => runtime.events.emit('replica.stopping', {}));
   if (workers) durable?.start();
+  runtime.events.emit('replica.started', { url: gateway.url, adminUrl: admin.url });
 
   return {
     runtime,
     settings: { ...settings, gateway: gatewaySettings },
     gateway,
+    admin,
+    fleet,
     upstreams,
     db,
     database,

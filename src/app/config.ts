@@ -1,3 +1,4 @@
+import type { DemoVisit } from '../admin/demo-traffic.ts';
 import type { Db } from '../database/db.ts';
 import type { DatabaseOptions } from '../database/open-database.ts';
 import type { GatewayOptions } from '../gateway/gateway-options.ts';
@@ -10,6 +11,8 @@ export interface DemoOptions {
   readonly seed?: (db: Db) => Promise<void>;
   /** Printed at start as a `curl` line. */
   readonly operation?: string;
+  /** What one visitor does. The console's demo traffic starts ten visits a second. */
+  readonly traffic?: DemoVisit;
 }
 
 export interface Config {

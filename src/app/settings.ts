@@ -1,9 +1,12 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
+import { type AdminSettings, readAdminSettings } from '../admin/admin-settings.ts';
 import { type Environment, SettingsReader } from '../core/settings-reader.ts';
 import { type DatabaseSettings, readDatabaseSettings } from '../database/database-settings.ts';
 import { type DurableSettings, readDurableSettings } from '../durable/durable-settings.ts';
 import { type GatewaySettings, readGatewaySettings } from '../gateway/gateway-settings.ts';
+import { type LogSettings, readLogSettings } from '../observe/logs/log-settings.ts';
+import { readTraceSettings, type TraceSettings } from '../observe/traces/trace-settings.ts';
 import type { StandIn } from '../sandbox/stand-in.ts';
 import { readUpstreamSettings, type UpstreamSettings } from '../upstream/upstream-settings.ts';
 import { loadStandIns, type Project } from './project.ts';
@@ -11,6 +14,10 @@ import { loadStandIns, type Project } from './project.ts';
 export interface Settings {
   readonly dataFolder: string;
   readonly gateway: GatewaySettings;
+  readonly admin: AdminSettings;
+  readonly logs: LogSettings;
+  /** Undefined where tracing is off. */
+  readonly traces: TraceSettings | undefined;
   /** Undefined for a project that needs no database. */
   readonly database: DatabaseSettings | undefined;
   readonly durable: DurableSettings;
@@ -26,9 +33,13 @@ export async function readSettings(project: Project, environment: Environment): 
   const standIns = available.filter(
     ({ name }) => !reader.has(`${name.toUpperCase().replaceAll('-', '_')}_URL`),
   );
+  const gateway = readGatewaySettings(reader);
   const settings = {
     dataFolder: readDataFolder(reader, project.root),
-    gateway: readGatewaySettings(reader),
+    gateway,
+    admin: readAdminSettings(reader, gateway.port),
+    logs: readLogSettings(reader),
+    traces: readTraceSettings(reader),
     database: project.needsDatabase ? readDatabaseSettings(reader) : undefined,
     durable: readDurableSettings(reader, project.workflows),
     upstreams: readUpstreamSettings(reader, project.upstreams, new Set(standIns.map(({ name }) => name))),

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { parseEnv } from 'node:util';
 import { Command } from 'commander';
 import { StartupError } from '../core/startup-error.ts';
+import { addAdminCommand } from './commands/admin.ts';
 import { addImportCommand } from './commands/import.ts';
 import { addSchemaCommand } from './commands/schema.ts';
 import { addStartCommand } from './commands/start.ts';
@@ -24,6 +25,7 @@ export async function runProgram(argv: readonly string[]): Promise<void> {
   addTypesCommand(program);
   addSchemaCommand(program);
   addImportCommand(program);
+  addAdminCommand(program);
 
   try {
     await program.parseAsync(argv);

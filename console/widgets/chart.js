@@ -1,0 +1,63 @@
+import { h } from '../dom.js';
+import { amount, duration } from '../format.js';
+import { recently } from '../traffic.js';
+
+const HEIGHT = 100;
+const HEADROOM = 1.1;
+
+/** Rate, errors and latency, side by side. */
+export function trafficCharts(seconds, noun) {
+  const { rate, errorShare, p95Ms } = recently(seconds);
+  const total = ({ ok, failed, refused }) => ok + failed + refused;
+  const ofAll = (count) => (second) => total(second) && (100 * count(second)) / total(second);
+  return h(
+    'div',
+    { class: 'charts' },
+    chart(noun, `${amount(rate)}/s`, [{ tone: 'accent', values: seconds.map(total) }]),
+    chart(
+      'Errors',
+      `${Math.round(errorShare * 100)}%`,
+      [
+        { tone: 'warn', values: seconds.map(ofAll(({ failed, refused }) => failed + refused)) },
+        { tone: 'bad', values: seconds.map(ofAll(({ failed }) => failed)) },
+      ],
+      { top: 100, unit: (value) => `${value}%` },
+    ),
+    chart(
+      'Latency p95',
+      p95Ms === undefined ? '–' : duration(p95Ms),
+      [{ tone: 'cool', values: seconds.map((second) => second.p95Ms ?? 0) }],
+      { unit: duration },
+    ),
+  );
+}
+
+/** A point for each second. Later series are drawn over earlier ones. */
+export function chart(
+  label,
+  current,
+  series,
+  { top = Math.max(...series.flatMap(({ values }) => values)), unit = amount } = {},
+) {
+  const width = series[0].values.length - 1;
+  const drawn = series.filter(({ values }) => values.some(Boolean));
+  const y = (value) => (HEIGHT - (value / (top * HEADROOM)) * HEIGHT).toFixed(1);
+  const paths = drawn.map(({ tone, values }) => {
+    const line = `M${values.map((value, x) => `${x},${y(value)}`).join('L')}`;
+    return [
+      h('path', { class: `area ${tone}`, d: `${line}V${HEIGHT}H0Z` }),
+      h('path', { class: `line ${tone}`, d: line }),
+    ];
+  });
+  return h(
+    'figure',
+    {},
+    h('figcaption', {}, h('span', {}, label), h('b', {}, current)),
+    h('small', {}, drawn.length > 0 && unit(top)),
+    h(
+      'svg',
+      { viewBox: `0 0 ${width} ${HEIGHT}`, preserveAspectRatio: 'none', 'aria-hidden': 'true' },
+      paths,
+    ),
+  );
+}

@@ -1,0 +1,23 @@
+import { hash, timingSafeEqual } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
+import { AdminRefusal } from './admin-refusal.ts';
+import { isLoopback } from './admin-settings.ts';
+
+/** Loopback is no barrier to a page in the operator's own browser. */
+export function refuseOtherSites({ host, origin }: IncomingHttpHeaders, token: string | undefined): void {
+  const asked = URL.parse(`http://${host ?? ''}`);
+  // A site that points its own name at this address would be same-origin. It can't know a token, though.
+  if (!token && !(asked && isLoopback(asked.hostname))) {
+    throw new AdminRefusal(403, 'Reach the admin port as localhost, or set ADMIN_TOKEN to use another name.');
+  }
+  if (origin !== undefined && URL.parse(origin)?.host !== (asked?.host ?? '')) {
+    throw new AdminRefusal(403, 'The admin port takes no requests from other sites.');
+  }
+}
+
+export function demandToken({ authorization = '' }: IncomingHttpHeaders, token: string | undefined): void {
+  if (!token) return;
+  const given = /^bearer +(.*)$/i.exec(authorization)?.[1] ?? '';
+  if (timingSafeEqual(hash('sha256', given, 'buffer'), hash('sha256', token, 'buffer'))) return;
+  throw new AdminRefusal(401, 'The admin port needs its ADMIN_TOKEN, as "Authorization: Bearer <token>".');
+}

@@ -1,0 +1,98 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { BreakwaterError } from '../core/breakwater-error.ts';
+import { createScope, runInScope } from '../core/scope.ts';
+import { demandToken, refuseOtherSites } from './access.ts';
+import { act } from './actions.ts';
+import type { AdminParts } from './admin-parts.ts';
+import { AdminRefusal } from './admin-refusal.ts';
+import { readConsoleFile } from './console-files.ts';
+import { gaugesOf } from './gauges.ts';
+import { History } from './history.ts';
+import { StatusReader } from './replica-status.ts';
+
+const ACTIONS_PATH = '/api/actions/';
+const LARGEST_BODY_BYTES = 4_096;
+
+const HEADERS = {
+  'cache-control': 'no-store',
+  'content-security-policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+  'cross-origin-resource-policy': 'same-origin',
+  'x-content-type-options': 'nosniff',
+};
+
+interface Content {
+  readonly type: string;
+  readonly body: string;
+}
+
+export function adminRoutes(parts: AdminParts, token: string | undefined): RequestListener {
+  const { runtime, metrics } = parts;
+  const status = new StatusReader(parts);
+  const history = new History(runtime);
+
+  async function route(request: IncomingMessage): Promise<Content> {
+    const { method, headers } = request;
+    const path = request.url!.split('?', 1)[0]!;
+    const reads = method === 'GET' || method === 'HEAD';
+    refuseOtherSites(headers, token);
+    // The page holds no data, and is what asks for the token.
+    const file = reads && (await readConsoleFile(path));
+    if (file) return file;
+
+    demandToken(headers, token);
+    if (reads && path === '/metrics') {
+      return { type: 'text/plain; version=0.0.4', body: await metrics.scrape(gaugesOf(await status.read())) };
+    }
+    if (reads && path === '/api/status') return asJson({ ...(await status.read()), history: history.read() });
+    if (method === 'POST' && path.startsWith(ACTIONS_PATH)) {
+      await act(
+        parts,
+        path.slice(ACTIONS_PATH.length),
+        await readJson(request),
+        String(request.socket.remoteAddress),
+      );
+      status.forget();
+      return asJson({ done: true });
+    }
+    throw new AdminRefusal(404, 'Not found. The console is at /, and the metrics are at /metrics.');
+  }
+
+  function refusalFor(error: unknown): AdminRefusal {
+    if (error instanceof AdminRefusal) return error;
+    if (error instanceof BreakwaterError) return new AdminRefusal(503, error.message);
+    runtime.events.emit('background.failed', { source: 'admin port', error });
+    return new AdminRefusal(500, 'That failed unexpectedly. The logs say why.');
+  }
+
+  return (request, response) =>
+    void runInScope(createScope(runtime, { background: true }), () => route(request)).then(
+      (content) => send(response, 200, content),
+      (error: unknown) => {
+        const refusal = refusalFor(error);
+        if (refusal.status === 401) response.setHeader('www-authenticate', 'Bearer');
+        send(response, refusal.status, asJson({ error: refusal.message }));
+      },
+    );
+}
+
+async function readJson(request: IncomingMessage): Promise<unknown> {
+  // No form can send this type, and another site's script would need a preflight, which is refused.
+  if (!/^application\/json\s*(;|$)/i.test(request.headers['content-type'] ?? '')) {
+    throw new AdminRefusal(415, 'An action needs "Content-Type: application/json".');
+  }
+  if (!(Number(request.headers['content-length']) <= LARGEST_BODY_BYTES)) {
+    throw new AdminRefusal(413, `An action needs a Content-Length of at most ${LARGEST_BODY_BYTES}.`);
+  }
+  return json(request).catch(() => Promise.reject(new AdminRefusal(400, 'The body is not JSON.')));
+}
+
+function asJson(value: object): Content {
+  return { type: 'application/json', body: JSON.stringify(value) };
+}
+
+function send(response: ServerResponse, status: number, { type, body }: Content): void {
+  response.writeHead(status, { ...HEADERS, 'content-type': `${type}; charset=utf-8` }).end(body);
+}

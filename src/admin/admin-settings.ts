@@ -1,0 +1,45 @@
+import { BlockList, isIP } from 'node:net';
+import { z } from 'zod';
+import { type SettingsReader, wholeNumber } from '../core/settings-reader.ts';
+
+const HIGHEST_PORT = 65_535;
+
+export interface AdminSettings {
+  readonly host: string;
+  readonly port: number;
+  /** Where it is set, everything but the console's own files demands it. */
+  readonly token: string | undefined;
+}
+
+const token = z
+  .string()
+  .trim()
+  .regex(/^[!-~]{32,}$/, {
+    error: 'must be at least 32 ASCII characters without spaces, such as from `openssl rand -hex 32`',
+  });
+
+export function readAdminSettings(reader: SettingsReader, publicPort: number): AdminSettings {
+  const host = reader.optional('ADMIN_HOST', z.string().trim()) ?? '127.0.0.1';
+  const port = reader.optional('ADMIN_PORT', wholeNumber(0, HIGHEST_PORT)) ?? (publicPort && publicPort + 1);
+  if (port > HIGHEST_PORT) reader.report('ADMIN_PORT', 'is not set, and PORT + 1 is not a port');
+  if (port !== 0 && port === publicPort) reader.report('ADMIN_PORT', 'must differ from PORT');
+  return {
+    host,
+    port,
+    token: isLoopback(host)
+      ? reader.optional('ADMIN_TOKEN', token)
+      : reader.required('ADMIN_TOKEN', token, 'what guards the admin port when ADMIN_HOST is not loopback'),
+  };
+}
+
+const loopback = new BlockList();
+loopback.addSubnet('127.0.0.0', 8);
+loopback.addAddress('::1', 'ipv6');
+
+export function isLoopback(host: string): boolean {
+  const address = host.replace(/^\[(.*)]$/, '$1');
+  const family = isIP(address);
+  return family
+    ? loopback.check(address, family === 6 ? 'ipv6' : 'ipv4')
+    : host.toLowerCase() === 'localhost';
+}

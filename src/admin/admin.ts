@@ -1,0 +1,41 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { StartupError } from '../core/startup-error.ts';
+import type { AdminParts } from './admin-parts.ts';
+import { adminRoutes } from './admin-routes.ts';
+import type { AdminSettings } from './admin-settings.ts';
+
+const RECEIVE_MS = 10_000;
+
+export interface Admin {
+  /** The console's address. */
+  readonly url: string;
+  close(): Promise<void>;
+}
+
+export async function startAdmin({ host, port, token }: AdminSettings, parts: AdminParts): Promise<Admin> {
+  const server = createServer(
+    { headersTimeout: RECEIVE_MS, requestTimeout: RECEIVE_MS },
+    adminRoutes(parts, token),
+  );
+  try {
+    await once(server.listen(port, host), 'listening');
+  } catch (cause) {
+    const { code, message } = cause as NodeJS.ErrnoException;
+    const problem = code === 'EADDRINUSE' ? 'another program is using it' : message;
+    throw new StartupError(
+      `The admin port can't listen on ${host}:${port}: ${problem}. Set ADMIN_HOST or ADMIN_PORT (by default PORT + 1) to another.`,
+      [],
+      { cause },
+    );
+  }
+  return {
+    url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    async close() {
+      const closed = once(server.close(), 'close');
+      server.closeAllConnections();
+      await closed;
+    },
+  };
+}

@@ -1,0 +1,49 @@
+import type { BreakerMode } from '../core/events/upstream-events.ts';
+import type { Db } from '../database/db.ts';
+import type { Upstreams } from '../upstream/upstreams.ts';
+
+/** Stands for all of an upstream's providers, also those that only other replicas have. */
+const EVERY_PROVIDER = '';
+
+export interface BreakerOrder {
+  readonly upstream: string;
+  /** Default: all of them. */
+  readonly provider?: string | undefined;
+  readonly mode: BreakerMode;
+}
+
+/** Operators' orders, which every replica follows. What a breaker decides by itself is never stored. */
+export class ForcedBreakers {
+  readonly #db: Db;
+  readonly #upstreams: Upstreams;
+
+  constructor(db: Db, upstreams: Upstreams) {
+    this.#db = db;
+    this.#upstreams = upstreams;
+  }
+
+  /** An order for a whole upstream replaces those for its single providers. */
+  async store({ upstream, provider = EVERY_PROVIDER, mode }: BreakerOrder): Promise<void> {
+    await this.#db.query(
+      `with replaced as (
+         delete from breakwater.forced_breaker where upstream = $1 and $2 = $4 and provider <> $4)
+       insert into breakwater.forced_breaker (upstream, provider, mode) values ($1, $2, $3)
+       on conflict (upstream, provider) do update set mode = excluded.mode`,
+      [upstream, provider, mode, EVERY_PROVIDER],
+    );
+  }
+
+  async follow(): Promise<void> {
+    const orders = await this.#db.query<BreakerOrder>(
+      'select upstream, provider, mode from breakwater.forced_breaker',
+    );
+    for (const { name: upstream, providers } of this.#upstreams.status()) {
+      const orderFor = (provider: string): BreakerMode | undefined =>
+        orders.find((order) => order.upstream === upstream && order.provider === provider)?.mode;
+      for (const { name: provider, breaker } of providers) {
+        const mode = orderFor(provider) ?? orderFor(EVERY_PROVIDER) ?? 'automatic';
+        if (mode !== breaker.mode) this.#upstreams.forceBreaker(upstream, provider, mode);
+      }
+    }
+  }
+}

@@ -1,0 +1,25 @@
+import type { Runtime } from '../core/runtime.ts';
+import type { Database } from '../database/database.ts';
+import type { Upstreams } from '../upstream/upstreams.ts';
+import { fleetTables } from './fleet-tables.ts';
+import type { Fleet } from './fleet.ts';
+import { Membership } from './membership.ts';
+import { replicaName } from './roster.ts';
+
+/** Without a database that others can reach, this is a fleet of one. */
+export async function openFleet(
+  runtime: Runtime,
+  upstreams: Upstreams,
+  database: Database | undefined,
+): Promise<Fleet> {
+  if (database && !database.embedded) {
+    await database.migrateEngine(fleetTables);
+    return new Membership(runtime, upstreams, database.background);
+  }
+  return {
+    join: async () => {},
+    forceBreaker: async ({ upstream, provider, mode }) => upstreams.forceBreaker(upstream, provider, mode),
+    status: () => ({ replicas: [{ name: replicaName(), self: true, late: false }], frozen: false }),
+    leave: async () => {},
+  };
+}

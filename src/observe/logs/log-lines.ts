@@ -1,0 +1,86 @@
+import type { EventMap, EventName } from '../../core/events/events.ts';
+import { withoutValues } from '../without-values.ts';
+
+export interface LogLine {
+  readonly level: 'debug' | 'info' | 'warn' | 'error';
+  readonly message: string;
+  /** Replace the event's own fields of the same names. */
+  readonly fields?: object;
+  /** Lines that an outage would repeat are throttled, for each subject apart. */
+  readonly subject?: string;
+}
+
+export type LogLines = { readonly [Name in EventName]?: (event: EventMap[Name]) => LogLine | undefined };
+
+const debug = (message: string, fields?: object): LogLine => ({ level: 'debug', message, fields });
+const info = (message: string): LogLine => ({ level: 'info', message });
+const warn = (message: string, subject?: string): LogLine => ({ level: 'warn', message, subject });
+const error = (message: string, subject?: string): LogLine => ({ level: 'error', message, subject });
+
+/** Changes of state, and whatever needs a person. */
+export const notableLines: LogLines = {
+  'replica.started': () => info('Serving'),
+  'replica.stopping': () => info('Draining'),
+  'background.failed': ({ source }) => error(`Failure in ${source}`, source),
+  'operator.acted': ({ action }) => warn(`Operator action: ${action}`),
+  'fleet.changed': ({ replicas }) => info(`Replicas that share each limit: ${replicas}`),
+  'fleet.frozen': ({ frozen }) =>
+    frozen ? warn('Heartbeats fail, so shares of limits are frozen') : info('Heartbeats work again'),
+
+  // Never throttled: the client was told that its request's id finds this line.
+  'request.failed': () => error('Unexpected error in a request'),
+  'gateway.overloaded': ({ overloaded }) =>
+    overloaded ? warn('Overloaded: shedding requests') : info('No longer overloaded'),
+  'gateway.logged': ({ level, message }) => ({
+    level,
+    message: withoutValues(message),
+    fields: { level: undefined, message: undefined },
+    subject: level,
+  }),
+
+  'upstream.breaker': ({ upstream, state, mode }) => {
+    const message = `Breaker of ${upstream} is ${mode === 'automatic' ? state : `forced ${mode}`}`;
+    if (state === 'half-open') return debug(message);
+    return state === 'closed' && mode === 'automatic' ? info(message) : warn(message);
+  },
+  'upstream.outcomeUnknown': ({ upstream }) =>
+    warn(`A write to ${upstream} has an unknown outcome`, upstream),
+
+  'database.migrated': ({ name }) => info(`Migrated ${name}`),
+  'database.reachable': ({ reachable }) =>
+    reachable ? info('The database is reachable again') : error('The database is unreachable'),
+  'database.busy': ({ reason }) =>
+    reason === 'connection' ? undefined : warn(`The database is busy: ${reason}`, reason),
+  'database.commitInDoubt': ({ resolution }) =>
+    (resolution === 'unknown' ? error : warn)(`A commit lost its connection; its outcome is ${resolution}`),
+
+  'task.deadLettered': ({ task }) => error(`Task ${task} gave up, and is now a dead letter`, task),
+  'task.backlog': ({ task, alarm }) =>
+    alarm ? warn(`Task ${task} has a backlog`) : info(`Task ${task} has caught up`),
+  'schedule.finished': ({ schedule, outcome }) =>
+    outcome === 'failed' ? error(`Schedule ${schedule} failed`, schedule) : debug(`Schedule ${schedule} ran`),
+  'saga.parked': (parked) => ({
+    ...error(`Saga ${parked.saga} is parked, and needs an operator`),
+    // Where there is an error, the problem only repeats its raw message.
+    fields: { problem: parked.error === undefined ? withoutValues(parked.problem) : undefined },
+  }),
+  'reconciliation.finding': ({ reconciliation, problem, repaired }) => ({
+    ...(repaired ? warn : error)(
+      `Reconciliation ${reconciliation} ${repaired ? 'repaired' : 'found'} a mismatch`,
+    ),
+    fields: { problem: withoutValues(problem) },
+  }),
+};
+
+/** One for each piece of work. Nobody listens for these unless the level is `debug`. */
+export const routineLines: LogLines = {
+  'request.finished': () => debug('Request finished'),
+  'request.abandoned': () => debug('The client left'),
+  'upstream.attempt': ({ upstream, outcome }) => debug(`Attempt at ${upstream}: ${outcome}`),
+  'upstream.retry': ({ upstream }) => debug(`Retrying at ${upstream}`),
+  'upstream.failover': ({ upstream }) => debug(`Failing over at ${upstream}`),
+  'task.finished': ({ task, outcome }) => debug(`Task ${task}: ${outcome}`),
+  'saga.waiting': ({ saga }) => debug(`Saga ${saga} waits`, { problem: undefined }),
+  'saga.finished': ({ saga, status }) => debug(`Saga ${saga}: ${status}`),
+  'reconciliation.finished': ({ reconciliation }) => debug(`Reconciliation ${reconciliation} ran`),
+};

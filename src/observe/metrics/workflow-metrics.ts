@@ -1,0 +1,55 @@
+import type { Events } from '../../core/events/events.ts';
+import { JOB_SECONDS } from './buckets.ts';
+import type { Instruments } from './instruments.ts';
+
+export function measureWorkflows(events: Events, make: Instruments): void {
+  const runs = make.counter('task_runs_total', 'Runs of tasks, by how they ended.', ['task', 'outcome']);
+  const lag = make.histogram(
+    'task_lag_seconds',
+    'How long tasks were due before they started.',
+    ['task'],
+    JOB_SECONDS,
+  );
+  const duration = make.histogram(
+    'task_duration_seconds',
+    'How long runs of tasks took.',
+    ['task'],
+    JOB_SECONDS,
+  );
+  events.on('task.finished', ({ task, outcome, lagMs, durationMs }) => {
+    runs([task, outcome]);
+    lag([task], lagMs / 1000);
+    duration([task], durationMs / 1000);
+  });
+
+  const schedules = make.counter('schedule_runs_total', 'Runs of schedules, by how they ended.', [
+    'schedule',
+    'outcome',
+  ]);
+  events.on('schedule.finished', ({ schedule, outcome }) => schedules([schedule, outcome]));
+
+  const sagas = make.counter(
+    'saga_events_total',
+    'Sagas that started, had to wait, were parked, done or undone.',
+    ['saga', 'event'],
+  );
+  events.on('saga.started', ({ saga }) => sagas([saga, 'started']));
+  events.on('saga.waiting', ({ saga }) => sagas([saga, 'waiting']));
+  events.on('saga.parked', ({ saga }) => sagas([saga, 'parked']));
+  events.on('saga.finished', ({ saga, status }) => sagas([saga, status]));
+
+  const findings = make.counter('reconciliation_findings_total', 'Mismatches that reconciliation found.', [
+    'reconciliation',
+    'outcome',
+  ]);
+  events.on('reconciliation.finding', ({ reconciliation, repaired }) =>
+    findings([reconciliation, repaired ? 'repaired' : 'open']),
+  );
+
+  const failures = make.counter(
+    'background_failures_total',
+    'Failures that no caller was waiting to hear of.',
+    ['source'],
+  );
+  events.on('background.failed', ({ source }) => failures([source]));
+}

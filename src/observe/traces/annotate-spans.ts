@@ -1,0 +1,35 @@
+import { type Attributes, SpanStatusCode } from '@opentelemetry/api';
+import type { Events } from '../../core/events/events.ts';
+import type { SpanTracer } from './span-tracer.ts';
+
+/** What the guards saw and decided. It takes no time of its own, and so has no span. */
+const DECISIONS = [
+  'upstream.attempt',
+  'upstream.retry',
+  'upstream.budgetRefused',
+  'upstream.rejected',
+  'upstream.timeout',
+  'upstream.failover',
+  'upstream.outcomeUnknown',
+  'upstream.shared',
+  'database.conflict',
+  'database.busy',
+  'idempotency.request',
+] as const;
+
+/** Adds what the layers report to the span in which they report it. */
+export function annotateSpans(events: Events, tracer: SpanTracer): void {
+  for (const name of DECISIONS)
+    events.on(name, (event) => tracer.recording?.addEvent(name, event as Attributes));
+
+  events.on('request.finished', ({ requestId, operation, field, status, code }) => {
+    const span = tracer.recording?.setAttributes({
+      'breakwater.request_id': requestId,
+      'graphql.operation.type': operation,
+      'http.response.status_code': status,
+      'error.type': code,
+    });
+    if (operation !== 'none') span?.updateName(`${operation} ${field}`);
+    if (status >= 500 || code === 'INTERNAL_SERVER_ERROR') span?.setStatus({ code: SpanStatusCode.ERROR });
+  });
+}

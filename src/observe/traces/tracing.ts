@@ -1,0 +1,68 @@
+import { setTimeout } from 'node:timers/promises';
+import {
+  defaultResource,
+  detectResources,
+  envDetector,
+  resourceFromAttributes,
+} from '@opentelemetry/resources';
+import {
+  BatchSpanProcessor,
+  ParentBasedSampler,
+  type SpanExporter,
+  TraceIdRatioBasedSampler,
+  TracerProvider,
+} from '@opentelemetry/sdk-trace';
+import type { Events } from '../../core/events/events.ts';
+import type { Tracer } from '../../core/tracer.ts';
+import { annotateSpans } from './annotate-spans.ts';
+import { SpanTracer } from './span-tracer.ts';
+import type { TraceSettings } from './trace-settings.ts';
+
+/** A collector that is down must not hold up a replica's exit. */
+const LAST_EXPORT_MS = 2_000;
+
+export interface Tracing {
+  readonly tracer: Tracer;
+  /** Sends the spans that are still waiting. */
+  stop(): Promise<void>;
+}
+
+/** Import this file only where tracing is on: it loads OpenTelemetry. */
+export async function startTracing(events: Events, settings: TraceSettings): Promise<Tracing> {
+  const { serviceName, sampling, batching } = settings;
+  const byRatio = new TraceIdRatioBasedSampler(sampling.ratio);
+  const provider = new TracerProvider({
+    resource: defaultResource()
+      .merge(resourceFromAttributes({ 'service.name': 'breakwater' }))
+      .merge(detectResources({ detectors: [envDetector] }))
+      .merge(resourceFromAttributes({ 'service.name': serviceName })),
+    sampler: sampling.parentBased ? new ParentBasedSampler({ root: byRatio }) : byRatio,
+    spanProcessors: [new BatchSpanProcessor({ ...batching, exporter: await openExporter(events, settings) })],
+  });
+  const tracer = new SpanTracer(provider.getTracer('breakwater'));
+  annotateSpans(events, tracer);
+  return {
+    tracer,
+    async stop() {
+      // The exporter has already reported its failure.
+      const flushed = provider.shutdown().catch(() => {});
+      await Promise.race([flushed, setTimeout(LAST_EXPORT_MS, undefined, { ref: false })]);
+    },
+  };
+}
+
+/** OpenTelemetry keeps quiet about spans that it fails to send. This one says so in the logs. */
+async function openExporter(events: Events, { url, protocol }: TraceSettings): Promise<SpanExporter> {
+  const { OTLPTraceExporter } = await (protocol === 'http/json'
+    ? import('@opentelemetry/exporter-trace-otlp-http')
+    : import('@opentelemetry/exporter-trace-otlp-proto'));
+  const exporter = new OTLPTraceExporter({ url });
+  return {
+    export: (spans, done) =>
+      exporter.export(spans, (result) => {
+        if (result.error) events.emit('background.failed', { source: 'trace export', error: result.error });
+        done(result);
+      }),
+    shutdown: () => exporter.shutdown(),
+  };
+}

@@ -1,0 +1,19 @@
+const LONGEST_TEXT = 500;
+const HIDDEN = '[hidden]';
+
+/** Where libraries and the runtime put the values that they complain of. */
+const VALUES: readonly RegExp[] = [
+  // From the first quotation mark to the last, or to the end, as a value may hold such marks itself.
+  /(?<![\p{L}\d])["'`](?:.*["'`](?![\p{L}\d])|.*)/gu,
+  /[{[](?!hidden]).*/g,
+  /(?<=\bReceived |\bcannot represent [^:]{0,60}: |^Cannot convert (?=.* to a BigInt)).*/g,
+  /(?<=\b(?:bearer|basic) )\S{8,}|\beyJ[\w-]+\.[\w.-]+/gi,
+  // A URL keeps its scheme and host.
+  /(?<=:\/\/)[^\s/]*(?=@)|(?<=:\/\/[^\s/?]+[/?])\S+/g,
+];
+
+/** The first line of a message that is not ours, less what may be a token, a variable or a body. */
+export function withoutValues(message: string): string {
+  const [firstLine] = message.slice(0, LONGEST_TEXT).split(/[\n\r\u2028\u2029]/, 1);
+  return VALUES.reduce((text, value) => text.replace(value, HIDDEN), firstLine!);
+}
