@@ -125,7 +125,7 @@ describe('overload', () => {
       for (let i = 0; i < count; i++) {
         const since = now;
         const start = async () => void tally.waits.push((now += 5) - since);
-        admission.enter({ start, refuse: () => (tally.refused += 1) });
+        admission.enter({ start, discard() {}, refuse: () => (tally.refused += 1) });
       }
     }
     return { admission, tally, arrive, now: () => now };
@@ -133,6 +133,9 @@ describe('overload', () => {
 
   test('a burst is served in full, however long its tail waits', async () => {
     const { admission, tally, arrive } = busyServer();
+    // Steady traffic before it must not use up its allowance.
+    for (let turn = 0; turn < 2100; turn++, await setImmediate()) arrive(1);
+    tally.waits.length = 0;
     for (let turn = 0; turn < 20; turn++, await setImmediate()) arrive(90);
     await until(() => admission.waiting === 0);
     expect([tally.waits.length, tally.refused]).toEqual([1800, 0]);
@@ -142,7 +145,7 @@ describe('overload', () => {
   test('three times the capacity is shed, waits stay short, and it ends by itself', async () => {
     const { admission, tally, arrive, now } = busyServer();
     arrive(100);
-    for (let offered = 0; now() < 40_000; await setImmediate()) {
+    for (let offered = 0; now() < 30_000; await setImmediate()) {
       const due = Math.floor((now() / 5) * 3) - offered;
       offered += Math.max(due, 1);
       arrive(Math.max(due, 1));

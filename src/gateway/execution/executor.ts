@@ -51,11 +51,14 @@ export class Executor {
     context,
     interpreted,
   }: Execution): Promise<ExecutionResult> {
-    const { keys, presenter, limits } = this.#parts;
+    const { keys, presenter, limits, clock } = this.#parts;
     const exchange = context[EXCHANGE];
     try {
       const plan = (exchange.plan = this.#planOf(document, operation));
       plan.checkCost(variables);
+      // Its client has been told that it failed, and not that it may still happen.
+      if (plan.kind === 'mutation' && clock.now() > exchange.scope.deadline)
+        throw new Error('The deadline passed before the mutation began.');
       const execute = async (): Promise<ExecutionResult> => {
         const result = await (interpreted
           ? this.runner.interpret(plan, variables, context)

@@ -6,26 +6,30 @@ const TURN_MS = 10;
 const ACCEPTING_MS = 5;
 const FEWEST_PER_TURN = 2;
 const MOST_PER_TURN = 256;
-/** A burst up to this size is served in full, however long it waits. */
-const BURST = 2_000;
-/** Past the burst, a line that moves slower than this takes nobody new. */
-const LONGEST_WAIT_MS = 250;
+/** A line within both of these is a burst, which is served in full. Past either, it is an overload. */
+const BURST_SIZE = 2_000;
+const BURST_WAIT_MS = 10_000;
+/** In an overload, a line that moves slower than this takes nobody new. */
+const OVERLOAD_WAIT_MS = 250;
 /** Refusals cost CPU too. Pacing them keeps most of it for answers, and slows clients that retry at once. */
 const REFUSALS_PER_MS = 2.5;
 const MOST_REFUSALS_OWED = 8_000;
 /** Requests that only wait, as on a slow upstream, use no CPU; this bounds their memory. */
 const MOST_RUNNING = 10_000;
-/** The end of an overload is announced only after this long without a refusal. */
-const CALM_MS = 5_000;
+/** An overload has ended after this long without a refusal. */
+const CALM_MS = 2_000;
 
 export interface Entrant {
   /** Resolves when the work has ended, and never rejects. */
   start(): Promise<void>;
+  /** Lets go of what the request holds, while its refusal waits its turn. */
+  discard(): void;
   refuse(): void;
 }
 
 /**
- * Starts as many requests in each turn of the event loop as keeps the turn short; the rest wait in line, unread.
+ * Requests wait in line until the end of the event loop's turn, and then as many start together as keeps a turn
+ * short. Taking each step for many at once halves the CPU that a small request costs, and no timer is waited for.
  * Overload is a line that doesn't clear: only CPU makes one, never a request that is waiting for something else.
  */
 export class Admission {
@@ -38,7 +42,6 @@ export class Admission {
   #turnBeganAt: number | undefined;
   #accepted = false;
   #acceptingSince: number | undefined;
-  #joinedSinceClear = 0;
   #refusedAt: number | undefined;
 
   constructor(runtime: Runtime) {
@@ -55,21 +58,25 @@ export class Admission {
 
   enter(entrant: Entrant): void {
     this.#beginTurn();
-    const full = this.#running + this.#line.length >= MOST_RUNNING;
-    if (this.#line.length === 0 && !full && this.#startedThisTurn < this.#quota) return this.#start(entrant);
-
     const now = this.#runtime.clock.now();
-    const standing = this.#joinedSinceClear >= BURST && now - (this.#line[0]?.since ?? now) > LONGEST_WAIT_MS;
-    if (!standing && !full) {
-      this.#joinedSinceClear += 1;
-      this.#line.push({ entrant, since: now });
-    } else if (this.#toRefuse.length < MOST_REFUSALS_OWED) this.#toRefuse.push(entrant);
-    else this.#refuse(entrant);
+    if (this.#hasRoom(now)) this.#line.push({ entrant, since: now });
+    else if (this.#toRefuse.length >= MOST_REFUSALS_OWED) this.#refuse(entrant);
+    else {
+      entrant.discard();
+      this.#toRefuse.push(entrant);
+    }
   }
 
   /** Others may be behind this one, a health check among them. */
   noteConnection(): void {
     this.#accepted = true;
+  }
+
+  #hasRoom(now: number): boolean {
+    if (this.#running + this.#line.length >= MOST_RUNNING) return false;
+    const waitMs = now - (this.#line[0]?.since ?? now);
+    if (waitMs <= OVERLOAD_WAIT_MS) return true;
+    return this.#refusedAt === undefined && this.#line.length < BURST_SIZE && waitMs < BURST_WAIT_MS;
   }
 
   #start(entrant: Entrant): void {
@@ -105,10 +112,7 @@ export class Admission {
       this.#refusedAt = undefined;
       this.#runtime.events.emit('gateway.overloaded', { overloaded: false });
     }
-    if (this.#line.length === 0 && this.#toRefuse.length === 0) {
-      this.#joinedSinceClear = 0;
-      return;
-    }
+    if (this.#line.length === 0 && this.#toRefuse.length === 0) return;
 
     this.#beginTurn();
     if (this.#keepsAccepting(now)) return;

@@ -16,7 +16,13 @@ export class BodyReader {
     this.#limit = limit;
   }
 
-  read(request: IncomingMessage): Promise<Buffer> {
+  read(request: IncomingMessage): Buffer | Promise<Buffer> {
+    // A small body has usually arrived with its headers, and listening to a stream costs more than parsing it.
+    const arrived = request.complete && request.readableLength <= this.#limit;
+    return arrived ? ((request.read() as Buffer | null) ?? Buffer.alloc(0)) : this.#receive(request);
+  }
+
+  #receive(request: IncomingMessage): Promise<Buffer> {
     return new Promise((resolve, reject) => {
       if (Number(request.headers['content-length']) > this.#limit) throw this.#tooLarge();
       let chunks: Buffer[] | undefined = [];

@@ -26,7 +26,8 @@ export function readParameters(
   const isJson = JSON_TYPE.test(headers['content-type'] ?? '');
   if (method === 'POST') {
     if (!isJson) throw badRequest('A POST must have "Content-Type: application/json".', 415);
-    return bodies.read(request).then(fromBody);
+    const body = bodies.read(request);
+    return body instanceof Promise ? body.then(fromBody) : fromBody(body);
   }
   if (method !== 'GET') {
     throw new Refusal(405, 'BAD_REQUEST', 'The method must be GET or POST.', {

@@ -25,6 +25,7 @@ export function routes({ endpoint, admission, corsOrigins, graphiql, ready }: Ro
     admission.enter({
       // Whoever left while waiting in line costs nothing more.
       start: () => (request.destroyed ? Promise.resolve() : endpoint.serve(request, response, search)),
+      discard: () => request.resume(),
       refuse: () => endpoint.shed(response),
     });
   }

@@ -7,6 +7,7 @@ import {
   Kind,
   parse,
   Source,
+  type StringValueNode,
 } from 'graphql';
 import { validateSDL } from 'graphql/validation/validate.js';
 import { errorCodes } from '../../core/error-codes.ts';
@@ -78,8 +79,20 @@ function joinRootTypes(definitions: readonly DefinitionNode[]): DefinitionNode[]
     });
     const kind = defined.has(node.name.value) ? Kind.OBJECT_TYPE_EXTENSION : Kind.OBJECT_TYPE_DEFINITION;
     defined.add(node.name.value);
-    return { ...node, kind, directives: others, fields };
+    return {
+      ...node,
+      kind,
+      description: rootDescription(node.name.value, definitions),
+      directives: others,
+      fields,
+    };
   });
+}
+
+function rootDescription(name: string, definitions: readonly DefinitionNode[]): StringValueNode {
+  const blocks = definitions.filter((node) => node.kind === Kind.OBJECT_TYPE_DEFINITION);
+  const written = blocks.find((node) => node.name.value === name && node.description)?.description;
+  return written ?? { kind: Kind.STRING, value: `The fields that a ${name} operation starts from.` };
 }
 
 function invalidSchema(error: unknown, document?: DocumentNode): StartupError {

@@ -14,4 +14,4 @@ const runtime = createGatewayRuntime({
     }),
   },
 });
-process.send!((await listen(runtime as never)).url);
+process.send!((await listen(runtime as any)).url);

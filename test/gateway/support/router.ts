@@ -7,12 +7,12 @@ import { composeServices } from '@theguild/federation-composition';
 import { parse } from 'graphql';
 import { createHandler } from 'graphql-http/lib/use/http';
 
-export async function listen(handle: RequestListener) {
+export async function listen(handle: (...given: Parameters<RequestListener>) => unknown) {
   const server = createServer(handle);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `http://127.0.0.1:${(server.address() as any).port}/graphql`,
-    close: () => void server.close().closeAllConnections(),
+    close: () => server.close().closeAllConnections(),
   };
 }
 
