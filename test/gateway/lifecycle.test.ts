@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { setImmediate } from 'node:timers/promises';
 import { describe, expect, test } from '@jest/globals';
 import { Pool } from 'undici';
@@ -156,6 +157,20 @@ describe('overload', () => {
     await until(() => admission.waiting === 0);
     for (let i = 0; i < 1100; i++, await setImmediate()) arrive(1);
     expect(tally.overloaded).toEqual([true, false]);
+  });
+
+  test('a shed request gets 503 and Retry-After, and a health check behind it gets 200', async () => {
+    // Each look at this clock finds the line's head older than any burst may wait.
+    let now = 0;
+    const runtime = createRuntime({ clock: { ...systemClock, now: () => (now += 20_000) } });
+    await using gateway = await serveSlow({ runtime });
+    const query =
+      'GET /graphql?query={__typename} HTTP/1.1\r\nhost: x\r\napollo-require-preflight: 1\r\n\r\n';
+    const socket = connect(gateway.port, '127.0.0.1');
+    socket.write(`${query}${query}GET /healthz HTTP/1.1\r\nhost: x\r\nconnection: close\r\n\r\n`);
+    expect(await text(socket)).toMatch(
+      / 200 .*"Query".* 503 .*retry-after: 1\r.*"OVERLOADED".* 200 .*alive/s,
+    );
   });
 
   test('a thousand requests that only wait are all served, and others pass them', async () => {

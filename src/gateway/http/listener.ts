@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { StartupError } from '../../core/startup-error.ts';
 
@@ -21,14 +21,11 @@ export interface Drain {
 /** The public port: it times slow senders out, and closes without losing a request that it accepted. */
 export class Listener {
   readonly #server: Server;
-  readonly #open = new Set<ServerResponse>();
+  /** By connection, because a pipelined response never hears that its connection has closed. */
+  readonly #lastResponses = new Map<Socket, ServerResponse>();
   #draining = false;
 
   constructor(receiveMs: number, handle: RequestListener, onConnection: () => void) {
-    const open = this.#open;
-    function forget(this: ServerResponse): void {
-      open.delete(this);
-    }
     const timeouts = {
       headersTimeout: receiveMs,
       requestTimeout: receiveMs,
@@ -36,10 +33,14 @@ export class Listener {
       keepAliveTimeout: KEEP_ALIVE_MS,
     };
     this.#server = createServer(timeouts, (request, response) => {
-      open.add(response.on('close', forget));
+      this.#lastResponses.set(request.socket, response);
       if (this.#draining) response.setHeader('connection', 'close');
       handle(request, response);
-    }).on('connection', onConnection);
+    });
+    this.#server.on('connection', (socket) => {
+      socket.on('close', () => this.#lastResponses.delete(socket));
+      onConnection();
+    });
   }
 
   get draining(): boolean {
@@ -65,11 +66,13 @@ export class Listener {
     const giveUpAt = performance.now() + graceMs;
     this.#draining = true;
     // A busy connection is told to close with its answer; closing it unannounced would race its next request.
-    for (const response of this.#open) if (!response.headersSent) response.setHeader('connection', 'close');
+    for (const response of this.#lastResponses.values())
+      if (!response.headersSent) response.setHeader('connection', 'close');
     await setTimeout(Math.min(delayMs, graceMs));
 
     const closed = once(this.#server.close(), 'close');
-    while ((this.#open.size > 0 || busy()) && performance.now() < giveUpAt) await setTimeout(DRAIN_POLL_MS);
+    const answering = (): boolean => [...this.#lastResponses.values()].some((last) => !last.writableFinished);
+    while ((answering() || busy()) && performance.now() < giveUpAt) await setTimeout(DRAIN_POLL_MS);
     this.#server.closeAllConnections();
     await closed;
   }
