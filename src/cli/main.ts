@@ -1,8 +1,8 @@
 #!/usr/bin/env node
-import { enableCompileCache } from 'node:module';
+import module from 'node:module';
 
-// Before the rest is imported, as loading it is most of the time that a start takes.
-enableCompileCache();
+// Before the rest is imported, as loading it is most of the time that a start takes. Node 20 has no such cache.
+module.enableCompileCache?.();
 
 const { runProgram } = await import('./program.ts');
 await runProgram(process.argv);

@@ -1,27 +1,43 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { parseEnv } from 'node:util';
+import util from 'node:util';
 import { Command } from 'commander';
 import { StartupError } from '../core/startup-error.ts';
+import { UsageError } from '../core/usage-error.ts';
 import { addAdminCommand } from './commands/admin.ts';
+import { addCheckCommand } from './commands/check.ts';
+import { addDevCommand } from './commands/dev.ts';
 import { addImportCommand } from './commands/import.ts';
+import { addInitCommand } from './commands/init.ts';
+import { addMigrationCommand } from './commands/migration.ts';
+import { addSandboxCommand } from './commands/sandbox.ts';
 import { addSchemaCommand } from './commands/schema.ts';
 import { addStartCommand } from './commands/start.ts';
+import { addTokenCommand } from './commands/token.ts';
 import { addTypesCommand } from './commands/types.ts';
+import { manifest } from './manifest.ts';
+import { assertNodeIsNewEnough } from './node-version.ts';
 
 const FAILURE = 1;
 const WRONG_USAGE = 2;
 
 /** Each command imports what it needs when it runs, so that the others stay quick. */
 export async function runProgram(argv: readonly string[]): Promise<void> {
-  const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
-  const { version, description } = JSON.parse(manifest) as { version: string; description: string };
   const program = new Command('breakwater')
-    .description(description)
-    .version(version)
+    .description(manifest.description)
+    .version(manifest.version)
     .showHelpAfterError('Run `breakwater --help` for the commands and their options.')
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : WRONG_USAGE))
-    .hook('preAction', loadEnvFile);
+    .hook('preSubcommand', (_, command) => {
+      if (command.name() === 'init') return;
+      command.hook('preAction', assertNodeIsNewEnough).hook('preAction', loadEnvFile);
+    });
+  addInitCommand(program);
+  addDevCommand(program);
   addStartCommand(program);
+  addCheckCommand(program);
+  addMigrationCommand(program);
+  addTokenCommand(program);
+  addSandboxCommand(program);
   addTypesCommand(program);
   addSchemaCommand(program);
   addImportCommand(program);
@@ -30,7 +46,7 @@ export async function runProgram(argv: readonly string[]): Promise<void> {
   try {
     await program.parseAsync(argv);
   } catch (error) {
-    console.error(error instanceof StartupError ? error.message : error);
+    console.error(error instanceof StartupError || error instanceof UsageError ? error.message : error);
     process.exit(FAILURE);
   }
 }
@@ -39,6 +55,6 @@ export async function runProgram(argv: readonly string[]): Promise<void> {
 function loadEnvFile(): void {
   if (!existsSync('.env')) return;
   // `loadEnvFile` would keep a byte order mark as part of the first name; TextDecoder drops it.
-  const variables = parseEnv(new TextDecoder().decode(readFileSync('.env')));
+  const variables = util.parseEnv(new TextDecoder().decode(readFileSync('.env')));
   for (const [name, value] of Object.entries(variables)) process.env[name] ??= value;
 }

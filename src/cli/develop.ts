@@ -1,0 +1,89 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { relative, sep } from 'node:path';
+import { watch } from 'chokidar';
+import { readDataFolder } from '../app/settings.ts';
+import { readSchemaFiles } from '../app/project-files.ts';
+import { SettingsReader } from '../core/settings-reader.ts';
+
+const SOURCE_FILE = /(^\.env|(?<!\.generated|\.test|\.spec)\.([cm]?[jt]s|graphqls?|gql|json))$/i;
+const OTHER_FOLDER = /(^|\/)(node_modules|\.[^/]+)(\/|$)|^(test|dist|coverage)(\/|$)/;
+/** An editor's save, or a checkout, is several changes. */
+const QUIET_MS = 100;
+/** A request that hangs must not hold up the next try. */
+const STOP_PATIENCE_MS = 5000;
+
+/** Runs the project in a child process, as Node can't unload a module. Ends on SIGINT or SIGTERM. */
+export async function develop(root: string, environment: NodeJS.ProcessEnv): Promise<void> {
+  await readSchemaFiles(root);
+  const dataFolder = readDataFolder(new SettingsReader(process.env), root);
+  const watcher = watch(root, {
+    ignoreInitial: true,
+    ignored(path, stats) {
+      const name = relative(root, path).replaceAll(sep, '/');
+      if (name === '' || name === '.env') return false;
+      return path === dataFolder || OTHER_FOLDER.test(name) || (!!stats?.isFile() && !SOURCE_FILE.test(name));
+    },
+  });
+  await once(watcher, 'ready');
+
+  const server = new RestartingServer(environment);
+  let pending: NodeJS.Timeout | undefined;
+  watcher.on('all', (event, path) => {
+    if (event.endsWith('Dir')) return;
+    clearTimeout(pending);
+    pending = setTimeout(() => {
+      console.log(`\n${relative(root, path)} changed. Restarting.`);
+      server.restart();
+    }, QUIET_MS);
+  });
+  server.restart();
+
+  await new Promise((resolve) => ['SIGINT', 'SIGTERM', 'SIGHUP'].map((name) => process.on(name, resolve)));
+  await watcher.close();
+  clearTimeout(pending);
+  await server.stop();
+}
+
+class RestartingServer {
+  readonly #environment: NodeJS.ProcessEnv;
+  #current = new AbortController();
+  #ended = Promise.resolve();
+
+  constructor(environment: NodeJS.ProcessEnv) {
+    this.#environment = environment;
+  }
+
+  restart(): void {
+    const previous = this.stop();
+    const { signal } = (this.#current = new AbortController());
+    this.#ended = this.#run(previous, signal);
+  }
+
+  stop(): Promise<void> {
+    this.#current.abort();
+    return this.#ended;
+  }
+
+  /** The previous run holds the port and the embedded database until it has ended. */
+  async #run(previous: Promise<void>, signal: AbortSignal): Promise<void> {
+    const [typed] = await Promise.all([this.#command('types', signal), previous]);
+    if (typed) await this.#command('start', signal);
+    if (!signal.aborted) console.error('\nNot running. Waiting for a change.');
+  }
+
+  async #command(name: 'types' | 'start', signal: AbortSignal): Promise<boolean> {
+    if (signal.aborted) return false;
+    const child = spawn(process.execPath, [...process.execArgv, process.argv[1]!, name], {
+      env: this.#environment,
+      stdio: ['ignore', name === 'start' ? 'inherit' : 'ignore', 'inherit'],
+    });
+    signal.addEventListener('abort', () => terminate(child));
+    const [code] = (await once(child, 'exit')) as [number | null];
+    return code === 0;
+  }
+}
+
+function terminate(child: ChildProcess): void {
+  if (child.kill('SIGTERM')) setTimeout(() => child.kill('SIGKILL'), STOP_PATIENCE_MS).unref();
+}

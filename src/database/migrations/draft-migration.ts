@@ -1,0 +1,120 @@
+import {
+  type ColumnDifference,
+  DatabaseSchema,
+  type EntityManager,
+  type ForeignKey,
+  SchemaComparator,
+  SqlSchemaGenerator,
+  type TableDifference,
+} from '@mikro-orm/postgresql';
+
+export interface MigrationDraft {
+  /** Empty when the database has all that the entities map. */
+  readonly sql: string;
+  /** Differences that only a person can judge, as ending them could lose data or break another program. */
+  readonly leftAlone: readonly string[];
+}
+
+/**
+ * MikroORM's own "safe" mode still drops indexes, constraints, defaults and row security, and takes an unmapped
+ * column for the old name of a new one. So only the parts of its comparison that are named here become SQL.
+ */
+export async function draftMigration(em: EntityManager): Promise<MigrationDraft> {
+  const platform = em.getPlatform();
+  const generator = new SqlSchemaGenerator(em);
+  const wanted = generator.getTargetSchema();
+  const found = await DatabaseSchema.create(
+    em.getConnection(),
+    platform,
+    em.config,
+    undefined,
+    wanted.getNamespaces(),
+  );
+  const difference = new SchemaComparator(platform).compare(found, wanted);
+
+  const tables = Object.entries(difference.changedTables);
+  const changedTables = Object.fromEntries(tables.map(([name, table]) => [name, additionsTo(table)]));
+  const sql = generator.diffToSQL(
+    { ...difference, changedTables },
+    { safe: true, dropTables: false, wrap: false },
+  );
+  return { sql: sql.trim(), leftAlone: tables.flatMap(([, table]) => leftAloneIn(table)) };
+}
+
+function additionsTo(table: TableDifference): TableDifference {
+  const { name, fromTable, toTable } = table;
+  const hasLikeOf = ({ columnNames }: ForeignKey): boolean =>
+    Object.values(fromTable.getForeignKeys()).some((key) => String(key.columnNames) === String(columnNames));
+  const newColumns = toTable.getColumns().filter((column) => !fromTable.hasColumn(column.name));
+  return {
+    name,
+    fromTable,
+    toTable,
+    addedColumns: Object.fromEntries(newColumns.map((column) => [column.name, column])),
+    changedColumns: Object.fromEntries(
+      Object.entries(table.changedColumns)
+        .map(([column, change]) => [column, statedPartOf(change)] as const)
+        .filter(([, change]) => change.changedProperties.size > 0),
+    ),
+    addedIndexes: only(table.addedIndexes, ({ keyName }) => !fromTable.hasIndex(keyName)),
+    changedIndexes: only(table.changedIndexes, ({ primary }) => !primary),
+    addedForeignKeys: only(table.addedForeignKeys, (key) => !hasLikeOf(key)),
+    addedChecks: table.addedChecks,
+    changedChecks: table.changedChecks,
+    addedTriggers: table.addedTriggers,
+    changedTriggers: table.changedTriggers,
+    addedPolicies: table.addedPolicies,
+    // A changed policy comes as a removal and an addition.
+    removedPolicies: only(table.removedPolicies, (_, policy) => policy in table.addedPolicies),
+    changedRlsEnabled: table.changedRlsEnabled || undefined,
+    changedRlsForced: table.changedRlsForced || undefined,
+    changedForeignKeys: {},
+    removedForeignKeys: {},
+    removedColumns: {},
+    renamedColumns: {},
+    removedIndexes: {},
+    renamedIndexes: {},
+    removedChecks: {},
+    removedTriggers: {},
+  };
+}
+
+/** An entity that names no default or comment is silent about it, rather than against it. */
+function statedPartOf(change: ColumnDifference): ColumnDifference {
+  const { column, changedProperties } = change;
+  const stated = {
+    nullable: true,
+    default: column.default != null,
+    comment: column.comment != null,
+    enumItems: Boolean(column.nativeEnumName),
+  };
+  const kept = Object.entries(stated).filter(
+    ([property, isStated]) => isStated && changedProperties.has(property),
+  );
+  return { ...change, changedProperties: new Set(kept.map(([property]) => property)) };
+}
+
+function leftAloneIn({ name, fromTable, toTable, ...table }: TableDifference): string[] {
+  const unmapped = fromTable.getColumns().filter((column) => !toTable.hasColumn(column.name));
+  const retyped = Object.values(table.changedColumns).filter((change) =>
+    change.changedProperties.has('type'),
+  );
+  const redefined = [
+    ...Object.keys(table.changedForeignKeys),
+    ...Object.keys(only(table.changedIndexes, ({ primary }) => primary)),
+    ...Object.keys(only(table.addedIndexes, ({ keyName }) => fromTable.hasIndex(keyName))),
+    ...Object.keys(only(table.addedColumns, (column) => fromTable.hasColumn(column.name))),
+  ];
+  return [
+    ...unmapped.map((column) => `${name}.${column.name} is mapped by no entity`),
+    ...retyped.map(
+      ({ fromColumn, column }) =>
+        `${name}.${column.name} is ${fromColumn.type}, but mapped as ${column.type}`,
+    ),
+    ...redefined.map((part) => `${part} of ${name} is defined otherwise by its entity`),
+  ];
+}
+
+function only<T>(parts: Record<string, T>, keep: (part: T, name: string) => boolean): Record<string, T> {
+  return Object.fromEntries(Object.entries(parts).filter(([name, part]) => keep(part, name)));
+}
