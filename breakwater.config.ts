@@ -4,6 +4,14 @@ import { Post } from './datasources/database/post.ts';
 import { Product } from './datasources/database/product.ts';
 
 export default defineConfig({
+  gateway: {
+    examples: [
+      'query Feed {\n  posts(first: 10) {\n    nodes { id title viewCount author { name } }\n  }\n}',
+      'query Me {\n  me { name pointBalance orders { nodes { id status } } }\n}',
+      'mutation View {\n  viewPost(id: 1) { title viewCount }\n}',
+      'mutation Order {\n  placeOrder(productId: 1, points: 500) { id total status cancelReason }\n}',
+    ],
+  },
   demo: {
     caller: { id: 'demo', scopes: ['admin'] },
     operation: 'mutation { viewPost(id: 1) { title viewCount author { name pointBalance } } }',

@@ -2,7 +2,7 @@ import { BreakwaterError } from '../../core/breakwater-error.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { WriteOutcome } from '../../core/write-journal.ts';
 import type { Db } from '../../database/db.ts';
-import { UpstreamRefusal } from '../../upstream/upstream-error.ts';
+import { UpstreamRefusal } from '../../upstream/upstream-refusal.ts';
 import type { HeldSaga } from './held-saga.ts';
 import type { Pause } from './pause.ts';
 import { afterFailure, afterSuccess, afterUndoing, type Intent } from './progress.ts';

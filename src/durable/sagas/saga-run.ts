@@ -2,7 +2,7 @@ import { BreakwaterError } from '../../core/breakwater-error.ts';
 import type { Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { toPlain } from '../../database/mapping/snapshot.ts';
-import { UpstreamRefusal } from '../../upstream/upstream-error.ts';
+import { UpstreamRefusal } from '../../upstream/upstream-refusal.ts';
 import { inBackground, runWithin } from '../background/in-background.ts';
 import { backOffMs, describeFailure, isTransient, retryAfterMs } from '../failure.ts';
 import type { Host } from '../host.ts';

@@ -11,6 +11,7 @@ import type { Task, TaskContext } from './task.ts';
 
 /** A task that was interrupted this often is probably what kills the process. */
 const MOST_INTERRUPTIONS = 20;
+const POSTPONE_MS = 1_000;
 
 export type DeliveryResult =
   | { readonly outcome: 'done' | 'dead'; readonly error?: unknown }
@@ -45,7 +46,8 @@ export class TaskDelivery {
       );
     } catch (error) {
       if (journal.isStuck || !isTransient(error)) return this.#bury(error);
-      if (wasTurnedAway(error)) return this.#tryLater('postponed', error, 0);
+      if (wasTurnedAway(error) || journal.wasTurnedAway)
+        return this.#tryLater('postponed', error, POSTPONE_MS);
       if (data.attempt >= this.#task.retry.attempts) return this.#bury(error);
       const { delayMs, maxDelayMs } = this.#task.retry;
       const random = this.#host.runtime.random();

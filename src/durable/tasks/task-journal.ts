@@ -17,10 +17,13 @@ import { Replay } from '../journal/replay.ts';
 export class TaskJournal implements WriteJournal {
   /** A write may have worked and can't be sent again, so no retry can help. */
   isStuck = false;
+  /** An open breaker kept a write from being sent again, which its unknown outcome doesn't show. */
+  wasTurnedAway = false;
   readonly #db: Queryable;
   readonly #taskId: string;
   readonly #prefix: string;
   readonly #delivery = randomUUID();
+  readonly #sent = new Set<string>();
   #replay: Promise<Replay<WriteEntry>> | undefined;
 
   constructor(db: Queryable, taskId: string, prefix: string, isFirstDelivery = false) {
@@ -33,16 +36,21 @@ export class TaskJournal implements WriteJournal {
   async write(write: PendingWrite): Promise<WriteOutcome> {
     const input = inputOf(write);
     const { position, earlier } = (await (this.#replay ??= this.#takeOver())).next(labelOf(write), input);
-    const mayResend =
-      write.idempotent && (!earlier || (earlier.kind === 'intent' && earlier.input === input));
-    const outcome =
-      earlier && !mayResend
-        ? replayedOutcome(write, input, earlier)
-        : await sendRecorded(write, input, this.#recordAt(position), {
-            idempotencyKey: write.idempotencyKey ?? uuidV5(position, this.#taskId),
-            ...(earlier && { provider: earlier.provider, unknownBefore: true }),
-          });
-    this.isStuck ||= outcome.kind === 'unknown' && !mayResend;
+    const mayResend = write.idempotent && earlier?.kind === 'intent' && earlier.input === input;
+    if (earlier && !mayResend) {
+      const outcome = replayedOutcome(write, input, earlier);
+      this.isStuck ||= outcome.kind === 'unknown';
+      return outcome;
+    }
+
+    const outcome = await sendRecorded(write, input, this.#recordAt(position), {
+      idempotencyKey: write.idempotencyKey ?? uuidV5(position, this.#taskId),
+      ...(earlier && { provider: earlier.provider, unknownBefore: true }),
+    });
+    if (outcome.kind === 'unknown') {
+      this.isStuck ||= !write.idempotent;
+      this.wasTurnedAway ||= !this.#sent.has(position);
+    }
     return outcome;
   }
 
@@ -66,6 +74,7 @@ export class TaskJournal implements WriteJournal {
           [...key, JSON.stringify(entry)],
         );
         if (stored.length === 0) throw takenOver();
+        this.#sent.add(position);
       },
       remove: async () => {
         await this.#db.query(

@@ -1,0 +1,64 @@
+import { badInput, type Context, signedIn, type Snapshot } from 'breakwater';
+import { Order } from '../datasources/database/order.ts';
+import { Product } from '../datasources/database/product.ts';
+import { checkout } from '../workflows/checkout.ts';
+import { requiredText } from './checked-text.ts';
+import { assertCallerIs, callingMember } from './membership.ts';
+import type { Resolvers } from './types.generated.ts';
+
+function atLeast(field: string, value: number, least: number): number {
+  if (value < least) throw badInput(field, `must be ${least} or more, but is ${value}`);
+  return value;
+}
+
+async function callersOrder(id: string, { db, caller }: Context): Promise<Snapshot<Order> | null> {
+  const order = await db.get(Order, id);
+  return order?.buyer.id === signedIn(caller).id ? order : null;
+}
+
+export const resolvers: Resolvers = {
+  Query: {
+    product: (_, { id }, { db }) => db.get(Product, id),
+    order: (_, { id }, context) => callersOrder(id, context),
+  },
+
+  Mutation: {
+    createProduct(_, { name, price, stock }, { db }) {
+      const values = {
+        name: requiredText('name', name, 255),
+        price: atLeast('price', price, 0),
+        stock: atLeast('stock', stock, 0),
+      };
+      return db.unitOfWork((tx) => tx.create(Product, values));
+    },
+
+    async placeOrder(_, { productId, quantity, points }, context) {
+      const buyer = await callingMember(context);
+      const { state } = await checkout.start(context.db, {
+        buyerId: buyer.id,
+        productId,
+        quantity: atLeast('quantity', quantity, 1),
+        points: atLeast('points', points, 0),
+      });
+      // No read follows the order: if one failed, its error would tell the client that nothing was changed.
+      return { ...state.order, product: state.product };
+    },
+  },
+
+  Member: {
+    orders(member, { first, after }, context) {
+      assertCallerIs(member.id, context);
+      return context.db.page(Order, { where: { buyer: member.id }, direction: 'desc', first, after });
+    },
+  },
+
+  Product: {
+    __resolveReference: ({ id }, { db }) => db.get(Product, id),
+  },
+
+  Order: {
+    __resolveReference: ({ id }, context) => callersOrder(id, context),
+    product: ({ product }, _, { db }) =>
+      'stock' in product ? (product as Snapshot<Product>) : db.getOrFail(Product, product.id),
+  },
+};
