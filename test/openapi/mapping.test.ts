@@ -56,6 +56,7 @@ describe('a schema', () => {
   test.each([
     [{ type: 'integer' }, 'XBigInt'],
     [{ type: 'integer', maximum: 100 }, 'Int'],
+    [{ type: 'integer', format: 'int64', maximum: 100 }, 'XBigInt'],
     [{ type: ['integer', 'number', 'null'] }, 'Float'],
     [{ anyOf: [text, { type: 'null' }] }, 'String'],
     [{ oneOf: [text, ref('A')] }, 'XJSON'],

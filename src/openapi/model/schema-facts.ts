@@ -61,7 +61,7 @@ function kindOf(type: string, { format, minimum, maximum, contentMediaType }: Js
   if (type === 'string') return format === 'binary' || contentMediaType ? 'base64' : 'string';
   if (type !== 'integer') return undefined;
   // GraphQL's Int has 32 bits, and many an id or timestamp that states no format has more.
-  const small = Number(maximum) < 2 ** 31 && Number(minimum ?? 0) >= -(2 ** 31);
+  const small = format !== 'int64' && Number(maximum) < 2 ** 31 && Number(minimum ?? 0) >= -(2 ** 31);
   return small || /^(int32|u?int(8|16))$/.test(String(format)) ? 'int' : 'bigint';
 }
 
