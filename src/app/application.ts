@@ -130,12 +130,12 @@ async function startParts(
 }
 
 /** Sagas store a provider's name, which must outlive the stand-in's port. */
-function namedProviders({ urls }: Sandbox): Record<string, string[]> {
+function namedProviders({ urls }: Sandbox): Record<string, string> {
   const named = Object.entries(urls).map(([upstream, list]) => [
     upstream,
-    list.map((url, i) => `sandbox-${i + 1}=${url}`),
+    list.map((url, i) => `sandbox-${i + 1}=${url}`).join(),
   ]);
-  return Object.fromEntries(named) as Record<string, string[]>;
+  return Object.fromEntries(named) as Record<string, string>;
 }
 
 async function withKey(

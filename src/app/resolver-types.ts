@@ -1,7 +1,8 @@
 import { codegen } from '@graphql-codegen/core';
 import * as typescript from '@graphql-codegen/typescript';
 import * as resolvers from '@graphql-codegen/typescript-resolvers';
-import { isObjectType, parse } from 'graphql';
+import { filterSchema } from '@graphql-tools/utils';
+import { type GraphQLSchema, isObjectType, parse } from 'graphql';
 import { buildSubgraph } from '../gateway/schema/build-subgraph.ts';
 import { printSubgraphSdl } from '../gateway/schema/print-schema.ts';
 import { readSchemaFiles } from './project-files.ts';
@@ -20,7 +21,7 @@ export async function generateResolverTypes(root: string): Promise<string> {
   const types = await codegen({
     filename: RESOLVER_TYPES_FILE,
     schema: parse(printSubgraphSdl(schema)),
-    schemaAst: schema,
+    schemaAst: withoutFederationFields(schema),
     documents: [],
     plugins: [{ typescript: {} }, { resolvers: {} }],
     pluginMap: { typescript, resolvers },
@@ -46,4 +47,13 @@ export async function generateResolverTypes(root: string): Promise<string> {
     ...entities.map(({ name }) => `type ${name}Snapshot = Snapshot<InferEntity<typeof ${name}Entity>>;`),
     '',
   ].join('\n');
+}
+
+/** The gateway resolves these itself. */
+function withoutFederationFields(schema: GraphQLSchema): GraphQLSchema {
+  return filterSchema({
+    schema,
+    rootFieldFilter: (_, name) => name !== '_service' && name !== '_entities',
+    typeFilter: (name) => !['_Service', '_Entity', '_Any'].includes(name),
+  });
 }

@@ -33,12 +33,16 @@ export async function serve(root: string): Promise<never> {
   process.exit(exitCode);
 }
 
-function greeting({ config }: Project, { gateway, database, settings, demoToken }: Application): string {
+function greeting(
+  { config }: Project,
+  { gateway, admin, database, settings, demoToken }: Application,
+): string {
   const quote = (text: string): string => `'${text.replaceAll("'", String.raw`'\''`)}'`;
   const body = JSON.stringify({ query: config.demo?.operation ?? '{ __typename }' });
   const authorization = demoToken ? ` -H 'authorization: Bearer ${demoToken}'` : '';
   const facts = {
     GraphQL: gateway.url,
+    Console: admin.url,
     Database: database && (database.embedded ? `embedded, in ${settings.dataFolder}` : 'PostgreSQL'),
     Sandbox: settings.standIns.map(({ name }) => name).join(', '),
     Token: demoToken,

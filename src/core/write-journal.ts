@@ -27,6 +27,8 @@ export interface PendingWrite {
   readonly upstream: string;
   readonly operation: string;
   readonly idempotent: boolean;
+  /** The call's argument. */
+  readonly input: unknown;
   /** The call site's own key, if it gave one. */
   readonly idempotencyKey: string | undefined;
   /** Throws only when certainly nothing was done. */

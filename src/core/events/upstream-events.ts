@@ -31,7 +31,7 @@ export interface UpstreamEvents {
   /** Only when it changes. */
   'upstream.breaker': { upstream: string; provider: string; state: BreakerState; mode: BreakerMode };
   'upstream.failover': OfOperation & { from: string; to: string };
-  'upstream.outcomeUnknown': AtProvider;
+  'upstream.outcomeUnknown': AtProvider & { error: unknown };
   /** A read that sent nothing of its own. */
   'upstream.shared': OfOperation & { by: 'cache' | 'coalescing' };
   'upstream.stale': OfOperation & { ageMs: number; error: Error };

@@ -1,0 +1,11 @@
+import { z } from 'zod';
+
+/** What points and payments are asked to apply. `reference` is the order's id. */
+export const Movement = z.object({ reference: z.string(), memberId: z.string(), amount: z.number() });
+
+export const Entry = Movement.extend({ status: z.enum(['APPLIED', 'CANCELLED']), createdAt: z.string() });
+export type Entry = z.infer<typeof Entry>;
+
+/** A page may be empty and still have a cursor. */
+export const EntryPage = z.object({ items: z.array(Entry), nextCursor: z.string().nullable() });
+export const EntryQuery = z.object({ since: z.string(), cursor: z.string().nullish() });

@@ -1,0 +1,58 @@
+import { LRUCache } from 'lru-cache';
+import type { Clock } from '../../core/clock.ts';
+import { milliseconds } from '../../core/duration.ts';
+import type { ReadOptions } from '../definition/operation-options.ts';
+import type { Done } from '../outcome.ts';
+import type { Delivered } from './deliver.ts';
+import { copyOf } from './plain-data.ts';
+
+const MAX_BYTES = 32 * 2 ** 20;
+
+export interface Cached {
+  readonly outcome: Done<unknown>;
+  readonly ageMs: number;
+}
+
+/** The last good answers of one read, bounded in number and in bytes. */
+export class AnswerCache {
+  readonly #entries: LRUCache<string, { readonly outcome: Done<unknown>; readonly storedAt: number }>;
+  readonly #clock: Clock;
+  readonly #ttlMs: number;
+  readonly #staleMs: number;
+
+  constructor(
+    { ttl, staleOnError = 0, maxEntries = 1_000 }: NonNullable<ReadOptions['cache']>,
+    clock: Clock,
+  ) {
+    this.#entries = new LRUCache({ max: maxEntries, maxSize: MAX_BYTES });
+    this.#clock = clock;
+    this.#ttlMs = milliseconds(ttl);
+    this.#staleMs = milliseconds(staleOnError);
+  }
+
+  fresh(key: string): Cached | undefined {
+    return this.#youngerThan(this.#ttlMs, key);
+  }
+
+  stale(key: string): Cached | undefined {
+    return this.#youngerThan(this.#ttlMs + this.#staleMs, key);
+  }
+
+  /** A refusal drops the entry: what the upstream now denies must not come back as a stale answer. */
+  store(key: string, { outcome, bytes = 0 }: Delivered): void {
+    if (outcome.kind === 'refused') this.#entries.delete(key);
+    else
+      this.#entries.set(
+        key,
+        { outcome: copyOf(outcome), storedAt: this.#clock.now() },
+        { size: key.length + bytes },
+      );
+  }
+
+  #youngerThan(limitMs: number, key: string): Cached | undefined {
+    const entry = this.#entries.get(key);
+    if (!entry) return undefined;
+    const ageMs = this.#clock.now() - entry.storedAt;
+    return ageMs < limitMs ? { outcome: copyOf(entry.outcome), ageMs: Math.round(ageMs) } : undefined;
+  }
+}

@@ -1,0 +1,69 @@
+import type { Cancellation } from '../../core/cancellation.ts';
+import type { TimeoutKind } from '../../core/events/upstream-events.ts';
+import type { Scope } from '../../core/scope.ts';
+import type { Timeouts } from '../definition/policy.ts';
+
+/** The upstream's real answer. */
+export type Answered = { readonly status?: number; readonly bytes?: number } & (
+  | { readonly kind: 'done'; readonly value: unknown }
+  | { readonly kind: 'refused'; readonly reason: string; readonly body: unknown }
+);
+
+export interface Failure {
+  /** After `notSent` and `nothingDone` anything may be repeated anywhere. After the others the work may be done. */
+  readonly kind: 'notSent' | 'nothingDone' | 'inProgress' | 'unknown' | 'cancelled';
+  /** A few words for the logs, with no URL and no body. */
+  readonly problem: string;
+  readonly status?: number;
+  readonly timeout?: TimeoutKind;
+  readonly retryAfterMs?: number;
+  readonly cause?: unknown;
+  /** The application's own code threw `cause`: nothing to retry, and not the upstream's fault. */
+  readonly ownError?: true;
+  /** The work that we stopped waiting for. It keeps its slot until it has really ended. */
+  readonly lingering?: Promise<unknown>;
+}
+
+export type AttemptResult = Answered | Failure;
+
+export const cancelled: Failure = { kind: 'cancelled', problem: 'cancelled' };
+
+export function timedOut(kind: 'notSent' | 'unknown', timeout: TimeoutKind): Failure {
+  return { kind, problem: `${timeout} timeout`, timeout };
+}
+
+/** What an attempt must keep to. */
+export interface AttemptTerms {
+  /** Once it is sent, neither cancellation nor `endsAt` stops it. */
+  readonly isWrite: boolean;
+  readonly timeout: Timeouts;
+  readonly endsAt: number;
+  readonly cancellation: Cancellation;
+  readonly idempotencyKey: string | undefined;
+}
+
+/** How long the next stage may take, and what the timeout is called if it doesn't end by then. */
+export function timeLimit(
+  { isWrite, timeout, endsAt }: AttemptTerms,
+  stage: 'connect' | 'read',
+  now: number,
+): { ms: number; kind: TimeoutKind } {
+  const ms = stage === 'read' ? timeout.readMs : timeout.connectMs;
+  return now + ms <= endsAt || (isWrite && stage === 'read')
+    ? { ms, kind: stage }
+    : { ms: endsAt - now, kind: 'total' };
+}
+
+/** A call made ready for one provider. Every attempt sends the same. */
+export interface PreparedRequest {
+  /** Equal only for requests that send the same, credentials included. Undefined if that can't be told. */
+  identity(): string | undefined;
+  /** Never rejects. */
+  send(terms: AttemptTerms): Promise<AttemptResult>;
+}
+
+/** One operation at one provider. */
+export interface Sender {
+  /** Runs in the caller's scope, and throws if the input can't be sent. */
+  prepare(input: unknown, scope: Scope): Promise<PreparedRequest>;
+}

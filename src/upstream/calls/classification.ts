@@ -1,0 +1,61 @@
+import type { Classification, DeclaredRefusal, Refusals } from '../definition/operation-options.ts';
+import { placesOf, type Schema, validate } from '../definition/schema.ts';
+import { OTHER } from '../outcome.ts';
+import type { AttemptResult } from './attempt.ts';
+
+interface Expectations {
+  readonly returns?: Schema;
+  readonly refusals?: Refusals;
+}
+
+export interface Received {
+  readonly body: unknown;
+  readonly status?: number;
+  readonly bytes?: number;
+  readonly retryAfterMs?: number;
+  readonly cause?: unknown;
+}
+
+function declared(refusal: number | DeclaredRefusal | undefined): DeclaredRefusal | undefined {
+  return typeof refusal === 'number' ? { status: refusal } : refusal;
+}
+
+/** The name of the first declared refusal that matches. */
+export function findRefusal(
+  refusals: Refusals = {},
+  matches: (refusal: DeclaredRefusal) => boolean,
+): string | undefined {
+  return Object.keys(refusals).find((reason) => matches(declared(refusals[reason])!));
+}
+
+/** Gives what was received the meaning that it was classed with, once its body has passed the schema for that. */
+export async function resultOf(
+  classification: NonNullable<Classification>,
+  { body, status, bytes, retryAfterMs, cause }: Received,
+  { returns, refusals }: Expectations,
+): Promise<AttemptResult> {
+  if (classification === 'done') {
+    const checked = await validate(returns, body);
+    if (!checked.issues) return { kind: 'done', value: checked.value, status, bytes };
+    return {
+      kind: 'unknown',
+      problem: `the answer doesn't fit its schema at ${placesOf(checked.issues)}`,
+      status,
+    };
+  }
+  if (typeof classification === 'string') {
+    const kind = classification === 'notSent' ? 'nothingDone' : classification;
+    const problem = status ? `an answer with status ${status}` : 'the function failed';
+    return { kind, problem, status, retryAfterMs, cause };
+  }
+  const { refused: reason, body: given = body } = classification;
+  const checked = await validate(declared(refusals?.[reason])?.body, given);
+  // A declared reason promises the type of its body.
+  if (checked.issues) return { kind: 'refused', reason: OTHER, body: given, status };
+  return { kind: 'refused', reason, body: checked.value, status };
+}
+
+/** For a classifier or validator that threw: the request was sent all the same. */
+export function ownError(cause: unknown): AttemptResult {
+  return { kind: 'unknown', problem: "an error in the application's own code", cause, ownError: true };
+}

@@ -1,0 +1,119 @@
+import { backoff } from '../../resilience/backoff.ts';
+import { pause } from '../../resilience/wait.ts';
+import { type Done, OTHER, type Refused } from '../outcome.ts';
+import { UpstreamError } from '../upstream-error.ts';
+import { type Failure, type PreparedRequest, timedOut } from './attempt.ts';
+import { type Call, timeLeft } from './call.ts';
+import type { Provider, Rejection } from './provider.ts';
+
+export interface Leg {
+  readonly provider: Provider;
+  readonly request: PreparedRequest;
+}
+
+export interface Delivered {
+  readonly outcome: Done<unknown> | Refused;
+  readonly bytes: number | undefined;
+}
+
+type Setback = Failure | Rejection;
+
+/**
+ * Tries each provider in turn, with its retries, until one really answers; otherwise it throws.
+ * `call.inDoubtAt` then tells whether a write may have been done all the same.
+ */
+export async function deliver(call: Call, legs: readonly Leg[]): Promise<Delivered> {
+  const { upstream, operation, runtime, budget } = call.site;
+  const setbacks: Setback[] = [];
+  // Retries at one provider leave a third of the time to those after it.
+  const reserveMs = legs.length > 1 ? timeLeft(call) / 3 : 0;
+
+  for (const [index, { provider, request }] of legs.entries()) {
+    const next = legs[index + 1]?.provider.name;
+    if (call.beforeSend && !provider.breaker.refusing && !stopped(call)) await call.beforeSend(provider.name);
+
+    for (let attempt = 1; ; attempt++) {
+      if (stopped(call)) throw stopError(call);
+      const startedAt = runtime.clock.now();
+      const result = await provider.attempt(call, request);
+      if (attempt === 1 && result.kind !== 'rejected') budget.countCall(startedAt);
+
+      if (result.kind === 'done' || result.kind === 'refused') {
+        const source = { upstream, provider: provider.name };
+        if (result.kind === 'done') {
+          return { outcome: { kind: 'done', value: result.value, ...source }, bytes: result.bytes };
+        }
+        const { reason, status, body } = result;
+        // A stray 401 or 404 says nothing of what an earlier attempt did.
+        if (call.inDoubtAt && reason === OTHER)
+          throw new Error(`A repeat was refused with status ${status}.`);
+        return { outcome: { kind: 'refused', reason, status, body, ...source }, bytes: undefined };
+      }
+
+      setbacks.push(result);
+      if (result.kind === 'rejected') break;
+      if (call.isWrite && (result.kind === 'unknown' || result.kind === 'inProgress'))
+        call.inDoubtAt = provider.name;
+      if (result.ownError) throw result.cause;
+      if (result.kind === 'cancelled') throw stopError(call);
+
+      const mayMoveOn = next !== undefined && !call.inDoubtAt;
+      const keepMs = mayMoveOn ? reserveMs + (runtime.clock.now() - startedAt) : 0;
+      const delayMs = retryDelay(call, provider, result, attempt, keepMs);
+      if (delayMs === undefined) break;
+      await pause(runtime.clock, delayMs, call.cancellation);
+    }
+
+    if (call.inDoubtAt || next === undefined) break;
+    runtime.events.emit('upstream.failover', { upstream, operation, from: provider.name, to: next });
+  }
+  throw failureOf(upstream, setbacks);
+}
+
+/** Undefined where this provider gets no further attempt. `keepMs` of the call's time must be left after it. */
+function retryDelay(
+  call: Call,
+  provider: Provider,
+  failure: Failure,
+  retry: number,
+  keepMs: number,
+): number | undefined {
+  const { upstream, operation, kind, policy, runtime, budget } = call.site;
+  if ((kind === 'write' && call.inDoubtAt) || retry > policy.retry.retries || provider.breaker.refusing)
+    return undefined;
+  const delayMs = Math.max(backoff(policy.retry, retry, runtime.random()), failure.retryAfterMs ?? 0);
+  if (delayMs + keepMs >= timeLeft(call)) return undefined;
+
+  const where = { upstream, operation, provider: provider.name };
+  if (!budget.spend(runtime.clock.now())) {
+    runtime.events.emit('upstream.budgetRefused', where);
+    return undefined;
+  }
+  runtime.events.emit('upstream.retry', { ...where, retry, delayMs });
+  return delayMs;
+}
+
+function stopped(call: Call): boolean {
+  return call.cancellation.reason !== undefined || timeLeft(call) <= 0;
+}
+
+function stopError({ site, cancellation, caller, endsAt }: Call): Error {
+  if (cancellation.reason) return cancellation.reason;
+  const { upstream, operation, runtime } = site;
+  const kind = caller.deadline < endsAt ? 'deadline' : 'total';
+  runtime.events.emit('upstream.timeout', { upstream, operation, kind });
+  return failureOf(upstream, [timedOut('notSent', kind)]);
+}
+
+/** Busy or breaker-open only if no attempt was made at all. Otherwise the last attempt tells the story. */
+function failureOf(upstream: string, setbacks: readonly Setback[]): UpstreamError {
+  const failure = setbacks.findLast((setback) => setback.kind !== 'rejected');
+  if (failure) {
+    const cause = new Error(failure.problem, failure.cause ? { cause: failure.cause } : undefined);
+    return new UpstreamError(upstream, failure.timeout ? 'timeout' : 'failed', { ...failure, cause });
+  }
+  const busy = setbacks.find((setback) => setback.kind === 'rejected' && setback.by !== 'breaker');
+  if (busy) return new UpstreamError(upstream, 'busy', busy);
+  const retryAfterMs = Math.min(...setbacks.map((setback) => setback.retryAfterMs ?? 0));
+  return new UpstreamError(upstream, 'breaker-open', { retryAfterMs });
+}

@@ -1,0 +1,106 @@
+import { BreakwaterError } from '../../core/breakwater-error.ts';
+import { Cancellation } from '../../core/cancellation.ts';
+import type { Clock } from '../../core/clock.ts';
+import type { Scope } from '../../core/scope.ts';
+import { UsageError } from '../../core/usage-error.ts';
+import type { OperationFunction } from '../definition/operation.ts';
+import type { FunctionContext, FunctionOptions } from '../definition/operation-options.ts';
+import { forwardedHeaders, type HeaderMap } from '../http/headers.ts';
+import {
+  type AttemptResult,
+  type AttemptTerms,
+  cancelled,
+  type Failure,
+  type PreparedRequest,
+  type Sender,
+  timedOut,
+  timeLimit,
+} from './attempt.ts';
+import { ownError, resultOf } from './classification.ts';
+import { identityOf } from './plain-data.ts';
+
+interface Setup {
+  readonly call: OperationFunction;
+  readonly options: FunctionOptions;
+  readonly provider: string;
+  readonly forwardHeaders: readonly string[] | undefined;
+  readonly clock: Clock;
+}
+
+class Context implements FunctionContext {
+  readonly provider: string;
+  readonly idempotencyKey: string | undefined;
+  readonly headers: HeaderMap;
+  readonly #stop: Cancellation;
+
+  constructor(provider: string, idempotencyKey: string | undefined, headers: HeaderMap, stop: Cancellation) {
+    this.provider = provider;
+    this.idempotencyKey = idempotencyKey;
+    this.headers = headers;
+    this.#stop = stop;
+  }
+
+  /** Made only for a function that asks, as it costs more than all the policies together. */
+  get signal(): AbortSignal {
+    return this.#stop.signal;
+  }
+}
+
+/** Puts any async function, such as an SDK's method, behind the policies. */
+export class FunctionSender implements Sender {
+  readonly #setup: Setup;
+
+  constructor(setup: Setup) {
+    this.#setup = setup;
+  }
+
+  async prepare(input: unknown, scope: Scope): Promise<PreparedRequest> {
+    const headers = forwardedHeaders(this.#setup.forwardHeaders, scope);
+    return {
+      identity: () => identityOf([input, headers]),
+      send: (terms) => this.#send(input, headers, terms),
+    };
+  }
+
+  #send(input: unknown, headers: HeaderMap, terms: AttemptTerms): Promise<AttemptResult> {
+    const { clock, provider } = this.#setup;
+    return new Promise((resolve) => {
+      const stop = new Cancellation();
+      const finish = (result: AttemptResult): void => {
+        stopTimer();
+        stopListening?.();
+        resolve(result);
+      };
+      const abandon = (failure: Failure): void => {
+        finish({ ...failure, lingering: running });
+        stop.cancel(new Error(failure.problem));
+      };
+      const limit = timeLimit(terms, 'read', clock.now());
+      const stopTimer = clock.after(limit.ms, () => abandon(timedOut('unknown', limit.kind)));
+      const running = this.#run(input, new Context(provider, terms.idempotencyKey, headers, stop)).then(
+        finish,
+        (error: unknown) => finish(ownError(error)),
+      );
+      const stopListening = terms.isWrite ? undefined : terms.cancellation.onCancel(() => abandon(cancelled));
+    });
+  }
+
+  async #run(input: unknown, context: FunctionContext): Promise<AttemptResult> {
+    const { call, options } = this.#setup;
+    let body: unknown;
+    try {
+      body = await call(input, context);
+    } catch (cause) {
+      const classification = options.classifyError?.(cause);
+      if (!classification && isOwnError(cause)) throw cause;
+      return resultOf(classification ?? 'unknown', { body: undefined, cause }, options);
+    }
+    return await resultOf(options.classify?.(body) ?? 'done', { body }, options);
+  }
+}
+
+/** fetch and some SDKs report network faults as a TypeError too, but with a cause or a code. */
+function isOwnError(error: unknown): boolean {
+  if (error instanceof TypeError) return error.cause === undefined && !('code' in error);
+  return error instanceof ReferenceError || error instanceof UsageError || error instanceof BreakwaterError;
+}

@@ -1,0 +1,165 @@
+import { z } from 'zod';
+import type { Duration } from '../../core/duration.ts';
+import type { UpstreamError } from '../upstream-error.ts';
+import {
+  anyDuration,
+  type CallPolicyOptions,
+  callPolicyShape,
+  count,
+  duration,
+  someOf,
+  statuses,
+} from './policy-options.ts';
+import type { Schema } from './schema.ts';
+
+/** A refusal that is expected: by its HTTP status, its GraphQL error code, or as `classify` names it. */
+export interface DeclaredRefusal {
+  readonly status?: number;
+  readonly code?: string;
+  readonly body?: Schema;
+}
+
+export type Refusals = Readonly<Record<string, number | DeclaredRefusal>>;
+
+/** `notSent` is a promise that nothing was done. Undefined leaves it to the usual rules. */
+export type Classification =
+  | 'done'
+  | 'notSent'
+  | 'inProgress'
+  | 'unknown'
+  | { readonly refused: string; readonly body?: unknown }
+  | undefined;
+
+export interface HttpAnswer {
+  readonly status: number;
+  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+  readonly body: unknown;
+}
+
+export type ArrayStyle = 'repeat' | 'comma' | 'space' | 'pipe' | 'brackets';
+
+interface CommonOptions<Returns, Declared> extends CallPolicyOptions {
+  /** Checks the answer. One that doesn't fit is unreadable: a read is retried, and a write is unknown. */
+  readonly returns?: Returns;
+  readonly refusals?: Declared;
+}
+
+export interface HttpOptions<
+  Returns = Schema,
+  Declared = Refusals,
+  Body = Schema,
+  Query = Schema,
+> extends CommonOptions<Returns, Declared> {
+  readonly body?: Body;
+  readonly query?: Query;
+  /** Of the body. JSON by default. A raw body is text or bytes, sent as it is. */
+  readonly encoding?: 'json' | 'form' | 'raw';
+  /** Gives a success's body as text or in Base64, instead of reading it as JSON. */
+  readonly answer?: 'text' | 'base64';
+  /** How a list is written. By default a query repeats the name, and a form uses brackets. */
+  readonly arrays?: ArrayStyle;
+  /** A GraphQL document. The input's `body` is then its variables, and the value is its `data`. */
+  readonly graphql?: string;
+  /** Statuses which promise that nothing was done, besides 429 and the upstream's own list. */
+  readonly nothingDone?: readonly number[];
+  /** Statuses which say that an earlier attempt is still running. */
+  readonly inProgress?: readonly number[];
+  readonly classify?: (answer: HttpAnswer) => Classification;
+}
+
+export interface FunctionOptions<
+  Returns = Schema,
+  Declared = Refusals,
+  Result = unknown,
+> extends CommonOptions<Returns, Declared> {
+  readonly classify?: (result: Result) => Classification;
+  readonly classifyError?: (error: unknown) => Classification;
+}
+
+export interface FunctionContext {
+  /** Aborted at the read timeout, and when nobody waits for a read any more. */
+  readonly signal: AbortSignal;
+  readonly provider: string;
+  /** The same for every attempt of a write. */
+  readonly idempotencyKey: string | undefined;
+  /** The client's headers that `forwardHeaders` lists. */
+  readonly headers: Readonly<Record<string, string>>;
+}
+
+export interface ReadOptions<Input = unknown, Value = unknown> {
+  /** On for HTTP. Off for a function, which may send more than its input shows. */
+  readonly coalesce?: boolean;
+  readonly cache?: {
+    readonly ttl: Duration;
+    /** How long past `ttl` an answer may stand in for a failed call. Not at all by default. */
+    readonly staleOnError?: Duration;
+    /** 1,000. */
+    readonly maxEntries?: number;
+  };
+  /** Stands in when the upstream is busy or unavailable. The client is told. */
+  readonly fallback?: (input: Input, error: UpstreamError) => Value | Promise<Value>;
+}
+
+export interface AbsenceOptions<Statuses = readonly number[]> {
+  /** Statuses that give null instead of an error. */
+  readonly nullOn?: Statuses;
+}
+
+export interface KeyOptions {
+  /** `Idempotency-Key` by default. */
+  readonly idempotencyHeader?: string;
+}
+
+export const callback = z.custom((value) => typeof value === 'function', 'must be a function');
+export const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'must be the name of a header');
+const schema = z.custom(
+  (value) => '~standard' in Object(value),
+  'must be a Standard Schema, such as a zod type',
+);
+
+const commonShape = {
+  ...callPolicyShape,
+  returns: schema,
+  refusals: z.record(
+    z.string(),
+    z.union([z.int(), someOf({ status: z.int(), code: z.string(), body: schema })]),
+  ),
+  classify: callback,
+};
+
+const httpShape = {
+  ...commonShape,
+  body: schema,
+  query: schema,
+  encoding: z.enum(['json', 'form', 'raw']),
+  answer: z.enum(['text', 'base64']),
+  arrays: z.enum(['repeat', 'comma', 'space', 'pipe', 'brackets']),
+  graphql: z.string(),
+  nothingDone: statuses,
+  inProgress: statuses,
+};
+
+const functionShape = { ...commonShape, classifyError: callback };
+
+const readShape = {
+  coalesce: z.boolean(),
+  cache: z.strictObject({
+    ttl: anyDuration,
+    staleOnError: duration.optional(),
+    maxEntries: count.optional(),
+  }),
+  fallback: callback,
+};
+
+export const optionSchemas = {
+  http: {
+    read: someOf({ ...httpShape, ...readShape, nullOn: statuses }),
+    idempotentWrite: someOf({ ...httpShape, idempotencyHeader: headerName }),
+    write: someOf(httpShape),
+  },
+  function: {
+    read: someOf({ ...functionShape, ...readShape }),
+    idempotentWrite: someOf(functionShape),
+    write: someOf(functionShape),
+  },
+};

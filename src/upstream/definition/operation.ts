@@ -1,0 +1,108 @@
+import type { RefusalOf } from '../outcome.ts';
+import type {
+  AbsenceOptions,
+  FunctionContext,
+  FunctionOptions,
+  HttpOptions,
+  KeyOptions,
+  ReadOptions,
+  Refusals,
+} from './operation-options.ts';
+import type { InputOf, OutputOf, Schema } from './schema.ts';
+
+export type OperationKind = 'read' | 'idempotentWrite' | 'write';
+export type OperationFunction<Input = unknown, Result = unknown> = (
+  input: Input,
+  context: FunctionContext,
+) => Promise<Result>;
+
+export type AnyOptions = HttpOptions &
+  Pick<FunctionOptions, 'classifyError'> &
+  ReadOptions &
+  AbsenceOptions &
+  KeyOptions;
+
+export interface Operation<Kind = OperationKind, Input = unknown, Value = unknown, Refusal = unknown> {
+  readonly kind: Kind;
+  /** A route such as `'GET /balances/{memberId}'`, or a function. */
+  readonly target: string | OperationFunction;
+  readonly options: AnyOptions;
+  /** Never set: it carries the types. */
+  readonly types?: { input: Input; value: Value; refusal: Refusal };
+}
+
+type Scalar = string | number | bigint | boolean;
+type PathNames<Route> = Route extends `${string}{${infer Name}}${infer Rest}`
+  ? Name | PathNames<Rest>
+  : never;
+type QueryInput<Query> = Query extends Schema
+  ? {} extends InputOf<Query>
+    ? { readonly query?: InputOf<Query> }
+    : { readonly query: InputOf<Query> }
+  : { readonly query?: object };
+type BodyInput<Body> =
+  undefined extends InputOf<Body> ? { readonly body?: InputOf<Body> } : { readonly body: InputOf<Body> };
+
+export type HttpInput<Route, Body, Query> = { readonly [Name in PathNames<Route>]: Scalar } & {
+  readonly headers?: Readonly<Record<string, Scalar | readonly Scalar[] | null | undefined>>;
+} & BodyInput<Body> &
+  QueryInput<Query>;
+
+type Checked<Returns, Result> = Returns extends Schema ? OutputOf<Returns> : Result;
+type OrNull<Value, NullOn> = NullOn extends readonly number[] ? Value | null : Value;
+type MaybeSchema = Schema | undefined;
+
+interface DefineRead {
+  <
+    Route extends string,
+    Returns extends MaybeSchema = undefined,
+    Declared extends Refusals = {},
+    Body extends MaybeSchema = undefined,
+    Query extends MaybeSchema = undefined,
+    NullOn extends readonly number[] | undefined = undefined,
+  >(
+    route: Route,
+    options?: HttpOptions<Returns, Declared, Body, Query> &
+      AbsenceOptions<NullOn> &
+      NoInfer<ReadOptions<HttpInput<Route, Body, Query>, OrNull<OutputOf<Returns>, NullOn>>>,
+  ): NoInfer<
+    Operation<'read', HttpInput<Route, Body, Query>, OrNull<OutputOf<Returns>, NullOn>, RefusalOf<Declared>>
+  >;
+
+  <Input, Result, Returns extends MaybeSchema = undefined, Declared extends Refusals = {}>(
+    call: OperationFunction<Input, Result>,
+    options?: FunctionOptions<Returns, Declared, NoInfer<Result>> &
+      NoInfer<ReadOptions<Input, Checked<Returns, Result>>>,
+  ): NoInfer<Operation<'read', Input, Checked<Returns, Result>, RefusalOf<Declared>>>;
+}
+
+interface DefineWrite<Kind, MoreOptions> {
+  <
+    Route extends string,
+    Returns extends MaybeSchema = undefined,
+    Declared extends Refusals = {},
+    Body extends MaybeSchema = undefined,
+    Query extends MaybeSchema = undefined,
+  >(
+    route: Route,
+    options?: HttpOptions<Returns, Declared, Body, Query> & MoreOptions,
+  ): NoInfer<Operation<Kind, HttpInput<Route, Body, Query>, OutputOf<Returns>, RefusalOf<Declared>>>;
+
+  <Input, Result, Returns extends MaybeSchema = undefined, Declared extends Refusals = {}>(
+    call: OperationFunction<Input, Result>,
+    options?: FunctionOptions<Returns, Declared, NoInfer<Result>>,
+  ): NoInfer<Operation<Kind, Input, Checked<Returns, Result>, RefusalOf<Declared>>>;
+}
+
+function define(kind: OperationKind): unknown {
+  return (target: Operation['target'], options: AnyOptions = {}): Operation => ({ kind, target, options });
+}
+
+/** Changes nothing, whatever its method. It is retried and failed over freely. */
+export const read = define('read') as DefineRead;
+
+/** Has one effect however often it arrives with one key. Once it may have worked, it stays with that provider. */
+export const idempotentWrite = define('idempotentWrite') as DefineWrite<'idempotentWrite', KeyOptions>;
+
+/** Never sent again once it may have worked. */
+export const write = define('write') as DefineWrite<'write', unknown>;

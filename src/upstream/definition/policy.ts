@@ -1,0 +1,79 @@
+import { milliseconds } from '../../core/duration.ts';
+import type { RetryPolicy } from '../../resilience/backoff.ts';
+import type { BreakerPolicy } from '../../resilience/breaker.ts';
+import type { BudgetPolicy } from '../../resilience/retry-budget.ts';
+import type { CallPolicyOptions, PolicyOptions } from './policy-options.ts';
+
+/** An operator's values, which win over the datasource's. */
+export interface Overrides {
+  readonly readMs: number | undefined;
+  readonly limit: number | undefined;
+  readonly openMs: number | undefined;
+}
+
+export interface Timeouts {
+  readonly connectMs: number;
+  readonly readMs: number;
+  readonly queueMs: number;
+  readonly totalMs: number;
+}
+
+export interface CallPolicy {
+  readonly timeout: Timeouts;
+  readonly retry: RetryPolicy;
+}
+
+export interface UpstreamPolicy {
+  readonly bulkhead: {
+    readonly limit: number;
+    readonly queue: number;
+    readonly perSecond: number | undefined;
+  };
+  readonly breaker: BreakerPolicy;
+  readonly retryBudget: BudgetPolicy;
+  readonly maxAnswerBytes: number;
+}
+
+export function callPolicy(
+  upstream: CallPolicyOptions,
+  operation: CallPolicyOptions,
+  overrides: Overrides,
+): CallPolicy {
+  const { connect, read = '5s', queue = '1s', total } = { ...upstream.timeout, ...operation.timeout };
+  const {
+    retries = 2,
+    delay = 100,
+    multiplier = 2,
+    jitter = 0.5,
+  } = { ...upstream.retry, ...operation.retry };
+  const readMs = overrides.readMs ?? milliseconds(read);
+  // An operator who raises the read timeout means it, also past the datasource's total.
+  const totalMs = total === undefined ? 3 * readMs : Math.max(milliseconds(total), overrides.readMs ?? 0);
+  // A provider that can't be reached must leave time for the next one.
+  const connectMs = connect === undefined ? Math.min(3_000, Math.ceil(totalMs / 3)) : milliseconds(connect);
+  return {
+    timeout: { connectMs, readMs, queueMs: milliseconds(queue), totalMs },
+    retry: { retries, delayMs: milliseconds(delay), multiplier, jitter },
+  };
+}
+
+export function upstreamPolicy(options: PolicyOptions, overrides: Overrides): UpstreamPolicy {
+  const { limit = 30, queue = 200, perSecond } = options.bulkhead ?? {};
+  const { ratio = 0.1, floor = 10 } = options.retryBudget ?? {};
+  const { failureRate = 0.5, window = '10s', lastCalls = 100, minimumCalls } = options.breaker ?? {};
+  const { slow, openFor = '5s', probes = 10 } = options.breaker ?? {};
+  return {
+    bulkhead: { limit: overrides.limit ?? limit, queue, perSecond },
+    breaker: {
+      failureRate,
+      windowMs: milliseconds(window),
+      lastCalls,
+      minimumCalls: minimumCalls ?? Math.min(20, lastCalls),
+      slow: slow && { afterMs: milliseconds(slow.after), rate: slow.rate ?? 0.5 },
+      openMs: overrides.openMs ?? milliseconds(openFor),
+      probes,
+    },
+    retryBudget: { ratio, floor },
+    maxAnswerBytes: options.maxAnswerBytes ?? 8 * 2 ** 20,
+  };
+}

@@ -1,0 +1,25 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+
+export type Schema<Input = unknown, Output = Input> = StandardSchemaV1<Input, Output>;
+export type InputOf<S> = S extends StandardSchemaV1 ? StandardSchemaV1.InferInput<S> : unknown;
+export type OutputOf<S> = S extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<S> : unknown;
+
+/** A schema that gives a type and checks nothing. */
+export function typed<T>(): Schema<T> {
+  return { '~standard': { version: 1, vendor: 'breakwater', validate: (value) => ({ value: value as T }) } };
+}
+
+export function validate(
+  schema: Schema | undefined,
+  value: unknown,
+): StandardSchemaV1.Result<unknown> | Promise<StandardSchemaV1.Result<unknown>> {
+  return schema ? schema['~standard'].validate(value) : { value };
+}
+
+/** Only the places: a validator's messages may quote the data, and this ends up in logs. */
+export function placesOf(issues: readonly StandardSchemaV1.Issue[]): string {
+  const places = issues
+    .slice(0, 3)
+    .map(({ path = [] }) => path.map((step) => String(typeof step === 'object' ? step.key : step)).join('.'));
+  return places.map((place) => place || 'the top level').join(', ');
+}

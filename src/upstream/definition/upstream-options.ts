@@ -1,0 +1,105 @@
+import { z } from 'zod';
+import { UsageError } from '../../core/usage-error.ts';
+import { Route } from '../http/route.ts';
+import type { Auth, Setting } from './auth.ts';
+import type { Operation } from './operation.ts';
+import { callback, headerName, optionSchemas } from './operation-options.ts';
+import { checkOptions, count, type PolicyOptions, policyShape, someOf, statuses } from './policy-options.ts';
+
+export type Operations = Readonly<Record<string, Operation>>;
+
+/** What goes with every HTTP call. */
+export interface AccessOptions {
+  readonly auth?: Auth;
+  readonly headers?: Readonly<Record<string, Setting>>;
+  readonly query?: Readonly<Record<string, Setting>>;
+}
+
+/** How a provider with another API serves an operation. */
+export interface Adapter<Input = unknown, Kind = Operation['kind'], Value = unknown> {
+  /** Of the same kind. Its `returns` turns the answer into the shared value. */
+  readonly via: Operation<Kind, unknown, Value>;
+  /** Turns the shared input into the input of `via`. */
+  input?(input: Input): unknown;
+}
+
+export interface ProviderOptions<Ops extends Operations = Operations> extends AccessOptions {
+  readonly adapters?: {
+    readonly [Name in keyof Ops]?: Ops[Name] extends Operation<infer Kind, infer Input, infer Value>
+      ? Adapter<Input, Kind, Value>
+      : never;
+  };
+}
+
+export interface UpstreamOptions<Ops extends Operations = Operations> extends PolicyOptions, AccessOptions {
+  readonly operations: Ops;
+  /** Used where `<NAME>_URL` is not set, and written like it. */
+  readonly url?: string;
+  /** Statuses by which this service promises that nothing was done, besides 429. */
+  readonly nothingDone?: readonly number[];
+  /** The client's headers that are passed on. None by default. */
+  readonly forwardHeaders?: readonly string[];
+  /** Where providers differ, by the names that `<NAME>_URL` gives them. */
+  readonly providers?: Readonly<Record<string, ProviderOptions<NoInfer<Ops>>>>;
+}
+
+const setting = z.union(
+  [z.string(), z.looseObject({ variable: z.string() })],
+  'must be text or fromEnv(...)',
+);
+const accessShape = {
+  auth: z.union(
+    [
+      callback,
+      z.object({ scheme: z.literal('header'), name: headerName, secret: setting }),
+      z.object({ scheme: z.literal('basic'), user: setting, password: setting }),
+      z.object({ scheme: z.literal('oauth2'), tokenUrl: setting, clientId: setting, clientSecret: setting }),
+    ],
+    'must be a function, or bearer(), basic(), apiKey() or oauth2() with text or fromEnv(...) in each place',
+  ),
+  headers: z.record(headerName, setting),
+  query: z.record(z.string(), setting),
+};
+const operation = z.looseObject(
+  {
+    kind: z.string(),
+    target: z.union([z.string(), callback]),
+    batch: z.strictObject({ input: callback, pick: callback, maxSize: count.optional() }).optional(),
+  },
+  'must come from read(), idempotentWrite() or write()',
+);
+const adapters = z.record(z.string(), z.strictObject({ via: operation, input: callback.optional() }));
+const upstreamSchema = z
+  .strictObject({
+    ...policyShape,
+    ...accessShape,
+    url: z.string(),
+    nothingDone: statuses,
+    forwardHeaders: z.array(headerName),
+    providers: z.record(z.string(), someOf({ ...accessShape, adapters })),
+  })
+  .partial()
+  .extend({ operations: z.record(z.string(), operation) });
+
+export function checkUpstream(name: string, options: UpstreamOptions): void {
+  if (!/^[a-z][\w-]*$/i.test(name)) {
+    throw new UsageError(`An upstream's name is a letter, then letters, digits, - or _, but is '${name}'.`);
+  }
+  checkOptions(`The upstream ${name}`, upstreamSchema, options);
+  for (const [key, operation] of Object.entries(options.operations))
+    checkOperation(`${name}.${key}`, operation);
+  for (const [provider, { adapters = {} }] of Object.entries(options.providers ?? {})) {
+    for (const [key, adapter] of Object.entries(adapters)) {
+      const what = `The adapter for ${name}.${key} at ${provider}`;
+      if (!adapter || adapter.via.kind !== options.operations[key]?.kind) {
+        throw new UsageError(`${what} needs an operation of that name and of the same kind.`);
+      }
+      checkOperation(what, adapter.via);
+    }
+  }
+}
+
+function checkOperation(what: string, { kind, target, options }: Operation): void {
+  checkOptions(what, optionSchemas[typeof target === 'string' ? 'http' : 'function'][kind], options);
+  if (typeof target === 'string') Route.parse(target);
+}

@@ -1,0 +1,101 @@
+import type { Dispatcher } from 'undici';
+import type { CancelTimer, Clock } from '../../core/clock.ts';
+import { type AttemptTerms, cancelled, type Failure, timedOut, timeLimit } from '../calls/attempt.ts';
+import type { HttpAnswer } from '../definition/operation-options.ts';
+
+export interface RawAnswer {
+  readonly kind: 'answer';
+  readonly status: number;
+  readonly headers: HttpAnswer['headers'];
+  /** Undefined for an error status whose body never came whole. */
+  readonly body: Buffer | undefined;
+}
+
+const FIRST_ERROR_STATUS = 400;
+const stopped = new Error('The attempt was stopped.');
+
+/**
+ * One request and its answer. Error codes can't tell whether a request left, as a reset comes both before and
+ * after; `onRequestStart` can. The timers are ours, as undici's tick coarsely and a dripping body resets them.
+ */
+export class Exchange implements Dispatcher.DispatchHandler {
+  readonly #terms: AttemptTerms;
+  readonly #clock: Clock;
+  readonly #maxBytes: number;
+  readonly #chunks: Buffer[] = [];
+  readonly #stopListening: () => void;
+  #resolve: ((result: RawAnswer | Failure) => void) | undefined;
+  #stopTimer: CancelTimer;
+  /** Set from the moment that the request may have left. */
+  #sent: Dispatcher.DispatchController | undefined;
+  #status = 0;
+  #headers: RawAnswer['headers'] = {};
+  #bytes = 0;
+
+  constructor(
+    terms: AttemptTerms,
+    clock: Clock,
+    maxBytes: number,
+    resolve: (result: RawAnswer | Failure) => void,
+  ) {
+    this.#terms = terms;
+    this.#clock = clock;
+    this.#maxBytes = maxBytes;
+    this.#resolve = resolve;
+    this.#stopTimer = this.#startTimer('connect');
+    this.#stopListening = terms.cancellation.onCancel(() => this.#fail(cancelled));
+  }
+
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    // undici starts a request again when it drops a connection for reasons of its own. Only we may repeat one.
+    if (this.#sent) this.#fail({ kind: 'unknown', problem: 'the connection was dropped' });
+    if (!this.#resolve) return controller.abort(stopped);
+    this.#sent = controller;
+    if (this.#terms.isWrite) this.#stopListening();
+    this.#stopTimer();
+    this.#stopTimer = this.#startTimer('read');
+  }
+
+  onResponseStart(_controller: unknown, status: number, headers: RawAnswer['headers']): void {
+    this.#status = status;
+    this.#headers = headers;
+  }
+
+  onResponseData(_controller: unknown, chunk: Buffer): void {
+    this.#bytes += chunk.length;
+    if (this.#bytes <= this.#maxBytes) this.#chunks.push(chunk);
+    else this.#fail({ kind: 'unknown', problem: `an answer of more than ${this.#maxBytes} bytes` });
+  }
+
+  onResponseEnd(): void {
+    this.#answer(this.#chunks.length === 1 ? this.#chunks[0] : Buffer.concat(this.#chunks));
+  }
+
+  onResponseError(_controller: unknown, cause: Error & { code?: string }): void {
+    const problem = `${this.#sent ? 'the connection broke' : 'no connection'} (${cause.code ?? cause.name})`;
+    this.#fail({ kind: this.#sent ? 'unknown' : 'notSent', problem, cause });
+  }
+
+  #startTimer(stage: 'connect' | 'read'): CancelTimer {
+    const { ms, kind } = timeLimit(this.#terms, stage, this.#clock.now());
+    return this.#clock.after(ms, () => this.#fail(timedOut(this.#sent ? 'unknown' : 'notSent', kind)));
+  }
+
+  #answer(body: Buffer | undefined): void {
+    this.#finish({ kind: 'answer', status: this.#status, headers: this.#headers, body });
+  }
+
+  #fail(failure: Failure): void {
+    if (!this.#resolve) return;
+    if (this.#status >= FIRST_ERROR_STATUS) this.#answer(undefined);
+    else this.#finish(failure);
+    this.#sent?.abort(stopped);
+  }
+
+  #finish(result: RawAnswer | Failure): void {
+    this.#stopTimer();
+    this.#stopListening();
+    this.#resolve?.(result);
+    this.#resolve = undefined;
+  }
+}

@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { findRefusal } from '../calls/classification.ts';
+import type { OperationKind } from '../definition/operation.ts';
+import type { Classification, Refusals } from '../definition/operation-options.ts';
+import { OTHER } from '../outcome.ts';
+
+const GraphqlAnswer = z.object({
+  data: z.unknown().optional(),
+  errors: z
+    .array(
+      z.object({
+        path: z.unknown().optional(),
+        extensions: z.object({ code: z.unknown().optional() }).nullish(),
+      }),
+    )
+    .nullish(),
+});
+
+const CALLERS_FAULT = new Set<unknown>([
+  'BAD_REQUEST',
+  'BAD_USER_INPUT',
+  'FORBIDDEN',
+  'GRAPHQL_PARSE_FAILED',
+  'GRAPHQL_VALIDATION_FAILED',
+  'NOT_FOUND',
+  'UNAUTHENTICATED',
+]);
+
+/** GraphQL reports failure under status 200. Undefined where the status can decide. */
+export function classifyGraphqlErrors(
+  status: number,
+  body: unknown,
+  kind: OperationKind,
+  refusals: Refusals | undefined,
+): Classification {
+  const { data, errors } = GraphqlAnswer.safeParse(body).data ?? {};
+  if (!errors?.length) return status < 300 && data == null ? 'unknown' : undefined;
+
+  // An error in a mutation's selection comes after the mutation has run.
+  if (kind !== 'read' && errors.some(({ path }) => Array.isArray(path) && path.length > 1)) return 'unknown';
+  const codes = errors.map(({ extensions }) => extensions?.code);
+  const reason = findRefusal(refusals, ({ code }) => code !== undefined && codes.includes(code));
+  if (reason) return { refused: reason };
+  const executed = data !== undefined || errors.some(({ path }) => path);
+  if (kind !== 'read' && executed) return 'unknown';
+  if (codes.every((code) => CALLERS_FAULT.has(code))) return { refused: OTHER };
+  return status < 300 ? 'unknown' : undefined;
+}
+
+export function graphqlData(body: unknown): unknown {
+  return GraphqlAnswer.safeParse(body).data?.data;
+}

@@ -1,0 +1,143 @@
+import { BreakwaterError } from '../../core/breakwater-error.ts';
+import type { Runtime } from '../../core/runtime.ts';
+import type { Scope } from '../../core/scope.ts';
+import { UsageError } from '../../core/usage-error.ts';
+import { waitFor } from '../../resilience/wait.ts';
+import type { AttemptResult, AttemptTerms, PreparedRequest, Sender } from '../calls/attempt.ts';
+import { ownError } from '../calls/classification.ts';
+import type { AuthFunction } from '../definition/auth.ts';
+import type { Operation } from '../definition/operation.ts';
+import { placesOf, validate } from '../definition/schema.ts';
+import type { Definition } from '../upstream.ts';
+import { UpstreamError } from '../upstream-error.ts';
+import type { Endpoint } from './endpoint.ts';
+import { stringifyJson } from './exact-json.ts';
+import { addHeaders, forwardedHeaders, type HeaderMap } from './headers.ts';
+import type { Message } from './origin.ts';
+import { readAnswer } from './read-answer.ts';
+import { Route } from './route.ts';
+import { urlEncode } from './url-encoding.ts';
+
+interface Setup {
+  readonly upstream: Definition;
+  readonly operation: Operation;
+  readonly provider: string;
+  readonly endpoint: Endpoint;
+  readonly signWithinMs: number;
+  readonly runtime: Runtime;
+}
+
+type Input = Readonly<Record<string, unknown>> & { readonly headers?: Readonly<Record<string, unknown>> };
+
+const CONTENT_TYPES = {
+  json: 'application/json',
+  form: 'application/x-www-form-urlencoded',
+  raw: 'application/octet-stream',
+};
+
+export function keyHeaderOf({ kind, options }: Operation): string | undefined {
+  return kind === 'idempotentWrite'
+    ? (options.idempotencyHeader?.toLowerCase() ?? 'idempotency-key')
+    : undefined;
+}
+
+/** Turns an operation's input into an HTTP request, and its answer into a result. */
+export class HttpSender implements Sender {
+  readonly #setup: Setup;
+  readonly #route: Route;
+  readonly #nothingDone: ReadonlySet<number>;
+  readonly #keyHeader: string | undefined;
+
+  constructor(route: string, setup: Setup) {
+    const { upstream, operation } = setup;
+    this.#setup = setup;
+    this.#route = Route.parse(route);
+    this.#nothingDone = new Set([
+      429,
+      ...(upstream.options.nothingDone ?? []),
+      ...(operation.options.nothingDone ?? []),
+    ]);
+    this.#keyHeader = keyHeaderOf(operation);
+  }
+
+  async prepare(given: unknown, scope: Scope): Promise<PreparedRequest> {
+    const { upstream, operation, endpoint } = this.#setup;
+    const { options } = operation;
+    const input = (given ?? {}) as Input;
+    const path = this.#route.path(upstream.name, input);
+    const query = options.query ? await this.#checked('query', input.query ?? {}) : input.query;
+    const body = this.#encode(options.body ? await this.#checked('body', input.body) : input.body);
+
+    const headers: HeaderMap = { ...endpoint.headers };
+    if (body !== undefined) headers['content-type'] ??= CONTENT_TYPES[options.encoding ?? 'json'];
+    if (options.answer) headers.accept = '*/*';
+    const { forwardHeaders } = upstream.options;
+    if (forwardHeaders) Object.assign(headers, forwardedHeaders(forwardHeaders, scope));
+    if (input.headers) addHeaders(headers, input.headers);
+    Object.assign(headers, endpoint.credentials);
+
+    const message: Message = {
+      method: this.#route.method,
+      path: endpoint.locate(path, query ? urlEncode(query, options.arrays ?? 'repeat') : ''),
+      headers,
+      body,
+    };
+    if (endpoint.sign) addHeaders(headers, await this.#signature(endpoint.sign, message, scope));
+
+    // The provider's own headers are the same for every caller.
+    const personal = forwardHeaders ?? input.headers ?? endpoint.sign;
+    return {
+      identity: () =>
+        `${message.path}\n${personal ? JSON.stringify(headers) : ''}\n${body?.toString('base64') ?? ''}`,
+      send: (terms) => this.#send(message, terms),
+    };
+  }
+
+  async #send(message: Message, terms: AttemptTerms): Promise<AttemptResult> {
+    const { endpoint, operation, runtime } = this.#setup;
+    if (this.#keyHeader) message.headers[this.#keyHeader] = terms.idempotencyKey!;
+    Object.assign(message.headers, runtime.tracer.carrier());
+    const result = await endpoint.send(message, terms);
+    if (result.kind !== 'answer') return result;
+    try {
+      return await readAnswer(result, operation, this.#nothingDone);
+    } catch (error) {
+      return ownError(error);
+    }
+  }
+
+  async #checked(part: 'query' | 'body', value: unknown): Promise<unknown> {
+    const { upstream, operation } = this.#setup;
+    const checked = await validate(operation.options[part], value);
+    if (!checked.issues) return checked.value;
+    throw new UsageError(
+      `The ${part} of a call to ${upstream.name} doesn't fit its schema at ${placesOf(checked.issues)}.`,
+    );
+  }
+
+  #encode(body: unknown): Message['body'] {
+    const { graphql, encoding, arrays = 'brackets' } = this.#setup.operation.options;
+    if (graphql) return stringifyJson({ query: graphql, variables: body });
+    if (body === undefined) return undefined;
+    if (encoding === 'raw') return Buffer.from((body ?? '') as string);
+    return encoding === 'form' ? urlEncode(body ?? {}, arrays) : stringifyJson(body);
+  }
+
+  async #signature(sign: AuthFunction, { method, path, body }: Message, scope: Scope): Promise<HeaderMap> {
+    const { upstream, provider, signWithinMs, runtime } = this.#setup;
+    const signing = (async () => ({
+      ...(await sign({ provider, method, path, body, clientHeaders: scope.headers })),
+    }))();
+    const waitMs = Math.min(signWithinMs, scope.deadline - runtime.clock.now());
+    const headers = await waitFor(signing, runtime.clock, waitMs, scope.cancellation).catch(
+      (cause: unknown) => {
+        throw cause instanceof BreakwaterError
+          ? cause
+          : new UpstreamError(upstream.name, 'failed', { cause });
+      },
+    );
+    if (headers) return headers;
+    const cause = new Error('The auth function gave no headers in time.');
+    throw scope.cancellation.reason ?? new UpstreamError(upstream.name, 'timeout', { cause });
+  }
+}

@@ -1,0 +1,140 @@
+import type { Runtime } from '../core/runtime.ts';
+import { RetryBudget } from '../resilience/retry-budget.ts';
+import type { Sender } from './calls/attempt.ts';
+import { FunctionSender } from './calls/function-sender.ts';
+import { Itinerary } from './calls/itinerary.ts';
+import { LiveBatch } from './calls/live-batch.ts';
+import { LiveRead } from './calls/live-read.ts';
+import { LiveWrite } from './calls/live-write.ts';
+import { Provider, type ProviderStatus } from './calls/provider.ts';
+import type { BatchedRead } from './definition/batched.ts';
+import type { Operation } from './definition/operation.ts';
+import type { CallPolicy } from './definition/policy.ts';
+import { Endpoint } from './http/endpoint.ts';
+import { HttpSender, keyHeaderOf } from './http/http-sender.ts';
+import type { ProviderAddress } from './settings/provider-list.ts';
+import type { Definition, LiveOperation, LiveUpstream } from './upstream.ts';
+import type { UpstreamSettings } from './upstream-settings.ts';
+
+export interface UpstreamStatus {
+  readonly name: string;
+  /** Retries within the last ten seconds. */
+  readonly retryBudget: { readonly allowed: number; readonly used: number };
+  readonly providers: readonly ProviderStatus[];
+}
+
+/** One definition's breakers, pools and caches in one application. */
+export class RunningUpstream implements LiveUpstream {
+  readonly name: string;
+  readonly providers: readonly Provider[];
+  readonly providerNames: readonly string[];
+  readonly operations = new Map<string, LiveOperation>();
+  readonly #runtime: Runtime;
+  readonly #definition: Definition;
+  readonly #budget: RetryBudget;
+  readonly #endpoints = new Map<string, Endpoint>();
+  readonly #reads: LiveRead[] = [];
+  readonly #writesInFlight = new Set<Promise<unknown>>();
+
+  constructor(runtime: Runtime, settings: UpstreamSettings, addresses: readonly ProviderAddress[]) {
+    const { definition, policy, callPolicies } = settings;
+    this.name = definition.name;
+    this.providers = addresses.map(({ name }) => new Provider(definition.name, name, policy, runtime));
+    this.providerNames = addresses.map(({ name }) => name);
+    this.#runtime = runtime;
+    this.#definition = definition;
+    this.#budget = new RetryBudget(policy.retryBudget);
+
+    const limits = {
+      connections: policy.bulkhead.limit,
+      longestConnectMs: Math.max(0, ...[...callPolicies.values()].map(({ timeout }) => timeout.connectMs)),
+      maxAnswerBytes: policy.maxAnswerBytes,
+    };
+    for (const { name, url } of addresses) {
+      if (url) this.#endpoints.set(name, new Endpoint(url, settings.accessTo(name), limits, runtime.clock));
+    }
+    for (const [key, operation] of Object.entries(definition.options.operations)) {
+      this.operations.set(key, this.#start(key, operation, callPolicies.get(key)!));
+    }
+  }
+
+  status(): UpstreamStatus {
+    return {
+      name: this.name,
+      retryBudget: this.#budget.status(this.#runtime.clock.now()),
+      providers: this.providers.map((provider) => provider.status()),
+    };
+  }
+
+  /** A write may outlive its request, and cutting it off would make its outcome unknown. */
+  async close(): Promise<void> {
+    await Promise.allSettled(this.#writesInFlight);
+    for (const { breaker } of this.providers) breaker.stop();
+    await Promise.all([...this.#endpoints.values()].map((endpoint) => endpoint.close()));
+  }
+
+  #start(key: string, operation: Operation | BatchedRead, policy: CallPolicy): LiveOperation {
+    const { kind } = operation;
+    const site = {
+      upstream: this.name,
+      operation: key,
+      kind,
+      policy,
+      budget: this.#budget,
+      runtime: this.#runtime,
+    };
+    const stops = this.providers.map((provider) => {
+      const adapter = this.#definition.options.providers?.[provider.name]?.adapters?.[key];
+      const sender = this.#senderOf(adapter?.via ?? operation, provider.name, policy);
+      return { provider, sender, adapt: adapter?.input?.bind(adapter) };
+    });
+    const itinerary = new Itinerary(this.name, stops);
+    if (kind !== 'read') {
+      return new LiveWrite({
+        site,
+        itinerary,
+        keyHeader: keyHeaderOf(operation),
+        track: (write) => this.#track(write),
+      });
+    }
+    const overHttp = stops.every(({ sender }) => sender instanceof HttpSender);
+    const read = new LiveRead(site, itinerary, operation, overHttp);
+    this.#reads.push(read);
+    return 'batch' in operation ? new LiveBatch(read, operation.batch) : read;
+  }
+
+  #senderOf(operation: Operation, provider: string, { timeout }: CallPolicy): Sender {
+    const { target, options } = operation;
+    const upstream = this.#definition;
+    const runtime = this.#runtime;
+    if (typeof target === 'function') {
+      const { forwardHeaders } = upstream.options;
+      return new FunctionSender({
+        call: target,
+        options: options as never,
+        provider,
+        forwardHeaders,
+        clock: runtime.clock,
+      });
+    }
+    const endpoint = this.#endpoints.get(provider)!;
+    return new HttpSender(target, {
+      upstream,
+      operation,
+      provider,
+      endpoint,
+      signWithinMs: timeout.readMs,
+      runtime,
+    });
+  }
+
+  async #track<T>(write: Promise<T>): Promise<T> {
+    this.#writesInFlight.add(write);
+    try {
+      return await write;
+    } finally {
+      this.#writesInFlight.delete(write);
+      for (const read of this.#reads) read.stopSharing();
+    }
+  }
+}

@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import type { SettingsReader } from '../../core/settings-reader.ts';
+import {
+  type AuthFunction,
+  basicAuthorization,
+  type OAuth2Options,
+  type Setting,
+} from '../definition/auth.ts';
+import type { AccessOptions } from '../definition/upstream-options.ts';
+import { addHeaders, fitsInHeader, type HeaderMap } from '../http/headers.ts';
+import { httpUrl } from './provider-list.ts';
+
+/** What goes with every call to one provider, with the environment's values filled in. */
+export interface Access {
+  readonly headers: HeaderMap;
+  readonly query: Readonly<Record<string, string>>;
+  /** Headers that neither a client nor a call's input can replace. */
+  readonly credentials: HeaderMap;
+  readonly oauth2?: OAuth2Options<string>;
+  readonly sign?: AuthFunction;
+}
+
+// Trimmed, as a secret that comes from a file usually ends with a line break.
+const text = z.string().trim();
+const headerText = text.refine(fitsInHeader, 'holds a character that a header cannot carry');
+const urlText = text.refine((value) => httpUrl(value), 'must be an http:// or https:// URL');
+
+/** A stand-in asks for no credentials, so they may then be missing. */
+export function readAccess(
+  reader: SettingsReader,
+  upstream: string,
+  options: AccessOptions,
+  standIn: boolean,
+): Access {
+  const read = (setting: Setting, schema: z.ZodType<string> = text): string => {
+    if (typeof setting === 'string') {
+      const { data, error } = schema.safeParse(setting);
+      for (const { message } of error?.issues ?? [])
+        reader.report(`A value in the datasource ${upstream}`, message);
+      return data ?? '';
+    }
+    const { variable, fallback } = setting;
+    if (standIn || fallback !== undefined) return reader.optional(variable, schema) ?? fallback ?? '';
+    return reader.required(variable, schema, `needed to call ${upstream}`) ?? '';
+  };
+  const readAll = (settings: AccessOptions['headers'] = {}, schema?: z.ZodType<string>): HeaderMap =>
+    Object.fromEntries(
+      Object.entries(settings)
+        .map(([name, setting]) => [name, read(setting, schema)])
+        .filter(([, value]) => value),
+    );
+
+  const { auth } = options;
+  const access = {
+    headers: addHeaders({}, readAll(options.headers, headerText)),
+    query: readAll(options.query),
+    credentials: {},
+  };
+  if (typeof auth !== 'object') return { ...access, sign: auth };
+  switch (auth.scheme) {
+    case 'header': {
+      const secret = read(auth.secret, headerText);
+      return secret
+        ? { ...access, credentials: addHeaders({}, { [auth.name]: auth.prefix + secret }) }
+        : access;
+    }
+    case 'basic': {
+      const [user, password] = [read(auth.user), read(auth.password)];
+      return user || password
+        ? { ...access, credentials: { authorization: basicAuthorization(user, password) } }
+        : access;
+    }
+    case 'oauth2': {
+      const oauth2 = {
+        tokenUrl: read(auth.tokenUrl, urlText),
+        clientId: read(auth.clientId),
+        clientSecret: read(auth.clientSecret),
+        scope: read(auth.scope ?? '') || undefined,
+        audience: read(auth.audience ?? '') || undefined,
+        credentialsIn: auth.credentialsIn,
+      };
+      return oauth2.tokenUrl && oauth2.clientId ? { ...access, oauth2 } : access;
+    }
+  }
+}

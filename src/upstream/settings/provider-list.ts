@@ -1,0 +1,49 @@
+import { createHash } from 'node:crypto';
+import { z } from 'zod';
+
+export interface ProviderAddress {
+  readonly name: string;
+  /** Undefined where every operation is a function. */
+  readonly url: URL | undefined;
+}
+
+export function httpUrl(text: string): URL | undefined {
+  const url = /^https?:\/\//i.test(text) ? URL.parse(text) : null;
+  return url ?? undefined;
+}
+
+/** Stored with sagas and shown in logs, so it is independent of the list's order, and hides a path's secrets. */
+function nameFor({ host, pathname }: URL): string {
+  const path = pathname.replace(/\/+$/, '');
+  return path ? `${host}~${createHash('sha256').update(path).digest('hex').slice(0, 8)}` : host;
+}
+
+/** A comma also ends an entry before a mistyped URL, but not inside a query such as `?fields=a,b`. */
+function entriesOf(list: string): string[] {
+  const entries: string[] = [];
+  for (const piece of list.split(',').map((text) => text.trim())) {
+    if (entries.at(-1)?.includes('?') && !piece.includes('://')) entries.push(`${entries.pop()},${piece}`);
+    else if (piece) entries.push(piece);
+  }
+  return entries;
+}
+
+/** `url,url` or `name=url,name=url`, in failover order. Where the datasource declares providers, only those. */
+export function providerList(declared: readonly string[]): z.ZodType<ProviderAddress[]> {
+  return z.string().transform((list, context) => {
+    const providers = entriesOf(list).map((entry) => {
+      const [, name, address = ''] = /^(?:([\w.-]+)\s*=\s*)?(.*)$/s.exec(entry) ?? [];
+      const url = httpUrl(address);
+      return { name: name ?? (url ? nameFor(url) : ''), url };
+    });
+    const names = providers.map(({ name }) => name);
+    if (providers.length === 0 || providers.some(({ url }) => !url)) {
+      context.addIssue('must be an http:// or https:// URL, or several with commas between');
+    } else if (new Set(names).size < names.length) {
+      context.addIssue('lists one provider twice; tell them apart as name=url');
+    } else if (declared.length > 0 && names.some((name) => !declared.includes(name))) {
+      context.addIssue(`must give each URL as name=url, with the datasource's names: ${declared.join(', ')}`);
+    }
+    return providers;
+  });
+}

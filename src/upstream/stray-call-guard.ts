@@ -1,0 +1,60 @@
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import { Agent } from 'node:http';
+import { refuseInsideTransaction } from '../core/network-guard.ts';
+import { currentScope } from '../core/scope.ts';
+
+// What is patched belongs to the process, so this count does too.
+let applications = 0;
+let restore: readonly (() => void)[] = [];
+
+/** Makes fetch, node:http and undici fail inside a unit of work, unsent. Returns the function that undoes it. */
+export function guardStrayCalls(): () => void {
+  if (applications++ === 0) restore = [guardFetch(), guardAgents(), guardUndici()];
+  let installed = true;
+  return () => {
+    if (installed && --applications === 0) for (const undo of restore) undo();
+    installed = false;
+  };
+}
+
+function guardFetch(): () => void {
+  const original = globalThis.fetch;
+  const guarded: typeof fetch = async (...call) => {
+    refuseInsideTransaction(currentScope(), 'fetch()');
+    return original(...call);
+  };
+  globalThis.fetch = guarded;
+  return () => {
+    if (globalThis.fetch === guarded) globalThis.fetch = original;
+  };
+}
+
+/** Every node:http and node:https request passes its agent, however `request` was imported. */
+function guardAgents(): () => void {
+  const prototype = Agent.prototype as Agent & { addRequest: (...call: unknown[]) => void };
+  const original = prototype.addRequest;
+  function guarded(this: Agent, ...call: unknown[]): void {
+    refuseInsideTransaction(currentScope(), 'An HTTP request');
+    original.apply(this, call);
+  }
+  prototype.addRequest = guarded;
+  return () => {
+    if (prototype.addRequest === guarded) prototype.addRequest = original;
+  };
+}
+
+/**
+ * For undici used directly, and a fetch that a library kept from before. A subscriber can't throw to the caller,
+ * but undici aborts a request that has an `error` before it writes a byte.
+ */
+function guardUndici(): () => void {
+  const onCreate = (message: unknown): void => {
+    try {
+      refuseInsideTransaction(currentScope(), 'An HTTP request');
+    } catch (error) {
+      (message as { request: { error?: unknown } }).request.error = error;
+    }
+  };
+  subscribe('undici:request:create', onCreate);
+  return () => void unsubscribe('undici:request:create', onCreate);
+}

@@ -1,0 +1,46 @@
+import { BreakwaterError } from '../core/breakwater-error.ts';
+import type { TimeoutKind } from '../core/events/upstream-events.ts';
+
+export type FailureReason = 'breaker-open' | 'busy' | 'timeout' | 'failed';
+
+export interface FailureDetails {
+  readonly retryAfterMs?: number;
+  readonly timeout?: TimeoutKind;
+  readonly cause?: unknown;
+}
+
+// Long enough for a busy moment to pass, and the least that a Retry-After header can say.
+const USUAL_RETRY_AFTER_MS = 1_000;
+
+const explanations: Record<FailureReason, string> = {
+  'breaker-open': 'is unavailable: its circuit breaker is open',
+  busy: 'is busy',
+  timeout: 'did not answer in time',
+  failed: 'is unavailable',
+};
+
+/** A call failed for now, and certainly changed nothing. The message names no URL and quotes no body. */
+export class UpstreamError extends BreakwaterError {
+  override name = 'UpstreamError';
+  declare readonly retryAfterMs: number;
+  readonly upstream: string;
+  readonly reason: FailureReason;
+
+  constructor(
+    upstream: string,
+    reason: FailureReason,
+    { retryAfterMs, timeout, cause }: FailureDetails = {},
+  ) {
+    super(
+      reason === 'busy' ? 'UPSTREAM_BUSY' : 'UPSTREAM_UNAVAILABLE',
+      `${upstream} ${explanations[reason]}${timeout ? ` (${timeout} timeout)` : ''}.`,
+      {
+        details: timeout ? { upstream, timeout } : { upstream },
+        retryAfterMs: Math.ceil(retryAfterMs || USUAL_RETRY_AFTER_MS),
+        cause,
+      },
+    );
+    this.upstream = upstream;
+    this.reason = reason;
+  }
+}

@@ -1,0 +1,97 @@
+import { type SettingsReader, wholeNumber } from '../core/settings-reader.ts';
+import { type CallPolicy, callPolicy, type UpstreamPolicy, upstreamPolicy } from './definition/policy.ts';
+import type { UpstreamOptions } from './definition/upstream-options.ts';
+import { type Access, readAccess } from './settings/access.ts';
+import { type ProviderAddress, providerList } from './settings/provider-list.ts';
+import { type Definition, definitionOf, type Upstream } from './upstream.ts';
+
+/** A definition together with the environment's part. It holds secrets: show `describeUpstream` instead. */
+export interface UpstreamSettings {
+  readonly definition: Definition;
+  readonly policy: UpstreamPolicy;
+  readonly callPolicies: ReadonlyMap<string, CallPolicy>;
+  /** Undefined until a stand-in has supplied them. */
+  readonly providers: readonly ProviderAddress[] | undefined;
+  accessTo(provider: string): Access;
+}
+
+/** Reports every problem to `reader`, and starts nothing. The upstreams named in `standIns` may lack a URL. */
+export function readUpstreamSettings(
+  reader: SettingsReader,
+  upstreams: Iterable<Upstream>,
+  standIns: ReadonlySet<string> = new Set(),
+): UpstreamSettings[] {
+  const prefixes = new Set<string>();
+  return [...new Set(upstreams)].map(definitionOf).map((definition) => {
+    const prefix = definition.name.toUpperCase().replaceAll('-', '_');
+    if (prefixes.has(prefix)) reader.report(`${prefix}_URL`, 'would serve two upstreams; rename one of them');
+    if (prefix === 'DATABASE')
+      reader.report('DATABASE_URL', "is the database's; give the upstream another name");
+    prefixes.add(prefix);
+    return readOne(reader, definition, prefix, standIns.has(definition.name) && !reader.has(`${prefix}_URL`));
+  });
+}
+
+function readOne(
+  reader: SettingsReader,
+  definition: Definition,
+  prefix: string,
+  standIn: boolean,
+): UpstreamSettings {
+  const { name, options } = definition;
+  const overrides = {
+    readMs: reader.optional(`${prefix}_READ_TIMEOUT_MS`, wholeNumber(1)),
+    limit: reader.optional(`${prefix}_MAX_CONCURRENT`, wholeNumber(1)),
+    openMs: reader.optional(`${prefix}_BREAKER_OPEN_MS`, wholeNumber(1)),
+  };
+  const providers =
+    standIn && usesHttp(options) ? undefined : readProviders(reader, definition, `${prefix}_URL`);
+
+  const access = new Map<string, Access>();
+  for (const [provider, own] of Object.entries(options.providers ?? {})) {
+    // One that an operator has taken off the list needs no credentials.
+    if (providers?.length && !providers.some((listed) => listed.name === provider)) continue;
+    const headers = { ...options.headers, ...own.headers };
+    const query = { ...options.query, ...own.query };
+    access.set(
+      provider,
+      readAccess(reader, name, { auth: own.auth ?? options.auth, headers, query }, standIn),
+    );
+  }
+  const shared = access.size > 0 ? undefined : readAccess(reader, name, options, standIn);
+
+  const operations = Object.entries(options.operations);
+  return {
+    definition,
+    policy: upstreamPolicy(options, overrides),
+    callPolicies: new Map(
+      operations.map(([key, operation]) => [key, callPolicy(options, operation.options, overrides)]),
+    ),
+    providers,
+    accessTo: (provider) => shared ?? access.get(provider)!,
+  };
+}
+
+function readProviders(
+  reader: SettingsReader,
+  { name, options }: Definition,
+  variable: string,
+): ProviderAddress[] {
+  const declared = Object.keys(options.providers ?? {});
+  if (!usesHttp(options))
+    return (declared.length > 0 ? declared : [name]).map((name) => ({ name, url: undefined }));
+  const list = providerList(declared);
+  if (options.url === undefined || reader.has(variable)) {
+    return reader.required(variable, list, `the base URL of the upstream ${name}`) ?? [];
+  }
+  const { data = [], error } = list.safeParse(options.url);
+  for (const { message } of error?.issues ?? []) reader.report(`The url of the upstream ${name}`, message);
+  return data;
+}
+
+function usesHttp({ operations, providers = {} }: UpstreamOptions): boolean {
+  const adapters = Object.values(providers).flatMap(({ adapters = {} }) => Object.values(adapters));
+  return [...Object.values(operations), ...adapters.map((adapter) => adapter?.via)].some(
+    (operation) => typeof operation?.target === 'string',
+  );
+}

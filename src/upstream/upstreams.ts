@@ -1,0 +1,64 @@
+import type { BreakerMode } from '../core/events/upstream-events.ts';
+import type { Runtime } from '../core/runtime.ts';
+import { SettingsReader } from '../core/settings-reader.ts';
+import { StartupError } from '../core/startup-error.ts';
+import type { Share } from './calls/provider.ts';
+import { RunningUpstream, type UpstreamStatus } from './running-upstream.ts';
+import { type ProviderAddress, providerList } from './settings/provider-list.ts';
+import type { Definition, Upstream } from './upstream.ts';
+import { readUpstreamSettings, type UpstreamSettings } from './upstream-settings.ts';
+
+/** All the upstreams of one application. Connections are made when they are first needed. */
+export class Upstreams {
+  readonly #running: readonly RunningUpstream[];
+
+  /** `standInUrls` holds, by upstream name, the URL lists that the settings left open. */
+  constructor(
+    runtime: Runtime,
+    settings: readonly UpstreamSettings[],
+    standInUrls: Readonly<Record<string, string | undefined>> = {},
+  ) {
+    this.#running = settings.map((one) => {
+      const { definition, providers = standInProviders(definition, standInUrls[definition.name]) } = one;
+      const running = new RunningUpstream(runtime, one, providers);
+      runtime.services.provide(definition, running);
+      return running;
+    });
+  }
+
+  /** For a definition that brings its own URL, and reads no environment. */
+  static standalone(runtime: Runtime, upstream: Upstream): Upstreams {
+    const reader = new SettingsReader({});
+    const settings = readUpstreamSettings(reader, [upstream]);
+    reader.assertValid();
+    return new Upstreams(runtime, settings);
+  }
+
+  status(): UpstreamStatus[] {
+    return this.#running.map((running) => running.status());
+  }
+
+  /** Without a provider, all of the upstream's. False if there is no such upstream or provider. */
+  forceBreaker(upstream: string, provider: string | undefined, mode: BreakerMode): boolean {
+    const providers = this.#running.find(({ name }) => name === upstream)?.providers ?? [];
+    const chosen = providers.filter(({ name }) => provider === undefined || name === provider);
+    for (const { breaker } of chosen) breaker.force(mode);
+    return chosen.length > 0;
+  }
+
+  /** Takes this replica's share of every concurrency and rate limit, never less than one. */
+  setShare(share: Share): void {
+    for (const { providers } of this.#running) for (const provider of providers) provider.setShare(share);
+  }
+
+  /** Waits for the writes in flight, then drops every connection. */
+  async close(): Promise<void> {
+    await Promise.all(this.#running.map((running) => running.close()));
+  }
+}
+
+function standInProviders({ name, options }: Definition, list = ''): ProviderAddress[] {
+  const { data, error } = providerList(Object.keys(options.providers ?? {})).safeParse(list);
+  if (data) return data;
+  throw new StartupError(`The address of the stand-in for ${name} ${error.issues[0]?.message}.`);
+}
