@@ -64,6 +64,7 @@ describe('a schema', () => {
     [{ allOf: [ref('A'), { description: 'Another' }] }, 'XA'],
     [{ ...ref('A'), nullable: true }, 'XA'],
     [{ type: 'array' }, '[XJSON]'],
+    [{ items: text }, 'XJSON'],
     [{ type: 'DateTime' }, 'XJSON'],
     [ref('Loop'), 'XJSON'],
     [true, 'XJSON'],

@@ -35,7 +35,6 @@ export function ownFacts(schema: JsonNode): Facts {
 
   const types = asList(schema.type).map((type) => String(type).toLowerCase());
   if (types.length === 0 && (properties.size > 0 || open)) types.push('object');
-  if (types.length === 0 && schema.items) types.push('array');
   if (types.length === 0 && values) types.push('string');
   return {
     kinds: new Set(types.flatMap((type) => kindOf(type, schema) ?? [])),
