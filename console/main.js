@@ -19,7 +19,7 @@ async function refresh() {
 
   const live = !(answer instanceof Error);
   if (live) status = answer;
-  timer = setTimeout(refresh, REFRESH_MS);
+  timer = setTimeout(() => void refresh(), REFRESH_MS);
   show(page(status, live));
 }
 

@@ -9,7 +9,9 @@ export function schedules(workflows) {
   const rows = workflows.schedules.map(({ name, timing, running, nextRunAt, lastRun }) => [
     name,
     h('b', {}, name),
-    timing,
+    timing.replace(/^fixed(Delay|Rate) (\d+) ms$/, (_, kind, ms) =>
+      kind === 'Rate' ? `every ${duration(ms)}` : `${duration(ms)} after each run`,
+    ),
     lastRun ? `${fromNow(lastRun.at)}, for ${duration(lastRun.durationMs)}` : 'never',
     lastRun &&
       (lastRun.problem === null ? badge('good', 'done') : h('span', { class: 'problem' }, lastRun.problem)),

@@ -6,6 +6,7 @@ export function signIn() {
   const field = {
     name: 'token',
     type: 'password',
+    autocomplete: 'current-password',
     required: '',
     autofocus: '',
     pattern: String.raw`\s*[!-~]+\s*`,

@@ -37,7 +37,7 @@ export function upstreams(status) {
         h('span', { class: 'note' }, lastProblem && `Last failure: ${lastProblem}`),
         budget(retryBudget),
       ),
-      trafficCharts(secondsOf(status, name), 'Attempts'),
+      trafficCharts(secondsOf(status, name), 'Calls'),
       providers.map((each, index) => provider(name, each, standInAt(index))),
     );
   });
@@ -72,12 +72,7 @@ function provider(upstream, { name, breaker, bulkhead }, standIn) {
           `${breaker.mode === 'automatic' ? 'breaker' : 'forced'} ${breaker.state}`,
         ),
       ),
-      meter('Failure rate', {
-        value: breaker.failureRate,
-        max: 1,
-        text: `${Math.round(breaker.failureRate * 100)}%`,
-        tone: 'bad',
-      }),
+      failures(breaker),
       meter('Bulkhead', { value: inUse, max: limit, text: slots, tone: inUse >= limit ? 'warn' : 'accent' }),
     ),
     h(
@@ -87,6 +82,15 @@ function provider(upstream, { name, breaker, bulkhead }, standIn) {
       standIn && h('div', {}, h('span', {}, 'Sandbox'), sandboxSwitch(standIn)),
     ),
   );
+}
+
+/** What the breaker decides by. It counts only while it is closed. */
+function failures({ state, mode, failureRate }) {
+  const reading =
+    state === 'closed'
+      ? { value: failureRate, text: `${Math.round(failureRate * 100)}%` }
+      : { value: 1, text: mode === 'open' ? 'cut off' : 'tripped' };
+  return meter('Failure rate', { ...reading, max: 1, tone: 'bad' });
 }
 
 function breakerSwitch(upstream, provider, breaker) {

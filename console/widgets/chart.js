@@ -43,9 +43,13 @@ export function chart(
   const drawn = series.filter(({ values }) => values.some(Boolean));
   const y = (value) => (HEIGHT - (value / (top * HEADROOM)) * HEIGHT).toFixed(1);
   const paths = drawn.map(({ tone, values }) => {
-    const line = `M${values.map((value, x) => `${x},${y(value)}`).join('L')}`;
+    const points = values.map((value, x) => `${x},${y(value)}`);
+    // The pen is lifted while nothing happens, so that a quiet minute is not a red line.
+    const line = points
+      .map((point, x) => (x > 0 && (values[x] || values[x - 1]) ? 'L' : 'M') + point)
+      .join('');
     return [
-      h('path', { class: `area ${tone}`, d: `${line}V${HEIGHT}H0Z` }),
+      h('path', { class: `area ${tone}`, d: `M${points.join('L')}V${HEIGHT}H0Z` }),
       h('path', { class: `line ${tone}`, d: line }),
     ];
   });

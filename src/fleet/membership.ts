@@ -9,7 +9,7 @@ import { type Replica, Roster } from './roster.ts';
 
 const HEARTBEAT_MS = 500;
 const JOIN_POLL_MS = 25;
-/** Every live replica answers within a heartbeat; this only keeps a sick one from holding up a start. */
+/** The others make room within a heartbeat, unless their calls in flight are slow to end. */
 const JOIN_PATIENCE_MS = 2_000;
 
 /** This replica's place in a fleet on PostgreSQL. Calls never wait for it: they use the share it last set. */
@@ -19,6 +19,8 @@ export class Membership implements Fleet {
   readonly #roster: Roster;
   readonly #breakers: ForcedBreakers;
   #replicas: readonly Replica[] = [];
+  /** Those for whom this replica has made room. */
+  #counted: readonly Replica[] = [];
   #frozen = false;
   #left = false;
   #lastTurn: Promise<unknown> = Promise.resolve();
@@ -79,23 +81,30 @@ export class Membership implements Fleet {
   /** A database that refuses writes can still say who was there last, and which breakers are forced. */
   async #synchronize(): Promise<void> {
     let refusal: unknown;
-    await this.#roster.beat(this.#replicas).catch((error: unknown) => (refusal = error));
-    const changed = this.#takeShare(await this.#roster.read());
-    // At once, as a replica that is joining waits to hear that we have made room.
-    if (changed && !refusal) await this.#roster.beat(this.#replicas);
+    await this.#roster.beat(this.#counted).catch((error: unknown) => (refusal = error));
+    this.#takeShare(await this.#roster.read());
+    if (!refusal && !areSame(this.#counted, this.#replicas) && this.#fitsShare()) {
+      // At once, as a replica that is joining waits to hear of it.
+      await this.#roster.beat(this.#replicas);
+      this.#counted = this.#replicas;
+    }
     await this.#breakers.follow();
     this.#setFrozen(refusal !== undefined, refusal);
   }
 
-  #takeShare(replicas: readonly Replica[]): boolean {
+  #takeShare(replicas: readonly Replica[]): void {
     const before = this.#replicas;
     this.#replicas = replicas;
-    if (replicas.length === before.length && replicas.every(({ id }, index) => id === before[index]!.id))
-      return false;
+    if (areSame(before, replicas)) return;
     const index = replicas.findIndex(({ id }) => id === this.#roster.id);
     this.#upstreams.setShare({ index, replicas: replicas.length });
     this.#runtime.events.emit('fleet.changed', { replicas: replicas.length });
-    return true;
+  }
+
+  /** Not while calls that began under a larger share are still in flight. */
+  #fitsShare(): boolean {
+    const providers = this.#upstreams.status().flatMap((upstream) => upstream.providers);
+    return providers.every(({ bulkhead }) => bulkhead.inUse <= bulkhead.limit);
   }
 
   #setFrozen(frozen: boolean, error?: unknown): void {
@@ -111,4 +120,8 @@ export class Membership implements Fleet {
     this.#lastTurn = turn.catch(() => {});
     return turn;
   }
+}
+
+function areSame(these: readonly Replica[], those: readonly Replica[]): boolean {
+  return these.length === those.length && these.every(({ id }, index) => id === those[index]!.id);
 }

@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import type { EventName } from '../../core/events/events.ts';
 import type { Runtime } from '../../core/runtime.ts';
+import { describeError, type ErrorDescription } from '../describe-error.ts';
 import { type LogLine, notableLines, routineLines } from './log-lines.ts';
 import { Throttle } from './throttle.ts';
 
@@ -16,12 +17,20 @@ export function logEvents({ events, clock }: Runtime, logger: Logger): void {
       if (!line || !logger.isLevelEnabled(line.level)) return;
       const admitted = line.subject === undefined ? {} : throttle.admit(`${name} ${line.subject}`);
       if (!admitted) return;
-      // Errors go under `err` alone, whose serializer keeps users' values out.
       const { error, cause, ...fields } = event as { error?: unknown; cause?: unknown };
-      logger[line.level](
-        { event: name, ...fields, ...line.fields, ...admitted, err: error ?? cause },
-        line.message,
-      );
+      const failure = describeFailure(line, error ?? cause);
+      logger[line.level]({ event: name, ...fields, ...line.fields, ...admitted, ...failure }, line.message);
     });
   }
+}
+
+/** An error reaches the logs only this way, which keeps users' values out. A warning needs no stack. */
+function describeFailure({ level }: LogLine, error: unknown): object | undefined {
+  if (error === undefined) return undefined;
+  const err = describeError(error);
+  return level === 'error' ? { err } : { reason: rootCause(err).message };
+}
+
+function rootCause(error: ErrorDescription): ErrorDescription {
+  return error.cause ? rootCause(error.cause) : error;
 }

@@ -46,7 +46,7 @@ export const notableLines: LogLines = {
   'upstream.outcomeUnknown': ({ upstream }) =>
     warn(`A write to ${upstream} has an unknown outcome`, upstream),
 
-  'database.migrated': ({ name }) => info(`Migrated ${name}`),
+  'database.migrated': ({ name }) => ({ ...info(`Migrated ${name}`), fields: { name: undefined } }),
   'database.reachable': ({ reachable }) =>
     reachable ? info('The database is reachable again') : error('The database is unreachable'),
   'database.busy': ({ reason }) =>

@@ -1,7 +1,6 @@
 import { type Logger, pino } from 'pino';
 import type { Runtime } from '../../core/runtime.ts';
 import { currentScope } from '../../core/scope.ts';
-import { describeError } from '../describe-error.ts';
 import type { LogSettings } from './log-settings.ts';
 
 export interface LogDestination {
@@ -20,7 +19,8 @@ export async function openLogger(
       level,
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
-      serializers: { err: (error: unknown) => describeError(error) },
+      // Errors arrive described. pino's own serializer would take them apart again.
+      serializers: { err: (described: unknown) => described },
       mixin() {
         const scope = currentScope();
         return {

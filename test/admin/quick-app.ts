@@ -1,0 +1,32 @@
+import { type Application, type StartOptions, startApplication } from '../../src/app/application.ts';
+import { loadProject } from '../../src/app/project.ts';
+import { JWT_SECRET } from '../support/graphql-client.ts';
+import { createTestDatabase } from '../support/postgres.ts';
+import { type Environment, ROOT } from '../support/replica.ts';
+
+/** With its workers off, and on the shared PostgreSQL where there is one: the embedded database takes seconds to start. */
+export async function startQuickApp(
+  environment: Environment,
+  options: Partial<StartOptions> = {},
+  root = ROOT,
+): Promise<Application> {
+  const database = process.env.TEST_DATABASE_URL ? await createTestDatabase() : undefined;
+  try {
+    const app = await startApplication(await loadProject(root), {
+      throwaway: true,
+      workers: false,
+      ...options,
+      environment: {
+        JWT_SECRET,
+        PORT: '0',
+        LOG_LEVEL: 'silent',
+        DATABASE_URL: database?.url,
+        ...environment,
+      },
+    });
+    return { ...app, stop: () => app.stop().finally(() => database?.drop()) };
+  } catch (error) {
+    await database?.drop();
+    throw error;
+  }
+}

@@ -1,0 +1,25 @@
+import { saga, schedule, task } from 'breakwater';
+import { UsageError } from '../../../../src/core/usage-error.ts';
+
+/** Work fails until its note is in `mended`, and then lands in `done`. */
+export const world = { mended: new Set<string>(), done: [] as string[] };
+
+function work(note: string) {
+  // This kind of error parks a saga at the first try.
+  if (!world.mended.has(note)) throw new UsageError(`Not mended: ${note}`);
+  world.done.push(note);
+}
+
+export const refund = saga<{ note: string }>('refund', { wait: '100ms' })
+  .transaction('begin', { run() {}, undo: (_, { note }) => void world.done.push(`undid ${note}`) })
+  .transaction('pay back', { run: (_, { note }) => work(note) });
+
+export const sendLetter = task('send-letter', {
+  retry: { attempts: 1 },
+  run: async ({ note }: { note: string }) => work(note),
+});
+
+export const digest = schedule('digest', {
+  cron: '0 9 29 2 *',
+  run: async () => void world.done.push('digest'),
+});

@@ -1,0 +1,116 @@
+import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
+import { createRuntime } from '../../src/core/runtime.ts';
+import { SettingsReader } from '../../src/core/settings-reader.ts';
+import { describeError } from '../../src/observe/describe-error.ts';
+import { logEvents } from '../../src/observe/logs/log-events.ts';
+import { readLogSettings } from '../../src/observe/logs/log-settings.ts';
+import { openLogger } from '../../src/observe/logs/logger.ts';
+import { captureLogs, startTroubledApp, type TroubledApp } from '../admin/troubled-app.ts';
+import { startQuickApp } from '../admin/quick-app.ts';
+import { signUp, tokenFor } from '../support/graphql-client.ts';
+
+const SECRET = 'hunter2';
+
+describe('an unexpected error', () => {
+  let app: TroubledApp;
+  beforeAll(async () => void (app = await startTroubledApp({ LOG_LEVEL: 'debug' })));
+  afterAll(() => app.stop());
+
+  test.each([
+    ['storeTwice', { code: '23505', message: expect.stringContaining('secrets_pkey') }],
+    ['castToNumber', { code: '22P02' }],
+    ['parseAsJson', { type: 'SyntaxError', stack: expect.stringContaining('troubles.ts') }],
+  ])("in %s is found by the request's id, and holds no variable or token", async (field, err) => {
+    const token = await tokenFor('member-1');
+    const { errors } = await app.client(
+      `query ($text: String!) { ${field}(text: $text) }`,
+      { text: SECRET },
+      { authorization: `Bearer ${token}` },
+    );
+    const { requestId } = errors![0].extensions;
+    expect(app.logs.find((line) => line.requestId === requestId)).toMatchObject({
+      level: 'error',
+      path: [field],
+      err,
+    });
+    expect(JSON.stringify(app.logs)).not.toMatch(new RegExp(`${SECRET}|${token}`));
+  });
+});
+
+function thrownBy(work: () => unknown) {
+  try {
+    return work();
+  } catch (error) {
+    return error;
+  }
+}
+
+test.each([
+  thrownBy(() => BigInt(SECRET)),
+  thrownBy(() => new URL(SECRET)),
+  thrownBy(() => Buffer.alloc(SECRET as any)),
+  Object.assign(new Error('Request failed'), {
+    config: { headers: { authorization: SECRET } },
+    body: SECRET,
+  }),
+  Object.assign(new Error(`No credit for ${SECRET}`), {
+    severity: 'ERROR',
+    code: '23514',
+    routine: 'exec_stmt_raise',
+  }),
+  new Error('Outer', { cause: new AggregateError([new Error(`Bad value 'it's ${SECRET}' here`)]) }),
+  new Error(`Value for Post.title is required\nentity: ${SECRET}\n    at ${SECRET}:1`),
+  new Error(`Post not found ({ slug: ${SECRET} })`),
+  new Error(`Bad value "${'x'.repeat(100)}${SECRET}${'x'.repeat(1_000_000)}"`),
+  new Error(`Int cannot represent non-integer value: ${SECRET}`),
+  new Error(`Refused Bearer ${SECRET}${SECRET} and eyJhbGci.${SECRET}.x`),
+  new Error(`No answer from https://user:${SECRET}@example.com/${SECRET}?key=${SECRET}`),
+  { password: SECRET },
+])('error %# is described without its value', (error) => {
+  expect(JSON.stringify(describeError(error))).not.toContain(SECRET);
+});
+
+test('a plain message is kept, and a cause that is its own cause ends', () => {
+  const error = new Error("The ledger can't be read, and isn't there");
+  error.cause = error;
+  expect(describeError(error)).toMatchObject({ message: error.message, cause: { message: error.message } });
+});
+
+test('good requests log nothing, and an outage logs its state changes', async () => {
+  const logTo = captureLogs();
+  const app = await startQuickApp({ LOG_LEVEL: 'info', POINTS_BREAKER_OPEN_MS: '600000' }, { logTo });
+  try {
+    logTo.lines.length = 0;
+    const client = await signUp(app.gateway.url, 'member-1');
+    app.sandbox!.inject('points', { kind: 'status', status: 500 });
+    for (let round = 0; round < 5; round += 1) {
+      await Promise.all(Array.from({ length: 20 }, () => client('{ me { pointBalance } }')));
+      for (let call = 0; call < 10; call += 1) await client('{ me { pointBalance } }');
+    }
+    expect(logTo.lines).toMatchObject([
+      { level: 'warn', event: 'upstream.breaker', upstream: 'points', state: 'open' },
+    ]);
+  } finally {
+    await app.stop();
+  }
+});
+
+test('a failure that repeats is logged five times a minute, with a count of the rest', async () => {
+  let now = 0;
+  const runtime = createRuntime({ clock: { now: () => now, after: () => () => {} } });
+  const logTo = captureLogs();
+  logEvents(runtime, await openLogger(runtime, { level: 'info', format: 'json' }, logTo));
+  const fail = (source: string) =>
+    runtime.events.emit('background.failed', { source, error: new Error('No') });
+  for (let time = 0; time < 100; time += 1) fail('polling');
+  fail('another');
+  now = 60_000;
+  fail('polling');
+  expect(logTo.lines.slice(4)).toMatchObject([{ source: 'polling' }, { source: 'another' }, { skipped: 95 }]);
+});
+
+test('lines are JSON in production, and readable in development', () => {
+  const read = (environment: Record<string, string>) => readLogSettings(new SettingsReader(environment));
+  expect(read({ NODE_ENV: 'production', LOG_LEVEL: ' WARN ' })).toEqual({ level: 'warn', format: 'json' });
+  expect(read({ NODE_ENV: 'development' })).toEqual({ level: 'info', format: 'pretty' });
+});
