@@ -14,7 +14,7 @@ const SINGLE_TASKS = 200;
 const IDLE_MS = 5_000;
 
 let onRun = () => {};
-const noop = task('noop', { retry: { attempts: 1 }, run: (_: { number: number }) => onRun() });
+const noop = task<{ number: number }>('noop', { retry: { attempts: 1 }, run: () => onRun() });
 
 const cluster = await startPostgresCluster();
 const runtime = createRuntime();

@@ -5,7 +5,7 @@ import { paymentsStandIn } from '../../sandbox/payments.ts';
 import { pointsStandIn } from '../../sandbox/points.ts';
 
 export interface Books {
-  query(sql: string): Promise<any[]>;
+  query: (sql: string) => Promise<any[]>;
   sandbox: Sandbox;
   /** What each product's stock started with, by id. */
   startingStock: ReadonlyMap<string, number>;

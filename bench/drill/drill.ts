@@ -14,7 +14,7 @@ export interface DrillOptions {
   orders: number;
   /** Decides the orders, the faults' dice and the disasters. How they interleave is up to the machine. */
   seed: number;
-  onProgress?(line: string): void;
+  onProgress?: (line: string) => void;
 }
 
 export async function runDrill(options: DrillOptions) {

@@ -29,7 +29,19 @@ export async function setStage(seed: number) {
   const replicas: Replica[] = [];
   const killReplicas = () => Promise.all(replicas.map((replica) => replica.kill()));
 
+  async function strike() {
+    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+    await killReplicas();
+    await pool.end();
+    await cluster.destroy();
+    await sandbox.stop();
+  }
+  // PostgreSQL runs detached, and would outlive an interrupted run.
+  const interrupt = () => void strike().finally(() => process.exit(130));
+  process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
+
   return {
+    strike,
     query: async (text: string) => (await pool.query(text)).rows,
     sandbox,
     replicas,
@@ -56,13 +68,6 @@ export async function setStage(seed: number) {
       await cluster.crash();
       await setTimeout(downMs);
       await cluster.start();
-    },
-
-    async strike() {
-      await killReplicas();
-      await pool.end();
-      await sandbox.stop();
-      await cluster.destroy();
     },
   };
 }

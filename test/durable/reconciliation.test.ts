@@ -198,10 +198,18 @@ describe('the mark', () => {
     expect([stray.status, await findings(engine)]).toMatchObject(['CANCELLED', [{ status: 'repaired' }]]);
   });
 
+  it('goes on past empty pages that hand back their own cursor', async () => {
+    const last = { items: [{ reference: 'last', createdAt: new Date() }], nextCursor: null };
+    const pages = [...Array.from({ length: 5 }, () => ({ items: [], nextCursor: 'same' })), last];
+    const definition = watch({ list: async () => pages.shift() ?? { items: [] } });
+    await (await suite.start([definition])).durable.runSchedule(definition);
+    expect(compared).toEqual(['last']);
+  });
+
   it('stays where it was when a listing goes round in circles', async () => {
     const definition = watch({ list: async () => ({ items: [], nextCursor: 'same' }) });
     const engine = await suite.start([definition]);
-    await expect(engine.durable.runSchedule(definition)).rejects.toThrow(/cursor twice/);
+    await expect(engine.durable.runSchedule(definition)).rejects.toThrow(/repeating itself/);
     expect(await marks(engine)).toEqual([]);
   });
 

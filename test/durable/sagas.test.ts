@@ -259,7 +259,7 @@ describe('parking', () => {
     let broken = true;
     const trip = saga('trip')
       .call('deduct', deduct)
-      .transaction('last', { run: () => void (broken && (undefined as any).oops) });
+      .transaction('last', { run: () => (broken ? (undefined as any).oops : undefined) });
     const engine = await suite.start([trip]);
     const { id } = await start(engine, trip);
     while (await engine.durable.recoverSagas());

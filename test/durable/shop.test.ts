@@ -120,8 +120,9 @@ describe('the shop on the embedded database', () => {
     const make = (price: number, stock: number) =>
       `mutation { createProduct(name: "A", price: ${price}, stock: ${stock}) { id } }`;
     const admin = await shop.as('admin', 'admin');
+    const productId = await shop.product(0, 1);
     const answers = await Promise.all([
-      admin(PLACE_ORDER, { productId: await shop.product(0, 1) }),
+      admin(PLACE_ORDER, { productId }),
       shop.buyer(make(1, 1)),
       admin(make(-1, 1)),
       admin(make(1, -1)),

@@ -9,6 +9,8 @@ import type { Reconciler, Reconciliation } from './reconciliation.ts';
 const REFERENCES_PER_BATCH = 500;
 /** Entries are gathered before they are compared, so that those of one reference meet whatever their pages. */
 const MOST_REFERENCES_GATHERED = 200_000;
+/** In a row. A few are normal: an empty page may hand back the cursor that it was given. */
+const MOST_REPEATED_PAGES = 1_000;
 
 export class LedgerReconciler<Entry> implements Reconciler {
   readonly #host: Host;
@@ -72,16 +74,20 @@ export class LedgerReconciler<Entry> implements Reconciler {
 
   async *#pagesSince(time: number): AsyncGenerator<readonly Entry[]> {
     const since = new Date(time).toISOString();
-    const cursors = new Set<string>();
+    const { ledger } = this.#definition;
+    const seen = new Set<string>();
+    let repeats = 0;
     let cursor: string | undefined;
     do {
       throwIfCancelled();
-      const { items, nextCursor } = await this.#definition.ledger.list({ since, cursor });
+      const { items, nextCursor } = await ledger.list({ since, cursor });
       yield items;
       cursor = nextCursor || undefined;
-      if (cursor && cursors.has(cursor))
-        throw new Error('The listing gave a cursor twice, and would never end.');
-      if (cursor) cursors.add(cursor);
+      const page = JSON.stringify([cursor, items[0] && ledger.identify(items[0]).reference]);
+      repeats = seen.has(page) ? repeats + 1 : 0;
+      if (repeats > MOST_REPEATED_PAGES)
+        throw new Error('The listing keeps repeating itself, and would never end.');
+      seen.add(page);
     } while (cursor);
   }
 

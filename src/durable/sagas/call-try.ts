@@ -114,16 +114,17 @@ export class CallTry {
 
   /** Not finding a plain write proves nothing, as it may still land. It is never sent again. */
   #waitOrGiveUp(doubtedAt: number): Pause | undefined {
-    const { confirm, undo, confirmAfterMs, giveUpAfterMs } = this.#step;
+    const { confirmAfterMs, giveUpAfterMs } = this.#step;
+    const canConfirm = this.#step.confirm !== undefined;
     const leftMs = doubtedAt + giveUpAfterMs - Date.now();
-    if (confirm && leftMs > 0) {
+    if (canConfirm && leftMs > 0) {
       const delayMs = Math.min(leftMs, Math.max(confirmAfterMs, giveUpAfterMs / 4));
       return { kind: 'wait', problem: 'The write has not arrived so far.', delayMs };
     }
-    if (!confirm || !undo) {
+    if (!canConfirm || !this.#step.undo) {
       return {
         kind: 'park',
-        problem: `The write may have worked, and has no ${confirm ? 'undo' : 'confirm'}.`,
+        problem: `The write may have worked, and has no ${canConfirm ? 'undo' : 'confirm'}.`,
       };
     }
     this.#saga.progress = afterFailure(this.#saga.progress, 'unconfirmed');
