@@ -1,0 +1,83 @@
+import { fork, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import pg from 'pg';
+import { freePort } from '../../test/support/free-port.ts';
+import { JWT_SECRET, tokenFor } from '../../test/support/graphql-client.ts';
+import { startPostgresCluster } from '../../test/support/postgres-cluster.ts';
+import { type Environment, ROOT, startReplica } from '../../test/support/replica.ts';
+import { until } from '../../test/support/until.ts';
+
+export const MEMBERS = 2000;
+export const POSTS = 20_000;
+
+export interface Server {
+  readonly port: number;
+  readonly pid: number;
+}
+
+export type Stage = Awaited<ReturnType<typeof setStage>>;
+
+export function insertPosts(from: number, to: number) {
+  return `insert into posts (author_id, title, body)
+    select 'rich-' || (n % ${MEMBERS}), 'Post ' || n, '<p>' || repeat('Some words. ', 16) || '</p>' from generate_series(${from}, ${to}) n`;
+}
+
+/** Gives `work` PostgreSQL with its default durability, the upstreams and rows to read, and then removes it all. */
+export async function onStage(work: (stage: Stage) => Promise<void>) {
+  const cleanUps: (() => unknown)[] = [];
+  try {
+    await work(await setStage((cleanUp) => cleanUps.unshift(cleanUp)));
+  } finally {
+    for (const cleanUp of cleanUps) await cleanUp();
+  }
+}
+
+async function setStage(defer: (cleanUp: () => unknown) => void) {
+  const cluster = await startPostgresCluster();
+  defer(() => cluster.destroy());
+  const sandbox = fork(join(import.meta.dirname, 'sandbox-process.ts'));
+  defer(() => sandbox.disconnect());
+  const [upstreams] = await once(sandbox, 'message');
+  const environment = { ...upstreams, NODE_ENV: 'production', DATABASE_URL: cluster.url, JWT_SECRET };
+
+  const startBreakwater = async (overrides: Environment = {}) => {
+    const replica = await startReplica({ ...environment, ...overrides });
+    defer(replica.stop);
+    return { ...replica, port: Number(new URL(replica.origin).port), pid: replica.child.pid! };
+  };
+  const startPeer = async (file: string): Promise<Server> => {
+    const port = await freePort();
+    const env = { ...environment, PORT: String(port) };
+    const peer = spawn(process.execPath, [join(ROOT, 'bench/peers', file)], { env, stdio: 'inherit' });
+    const exited = once(peer, 'exit');
+    defer(() => (peer.kill('SIGKILL'), exited));
+    await until(() => fetch(`http://127.0.0.1:${port}/`).catch(() => undefined));
+    return { port, pid: peer.pid! };
+  };
+
+  await (await startBreakwater()).stop();
+  const client = new pg.Client(cluster.url);
+  await client.connect();
+  defer(() => client.end());
+  const sql = async (text: string) => (await client.query(text)).rows;
+  await sql(
+    `insert into members (id, name) select 'rich-' || n, 'Member ' || n from generate_series(0, ${MEMBERS - 1}) n`,
+  );
+  await sql(insertPosts(1, POSTS));
+  await sql('vacuum analyze');
+
+  const tokens = await Promise.all(Array.from({ length: MEMBERS }, (_, n) => tokenFor(`rich-${n}`, 'admin')));
+  return {
+    databaseUrl: cluster.url,
+    sql,
+    startBreakwater,
+    startPeer,
+    authorization: (member: number) => ({ authorization: `Bearer ${tokens[member % MEMBERS]}` }),
+    /** Without a fault, heals. */
+    steer: (upstream: string, fault?: object) => (
+      sandbox.send({ upstream, fault }),
+      once(sandbox, 'message')
+    ),
+  };
+}

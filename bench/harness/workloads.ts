@@ -1,0 +1,64 @@
+import { graphqlRequest, type Request } from './load.ts';
+import { MEMBERS, POSTS, type Stage } from './stage.ts';
+
+export interface Workload {
+  readonly name: string;
+  /** Each good answer must have added one view. */
+  readonly countsViews?: boolean;
+  readonly next: () => Request;
+}
+
+/** Made beforehand and picked at random, so that sending one costs next to nothing. */
+export function anyOf(count: number, make: (n: number) => Request) {
+  const requests = Array.from({ length: count }, (_, i) => make(i + 1));
+  return () => requests[Math.floor(Math.random() * count)]!;
+}
+
+/** Every request carries a token, of one of many members. */
+export function workloads({ authorization }: Stage) {
+  const ask = (
+    count: number,
+    query: string,
+    expected: (n: number) => string,
+    variables?: (n: number) => object,
+  ) =>
+    anyOf(count, (n) => graphqlRequest({ query, variables: variables?.(n) }, expected(n), authorization(n)));
+  const titleAndAuthor = (n: number) => `"title":"Post ${n}","author":{"name":"Member ${n % MEMBERS}"}`;
+  const view = (field: string, idFor: (n: number) => number) =>
+    ask(
+      POSTS,
+      `mutation ($id: ID!) { post: ${field}(id: $id) { id viewCount } }`,
+      (n) => `"id":"${idFor(n)}","viewCount":`,
+      (n) => ({ id: idFor(n) }),
+    );
+
+  return {
+    post: {
+      name: 'a post with its author',
+      next: ask(
+        POSTS,
+        'query ($id: ID!) { post(id: $id) { id body viewCount title author { name } } }',
+        titleAndAuthor,
+        (id) => ({ id }),
+      ),
+    },
+    feed: {
+      name: 'a feed of 20 with authors',
+      next: ask(MEMBERS, '{ posts(first: 20) { nodes { id viewCount title author { name } } } }', () =>
+        titleAndAuthor(POSTS - 19),
+      ),
+    },
+    hot: { name: 'viewPost, one hot row', countsViews: true, next: view('viewPost', () => 1) },
+    random: { name: 'viewPost, random rows', countsViews: true, next: view('viewPost', (n) => n) },
+    locked: { name: 'viewPost, random rows', countsViews: true, next: view('viewPostLocked', (n) => n) },
+    points: {
+      name: 'me { pointBalance }',
+      next: ask(
+        MEMBERS,
+        '{ me { id pointBalance } }',
+        (n) => `"id":"rich-${n % MEMBERS}","pointBalance":1000000000`,
+      ),
+    },
+    typename: { name: '{ __typename }', next: ask(MEMBERS, '{ __typename }', () => '"__typename":"Query"') },
+  } satisfies Record<string, Workload>;
+}

@@ -1,0 +1,8 @@
+import { createVerifier } from 'fast-jwt';
+
+// The library behind @fastify/jwt, with its cache large enough for every token of a run.
+const verify = createVerifier({ key: process.env.JWT_SECRET!, algorithms: ['HS256'], cache: 10_000 });
+
+export function callerId(authorization: string | undefined): string | undefined {
+  return authorization && verify(authorization.slice('Bearer '.length)).sub;
+}
