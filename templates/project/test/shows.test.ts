@@ -5,7 +5,7 @@ import { Show } from '../datasources/database/show.ts';
 
 const TAKE_SEAT = 'mutation ($showId: ID!) { takeSeats(showId: $showId, count: 1) { seatsLeft } }';
 
-test('a rush takes each seat once, and an outage of pricing costs only the price', async (t) => {
+await test('a rush takes each seat once, and an outage of pricing costs only the price', async (t) => {
   const app = await startTestApp();
   t.after(() => app.stop());
   const { id: showId } = await app.db.unitOfWork((tx) => tx.create(Show, { title: 'Matinee', seatsLeft: 5 }));

@@ -1,0 +1,1 @@
+export { type BreakwaterPlugin, breakwaterPlugin, type PluginOptions } from './app/apollo-plugin.ts';

@@ -1,0 +1,128 @@
+import { randomBytes } from 'node:crypto';
+import { resolve } from 'node:path';
+import type { ASTNode } from 'graphql';
+import { type Environment, SettingsReader } from '../core/settings-reader.ts';
+import { UsageError } from '../core/usage-error.ts';
+import type { Db } from '../database/db.ts';
+import type { Durable } from '../durable/durable.ts';
+import type { Workflow } from '../durable/workflow.ts';
+import type { Sandbox } from '../sandbox/public.ts';
+import { definitionOf } from '../upstream/upstream.ts';
+import { type Application, startApplication } from './application.ts';
+import { loadProject, loadStandIns, type Project } from './project.ts';
+import { sendTestRequest, type TestAnswer, type TestRequest, type UncheckedData } from './test-request.ts';
+
+export interface TestAppOptions {
+  /** The project's folder. Default: the working directory. */
+  readonly root?: string;
+  /** The only variables that it sees. `process.env` and `.env` are not read, as they may name real services. */
+  readonly environment?: Environment;
+  /** True lets tasks, schedules and saga recovery run by themselves. */
+  readonly workers?: boolean;
+}
+
+/** Starts the project in this process: on free ports, its stand-ins, and an empty database in memory. */
+export async function startTestApp({
+  root = '.',
+  environment,
+  workers = false,
+}: TestAppOptions = {}): Promise<TestApp> {
+  const defaults = {
+    PORT: '0',
+    LOG_LEVEL: 'error',
+    SHUTDOWN_DELAY_MS: '0',
+    JWT_SECRET: environment?.JWKS_URL ? undefined : randomBytes(32).toString('hex'),
+  };
+  const project = await loadProject(resolve(root));
+  await refuseRealServices(project, environment ?? {});
+  return new TestApp(
+    await startApplication(project, {
+      environment: { ...defaults, ...environment },
+      workers,
+      throwaway: true,
+    }),
+  );
+}
+
+/** A datasource's own `url` is usually production's. */
+async function refuseRealServices({ root, upstreams }: Project, environment: Environment): Promise<void> {
+  const reader = new SettingsReader(environment);
+  const standIns = new Set((await loadStandIns(root)).map(({ name }) => name));
+  for (const { name, options } of upstreams.map(definitionOf)) {
+    const variable = `${name.toUpperCase().replaceAll('-', '_')}_URL`;
+    if (options.url === undefined || standIns.has(name) || reader.has(variable)) continue;
+    reader.report(variable, `is not set and ${name} has no stand-in, so a test would call the real service`);
+  }
+  reader.assertValid();
+}
+
+export class TestApp implements AsyncDisposable {
+  /** For a client of your own. */
+  readonly url: string;
+  readonly db: Db;
+  readonly #app: Application;
+
+  constructor(app: Application) {
+    this.url = app.gateway.url;
+    this.db = app.db;
+    this.#app = app;
+  }
+
+  /** Injects faults into the stand-ins, and shows their state and what they were sent. */
+  get sandbox(): Sandbox {
+    if (this.#app.sandbox) return this.#app.sandbox;
+    throw new UsageError('No stand-in is running. Export one from sandbox/, and leave its NAME_URL unset.');
+  }
+
+  request<Data = UncheckedData>(
+    operation: string | ASTNode,
+    options?: TestRequest,
+  ): Promise<TestAnswer<Data>> {
+    return sendTestRequest(this.#app, operation, options);
+  }
+
+  /** Ends every fault, and closes the breakers that they opened, so that the next call goes through. */
+  async heal(): Promise<void> {
+    const { upstreams } = this.#app;
+    await this.sandbox.heal();
+    for (const { name } of upstreams.status()) {
+      upstreams.forceBreaker(name, undefined, 'closed');
+      upstreams.forceBreaker(name, undefined, 'automatic');
+    }
+  }
+
+  /** Runs code as a request would, so that it can call upstreams and start sagas. */
+  run<T>(work: () => T): T {
+    return this.#app.run(work);
+  }
+
+  /** Tries each waiting task once, due or not: those of one task, or all. Returns how many it tried. */
+  runTasks(task?: Workflow | string): Promise<number> {
+    return this.#durable.runTasks(task);
+  }
+
+  /** Runs a schedule or a reconciliation now, and throws what it throws. */
+  runSchedule(schedule: Workflow | string): Promise<void> {
+    return this.#durable.runSchedule(schedule);
+  }
+
+  /** Resumes each waiting saga once, due or not. Returns how many. */
+  recoverSagas(): Promise<number> {
+    return this.#durable.recoverSagas();
+  }
+
+  async stop(): Promise<void> {
+    // A call that a fault holds would keep the application draining until its timeout.
+    await this.#app.sandbox?.heal();
+    await this.#app.stop();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.stop();
+  }
+
+  get #durable(): Durable {
+    if (this.#app.durable) return this.#app.durable;
+    throw new UsageError('This project has no workflows. Export one from a file in workflows/.');
+  }
+}

@@ -1,0 +1,2 @@
+export { startTestApp, type TestApp, type TestAppOptions } from './app/test-app.ts';
+export type { TestAnswer, TestRequest } from './app/test-request.ts';

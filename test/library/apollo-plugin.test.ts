@@ -1,0 +1,119 @@
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { MikroORM } from '@mikro-orm/postgresql';
+import { defineEntity, p, read, type Sandbox, standIn, startSandbox, typed, upstream } from 'breakwater';
+import { type BreakwaterPlugin, breakwaterPlugin } from 'breakwater/apollo';
+import { type GraphqlClient, graphqlClient } from '../support/graphql-client.ts';
+import { createTestDatabase, describeOnPostgres, type TestDatabase } from '../support/postgres.ts';
+
+// Apollo Server requires lru-cache, and jest can't load one module by `require` and `import` in the same step.
+const { ApolloServer } = await import('@apollo/server');
+const { startStandaloneServer } = await import('@apollo/server/standalone');
+
+const Counter = defineEntity({
+  name: 'Counter',
+  properties: { id: p.integer().primary(), value: p.integer() },
+});
+
+const echoStandIn = standIn('echo', {
+  routes: { 'GET /language': ({ headers }) => ({ body: { language: headers['accept-language'] ?? null } }) },
+});
+const echo = upstream('echo', {
+  forwardHeaders: ['accept-language'],
+  operations: {
+    language: read('GET /language', { returns: typed<{ language: string | null }>() }),
+    guess: read('GET /language', {
+      returns: typed<{ language: string }>(),
+      fallback: () => ({ language: 'unknown' }),
+    }),
+  },
+});
+const language = async () => (await echo.language()).language;
+
+test('a missing URL is named, before the server starts', async () => {
+  await expect(breakwaterPlugin({ upstreams: [echo], environment: {} })).rejects.toThrow('ECHO_URL');
+});
+
+describeOnPostgres("in a team's own Apollo Server, on their MikroORM", () => {
+  let database: TestDatabase, orm: MikroORM, sandbox: Sandbox;
+  let breakwater: BreakwaterPlugin, server: InstanceType<typeof ApolloServer>, client: GraphqlClient;
+
+  beforeAll(async () => {
+    [database, sandbox] = await Promise.all([createTestDatabase(), startSandbox([echoStandIn])]);
+    await database.sql(
+      'create table counter (id int primary key, value int not null); insert into counter values (1, 0)',
+    );
+    orm = await MikroORM.init({ clientUrl: database.url, entities: [Counter] });
+    breakwater = await breakwaterPlugin({ upstreams: [echo], em: orm.em, environment: sandbox.environment });
+    const { db } = breakwater;
+    server = new ApolloServer({
+      typeDefs: `type Query { language: String, guess: String, later: Query } type Mutation { add: Int, addSlowly: Int, callInside: String }`,
+      resolvers: {
+        Query: {
+          // Its `language` has no resolver of its own, and runs after a wait that requests share.
+          later: () => db.get(Counter, 1).then(() => ({ language })),
+          guess: async () => (await echo.guess()).language,
+        },
+        Mutation: {
+          add: async () => (await db.update(Counter, 1, (counter) => void (counter.value += 1))).value,
+          addSlowly: () => db.unitOfWork(async (tx) => ++(await tx.get(Counter, 1))!.value),
+          callInside: () => db.unitOfWork(language),
+        },
+      },
+      plugins: [breakwater],
+      stopOnTerminationSignals: false,
+    });
+    client = graphqlClient(
+      (await startStandaloneServer(server, { listen: { host: '127.0.0.1', port: 0 } })).url,
+    );
+  });
+
+  afterAll(async () => {
+    await server.stop();
+    await Promise.all([orm.close(), sandbox.stop()]);
+    await database.drop();
+  });
+
+  test('concurrent requests each have their own scope, and leave none behind', async () => {
+    const languages = Array.from({ length: 20 }, (_, i) => `x-${i}`);
+    const answers = await Promise.all(
+      languages.map((tag) => client('{ later { language } }', {}, { 'accept-language': tag })),
+    );
+    expect(answers.map(({ data }) => data.later.language)).toEqual(languages);
+
+    await server.executeOperation({ query: '{ later { language } }' });
+    await expect(language()).rejects.toThrow('needs a request');
+    expect(await breakwater.run(language)).toBeNull();
+  });
+
+  test('no update is lost', async () => {
+    const answers = await Promise.all(
+      Array.from({ length: 40 }, (_, i) => client(`mutation { n: ${i % 4 ? 'add' : 'addSlowly'} }`)),
+    );
+    expect(new Set(answers.map(({ data }) => data.n)).size).toBe(40);
+    expect(await database.sql('select value from counter')).toEqual([{ value: 40 }]);
+  });
+
+  test('an upstream call inside a unit of work is refused, unsent', async () => {
+    sandbox.resetTraffic();
+    const { errors } = await client('mutation { callInside }');
+    expect(errors![0].message).toContain('inside a database transaction');
+    expect(sandbox.traffic('echo').total).toBe(0);
+  });
+
+  test('an outage gives a code, or a fallback with a notice', async () => {
+    sandbox.inject('echo', { kind: 'dead' });
+    expect((await client('{ later { language } }')).code).toBe('UPSTREAM_UNAVAILABLE');
+    expect((await server.executeOperation({ query: '{ guess }' })).body).toMatchObject({
+      singleResult: {
+        data: { guess: 'unknown' },
+        extensions: { notices: [{ kind: 'fallback', upstream: 'echo' }] },
+      },
+    });
+    await sandbox.heal();
+  });
+
+  test("stopping the server leaves the team's pool open", async () => {
+    await server.stop();
+    expect(await orm.em.fork().count(Counter)).toBe(1);
+  });
+});

@@ -1,0 +1,50 @@
+import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { startTestApp, type TestApp } from 'breakwater/testing';
+import { parse } from 'graphql';
+import { linkedProject } from '../support/linked-project.ts';
+
+// The samples of docs/testing.md and docs/tutorial.md test sagas and tasks through it, under Node's own runner.
+let app: TestApp;
+
+beforeAll(async () => {
+  app = await startTestApp({ environment: { POINTS_BREAKER_OPEN_MS: '3600000', LOG_LEVEL: 'silent' } });
+  await app.request('mutation { signUp(name: "Member", identityCode: "123456") { id } }', { as: 'member-1' });
+});
+afterAll(() => app.stop());
+
+test('a request is sent as the caller that it names, or as nobody', async () => {
+  const create = parse('mutation { createProduct(name: "Lamp", price: 1, stock: 1) { name } }');
+  expect((await app.request(create)).code).toBe('UNAUTHENTICATED');
+  expect((await app.request(create, { as: 'member-1' })).code).toBe('FORBIDDEN');
+  expect((await app.request(create, { as: { id: 'a', scopes: ['admin'] } })).data).toEqual({
+    createProduct: { name: 'Lamp' },
+  });
+});
+
+test('healing also closes a breaker that the fault opened', async () => {
+  const balance = () => app.request('{ me { pointBalance } }', { as: 'member-1' });
+  app.sandbox.inject('points', { kind: 'status', status: 500 });
+  for (let i = 0; i < 25; i++) await balance();
+  await app.sandbox.heal();
+  expect((await balance()).code).toBe('UPSTREAM_UNAVAILABLE');
+  await app.heal();
+  expect((await balance()).data).toEqual({ me: { pointBalance: 10_000 } });
+});
+
+test('a schedule runs on demand, and a misspelt one is refused', async () => {
+  await app.runSchedule('breakwater.clean-up');
+  await expect(app.runSchedule('clean-up')).rejects.toThrow('breakwater.clean-up');
+});
+
+test("a datasource's own url is not called for want of a stand-in", async () => {
+  const project = await linkedProject();
+  project.write(
+    'datasources/mail.ts',
+    `import { upstream, write } from 'breakwater';
+    export const mail = upstream('mail', { url: 'http://127.0.0.1:9', operations: { send: write('POST /') } });`,
+  );
+  const start = "await (await (await import('breakwater/testing')).startTestApp()).stop()";
+  const { output } = await project.node('--input-type=module', '--eval', start);
+  project.remove();
+  expect(output).toContain('MAIL_URL is not set and mail has no stand-in');
+});
