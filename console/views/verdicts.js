@@ -57,10 +57,12 @@ function onMoney(workflows) {
   if (oldestMs < WAITING_AFTER_MS)
     return ['good', 'Nothing in doubt', 'No saga is waiting, and no mismatch is open.'];
   const inDoubt = sagas.filter((saga) => saga.inDoubt).length;
-  const doubt = inDoubt > 0 && `${counted(inDoubt, 'write')} of unknown outcome. `;
+  const pending = sumOf(sagaTotals, 'pending');
+  const atLeast = pending > sagas.length ? 'At least ' : '';
+  const doubt = inDoubt > 0 && `${atLeast}${counted(inDoubt, 'write')} of unknown outcome. `;
   return [
     'warn',
-    `${counted(sumOf(sagaTotals, 'pending'), 'saga')} waiting`,
+    `${counted(pending, 'saga')} waiting`,
     [doubt, `They resume by themselves; the oldest began ${duration(oldestMs)} ago.`],
   ];
 }

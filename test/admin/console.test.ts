@@ -33,10 +33,10 @@ describeWithProgram('chromium', 'chromium', 'the console', (chromium) => {
     page = await browser.newPage();
     page.setDefaultTimeout(60_000);
     page.on('pageerror', (error) => complaints.push(error.message));
-    page.on(
-      'console',
-      (line) => /401|ERR_CONNECTION|ERR_EMPTY/.test(line.text()) || complaints.push(line.text()),
-    );
+    // Refused and failed requests are part of these tests; a breach of the security policy is not.
+    page.on('console', (line) => {
+      if (line.type() === 'error' && !/401|net::ERR_/.test(line.text())) complaints.push(line.text());
+    });
     page.on(
       'request',
       (request) => request.url().startsWith(app.admin.url) || complaints.push(request.url()),

@@ -102,6 +102,28 @@ describeOnPostgres('a fleet', () => {
     await until(async () => (await roomMadeFor()) === 2);
   });
 
+  test('a replica that joins while the primary is read-only takes a share, and both recover', async () => {
+    const setReadOnly = (value: boolean) => {
+      const name = new URL(database.url).pathname.slice(1);
+      return sql(
+        process.env.TEST_DATABASE_URL!,
+        `alter database ${name} set default_transaction_read_only = ${value}`,
+      );
+    };
+    const first = await join(database.url);
+    await setReadOnly(true);
+    await database.sql(
+      'select pg_terminate_backend(pid) from pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()',
+    );
+    await until(() => first.fleet.status().frozen);
+    const second = await join(database.url);
+    expect(apps.map(shareOf)).toEqual([30, 15]);
+
+    await setReadOnly(false);
+    await until(() => apps.every((app) => shareOf(app) === 15 && !app.fleet.status().frozen));
+    await until(() => signUp(second.gateway.url, 'member-1').catch(() => undefined));
+  });
+
   test("a killed replica's share comes back", async () => {
     const survivor = await join(database.url);
     const victim = await startReplica(settings(database.url));

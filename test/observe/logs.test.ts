@@ -8,6 +8,7 @@ import { openLogger } from '../../src/observe/logs/logger.ts';
 import { captureLogs, startTroubledApp, type TroubledApp } from '../admin/troubled-app.ts';
 import { startQuickApp } from '../admin/quick-app.ts';
 import { signUp, tokenFor } from '../support/graphql-client.ts';
+import { until } from '../support/until.ts';
 
 const SECRET = 'hunter2';
 
@@ -78,15 +79,17 @@ test('a plain message is kept, and a cause that is its own cause ends', () => {
 
 test('good requests log nothing, and an outage logs its state changes', async () => {
   const logTo = captureLogs();
-  const app = await startQuickApp({ LOG_LEVEL: 'info', POINTS_BREAKER_OPEN_MS: '600000' }, { logTo });
+  const app = await startQuickApp({ LOG_LEVEL: 'info', POINTS_BREAKER_OPEN_MS: '50' }, { logTo });
   try {
     logTo.lines.length = 0;
     const client = await signUp(app.gateway.url, 'member-1');
     app.sandbox!.inject('points', { kind: 'status', status: 500 });
-    for (let round = 0; round < 5; round += 1) {
-      await Promise.all(Array.from({ length: 20 }, () => client('{ me { pointBalance } }')));
-      for (let call = 0; call < 10; call += 1) await client('{ me { pointBalance } }');
-    }
+    let openings = 0;
+    app.runtime.events.on('upstream.breaker', ({ state }) => (openings += Number(state === 'open')));
+    await until(async () => {
+      await client('{ me { pointBalance } }');
+      return openings >= 3;
+    });
     expect(logTo.lines).toMatchObject([
       { level: 'warn', event: 'upstream.breaker', upstream: 'points', state: 'open' },
     ]);

@@ -9,12 +9,17 @@ type Describe = (event: object) => LogLine | undefined;
 
 export function logEvents({ events, clock }: Runtime, logger: Logger): void {
   const throttle = new Throttle(clock);
+  const conditions = new Map<string, string>();
   const lines = { ...notableLines, ...(logger.isLevelEnabled('debug') && routineLines) };
 
   for (const [name, describe] of Object.entries(lines) as [EventName, Describe][]) {
     events.on(name, (event) => {
       const line = describe(event);
       if (!line || !logger.isLevelEnabled(line.level)) return;
+      if (line.conditionOf !== undefined) {
+        if (conditions.get(line.conditionOf) === line.message) return;
+        conditions.set(line.conditionOf, line.message);
+      }
       const admitted = line.subject === undefined ? {} : throttle.admit(`${name} ${line.subject}`);
       if (!admitted) return;
       const { error, cause, ...fields } = event as { error?: unknown; cause?: unknown };

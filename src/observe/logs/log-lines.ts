@@ -8,6 +8,8 @@ export interface LogLine {
   readonly fields?: object;
   /** Lines that an outage would repeat are throttled, for each subject apart. */
   readonly subject?: string;
+  /** A line that states the condition of something is left out while it would only repeat the last one. */
+  readonly conditionOf?: string;
 }
 
 export type LogLines = { readonly [Name in EventName]?: (event: EventMap[Name]) => LogLine | undefined };
@@ -38,10 +40,12 @@ export const notableLines: LogLines = {
     subject: level,
   }),
 
-  'upstream.breaker': ({ upstream, state, mode }) => {
+  'upstream.breaker': ({ upstream, provider, state, mode }) => {
     const message = `Breaker of ${upstream} is ${mode === 'automatic' ? state : `forced ${mode}`}`;
     if (state === 'half-open') return debug(message);
-    return state === 'closed' && mode === 'automatic' ? info(message) : warn(message);
+    const line = state === 'closed' && mode === 'automatic' ? info(message) : warn(message);
+    // Each failed probe opens it again.
+    return { ...line, conditionOf: `${upstream} ${provider}` };
   },
   'upstream.outcomeUnknown': ({ upstream }) =>
     warn(`A write to ${upstream} has an unknown outcome`, upstream),
