@@ -1,4 +1,5 @@
 // Generated from schema/ by `breakwater types`. Do not edit.
+/* eslint-disable */
 import type { InferEntity, Snapshot } from 'breakwater';
 import type { Member as MemberEntity } from "../datasources/database/member.ts";
 import type { Order as OrderEntity } from "../datasources/database/order.ts";

@@ -18,9 +18,13 @@ export interface Server {
 
 export type Stage = Awaited<ReturnType<typeof setStage>>;
 
+/** As `createPost` stores them. */
 export function insertPosts(from: number, to: number) {
-  return `insert into posts (author_id, title, body)
-    select 'rich-' || (n % ${MEMBERS}), 'Post ' || n, '<p>' || repeat('Some words. ', 16) || '</p>' from generate_series(${from}, ${to}) n`;
+  const revision = (field: string) =>
+    `'${field}', jsonb_build_array(1, left(translate(encode(sha256(to_json(${field})::text::bytea), 'base64'), '+/', '-_'), 16))`;
+  return `insert into posts (author_id, title, body, field_revisions)
+    select 'rich-' || (n % ${MEMBERS}), title, body, jsonb_build_object(${revision('title')}, ${revision('body')})
+    from generate_series(${from}, ${to}) n, concat('Post ', n) title, concat('<p>', repeat('Some words. ', 16), '</p>') body`;
 }
 
 /** Gives `work` PostgreSQL with its default durability, the upstreams and rows to read, and then removes it all. */

@@ -39,6 +39,7 @@ export async function generateResolverTypes(root: string): Promise<string> {
   });
   return [
     '// Generated from schema/ by `breakwater types`. Do not edit.',
+    '/* eslint-disable */',
     ...(entities.length > 0 ? ["import type { InferEntity, Snapshot } from 'breakwater';"] : []),
     ...entities.map(
       ({ name, file }) => `import type { ${name} as ${name}Entity } from ${JSON.stringify(`../${file}`)};`,

@@ -8,7 +8,7 @@ import type { Result, Statement } from './connections/driver.ts';
 import { asBusy, commitUnknown, ConnectionLost, DatabaseBusy, isBadValue } from './connections/failures.ts';
 import type { Db } from './db.ts';
 import { DEFAULT_VIEW, type KnownView, narrowView, type View } from './mapping/view.ts';
-import { fingerprint } from './mapping/fingerprint.ts';
+import { fingerprint } from '../core/plain-data.ts';
 import { type Key, parseKey } from './mapping/row-key.ts';
 import type { Fields, Snapshot } from './mapping/snapshot.ts';
 import type { BatchedReader } from './reads/batched-reader.ts';
@@ -117,7 +117,7 @@ export class DbHandle implements Db {
   async update<Entity extends object>(
     entity: EntityName<Entity>,
     id: Key,
-    change: (entity: Entity) => undefined,
+    change: (entity: Entity) => void,
   ): Promise<Snapshot<Entity>> {
     const { lane, attempt, scope = createScope(lane.runtime) } = this.#route();
     const view = this.#view;

@@ -41,7 +41,7 @@ export interface Db {
   update<Entity extends object>(
     entity: EntityName<Entity>,
     id: Key,
-    change: (entity: Entity) => undefined,
+    change: (entity: Entity) => void,
   ): Promise<Snapshot<Entity>>;
 
   /** Runs `work` in a transaction, and again in a new one after a conflict. A nested call joins the outer one. */

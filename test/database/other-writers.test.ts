@@ -35,9 +35,7 @@ describeOnPostgres('beside plain SQL that never bumps a version', () => {
         () => db.update(entity, id, (row: any) => void (row.balance += 1)),
         () => db.unitOfWork(async (tx) => void ((await tx.em.findOneOrFail<any>(entity, id)).balance += 1)),
       ]);
-      writers.push(
-        async () => void (await outsider.query(`update ${table} set balance = balance + 1 where id = ${id}`)),
-      );
+      writers.push(() => outsider.query(`update ${table} set balance = balance + 1 where id = ${id}`));
       const repeat = async (write: () => Promise<unknown>) => {
         for (let i = 0; i < 10; i++) await write();
       };

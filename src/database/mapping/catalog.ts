@@ -2,7 +2,7 @@ import type { EntityMetadata, EntityName, FilterQuery } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { LRUCache } from 'lru-cache';
 import { UsageError } from '../../core/usage-error.ts';
-import { fingerprint } from './fingerprint.ts';
+import { fingerprint } from '../../core/plain-data.ts';
 import { Selection } from './selection.ts';
 import type { Table } from './table.ts';
 import { DEFAULT_VIEW, type KnownView, type View } from './view.ts';

@@ -8,6 +8,7 @@ import {
   Reference,
   Utils,
 } from '@mikro-orm/core';
+import { copyData } from '../../core/plain-data.ts';
 
 type KeyNames<Declared> = Declared extends readonly (infer Name)[] ? Name : Declared;
 
@@ -56,6 +57,18 @@ export class Snapshots {
     return snapshot;
   }
 
+  /** Another snapshot of an entity that hasn't changed since `snapshot`, at a fraction of the cost. */
+  repeat(snapshot: Fields, entity: object): Fields {
+    const copy = { ...snapshot };
+    for (const name in copy) {
+      const value = copy[name];
+      if (typeof value !== 'object' || value === null) continue;
+      const prop = this.#meta.properties[name] as EntityProperty;
+      copy[name] = isToOne(prop) ? copyData(value) : copyProperty(prop, value, entity);
+    }
+    return copy;
+  }
+
   restore(entity: object, snapshot: Fields, em: EntityManager): void {
     const data: Fields = {};
     for (const prop of this.#properties) {
@@ -84,14 +97,13 @@ export function snapshotOf(entity: object): Fields {
 
 /** A deep copy in which every entity has become its snapshot. */
 export function toPlain(value: unknown): unknown {
-  if (typeof value !== 'object' || value === null) return value;
-  if (value instanceof Date) return new Date(value);
-  if (Array.isArray(value)) return value.map(toPlain);
-  if (value instanceof Uint8Array) return Buffer.from(value);
-  if (Utils.isPlainObject(value)) {
-    return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, toPlain(item)]));
-  }
-  return Utils.isEntity(value, true) ? snapshotOf(Reference.unwrapReference(value)) : value;
+  return copyData(value, unwrapOrmObject);
+}
+
+function unwrapOrmObject(value: object): unknown {
+  if (Utils.isEntity(value, true)) return snapshotOf(Reference.unwrapReference(value));
+  // An embeddable.
+  return Utils.isPlainObject(value) ? toPlain({ ...(value as Fields) }) : value;
 }
 
 function copyProperty(prop: EntityProperty, value: object, owner: object): unknown {

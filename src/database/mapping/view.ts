@@ -1,6 +1,6 @@
 import { QueryHelper } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { fingerprint } from './fingerprint.ts';
+import { fingerprint } from '../../core/plain-data.ts';
 
 /** Who is asking, as far as the database is concerned. Only calls with equal views share a query or a commit. */
 export interface View {

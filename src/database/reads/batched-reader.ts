@@ -7,7 +7,7 @@ import type { View } from '../mapping/view.ts';
 import { isolateFailures, type Waiter } from '../isolate-failures.ts';
 import type { RowKey } from '../mapping/row-key.ts';
 import { POSITION, type Selection } from '../mapping/selection.ts';
-import { type Fields, snapshotOf, toPlain } from '../mapping/snapshot.ts';
+import { type Fields, snapshotOf, snapshotsOf, toPlain } from '../mapping/snapshot.ts';
 import type { Resources } from '../resources.ts';
 import { Session } from '../writes/session.ts';
 import type { Found, Reader } from './reader.ts';
@@ -82,7 +82,13 @@ export class BatchedReader implements Reader {
     for (const askers of byQuestion.values()) {
       const answer = byPosition.get(position++) ?? [];
       const entities = selection.hasHooks ? [] : answer.map((row) => selection.hydrate(em, row));
-      for (const read of askers) read.resolve({ rows: answer, snapshots: entities.map(snapshotOf) });
+      const snapshots = entities.map(snapshotOf);
+      const repeat = (entity: object, i: number): Fields =>
+        snapshotsOf(entity).repeat(snapshots[i] as Fields, entity);
+      // Nobody resumes before all have their copies.
+      askers.forEach((read, i) =>
+        read.resolve({ rows: answer, snapshots: i === 0 ? snapshots : entities.map(repeat) }),
+      );
     }
   }
 

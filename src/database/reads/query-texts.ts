@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { fingerprint } from '../mapping/fingerprint.ts';
+import { fingerprint } from '../../core/plain-data.ts';
 import type { Selection } from '../mapping/selection.ts';
 
 const MAX_CHARACTERS = 2_000_000;

@@ -4,7 +4,7 @@ import type { Fields } from '../mapping/snapshot.ts';
 /** How an entity is about to be written. */
 export interface Write {
   readonly created: boolean;
-  changed(property: string): boolean;
+  readonly changed: (property: string) => boolean;
 }
 
 interface EntityRules {

@@ -24,7 +24,7 @@ export interface EditTracker<Entity, Field extends keyof Entity> {
 export interface OutsideEdit {
   readonly entity: EntityName;
   readonly id: Key;
-  readonly record: (entity: object) => undefined;
+  readonly record: (entity: object) => void;
 }
 
 export class StaleEdit extends BreakwaterError {
@@ -52,7 +52,7 @@ export function trackEdits<Entity extends Revised, const Field extends keyof Ent
     entity.revision = revision;
     return true;
   };
-  const recordEdit = (entity: Entity): undefined => void record(entity, entity.revision + 1);
+  const recordEdit = (entity: Entity): void => void record(entity, entity.revision + 1);
 
   const refuseStale = (entity: Entity, seenRevision: number, among: readonly Field[]): void => {
     const { __meta: meta } = helper(entity);

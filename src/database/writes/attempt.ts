@@ -20,6 +20,8 @@ export interface AttemptOptions extends Pick<SessionOptions, 'lockMs'> {
   readonly deadline: number;
   /** Collects the rows that this attempt tried to write, for a later one to lock first. */
   readonly wanted?: WantedRows;
+  /** For work that never flushes: its entities needn't be watched from the moment they are loaded. */
+  readonly unguarded?: boolean;
 }
 
 /** One transaction with its own entity manager. Units of work and batches of updates both write through it. */
@@ -36,11 +38,14 @@ export class Attempt implements Transaction {
   #committed = false;
   #doomedBy: { error: unknown } | undefined;
 
-  constructor(resources: Resources, { view, deadline, lockMs, wanted = new Map() }: AttemptOptions) {
+  constructor(
+    resources: Resources,
+    { view, deadline, lockMs, wanted = new Map(), unguarded }: AttemptOptions,
+  ) {
     this.resources = resources;
     this.view = view;
     this.session = new Session(resources, { settings: view.settings, lockMs });
-    this.#em = bindEntityManager(resources.guardedEm, this.session, view);
+    this.#em = bindEntityManager(unguarded ? resources.em : resources.guardedEm, this.session, view);
     this.#locks = new RowLocks(resources, this.session, deadline);
     this.held = new HeldRows(resources, this.session, this.#locks, wanted);
     this.writeUpdates = takeOverUpdates(this.#em, this.session, resources.catalog);

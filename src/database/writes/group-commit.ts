@@ -102,7 +102,12 @@ export class GroupCommit {
     lockMs?: number,
   ): Promise<void> {
     const deadline = latestDeadline(updates);
-    const attempt = new Attempt(this.#resources, { view: selection.view, deadline, lockMs });
+    const attempt = new Attempt(this.#resources, {
+      view: selection.view,
+      deadline,
+      lockMs,
+      unguarded: !selection.hasHooks,
+    });
     const batch = new UpdateBatch(attempt, selection);
     await attempt.run(createScope(this.#resources.runtime, { deadline }), async () => {
       await lock(batch);

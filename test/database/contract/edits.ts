@@ -9,7 +9,7 @@ export function editsContract(opened: Opened) {
     (await opened.db.unitOfWork((tx) => tx.create(Note, { id: randomUUID(), title: 'Title', body: 'Body' })))
       .id;
   const edit = (id: string, seen: number, values: object) =>
-    opened.db.update(Note, id, (note) => void noteEdits.apply(note, seen, values));
+    opened.db.update(Note, id, (note) => noteEdits.apply(note, seen, values));
   const remove = (id: string, seen: number) =>
     opened.db.unitOfWork(async (tx) => {
       const note = (await tx.get(Note, id))!;
