@@ -15,7 +15,8 @@ export function injectFaults(sandbox: Sandbox, upstream: 'points' | 'payments' |
   }
   sandbox.inject(upstream, { kind: 'status', status: 503, probability: 0.01 });
   sandbox.inject(upstream, { kind: 'late', ms: 500, probability: 0.004 });
-  sandbox.inject(upstream, { kind: 'late', ms: 13_000, probability: 0.004 });
+  // Later than a saga waits, so that only reconciliation can catch it.
+  sandbox.inject(upstream, { kind: 'late', ms: 12_000, probability: 0.01 });
   sandbox.inject(upstream, { kind: 'slow', ms: 2_000, probability: 0.002 });
 }
 

@@ -39,7 +39,7 @@ export class Shoppers {
     }
     const admin = graphqlClient(url, await tokenFor('admin', 'admin'));
     // The first sells out.
-    for (const stock of [Math.ceil(orders / 4), ...Array<number>(7).fill(orders * 3)]) {
+    for (const stock of [Math.ceil(orders / 10), ...Array<number>(7).fill(orders * 3)]) {
       this.startingStock.set((await admin(CREATE_PRODUCT, { stock })).data.createProduct.id, stock);
     }
   }
