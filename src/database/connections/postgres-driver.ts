@@ -20,14 +20,17 @@ export interface PostgresDriverOptions {
   readonly borrowed?: boolean;
 }
 
-interface Server {
+interface Backend {
   readonly epoch: string;
   /** False behind a pooler such as PgBouncer, where a session's state belongs to nobody. */
   readonly direct: boolean;
+  plansMadeAt: number;
 }
 
 // The server keeps each plan for as long as the connection lives.
 const MAX_PREPARED_STATEMENTS = 200;
+// A plan made for a small table scans it whole, and would be kept until the next ANALYZE however the table grew.
+const PLAN_LIFETIME_MS = 5000;
 // The server's own timeout should answer first. Ours is for a network that has gone silent.
 const SILENCE_GRACE_MS = 2000;
 
@@ -49,7 +52,7 @@ export function clientOptions(url: string, connectMs: number): pg.ClientConfig {
 export class PostgresDriver implements Driver {
   readonly #pool: pg.Pool;
   readonly #options: PostgresDriverOptions;
-  readonly #servers = new WeakMap<pg.PoolClient, Server>();
+  readonly #backends = new WeakMap<pg.PoolClient, Backend>();
   readonly #statementNames = new Map<string, string>();
   #namePrefix = newNamePrefix();
 
@@ -62,11 +65,11 @@ export class PostgresDriver implements Driver {
 
   async connect(): Promise<Connection> {
     const client = await this.#pool.connect();
-    const server = this.#servers.get(client) ?? (await this.#meet(client));
+    const backend = this.#backends.get(client) ?? (await this.#meet(client));
     return {
-      serverEpoch: server.epoch,
-      run: (statement) => this.#run(client, statement, server.direct),
-      release: (options) => client.release(options?.discard),
+      serverEpoch: backend.epoch,
+      run: (statement) => this.#run(client, statement, backend.direct),
+      release: (options) => (options?.discard ? client.release(true) : this.#giveBack(client, backend)),
     };
   }
 
@@ -74,7 +77,17 @@ export class PostgresDriver implements Driver {
     if (!this.#options.borrowed) await this.#pool.end();
   }
 
-  async #meet(client: pg.PoolClient): Promise<Server> {
+  #giveBack(client: pg.PoolClient, backend: Backend): void {
+    const now = this.#options.clock.now();
+    if (!backend.direct || now - backend.plansMadeAt < PLAN_LIFETIME_MS) return client.release();
+    backend.plansMadeAt = now;
+    this.#run(client, { sql: 'discard plans' }).then(
+      () => client.release(),
+      () => client.release(true),
+    );
+  }
+
+  async #meet(client: pg.PoolClient): Promise<Backend> {
     // The statement in flight, or the next one, reports the same error.
     client.on('error', () => {});
     try {
@@ -86,9 +99,9 @@ export class PostgresDriver implements Driver {
       const { statementMs, borrowed } = this.#options;
       if (direct && !borrowed)
         await this.#run(client, { sql: `set statement_timeout = ${statementMs ?? 0}` });
-      const server = { direct, epoch: String(rows[0]?.epoch) };
-      this.#servers.set(client, server);
-      return server;
+      const backend = { direct, epoch: String(rows[0]?.epoch), plansMadeAt: this.#options.clock.now() };
+      this.#backends.set(client, backend);
+      return backend;
     } catch (error) {
       client.release(true);
       throw error;

@@ -95,7 +95,8 @@ function updateStatement(
   const input = ({ type }: Column): string =>
     `given.c${inputs.push(`(select $${inputs.length + 1}::text[])`)}::${type}`;
 
-  const conditions = keyColumns.map((column) => `target.${column.quoted} = ${input(column)}`);
+  // ANY, because a plain = invites a hash join that scans a small table whole for each row that is written.
+  const conditions = keyColumns.map((column) => `target.${column.quoted} = any(array[${input(column)}])`);
   const assignments = changed.map(columnOf).map((column) => `${column.quoted} = ${input(column)}`);
   if (meta.versionProperty) {
     const column = columnOf(meta.versionProperty);
