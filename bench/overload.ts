@@ -41,10 +41,12 @@ function clientFor(query: string) {
     /** Counts only after a warm-up, in which an overload uses up the allowance for bursts. */
     async measure() {
       await setTimeout(SECONDS * 500);
+      const before = await gateway.usage();
       Object.assign(tally, { waits: [], shed: 0 });
       await setTimeout(SECONDS * 1000);
       for (const socket of sockets) socket.destroy();
-      return tally.waits.length / SECONDS;
+      const cpuMs = (await gateway.usage()).cpuMs - before.cpuMs;
+      return { rate: tally.waits.length / SECONDS, perCpuMs: tally.waits.length / cpuMs };
     },
   };
 }
@@ -75,7 +77,7 @@ for (const query of ['{ spin(ms: 1) }', '{ spin(ms: 0.2) }', '{ __typename }']) 
   let offered = 0;
   let flooding = true;
   const schedule = setInterval(() => {
-    for (; offered < ((performance.now() - startedAt) / 1000) * peak * 3; offered++) flood.send();
+    for (; offered < ((performance.now() - startedAt) / 1000) * peak.rate * 3; offered++) flood.send();
   }, 2);
   const health = slowestHealthCheck(() => flooding);
   const good = await flood.measure();
@@ -85,16 +87,18 @@ for (const query of ['{ spin(ms: 1) }', '{ spin(ms: 0.2) }', '{ __typename }']) 
   const { waits, shed, other } = flood.tally;
   rows.push({
     query,
-    'peak /s': Math.round(peak),
-    'good /s': Math.round(good),
-    kept: `${Math.round((good / peak) * 100)}%`,
+    'peak /s': Math.round(peak.rate),
+    'good /s': Math.round(good.rate),
+    kept: `${Math.round((good.rate / peak.rate) * 100)}%`,
+    // Steadier than the rate where other programs share the machine.
+    'kept, by CPU time': `${Math.round((good.perCpuMs / peak.perCpuMs) * 100)}%`,
     '503 /s': Math.round(shed / SECONDS),
     failed: other,
     'p99 ms': Math.round(waits.sort((a, b) => a - b)[Math.floor(waits.length * 0.99)] ?? NaN),
     'slowest /healthz ms': await health,
     'RSS MB': (await gateway.usage()).rssMb,
   });
-  if (good < peak * TARGET) process.exitCode = 1;
+  if (good.rate < peak.rate * TARGET) process.exitCode = 1;
 }
 console.table(rows);
 gateway.stop();

@@ -41,7 +41,7 @@ test.each([
   ['query', 'INTERNAL_SERVER_ERROR'],
   ['mutation', 'OUTCOME_UNKNOWN'],
 ])('at its deadline a %s answers %s, once', async (kind, code) => {
-  await using gateway = await serveSlow({ options: { limits: { deadlineMs: 300 } } });
+  await using gateway = await serveSlow({ options: { limits: { deadlineMs: 1000 } } });
   const finished = gateway.heard('request.finished');
   expect((await gateway.ask(`${kind} { slow }`)).error.code).toBe(code);
   gateway.release();

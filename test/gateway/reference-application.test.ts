@@ -28,8 +28,8 @@ describeOnPostgres('the reference application', () => {
   beforeAll(async () => {
     database = await createTestDatabase();
     app = await startReferenceApp({ DATABASE_URL: database.url });
-    router = await startRouter(app.url, reviews);
-    member = await signUp(app.url, 'member-1');
+    router = await startRouter(app.gateway.url, reviews);
+    member = await signUp(app.gateway.url, 'member-1');
     authorization = `Bearer ${await tokenFor('member-1')}`;
   });
   afterAll(async () => {
@@ -42,7 +42,7 @@ describeOnPostgres('the reference application', () => {
     `${alias}: createPost(title: "${title}", body: "b") { id }`;
   const newPost = async (title: string) => (await member(`mutation { ${create(title)} }`)).data.createPost.id;
   const countOf = async (title: string) =>
-    (await database.sql('select 1 from post where title = $1', [title])).length;
+    (await database.sql('select 1 from posts where title = $1', [title])).length;
 
   test('is joined with another subgraph, and its errors get through', async () => {
     const id = await newPost('joined');
@@ -72,7 +72,7 @@ describeOnPostgres('the reference application', () => {
     );
     const sizes: number[] = [];
     const stop = app.runtime.events.on('database.batch', ({ size }) => sizes.push(size));
-    const { data } = await graphqlClient(app.url)(
+    const { data } = await graphqlClient(app.gateway.url)(
       'query ($r: [_Any!]!) { _entities(representations: $r) { __typename } }',
       { r },
     );

@@ -8,7 +8,8 @@ import { parse } from 'graphql';
 import { createHandler } from 'graphql-http/lib/use/http';
 
 export async function listen(handle: (...given: Parameters<RequestListener>) => unknown) {
-  const server = createServer(handle);
+  // Unreferenced, so that a test that fails before closing it doesn't keep jest alive.
+  const server = createServer(handle).unref();
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `http://127.0.0.1:${(server.address() as any).port}/graphql`,
@@ -39,10 +40,7 @@ export async function startRouter(ourUrl: string, other: { sdl: string; resolver
     }),
   );
   const { supergraphSdl, errors } = composeServices(services);
-  if (errors) {
-    second.close();
-    throw new Error(errors.join('\n'));
-  }
+  if (errors) throw new Error(errors.join('\n'));
 
   const router = fork(fileURLToPath(new URL('router-process.ts', import.meta.url)), { execArgv: [] });
   router.send(supergraphSdl);
