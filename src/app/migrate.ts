@@ -13,9 +13,9 @@ export async function migrate(
   root: string,
   environment: Environment,
   onRan: (name: string) => void,
-): Promise<void> {
+): Promise<'current' | 'absent'> {
   const project = await loadProject(root);
-  if (!project.needsDatabase) return;
+  if (!project.needsDatabase) return 'absent';
   const reader = new SettingsReader(environment);
   const settings = { ...readDatabaseSettings(reader), mayMigrate: true };
   const durableSettings = readDurableSettings(reader, project.workflows);
@@ -27,6 +27,7 @@ export async function migrate(
   try {
     await database.migrateEngine(fleetTables);
     await (await Durable.open(runtime, database, durableSettings)).stop();
+    return 'current';
   } finally {
     await database.close();
   }

@@ -5,6 +5,7 @@ import { watch } from 'chokidar';
 import { readDataFolder } from '../app/settings.ts';
 import { readSchemaFiles } from '../app/project-files.ts';
 import { SettingsReader } from '../core/settings-reader.ts';
+import { stopRequest } from './stop-request.ts';
 
 const SOURCE_FILE = /(^\.env|(?<!\.generated|\.test|\.spec)\.([cm]?[jt]s|graphqls?|gql|json))$/i;
 const OTHER_FOLDER = /(^|\/)(node_modules|\.[^/]+)(\/|$)|^(test|dist|coverage)(\/|$)/;
@@ -26,6 +27,7 @@ export async function develop(root: string, environment: NodeJS.ProcessEnv): Pro
     },
   });
   await once(watcher, 'ready');
+  watcher.on('error', (error) => console.error(`Some changes may go unseen: ${String(error)}`));
 
   const server = new RestartingServer(environment);
   let pending: NodeJS.Timeout | undefined;
@@ -39,7 +41,7 @@ export async function develop(root: string, environment: NodeJS.ProcessEnv): Pro
   });
   server.restart();
 
-  await new Promise((resolve) => ['SIGINT', 'SIGTERM', 'SIGHUP'].map((name) => process.on(name, resolve)));
+  await stopRequest();
   await watcher.close();
   clearTimeout(pending);
   await server.stop();

@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { startTestApp, type TestApp } from 'breakwater/testing';
 import { parse } from 'graphql';
@@ -47,4 +49,28 @@ test("a datasource's own url is not called for want of a stand-in", async () => 
   const { output } = await project.node('--input-type=module', '--eval', start);
   project.remove();
   expect(output).toContain('MAIL_URL is not set and mail has no stand-in');
+});
+
+test("further claims reach the project's own mapping of callers", async () => {
+  const project = await linkedProject();
+  for (const part of ['schema', 'resolvers', 'datasources'])
+    rmSync(join(project.root, part), { recursive: true });
+  project.write(
+    'breakwater.config.ts',
+    'export default { gateway: { caller: ({ sub, tenant }) => ({ id: `${tenant}/${sub}`, scopes: [] }) } };',
+  );
+  project.write('schema/me.graphql', 'type Query { me: ID }');
+  project.write(
+    'resolvers/me.ts',
+    'export const resolvers = { Query: { me: (_, __, { caller }) => caller.id } };',
+  );
+  project.write(
+    'ask.ts',
+    `import { startTestApp } from 'breakwater/testing';
+    await using app = await startTestApp();
+    console.log((await app.request('{ me }', { as: { id: 'member-1', claims: { tenant: 'a' } } })).data.me);`,
+  );
+  const { output } = await project.node('ask.ts');
+  project.remove();
+  expect(output).toBe('a/member-1\n');
 });

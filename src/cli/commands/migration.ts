@@ -21,7 +21,7 @@ export function addMigrationCommand(program: Command): void {
     .description("run the project's and the engine's pending migrations, and exit")
     .action(async () => {
       const { migrate } = await import('../../app/migrate.ts');
-      await migrate(process.cwd(), process.env, (name) => console.log(`Ran ${name}`));
-      console.log('The database is up to date.');
+      const database = await migrate(process.cwd(), process.env, (name) => console.log(`Ran ${name}`));
+      console.log(database === 'absent' ? 'This project has no database.' : 'The database is up to date.');
     });
 }

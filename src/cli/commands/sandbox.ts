@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { StartupError } from '../../core/startup-error.ts';
+import { stopRequest } from '../stop-request.ts';
 
 type FirstPorts = ReadonlyMap<string, number>;
 
@@ -42,13 +43,11 @@ async function serveStandIns(firstPorts: FirstPorts, host: string): Promise<void
     ports[name] = Array.from({ length: standIn.providers }, (_, index) => first + index);
   }
 
-  const stopRequest = new Promise((resolve) =>
-    ['SIGINT', 'SIGTERM'].map((name) => process.on(name, resolve)),
-  );
+  const stopped = stopRequest();
   const sandbox = await startSandbox(standIns, { host, ports }).catch((cause: Error) => {
     throw new StartupError(`The sandbox could not start: ${cause.message}`, [], { cause });
   });
   for (const [variable, urls] of Object.entries(sandbox.environment)) console.log(`${variable}=${urls}`);
-  await stopRequest;
+  await stopped;
   await sandbox.stop();
 }

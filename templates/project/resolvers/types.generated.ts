@@ -1,4 +1,5 @@
 // Generated from schema/ by `breakwater types`. Do not edit.
+/* eslint-disable */
 import type { InferEntity, Snapshot } from 'breakwater';
 import type { Show as ShowEntity } from "../datasources/database/show.ts";
 import type { GraphQLResolveInfo, GraphQLScalarType, GraphQLScalarTypeConfig } from 'graphql';

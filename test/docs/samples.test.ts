@@ -1,0 +1,52 @@
+import { globSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { linkedProject, succeeds } from '../support/linked-project.ts';
+import { ROOT } from '../support/replica.ts';
+
+const TSC = join(ROOT, 'node_modules/typescript/bin/tsc');
+
+/** Every TypeScript block is a file. A GraphQL block is one if it names a path, and otherwise an operation. */
+function samplesOn(page: string) {
+  const blocks = readFileSync(join(ROOT, page), 'utf8').matchAll(
+    /^( *)```(ts|typescript|graphql)\n(.*?)^\1```/gms,
+  );
+  return [...blocks]
+    .map(([, , language, text]) => ({
+      language,
+      text: text!,
+      path: /^\s*(?:\/\/|#) ([\w./-]+\.(?:ts|graphql))\b/.exec(text!)?.[1],
+    }))
+    .filter(({ language, path }) => language !== 'graphql' || path);
+}
+
+const pages = globSync(['README.md', 'docs/**/*.md'], { cwd: ROOT }).filter(
+  (page) => samplesOn(page).length > 0,
+);
+
+test.each(pages)(
+  'the samples of %s load, type-check and pass their tests',
+  async (page) => {
+    const samples = samplesOn(page);
+    expect(samples.filter(({ path }) => !path).map(({ text }) => text)).toEqual([]);
+    const paths = samples.map(({ path }) => path!);
+    // A second block with the same path would hide the first from every check.
+    expect(paths).toEqual([...new Set(paths)]);
+    const tests = paths.filter((path) => path.endsWith('.test.ts'));
+    const modules = paths.filter((path) => path.endsWith('.ts') && !tests.includes(path));
+
+    const project = await linkedProject(page === 'docs/tutorial.md' ? 'template' : 'reference');
+    try {
+      for (const { path, text } of samples) project.write(path!, text);
+      await succeeds(project.node(join(ROOT, 'test/docs/load-samples.ts'), ...modules));
+      await succeeds(project.node(TSC, '--customConditions', 'breakwater-source'));
+      if (tests.length === 0) return;
+      if (modules.some((path) => path.startsWith('datasources/database/')))
+        await succeeds(project.command(['migration', 'create']));
+      expect(await succeeds(project.node('--test', 'test/**/*.test.ts'))).toMatch(/pass [1-9]/);
+    } finally {
+      project.remove();
+    }
+  },
+  180_000,
+);
