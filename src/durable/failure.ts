@@ -1,4 +1,5 @@
 import { BreakwaterError } from '../core/breakwater-error.ts';
+import { describeError } from '../observe/describe-error.ts';
 import { UpstreamError } from '../upstream/upstream-error.ts';
 import { storableText } from './stored-value.ts';
 
@@ -20,12 +21,10 @@ export function wasTurnedAway(error: unknown): boolean {
   return error instanceof UpstreamError && (error.reason === 'breaker-open' || error.reason === 'busy');
 }
 
-/** For an operator. */
+/** For an operator, who sees no more of users' values here than in the logs. */
 export function describeFailure(error: unknown): string {
-  return storableText(
-    String(error instanceof BreakwaterError ? `${error.code}: ${error.message}` : error),
-    500,
-  );
+  const { type, message } = describeError(error);
+  return storableText(`${error instanceof BreakwaterError ? error.code : type}: ${message}`, 500);
 }
 
 /** Doubles from `firstMs` up to `longestMs`, less up to a quarter, so that work that failed together spreads out. */

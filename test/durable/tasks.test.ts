@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { BreakwaterError, task, unwrap } from 'breakwater';
+import { BreakwaterError, type Db, task, unwrap } from 'breakwater';
 import { payments } from '../../datasources/payments.ts';
 import { points } from '../../datasources/points.ts';
 import { noTracer, type Tracer } from '../../src/core/tracer.ts';
@@ -187,6 +187,38 @@ describe('failures', () => {
     await engine.durable.runTasks();
     expect((await engine.durable.status()).deadLetters).toMatchObject([{ id, attempts: 1 }]);
     expect(await engine.durable.operator.discardDeadLetter(id)).toBe(true);
+  });
+
+  it.each([
+    [20, 20],
+    [3_600, 60],
+  ])('answers a Retry-After of %i s with a wait of %i s, within its longest delay', async (asked, waited) => {
+    const refused = task('refused', {
+      retry: { attempts: 2, maxDelay: '1m' },
+      run: () => Promise.reject(new BreakwaterError('BUSY', 'Try later.', { retryAfterMs: asked * 1_000 })),
+    });
+    const engine = await suite.start([refused]);
+    await engine.unitOfWork((tx) => refused.enqueue(tx));
+    await engine.durable.runTasks();
+    expect(
+      await suite.sql(
+        `select extract(epoch from start_after - created_on)::int as s from breakwater_jobs.job`,
+      ),
+    ).toEqual([{ s: waited }]);
+  });
+
+  it.each<[string, (db: Db) => unknown]>([
+    ['a driver', (db) => db.query('select $1::text::int', ['private'])],
+    ['a trigger', (db) => db.query(`do $$ begin raise 'private'; end $$`)],
+    ['the runtime', () => JSON.parse('private')],
+  ])("keeps users' values in an error of %s from the operator", async (_, fail) => {
+    const leaky = task('leaky', { retry, run: (_, { db }) => fail(db) });
+    const engine = await suite.start([leaky]);
+    await engine.unitOfWork((tx) => leaky.enqueue(tx));
+    await engine.durable.runTasks();
+    const [letter] = (await engine.durable.status()).deadLetters;
+    expect(letter!.problem).toMatch(/SQLSTATE|SyntaxError/);
+    expect(letter!.problem).not.toContain('private');
   });
 
   it('aborts and retries a run that outlasts its timeout', async () => {

@@ -77,7 +77,9 @@ export class TaskDelivery {
     pauseMs: number,
   ): Promise<DeliveryResult> {
     const { data } = this.#job;
-    const delayMs = Math.ceil(Math.max(pauseMs, retryAfterMs(error) ?? 0));
+    // Retry-After only guesses when an outage ends. A wild guess must not hold the task long past that.
+    const askedMs = Math.min(retryAfterMs(error) ?? 0, this.#task.retry.maxDelayMs);
+    const delayMs = Math.ceil(Math.max(pauseMs, askedMs));
     const attempt = outcome === 'retrying' ? data.attempt + 1 : data.attempt;
     const successor = { data: { ...data, attempt }, startAfter: delayMs / 1_000 };
     await this.#queue.replace(this.#job, (tx) => this.#queue.add(tx, [successor]));
