@@ -116,13 +116,13 @@ export class PostgresDriver implements Driver {
       const cancelTimer =
         statementMs === undefined ? undefined : clock.after(statementMs + SILENCE_GRACE_MS, giveUp);
       const name = reused && mayPrepare ? this.#nameFor(sql) : undefined;
-      client.query<Row>({ text: sql, values: parameters as unknown[], name }, (error, answer) => {
+      const query = new pg.Query<Row>(sql, parameters as unknown[], (error, answer) => {
         cancelTimer?.();
-        if (error) return reject(this.#explain(error, name));
-        if (!Array.isArray(answer)) return resolve({ rows: answer.rows, count: answer.rowCount ?? 0 });
-        const answers = answer as pg.QueryResult<Row>[];
-        resolve({ rows: answers.flatMap(({ rows }) => rows), count: answers.at(-1)?.rowCount ?? 0 });
+        if (error) reject(this.#explain(error, name));
+        else resolve(toResult(answer));
       });
+      // Named afterwards, because pg makes a slow copy of any options that it is given.
+      client.query(Object.assign(query, { name }));
     });
   }
 
@@ -143,6 +143,11 @@ export class PostgresDriver implements Driver {
       names.set(sql, this.#namePrefix + names.size);
     return names.get(sql);
   }
+}
+
+function toResult(answer: pg.QueryResult<Row> | pg.QueryResult<Row>[]): Result {
+  if (!Array.isArray(answer)) return { rows: answer.rows, count: answer.rowCount ?? 0 };
+  return { rows: answer.flatMap(({ rows }) => rows), count: answer.at(-1)?.rowCount ?? 0 };
 }
 
 /** Random, as other drivers may share a borrowed pool's connections. */

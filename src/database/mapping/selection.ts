@@ -3,6 +3,8 @@ import type { EntityManager, QueryBuilder } from '@mikro-orm/postgresql';
 import type { Row, Statement } from '../connections/driver.ts';
 import type { KnownView } from './view.ts';
 import { keyParameters, type RowKey } from './row-key.ts';
+import { rowConverter } from './row-converter.ts';
+import type { Fields } from './snapshot.ts';
 import type { Table } from './table.ts';
 
 export type Locking = 'none' | 'wait' | 'skip';
@@ -19,6 +21,8 @@ export class Selection {
   readonly view: KnownView;
   /** Hooks may depend on the caller, so they run for each one in its own scope. */
   readonly hasHooks: boolean;
+  /** Only for a plain entity without hooks. */
+  readonly convert: ((row: Row) => Fields) | undefined;
   readonly #em: EntityManager;
   readonly #condition: FilterQuery<object>;
   readonly #byKeys: Readonly<Record<Locking, string>>;
@@ -31,6 +35,7 @@ export class Selection {
     this.hasHooks = Object.values(EventType).some((event) =>
       em.getEventManager().hasListeners(event, table.meta),
     );
+    this.convert = this.hasHooks ? undefined : rowConverter(em, table.meta);
     this.#em = em;
     this.#condition = condition;
     this.#filterSql = this.query().select(raw('1')).getFormattedQuery();

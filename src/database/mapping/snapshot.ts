@@ -35,6 +35,13 @@ export function isToOne({ kind }: EntityProperty): boolean {
   return kind === 'm:1' || kind === '1:1';
 }
 
+/** Those whose values are in the row. */
+export function snapshotProperties(meta: EntityMetadata): EntityProperty[] {
+  return meta.props.filter(
+    (prop) => !prop.embedded && !prop.mappedBy && prop.kind !== 'm:n' && prop.userDefined !== false,
+  );
+}
+
 /** Takes and restores snapshots of one entity type. */
 export class Snapshots {
   readonly #meta: EntityMetadata;
@@ -42,9 +49,7 @@ export class Snapshots {
 
   constructor(meta: EntityMetadata) {
     this.#meta = meta;
-    this.#properties = meta.props.filter(
-      (prop) => !prop.embedded && !prop.mappedBy && prop.kind !== 'm:n' && prop.userDefined !== false,
-    );
+    this.#properties = snapshotProperties(meta);
   }
 
   take(entity: object): Fields {
@@ -55,18 +60,6 @@ export class Snapshots {
         typeof value === 'object' && value !== null ? copyProperty(prop, value, entity) : value;
     }
     return snapshot;
-  }
-
-  /** Another snapshot of an entity that hasn't changed since `snapshot`, at a fraction of the cost. */
-  repeat(snapshot: Fields, entity: object): Fields {
-    const copy = { ...snapshot };
-    for (const name in copy) {
-      const value = copy[name];
-      if (typeof value !== 'object' || value === null) continue;
-      const prop = this.#meta.properties[name] as EntityProperty;
-      copy[name] = isToOne(prop) ? copyData(value) : copyProperty(prop, value, entity);
-    }
-    return copy;
   }
 
   restore(entity: object, snapshot: Fields, em: EntityManager): void {

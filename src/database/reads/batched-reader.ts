@@ -1,4 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
+import { copyData } from '../../core/plain-data.ts';
 import { Batcher } from '../batcher.ts';
 import { bindEntityManager } from '../bind-entity-manager.ts';
 import type { Row, Runner, Statement } from '../connections/driver.ts';
@@ -7,7 +8,7 @@ import type { View } from '../mapping/view.ts';
 import { isolateFailures, type Waiter } from '../isolate-failures.ts';
 import type { RowKey } from '../mapping/row-key.ts';
 import { POSITION, type Selection } from '../mapping/selection.ts';
-import { type Fields, snapshotOf, snapshotsOf, toPlain } from '../mapping/snapshot.ts';
+import { type Fields, snapshotOf } from '../mapping/snapshot.ts';
 import type { Resources } from '../resources.ts';
 import { Session } from '../writes/session.ts';
 import type { Found, Reader } from './reader.ts';
@@ -77,29 +78,40 @@ export class BatchedReader implements Reader {
     const { rows } = await this.runner(selection.view.settings).run(ask(selection, [...byQuestion.keys()]));
     const byPosition = Map.groupBy(rows, (row) => row[POSITION] ?? 0);
 
-    const em = this.#resources.em.fork({ disableContextResolution: true });
+    const convert = selection.convert ?? this.#throughEntities(selection);
     let position = 0;
     for (const askers of byQuestion.values()) {
       const answer = byPosition.get(position++) ?? [];
-      const entities = selection.hasHooks ? [] : answer.map((row) => selection.hydrate(em, row));
-      const snapshots = entities.map(snapshotOf);
-      const repeat = (entity: object, i: number): Fields =>
-        snapshotsOf(entity).repeat(snapshots[i] as Fields, entity);
+      const snapshots = selection.hasHooks ? [] : answer.map(convert);
+      const copy = (snapshot: Fields, i: number): Fields =>
+        copyIfPlain(snapshot) ?? convert(copyData(answer[i] as Row));
       // Nobody resumes before all have their copies.
       askers.forEach((read, i) =>
-        read.resolve({ rows: answer, snapshots: i === 0 ? snapshots : entities.map(repeat) }),
+        read.resolve({ rows: answer, snapshots: i === 0 ? snapshots : snapshots.map(copy) }),
       );
     }
+  }
+
+  #throughEntities(selection: Selection): (row: Row) => Fields {
+    const em = this.#resources.em.fork({ disableContextResolution: true });
+    return (row) => snapshotOf(selection.hydrate(em, row));
   }
 
   /** In the caller's own scope, on a copy of the rows. */
   async #loadWithHooks(selection: Selection, rows: readonly Row[]): Promise<Found> {
     const { view } = selection;
     const em: EntityManager = bindEntityManager(this.#resources.guardedEm, this.runner(view.settings), view);
-    const entities = rows.map((row) => selection.hydrate(em, toPlain(row) as Row));
+    const entities = rows.map((row) => selection.hydrate(em, copyData(row)));
     await em.getUnitOfWork().dispatchOnLoadEvent();
     return { rows, snapshots: entities.map(snapshotOf) };
   }
+}
+
+/** Undefined where an instance of a class is inside, which only its own type can make again. */
+function copyIfPlain(snapshot: Fields): Fields | undefined {
+  let plain = true;
+  const copy = copyData(snapshot, () => (plain = false));
+  return plain ? copy : undefined;
 }
 
 /** Several queries of one table as one statement, each keeping its own order. */
