@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { auditServer } from 'graphql-http';
 import { serve, type Served } from './support/serve.ts';
@@ -50,6 +51,8 @@ test.each([
   'null',
   '[{"query":"{hello}"}]',
   '{"extensions":{"persistedQuery":{"version":1,"sha256Hash":{"toString":1}}}}',
+  '{"query":"{hello}","extensions":{"persistedQuery":{"version":1,"sha256Hash":"of another text"}}}',
+  '{"extensions":{"persistedQuery":{"version":2}}}',
   Buffer.from('{"query":"{hello} #\xff"}', 'latin1'),
 ])('the body %s is a 400', async (body) => {
   const { status, error } = await gateway.post(body);
@@ -63,6 +66,22 @@ test.each(['subscription { hello }', 'query A { hello } query B { hello }', 'fra
     expect([status, error.code]).toEqual([400, expect.not.stringMatching(/INTERNAL/)]);
   },
 );
+
+test('a compressed body is refused as such', async () => {
+  const { status, errors } = await gateway.post(gzipSync('{"query":"{hello}"}'), {
+    'content-encoding': 'gzip',
+  });
+  expect([status, errors[0].message]).toEqual([415, expect.stringMatching(/Content-Encoding/)]);
+});
+
+test('a refused introspection names our setting', async () => {
+  await using closed = await serve({
+    sdl: 'type Query { one: Int }',
+    resolvers: { Query: { one: () => 1 } },
+    env: { INTROSPECTION: 'false' },
+  });
+  expect((await closed.ask('{ __schema { __typename } }')).errors[0].message).toMatch(/INTROSPECTION=true/);
+});
 
 test('a body with a BOM, and a content type in other letter case, are read', async () => {
   const answer = await gateway.post('\uFEFF{"query":"{hello}"}', {

@@ -42,7 +42,7 @@ export class ErrorPresenter {
     }
     // Without a path it is about the request, and a custom scalar's parser may have thrown anything.
     const extensions = error && (cause instanceof GraphQLError || !error.path) && clientExtensions(error);
-    if (extensions) return { message: this.#tidy(error.message), ...place, extensions };
+    if (extensions) return { message: this.#wording(error), ...place, extensions };
 
     const requestId = this.#report(cause, error?.path);
     const { message, stack } = Object(cause) as Partial<Error>;
@@ -55,7 +55,10 @@ export class ErrorPresenter {
       : { message: 'Internal server error.', ...place, extensions: { code: INTERNAL, requestId } };
   }
 
-  #tidy(message: string): string {
+  #wording({ message, extensions }: GraphQLError): string {
+    // Apollo Server's words name an option of its own.
+    if (extensions.validationErrorCode === 'INTROSPECTION_DISABLED')
+      return 'GraphQL introspection is not allowed here. INTROSPECTION=true on the server allows it.';
     const suggestionAt =
       this.#suggestions || !message.endsWith('?') ? -1 : message.lastIndexOf(' Did you mean ');
     const text = suggestionAt < 0 ? message : message.slice(0, suggestionAt);
@@ -79,14 +82,17 @@ export class ErrorPresenter {
 function clientExtensions({
   message,
   nodes,
+  path,
   extensions: all,
 }: GraphQLError): Record<string, unknown> | undefined {
-  const { http: _, ...extensions } = all;
+  const { http, ...extensions } = all;
   const [node] = nodes ?? [];
   const variable =
     node?.kind === Kind.VARIABLE_DEFINITION && message.startsWith('Variable "$') && node.variable.name.value;
   const field = variable || /^Argument "(\w+)" (of|has invalid)/.exec(message)?.[1];
-  const code = extensions.code ?? (field ? 'BAD_USER_INPUT' : INTERNAL);
+  // Apollo Server gives some of its refusals, such as of a persisted query's wrong hash, only a status.
+  const refused = !path && (http as { status?: number } | undefined)?.status === 400;
+  const code = extensions.code ?? (field ? 'BAD_USER_INPUT' : refused ? 'BAD_REQUEST' : INTERNAL);
   if (code === INTERNAL) return undefined;
   return { ...(code === 'BAD_USER_INPUT' && field && { field }), ...extensions, code };
 }

@@ -12,6 +12,7 @@ export interface GraphQLParameters {
 }
 
 const JSON_TYPE = /^application\/json\s*(;|$)/i;
+const COMPRESSED = /gzip|deflate|br|zstd|compress/i;
 /** A browser sends one of these to another site only after that site has agreed to it. */
 const PREFLIGHTED_HEADERS = ['apollo-require-preflight', 'x-apollo-operation-name', 'authorization'];
 const utf8 = new TextDecoder('utf-8', { fatal: true });
@@ -26,6 +27,8 @@ export function readParameters(
   const isJson = JSON_TYPE.test(headers['content-type'] ?? '');
   if (method === 'POST') {
     if (!isJson) throw badRequest('A POST must have "Content-Type: application/json".', 415);
+    if (COMPRESSED.test(headers['content-encoding'] ?? ''))
+      throw badRequest('The body must not be compressed: send it with no "Content-Encoding".', 415);
     const body = bodies.read(request);
     return body instanceof Promise ? body.then(fromBody) : fromBody(body);
   }
