@@ -111,7 +111,7 @@ export class RunningUpstream implements LiveUpstream {
       const { forwardHeaders } = upstream.options;
       return new FunctionSender({
         call: target,
-        options: options as never,
+        options,
         provider,
         forwardHeaders,
         clock: runtime.clock,

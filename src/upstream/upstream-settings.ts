@@ -51,12 +51,8 @@ function readOne(
   for (const [provider, own] of Object.entries(options.providers ?? {})) {
     // One that an operator has taken off the list needs no credentials.
     if (providers?.length && !providers.some((listed) => listed.name === provider)) continue;
-    const headers = { ...options.headers, ...own.headers };
-    const query = { ...options.query, ...own.query };
-    access.set(
-      provider,
-      readAccess(reader, name, { auth: own.auth ?? options.auth, headers, query }, standIn),
-    );
+    // One that differs in any way inherits nothing, as any shared header or parameter may be another's secret.
+    access.set(provider, readAccess(reader, name, Object.keys(own).length > 0 ? own : options, standIn));
   }
   const shared = access.size > 0 ? undefined : readAccess(reader, name, options, standIn);
 

@@ -1,12 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../core/clock.ts';
 import { milliseconds } from '../../core/duration.ts';
+import { copyData } from '../../core/plain-data.ts';
 import type { ReadOptions } from '../definition/operation-options.ts';
 import type { Done } from '../outcome.ts';
 import type { Delivered } from './deliver.ts';
-import { copyOf } from './plain-data.ts';
 
 const MAX_BYTES = 32 * 2 ** 20;
+const WORD_BYTES = 8;
 
 export interface Cached {
   readonly outcome: Done<unknown>;
@@ -39,13 +40,13 @@ export class AnswerCache {
   }
 
   /** A refusal drops the entry: what the upstream now denies must not come back as a stale answer. */
-  store(key: string, { outcome, bytes = 0 }: Delivered): void {
+  store(key: string, outcome: Delivered): void {
     if (outcome.kind === 'refused') this.#entries.delete(key);
     else
       this.#entries.set(
         key,
-        { outcome: copyOf(outcome), storedAt: this.#clock.now() },
-        { size: key.length + bytes },
+        { outcome: copyData(outcome), storedAt: this.#clock.now() },
+        { size: key.length + sizeOf(outcome.value) },
       );
   }
 
@@ -53,6 +54,16 @@ export class AnswerCache {
     const entry = this.#entries.get(key);
     if (!entry) return undefined;
     const ageMs = this.#clock.now() - entry.storedAt;
-    return ageMs < limitMs ? { outcome: copyOf(entry.outcome), ageMs: Math.round(ageMs) } : undefined;
+    return ageMs < limitMs ? { outcome: copyData(entry.outcome), ageMs: Math.round(ageMs) } : undefined;
   }
+}
+
+/** Roughly the bytes that a value keeps alive. */
+function sizeOf(value: unknown, seen = new Set<object>()): number {
+  if (typeof value === 'string') return WORD_BYTES + value.length;
+  if (typeof value !== 'object' || value === null || seen.has(value)) return WORD_BYTES;
+  if (ArrayBuffer.isView(value) || value instanceof ArrayBuffer) return value.byteLength;
+  seen.add(value);
+  const parts: unknown[] = value instanceof Map || value instanceof Set ? [...value] : Object.values(value);
+  return parts.reduce<number>((bytes, part) => bytes + sizeOf(part, seen), WORD_BYTES);
 }

@@ -4,7 +4,7 @@ import type { Scope } from '../../core/scope.ts';
 import type { Timeouts } from '../definition/policy.ts';
 
 /** The upstream's real answer. */
-export type Answered = { readonly status?: number; readonly bytes?: number } & (
+export type Answered = { readonly status?: number } & (
   | { readonly kind: 'done'; readonly value: unknown }
   | { readonly kind: 'refused'; readonly reason: string; readonly body: unknown }
 );
@@ -17,9 +17,8 @@ export interface Failure {
   readonly status?: number;
   readonly timeout?: TimeoutKind;
   readonly retryAfterMs?: number;
-  readonly cause?: unknown;
-  /** The application's own code threw `cause`: nothing to retry, and not the upstream's fault. */
-  readonly ownError?: true;
+  /** The application's own code threw: nothing to retry, and not the upstream's fault. */
+  readonly ownError?: { readonly thrown: unknown };
   /** The work that we stopped waiting for. It keeps its slot until it has really ended. */
   readonly lingering?: Promise<unknown>;
 }
@@ -30,6 +29,13 @@ export const cancelled: Failure = { kind: 'cancelled', problem: 'cancelled' };
 
 export function timedOut(kind: 'notSent' | 'unknown', timeout: TimeoutKind): Failure {
   return { kind, problem: `${timeout} timeout`, timeout };
+}
+
+/** All of a foreign error that may be logged: its message and fields can hold a URL, a body or credentials. */
+export function labelOf(error: unknown): string {
+  const { code, name } = Object(error) as Record<string, unknown>;
+  const label = code ?? name;
+  return typeof label === 'string' && /^\w{1,64}$/.test(label) ? label : 'an error';
 }
 
 /** What an attempt must keep to. */

@@ -1,7 +1,7 @@
 import type { Classification, DeclaredRefusal, Refusals } from '../definition/operation-options.ts';
 import { placesOf, type Schema, validate } from '../definition/schema.ts';
 import { OTHER } from '../outcome.ts';
-import type { AttemptResult } from './attempt.ts';
+import { type AttemptResult, type Failure, labelOf } from './attempt.ts';
 
 interface Expectations {
   readonly returns?: Schema;
@@ -11,7 +11,6 @@ interface Expectations {
 export interface Received {
   readonly body: unknown;
   readonly status?: number;
-  readonly bytes?: number;
   readonly retryAfterMs?: number;
   readonly cause?: unknown;
 }
@@ -31,12 +30,12 @@ export function findRefusal(
 /** Gives what was received the meaning that it was classed with, once its body has passed the schema for that. */
 export async function resultOf(
   classification: NonNullable<Classification>,
-  { body, status, bytes, retryAfterMs, cause }: Received,
+  { body, status, retryAfterMs, cause }: Received,
   { returns, refusals }: Expectations,
 ): Promise<AttemptResult> {
   if (classification === 'done') {
     const checked = await validate(returns, body);
-    if (!checked.issues) return { kind: 'done', value: checked.value, status, bytes };
+    if (!checked.issues) return { kind: 'done', value: checked.value, status };
     return {
       kind: 'unknown',
       problem: `the answer doesn't fit its schema at ${placesOf(checked.issues)}`,
@@ -45,8 +44,8 @@ export async function resultOf(
   }
   if (typeof classification === 'string') {
     const kind = classification === 'notSent' ? 'nothingDone' : classification;
-    const problem = status ? `an answer with status ${status}` : 'the function failed';
-    return { kind, problem, status, retryAfterMs, cause };
+    const problem = status ? `an answer with status ${status}` : `the function failed (${labelOf(cause)})`;
+    return { kind, problem, status, retryAfterMs };
   }
   const { refused: reason, body: given = body } = classification;
   const checked = await validate(declared(refusals?.[reason])?.body, given);
@@ -56,6 +55,6 @@ export async function resultOf(
 }
 
 /** For a classifier or validator that threw: the request was sent all the same. */
-export function ownError(cause: unknown): AttemptResult {
-  return { kind: 'unknown', problem: "an error in the application's own code", cause, ownError: true };
+export function ownError(thrown: unknown): Failure {
+  return { kind: 'unknown', problem: "an error in the application's own code", ownError: { thrown } };
 }

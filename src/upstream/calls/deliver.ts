@@ -11,10 +11,7 @@ export interface Leg {
   readonly request: PreparedRequest;
 }
 
-export interface Delivered {
-  readonly outcome: Done<unknown> | Refused;
-  readonly bytes: number | undefined;
-}
+export type Delivered = Done<unknown> | Refused;
 
 type Setback = Failure | Rejection;
 
@@ -38,23 +35,21 @@ export async function deliver(call: Call, legs: readonly Leg[]): Promise<Deliver
       const result = await provider.attempt(call, request);
       if (attempt === 1 && result.kind !== 'rejected') budget.countCall(startedAt);
 
-      if (result.kind === 'done' || result.kind === 'refused') {
-        const source = { upstream, provider: provider.name };
-        if (result.kind === 'done') {
-          return { outcome: { kind: 'done', value: result.value, ...source }, bytes: result.bytes };
-        }
+      if (result.kind === 'done')
+        return { kind: 'done', value: result.value, upstream, provider: provider.name };
+      if (result.kind === 'refused') {
         const { reason, status, body } = result;
         // A stray 401 or 404 says nothing of what an earlier attempt did.
         if (call.inDoubtAt && reason === OTHER)
           throw new Error(`A repeat was refused with status ${status}.`);
-        return { outcome: { kind: 'refused', reason, status, body, ...source }, bytes: undefined };
+        return { kind: 'refused', reason, status, body, upstream, provider: provider.name };
       }
 
       setbacks.push(result);
       if (result.kind === 'rejected') break;
       if (call.isWrite && (result.kind === 'unknown' || result.kind === 'inProgress'))
         call.inDoubtAt = provider.name;
-      if (result.ownError) throw result.cause;
+      if (result.ownError) throw result.ownError.thrown;
       if (result.kind === 'cancelled') throw stopError(call);
 
       const mayMoveOn = next !== undefined && !call.inDoubtAt;
@@ -109,7 +104,7 @@ function stopError({ site, cancellation, caller, endsAt }: Call): Error {
 function failureOf(upstream: string, setbacks: readonly Setback[]): UpstreamError {
   const failure = setbacks.findLast((setback) => setback.kind !== 'rejected');
   if (failure) {
-    const cause = new Error(failure.problem, failure.cause ? { cause: failure.cause } : undefined);
+    const cause = new Error(failure.problem);
     return new UpstreamError(upstream, failure.timeout ? 'timeout' : 'failed', { ...failure, cause });
   }
   const busy = setbacks.find((setback) => setback.kind === 'rejected' && setback.by !== 'breaker');

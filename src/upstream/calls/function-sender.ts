@@ -1,6 +1,7 @@
 import { BreakwaterError } from '../../core/breakwater-error.ts';
 import { Cancellation } from '../../core/cancellation.ts';
 import type { Clock } from '../../core/clock.ts';
+import { fingerprint } from '../../core/plain-data.ts';
 import type { Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { OperationFunction } from '../definition/operation.ts';
@@ -17,7 +18,6 @@ import {
   timeLimit,
 } from './attempt.ts';
 import { ownError, resultOf } from './classification.ts';
-import { identityOf } from './plain-data.ts';
 
 interface Setup {
   readonly call: OperationFunction;
@@ -57,7 +57,7 @@ export class FunctionSender implements Sender {
   async prepare(input: unknown, scope: Scope): Promise<PreparedRequest> {
     const headers = forwardedHeaders(this.#setup.forwardHeaders, scope);
     return {
-      identity: () => identityOf([input, headers]),
+      identity: () => fingerprint([input, headers]),
       send: (terms) => this.#send(input, headers, terms),
     };
   }

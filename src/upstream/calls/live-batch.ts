@@ -1,3 +1,4 @@
+import { copyData } from '../../core/plain-data.ts';
 import type { Scope } from '../../core/scope.ts';
 import type { BatchedRead } from '../definition/batched.ts';
 import type { LiveOperation } from '../upstream.ts';
@@ -24,7 +25,7 @@ export class LiveBatch implements LiveOperation {
     const batch =
       current && (current.ids.size < maxSize || current.ids.has(id)) ? current : this.#open(scope);
     batch.ids.add(id);
-    return this.#options.pick(await batch.answer, id) ?? null;
+    return copyData(this.#options.pick(await batch.answer, id)) ?? null;
   }
 
   #open(scope: Scope): Batch {

@@ -1,3 +1,4 @@
+import { copyData } from '../../core/plain-data.ts';
 import { createScope, runInScope, type Scope } from '../../core/scope.ts';
 import { Coalescer, type Flight } from '../../resilience/coalescer.ts';
 import type { Operation } from '../definition/operation.ts';
@@ -9,7 +10,6 @@ import { AnswerCache } from './answer-cache.ts';
 import type { Call, CallSite } from './call.ts';
 import { deliver, type Delivered, type Leg } from './deliver.ts';
 import type { Itinerary } from './itinerary.ts';
-import { copyOf } from './plain-data.ts';
 
 /** A read, with what only reads may have: coalescing, a cache, stale answers and a fallback. */
 export class LiveRead implements LiveOperation {
@@ -24,7 +24,7 @@ export class LiveRead implements LiveOperation {
     this.#site = site;
     this.#itinerary = itinerary;
     this.#coalesce = options.coalesce ?? overHttp;
-    this.#coalescer = new Coalescer<Delivered>(site.runtime.clock, copyOf);
+    this.#coalescer = new Coalescer<Delivered>(site.runtime.clock, copyData);
     this.#cache = options.cache && new AnswerCache(options.cache, site.runtime.clock);
     this.#fallback = options.fallback;
   }
@@ -43,7 +43,7 @@ export class LiveRead implements LiveOperation {
     }
   }
 
-  outcome(scope: Scope, input: unknown, options?: ReadCallOptions): Promise<Delivered['outcome']> {
+  outcome(scope: Scope, input: unknown, options?: ReadCallOptions): Promise<Delivered> {
     return this.#read(scope, input, this.#termsOf(scope, options));
   }
 
@@ -59,11 +59,7 @@ export class LiveRead implements LiveOperation {
       : options;
   }
 
-  async #read(
-    scope: Scope,
-    input: unknown,
-    { provider, fresh }: ReadCallOptions,
-  ): Promise<Delivered['outcome']> {
+  async #read(scope: Scope, input: unknown, { provider, fresh }: ReadCallOptions): Promise<Delivered> {
     const { upstream, operation, policy, runtime } = this.#site;
     const endsAt = runtime.clock.now() + policy.timeout.totalMs;
     const legs = await this.#itinerary.prepare(input, scope, provider);
@@ -88,7 +84,7 @@ export class LiveRead implements LiveOperation {
         const { cancellation } = flight;
         return runInScope(createScope(runtime, { id, background, cancellation, deadline: endsAt }), fetch);
       });
-      if (delivered) return delivered.outcome;
+      if (delivered) return delivered;
       runtime.events.emit('upstream.timeout', { upstream, operation, kind: 'deadline' });
       throw new UpstreamError(upstream, 'timeout', { timeout: 'deadline' });
     } catch (error) {

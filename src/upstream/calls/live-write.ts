@@ -62,13 +62,13 @@ export class LiveWrite implements LiveOperation {
       caller: scope,
       cancellation: scope.cancellation,
       background: scope.background,
-      idempotencyKey: keyHeader ? headerValue(keyHeader, key) : key,
+      idempotencyKey: key,
       beforeSend: terms.beforeSend,
       inDoubtAt: unknownBefore ? pinned : undefined,
     };
     try {
-      const { outcome } = await track(deliver(call, await itinerary.prepare(input, scope, pinned)));
-      return outcome;
+      if (keyHeader) headerValue(keyHeader, key);
+      return await track(deliver(call, await itinerary.prepare(input, scope, pinned)));
     } catch (error) {
       const provider = call.inDoubtAt;
       if (provider === undefined) throw error;

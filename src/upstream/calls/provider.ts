@@ -89,7 +89,7 @@ export class Provider {
       this.#report(call, result, durationMs);
       return result;
     } finally {
-      if (period) this.breaker.record(period, verdictOn(result, durationMs, call), durationMs);
+      if (period) this.breaker.record(period, verdictOn(result, call), durationMs);
       if (typeof release !== 'string') {
         if ('lingering' in result) void result.lingering?.then(release);
         else release();
@@ -147,11 +147,12 @@ function shareOf(limit: number, { index, replicas }: Share): number {
   return Math.max(1, Math.floor(limit / replicas) + (index < limit % replicas ? 1 : 0));
 }
 
-function verdictOn(result: AttemptResult, durationMs: number, { timeout }: Call): Verdict {
+function verdictOn(result: AttemptResult, { timeout }: Call): Verdict {
   if (result.kind === 'done') return 'success';
   if (result.kind === 'refused') return result.reason === OTHER ? 'alive' : 'success';
   if (result.kind === 'inProgress') return 'alive';
-  // What is left of a call's time may be too little to blame anyone for.
-  const cutShort = result.timeout === 'total' && durationMs < timeout.readMs / 2;
+  // An attempt that had less than its usual time proves nothing, unless no attempt can ever have more.
+  const usualMs = result.kind === 'notSent' ? timeout.connectMs : timeout.readMs;
+  const cutShort = result.timeout === 'total' && timeout.totalMs > usualMs;
   return result.kind === 'cancelled' || result.ownError || cutShort ? 'ignored' : 'failure';
 }

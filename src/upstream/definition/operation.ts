@@ -16,8 +16,8 @@ export type OperationFunction<Input = unknown, Result = unknown> = (
   context: FunctionContext,
 ) => Promise<Result>;
 
-export type AnyOptions = HttpOptions &
-  Pick<FunctionOptions, 'classifyError'> &
+export type AnyOptions = Omit<HttpOptions, 'classify'> &
+  FunctionOptions &
   ReadOptions &
   AbsenceOptions &
   KeyOptions;

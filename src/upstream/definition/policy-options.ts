@@ -9,7 +9,7 @@ export interface TimeoutOptions {
   readonly read?: Duration;
   /** The wait for a bulkhead slot and for the rate limit. 1 s. */
   readonly queue?: Duration;
-  /** The whole call, with its retries and failover. Three times `read`. */
+  /** The whole call, with its retries and failover. Three times `read`, and at least `queue` plus `read`. */
   readonly total?: Duration;
 }
 
@@ -36,7 +36,7 @@ export interface PolicyOptions extends CallPolicyOptions {
   readonly bulkhead?: {
     /** Calls at once to each provider, from all replicas together. 30. */
     readonly limit?: number;
-    /** Calls that may wait for a slot, in each replica. 200; 0 is allowed. */
+    /** Calls that may wait for a slot, in each replica. 1,000; 0 is allowed. */
     readonly queue?: number;
     /** Calls a second to each provider, from all replicas together. No limit. */
     readonly perSecond?: number;

@@ -47,18 +47,21 @@ export function callPolicy(
     jitter = 0.5,
   } = { ...upstream.retry, ...operation.retry };
   const readMs = overrides.readMs ?? milliseconds(read);
+  const queueMs = milliseconds(queue);
+  // However short the read timeout, a call may wait its full time for a slot and then make one whole attempt.
+  const usualTotalMs = Math.max(3 * readMs, queueMs + readMs);
   // An operator who raises the read timeout means it, also past the datasource's total.
-  const totalMs = total === undefined ? 3 * readMs : Math.max(milliseconds(total), overrides.readMs ?? 0);
+  const totalMs = total === undefined ? usualTotalMs : Math.max(milliseconds(total), overrides.readMs ?? 0);
   // A provider that can't be reached must leave time for the next one.
   const connectMs = connect === undefined ? Math.min(3_000, Math.ceil(totalMs / 3)) : milliseconds(connect);
   return {
-    timeout: { connectMs, readMs, queueMs: milliseconds(queue), totalMs },
+    timeout: { connectMs, readMs, queueMs, totalMs },
     retry: { retries, delayMs: milliseconds(delay), multiplier, jitter },
   };
 }
 
 export function upstreamPolicy(options: PolicyOptions, overrides: Overrides): UpstreamPolicy {
-  const { limit = 30, queue = 200, perSecond } = options.bulkhead ?? {};
+  const { limit = 30, queue = 1_000, perSecond } = options.bulkhead ?? {};
   const { ratio = 0.1, floor = 10 } = options.retryBudget ?? {};
   const { failureRate = 0.5, window = '10s', lastCalls = 100, minimumCalls } = options.breaker ?? {};
   const { slow, openFor = '5s', probes = 10 } = options.breaker ?? {};

@@ -39,7 +39,7 @@ export interface UpstreamOptions<Ops extends Operations = Operations> extends Po
   readonly nothingDone?: readonly number[];
   /** The client's headers that are passed on. None by default. */
   readonly forwardHeaders?: readonly string[];
-  /** Where providers differ, by the names that `<NAME>_URL` gives them. */
+  /** Where providers differ, by the names that `<NAME>_URL` gives them. One that sets anything inherits no access. */
   readonly providers?: Readonly<Record<string, ProviderOptions<NoInfer<Ops>>>>;
 }
 

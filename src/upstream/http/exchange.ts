@@ -1,6 +1,13 @@
 import type { Dispatcher } from 'undici';
 import type { CancelTimer, Clock } from '../../core/clock.ts';
-import { type AttemptTerms, cancelled, type Failure, timedOut, timeLimit } from '../calls/attempt.ts';
+import {
+  type AttemptTerms,
+  cancelled,
+  type Failure,
+  labelOf,
+  timedOut,
+  timeLimit,
+} from '../calls/attempt.ts';
 import type { HttpAnswer } from '../definition/operation-options.ts';
 
 export interface RawAnswer {
@@ -71,9 +78,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.#answer(this.#chunks.length === 1 ? this.#chunks[0] : Buffer.concat(this.#chunks));
   }
 
-  onResponseError(_controller: unknown, cause: Error & { code?: string }): void {
-    const problem = `${this.#sent ? 'the connection broke' : 'no connection'} (${cause.code ?? cause.name})`;
-    this.#fail({ kind: this.#sent ? 'unknown' : 'notSent', problem, cause });
+  onResponseError(_controller: unknown, error: Error): void {
+    const problem = `${this.#sent ? 'the connection broke' : 'no connection'} (${labelOf(error)})`;
+    this.#fail({ kind: this.#sent ? 'unknown' : 'notSent', problem });
   }
 
   #startTimer(stage: 'connect' | 'read'): CancelTimer {

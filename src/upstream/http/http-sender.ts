@@ -3,7 +3,13 @@ import type { Runtime } from '../../core/runtime.ts';
 import type { Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { waitFor } from '../../resilience/wait.ts';
-import type { AttemptResult, AttemptTerms, PreparedRequest, Sender } from '../calls/attempt.ts';
+import {
+  type AttemptResult,
+  type AttemptTerms,
+  labelOf,
+  type PreparedRequest,
+  type Sender,
+} from '../calls/attempt.ts';
 import { ownError } from '../calls/classification.ts';
 import type { AuthFunction } from '../definition/auth.ts';
 import type { Operation } from '../definition/operation.ts';
@@ -130,10 +136,10 @@ export class HttpSender implements Sender {
     }))();
     const waitMs = Math.min(signWithinMs, scope.deadline - runtime.clock.now());
     const headers = await waitFor(signing, runtime.clock, waitMs, scope.cancellation).catch(
-      (cause: unknown) => {
-        throw cause instanceof BreakwaterError
-          ? cause
-          : new UpstreamError(upstream.name, 'failed', { cause });
+      (error: unknown) => {
+        if (error instanceof BreakwaterError) throw error;
+        const cause = new Error(`The auth function failed (${labelOf(error)}).`);
+        throw new UpstreamError(upstream.name, 'failed', { cause });
       },
     );
     if (headers) return headers;

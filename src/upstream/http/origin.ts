@@ -90,13 +90,9 @@ export class Origin {
     if (!decompress || !answer.body?.length) return answer;
     try {
       return { ...answer, body: await decompress(answer.body, { maxOutputLength: this.#maxBytes }) };
-    } catch (cause) {
+    } catch {
       if (answer.status >= 400) return { ...answer, body: undefined };
-      return {
-        kind: 'unknown',
-        problem: `an answer that doesn't unpack into ${this.#maxBytes} bytes`,
-        cause,
-      };
+      return { kind: 'unknown', problem: `an answer that doesn't unpack into ${this.#maxBytes} bytes` };
     }
   }
 }

@@ -11,15 +11,17 @@ import { retryAfterMs } from './headers.ts';
 const utf8 = new TextDecoder();
 const unreadable = Symbol('unreadable');
 
-/** JSON, else text, and undefined when empty. Many servers send JSON under another content type. */
+/** JSON, else text, and undefined when empty. Many servers send JSON objects and lists under another type. */
 export function decodeBody({ body, headers }: RawAnswer): unknown {
   if (!body) return unreadable;
   if (body.length === 0) return undefined;
   const text = utf8.decode(body);
+  const declaredJson = /[/+]json\s*(;|$)/i.test(String(headers['content-type']));
+  if (!declaredJson && !/^\s*[[{]/.test(text)) return text;
   try {
     return parseJson(text);
   } catch {
-    return /[/+]json\s*(;|$)/i.test(String(headers['content-type'])) ? unreadable : text;
+    return declaredJson ? unreadable : text;
   }
 }
 
@@ -39,8 +41,7 @@ export function readAnswer(
     return { kind: 'unknown', problem: 'an unreadable answer', status };
   }
   const body = decoded === unreadable ? undefined : decoded;
-  const bytes = answer.body?.length;
-  if (options.nullOn?.includes(status)) return { kind: 'done', value: null, status, bytes };
+  if (options.nullOn?.includes(status)) return { kind: 'done', value: null, status };
 
   const classification =
     options.classify?.({ status, headers, body }) ??
@@ -50,7 +51,7 @@ export function readAnswer(
   if (classification !== 'done') {
     return resultOf(classification, { body, status, retryAfterMs: retryAfterMs(headers) }, options);
   }
-  return resultOf('done', { body: options.graphql ? graphqlData(body) : body, status, bytes }, options);
+  return resultOf('done', { body: options.graphql ? graphqlData(body) : body, status }, options);
 }
 
 function classifyStatus(status: number, { inProgress, refusals }: AnyOptions): NonNullable<Classification> {
