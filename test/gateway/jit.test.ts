@@ -77,6 +77,7 @@ test.each([
     1,
   ],
   ['an alias named __proto__', '{ __proto__: node(seed: 1) { id } }', {}, 0],
+  ['introspection', '{ __schema { types { name } } }', {}, 0],
   ['a type that is resolved later', '{ node(seed: 1) { either { __typename } } }', {}, 0],
 ])('and on %s', async (_, source, variables, compiled) => {
   expect(await compare(source, [variables])).toBe(compiled);

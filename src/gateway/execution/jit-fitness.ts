@@ -7,6 +7,7 @@ import {
   getNullableType,
   type GraphQLSchema,
   isAbstractType,
+  isIntrospectionType,
   isLeafType,
   isObjectType,
   Kind,
@@ -52,6 +53,8 @@ export function assessFitness(
         const type = getNamedType(typeInfo.getType());
         // graphql-jit can't await a type's test or survive one that throws. `_Entity` has our own, which does neither.
         if (isAbstractType(type) ? type.name !== '_Entity' : isObjectType(type) && type.isTypeOf) fit = false;
+        // It runs on a copy of the schema, which lists the types in another order.
+        if (type && isIntrospectionType(type)) fit = false;
         // It builds objects from literals, where this key would set the prototype.
         if (alias?.value === '__proto__') fit = false;
       },
