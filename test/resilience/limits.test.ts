@@ -36,8 +36,8 @@ test('a waiter times out, and gets no slot later', async () => {
   expect(bulkhead.status()).toEqual({ limit: 1, inUse: 0, waiting: 0 });
 });
 
-test('waiters that left do not pile up in front of the next', async () => {
-  const { enter } = setUp(1, 1);
+test('waiters that left do not pile up in the queue', async () => {
+  const { bulkhead, enter } = setUp(1, 1);
   const release = (await enter()) as Release;
   for (let left = 0; left < 1_000; left++) {
     const cancellation = new Cancellation();
@@ -45,12 +45,10 @@ test('waiters that left do not pile up in front of the next', async () => {
     cancellation.cancel(new Error('left'));
     expect(await waiter).toBe('gaveUp');
   }
-  let admitted = false;
-  void enter().then(() => (admitted = true));
   release();
-  // Each entry left in p-limit's queue would take at least one turn to pass.
+  // Each entry left in p-limit's queue takes a turn to pass, and only an empty queue admits at once.
   for (let turn = 0; turn < 50; turn++) await Promise.resolve();
-  expect(admitted).toBe(true);
+  expect(bulkhead.enter(1_000, new Cancellation(), false)).not.toBeInstanceOf(Promise);
 });
 
 test('a raised limit admits waiters, each in its own context', async () => {

@@ -100,6 +100,15 @@ test.each([
   expect(await call).toMatchObject({ kind: 'done' });
 });
 
+test('a Retry-After holds up neither failover nor background work', async () => {
+  const main = await serve((response) => json(response, 1, 429, { 'retry-after': '6' }));
+  const { run } = start(api, `main=${main.url},backup=${(await serve(ok)).url}`);
+  expect(await run(() => api.put())).toMatchObject({ kind: 'done', provider: 'backup' });
+  await expect(run(() => api.put({}, { provider: 'main' }), { background: true })).rejects.toMatchObject({
+    retryAfterMs: 6_000,
+  });
+});
+
 test('reads get past a hanging provider, whose breaker opens', async () => {
   const [main, backup] = [await serve(hang), await serve(ok)];
   const { run, clock, provider } = start(api, `${main.url},${backup.url}`);

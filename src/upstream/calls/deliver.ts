@@ -15,6 +15,8 @@ export type Delivered = Done<unknown> | Refused;
 
 type Setback = Failure | Rejection;
 
+const BACKGROUND_PATIENCE_MS = 5_000;
+
 /**
  * Tries each provider in turn, with its retries, until one really answers; otherwise it throws.
  * `call.inDoubtAt` then tells whether a write may have been done all the same.
@@ -53,6 +55,7 @@ export async function deliver(call: Call, legs: readonly Leg[]): Promise<Deliver
       if (result.kind === 'cancelled') throw stopError(call);
 
       const mayMoveOn = next !== undefined && !call.inDoubtAt;
+      if ((result.retryAfterMs ?? 0) > longestRetryAfterMs(call, mayMoveOn)) break;
       const keepMs = mayMoveOn ? reserveMs + (runtime.clock.now() - startedAt) : 0;
       const delayMs = retryDelay(call, provider, result, attempt, keepMs);
       if (delayMs === undefined) break;
@@ -63,6 +66,12 @@ export async function deliver(call: Call, legs: readonly Leg[]): Promise<Deliver
     runtime.events.emit('upstream.failover', { upstream, operation, from: provider.name, to: next });
   }
   throw failureOf(upstream, setbacks);
+}
+
+/** Nobody waits for a provider while the next one is free, and background work comes back by itself. */
+function longestRetryAfterMs({ background }: Call, mayMoveOn: boolean): number {
+  if (mayMoveOn) return 0;
+  return background ? BACKGROUND_PATIENCE_MS : Infinity;
 }
 
 /** Undefined where this provider gets no further attempt. `keepMs` of the call's time must be left after it. */
