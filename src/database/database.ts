@@ -1,7 +1,7 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { sleep } from '../core/clock.ts';
 import type { Runtime } from '../core/runtime.ts';
 import type { Pool, PoolStatus } from './connections/pool.ts';
+import { Reachability } from './connections/reachability.ts';
 import type { Server } from './connections/server.ts';
 import { DbHandle, type Lane } from './db-handle.ts';
 import type { Db } from './db.ts';
@@ -30,9 +30,6 @@ export interface DatabaseStatus {
   readonly pools: { readonly requests: PoolStatus; readonly background: PoolStatus };
 }
 
-// Under the one second that Kubernetes gives a probe.
-const PROBE_PATIENCE_MS = 500;
-
 /** The database as the engine's other layers see it. Users' code sees only `db`. */
 export class Database {
   /** Uses the background pool in a background scope, and the requests' pool otherwise. */
@@ -46,7 +43,7 @@ export class Database {
   readonly #server: Server;
   readonly #catalog: Catalog;
   readonly #migrations: Migrations;
-  #probe: Promise<void> | undefined;
+  readonly #reachability: Reachability;
 
   constructor(runtime: Runtime, { server, em, timeouts, retry, mayMigrate }: DatabaseParts) {
     this.embedded = server.embedded;
@@ -56,6 +53,7 @@ export class Database {
     this.#server = server;
     this.#catalog = new Catalog(this.em);
     this.#migrations = new Migrations(runtime, server, mayMigrate);
+    this.#reachability = new Reachability(runtime.clock, server.background);
 
     const flushGuard = new FlushGuard();
     const guardedEm = this.em.fork({ cloneEventManager: true });
@@ -97,15 +95,8 @@ export class Database {
     this.#catalog.register(await inspectTables({ run: (statement) => pool.read(statement) }, entities));
   }
 
-  /** For readiness probes. A pool that is merely busy counts as reachable, and probes never pile up. */
   isReachable(): Promise<boolean> | boolean {
-    const { background: pool } = this.#server;
-    if (this.embedded || this.#probe) return pool.reachable;
-    const answered = (): void => void (this.#probe = undefined);
-    this.#probe = pool.read({ sql: 'select 1' }).then(answered, answered);
-    return Promise.race([this.#probe, sleep(this.#runtime.clock, PROBE_PATIENCE_MS)]).then(
-      () => pool.reachable,
-    );
+    return this.embedded || this.#reachability.check();
   }
 
   status(): DatabaseStatus {

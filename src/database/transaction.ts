@@ -32,7 +32,7 @@ export interface Transaction {
   /** One statement with `$1` parameters, in this transaction. */
   query<Row = Record<string, unknown>>(sql: string, parameters?: readonly unknown[]): Promise<Row[]>;
 
-  /** Runs after the last flush, in order, inside the transaction. Throwing rolls everything back. */
+  /** Runs once the work's changes are written, in order, inside the transaction. Throwing rolls everything back. */
   beforeCommit(hook: () => Promise<unknown>): void;
 
   /** Runs once the commit is certain, outside the transaction. It is lost if the process dies first. */

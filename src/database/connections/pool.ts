@@ -35,11 +35,6 @@ export class Pool {
     this.#permits = new Semaphore(runtime.clock, options.size);
   }
 
-  /** Whether the last attempt to get a connection succeeded. */
-  get reachable(): boolean {
-    return this.#reachable;
-  }
-
   status(): PoolStatus {
     return { size: this.size, inUse: this.#permits.taken, waiting: this.#permits.waiting };
   }

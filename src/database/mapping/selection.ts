@@ -21,24 +21,32 @@ export class Selection {
   readonly view: KnownView;
   /** Hooks may depend on the caller, so they run for each one in its own scope. */
   readonly hasHooks: boolean;
+  /** Only MikroORM's flush can write it: it has hooks, or its columns are in several tables. */
+  readonly needsFlush: boolean;
   /** Only for a plain entity without hooks. */
   readonly convert: ((row: Row) => Fields) | undefined;
   readonly #em: EntityManager;
   readonly #condition: FilterQuery<object>;
   readonly #byKeys: Readonly<Record<Locking, string>>;
   readonly #builder: QueryBuilder<object>;
-  readonly #filterSql: string;
+  /** Every name in the joins and the WHERE that filter it. */
+  readonly #filterWords: ReadonlySet<string>;
 
   constructor(em: EntityManager, table: Table, condition: FilterQuery<object>, view: KnownView) {
     this.table = table;
     this.view = view;
-    this.hasHooks = Object.values(EventType).some((event) =>
-      em.getEventManager().hasListeners(event, table.meta),
+    const family = [...em.getMetadata().getAll().values()].filter(({ root }) => root === table.meta.root);
+    const events = em.getEventManager();
+    this.hasHooks = family.some((meta) =>
+      Object.values(EventType).some((event) => events.hasListeners(event, meta)),
     );
+    this.needsFlush = this.hasHooks || table.meta.inheritanceType === 'tpt';
     this.convert = this.hasHooks ? undefined : rowConverter(em, table.meta);
     this.#em = em;
     this.#condition = condition;
-    this.#filterSql = this.query().select(raw('1')).getFormattedQuery();
+    const filtered = this.query().select(raw('1')).getFormattedQuery();
+    const filterSql = filtered.slice(filtered.indexOf(` as "${ALIAS}"`));
+    this.#filterWords = new Set(filterSql.match(/"[^"]+"|\w+/g)?.map((word) => word.replaceAll('"', '')));
 
     const match = table.keyColumns.map(
       ({ quoted, type }, i) => `"${ALIAS}".${quoted} = wanted.k${i}::${type}`,
@@ -69,20 +77,19 @@ export class Selection {
   /** Whether writing this property might move a row out of the selection, as a soft delete does. */
   dependsOn(property: string): boolean {
     return (
-      this.table.meta.properties[property]?.fieldNames?.some((name) => this.#filterSql.includes(name)) ??
-      false
+      this.table.meta.properties[property]?.fieldNames?.some((name) => this.#filterWords.has(name)) ?? false
     );
   }
 
   /** The entity that `em` already has for this row, or else a new one. */
-  hydrate(em: EntityManager, row: Row): object {
+  hydrate(em: EntityManager, row: Row, refresh = false): object {
     const { meta } = this.table;
     const data = em
       .getDriver()
       .mapResult(row, meta, [], meta.inheritanceType === 'tpt' ? this.#builder : undefined);
     return em
       .getEntityFactory()
-      .create(meta.class, data as EntityData<object>, { merge: true, convertCustomTypes: true });
+      .create(meta.class, data as EntityData<object>, { merge: true, convertCustomTypes: true, refresh });
   }
 
   #forEachKey(lookup: string): string {

@@ -4,6 +4,7 @@ import {
   type EntityMetadata,
   type EntityProperty,
   helper,
+  type Platform,
   type PrimaryKeyProp,
   Reference,
   Utils,
@@ -53,23 +54,16 @@ export class Snapshots {
   }
 
   take(entity: object): Fields {
-    const snapshot: Fields = {};
-    for (const prop of this.#properties) {
-      const value = (entity as Fields)[prop.name];
-      snapshot[prop.name] =
-        typeof value === 'object' && value !== null ? copyProperty(prop, value, entity) : value;
-    }
-    return snapshot;
+    return copyFields(this.#properties, entity, entity, keyFields);
   }
 
   restore(entity: object, snapshot: Fields, em: EntityManager): void {
-    const data: Fields = {};
-    for (const prop of this.#properties) {
-      if (prop.primary || prop.persist === false) continue;
-      const value = snapshot[prop.name] ?? null;
-      if (typeof value !== 'object' || value === null) data[prop.name] = value;
-      else if (isToOne(prop) && !prop.mapToPk) data[prop.name] = Utils.extractPK(value, prop.targetMeta);
-      else data[prop.name] = copyProperty(prop, value, entity);
+    const stored = this.#properties.filter((prop) => !prop.primary && prop.persist !== false);
+    const data = copyFields(stored, snapshot, entity, (key, prop) => Utils.extractPK(key, prop.targetMeta));
+    for (const { name, kind } of stored) {
+      data[name] ??= null;
+      // The hydrator would fill in the embeddable that is there, and keep what the snapshot lacks.
+      if (kind === 'embedded') (entity as Fields)[name] = undefined;
     }
     em.config.getHydrator(em.getMetadata()).hydrate(entity, this.#meta, data, em.getEntityFactory(), 'full');
   }
@@ -95,17 +89,39 @@ export function toPlain(value: unknown): unknown {
 
 function unwrapOrmObject(value: object): unknown {
   if (Utils.isEntity(value, true)) return snapshotOf(Reference.unwrapReference(value));
-  // An embeddable.
-  return Utils.isPlainObject(value) ? toPlain({ ...(value as Fields) }) : value;
+  const { __meta: meta } = value as { __meta?: EntityMetadata };
+  return meta?.embeddable ? copyFields(snapshotProperties(meta), value, value, keyFields) : value;
 }
 
-function copyProperty(prop: EntityProperty, value: object, owner: object): unknown {
-  if (isToOne(prop) && !prop.mapToPk) return keyFields(Reference.unwrapReference(value));
+type CopyRelation = (target: object, prop: EntityProperty) => unknown;
+
+function copyFields(
+  properties: readonly EntityProperty[],
+  source: object,
+  owner: object,
+  relation: CopyRelation,
+): Fields {
+  const copy: Fields = {};
+  for (const prop of properties) {
+    const value = (source as Fields)[prop.name];
+    copy[prop.name] =
+      typeof value === 'object' && value !== null ? copyProperty(prop, value, owner, relation) : value;
+  }
+  return copy;
+}
+
+function copyProperty(prop: EntityProperty, value: object, owner: object, relation: CopyRelation): unknown {
+  if (isToOne(prop) && !prop.mapToPk) return relation(Reference.unwrapReference(value), prop);
+  if (prop.kind === 'embedded') {
+    const copyOne = (item: object): Fields =>
+      copyFields(snapshotProperties(prop.targetMeta!), item, owner, relation);
+    return Array.isArray(value) ? value.map(copyOne) : copyOne(value);
+  }
   if (Utils.isScalarReference(value)) return toPlain(value.unwrap());
   const copy = toPlain(value);
   if (copy !== value || !prop.customType) return copy;
   // An instance of the user's own class, which only its type knows how to make.
-  const platform = helper(owner).__platform;
+  const { __platform: platform } = owner as { __platform: Platform };
   return prop.customType.convertToJSValue(prop.customType.convertToDatabaseValue(value, platform), platform);
 }
 

@@ -19,13 +19,24 @@ export interface Table {
   readonly keyColumns: readonly Column[];
   /** One for each key column; where a relation is part of the key, its target's own key. */
   readonly keyProperties: readonly EntityProperty[];
+  /** Triggers, generated columns or formulas: any write may change values that it doesn't name. */
+  readonly computes: boolean;
+  /** Properties whose columns round what they are given. */
+  readonly rounded: readonly string[];
 }
 
+// 17 in tgtype is a row trigger on UPDATE.
 const COLUMN_TYPES = `
-  select wanted.name as table, attname as name, format_type(coalesce(nullif(typbasetype, 0), atttypid), -1) as type
+  select wanted.name as table, attname as name, format_type(coalesce(nullif(typbasetype, 0), atttypid), -1) as type,
+    exists (select from pg_trigger where tgrelid = attrelid and not tgisinternal and tgtype & 17 = 17) as triggered
   from unnest($1::text[]) as wanted(name)
   join pg_attribute on attrelid = to_regclass(wanted.name) and attnum > 0 and not attisdropped
   join pg_type on pg_type.oid = atttypid`;
+
+interface FoundColumn extends Omit<Column, 'quoted'> {
+  readonly table: string;
+  readonly triggered: boolean;
+}
 
 /** Reports every table and column that an entity maps and the database lacks. */
 export async function inspectTables(runner: Runner, entities: readonly EntityMetadata[]): Promise<Table[]> {
@@ -33,17 +44,31 @@ export async function inspectTables(runner: Runner, entities: readonly EntityMet
     (meta) => meta.tableName && !meta.virtual && !meta.embeddable && meta.schema !== '*',
   );
   const { rows } = await runner.run({ sql: COLUMN_TYPES, parameters: [[...new Set(stored.map(tableName))]] });
-  const found = Map.groupBy(rows as { table: string; name: string; type: string }[], ({ table }) => table);
+  const found = Map.groupBy(rows as unknown as FoundColumn[], ({ table }) => table);
 
   const tables = stored.map((meta): Table => {
     const columns = new Map<string, Column>();
-    for (const { name, type } of found.get(tableName(meta)) ?? []) {
+    const described = found.get(tableName(meta)) ?? [];
+    for (const { name, type } of described) {
       columns.set(name, { name, type, quoted: pg.escapeIdentifier(name) });
     }
     const keyColumns = meta
       .getPrimaryProps()
       .flatMap(({ fieldNames }) => fieldNames.flatMap((name) => columns.get(name) ?? []));
-    return { meta, name: tableName(meta), columns, keyColumns, keyProperties: meta.getPrimaryProps(true) };
+    const rounds = ({ fieldNames }: EntityProperty): boolean =>
+      /^(numeric|real)$/.test(columns.get(fieldNames?.[0] ?? '')?.type ?? '');
+    const computes =
+      described.some(({ triggered }) => triggered) ||
+      meta.props.some((prop) => !prop.primary && (prop.generated || prop.formula || prop.returning));
+    return {
+      meta,
+      name: tableName(meta),
+      columns,
+      keyColumns,
+      keyProperties: meta.getPrimaryProps(true),
+      computes,
+      rounded: meta.props.filter(rounds).map(({ name }) => name),
+    };
   });
 
   const problems = tables.flatMap(missingParts);

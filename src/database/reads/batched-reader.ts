@@ -11,9 +11,11 @@ import { POSITION, type Selection } from '../mapping/selection.ts';
 import { type Fields, snapshotOf } from '../mapping/snapshot.ts';
 import type { Resources } from '../resources.ts';
 import { Session } from '../writes/session.ts';
+import type { QueryText } from './query-texts.ts';
 import type { Found, Reader } from './reader.ts';
 
 interface WaitingRead extends Waiter {
+  readonly selection: Selection;
   /** A key, or a query's text. Equal ones are asked once. */
   readonly question: string;
   resolve(found: Found): void;
@@ -24,8 +26,8 @@ type Ask = (selection: Selection, questions: readonly string[]) => Statement;
 /** Reads that wait together, from any requests, share one query. Nothing is kept afterwards. */
 export class BatchedReader implements Reader {
   readonly #resources: Resources;
-  readonly #byKey: Batcher<Selection, WaitingRead>;
-  readonly #bySql: Batcher<Selection, WaitingRead>;
+  readonly #byKey: Batcher<string, WaitingRead>;
+  readonly #bySql: Batcher<string, WaitingRead>;
 
   constructor(resources: Resources) {
     this.#resources = resources;
@@ -36,11 +38,11 @@ export class BatchedReader implements Reader {
   }
 
   async byKey(selection: Selection, key: RowKey): Promise<Fields | null> {
-    return (await this.#read(this.#byKey, selection, key)).snapshots[0] ?? null;
+    return (await this.#read(this.#byKey, selection.id, selection, key)).snapshots[0] ?? null;
   }
 
-  bySql(selection: Selection, sql: string): Promise<Found> {
-    return this.#read(this.#bySql, selection, sql);
+  bySql(selection: Selection, { sql, shape }: QueryText): Promise<Found> {
+    return this.#read(this.#bySql, shape, selection, sql);
   }
 
   runner(settings: View['settings']): Runner {
@@ -56,17 +58,23 @@ export class BatchedReader implements Reader {
     };
   }
 
-  #read(batcher: Batcher<Selection, WaitingRead>, selection: Selection, question: string): Promise<Found> {
+  #read(
+    batcher: Batcher<string, WaitingRead>,
+    group: string,
+    selection: Selection,
+    question: string,
+  ): Promise<Found> {
     const found = new Promise<Found>((resolve, reject) =>
-      batcher.add(selection, { question, resolve, reject }),
+      batcher.add(group, { selection, question, resolve, reject }),
     );
     return selection.hasHooks ? found.then(({ rows }) => this.#loadWithHooks(selection, rows)) : found;
   }
 
-  #batcher(limits: { maxSize: number; concurrency: number }, ask: Ask): Batcher<Selection, WaitingRead> {
+  #batcher(limits: { maxSize: number; concurrency: number }, ask: Ask): Batcher<string, WaitingRead> {
     return new Batcher({
       ...limits,
-      run: (reads, selection) => {
+      run: (reads) => {
+        const [{ selection }] = reads as [WaitingRead];
         this.#resources.runtime.events.emit('database.batch', { kind: 'read', size: reads.length });
         return isolateFailures(reads, (part) => this.#answer(selection, part, ask));
       },

@@ -18,14 +18,14 @@ export async function find(
   { orderBy = {}, limit }: FindOptions<object>,
 ): Promise<Fields[]> {
   if (limit === 0) return [];
-  const sql = texts.get(selection, ['find', where, orderBy, limit], () =>
+  const text = texts.get(selection, ['find', where, orderBy, limit], () =>
     selection
       .query(where)
       .orderBy(orderBy)
       .limit(limit ?? MAX_ROWS_WITHOUT_LIMIT + 1)
       .getFormattedQuery(),
   );
-  const { snapshots } = await reader.bySql(selection, sql);
+  const { snapshots } = await reader.bySql(selection, text);
   if (limit !== undefined || snapshots.length <= MAX_ROWS_WITHOUT_LIMIT) return snapshots;
   const { className } = selection.table.meta;
   throw new UsageError(

@@ -67,7 +67,7 @@ export async function readPage(
   const columns = sortColumns(selection.table, by);
   const descending = direction === 'desc';
 
-  const sql = texts.get(selection, ['page', where, by, descending, first, after], () => {
+  const text = texts.get(selection, ['page', where, by, descending, first, after], () => {
     const names = columns.map(({ quoted }) => `"${ALIAS}".${quoted}`);
     const query = selection.query(where);
     if (after != null) {
@@ -87,7 +87,7 @@ export async function readPage(
       .getFormattedQuery();
   });
 
-  const { rows, snapshots } = await reader.bySql(selection, sql).catch((error: unknown) => {
+  const { rows, snapshots } = await reader.bySql(selection, text).catch((error: unknown) => {
     throw after != null && isBadValue(error) ? badCursor() : error;
   });
   return new Page(snapshots.slice(0, first), (index) => encodeCursor(rows[index] as Row, columns), {
@@ -100,10 +100,10 @@ function sortColumns({ meta, columns, keyColumns }: Table, by: readonly string[]
   if (by.length === 0) return keyColumns;
   const leading = by.flatMap((name) => {
     const prop = meta.properties[name];
-    if (prop && !prop.nullable && !prop.formula)
+    if (prop && !prop.nullable && prop.fieldNames.every((field) => columns.has(field)))
       return prop.fieldNames.map((field) => columns.get(field) as Column);
     throw new UsageError(
-      `db.page() sorts by columns that are never null, which ${meta.className}.${name} is not.`,
+      `db.page() sorts by columns of the entity's own table that are never null, which ${meta.className}.${name} is not.`,
     );
   });
   return [...new Set([...leading, ...keyColumns])];

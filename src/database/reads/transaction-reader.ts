@@ -3,6 +3,7 @@ import type { RowKey } from '../mapping/row-key.ts';
 import type { Selection } from '../mapping/selection.ts';
 import { type Fields, snapshotOf } from '../mapping/snapshot.ts';
 import type { Attempt } from '../writes/attempt.ts';
+import type { QueryText } from './query-texts.ts';
 import type { Found, Reader } from './reader.ts';
 
 /** Reads that see what their unit of work has changed so far. */
@@ -17,7 +18,7 @@ export class TransactionReader implements Reader {
     return (await this.#read(selection, selection.byKeys([key], 'none'))).snapshots[0] ?? null;
   }
 
-  bySql(selection: Selection, sql: string): Promise<Found> {
+  bySql(selection: Selection, { sql }: QueryText): Promise<Found> {
     return this.#read(selection, { sql });
   }
 

@@ -4,9 +4,10 @@ import { runInScope, type Scope } from '../../core/scope.ts';
 import { bindEntityManager } from '../bind-entity-manager.ts';
 import type { Row } from '../connections/driver.ts';
 import type { KnownView } from '../mapping/view.ts';
-import { type Key, parseKey } from '../mapping/row-key.ts';
+import { type Key, keyOf, parseKey, type RowKey } from '../mapping/row-key.ts';
 import type { Selection } from '../mapping/selection.ts';
 import type { Fields } from '../mapping/snapshot.ts';
+import type { Table } from '../mapping/table.ts';
 import type { Resources } from '../resources.ts';
 import { enforceRules } from '../rules/entity-rules.ts';
 import type { Transaction } from '../transaction.ts';
@@ -66,8 +67,11 @@ export class Attempt implements Transaction {
   async run<T>(scope: Scope, work: () => Promise<T>): Promise<T> {
     const inside = async (): Promise<T> => {
       const result = await work();
+      while (!this.#doomedBy && this.#beforeCommit.length > 0) {
+        for (const hook of this.#beforeCommit.splice(0)) await hook();
+        await this.#em.flush();
+      }
       if (this.#doomedBy) throw this.#doomedBy.error;
-      for (const hook of this.#beforeCommit) await hook();
       return result;
     };
     const result = await this.session
@@ -105,9 +109,7 @@ export class Attempt implements Transaction {
   }
 
   async get<Entity extends object>(entity: EntityName<Entity>, id: Key): Promise<Entity | null> {
-    const { em } = this;
-    const selection = await this.resources.catalog.select(entity, this.view);
-    const key = parseKey(selection.table, id, em.getPlatform());
+    const { selection, key } = await this.#locate(entity, id, this.view);
     const row =
       key === undefined ? undefined : (await this.session.run(selection.byKeys([key], 'none'))).rows[0];
     return row ? ((await this.load(selection, row)) as Entity) : null;
@@ -118,9 +120,7 @@ export class Attempt implements Transaction {
     id: Key,
     view = this.view,
   ): Promise<Entity | null> {
-    const { em } = this;
-    const selection = await this.resources.catalog.select(entity, view);
-    const key = parseKey(selection.table, id, em.getPlatform());
+    const { selection, key } = await this.#locate(entity, id, view);
     const row = key === undefined ? undefined : await this.held.lock(selection, key);
     if (!row) return null;
     const loaded = await this.load(selection, row);
@@ -128,11 +128,17 @@ export class Attempt implements Transaction {
     return loaded as Entity;
   }
 
-  /** An entity that is already loaded keeps the values that the work has seen and set. */
   async load(selection: Selection, row: Row): Promise<object> {
     const entity = selection.hydrate(this.#em, row);
     if (selection.hasHooks) await this.#em.getUnitOfWork().dispatchOnLoadEvent();
     return entity;
+  }
+
+  /** For entities that have just been written, and whose rows the database may have changed further. */
+  async reread(table: Table, entities: readonly object[]): Promise<void> {
+    const selection = this.resources.catalog.selectAll(table.meta);
+    const { rows } = await this.session.run(selection.byKeys(entities.map(keyOf), 'none'));
+    for (const row of rows) selection.hydrate(this.#em, row, true);
   }
 
   create<Entity extends object>(entity: EntityName<Entity>, data: RequiredEntityData<Entity>): Entity {
@@ -184,5 +190,17 @@ export class Attempt implements Transaction {
   afterCommit(hook: () => void): void {
     this.session.assertOpen();
     this.#afterCommit.push(hook);
+  }
+
+  async #locate(
+    entity: EntityName,
+    id: Key,
+    view: KnownView,
+  ): Promise<{ selection: Selection; key: RowKey | undefined }> {
+    const { em } = this;
+    const selection = await this.resources.catalog.select(entity, view);
+    // The row may be one that this work has created or removed.
+    if (em.getUnitOfWork().shouldAutoFlush(selection.table.meta)) await em.flush();
+    return { selection, key: parseKey(selection.table, id, em.getPlatform()) };
   }
 }

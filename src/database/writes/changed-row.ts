@@ -27,6 +27,11 @@ export class ChangedRow {
     this.#snapshot = snapshotOf(entity);
   }
 
+  /** As the last change that succeeded left it. */
+  get snapshot(): Fields {
+    return this.#snapshot;
+  }
+
   /** Throws only where the change did something that can't be undone; the transaction must then roll back. */
   apply(change: Change, scope: Scope, finish?: () => void): ChangeResult {
     const { entity } = this;
@@ -35,6 +40,7 @@ export class ChangedRow {
     try {
       runInScope({ ...scope, transaction: INSIDE_CHANGE }, () => {
         returned = change(entity as never);
+        this.#resolveKeys();
         finish?.();
       });
       result = { snapshot: (this.#snapshot = snapshotOf(entity)) };
@@ -73,6 +79,18 @@ export class ChangedRow {
   saved(): Fields {
     this.pending = undefined;
     return (this.#snapshot = snapshotOf(this.entity));
+  }
+
+  /** A relation may have been given a key or a snapshot, as a flush allows. */
+  #resolveKeys(): void {
+    for (const prop of helper(this.entity).__meta.relations) {
+      const given = this.entity[prop.name];
+      if (given == null || !isToOne(prop) || prop.mapToPk || Utils.isEntity(given, true)) continue;
+      const key = Utils.extractPK(given, prop.targetMeta) as never;
+      this.entity[prop.name] = this.#em.getReference(prop.targetMeta!.class, key, {
+        wrapped: Boolean(prop.ref),
+      });
+    }
   }
 }
 

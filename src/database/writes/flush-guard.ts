@@ -7,6 +7,7 @@ import { enforceRules, rulesOf } from '../rules/entity-rules.ts';
 export interface FlushChecker {
   /** Throws unless the rows are locked and still as they were loaded. */
   holdUnchanged(entities: readonly object[]): Promise<void>;
+  trust(entity: object): void;
 }
 
 /** A MikroORM subscriber for the entity managers of units of work. */
@@ -55,6 +56,8 @@ export class FlushGuard {
     );
 
     for (const { entity, type, payload } of changeSets) {
+      // From its write until the commit, the row is ours.
+      checker.trust(entity);
       if (type === ChangeSetType.DELETE || type === ChangeSetType.DELETE_EARLY || !rulesOf(entity)) continue;
       const stamped = enforceRules(entity, {
         created: type === ChangeSetType.CREATE,

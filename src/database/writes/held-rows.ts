@@ -2,6 +2,7 @@ import { helper, Utils } from '@mikro-orm/core';
 import type { Row } from '../connections/driver.ts';
 import { keyOf, type RowKey, rowName } from '../mapping/row-key.ts';
 import { POSITION, type Selection } from '../mapping/selection.ts';
+import type { Fields } from '../mapping/snapshot.ts';
 import type { Resources } from '../resources.ts';
 import { type FlushChecker, storedState } from './flush-guard.ts';
 import { RowChanged } from './retry-policy.ts';
@@ -78,8 +79,8 @@ export class HeldRows implements FlushChecker {
   }
 
   #needsCheck(entity: object): boolean {
-    // What was never read, such as a reference or our own insert, can't be stale.
-    if (this.#trusted.has(entity) || !this.#resources.flushGuard.firstSeen(entity)) return false;
+    // A bare reference was never read, so it can't be stale.
+    if (this.#trusted.has(entity) || !helper(entity).__initialized) return false;
     return !this.#lockedFirst.has(
       rowName(this.#resources.catalog.selectAll(helper(entity).__meta).table, keyOf(entity)),
     );
@@ -98,9 +99,18 @@ export class HeldRows implements FlushChecker {
   #assertUnchanged(entity: object, lockedRow: Row): void {
     const { catalog, em, flushGuard } = this.#resources;
     const scratch = em.fork({ disableContextResolution: true });
-    const now = storedState(scratch, catalog.selectAll(helper(entity).__meta).hydrate(scratch, lockedRow));
-    for (const [name, seen] of Object.entries(flushGuard.firstSeen(entity) ?? {})) {
-      if (seen !== undefined && name in now && !Utils.equals(seen, now[name])) this.#changed(entity);
+    const fresh = catalog.selectAll(helper(entity).__meta).hydrate(scratch, lockedRow);
+    const firstSeen = flushGuard.firstSeen(entity);
+    const [loaded, freshlyLoaded] = [entity, fresh].map(
+      (each) => helper(each).__originalEntityData as Fields | undefined,
+    );
+
+    for (const [name, now] of Object.entries(storedState(scratch, fresh))) {
+      // A property that was loaded later, such as a lazy one, is only in MikroORM's record, and in its form.
+      const late = firstSeen?.[name] === undefined;
+      const seen = late ? loaded?.[name] : firstSeen[name];
+      if (seen === undefined || Utils.equals(seen, now)) continue;
+      if (!late || !Utils.equals(seen, freshlyLoaded?.[name])) this.#changed(entity);
     }
   }
 

@@ -3,6 +3,7 @@ import { helper, isRaw } from '@mikro-orm/core';
 import { notFound } from '../../core/breakwater-error.ts';
 import type { Scope } from '../../core/scope.ts';
 import type { Row } from '../connections/driver.ts';
+import { isBadValue } from '../connections/failures.ts';
 import type { Waiter } from '../isolate-failures.ts';
 import type { RowKey } from '../mapping/row-key.ts';
 import { POSITION, type Selection } from '../mapping/selection.ts';
@@ -27,6 +28,8 @@ interface Target {
   /** The last update that succeeded on the row and isn't written yet. */
   last?: WaitingUpdate;
   maybeHidden?: boolean;
+  /** The database may store something else than it is given, so only it knows the row's next state. */
+  needsRereading?: boolean;
 }
 
 /** Applies waiting updates in order, inside one attempt. Nobody is told anything until it has committed. */
@@ -37,20 +40,17 @@ export class UpdateBatch {
   readonly #rows = new Map<RowKey, Row | 'locked'>();
   readonly #targets = new Map<object, Target>();
   readonly #targetsByKey = new Map<RowKey, Target>();
-  /** A later change must see what the database computes from an earlier one. */
-  readonly #hasGeneratedColumns: boolean;
 
   constructor(attempt: Attempt, selection: Selection) {
     this.#attempt = attempt;
     this.#selection = selection;
-    this.#hasGeneratedColumns = selection.table.meta.props.some(
-      (prop) => !prop.primary && (prop.generated || prop.returning),
-    );
   }
 
   async lockFreeRows(keys: readonly RowKey[]): Promise<void> {
     const { session } = this.#attempt;
-    const { rows } = await session.run(this.#selection.byKeys(keys, 'skip'));
+    const { rows } = await session.run(this.#selection.byKeys(keys, 'skip')).catch((error: unknown) => {
+      throw isBadValue(error) ? this.#notFound() : error;
+    });
     for (const row of rows) this.#rows.set(keys[row[POSITION] as number] as RowKey, row);
     if (rows.length === keys.length) return;
 
@@ -67,44 +67,41 @@ export class UpdateBatch {
   async apply(updates: readonly WaitingUpdate[]): Promise<void> {
     for (const update of updates) {
       const row = this.#rows.get(update.key);
-      if (row === undefined)
-        this.outcomes.set(update, { error: notFound(this.#selection.table.meta.className) });
+      const target = this.#targetsByKey.get(update.key);
+      if (target?.needsRereading) await this.#write();
+
+      if (row === undefined) this.outcomes.set(update, { error: this.#notFound() });
       else if (row === 'locked') this.outcomes.set(update, row);
-      else if (this.#selection.hasHooks)
-        await update.context.runInAsyncScope(() => this.#applyWithHooks(update, row));
-      else if (this.#applyDeferred(update, row)) await this.#write();
+      else if (target?.maybeHidden) this.outcomes.set(update, 'again');
+      else if (this.#selection.needsFlush) await this.#applyAndFlush(update, row, target);
+      else this.#applyDeferred(update, row, target);
     }
     await this.#write();
   }
 
-  /** True where the database must work something out before the row's next change. */
-  #applyDeferred(update: WaitingUpdate, stored: Row): boolean {
-    const target =
-      this.#targetsByKey.get(update.key) ??
-      this.#track(update.key, this.#selection.hydrate(this.#attempt.em, stored));
-    if (!this.#change(update, target)) return false;
-    const payload = target.row.pending?.payload ?? {};
-    for (const name in payload) target.maybeHidden ||= this.#selection.dependsOn(name);
-    return this.#hasGeneratedColumns || Object.values(payload).some(isRaw);
+  #applyDeferred(update: WaitingUpdate, stored: Row, known: Target | undefined): void {
+    const target = known ?? this.#track(update.key, this.#selection.hydrate(this.#attempt.em, stored));
+    if (this.#change(update, target, target.row.prepare))
+      this.#noteWrite(target, target.row.pending?.payload);
   }
 
   /** Hooks run in MikroORM's flush, so each update gets a flush of its own, though still no commit. */
-  #applyWithHooks(update: WaitingUpdate, stored: Row): Promise<void> {
+  #applyAndFlush(update: WaitingUpdate, stored: Row, known: Target | undefined): Promise<void> {
     const attempt = this.#attempt;
-    return attempt.within(update.scope, async () => {
-      const target =
-        this.#targetsByKey.get(update.key) ??
-        this.#track(update.key, await attempt.load(this.#selection, stored));
-      const { entity } = target.row;
-      const before = { ...helper(entity).__originalEntityData };
+    const apply = async (): Promise<void> => {
+      const target = known ?? this.#track(update.key, await attempt.load(this.#selection, stored));
+      const wrapped = helper(target.row.entity);
+      const before = { ...wrapped.__originalEntityData };
       if (!this.#change(update, target)) return;
       await attempt.em.flush();
-      const written = attempt.em
-        .getComparator()
-        .diffEntities(helper(entity).__meta.class, before, helper(entity).__originalEntityData ?? {});
-      target.maybeHidden = Object.keys(written).some((name) => this.#selection.dependsOn(name));
-      this.#finish(target);
-    });
+      const comparator = attempt.em.getComparator();
+      this.#noteWrite(
+        target,
+        comparator.diffEntities(wrapped.__meta.class, before, wrapped.__originalEntityData ?? {}),
+      );
+      await this.#finish([target]);
+    };
+    return update.context.runInAsyncScope(() => attempt.within(update.scope, apply));
   }
 
   #track(key: RowKey, entity: object): Target {
@@ -116,34 +113,51 @@ export class UpdateBatch {
     return target;
   }
 
-  #change(update: WaitingUpdate, target: Target): boolean {
+  #change(update: WaitingUpdate, target: Target, finish?: () => void): boolean {
     const { row } = target;
-    if (target.maybeHidden) {
-      this.outcomes.set(update, 'again');
-      return false;
-    }
-    const finish = this.#selection.hasHooks ? undefined : row.prepare;
+    const before = row.snapshot;
     const result = update.context.runInAsyncScope(() => row.apply(update.change, update.scope, finish));
     row.refuseChangesToOthers();
     this.outcomes.set(update, result);
-    if ('snapshot' in result) target.last = update;
-    return 'snapshot' in result;
+    if ('error' in result) return false;
+    target.last = update;
+    target.needsRereading ||= this.#selection.table.rounded.some(
+      (name) => before[name] !== result.snapshot[name],
+    );
+    return true;
   }
 
-  async #write(): Promise<void> {
-    const changed = [...this.#targets.values()].filter(({ row }) => row.pending);
-    await this.#attempt.writeUpdates(changed.flatMap(({ row }) => row.pending ?? []));
-    for (const target of changed) {
-      const { entity } = target.row;
-      helper(entity).__originalEntityData = this.#attempt.em.getComparator().prepareEntity(entity);
-      this.#finish(target);
+  #noteWrite(target: Target, written: Fields = {}): void {
+    for (const name in written) {
+      target.maybeHidden ||= this.#selection.dependsOn(name);
+      target.needsRereading ||= this.#selection.table.computes || isRaw(written[name]);
     }
   }
 
+  async #write(): Promise<void> {
+    const { em, writeUpdates } = this.#attempt;
+    const changed = [...this.#targets.values()].filter(
+      ({ row, needsRereading }) => row.pending ?? needsRereading,
+    );
+    await writeUpdates(changed.flatMap(({ row }) => row.pending ?? []));
+    for (const { row } of changed)
+      helper(row.entity).__originalEntityData = em.getComparator().prepareEntity(row.entity);
+    await this.#finish(changed);
+  }
+
   /** Only a row's last snapshot gets the new version: the earlier ones show states that it doesn't stand for. */
-  #finish(target: Target): void {
-    const snapshot = target.row.saved();
-    if (target.last) this.outcomes.set(target.last, { snapshot });
-    target.last = undefined;
+  async #finish(written: readonly Target[]): Promise<void> {
+    const unsure = written.filter(({ needsRereading }) => needsRereading).map(({ row }) => row.entity);
+    if (unsure.length > 0) await this.#attempt.reread(this.#selection.table, unsure);
+    for (const target of written) {
+      const snapshot = target.row.saved();
+      if (target.last) this.outcomes.set(target.last, { snapshot });
+      target.last = undefined;
+      target.needsRereading = false;
+    }
+  }
+
+  #notFound(): Error {
+    return notFound(this.#selection.table.meta.className);
   }
 }

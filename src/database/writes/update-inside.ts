@@ -1,4 +1,4 @@
-import type { EntityName } from '@mikro-orm/core';
+import { type EntityName, helper } from '@mikro-orm/core';
 import { notFound } from '../../core/breakwater-error.ts';
 import type { Scope } from '../../core/scope.ts';
 import type { KnownView } from '../mapping/view.ts';
@@ -15,8 +15,6 @@ export async function updateInside(
   change: Change,
 ): Promise<Fields> {
   const { em } = attempt;
-  // The row may be one that this work has created, and not yet written.
-  if (em.getUnitOfWork().getPersistStack().size > 0) await em.flush();
   const locked = await attempt.lock<object>(entity, id, view);
   if (!locked) throw notFound(em.getMetadata().get(entity).className);
 
@@ -26,5 +24,7 @@ export async function updateInside(
   );
   if ('error' in result) throw result.error;
   await em.flush();
+  const { table } = attempt.resources.catalog.selectAll(helper(locked).__meta);
+  if (table.computes || table.rounded.length > 0) await attempt.reread(table, [locked]);
   return row.saved();
 }

@@ -6,7 +6,6 @@ import { columnText, keyOf, keyParameters } from '../mapping/row-key.ts';
 import { POSITION } from '../mapping/selection.ts';
 import { type Fields, isToOne } from '../mapping/snapshot.ts';
 import type { Column, Table } from '../mapping/table.ts';
-import { RowChanged } from './retry-policy.ts';
 
 export type Update = ChangeSet<Fields>;
 export type WriteUpdates = (updates: Update[]) => Promise<void>;
@@ -18,7 +17,14 @@ export type WriteUpdates = (updates: Update[]) => Promise<void>;
  */
 export function takeOverUpdates(em: EntityManager, runner: Runner, catalog: Catalog): WriteUpdates {
   const persister = em.getUnitOfWork().getChangeSetPersister();
-  const writeWithOrm = persister.executeUpdates.bind(persister);
+  const original = persister.executeUpdates.bind(persister);
+  const writeWithOrm: typeof original = (updates, batched, options, withSchema) => {
+    // The rows are locked and already compared. MikroORM's own check of the version could only raise false
+    // alarms, as after our own triggers or on microseconds; without one it skips the check and reads the new one back.
+    for (const { entity, meta } of updates as Update[])
+      if (meta.ownsVersionProperty()) entity[meta.versionProperty] = undefined;
+    return original(updates, batched, options, withSchema);
+  };
 
   const write: WriteUpdates = async (updates) => {
     const byColumns = Map.groupBy(updates, (update) => (isPlain(update) ? shapeOf(update) : undefined));
@@ -42,7 +48,6 @@ function isPlain({ meta, payload, schema }: Update): boolean {
   if (meta.inheritanceType === 'tpt' || meta.concurrencyCheckKeys.size > 0) return false;
   // The same entity in another schema, as `em.fork({ schema })` gives.
   if ((schema ?? 'public') !== (meta.schema ?? 'public')) return false;
-  if (meta.properties[meta.versionProperty]?.runtimeType === 'Date') return false;
   return Object.entries(payload).every(([name, value]) => {
     const prop = meta.properties[name];
     if (!prop || prop.primary || prop.version || prop.fieldNames.length !== 1) return false;
@@ -54,7 +59,6 @@ function isPlain({ meta, payload, schema }: Update): boolean {
 async function writePlain(em: EntityManager, runner: Runner, table: Table, updates: Update[]): Promise<void> {
   const { meta } = table;
   const changed = Object.keys((updates[0] as Update).payload);
-  const version = meta.properties[meta.versionProperty];
   const returned = meta.props.filter(
     (prop) => !prop.primary && (prop.version || prop.generated || prop.returning),
   );
@@ -69,11 +73,14 @@ async function writePlain(em: EntityManager, runner: Runner, table: Table, updat
       updates.map(({ entity }) => keyOf(entity)),
     ),
     ...changed.map((name) => updates.map(({ payload }) => text(payload[name]))),
-    ...(version ? [updates.map(({ entity }) => text(entity[version.name]))] : []),
   ];
   const sql = updateStatement(table, changed, returned);
   const { rows } = await runner.run({ sql, parameters, reused: true });
-  if (rows.length < updates.length) throw new RowChanged(`A ${meta.className} was changed by somebody else.`);
+  if (rows.length < updates.length) {
+    throw new Error(
+      `The database updated no row for a ${meta.className}: it is gone, or a trigger or a policy refused.`,
+    );
+  }
 
   const persister = em.getUnitOfWork().getChangeSetPersister();
   for (const { [POSITION]: position, ...row } of rows) {
@@ -99,11 +106,11 @@ function updateStatement(
   const conditions = keyColumns.map((column) => `target.${column.quoted} = any(array[${input(column)}])`);
   const assignments = changed.map(columnOf).map((column) => `${column.quoted} = ${input(column)}`);
   if (meta.versionProperty) {
-    const column = columnOf(meta.versionProperty);
-    const expected = input(column);
+    const { quoted, type } = columnOf(meta.versionProperty);
     // A version can be null in rows that another program inserted.
-    conditions.push(`(${expected} is null or target.${column.quoted} = ${expected})`);
-    assignments.push(`${column.quoted} = coalesce(target.${column.quoted}, 0) + 1`);
+    assignments.push(
+      `${quoted} = ${type.startsWith('timestamp') ? 'clock_timestamp()' : `coalesce(target.${quoted}, 0) + 1`}`,
+    );
   }
   const outputs = returned.map(({ name }) => `, target.${columnOf(name).quoted}`).join('');
   return `update ${table.name} as target set ${assignments.join(', ')}

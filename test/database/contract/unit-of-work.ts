@@ -172,6 +172,25 @@ export function unitOfWorkContract(opened: Opened) {
     expect(calls).toEqual([5, 'after']);
   });
 
+  test('what a hook changes before the commit is written too', async () => {
+    const id = await newAccount();
+    await opened.db.unitOfWork(async (tx) => {
+      const account = (await tx.get(Account, id))!;
+      tx.beforeCommit(async () => (account.balance = 7));
+    });
+    expect(await balanceOf(id)).toBe(7);
+  });
+
+  test('a row that the work has created or removed is found, or not, at once', async () => {
+    const id = randomUUID();
+    await opened.db.unitOfWork(async (tx) => {
+      const owner = tx.create(Owner, { id, name: '' });
+      expect(await tx.lock(Owner, id)).toBe(owner);
+      tx.remove(owner);
+      expect(await tx.get(Owner, id)).toBeNull();
+    });
+  });
+
   test('an invariant also guards a unit of work', async () => {
     const work = opened.db.unitOfWork((tx) => tx.create(Account, { balance: -1 }));
     await expect(work).rejects.toMatchObject({ code: 'OVERDRAWN' });

@@ -59,6 +59,18 @@ export function updatesContract(opened: Opened) {
     });
   });
 
+  test('a relation can be set from a key or from a snapshot', async () => {
+    const { db } = opened;
+    const id = await insert(db, 'account', { balance: 0 });
+    const owners = await Promise.all(times(2, () => insert(db, 'owner', { id: randomUUID(), name: '' })));
+    for (const [i, given] of [owners[0], await db.get(Owner, owners[1])].entries()) {
+      expect((await db.update(Account, id, (account) => (account.owner = given))).owner).toEqual({
+        id: owners[i],
+      });
+      expect((await stored(db, 'account', id)).owner_id).toBe(owners[i]);
+    }
+  });
+
   test('an invariant is checked after each change, not only on the final state', async () => {
     const id = await insert(opened.db, 'account', { balance: 0 });
     expect(await Promise.allSettled([add(id, -5), add(id, 5)])).toMatchObject([
