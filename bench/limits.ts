@@ -1,7 +1,7 @@
 // How fast each hostile request is refused, and what a flood of distinct queries leaves in memory.
 import { Pool } from 'undici';
 import { hostileRequests } from '../test/gateway/support/hostile-requests.ts';
-import { startGatewayProcess } from './support/gateway-process.ts';
+import { startGatewayProcess } from './harness/gateway-process.ts';
 
 const TARGET_MS = 100;
 const RUNS = 5;

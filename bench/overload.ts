@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { connect, type Socket } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
-import { startGatewayProcess } from './support/gateway-process.ts';
+import { startGatewayProcess } from './harness/gateway-process.ts';
 
 const SECONDS = Number(process.argv[2] ?? 10);
 const MOST_CONNECTIONS = 5_000;
