@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { type AdminSettings, readAdminSettings } from '../admin/admin-settings.ts';
 import { type Environment, SettingsReader } from '../core/settings-reader.ts';
+import { urlVariable } from '../core/upstream-variables.ts';
 import { type DatabaseSettings, readDatabaseSettings } from '../database/database-settings.ts';
 import { type DurableSettings, readDurableSettings } from '../durable/durable-settings.ts';
 import { type GatewaySettings, readGatewaySettings } from '../gateway/gateway-settings.ts';
@@ -30,9 +31,7 @@ export interface Settings {
 export async function readSettings(project: Project, environment: Environment): Promise<Settings> {
   const reader = new SettingsReader(environment);
   const available = reader.production ? [] : await loadStandIns(project.root);
-  const standIns = available.filter(
-    ({ name }) => !reader.has(`${name.toUpperCase().replaceAll('-', '_')}_URL`),
-  );
+  const standIns = available.filter(({ name }) => !reader.has(urlVariable(name)));
   const gateway = readGatewaySettings(reader);
   const settings = {
     dataFolder: readDataFolder(reader, project.root),

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { resolve } from 'node:path';
 import type { ASTNode } from 'graphql';
 import { type Environment, SettingsReader } from '../core/settings-reader.ts';
+import { urlVariable } from '../core/upstream-variables.ts';
 import { UsageError } from '../core/usage-error.ts';
 import type { Db } from '../database/db.ts';
 import type { Durable } from '../durable/durable.ts';
@@ -49,7 +50,7 @@ async function refuseRealServices({ root, upstreams }: Project, environment: Env
   const reader = new SettingsReader(environment);
   const standIns = new Set((await loadStandIns(root)).map(({ name }) => name));
   for (const { name, options } of upstreams.map(definitionOf)) {
-    const variable = `${name.toUpperCase().replaceAll('-', '_')}_URL`;
+    const variable = urlVariable(name);
     if (options.url === undefined || standIns.has(name) || reader.has(variable)) continue;
     reader.report(variable, `is not set and ${name} has no stand-in, so a test would call the real service`);
   }

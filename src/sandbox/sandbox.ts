@@ -1,3 +1,4 @@
+import { urlVariable } from '../core/upstream-variables.ts';
 import { UsageError } from '../core/usage-error.ts';
 import { checkFault, type Fault } from './fault.ts';
 import { Provider } from './provider.ts';
@@ -61,9 +62,8 @@ export class Sandbox {
 
   /** The `NAME_URL` variables that point an application at this sandbox. */
   get environment(): Record<string, string> {
-    const variable = (name: string): string => `${name.replaceAll('-', '_').toUpperCase()}_URL`;
     return Object.fromEntries(
-      Object.entries(this.urls).map(([name, urls]) => [variable(name), urls.join(',')]),
+      Object.entries(this.urls).map(([name, urls]) => [urlVariable(name), urls.join(',')]),
     );
   }
 
