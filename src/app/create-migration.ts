@@ -8,6 +8,7 @@ import { draftMigration, type MigrationDraft } from '../database/migrations/draf
 import { migrationFile } from '../database/migrations/migration-file.ts';
 import { openDatabase } from '../database/open-database.ts';
 import { loadProject, MIGRATIONS_FOLDER, type Project } from './project.ts';
+import { migrateProject } from './start-database.ts';
 
 export interface CreatedMigration {
   /** Undefined when there was nothing to do. */
@@ -43,7 +44,7 @@ async function compareEntities(project: Project, environment: Environment): Prom
     entities: [...project.entities],
   });
   try {
-    await database.migrateProject(project.migrations).catch((error: unknown) => {
+    await migrateProject(database, project.migrations).catch((error: unknown) => {
       if (mayMigrate || !(error instanceof StartupError)) throw error;
       throw new StartupError(
         "DATABASE_URL's database has not had these migrations, which a new one would repeat. Run `breakwater migration up` first:",

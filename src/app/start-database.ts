@@ -1,4 +1,6 @@
+import { TableNotFoundException } from '@mikro-orm/core';
 import type { Runtime } from '../core/runtime.ts';
+import { StartupError } from '../core/startup-error.ts';
 import type { DatabaseSettings } from '../database/database-settings.ts';
 import type { Database } from '../database/database.ts';
 import type { Project } from './project.ts';
@@ -18,13 +20,26 @@ export async function startDatabase(
     dataFolder,
   });
   try {
-    await database.migrateProject(migrations);
+    await migrateProject(database, migrations);
     await database.mapEntities();
     return database;
   } catch (error) {
     await database.close();
     throw error;
   }
+}
+
+/** A migration may refer to a table that another program made, which the embedded database has never had. */
+export async function migrateProject(database: Database, migrations: Project['migrations']): Promise<void> {
+  await database.migrateProject(migrations).catch((error: unknown) => {
+    if (!database.embedded || !(error instanceof StartupError)) throw error;
+    if (!(error.cause instanceof TableNotFoundException)) throw error;
+    throw new StartupError(
+      `${error.message}\nThe embedded database has only what the migrations make. If that table is another program's, see "Tables that exist already" in docs/testing.md.`,
+      [],
+      { cause: error.cause },
+    );
+  });
 }
 
 /** Once for each embedded database, so that demo rows which somebody deleted stay deleted. */

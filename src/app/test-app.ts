@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { resolve } from 'node:path';
 import type { ASTNode } from 'graphql';
 import { type Environment, SettingsReader } from '../core/settings-reader.ts';
+import { StartupError } from '../core/startup-error.ts';
 import { urlVariable } from '../core/upstream-variables.ts';
 import { UsageError } from '../core/usage-error.ts';
 import type { Db } from '../database/db.ts';
@@ -11,6 +12,7 @@ import type { Sandbox } from '../sandbox/public.ts';
 import { definitionOf } from '../upstream/upstream.ts';
 import { type Application, startApplication } from './application.ts';
 import { loadProject, loadStandIns, type Project } from './project.ts';
+import { readSettings } from './settings.ts';
 import { sendTestRequest, type TestAnswer, type TestRequest, type UncheckedData } from './test-request.ts';
 
 export interface TestAppOptions {
@@ -25,24 +27,33 @@ export interface TestAppOptions {
 /** Starts the project in this process: on free ports, its stand-ins, and an empty database in memory. */
 export async function startTestApp({
   root = '.',
-  environment,
+  environment: given,
   workers = false,
 }: TestAppOptions = {}): Promise<TestApp> {
-  const defaults = {
+  const environment = {
     PORT: '0',
     LOG_LEVEL: 'error',
     SHUTDOWN_DELAY_MS: '0',
-    JWT_SECRET: environment?.JWKS_URL ? undefined : randomBytes(32).toString('hex'),
+    JWT_SECRET: given?.JWKS_URL ? undefined : randomBytes(32).toString('hex'),
+    ...given,
   };
   const project = await loadProject(resolve(root));
-  await refuseRealServices(project, environment ?? {});
-  return new TestApp(
-    await startApplication(project, {
-      environment: { ...defaults, ...environment },
-      workers,
-      throwaway: true,
-    }),
-  );
+  await checkSettings(project, environment);
+  return new TestApp(await startApplication(project, { environment, workers, throwaway: true }));
+}
+
+/** A variable that is "not set" may well be in `.env`, so the error says where a test's variables come from. */
+async function checkSettings(project: Project, environment: Environment): Promise<void> {
+  try {
+    await refuseRealServices(project, environment);
+    await readSettings(project, environment);
+  } catch (error) {
+    if (!(error instanceof StartupError) || error.problems.length === 0) throw error;
+    throw new StartupError(
+      'A test reads neither process.env nor .env. Set these in startTestApp({ environment }), or, for a NAME_URL, export a stand-in from sandbox/:',
+      error.problems,
+    );
+  }
 }
 
 /** A datasource's own `url` is usually production's. */

@@ -102,8 +102,9 @@ function report(name: string, imported: Imported): string {
     ),
     ...section('Notes:', warnings),
     ...section('Next:', [
-      `Set ${urlVariable} to the service's base URL.`,
-      `Set the credentials that it needs: ${credentialVariables.join(', ')}.`,
+      `Set ${urlVariable} to the service's base URL, such as in .env. The project won't start without it.`,
+      `For tests, which don't read .env, export a stand-in named '${name}' from sandbox/.`,
+      `Set those of these credentials that it needs: ${credentialVariables.join(', ')}.`,
       `Call a field such as ${mapped[0]!.field} with a token that has the scope "${name}".`,
     ]),
   ].join('\n');

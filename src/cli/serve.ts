@@ -1,29 +1,28 @@
 import { type Application, startApplication } from '../app/application.ts';
 import { loadProject, type Project } from '../app/project.ts';
+import { stopRequest } from './stop-request.ts';
 
 // Requests get 30 s to finish, and a write that one of them sent at the last moment may take as long again.
 const GRACE_PERIOD_MS = 60_000;
 
 /** Runs a project as this process, and ends the process once it has drained. */
 export async function serve(root: string): Promise<never> {
-  const stopRequest = Promise.withResolvers<void>();
-  // A signal to the process group arrives twice, as npm also passes it on, so a repeat must not mean "now".
-  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => stopRequest.resolve());
-
+  const stopRequested = stopRequest();
   const project = await loadProject(root);
   const app = await startApplication(project, { environment: process.env });
 
   let exitCode = 0;
+  const crashed = Promise.withResolvers<void>();
   for (const source of ['unhandledRejection', 'uncaughtException']) {
     process.on(source, (error: unknown) => {
       app.runtime.events.emit('background.failed', { source, error });
       exitCode = 1;
-      stopRequest.resolve();
+      crashed.resolve();
     });
   }
   if (!app.settings.gateway.production) console.log(greeting(project, app));
 
-  await stopRequest.promise;
+  await Promise.race([stopRequested, crashed.promise]);
   app.runtime.clock.after(GRACE_PERIOD_MS, () => {
     const error = new Error(`Work was still running ${GRACE_PERIOD_MS / 1000} s after the request to stop.`);
     app.runtime.events.emit('background.failed', { source: 'shutdown', error });

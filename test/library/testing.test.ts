@@ -49,6 +49,27 @@ test("a datasource's own url is not called for want of a stand-in", async () => 
   const { output } = await project.node('--input-type=module', '--eval', start);
   project.remove();
   expect(output).toContain('MAIL_URL is not set and mail has no stand-in');
+  expect(output).toContain('Set these in startTestApp({ environment })');
+});
+
+test("another program's table is missed with advice, and a first migration supplies it", async () => {
+  const project = await linkedProject();
+  const addMigration = (name: string, sql: string) =>
+    project.write(
+      `datasources/database/migrations/${name}.ts`,
+      `import { Migration } from 'breakwater';
+      export class Change extends Migration { up() { this.addSql('${sql}'); } }`,
+    );
+  const start =
+    "await (await (await import('breakwater/testing')).startTestApp()).stop(); console.log('started')";
+  addMigration('20260102000000-parcels', 'create table parcels (account text references accounts)');
+  const without = await project.node('--input-type=module', '--eval', start);
+  addMigration('00000000000000-existing', 'create table if not exists accounts (id text primary key)');
+  const supplied = await project.node('--input-type=module', '--eval', start);
+  project.remove();
+  expect(without.output).toContain('relation "accounts" does not exist');
+  expect(without.output).toContain('Tables that exist already');
+  expect(supplied.output).toBe('started\n');
 });
 
 test("further claims reach the project's own mapping of callers", async () => {
