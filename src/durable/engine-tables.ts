@@ -22,6 +22,7 @@ export const engineTables = [
       create table breakwater.idempotency_key (
         id text primary key,
         fingerprint text not null,
+        part jsonb,
         lease uuid,
         leased_until timestamptz not null,
         journal jsonb not null default '{}',

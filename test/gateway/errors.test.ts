@@ -92,6 +92,11 @@ describe.each([
     expect((await gateway.ask('{ box { busy } }')).status).toBe(200);
   });
 
+  test("a router gets a busy upstream's error with status 200", async () => {
+    const { status, error } = await gateway.ask('query Ask__ours__0 { busy }');
+    expect([status, error.code]).toEqual([200, 'UPSTREAM_BUSY']);
+  });
+
   test('notices go out in the extensions', async () => {
     expect((await gateway.ask('{ stale }')).extensions).toEqual({
       notices: [{ kind: 'stale', upstream: 'points', ageMs: 5 }],

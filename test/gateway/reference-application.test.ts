@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { buildClientSchema, getIntrospectionQuery, isEnumType, isSpecifiedScalarType } from 'graphql';
+import { request } from 'undici';
 import { startReferenceApp } from '../support/application.ts';
 import { type GraphqlClient, graphqlClient, signUp, tokenFor } from '../support/graphql-client.ts';
 import { createTestDatabase, describeOnPostgres, type TestDatabase } from '../support/postgres.ts';
@@ -98,18 +99,84 @@ describeOnPostgres('the reference application', () => {
     expect(await countOf('another')).toBe(0);
   });
 
+  const declared = { 'idempotency-scope': 'root-fields' };
+
   test.each([
     ["Apollo's operation names", (part: number) => `Write__posts__${part}`, {}],
-    ['the Idempotency-Scope header', () => 'Write', { 'idempotency-scope': 'root-fields' }],
+    ["Apollo Gateway's user agent", () => '', { 'user-agent': 'minipass-fetch/5.0.2' }],
+    ['the Idempotency-Scope header', () => 'Write', declared],
   ])('the parts are also told by %s', async (key, nameOf, headers) => {
     for (const part of [0, 2, 0, 2]) {
-      await member(
+      const { errors } = await member(
         `mutation ${nameOf(part)} { ${create(key, `p${part}`)} }`,
         {},
         { ...headers, 'idempotency-key': key },
       );
+      expect(errors).toBeUndefined();
     }
     expect(await countOf(key)).toBe(2);
+  });
+
+  /** Sends one field for each letter of `aliases`, and tells how that went. */
+  async function send(key: string, aliases: string, headers = {}, name = '') {
+    const fields = aliases.split('').map((alias) => create(`${key} ${alias}`, alias));
+    const answer = await member(
+      `mutation ${name} { ${fields.join(' ')} }`,
+      {},
+      { ...headers, 'idempotency-key': key },
+    );
+    return (
+      answer.code?.replace('IDEMPOTENCY_KEY_', '') ??
+      (answer.headers.has('idempotent-replayed') ? 'replayed' : 'ran')
+    );
+  }
+
+  // Capitals come from a router.
+  test.each([
+    ['a A', 'ran replayed'],
+    ['A a', 'ran replayed'],
+    ['a B', 'ran REUSED'],
+    ['A b', 'ran REUSED'],
+    ['ab A B', 'ran REUSED REUSED'],
+    ['A B ab AB b', 'ran ran REUSED REUSED REUSED'],
+    ['AB B BA C BC C', 'ran REUSED REUSED ran REUSED replayed'],
+  ])('under one key, the requests %s are: %s', async (requests, outcomes) => {
+    const seen = [];
+    for (const aliases of requests.split(' '))
+      seen.push(await send(requests, aliases.toLowerCase(), /[A-Z]/.test(aliases) ? declared : {}));
+    expect(seen.join(' ')).toBe(outcomes);
+  });
+
+  test('no field runs twice when requests of both kinds race', async () => {
+    const race = () =>
+      ['a', 'b', 'ab', 'bc', 'c'].flatMap((aliases) => [
+        send('race', aliases, declared),
+        send('race', aliases),
+      ]);
+    for (let round = 0; round < 3; round++) await Promise.all(race());
+    const counts = await Promise.all(['race a', 'race b', 'race c'].map(countOf));
+    expect(Math.max(...counts)).toBe(1);
+  });
+
+  test("a router's parts belong to one operation", async () => {
+    expect(await send('named', 'a', {}, 'First__posts__0')).toBe('ran');
+    expect(await send('named', 'b', {}, 'Second__posts__0')).toBe('REUSED');
+  });
+
+  test('minified text with the fewest headers is no sign of a router', async () => {
+    const ask = async (query: string) => {
+      const headers = { authorization, 'content-type': 'application/json', 'idempotency-key': 'bare' };
+      const { body } = await request(app.gateway.url, {
+        method: 'POST',
+        headers,
+        body: JSON.stringify({ query }),
+      });
+      return ((await body.json()) as any).errors?.[0].extensions.code;
+    };
+    expect(await ask('mutation{createPost(title:"bare"body:"b"){id}}')).toBeUndefined();
+    expect(await ask('mutation { createPost(title: "bare", body: "b") { id } }')).toBeUndefined();
+    expect(await ask('mutation{likePost(id:1){id}}')).toBe('IDEMPOTENCY_KEY_REUSED');
+    expect(await countOf('bare')).toBe(1);
   });
 
   test('for any other client, one key is one request', async () => {

@@ -4,14 +4,14 @@ import {
   type FormattedExecutionResult,
   type GraphQLFieldResolver,
   print,
-  stripIgnoredCharacters,
 } from 'graphql';
 import { badInput, BreakwaterError } from '../../core/breakwater-error.ts';
-import { runInScope, type Scope } from '../../core/scope.ts';
+import { runInScope } from '../../core/scope.ts';
 import type { IdempotencyKeys } from '../../durable/idempotency/idempotency-keys.ts';
 import type { Context } from '../context.ts';
 import { EXCHANGE, type RequestContext } from '../exchange.ts';
 import type { Variables } from '../limits/operation-cost.ts';
+import { isFromRouter, sharedName } from '../routers.ts';
 import { type ErrorPresenter, ReplayedError } from './error-presenter.ts';
 import type { OperationPlan } from './operation-plan.ts';
 
@@ -43,8 +43,12 @@ export async function runKeyed(
 
   const claim = await keys.claim({
     caller: context.caller.id,
-    key: isRoutersPart(plan, exchange.scope.headers) ? `${key}\t${digest([...plan.rootFields.keys()])}` : key,
+    key,
     fingerprint: fingerprintOf(plan, variables),
+    // A router sends `mutation { ours theirs alsoOurs }` here as two requests with one key.
+    part: isFromRouter(plan, exchange.scope.headers)
+      ? { of: sharedName(plan), fields: [...plan.rootFields.keys()] }
+      : undefined,
   });
   if ('answer' in claim) {
     exchange.replayed = true;
@@ -90,20 +94,6 @@ function parseKey(header: string): string {
 
 function badKey(problem: string): BreakwaterError {
   return badInput('Idempotency-Key', problem);
-}
-
-/**
- * A router sends `mutation { ours theirs alsoOurs }` here as two requests with one key. Their root fields' keys in
- * the answer always differ, so each part is kept under those. For any other client, one key is one request.
- */
-function isRoutersPart({ document, operation }: OperationPlan, headers: Scope['headers']): boolean {
-  const declared = headers['idempotency-scope'];
-  if (declared !== undefined) return declared === 'root-fields';
-  // Apollo's routers number the parts of a named operation: Checkout__shop__0.
-  if (/\w__\d+$/.test(operation.name?.value ?? '')) return true;
-  // Routers write documents with no optional space. So may a bundler, but then a browser sends this header.
-  const { body } = document.loc!.source;
-  return headers['sec-fetch-mode'] === undefined && stripIgnoredCharacters(body) === body;
 }
 
 /** The same for the same request, however its document is spaced or its variables are ordered. */

@@ -10,6 +10,7 @@ import type { GatewayOptions } from '../gateway-options.ts';
 import type { Limits } from '../limits/limits.ts';
 import { QueryGate } from '../limits/query-gate.ts';
 import { checkVariables } from '../limits/value-sizes.ts';
+import { isFromRouter } from '../routers.ts';
 import { type Answer, retryAfter } from './answer.ts';
 import { BodyReader } from './body-reader.ts';
 import { readParameters } from './read-parameters.ts';
@@ -63,7 +64,8 @@ function toAnswer({ http, body }: GraphQLResponse, { scope, plan, replayed }: Ex
   const busy = errors?.find(
     (error) => error.extensions?.code === 'UPSTREAM_BUSY' && error.path?.length === 1,
   );
-  if (busy && plan?.rootFields.size === 1) {
+  // Of a 503, Apollo's gateway would pass on only the status, and not our error.
+  if (busy && plan?.rootFields.size === 1 && !isFromRouter(plan, scope.headers)) {
     answer.status = 503;
     Object.assign(answer.headers, retryAfter(busy));
   }

@@ -1,0 +1,24 @@
+import type { Scope } from '../core/scope.ts';
+import type { OperationPlan } from './execution/operation-plan.ts';
+
+/** Apollo's routers add the subgraph and a number to an operation's name: Checkout__shop__0. */
+const APOLLO_PART_NAME = /\w__\d+$/;
+/** The HTTP client of Apollo's gateway for Node, by its present and its earlier name. */
+const APOLLO_GATEWAY_AGENT = /^(minipass-fetch|make-fetch-happen)\//;
+const HIVE_GATEWAY_ACCEPT = 'application/graphql-response+json, application/json, multipart/mixed';
+
+/** No standard marks a router's request. One that isn't known by these signs can declare itself. */
+export function isFromRouter({ operation }: OperationPlan, headers: Scope['headers']): boolean {
+  const declared = headers['idempotency-scope'];
+  if (declared !== undefined) return declared === 'root-fields';
+  return (
+    APOLLO_PART_NAME.test(operation.name?.value ?? '') ||
+    APOLLO_GATEWAY_AGENT.test(String(headers['user-agent'])) ||
+    String(headers.accept).startsWith(HIVE_GATEWAY_ACCEPT)
+  );
+}
+
+/** The same for all the requests that a router makes of one operation. */
+export function sharedName({ operation }: OperationPlan): string {
+  return (operation.name?.value ?? '').replace(/__\d+$/, '');
+}
