@@ -43,9 +43,10 @@ async function measure(stage: Stage, server: Server, workload: Workload, seconds
 }
 
 await onStage(async (stage) => {
-  const servers: [name: string, Server][] = [['Breakwater', await stage.startBreakwater()]];
+  const { urls } = await stage.startUpstreams('balances-process.ts');
+  const servers: [name: string, Server][] = [['Breakwater', await stage.startBreakwater(urls)]];
   for (const [name, file] of options.peers.split(',').map((id) => PEERS[id]!))
-    servers.push([name, await stage.startPeer(file)]);
+    servers.push([name, await stage.startPeer(file, urls)]);
   const all = workloads(stage);
   const rows = [];
 

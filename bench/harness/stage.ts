@@ -40,19 +40,22 @@ export async function onStage(work: (stage: Stage) => Promise<void>) {
 async function setStage(defer: (cleanUp: () => unknown) => void) {
   const cluster = await startPostgresCluster();
   defer(() => cluster.destroy());
-  const sandbox = fork(join(import.meta.dirname, 'sandbox-process.ts'));
-  defer(() => sandbox.disconnect());
-  const [upstreams] = await once(sandbox, 'message');
-  const environment = { ...upstreams, NODE_ENV: 'production', DATABASE_URL: cluster.url, JWT_SECRET };
+  const startUpstreams = async (file: string) => {
+    const child = fork(join(import.meta.dirname, file));
+    defer(() => child.disconnect());
+    return { child, urls: (await once(child, 'message'))[0] as Environment };
+  };
+  const { child: sandbox, urls } = await startUpstreams('sandbox-process.ts');
+  const environment = { ...urls, NODE_ENV: 'production', DATABASE_URL: cluster.url, JWT_SECRET };
 
   const startBreakwater = async (overrides: Environment = {}) => {
     const replica = await startReplica({ ...environment, ...overrides });
     defer(replica.stop);
     return { ...replica, port: Number(new URL(replica.origin).port), pid: replica.child.pid! };
   };
-  const startPeer = async (file: string): Promise<Server> => {
+  const startPeer = async (file: string, overrides: Environment): Promise<Server> => {
     const port = await freePort();
-    const env = { ...environment, PORT: String(port) };
+    const env = { ...environment, ...overrides, PORT: String(port) };
     const peer = spawn(process.execPath, [join(ROOT, 'bench/peers', file)], { env, stdio: 'inherit' });
     const exited = once(peer, 'exit');
     defer(() => (peer.kill('SIGKILL'), exited));
@@ -77,6 +80,7 @@ async function setStage(defer: (cleanUp: () => unknown) => void) {
     sql,
     startBreakwater,
     startPeer,
+    startUpstreams,
     authorization: (member: number) => ({ authorization: `Bearer ${tokens[member % MEMBERS]}` }),
     /** Without a fault, heals. */
     steer: (upstream: string, fault?: object) => (

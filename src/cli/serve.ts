@@ -1,12 +1,14 @@
 import { type Application, startApplication } from '../app/application.ts';
 import { loadProject, type Project } from '../app/project.ts';
 import { stopRequest } from './stop-request.ts';
+import { tuneMemory } from './tune-memory.ts';
 
 // Requests get 30 s to finish, and a write that one of them sent at the last moment may take as long again.
 const GRACE_PERIOD_MS = 60_000;
 
 /** Runs a project as this process, and ends the process once it has drained. */
 export async function serve(root: string): Promise<never> {
+  tuneMemory();
   const stopRequested = stopRequest();
   const project = await loadProject(root);
   const app = await startApplication(project, { environment: process.env });

@@ -9,8 +9,10 @@ export interface Clock {
 // Node fires a longer timer at once.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+const { timeOrigin } = performance;
+
 export const systemClock: Clock = {
-  now: () => performance.timeOrigin + performance.now(),
+  now: () => timeOrigin + performance.now(),
   after(ms, callback) {
     // Whole milliseconds, because Node keeps one timer list for each distinct duration.
     const timer = setTimeout(callback, Math.min(Math.ceil(Math.max(ms, 0)), LONGEST_TIMER_MS));

@@ -1,4 +1,4 @@
-import { type EntityName, type FilterQuery, Utils } from '@mikro-orm/core';
+import type { EntityName, FilterQuery } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { notFound } from '../core/breakwater-error.ts';
 import { createScope, currentScope, type Scope } from '../core/scope.ts';
@@ -47,23 +47,12 @@ export class DbHandle implements Db {
     return new DbHandle(this.#laneFor, narrowView(this.#view, view));
   }
 
-  async get<Entity extends object>(entity: EntityName<Entity>, id: Key): Promise<Snapshot<Entity> | null> {
-    const { lane, reader, attempt } = this.#route();
-    const selection = await lane.catalog.select(entity, this.#view);
-    const key = parseKey(selection.table, id, lane.em.getPlatform());
-    if (key === undefined) return null;
-    try {
-      return (await reader.byKey(selection, key)) as Snapshot<Entity> | null;
-    } catch (error) {
-      if (isBadValue(error) && !attempt) return null;
-      throw reported(lane, error);
-    }
+  get<Entity extends object>(entity: EntityName<Entity>, id: Key): Promise<Snapshot<Entity> | null> {
+    return this.#get(entity, id, false) as Promise<Snapshot<Entity> | null>;
   }
 
-  async getOrFail<Entity extends object>(entity: EntityName<Entity>, id: Key): Promise<Snapshot<Entity>> {
-    const found = await this.get(entity, id);
-    if (!found) throw notFound(Utils.className(entity));
-    return found;
+  getOrFail<Entity extends object>(entity: EntityName<Entity>, id: Key): Promise<Snapshot<Entity>> {
+    return this.#get(entity, id, true) as Promise<Snapshot<Entity>>;
   }
 
   async find<Entity extends object>(
@@ -146,6 +135,22 @@ export class DbHandle implements Db {
     } catch (error) {
       return this.#failWrite(lane, error);
     }
+  }
+
+  /** A list calls this for each of its items, so it awaits as little as it can. */
+  async #get(entity: EntityName, id: Key, required: boolean): Promise<Fields | null> {
+    const { lane, reader, attempt } = this.#route();
+    const selected = lane.catalog.select(entity, this.#view);
+    const selection = selected instanceof Promise ? await selected : selected;
+    const key = parseKey(selection.table, id, lane.em.getPlatform());
+    let found: Fields | null = null;
+    try {
+      if (key !== undefined) found = await reader.byKey(selection, key);
+    } catch (error) {
+      if (attempt || !isBadValue(error)) throw reported(lane, error);
+    }
+    if (required && !found) throw notFound(selection.table.meta.className);
+    return found;
   }
 
   async #failWrite(lane: Lane, error: unknown): Promise<never> {

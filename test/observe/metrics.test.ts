@@ -35,7 +35,6 @@ test.each([
   'requests_total{operation="none",field="none",code="GRAPHQL_VALIDATION_FAILED"} 1',
   'request_duration_seconds_bucket{field="me",le="+Inf"} 1',
   'upstream_attempts_total{upstream="payments",provider="sandbox-1",operation="charge",outcome="done"} 1',
-  'upstream_timeouts_total{upstream="notifications",kind="read"} 1',
   'upstream_retries_total{upstream="identity",provider="sandbox-1"} 1',
   'upstream_unknown_outcomes_total{upstream="notifications"} 1',
   'upstream_unknown_outcomes_total{upstream="payments"} 0',
@@ -45,6 +44,12 @@ test.each([
   'task_lag_seconds_count{task="notify-buyer"} 1',
   'fleet_replicas 1',
 ])('has %s', (line) => expect(scraped.split('\n')).toContain(`breakwater_${line}`));
+
+test('counts timeouts by kind, however many attempts the call had time for', () => {
+  expect(scraped).toMatch(
+    /^breakwater_upstream_timeouts_total\{upstream="notifications",kind="read"\} [123]$/m,
+  );
+});
 
 test('no label is text that a client chose', () => {
   expect(scraped).not.toMatch(/clients[A-Z]|ClientsName|member-1/);

@@ -24,16 +24,17 @@ export function parseKey(table: Table, key: Key, platform: Platform): RowKey | u
       `The key of ${table.meta.className} is [${names}], but ${parts.length} values were given.`,
     );
   }
-  const texts: string[] = [];
-  for (const [index, column] of table.keyColumns.entries()) {
-    const customType = table.keyProperties[index]?.customType;
+  let rowKey = '';
+  for (let index = 0; index < parts.length; index += 1) {
+    const column = table.keyColumns[index]!;
     const part = parts[index];
+    const customType = table.keyProperties[index]?.customType;
     const text =
       part == null ? undefined : columnText(customType?.convertToDatabaseValue(part, platform) ?? part);
     if (text === undefined || !fitsColumn(column, text)) return undefined;
-    texts.push(column.type === 'uuid' ? text.toLowerCase() : text);
+    rowKey += (index > 0 ? SEPARATOR : '') + (column.type === 'uuid' ? text.toLowerCase() : text);
   }
-  return texts.join(SEPARATOR);
+  return rowKey;
 }
 
 export function keyOf(entity: object): RowKey {
@@ -56,7 +57,9 @@ export function rowName(table: Table, key: RowKey): string {
 export function fitsColumn({ type }: Column, text: string): boolean {
   const bits = INTEGER_BITS[type];
   if (bits)
-    return INTEGER.test(text) && (text.length < 5 || BigInt.asIntN(bits, BigInt(text)) === BigInt(text));
+    return (
+      INTEGER.test(text) && (text.length <= bits / 4 || BigInt.asIntN(bits, BigInt(text)) === BigInt(text))
+    );
   if (type === 'uuid') return UUID.test(text);
   return !text.includes('\0') && text.isWellFormed();
 }

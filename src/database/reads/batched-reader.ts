@@ -37,12 +37,12 @@ export class BatchedReader implements Reader {
     this.#bySql = this.#batcher({ maxSize: 200, concurrency: 2 }, (_, queries) => ({ sql: union(queries) }));
   }
 
-  async byKey(selection: Selection, key: RowKey): Promise<Fields | null> {
-    return (await this.#read(this.#byKey, selection.id, selection, key)).snapshots[0] ?? null;
+  byKey(selection: Selection, key: RowKey): Promise<Fields | null> {
+    return this.#read(this.#byKey, selection.id, selection, key, firstSnapshot);
   }
 
   bySql(selection: Selection, { sql, shape }: QueryText): Promise<Found> {
-    return this.#read(this.#bySql, shape, selection, sql);
+    return this.#read(this.#bySql, shape, selection, sql, (found) => found);
   }
 
   runner(settings: View['settings']): Runner {
@@ -58,16 +58,22 @@ export class BatchedReader implements Reader {
     };
   }
 
-  #read(
+  #read<T>(
     batcher: Batcher<string, WaitingRead>,
     group: string,
     selection: Selection,
     question: string,
-  ): Promise<Found> {
+    pick: (found: Found) => T,
+  ): Promise<T> {
+    if (!selection.hasHooks) {
+      return new Promise((resolve, reject) =>
+        batcher.add(group, { selection, question, resolve: (found) => resolve(pick(found)), reject }),
+      );
+    }
     const found = new Promise<Found>((resolve, reject) =>
       batcher.add(group, { selection, question, resolve, reject }),
     );
-    return selection.hasHooks ? found.then(({ rows }) => this.#loadWithHooks(selection, rows)) : found;
+    return found.then(({ rows }) => this.#loadWithHooks(selection, rows)).then(pick);
   }
 
   #batcher(limits: { maxSize: number; concurrency: number }, ask: Ask): Batcher<string, WaitingRead> {
@@ -113,6 +119,10 @@ export class BatchedReader implements Reader {
     await em.getUnitOfWork().dispatchOnLoadEvent();
     return { rows, snapshots: entities.map(snapshotOf) };
   }
+}
+
+function firstSnapshot({ snapshots }: Found): Fields | null {
+  return snapshots[0] ?? null;
 }
 
 /** Undefined where an instance of a class is inside, which only its own type can make again. */

@@ -37,6 +37,7 @@ export class Origin {
   readonly #pool: Pool;
   readonly #clock: Clock;
   readonly #maxBytes: number;
+  readonly #ended: (() => void)[] = [];
 
   constructor(url: URL, limits: OriginLimits, clock: Clock) {
     this.#origin = url.origin;
@@ -61,7 +62,10 @@ export class Origin {
     if (terms.cancellation.reason) return cancelled;
     const startedAt = this.#clock.now();
     const result = await new Promise<RawAnswer | Failure>((resolve) => {
-      this.#pool.dispatch(message, new Exchange(terms, this.#clock, this.#maxBytes, resolve));
+      this.#pool.dispatch(
+        message,
+        new Exchange(terms, this.#clock, this.#maxBytes, (ended) => this.#handOver(() => resolve(ended))),
+      );
     });
     if (result.kind !== 'answer') return result;
     const next = !terms.isWrite && redirects < MAX_REDIRECTS && this.#redirected(message, result);
@@ -94,5 +98,11 @@ export class Origin {
       if (answer.status >= 400) return { ...answer, body: undefined };
       return { kind: 'unknown', problem: `an answer that doesn't unpack into ${this.#maxBytes} bytes` };
     }
+  }
+
+  /** Callers resume together at the end of the event loop's turn: taking each step for many at once is cheaper. */
+  #handOver(resume: () => void): void {
+    if (this.#ended.push(resume) > 1) return;
+    setImmediate(() => this.#ended.splice(0).forEach((each) => each()));
   }
 }
