@@ -21,7 +21,7 @@ const random = (count: number) => 1 + Math.floor(Math.random() * count);
 
 async function time(server: Server, work: string, next: () => Request) {
   if (!wanted(work)) return;
-  await runLoad(server.port, CONNECTIONS, 2, next);
+  await runLoad(server.port, CONNECTIONS, 3, next);
   const before = processUsage(server.pid);
   const busy = await runLoad(server.port, CONNECTIONS, 2, next);
   const cpu = (processUsage(server.pid).cpuMicroseconds - before.cpuMicroseconds) / busy.good;

@@ -39,7 +39,7 @@ export const checkout = saga<Cart>('checkout', { version: 1 })
     },
     async undo(tx, { productId, quantity }, { id, failure }) {
       const product = (await tx.lock(Product, productId))!;
-      const order = (await tx.get(Order, id))!;
+      const order = (await tx.lock(Order, id))!;
       product.stock += quantity;
       order.status = 'CANCELLED';
       order.cancelReason = explain(failure);
@@ -64,7 +64,7 @@ export const checkout = saga<Cart>('checkout', { version: 1 })
   })
   .transaction('mark paid', {
     async run(tx, { buyerId }, { id, calls }) {
-      const order = (await tx.get(Order, id))!;
+      const order = (await tx.lock(Order, id))!;
       order.status = 'PAID';
       order.paymentProvider = calls.charge?.provider ?? null;
       notifyBuyer.enqueue(tx, { orderId: id, buyerId });

@@ -121,10 +121,12 @@ export class Attempt implements Transaction {
     view = this.view,
   ): Promise<Entity | null> {
     const { selection, key } = await this.#locate(entity, id, view);
+    const nothingRead = this.session.fresh;
     const row = key === undefined ? undefined : await this.held.lock(selection, key);
     if (!row) return null;
     const loaded = await this.load(selection, row);
-    this.held.adopt(loaded, row);
+    if (nothingRead) this.held.trust(loaded);
+    else this.held.adopt(loaded, row);
     return loaded as Entity;
   }
 
