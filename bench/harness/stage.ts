@@ -56,7 +56,11 @@ async function setStage(defer: (cleanUp: () => unknown) => void) {
   const startPeer = async (file: string, overrides: Environment): Promise<Server> => {
     const port = await freePort();
     const env = { ...environment, ...overrides, PORT: String(port) };
-    const peer = spawn(process.execPath, [join(ROOT, 'bench/peers', file)], { env, stdio: 'inherit' });
+    const peer = spawn(
+      process.execPath,
+      ['--disable-warning=FAST_JWT_CACHE_KEY_BUILDER_SECURITY_RISK', join(ROOT, 'bench/peers', file)],
+      { env, stdio: 'inherit' },
+    );
     const exited = once(peer, 'exit');
     defer(() => (peer.kill('SIGKILL'), exited));
     await until(() => fetch(`http://127.0.0.1:${port}/`).catch(() => undefined));

@@ -50,7 +50,7 @@ export class Attempt implements Transaction {
     this.#locks = new RowLocks(resources, this.session, deadline);
     this.held = new HeldRows(resources, this.session, this.#locks, wanted);
     this.writeUpdates = takeOverUpdates(this.#em, this.session, resources.catalog);
-    resources.flushGuard.watch(this.#em, this.held);
+    if (!unguarded) resources.flushGuard.watch(this.#em, this.held);
   }
 
   /** Stays true after a rollback, so that what is left of failed work can't act on its own. */

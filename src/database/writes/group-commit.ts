@@ -30,7 +30,8 @@ export class GroupCommit {
     this.#resources = resources;
     this.#shared = new Batcher({
       maxSize: MAX_BATCH_SIZE,
-      concurrency: 1,
+      // One batch is applied while the other waits for the disk.
+      concurrency: 2,
       run: (updates, selection) => this.#run(updates, (part) => this.#commitShared(selection, part)),
     });
   }
