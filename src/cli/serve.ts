@@ -3,8 +3,8 @@ import { loadProject, type Project } from '../app/project.ts';
 import { stopRequest } from './stop-request.ts';
 import { tuneMemory } from './tune-memory.ts';
 
-// Requests get 30 s to finish, and a write that one of them sent at the last moment may take as long again.
-const GRACE_PERIOD_MS = 60_000;
+/** After the requests have drained: for a write that one sent at the last moment, and for running steps. */
+const LAST_WORK_MS = 30_000;
 
 /** Runs a project as this process, and ends the process once it has drained. */
 export async function serve(root: string): Promise<never> {
@@ -25,8 +25,9 @@ export async function serve(root: string): Promise<never> {
   if (!app.settings.gateway.production) console.log(greeting(project, app));
 
   await Promise.race([stopRequested, crashed.promise]);
-  app.runtime.clock.after(GRACE_PERIOD_MS, () => {
-    const error = new Error(`Work was still running ${GRACE_PERIOD_MS / 1000} s after the request to stop.`);
+  const gracePeriodMs = app.gateway.longestDrainMs + LAST_WORK_MS;
+  app.runtime.clock.after(gracePeriodMs, () => {
+    const error = new Error(`Work was still running ${gracePeriodMs / 1000} s after the request to stop.`);
     app.runtime.events.emit('background.failed', { source: 'shutdown', error });
     process.exit(1);
   });

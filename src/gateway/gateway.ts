@@ -2,6 +2,7 @@ import { isIPv6 } from 'node:net';
 import { resolve } from 'node:path';
 import type { GraphQLSchema } from 'graphql';
 import type { Runtime } from '../core/runtime.ts';
+import { DEFAULT_DEADLINE_MS } from '../core/scope.ts';
 import type { Db } from '../database/db.ts';
 import { openKeySource } from './auth/key-source.ts';
 import { TokenVerifier } from './auth/token-verifier.ts';
@@ -18,8 +19,8 @@ import { Listener } from './http/listener.ts';
 import { routes } from './http/routes.ts';
 import { resolveLimits } from './limits/limits.ts';
 
-/** Longer than a request's deadline, so that every accepted request gets its answer. */
-const DEFAULT_GRACE_MS = 30_000;
+/** The grace period is this much longer than a request's deadline, so that every accepted request gets its answer. */
+const GRACE_MARGIN_MS = 5_000;
 
 export interface GatewayParts {
   readonly runtime: Runtime;
@@ -47,6 +48,8 @@ export interface GatewayStatus {
 export interface Gateway {
   readonly url: string;
   readonly port: number;
+  /** The longest that `drain` takes by default. */
+  readonly longestDrainMs: number;
   status(): GatewayStatus;
   /** Fails readiness at once, and resolves when what was accepted has ended or the grace period has. */
   drain(graceMs?: number): Promise<void>;
@@ -91,17 +94,20 @@ export async function startGateway(parts: GatewayParts): Promise<Gateway> {
     throw error;
   });
 
+  // A mutation runs on past its deadline, so a lower deadline doesn't shorten the wait for it.
+  const defaultGraceMs = Math.max(limits.deadlineMs, DEFAULT_DEADLINE_MS) + GRACE_MARGIN_MS;
   let drained: Promise<void> | undefined;
   return {
     url: `http://${isIPv6(host) ? `[${host}]` : host}:${port}/graphql`,
     port,
+    longestDrainMs: settings.shutdownDelayMs + defaultGraceMs,
     status: () => ({
       inFlight: admission.running,
       waiting: admission.waiting,
       compiledOperations: executor.runner.compiledCount,
       draining: listener.draining,
     }),
-    drain: (graceMs = DEFAULT_GRACE_MS) =>
+    drain: (graceMs = defaultGraceMs) =>
       (drained ??= listener
         .drain({ delayMs: settings.shutdownDelayMs, graceMs, busy: () => admission.running > 0 })
         .then(release)),

@@ -104,6 +104,18 @@ describe('draining', () => {
     expect(await drained).toBe(0);
   });
 
+  test('starts the grace period only after the delay, however long that is', async () => {
+    const gateway = await serveSlow({ env: { SHUTDOWN_DELAY_MS: '300' } });
+    const began = performance.now();
+    await gateway.drain(1);
+    expect(performance.now() - began).toBeGreaterThan(250);
+  });
+
+  test('allows for a raised deadline', async () => {
+    await using gateway = await serveSlow({ options: { limits: { deadlineMs: 120_000 } } });
+    expect(gateway.longestDrainMs).toBeGreaterThan(120_000);
+  });
+
   test('gives up at the end of the grace period', async () => {
     const gateway = await serveSlow();
     const asking = gateway.ask('{ slow }').catch(() => 'cut off');

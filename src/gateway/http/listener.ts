@@ -13,6 +13,7 @@ const DRAIN_POLL_MS = 10;
 export interface Drain {
   /** How long new requests are still taken. */
   readonly delayMs: number;
+  /** Counted from the end of the delay, so that the last request taken has as long as any other. */
   readonly graceMs: number;
   /** Work that outlives its connection. */
   readonly busy: () => boolean;
@@ -63,13 +64,13 @@ export class Listener {
   }
 
   async drain({ delayMs, graceMs, busy }: Drain): Promise<void> {
-    const giveUpAt = performance.now() + graceMs;
     this.#draining = true;
     // A busy connection is told to close with its answer; closing it unannounced would race its next request.
     for (const response of this.#lastResponses.values())
       if (!response.headersSent) response.setHeader('connection', 'close');
-    await setTimeout(Math.min(delayMs, graceMs));
+    await setTimeout(delayMs);
 
+    const giveUpAt = performance.now() + graceMs;
     const closed = once(this.#server.close(), 'close');
     const answering = (): boolean => [...this.#lastResponses.values()].some((last) => !last.writableFinished);
     while ((answering() || busy()) && performance.now() < giveUpAt) await setTimeout(DRAIN_POLL_MS);
