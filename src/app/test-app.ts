@@ -7,6 +7,7 @@ import { urlVariable } from '../core/upstream-variables.ts';
 import { UsageError } from '../core/usage-error.ts';
 import type { Db } from '../database/db.ts';
 import type { Durable } from '../durable/durable.ts';
+import type { RecoveryOptions } from '../durable/sagas/sagas.ts';
 import type { Workflow } from '../durable/workflow.ts';
 import type { Sandbox } from '../sandbox/public.ts';
 import { definitionOf } from '../upstream/upstream.ts';
@@ -119,8 +120,8 @@ export class TestApp implements AsyncDisposable {
   }
 
   /** Resumes each waiting saga once, due or not. Returns how many. */
-  recoverSagas(): Promise<number> {
-    return this.#durable.recoverSagas();
+  recoverSagas(options?: RecoveryOptions): Promise<number> {
+    return this.#durable.recoverSagas(options);
   }
 
   async stop(): Promise<void> {

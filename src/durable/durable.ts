@@ -15,7 +15,7 @@ import { Operator } from './operator.ts';
 import { readStatus } from './read-status.ts';
 import { LedgerReconciler } from './reconciliation/ledger-reconciler.ts';
 import { Reconciliation } from './reconciliation/reconciliation.ts';
-import { Sagas } from './sagas/sagas.ts';
+import { type RecoveryOptions, Sagas } from './sagas/sagas.ts';
 import { SCHEDULE_QUEUE_PREFIX, ScheduleChain } from './schedules/schedule-chain.ts';
 import { readTiming } from './schedules/timing.ts';
 import { TASK_QUEUE_PREFIX } from './tasks/task-job.ts';
@@ -119,8 +119,8 @@ export class Durable {
   }
 
   /** Resumes each saga that nobody holds once, due or not. Returns how many. */
-  recoverSagas(): Promise<number> {
-    return this.#sagas.recoverOnce();
+  recoverSagas(options?: RecoveryOptions): Promise<number> {
+    return this.#sagas.recoverOnce(options);
   }
 
   get #queues(): (TaskQueue | ScheduleChain)[] {

@@ -4,7 +4,6 @@ import { reconciliation, saga } from 'breakwater';
 import { payments } from '../../datasources/payments.ts';
 import { points } from '../../datasources/points.ts';
 import type { Ledger } from '../../sandbox/ledger.ts';
-import { Saga } from '../../src/durable/sagas/saga.ts';
 import { checkout } from '../../workflows/checkout.ts';
 import { notifyBuyer } from '../../workflows/notify-buyer.ts';
 import { reconcileCharges, reconcileDeductions } from '../../workflows/reconcile-orders.ts';
@@ -13,12 +12,7 @@ import { type Engine, useEngines } from './engine.ts';
 
 const suite = useEngines();
 const HOUR = 3_600_000;
-const impatient = new Saga(
-  'checkout',
-  {},
-  checkout.steps.map((step) => ({ ...step, giveUpAfterMs: 0 })),
-);
-const workflows = [impatient, notifyBuyer, reconcileCharges, reconcileDeductions];
+const workflows = [checkout, notifyBuyer, reconcileCharges, reconcileDeductions];
 
 beforeAll(() =>
   suite.sql(`insert into members (id, name) values ('rich', 'Rich'), ('declined', 'Declined')`),
@@ -40,7 +34,7 @@ describe('of the shop', () => {
       `insert into products (name, price, stock) values ('Lamp', 500, 5) returning id`,
     );
     return (
-      await at.run(() => impatient.start(at.db, { buyerId, productId: product.id, quantity: 1, points: 100 }))
+      await at.run(() => checkout.start(at.db, { buyerId, productId: product.id, quantity: 1, points: 100 }))
     ).id;
   }
 
@@ -50,7 +44,7 @@ describe('of the shop', () => {
       'rich',
       await suite.start(workflows, { environment: { POINTS_READ_TIMEOUT_MS: '500' } }),
     );
-    await engine.durable.recoverSagas();
+    await engine.durable.recoverSagas({ giveUp: true });
     await engine.durable.runSchedule(reconcileDeductions);
     expect(await suite.sql('select status from orders')).toEqual([{ status: 'CANCELLED' }]);
 

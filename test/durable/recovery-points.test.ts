@@ -1,19 +1,11 @@
 import { beforeAll, describe, expect, it } from '@jest/globals';
 import { audit } from '../../bench/drill/audit.ts';
-import { Saga } from '../../src/durable/sagas/saga.ts';
 import { checkout } from '../../workflows/checkout.ts';
 import { notifyBuyer } from '../../workflows/notify-buyer.ts';
 import { useEngines } from './engine.ts';
 import { type Failure, failingDatabase } from './failing-database.ts';
 
 const suite = useEngines();
-
-// The application's own steps, without the wait for a write that may still land.
-const impatient = new Saga(
-  'checkout',
-  {},
-  checkout.steps.map((step) => ({ ...step, giveUpAfterMs: 0 })),
-);
 
 beforeAll(() =>
   suite.sql(`insert into members (id, name) values ('rich', 'Rich'), ('declined', 'Declined')`),
@@ -22,18 +14,18 @@ beforeAll(() =>
 /** Places an order at a replica that fails as given, lets another recover it, and audits the books. */
 async function placeAndRecover(buyerId: string, failure: Failure) {
   const { control, database } = failingDatabase(suite.database);
-  const failing = await suite.start([impatient, notifyBuyer], { database });
-  const healthy = await suite.start([impatient, notifyBuyer]);
+  const failing = await suite.start([checkout, notifyBuyer], { database });
+  const healthy = await suite.start([checkout, notifyBuyer]);
   const [product] = await suite.sql(
     `insert into products (name, price, stock) values ('Lamp', 500, 5) returning id`,
   );
 
   control.failure = failure;
   const cart = { buyerId, productId: product.id, quantity: 2, points: 100 };
-  await failing.run(() => impatient.start(failing.db, cart)).catch(() => {});
+  await failing.run(() => checkout.start(failing.db, cart)).catch(() => {});
   control.failure = undefined;
   await suite.expireLeases();
-  while ((await healthy.durable.recoverSagas()) > 0);
+  while ((await healthy.durable.recoverSagas({ giveUp: true })) > 0);
   await healthy.durable.runTasks();
 
   const books = { query: suite.sql, sandbox: suite.sandbox, startingStock: new Map([[product.id, 5]]) };

@@ -33,6 +33,19 @@ test('healing also closes a breaker that the fault opened', async () => {
   expect((await balance()).data).toEqual({ me: { pointBalance: 10_000 } });
 });
 
+test('a saga gives up on a write that it cannot find when told to, without the wait', async () => {
+  const member = { as: { id: 'member-1', scopes: ['admin'] } };
+  const { data } = await app.request(
+    'mutation { createProduct(name: "Rug", price: 9, stock: 1) { id } }',
+    member,
+  );
+  app.sandbox.inject('points', { kind: 'drop', times: 1 });
+  await app.request(`mutation { placeOrder(productId: ${data.createProduct.id}, points: 9) { id } }`, member);
+
+  expect(await app.recoverSagas({ giveUp: true })).toBe(1);
+  expect(await app.db.query('select status from orders')).toEqual([{ status: 'CANCELLED' }]);
+});
+
 test('a schedule runs on demand, and a misspelt one is refused', async () => {
   await app.runSchedule('breakwater.clean-up');
   await expect(app.runSchedule('clean-up')).rejects.toThrow('breakwater.clean-up');

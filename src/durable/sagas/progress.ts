@@ -84,6 +84,10 @@ export function withState(progress: Progress, additions: unknown): Progress {
     : progress;
 }
 
+export function longInDoubt(progress: Progress): Progress {
+  return progress.intent ? { ...progress, intent: { ...progress.intent, doubtedAt: 0 } } : progress;
+}
+
 export function afterSkipping(progress: Progress, steps: readonly SagaStep[]): Progress {
   const next = steps[steps.findIndex(({ name }) => name === progress.step) + 1];
   return movedTo(progress, next?.name);

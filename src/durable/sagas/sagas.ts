@@ -9,7 +9,7 @@ import { Heartbeat } from '../background/heartbeat.ts';
 import { Worker } from '../background/worker.ts';
 import type { Host } from '../host.ts';
 import { HeldSaga, type SagaLease } from './held-saga.ts';
-import { afterSuccess, atStart, type Progress, withState } from './progress.ts';
+import { afterSuccess, atStart, longInDoubt, type Progress, withState } from './progress.ts';
 import { SagaRun } from './saga-run.ts';
 import { claimSagas, findDueLanes, insertSaga, type Lane, readProgress, renewLeases } from './saga-table.ts';
 import type { Saga, SagaResult, SagaStarter } from './saga.ts';
@@ -18,6 +18,11 @@ const SLOTS_PER_LANE = 32;
 const MOST_IN_ONE_GO = 10_000;
 /** Left of the request's deadline, for answering. */
 const ANSWER_MS = 1_000;
+
+export interface RecoveryOptions {
+  /** As if each step's `giveUpAfter` had passed: a plain write that is still not found is undone. */
+  readonly giveUp?: boolean;
+}
 
 /** The sagas of one application: it starts them in their requests, and resumes those that wait. */
 export class Sagas implements SagaStarter {
@@ -66,11 +71,12 @@ export class Sagas implements SagaStarter {
   }
 
   /** Drives each saga that nobody holds once, whether it is due or not. */
-  async recoverOnce(): Promise<number> {
+  async recoverOnce({ giveUp = false }: RecoveryOptions = {}): Promise<number> {
     const claims = this.#lanes.map((lane) =>
       claimSagas(this.#host.background, lane, MOST_IN_ONE_GO, { dueOrNot: true }),
     );
     const sagas = (await Promise.all(claims)).flat();
+    if (giveUp) for (const saga of sagas) saga.progress = longInDoubt(saga.progress);
     await pLimit(SLOTS_PER_LANE).map(sagas, (saga) => this.#drive(saga));
     return sagas.length;
   }
