@@ -122,6 +122,21 @@ describe.each([
     }
   });
 
+  test.each([
+    ['{ echo(text: "a\0") }', { code: 'BAD_USER_INPUT', field: 'text' }],
+    ['{ echo(text: "a\\u0000") }', { code: 'BAD_USER_INPUT', field: 'text' }],
+    ['{ echo(draft: { title: """\0""" }) }', { code: 'BAD_USER_INPUT', field: 'title' }],
+    ['{ echo(text: "\ud83d") }', { code: 'GRAPHQL_PARSE_FAILED' }],
+    ['{ echo(text: "\\ud83d") }', { code: 'GRAPHQL_PARSE_FAILED' }],
+    ['{ echo(text: """\udc00""") }', { code: 'GRAPHQL_PARSE_FAILED' }],
+    ['{ echo } # \ud83d', { code: 'GRAPHQL_PARSE_FAILED' }],
+    ['{ echo \0 }', { code: 'GRAPHQL_PARSE_FAILED' }],
+  ])("the document %j is the client's mistake", async (query, extensions) => {
+    const reports = gateway.heard('request.failed');
+    for await (const { error, status } of answers(query)) expect([status, error]).toEqual([200, extensions]);
+    expect(reports).toEqual([]);
+  });
+
   test('Korean and emoji round-trip, and an ID may hold anything', async () => {
     const text = '방파제 👨‍👩‍👧'.repeat(20_000);
     const { data, errors } = await gateway.ask(echo, { text, id: '\0\ud800', draft: { id: '\0' } });
