@@ -102,7 +102,7 @@ async function startParts(
     options: project.config.gateway ?? {},
     root: project.root,
     ready: () => database?.isReachable() ?? true,
-    db: () => db,
+    db,
     keys: durable?.keys,
     demoToken,
   });

@@ -48,9 +48,13 @@ export function exportsOf<T>(
   return [...new Set(modules.flatMap(({ exports }) => Object.values(exports).filter(matches)))];
 }
 
+export function listSchemaFiles(root: string): string[] {
+  return listFiles(root, 'schema/**/*', /\.(graphqls?|gql)$/i);
+}
+
 /** Reads the SDL alone, which runs none of the project's code. */
 export async function readSchemaFiles(root: string): Promise<{ name: string; text: string }[]> {
-  const names = listFiles(root, 'schema/**/*', /\.(graphqls?|gql)$/i);
+  const names = listSchemaFiles(root);
   if (names.length === 0) {
     throw new StartupError(
       `There is no schema/*.graphql in ${root}. Run this in a project's folder, or make one with \`breakwater init DIR\`.`,

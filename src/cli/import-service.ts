@@ -1,8 +1,9 @@
 import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, parse as parsePath, resolve } from 'node:path';
 import { type DefinitionNode, parse, Source } from 'graphql';
-import { listFiles, listModules, readSchemaFiles } from '../app/project-files.ts';
+import { listFiles, listModules, listSchemaFiles, readSchemaFiles } from '../app/project-files.ts';
 import { StartupError } from '../core/startup-error.ts';
+import { variablePrefix } from '../core/upstream-variables.ts';
 import { ImportError } from '../openapi/import-error.ts';
 import { type Imported, importOpenApi } from '../openapi/import-openapi.ts';
 
@@ -61,16 +62,15 @@ async function readText(path: string): Promise<string> {
 
 /** My-Shop and my_shop would share their variables, and on some systems their files. */
 function namesakes(root: string, name: string): string[] {
-  const plain = (text: string): string => text.toLowerCase().replaceAll('-', '_');
   const files = [
     ...listFiles(root, 'schema/*', /\.graphql$/),
     ...listModules(root, '{datasources,resolvers}/*'),
   ];
-  return files.filter((path) => plain(parsePath(path).name) === plain(name));
+  return files.filter((path) => variablePrefix(parsePath(path).name) === variablePrefix(name));
 }
 
 async function takenNames(root: string, ownFile: string): Promise<string[]> {
-  if (listFiles(root, 'schema/**/*', /\.(graphqls?|gql)$/i).length === 0) return [];
+  if (listSchemaFiles(root).length === 0) return [];
   const others = (await readSchemaFiles(root)).filter(({ name }) => name !== ownFile);
   return others.flatMap(({ name, text }) => {
     try {

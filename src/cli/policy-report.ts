@@ -1,4 +1,5 @@
 import type { OperationDescription, UpstreamDescription } from '../upstream/describe-upstream.ts';
+import { aligned } from './aligned.ts';
 
 const HEADINGS = [
   'operation',
@@ -63,13 +64,6 @@ function operationRow({
     AFTER_SILENCE[kind],
     [cached && 'cached', fallback && 'has a fallback'].filter(Boolean).join(', '),
   ];
-}
-
-function aligned(rows: readonly string[][]): string[] {
-  const widths = rows[0]!.map((_, column) => Math.max(...rows.map((row) => row[column]!.length)));
-  return rows.map((row) =>
-    `  ${row.map((cell, column) => cell.padEnd(widths[column]!)).join('  ')}`.trimEnd(),
-  );
 }
 
 function time(ms: number): string {

@@ -1,4 +1,5 @@
 import type { ReplicaStatus } from '../admin/replica-status.ts';
+import { aligned } from './aligned.ts';
 
 type Row = Readonly<Record<string, string | number | undefined>>;
 
@@ -53,14 +54,5 @@ function printTable(title: string, rows: readonly Row[]): void {
   const cells = rows.map((row) =>
     Object.values(row).map((value) => String(value ?? '-').replace(/\p{Cc}+/gu, ' ')),
   );
-  const lines = [headings, ...cells];
-  const widths = headings.map((_, column) => Math.max(...lines.map((line) => line[column]!.length)));
-  console.log(`\n${title}`);
-  for (const line of lines)
-    console.log(
-      `  ${line
-        .map((cell, column) => cell.padEnd(widths[column]!))
-        .join('  ')
-        .trimEnd()}`,
-    );
+  console.log([`\n${title}`, ...aligned([headings, ...cells])].join('\n'));
 }

@@ -30,7 +30,7 @@ export interface GatewayParts {
   /** The project's folder. */
   readonly root: string;
   readonly ready: () => boolean | Promise<boolean>;
-  readonly db: () => Db;
+  readonly db: Db;
   /** Undefined without a database. */
   readonly keys?: KeyStore | undefined;
   /** Filled into GraphiQL. */

@@ -44,9 +44,7 @@ async function serveStandIns(firstPorts: FirstPorts, host: string): Promise<void
   }
 
   const stopped = stopRequest();
-  const sandbox = await startSandbox(standIns, { host, ports }).catch((cause: Error) => {
-    throw new StartupError(`The sandbox could not start: ${cause.message}`, [], { cause });
-  });
+  const sandbox = await startSandbox(standIns, { host, ports });
   for (const [variable, urls] of Object.entries(sandbox.environment)) console.log(`${variable}=${urls}`);
   await stopped;
   await sandbox.stop();

@@ -21,7 +21,7 @@ export interface ServiceParts {
   readonly allowList: AllowList | undefined;
   readonly limits: Limits;
   readonly options: GatewayOptions;
-  readonly db: () => Db;
+  readonly db: Db;
 }
 
 /** From an HTTP request to its answer: the guards in order of their cost, then Apollo Server. */
@@ -45,7 +45,7 @@ export class GraphQLService {
     if (parameters.query) this.#gate.check(parameters.query);
     if (parameters.variables) checkVariables(parameters.variables, limits);
 
-    const context = { db: db(), caller, [EXCHANGE]: exchange } as RequestContext;
+    const context = { db, caller, [EXCHANGE]: exchange } as RequestContext;
     if (options.context) Object.assign(context, await options.context(context));
     return toAnswer(await pipeline.run(parameters, request, search, context), exchange);
   }

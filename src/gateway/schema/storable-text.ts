@@ -10,6 +10,7 @@ import {
   isInputObjectType,
 } from 'graphql';
 import { badInput } from '../../core/breakwater-error.ts';
+import { isPlainObject } from '../../core/plain-data.ts';
 
 // An ID is left alone: one that could never be stored is simply an id that doesn't exist.
 const WITHOUT_TEXT: readonly unknown[] = [GraphQLID, GraphQLInt, GraphQLFloat, GraphQLBoolean];
@@ -49,10 +50,4 @@ function checkValue(value: unknown, type: GraphQLInputType, field: string): void
       else if (mayHoldText(definition.type)) checkValue(member, definition.type, name);
     }
   }
-}
-
-function isPlainObject(value: unknown): value is object {
-  if (typeof value !== 'object' || value === null) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
 }

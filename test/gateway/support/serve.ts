@@ -31,7 +31,7 @@ export async function serve({ sdl, resolvers, env, ...parts }: Fixture) {
     options: {},
     root: '.',
     ready: () => true,
-    db: () => ({}) as never,
+    db: {} as never,
     ...parts,
   });
 
