@@ -15,12 +15,14 @@ import { type Sandbox, startSandbox } from '../sandbox/public.ts';
 import { guardStrayCalls } from '../upstream/stray-call-guard.ts';
 import { Upstreams } from '../upstream/upstreams.ts';
 import { absentDb } from './absent-db.ts';
+import { demoCaller } from './config.ts';
 import { developmentKey } from './development-key.ts';
 import type { Project } from './project.ts';
 import { readSettings, type Settings } from './settings.ts';
 import { Shutdown } from './shutdown.ts';
+import { startAdminPort } from './start-admin-port.ts';
 import { seedDemoRows, startDatabase } from './start-database.ts';
-import { startAdminPort, startObserving } from './start-operations.ts';
+import { startObserving } from './start-observing.ts';
 
 export interface StartOptions {
   readonly environment: Environment;
@@ -144,6 +146,6 @@ async function withKey(
 ): Promise<{ gatewaySettings: GatewaySettings; demoToken?: string }> {
   if (gateway.tokens.secret ?? gateway.tokens.jwksUrl) return { gatewaySettings: gateway };
   const tokens = { ...gateway.tokens, secret: await developmentKey(dataFolder) };
-  const demoToken = await signToken(tokens, config.demo?.caller ?? { id: 'demo' });
+  const demoToken = await signToken(tokens, demoCaller(config));
   return { gatewaySettings: { ...gateway, tokens }, demoToken };
 }

@@ -10,7 +10,7 @@ export interface Exchange {
   /** Set once the operation is known to be valid. */
   plan: OperationPlan | undefined;
   /** Set while a keyed mutation runs. */
-  claim: KeyedRun | undefined;
+  keyedRun: KeyedRun | undefined;
   replayed: boolean;
   /** A result with errors, on its way to Apollo Server's handling of them. */
   failedResult: ExecutionResult | undefined;

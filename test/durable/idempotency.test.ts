@@ -21,11 +21,11 @@ function request(
     const data: Record<string, any> = {};
     let failed = false;
     for (const [name, resolve] of Object.entries(fields)) {
-      const part = claim.part(name);
-      const resolved = runInScope({ ...currentScope()!, journal: part.journal }, () =>
-        resolve(part.db(engine.db)),
+      const field = claim.field(name);
+      const resolved = runInScope({ ...currentScope()!, journal: field.journal }, () =>
+        resolve(field.db(engine.db)),
       );
-      data[name] = await resolved.catch((error) => ((failed = true), (part.explain(error) as any).code));
+      data[name] = await resolved.catch((error) => ((failed = true), (field.explain(error) as any).code));
     }
     await claim.finish({ answer: dies ? undefined : JSON.stringify(data), failed });
     return data;

@@ -46,7 +46,7 @@ export class IdempotencyKeys {
    * Gives the first answer to this request, or else the right to run it. The parts of a split request are a chain of
    * rows, which every request enters at the first: so none gets past one that has run any of its fields.
    */
-  async claim(request: KeyedRequest): Promise<{ kind: 'replay'; answer: string } | KeyedRun> {
+  async claim(request: KeyedRequest): Promise<{ answer: string } | KeyedRun> {
     let id = rowId(request.caller, request.key);
     for (let parts = 0; parts < MOST_PARTS; parts++) {
       const claim = await this.#take(id, request);
@@ -54,7 +54,7 @@ export class IdempotencyKeys {
       const { fingerprint, answer, expiry } = await this.#answered(id, request);
       if (fingerprint === request.fingerprint) {
         this.#host.runtime.events.emit('idempotency.request', { outcome: 'replayed' });
-        return { kind: 'replay', answer };
+        return { answer };
       }
       // With the expiry in it, a key that is taken anew starts a new chain.
       id = rowId(id, expiry);

@@ -27,7 +27,7 @@ export class KeyedRun {
   }
 
   /** Each root field has its own journal, so that a takeover never hands one field's commit to another. */
-  part(responseKey: string): KeyedField {
+  field(responseKey: string): KeyedField {
     const journal = new FieldJournal(this.#host, this.#claim, responseKey);
     this.#journals.push(journal);
     return { journal, db: (db) => keyedDb(db, journal), explain: (error) => journal.explain(error) };

@@ -58,7 +58,7 @@ export async function runKeyed(
 
   let ending: { answer: string | undefined; failed: boolean } = { answer: undefined, failed: true };
   try {
-    exchange.claim = claim;
+    exchange.keyedRun = claim;
     const result = await execute();
     const errors = result.errors?.map((error) => presenter.present(error));
     ending = { answer: JSON.stringify({ errors, data: result.data }), failed: errors !== undefined };
@@ -72,13 +72,13 @@ export async function runKeyed(
 export function withOwnJournal(resolve: GraphQLFieldResolver<unknown, Context>): typeof resolve {
   return (source, args, context, info) => {
     const exchange = (context as Partial<RequestContext>)[EXCHANGE];
-    if (!exchange?.claim) return resolve(source, args, context, info);
-    const part = exchange.claim.part(String(info.path.key));
-    return runInScope({ ...exchange.scope, journal: part.journal }, async () => {
+    if (!exchange?.keyedRun) return resolve(source, args, context, info);
+    const field = exchange.keyedRun.field(String(info.path.key));
+    return runInScope({ ...exchange.scope, journal: field.journal }, async () => {
       try {
-        return await resolve(source, args, { ...context, db: part.db(context.db) }, info);
+        return await resolve(source, args, { ...context, db: field.db(context.db) }, info);
       } catch (error) {
-        throw part.explain(error);
+        throw field.explain(error);
       }
     });
   };

@@ -37,7 +37,7 @@ export class GraphQLEndpoint {
     const exchange: Exchange = {
       scope,
       plan: undefined,
-      claim: undefined,
+      keyedRun: undefined,
       replayed: false,
       failedResult: undefined,
     };

@@ -2,33 +2,12 @@ import type { FormattedExecutionResult } from 'graphql';
 import type { AdminParts } from '../admin/admin-parts.ts';
 import { type Admin, startAdmin } from '../admin/admin.ts';
 import { DemoTraffic, type SendOperation } from '../admin/demo-traffic.ts';
-import { Events } from '../core/events/events.ts';
-import { createRuntime, type Runtime } from '../core/runtime.ts';
-import { noTracer } from '../core/tracer.ts';
 import { signToken } from '../gateway/auth/sign-token.ts';
-import { logEvents } from '../observe/logs/log-events.ts';
-import { type LogDestination, openLogger } from '../observe/logs/logger.ts';
-import { Metrics } from '../observe/metrics/metrics.ts';
 import { nameOf } from '../upstream/upstream.ts';
+import { demoCaller } from './config.ts';
 import type { Project } from './project.ts';
 import type { Settings } from './settings.ts';
 import type { Shutdown } from './shutdown.ts';
-
-/** Makes the runtime with its logs, metrics and traces already listening, so that they miss nothing. */
-export async function startObserving(
-  project: Project,
-  { logs, traces }: Settings,
-  logTo: LogDestination | undefined,
-  shutdown: Shutdown,
-): Promise<{ runtime: Runtime; metrics: Metrics }> {
-  const events = new Events();
-  const tracing =
-    traces && (await (await import('../observe/traces/tracing.ts')).startTracing(events, traces));
-  shutdown.defer(() => tracing?.stop());
-  const runtime = createRuntime({ events, tracer: tracing?.tracer ?? noTracer });
-  logEvents(runtime, await openLogger(runtime, logs, logTo));
-  return { runtime, metrics: new Metrics(events, project.upstreams.map(nameOf)) };
-}
 
 export async function startAdminPort(
   project: Project,
@@ -55,7 +34,7 @@ function isAllPretend({ upstreams }: Project, { gateway, database, standIns }: S
 
 function demoSender({ config }: Project, { gateway }: Settings, url: () => string): SendOperation {
   return async (query, { variables, as: id } = {}) => {
-    const token = await signToken(gateway.tokens, id ? { id } : (config.demo?.caller ?? { id: 'demo' }));
+    const token = await signToken(gateway.tokens, id ? { id } : demoCaller(config));
     const headers = { 'content-type': 'application/json', authorization: `Bearer ${token}` };
     const response = await fetch(url(), {
       method: 'POST',
