@@ -109,9 +109,11 @@ describe('an unknown outcome', () => {
 
   it('takes "not found" as no proof, and accepts a plain write that lands after it', async () => {
     const trip = saga('trip').call('deduct', { ...deduct, giveUpAfter: '1h' });
-    const engine = await suite.start([trip], { environment: { POINTS_READ_TIMEOUT_MS: '500' } });
+    // Only the write has the short timeout, which a look-up could miss on a busy machine.
+    const hasty = await suite.start([trip], { environment: { POINTS_READ_TIMEOUT_MS: '500' } });
+    const engine = await suite.start([trip]);
     suite.sandbox.inject('points', { kind: 'late', times: 1 });
-    const { id } = await start(engine, trip);
+    const { id } = await start(hasty, trip);
     await engine.durable.recoverSagas();
     expect(await statusOf(id)).toBe('pending');
 

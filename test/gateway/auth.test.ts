@@ -6,8 +6,9 @@ import { systemClock } from '../../src/core/clock.ts';
 import { createRuntime } from '../../src/core/runtime.ts';
 import { SettingsReader } from '../../src/core/settings-reader.ts';
 import { readGatewaySettings } from '../../src/gateway/gateway-settings.ts';
+import { JWT_SECRET } from '../support/graphql-client.ts';
 import { until } from '../support/until.ts';
-import { SECRET, serve, type Served } from './support/serve.ts';
+import { serve, type Served } from './support/serve.ts';
 
 const fixture = {
   sdl: `
@@ -34,7 +35,11 @@ const fixture = {
 };
 
 const inAnHour = () => Math.floor(Date.now() / 1000) + 3600;
-const bearer = async (claims: object, header: any = { alg: 'HS256' }, key: any = Buffer.from(SECRET)) => ({
+const bearer = async (
+  claims: object,
+  header: any = { alg: 'HS256' },
+  key: any = Buffer.from(JWT_SECRET),
+) => ({
   authorization: `Bearer ${await new SignJWT({ sub: 'member-1', exp: inAnHour(), ...claims }).setProtectedHeader(header).sign(key)}`,
 });
 
@@ -185,7 +190,7 @@ test('a key set is cached, follows rotation, and outlives an outage', async () =
 test.each([
   [{ JWT_SECRET: 'short' }, /JWT_SECRET must be at least 32 bytes/],
   [{ NODE_ENV: 'production' }, /JWT_SECRET or JWKS_URL must be set/],
-  [{ JWT_SECRET: SECRET, JWKS_URL: 'https://id.example/keys' }, /both set/],
+  [{ JWT_SECRET, JWKS_URL: 'https://id.example/keys' }, /both set/],
   [{ JWKS_URL: 'keys.json' }, /JWKS_URL must be an http/],
   [{ CORS_ORIGINS: '*' }, /CORS_ORIGINS must list origins/],
 ])('the settings %j stop the start', (env, problem) => {

@@ -179,7 +179,8 @@ describe('behind a router', () => {
   test("federation's directives do their work", async () => {
     const query =
       '{ picks { title } book(id: 3) { stars } author { greeting } featured { name } media { rating } motto moved }';
-    expect(await router.ask(query)).toEqual({
+    const { data, errors } = await router.ask(query);
+    expect({ data, errors }).toEqual({
       data: {
         picks: [{ title: 'Book 1' }, { title: 'Book 2' }],
         book: { stars: 4 },
@@ -190,7 +191,7 @@ describe('behind a router', () => {
         moved: 'ours',
       },
     });
-    expect((await router.ask('{ internal }')).errors[0].message).toMatch(/Cannot query field/);
+    expect((await router.ask('{ internal }')).errors![0].message).toMatch(/Cannot query field/);
     expect(router.supergraphSdl).toMatch(/@owner\(team: "library"\)/);
     expect(router.supergraphSdl).toMatch(/@tag\(name: "partners"\)/);
   });

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { launchBrowser } from '../admin/browser.ts';
-import { tokenFor, JWT_SECRET } from '../support/graphql-client.ts';
+import { tokenFor } from '../support/graphql-client.ts';
 import { describeWithProgram } from '../support/programs.ts';
 import { serve } from './support/serve.ts';
 
@@ -9,7 +9,6 @@ describeWithProgram('chromium', 'chromium', 'GraphiQL', (chromium) => {
     await using gateway = await serve({
       sdl: 'type Query { greeting: String }',
       resolvers: { Query: { greeting: (_: unknown, __: unknown, { caller }: any) => `Hello, ${caller.id}` } },
-      env: { JWT_SECRET },
       options: { examples: ['# </script>\nquery Greet { greeting }'] },
       demoToken: await tokenFor('member-1'),
     });

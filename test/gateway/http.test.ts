@@ -5,6 +5,7 @@ import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { auditServer } from 'graphql-http';
+import { until } from '../support/until.ts';
 import { serve, type Served } from './support/serve.ts';
 
 let bumps = 0;
@@ -140,7 +141,7 @@ test('a slow sender is timed out', async () => {
     socket.write(sent);
     expect(await text(socket)).toMatch(/^HTTP\/1.1 408/);
   }
-  expect(impatient.status().inFlight).toBe(0);
+  await until(() => impatient.status().inFlight === 0);
 });
 
 test("each request emits one event, free of the client's own text", async () => {

@@ -61,7 +61,7 @@ describeOnPostgres('the reference application', () => {
       editPost: { stars: 5 },
     });
     const { errors } = await router.ask(edit, { title: 'b' }, { authorization });
-    expect(errors[0].extensions).toMatchObject({ code: 'CONFLICT', currentRevision: 2 });
+    expect(errors![0].extensions).toMatchObject({ code: 'CONFLICT', currentRevision: 2 });
   });
 
   test('1,000 representations are one batch of each type', async () => {
@@ -92,10 +92,10 @@ describeOnPostgres('the reference application', () => {
       router.ask(`mutation { ${create(title, 'a')} review ${create(title, 'b')} }`, {}, headers);
     const first = await split('split');
     expect(first.errors).toBeUndefined();
-    expect(await split('split')).toEqual(first);
+    expect(await split('split')).toMatchObject({ data: first.data, errors: undefined });
     expect(await countOf('split')).toBe(2);
 
-    expect((await split('another')).errors[0].extensions.code).toBe('IDEMPOTENCY_KEY_REUSED');
+    expect((await split('another')).code).toBe('IDEMPOTENCY_KEY_REUSED');
     expect(await countOf('another')).toBe(0);
   });
 

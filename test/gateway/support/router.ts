@@ -6,6 +6,7 @@ import { buildSubgraphSchema } from '@apollo/subgraph';
 import { composeServices } from '@theguild/federation-composition';
 import { parse } from 'graphql';
 import { createHandler } from 'graphql-http/lib/use/http';
+import { graphqlClient } from '../../support/graphql-client.ts';
 
 export async function listen(handle: (...given: Parameters<RequestListener>) => unknown) {
   // Unreferenced, so that a test that fails before closing it doesn't keep jest alive.
@@ -17,16 +18,6 @@ export async function listen(handle: (...given: Parameters<RequestListener>) => 
   };
 }
 
-async function post(url: string, query: string, variables?: object, headers?: Record<string, string>) {
-  const body = JSON.stringify({ query, variables });
-  const response = await fetch(url, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json', ...headers },
-    body,
-  });
-  return (await response.json()) as any;
-}
-
 export type Router = Awaited<ReturnType<typeof startRouter>>;
 
 /** Hive Gateway in a process of its own, before our subgraph and a plain one made of `other`. */
@@ -35,7 +26,7 @@ export async function startRouter(ourUrl: string, other: { sdl: string; resolver
   const second = await listen(createHandler({ schema }));
   const services = await Promise.all(
     Object.entries({ ours: ourUrl, other: second.url }).map(async ([name, url]) => {
-      const { data } = await post(url, '{ _service { sdl } }');
+      const { data } = await graphqlClient(url)('{ _service { sdl } }');
       return { name, url, typeDefs: parse(data._service.sdl) };
     }),
   );
@@ -47,8 +38,7 @@ export async function startRouter(ourUrl: string, other: { sdl: string; resolver
   const [url] = await once(router, 'message');
   return {
     supergraphSdl,
-    ask: (query: string, variables?: object, headers?: Record<string, string>) =>
-      post(url, query, variables, headers),
+    ask: graphqlClient(url),
     async close() {
       second.close();
       router.disconnect();

@@ -4,8 +4,7 @@ import { signToken } from '../../../src/gateway/auth/sign-token.ts';
 import { readGatewaySettings } from '../../../src/gateway/gateway-settings.ts';
 import { type GatewayParts, startGateway } from '../../../src/gateway/gateway.ts';
 import { buildSchema } from '../../../src/gateway/schema/build-schema.ts';
-
-export const SECRET = 'a secret that is long enough for HS256';
+import { JWT_SECRET } from '../../support/graphql-client.ts';
 
 export interface Fixture extends Partial<GatewayParts> {
   sdl: string;
@@ -20,7 +19,7 @@ export type Served = Awaited<ReturnType<typeof serve>>;
 
 /** A gateway on a free loopback port. Declare it with `await using`, or call `drain`. */
 export async function serve({ sdl, resolvers, env, ...parts }: Fixture) {
-  const reader = new SettingsReader({ PORT: '0', JWT_SECRET: SECRET, SHUTDOWN_DELAY_MS: '0', ...env });
+  const reader = new SettingsReader({ PORT: '0', JWT_SECRET, SHUTDOWN_DELAY_MS: '0', ...env });
   const settings = readGatewaySettings(reader);
   reader.assertValid();
   const runtime = parts.runtime ?? createRuntime();
