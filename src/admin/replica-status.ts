@@ -1,8 +1,10 @@
+import { Cancellation } from '../core/cancellation.ts';
 import type { DatabaseStatus } from '../database/database.ts';
 import { reportFailure } from '../durable/background/in-background.ts';
 import type { DurableStatus } from '../durable/durable-status.ts';
 import type { FleetStatus } from '../fleet/fleet.ts';
 import type { GatewayStatus } from '../gateway/gateway.ts';
+import { waitFor } from '../resilience/wait.ts';
 import type { UpstreamStatus } from '../upstream/running-upstream.ts';
 import type { AdminParts } from './admin-parts.ts';
 import { readConditions, type StandInStatus } from './sandbox-conditions.ts';
@@ -65,8 +67,6 @@ export class StatusReader {
       const reading = (this.#reading = { workflows, staleAt: Infinity });
       void workflows.then(() => (reading.staleAt = clock.now() + FRESH_FOR_MS));
     }
-    const tooLate = Promise.withResolvers<undefined>();
-    const cancelTimer = clock.after(PATIENCE_MS, () => tooLate.resolve(undefined));
-    return Promise.race([this.#reading.workflows, tooLate.promise]).finally(cancelTimer);
+    return waitFor(this.#reading.workflows, clock, PATIENCE_MS, new Cancellation());
   }
 }

@@ -1,4 +1,5 @@
 import { type SettingsReader, wholeNumber } from '../core/settings-reader.ts';
+import { urlVariable, variablePrefix } from '../core/upstream-variables.ts';
 import { type CallPolicy, callPolicy, type UpstreamPolicy, upstreamPolicy } from './definition/policy.ts';
 import type { UpstreamOptions } from './definition/upstream-options.ts';
 import { type Access, readAccess } from './settings/access.ts';
@@ -21,31 +22,26 @@ export function readUpstreamSettings(
   upstreams: Iterable<Upstream>,
   standIns: ReadonlySet<string> = new Set(),
 ): UpstreamSettings[] {
-  const prefixes = new Set<string>();
+  const taken = new Set<string>();
   return [...new Set(upstreams)].map(definitionOf).map((definition) => {
-    const prefix = definition.name.toUpperCase().replaceAll('-', '_');
-    if (prefixes.has(prefix)) reader.report(`${prefix}_URL`, 'would serve two upstreams; rename one of them');
-    if (prefix === 'DATABASE')
-      reader.report('DATABASE_URL', "is the database's; give the upstream another name");
-    prefixes.add(prefix);
-    return readOne(reader, definition, prefix, standIns.has(definition.name) && !reader.has(`${prefix}_URL`));
+    const variable = urlVariable(definition.name);
+    if (taken.has(variable)) reader.report(variable, 'would serve two upstreams; rename one of them');
+    if (variable === 'DATABASE_URL')
+      reader.report(variable, "is the database's; give the upstream another name");
+    taken.add(variable);
+    return readOne(reader, definition, standIns.has(definition.name) && !reader.has(variable));
   });
 }
 
-function readOne(
-  reader: SettingsReader,
-  definition: Definition,
-  prefix: string,
-  standIn: boolean,
-): UpstreamSettings {
+function readOne(reader: SettingsReader, definition: Definition, standIn: boolean): UpstreamSettings {
   const { name, options } = definition;
+  const prefix = variablePrefix(name);
   const overrides = {
     readMs: reader.optional(`${prefix}_READ_TIMEOUT_MS`, wholeNumber(1)),
     limit: reader.optional(`${prefix}_MAX_CONCURRENT`, wholeNumber(1)),
     openMs: reader.optional(`${prefix}_BREAKER_OPEN_MS`, wholeNumber(1)),
   };
-  const providers =
-    standIn && usesHttp(options) ? undefined : readProviders(reader, definition, `${prefix}_URL`);
+  const providers = standIn && usesHttp(options) ? undefined : readProviders(reader, definition);
 
   const access = new Map<string, Access>();
   for (const [provider, own] of Object.entries(options.providers ?? {})) {
@@ -68,14 +64,11 @@ function readOne(
   };
 }
 
-function readProviders(
-  reader: SettingsReader,
-  { name, options }: Definition,
-  variable: string,
-): ProviderAddress[] {
+function readProviders(reader: SettingsReader, { name, options }: Definition): ProviderAddress[] {
   const declared = Object.keys(options.providers ?? {});
   if (!usesHttp(options))
     return (declared.length > 0 ? declared : [name]).map((name) => ({ name, url: undefined }));
+  const variable = urlVariable(name);
   const list = providerList(declared);
   if (options.url === undefined || reader.has(variable)) {
     return reader.required(variable, list, `the base URL of the upstream ${name}`) ?? [];

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Duration } from '../../core/duration.ts';
+import { HEADER_NAME } from '../http/headers.ts';
 import type { UpstreamError } from '../upstream-error.ts';
 import {
   anyDuration,
@@ -111,7 +112,7 @@ export interface KeyOptions {
 }
 
 export const callback = z.custom((value) => typeof value === 'function', 'must be a function');
-export const headerName = z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/, 'must be the name of a header');
+export const headerName = z.string().regex(HEADER_NAME, 'must be the name of a header');
 const schema = z.custom(
   (value) => '~standard' in Object(value),
   'must be a Standard Schema, such as a zod type',

@@ -15,6 +15,8 @@ const NOT_OURS_TO_SET = new Set([
   'upgrade',
 ]);
 
+export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+
 export function fitsInHeader(text: string): boolean {
   return !/[^\t\x20-\x7e\x80-\xff]/.test(text);
 }
@@ -22,7 +24,7 @@ export function fitsInHeader(text: string): boolean {
 /** Refuses here what would fail on the wire, where it would count against the upstream. */
 export function headerValue(name: string, value: unknown): string {
   const text = String(value);
-  if (/^[\w!#$%&'*+.^`|~-]+$/.test(name) && fitsInHeader(text)) return text;
+  if (HEADER_NAME.test(name) && fitsInHeader(text)) return text;
   throw badInput(name, 'holds a character that a header cannot carry');
 }
 
