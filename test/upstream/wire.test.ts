@@ -160,6 +160,29 @@ test("one provider's broken auth function or adapter fails no call that another 
   });
 });
 
+test("a backup's slow auth function holds up only the calls that fail over, which are not shared", async () => {
+  const signing = Promise.withResolvers<void>();
+  const mixed = upstream('api', {
+    retry,
+    operations,
+    providers: {
+      main: {},
+      backup: {
+        auth: ({ clientHeaders }) => signing.promise.then(() => ({ user: String(clientHeaders.user) })),
+      },
+    },
+  });
+  const main = await serve((response, { url }) => json(response, 'main', url.endsWith('1') ? 200 : 500));
+  const backup = await serve((response, { headers }) => json(response, headers.user));
+  const { run, clock } = start(mixed, `main=${main.url},backup=${backup.url}`);
+  const ask = (id: number, user: string) => run(() => mixed.get({ id }), { headers: { user } });
+  const [served, ...failingOver] = [ask(1, 'a'), ask(2, 'a'), ask(2, 'b')];
+  await clock.advance(20);
+  expect(await served).toBe('main');
+  signing.resolve();
+  expect(await Promise.all(failingOver)).toEqual(['a', 'b']);
+});
+
 test('no call leaves an open transaction, however it is made', async () => {
   const { url, seen } = await serve(ok);
   const { run } = start(api, url);

@@ -8,7 +8,8 @@ import type { Provider, Rejection } from './provider.ts';
 
 export interface Leg {
   readonly provider: Provider;
-  readonly request: PreparedRequest;
+  /** A promise while a backup's auth function is still at work. It gives null if that fails. */
+  readonly request: PreparedRequest | Promise<PreparedRequest | null>;
 }
 
 export type Delivered = Done<unknown> | Refused;
@@ -27,7 +28,9 @@ export async function deliver(call: Call, legs: readonly Leg[]): Promise<Deliver
   // Retries at one provider leave a third of the time to those after it.
   const reserveMs = legs.length > 1 ? timeLeft(call) / 3 : 0;
 
-  for (const [index, { provider, request }] of legs.entries()) {
+  for (const [index, { provider, request: preparing }] of legs.entries()) {
+    const request = preparing instanceof Promise ? await preparing : preparing;
+    if (!request) continue;
     const next = legs[index + 1]?.provider.name;
     if (call.beforeSend && !provider.breaker.refusing && !stopped(call)) await call.beforeSend(provider.name);
 

@@ -126,7 +126,7 @@ export class LiveRead implements LiveOperation {
 function identityOf(legs: readonly Leg[]): string | undefined {
   let identity = '';
   for (const { provider, request } of legs) {
-    const sent = request.identity();
+    const sent = request instanceof Promise ? undefined : request.identity();
     if (sent === undefined) return undefined;
     identity += `${provider.name} ${sent.length} ${sent}`;
   }
