@@ -1,4 +1,5 @@
 import type { Clock } from '../core/clock.ts';
+import { isFailure } from '../core/events/upstream-events.ts';
 import type { Runtime } from '../core/runtime.ts';
 import { type Second, Timeline } from './timeline.ts';
 
@@ -45,10 +46,9 @@ export class History {
     events.on('upstream.attempt', ({ upstream, outcome, durationMs, problem }) => {
       if (outcome === 'cancelled') return;
       const history = this.#of(upstream);
-      // A 4xx, such as a declined card, comes from an upstream that is working.
-      const answered = outcome === 'done' || outcome === 'refused' || outcome === 'inProgress';
-      history.timeline.record(clock.now(), answered ? 'ok' : 'failed', durationMs);
-      if (!answered) history.lastProblem = problem;
+      const failed = isFailure(outcome);
+      history.timeline.record(clock.now(), failed ? 'failed' : 'ok', durationMs);
+      if (failed) history.lastProblem = problem;
     });
   }
 

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
+import { SpanStatusCode } from '@opentelemetry/api';
 import { SettingsReader } from '../../src/core/settings-reader.ts';
 import { readTraceSettings } from '../../src/observe/traces/trace-settings.ts';
 import { captureLogs } from '../admin/troubled-app.ts';
@@ -65,6 +66,12 @@ test("an order is one trace, from the caller's span through its saga to its task
     expect.objectContaining({ name: 'upstream.retry' }),
   );
 
+  const charges = spans.filter(({ name }) => name === 'payments.charge');
+  expect(charges.map(({ status }) => status)).toEqual([
+    { code: SpanStatusCode.ERROR, message: 'an answer with status 503' },
+    {},
+  ]);
+
   const sent = spans.find(({ name }) => name === 'notifications.send');
   expect(app.sandbox!.requests('notifications')[0]!.headers.traceparent).toBe(
     `00-${TRACE_ID}-${sent.spanId}-01`,
@@ -84,6 +91,23 @@ test("protobuf is the default, and the sampler leaves the choice to a caller's t
   expect(exported).toMatchObject([{ type: 'application/x-protobuf' }]);
   expect(exported[0]!.body.includes('query post')).toBe(true);
   expect(exported[0]!.body.includes('query product')).toBe(false);
+});
+
+test('a batch that fills up inside a transaction is sent all the same', async () => {
+  const app = await startQuickApp({
+    OTEL_EXPORTER_OTLP_ENDPOINT: endpoint,
+    OTEL_BSP_MAX_EXPORT_BATCH_SIZE: '1',
+  });
+  try {
+    await app.run(() =>
+      app.db.unitOfWork(async () => {
+        await app.runtime.tracer.span('inside', {}, async () => {});
+        await until(() => exported.some(({ body }) => body.includes('inside')), 8_000);
+      }),
+    );
+  } finally {
+    await app.stop();
+  }
 });
 
 test('a collector that refuses spans is logged, and costs no request', async () => {

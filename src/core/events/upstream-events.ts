@@ -6,6 +6,11 @@ export type BreakerMode = 'automatic' | 'open' | 'closed';
 export type AttemptOutcome =
   'done' | 'refused' | 'notSent' | 'nothingDone' | 'inProgress' | 'unknown' | 'cancelled';
 
+/** A 4xx, such as a declined card, comes from an upstream that is working. */
+export function isFailure(outcome: AttemptOutcome): boolean {
+  return outcome === 'notSent' || outcome === 'nothingDone' || outcome === 'unknown';
+}
+
 interface OfOperation {
   upstream: string;
   operation: string;

@@ -1,10 +1,10 @@
 import { type Attributes, SpanStatusCode } from '@opentelemetry/api';
 import type { Events } from '../../core/events/events.ts';
+import { isFailure } from '../../core/events/upstream-events.ts';
 import type { SpanTracer } from './span-tracer.ts';
 
 /** What the guards saw and decided. It takes no time of its own, and so has no span. */
 const DECISIONS = [
-  'upstream.attempt',
   'upstream.retry',
   'upstream.budgetRefused',
   'upstream.rejected',
@@ -21,6 +21,12 @@ const DECISIONS = [
 export function annotateSpans(events: Events, tracer: SpanTracer): void {
   for (const name of DECISIONS)
     events.on(name, (event) => tracer.recording?.addEvent(name, event as Attributes));
+
+  events.on('upstream.attempt', ({ outcome, status, problem }) => {
+    const span = tracer.recording?.setAttributes({ outcome, 'http.response.status_code': status });
+    if (!isFailure(outcome)) return;
+    span?.setAttribute('error.type', outcome).setStatus({ code: SpanStatusCode.ERROR, message: problem });
+  });
 
   events.on('request.finished', ({ requestId, operation, field, status, code }) => {
     const span = tracer.recording?.setAttributes({

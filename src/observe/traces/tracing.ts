@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { setTimeout } from 'node:timers/promises';
 import {
   defaultResource,
@@ -58,11 +59,13 @@ async function openExporter(events: Events, { url, protocol }: TraceSettings): P
     : import('@opentelemetry/exporter-trace-otlp-proto'));
   const exporter = new OTLPTraceExporter({ url });
   return {
-    export: (spans, done) =>
+    // The span that fills a batch may end inside a transaction, from whose scope no HTTP request gets out.
+    export: AsyncLocalStorage.bind<SpanExporter['export']>((spans, done) =>
       exporter.export(spans, (result) => {
         if (result.error) events.emit('background.failed', { source: 'trace export', error: result.error });
         done(result);
       }),
+    ),
     shutdown: () => exporter.shutdown(),
   };
 }

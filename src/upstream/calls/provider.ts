@@ -83,10 +83,14 @@ export class Provider {
       result = await runtime.tracer.span(
         `${upstream}.${operation}`,
         { kind: 'client', attributes: { upstream, operation, provider: this.name } },
-        () => request.send(call),
+        async () => {
+          const sent = await request.send(call);
+          durationMs = clock.now() - startedAt;
+          // Inside the span, which learns from the event how the attempt ended.
+          this.#report(call, sent, durationMs);
+          return sent;
+        },
       );
-      durationMs = clock.now() - startedAt;
-      this.#report(call, result, durationMs);
       return result;
     } finally {
       if (period) this.breaker.record(period, verdictOn(result, call), durationMs);
