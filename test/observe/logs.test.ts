@@ -7,6 +7,7 @@ import { readLogSettings } from '../../src/observe/logs/log-settings.ts';
 import { openLogger } from '../../src/observe/logs/logger.ts';
 import { captureLogs, startTroubledApp, type TroubledApp } from '../admin/troubled-app.ts';
 import { startQuickApp } from '../admin/quick-app.ts';
+import { ManualClock } from '../resilience/manual-clock.ts';
 import { signUp, tokenFor } from '../support/graphql-client.ts';
 import { until } from '../support/until.ts';
 
@@ -98,18 +99,39 @@ test('good requests log nothing, and an outage logs its state changes', async ()
   }
 });
 
-test('a failure that repeats is logged five times a minute, with a count of the rest', async () => {
-  let now = 0;
-  const runtime = createRuntime({ clock: { now: () => now, after: () => () => {} } });
+async function startLogging() {
+  const clock = new ManualClock();
+  const runtime = createRuntime({ clock });
   const logTo = captureLogs();
   logEvents(runtime, await openLogger(runtime, { level: 'info', format: 'json' }, logTo));
-  const fail = (source: string) =>
-    runtime.events.emit('background.failed', { source, error: new Error('No') });
+  return { clock, events: runtime.events, lines: logTo.lines };
+}
+
+test.each(['upstream.stale', 'upstream.fallback'] as const)(
+  '%s is logged, with its reason',
+  async (event) => {
+    const { events, lines } = await startLogging();
+    const error = new Error('read timeout');
+    for (let time = 0; time < 100; time += 1)
+      events.emit(event, { upstream: 'points', operation: 'balance', ageMs: 1, error });
+    expect(lines).toMatchObject(Array(5).fill({ level: 'warn', event, reason: 'read timeout' }));
+  },
+);
+
+test('an outage of the database is logged once, however many pools notice it', async () => {
+  const { events, lines } = await startLogging();
+  for (const reachable of [false, false, true, true]) events.emit('database.reachable', { reachable });
+  expect(lines).toMatchObject([{ reachable: false }, { reachable: true }]);
+});
+
+test('a failure that repeats is logged five times a minute, with a count of the rest', async () => {
+  const { clock, events, lines } = await startLogging();
+  const fail = (source: string) => events.emit('background.failed', { source, error: new Error('No') });
   for (let time = 0; time < 100; time += 1) fail('polling');
   fail('another');
-  now = 60_000;
+  await clock.advance(60_000);
   fail('polling');
-  expect(logTo.lines.slice(4)).toMatchObject([{ source: 'polling' }, { source: 'another' }, { skipped: 95 }]);
+  expect(lines.slice(4)).toMatchObject([{ source: 'polling' }, { source: 'another' }, { skipped: 95 }]);
 });
 
 test('lines are JSON in production, and readable in development', () => {

@@ -49,10 +49,15 @@ export const notableLines: LogLines = {
   },
   'upstream.outcomeUnknown': ({ upstream }) =>
     warn(`A write to ${upstream} has an unknown outcome`, upstream),
+  'upstream.stale': ({ upstream }) => warn(`A stale answer stands in for ${upstream}`, upstream),
+  'upstream.fallback': ({ upstream }) => warn(`A fallback stands in for ${upstream}`, upstream),
 
   'database.migrated': ({ name }) => ({ ...info(`Migrated ${name}`), fields: { name: undefined } }),
-  'database.reachable': ({ reachable }) =>
-    reachable ? info('The database is reachable again') : error('The database is unreachable'),
+  'database.reachable': ({ reachable }) => ({
+    ...(reachable ? info('The database is reachable again') : error('The database is unreachable')),
+    // Each pool finds out for itself.
+    conditionOf: 'database',
+  }),
   'database.busy': ({ reason }) =>
     reason === 'connection' ? undefined : warn(`The database is busy: ${reason}`, reason),
   'database.commitInDoubt': ({ resolution }) =>
