@@ -36,6 +36,8 @@ export class Database {
   readonly db: Db;
   /** Always uses the background pool. */
   readonly background: Db;
+  /** For the fleet's heartbeats, which must not wait behind any other work. */
+  readonly fleet: Db;
   readonly embedded: boolean;
   readonly mayMigrate: boolean;
   readonly em: EntityManager;
@@ -70,9 +72,12 @@ export class Database {
       };
     };
     const requests = openLane(server.requests);
-    const background = server.background === server.requests ? requests : openLane(server.background);
+    const laneOf = (pool: Pool): Lane => (pool === server.requests ? requests : openLane(pool));
+    const background = laneOf(server.background);
+    const fleet = laneOf(server.fleet);
     this.db = new DbHandle((scope) => (scope?.background ? background : requests));
     this.background = new DbHandle(() => background);
+    this.fleet = new DbHandle(() => fleet);
   }
 
   migrateProject(migrations: readonly ProjectMigration[]): Promise<void> {

@@ -14,7 +14,7 @@ export async function openFleet(
 ): Promise<Fleet> {
   if (database && !database.embedded) {
     await database.migrateEngine(fleetTables);
-    return new Membership(runtime, upstreams, database.background);
+    return new Membership(runtime, upstreams, database.fleet);
   }
   return {
     join: async () => {},

@@ -34,6 +34,8 @@ const settings = (DATABASE_URL: string) => ({
   ...sandbox.environment,
   DATABASE_URL,
   POINTS_MAX_CONCURRENT: '30',
+  // A hung call must keep its slot until the test lets go, also on a slow machine.
+  POINTS_READ_TIMEOUT_MS: '60000',
 });
 
 async function join(url: string, environment: Environment = {}) {
@@ -122,6 +124,19 @@ describeOnPostgres('a fleet', () => {
     await setReadOnly(false);
     await until(() => apps.every((app) => shareOf(app) === 15 && !app.fleet.status().frozen));
     await until(() => signUp(second.gateway.url, 'member-1').catch(() => undefined));
+  });
+
+  test('heartbeats go on while other work holds every connection', async () => {
+    const app = await join(database.url, { DATABASE_POOL_SIZE: '1', DATABASE_BACKGROUND_POOL_SIZE: '1' });
+    const { db, background } = app.database!;
+    const sleeping = [db, background].map((each) => each.query('select pg_sleep(60)').catch(() => {}));
+    const sleepers = `from pg_stat_activity where datname = current_database() and wait_event = 'PgSleep'`;
+    await until(async () => (await database.sql(`select ${sleepers}`)).length === 2);
+
+    await database.sql('delete from breakwater.replica');
+    await until(async () => (await database.sql('select from breakwater.replica')).length === 1);
+    expect(await database.sql(`select pg_cancel_backend(pid) ${sleepers}`)).toHaveLength(2);
+    await Promise.all(sleeping);
   });
 
   test("a killed replica's share comes back", async () => {

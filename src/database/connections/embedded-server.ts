@@ -19,7 +19,7 @@ const parsers: ParserOptions = {
   [types.BYTEA]: (text) => Buffer.from(text.slice(2), 'hex'),
 };
 
-/** PGlite, in `folder` or else in memory. It has one connection, which all three pools share. */
+/** PGlite, in `folder` or else in memory. It has one connection, which all the pools share. */
 export async function openEmbeddedServer(
   runtime: Runtime,
   folder: string | undefined,
@@ -48,6 +48,7 @@ export async function openEmbeddedServer(
     embedded: true,
     requests: pool,
     background: pool,
+    fleet: pool,
     migrations: pool,
     async close() {
       const betweenTransactions = await pool.acquire();

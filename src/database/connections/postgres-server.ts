@@ -26,6 +26,7 @@ export function openPostgresServer(runtime: Runtime, options: PostgresOptions, t
   const pools = {
     requests: openPool('requests', options.poolSize, timeouts.statement),
     background: openPool('background', options.backgroundPoolSize, timeouts.statement),
+    fleet: openPool('background', 1, timeouts.statement),
     migrations: openPool('background', MIGRATION_CONNECTIONS),
   };
   return {
@@ -53,6 +54,7 @@ export function borrowPostgresServer(runtime: Runtime, borrowed: pg.Pool, timeou
     embedded: false,
     requests: pool,
     background: pool,
+    fleet: pool,
     migrations: pool,
     close: () => pool.close(),
   };
