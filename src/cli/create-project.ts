@@ -68,7 +68,8 @@ function projectManifest(root: string): object {
     type: 'module',
     engines,
     scripts: {
-      start: 'breakwater start',
+      // A shell left in between would die of SIGTERM and not pass it on. Windows has no `exec`, and takes the second.
+      start: 'exec breakwater start || breakwater start',
       dev: 'breakwater dev',
       test: 'node --test "test/**/*.test.ts"',
       typecheck: 'breakwater types && tsc',

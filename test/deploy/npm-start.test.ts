@@ -1,0 +1,54 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { expect, test } from '@jest/globals';
+import { freePort } from '../support/free-port.ts';
+import { JWT_SECRET, signUp } from '../support/graphql-client.ts';
+import { createTestDatabase, describeOnPostgres } from '../support/postgres.ts';
+import { ROOT } from '../support/replica.ts';
+import { until } from '../support/until.ts';
+import { hang, json, serve } from '../upstream/stage.ts';
+
+describeOnPostgres('npm start', () => {
+  test.each([
+    ['npm', 1],
+    ['its process group', -1],
+  ])('answers what it has accepted and exits with 0, after two SIGTERMs to %s', async (_, sign) => {
+    const database = await createTestDatabase();
+    const identity = await serve(hang);
+    const PORT = String(await freePort());
+    const npm = spawn('npm', ['start', '--no-update-notifier'], {
+      cwd: ROOT,
+      detached: true,
+      stdio: ['ignore', 'pipe', 'inherit'],
+      env: {
+        PATH: process.env.PATH,
+        PORT,
+        ADMIN_PORT: '0',
+        JWT_SECRET,
+        DATABASE_URL: database.url,
+        IDENTITY_URL: identity.url,
+        IDENTITY_READ_TIMEOUT_MS: '60000',
+      },
+    });
+    const exited = once(npm, 'exit');
+    let output = '';
+    npm.stdout.on('data', (text) => (output += text));
+    try {
+      await until(() => output.includes('replica.started'));
+      const accepted = signUp(`http://127.0.0.1:${PORT}/graphql`, 'member-1');
+      const { response } = await until(() => identity.seen[0]);
+
+      process.kill(sign * npm.pid!, 'SIGTERM');
+      await until(() => output.includes('replica.stopping') || npm.signalCode);
+      expect(npm.signalCode).toBeNull();
+      process.kill(sign * npm.pid!, 'SIGTERM');
+      json(response, { verified: true });
+      await accepted;
+      expect(await exited).toEqual([0, null]);
+    } finally {
+      // Its output stays open for as long as any process of the group lives.
+      if (npm.exitCode !== 0 && npm.stdout.readable) process.kill(-npm.pid!, 'SIGKILL');
+      await database.drop();
+    }
+  });
+});
