@@ -1,3 +1,4 @@
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { inspect } from 'node:util';
@@ -190,12 +191,13 @@ test("an attempt cut short by a deadline or the call's total is not held against
 });
 
 test('an error status whose body hangs is judged by its status', async () => {
-  const { url, seen } = await serve((response) => response.writeHead(422).write('{'));
+  const { url } = await serve((response) => response.writeHead(422).write('{'));
   const { run, clock } = start(api, url);
+  const statusArrived = Promise.withResolvers<unknown>();
+  subscribe('undici:request:headers', statusArrived.resolve);
   const call = run(() => api.put());
-  await until(() => seen[0]?.response.socket?.bytesWritten);
-  await clock.advance(1);
-  await clock.advance(1);
+  await statusArrived.promise;
+  unsubscribe('undici:request:headers', statusArrived.resolve);
   await clock.advance(5_000);
   expect(await call).toMatchObject({ kind: 'refused', status: 422 });
 });

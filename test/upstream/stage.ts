@@ -62,7 +62,8 @@ export function start(api: Upstream, url = '', environment = {}) {
     return () => clearImmediate(immediate);
   };
   const runtime = createRuntime({ clock: { now: () => clock.now(), after }, random: () => 0.5 });
-  const reader = new SettingsReader({ API_URL: url, ...environment });
+  // The open time is opossum's own timer, which no manual clock holds back.
+  const reader = new SettingsReader({ API_URL: url, API_BREAKER_OPEN_MS: '600000', ...environment });
   const settings = readUpstreamSettings(reader, [api]);
   reader.assertValid();
   const upstreams = new Upstreams(runtime, settings);
