@@ -3,6 +3,6 @@ export { batched } from './definition/batched.ts';
 export { idempotentWrite, read, write } from './definition/operation.ts';
 export { typed } from './definition/schema.ts';
 export { type Outcome, unwrap } from './outcome.ts';
-export { providersOf, type Upstream, upstream } from './upstream.ts';
+export { type Upstream, upstream } from './upstream.ts';
 export { UpstreamError } from './upstream-error.ts';
 export { UpstreamRefusal } from './upstream-refusal.ts';
