@@ -1,5 +1,5 @@
 import { BreakwaterError } from '../../core/breakwater-error.ts';
-import { LEASE_SQL } from '../background/heartbeat.ts';
+import { extendLeases } from '../background/extend-leases.ts';
 import type { Queryable } from '../host.ts';
 import type { WriteEntry } from '../journal/recorded-write.ts';
 import type { Entries } from '../journal/replay.ts';
@@ -62,13 +62,11 @@ export class KeyClaim {
   }
 }
 
-export async function renewClaims(db: Queryable, claims: readonly KeyClaim[]): Promise<void> {
-  await db.query(
-    `update breakwater.idempotency_key set leased_until = now() + ${LEASE_SQL}
-     where id = any (array(
-       select id from breakwater.idempotency_key where id = any ($1::text[]) and lease = any ($2::uuid[])
-       for update skip locked))`,
-    [claims.map(({ id }) => id), claims.map(({ lease }) => lease)],
+export function renewClaims(db: Queryable, claims: readonly KeyClaim[]): Promise<void> {
+  return extendLeases(
+    db,
+    { name: 'breakwater.idempotency_key', idType: 'text', until: 'leased_until' },
+    claims,
   );
 }
 

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Db } from '../../database/db.ts';
+import { extendLeases } from '../background/extend-leases.ts';
 import { LEASE_SQL } from '../background/heartbeat.ts';
 import type { Queryable } from '../host.ts';
 import { decode } from '../stored-value.ts';
@@ -80,14 +81,8 @@ export async function claimSagas(
 }
 
 /** A row that is locked is being written, which renews it too. */
-export async function renewLeases(db: Queryable, sagas: readonly HeldSaga[]): Promise<void> {
-  await db.query(
-    `update breakwater.saga set due_at = now() + ${LEASE_SQL}
-     where id = any (array(
-       select id from breakwater.saga where id = any ($1::uuid[]) and lease = any ($2::uuid[])
-       for update skip locked))`,
-    [sagas.map(({ id }) => id), sagas.map(({ lease }) => lease)],
-  );
+export function renewLeases(db: Queryable, sagas: readonly HeldSaga[]): Promise<void> {
+  return extendLeases(db, { name: 'breakwater.saga', idType: 'uuid', until: 'due_at' }, sagas);
 }
 
 /** Lets a parked saga go on. False if there is none with this id. */
