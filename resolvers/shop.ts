@@ -83,7 +83,13 @@ export const resolvers: Resolvers = {
   Member: {
     orders(member, { first, after }, context) {
       assertCallerIs(member.id, context);
-      return context.db.page(Order, { where: { buyer: member.id }, direction: 'desc', first, after });
+      return context.db.page(Order, {
+        where: { buyer: member.id },
+        by: ['placedAt'],
+        direction: 'desc',
+        first,
+        after,
+      });
     },
   },
 

@@ -54,14 +54,13 @@ async function buy(
     });
   }
   if (order.total > order.points) {
-    // Undefined where an operator has vouched for it.
-    const charge: Entry | undefined = await run.call('charge', {
+    const charge = await run.call('charge', {
       run: () =>
         payments.charge({ body: { reference, memberId: cart.buyerId, amount: order.total - order.points } }),
       confirm: async () => unlessVoid(await payments.find({ reference })),
       undo: () => payments.cancel({ reference }),
     });
-    if (unlessVoid(charge ?? null)?.status === 'PENDING') await awaitPayment(run, charge);
+    if (unlessVoid(charge)?.status === 'PENDING') await awaitPayment(run, charge);
   }
 
   const paid = await run.transaction('mark paid', {

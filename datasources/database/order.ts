@@ -5,10 +5,11 @@ import { Product } from './product.ts';
 export const Order = defineEntity({
   name: 'Order',
   tableName: 'orders',
-  indexes: [{ name: 'orders_by_buyer', properties: ['buyer', 'id'] }],
+  indexes: [{ name: 'orders_by_buyer', properties: ['buyer', 'placedAt', 'id'] }],
   properties: {
-    // The id of its checkout's run. It rises with time, so the key alone gives "newest first".
+    // The id of its checkout's run.
     id: p.uuid().primary(),
+    placedAt: p.datetime().defaultRaw('clock_timestamp()'),
     buyer: () => p.manyToOne(Member),
     product: () => p.manyToOne(Product),
     quantity: p.integer(),

@@ -41,7 +41,7 @@ function describe(run: RunSummary, stranded: boolean): [label: string, Tone, say
   if (status === 'done' && kind === 'request' && problem)
     return ['in doubt', 'warn', sentences('Answered.', problem)];
   if (status === 'done') return ['done', 'good', kind === 'request' ? 'Answered.' : 'Finished.'];
-  if (status === 'undone' && kind === 'task') return ['discarded', 'plain', 'An operator discarded it.'];
+  if (status === 'undone' && kind !== 'workflow') return ['discarded', 'plain', 'An operator discarded it.'];
   if (status === 'undone') return ['undone', 'plain', why ? `Undone: ${why}.` : 'Undone.'];
   if (status === 'parked' && kind === 'task') return ['dead letter', 'bad', sentences(problem, doubt)];
   if (status === 'parked') return ['parked', 'bad', sentences(`Parked${at}.`, problem)];
@@ -58,7 +58,7 @@ function describe(run: RunSummary, stranded: boolean): [label: string, Tone, say
     return [
       'unanswered',
       'warn',
-      sentences(doubt, 'It goes on only if its client repeats it with the same key.'),
+      sentences(doubt, problem ?? 'It goes on only if its client repeats it with the same key.'),
     ];
   if (kind === 'schedule') return ['scheduled', 'plain', 'Waiting for its next time.'];
   if (doubt) return ['in doubt', 'warn', sentences(`Waiting${at}.`, doubt, turning)];

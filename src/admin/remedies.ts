@@ -20,7 +20,7 @@ type Standing = RunStanding & Pick<Explanation, 'stranded'>;
 type Effect = [consequence: string, warning?: string | false];
 
 export function remediesFor(run: Standing): Remedy[] {
-  const ofKind = run.kind === 'workflow' ? forWorkflow : run.kind === 'task' ? forTask : undefined;
+  const ofKind = { workflow: forWorkflow, task: forTask, request: forRequest, schedule: undefined }[run.kind];
   return (ofKind?.(run) ?? []).map((each) =>
     run.stranded && each.name !== 'discard'
       ? { ...each, warning: sentences(noCodeFor(run), each.warning) }
@@ -46,7 +46,7 @@ function remedy(name: RemedyName, label: string, question: string, [consequence,
   return { name, label, question, consequence, warning: warning || null };
 }
 
-function forTask({ status, name, openSteps }: Standing): Remedy[] {
+function forTask({ status, name, openSteps, hasCommitted }: Standing): Remedy[] {
   if (status !== 'parked') return [];
   const upstreams = listOf([...new Set(openSteps.flatMap((step) => doubtAt(step) ?? []))]);
   const isStuck = openSteps.some((step) => doubtAt(step) && !step.write!.idempotent);
@@ -54,6 +54,10 @@ function forTask({ status, name, openSteps }: Standing): Remedy[] {
     'It is queued again. What it has committed or sent already is not repeated.',
     isStuck &&
       `Its write to ${upstreams} is not sent again, and stays unknown. If that is what ended the task, it will be a dead letter again at once.`,
+  ]);
+  const retryIfIdempotent = remedy('retry', 'Retry', `Retry this ${name} task?`, [
+    'It is queued again. It has made its commit, so it runs only if its code now says `idempotent: true`.',
+    'It then runs from its start. Otherwise it will be a dead letter again at once.',
   ]);
   const resend = remedy('resend', 'Retry and resend', 'Send its writes again?', [
     'It is queued again, and its writes of unknown outcome are sent anew.',
@@ -63,7 +67,17 @@ function forTask({ status, name, openSteps }: Standing): Remedy[] {
     'It will never run, and what it has done so far stays done.',
     upstreams && `The only record that a write to ${upstreams} may have happened is deleted with it.`,
   ]);
+  if (hasCommitted) return [retryIfIdempotent, discard];
   return upstreams ? [retry, resend, discard] : [retry, discard];
+}
+
+function forRequest({ status }: Standing): Remedy[] {
+  if (status !== 'parked') return [];
+  return [
+    remedy('discard', 'Discard', 'Discard this request?', [
+      'What it has done stays done. The list of that is deleted.',
+    ]),
+  ];
 }
 
 function forWorkflow(run: Standing): Remedy[] {

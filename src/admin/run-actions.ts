@@ -157,7 +157,7 @@ async function report(
   applied: boolean,
 ): Promise<ActionOutcome> {
   if (!applied) throw changed(await standingOf(parts, before.id));
-  if (remedy.name === 'discard') return { tone: 'good', message: 'The task is discarded.' };
+  if (remedy.name === 'discard') return { tone: 'good', message: `The ${before.kind} is discarded.` };
   // The action is stored, so a failure to watch it must not read as its own.
   const after = await watch(parts, before, remedy).catch(() => null);
   const said = sentences(remedy.consequence, remedy.warning);

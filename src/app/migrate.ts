@@ -18,7 +18,7 @@ export async function migrate(
   if (!project.needsDatabase) return 'absent';
   const reader = new SettingsReader(environment);
   const settings = { ...readDatabaseSettings(reader), mayMigrate: true };
-  // A queue is made at any start, so it takes none of the workflows' settings to migrate.
+  // The engine's tables are the same for any workflows, so it takes none of their settings to migrate.
   const durableSettings = readDurableSettings(reader, []);
   reader.assertValid();
 

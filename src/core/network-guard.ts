@@ -9,3 +9,9 @@ export function refuseInsideTransaction(scope: Scope | undefined, call: string):
       'Call it before or after the unit of work, enqueue a task, or make it a step of a workflow.',
   );
 }
+
+/** For any call that leaves the process. It has no place in a transaction, nor in a workflow's body. */
+export function refuseMisplacedCall(scope: Scope | undefined, call: string): void {
+  refuseInsideTransaction(scope, call);
+  scope?.journal?.refuseUnrecorded?.(call);
+}

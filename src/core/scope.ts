@@ -75,6 +75,12 @@ export function outsideScope<T>(work: () => T): T {
   return storage.exit(work);
 }
 
+/** For work that is no effect of the run that it serves, such as fetching a token. */
+export function outsideJournal<T>(work: () => T): T {
+  const scope = storage.getStore();
+  return scope?.journal ? storage.run({ ...scope, journal: undefined }, work) : work();
+}
+
 export function currentScope(): Scope | undefined {
   return storage.getStore();
 }

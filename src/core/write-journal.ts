@@ -42,15 +42,6 @@ export interface PendingWrite {
   send(terms?: WriteTerms): Promise<WriteOutcome>;
 }
 
-export interface PendingRead<T> {
-  /** `upstream.operation`. */
-  readonly label: string;
-  readonly upstream: string;
-  readonly provider: string | undefined;
-  readonly input: unknown;
-  readonly perform: () => Promise<T>;
-}
-
 export interface ReadTerms {
   readonly provider?: string;
   /** Past any cache, coalescing and fallback. */
@@ -64,9 +55,9 @@ export interface ReadTerms {
 export interface WriteJournal {
   /** Stores the intent, sends and stores the outcome. In a repeat it may return a stored outcome instead. */
   write(write: PendingWrite): Promise<WriteOutcome>;
-  /** In a repeat it may return what an earlier run read. */
-  read?<T>(read: PendingRead<T>): Promise<T>;
+  /** Hears of each read before it is sent. */
+  beforeRead?(upstream: string, provider: string | undefined): void;
   readTerms?(upstream: string): ReadTerms | undefined;
-  /** Throws where a call that it can't record would be repeated at every resume. */
+  /** Throws where no call has a place, as it would be repeated at every resume of a workflow. */
   refuseUnrecorded?(call: string): void;
 }

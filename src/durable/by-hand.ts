@@ -4,7 +4,7 @@ import type { Host } from './host.ts';
 import { inBackground } from './in-background.ts';
 import type { Delivery, Performer } from './runs/dispatcher.ts';
 import type { Journal } from './runs/journal.ts';
-import { IS_WAITING, JOBS, queueOfLane } from './runs/queues.ts';
+import { queueOfLane } from './runs/queues.ts';
 import type { Runs } from './runs/runs.ts';
 import { LeaseLost } from './runs/write-runs.ts';
 import type { WorkflowRuns } from './workflows/workflow-runs.ts';
@@ -62,12 +62,12 @@ export class ByHand {
     let [leftMs, sinceTimerMs] = [Math.ceil(ms), 0];
     const slow = new Set<Journal>();
     for (let round = 0; round < MOST_ROUNDS; round += 1) {
-      // One that ends during this round may leave a job that the round has missed.
+      // One that ends during this round may be due again, and the round has missed that.
       const othersWereAtWork = this.#atWork(slow).length > 0;
       const ran = await this.#once(isSkipped, () => false);
       if (ran.length > 0 || (await this.#letOthersFinish(slow)) || othersWereAtWork) continue;
       if (leftMs <= 0) return;
-      const { timerMs, retryMs } = await this.#nextJobs();
+      const { timerMs, retryMs } = await this.#nextDue();
       // Tries through an outage are ever further apart, or a day of it would take as many as a real one.
       const nextTryMs = Math.max(retryMs ?? Infinity, sinceTimerMs / 4);
       const stepMs = Math.ceil(Math.min(leftMs, timerMs ?? Infinity, nextTryMs));
@@ -137,12 +137,13 @@ export class ByHand {
     return this.#runs.dispatcher.runOnce(wanted, dueOrNot, perform);
   }
 
-  async #nextJobs(): Promise<{ timerMs: number | null; retryMs: number | null }> {
-    const first = (condition: string): string =>
-      `extract(epoch from min(start_after) filter (where name ${condition} '^([^/]+/){4}') - now())::float8 * 1000`;
+  async #nextDue(): Promise<{ timerMs: number | null; retryMs: number | null }> {
+    const first = (time: string): string =>
+      `extract(epoch from min(${time}) filter (where ${time} > now()) - now())::float8 * 1000`;
     const [next] = await this.#host.background.query<{ timerMs: number | null; retryMs: number | null }>(
-      `select ${first('!~')} as "timerMs", ${first('~')} as "retryMs" from ${JOBS} as job
-       where ${IS_WAITING} and start_after > now() and not starts_with(name, 'run/schedule/')`,
+      `select ${first('case when lane = queue then due_at else timer_at end')} as "timerMs",
+         ${first('case when lane <> queue then due_at end')} as "retryMs"
+       from breakwater.run where due_at is not null and kind <> 'schedule' and not parked`,
     );
     return next!;
   }
@@ -150,8 +151,8 @@ export class ByHand {
   async #skip(ms: number): Promise<void> {
     const earlier = (time: string): string => `${time} = ${time} - $1 * interval '1 ms'`;
     await this.#host.background.query(
-      `with jobs as (update ${JOBS} set ${earlier('start_after')} where not starts_with(name, 'run/schedule/'))
-       update breakwater.run set ${earlier('expires_at')} where expires_at is not null`,
+      `update breakwater.run set ${['due_at', 'timer_at', 'expires_at'].map(earlier).join(', ')}
+       where kind <> 'schedule' and coalesce(due_at, expires_at) is not null`,
       [ms],
     );
     this.#host.time.skip(ms);

@@ -13,17 +13,12 @@ export class DatabaseClock {
 
   /** Milliseconds since the epoch. */
   now(): number {
-    return this.at();
+    return Math.floor(this.#clock.now() + this.#offset + this.#skipped);
   }
 
-  /** What it read at a time of the runtime's clock. */
-  at(time = this.#clock.now()): number {
-    return Math.floor(time + this.#offset + this.#skipped);
-  }
-
-  /** Whatever a test has skipped. */
-  real(): number {
-    return this.now() - this.#skipped;
+  /** A time of this clock, less whatever a test has skipped. */
+  real(time = this.now()): number {
+    return time - this.#skipped;
   }
 
   /** Selects `columns` together with the time, which was read somewhere between the question and its answer. */

@@ -10,23 +10,20 @@ import type { Definition } from './definition.ts';
 import type { DurableSettings } from './durable-settings.ts';
 import type { DurableStatus } from './durable-status.ts';
 import type { Host } from './host.ts';
-import { IdempotencyKeys } from './idempotency/idempotency-keys.ts';
-import { KeyTable } from './idempotency/key-table.ts';
+import { IdempotencyKeys, type KeyFinder } from './idempotency/idempotency-keys.ts';
 import { DoubtCount } from './inspection/doubt-count.ts';
 import { Inspector } from './inspection/inspector.ts';
 import { Operator } from './operator.ts';
 import { readStatus } from './read-status.ts';
 import { LedgerReconciler } from './reconciliation/ledger-reconciler.ts';
 import { Reconciliation } from './reconciliation/reconciliation.ts';
-import { JournaledDb } from './recording/journaled-db.ts';
-import { learnSqlEffects } from './recording/sql-effects.ts';
-import { TypedValues } from './recording/typed-values.ts';
+import { JournaledDb } from './effects/journaled-db.ts';
 import { repeat, type Stop } from './repeat.ts';
-import { Queues } from './runs/queues.ts';
 import { Runs } from './runs/runs.ts';
 import { ScheduleRuns } from './schedules/schedule-runs.ts';
 import { readTiming } from './schedules/timing.ts';
 import { TaskRuns } from './tasks/task-runs.ts';
+import { findOlderKeys } from './upgrade/older-keys.ts';
 import { upgrade } from './upgrade/upgrade.ts';
 import { WebhookInbox } from './webhooks/webhook-inbox.ts';
 import { Webhook } from './webhooks/webhook.ts';
@@ -48,7 +45,6 @@ export class Durable {
   readonly byHand: ByHand;
   #doubts: DoubtCount | undefined;
   readonly #host: Host;
-  readonly #queues: Queues;
   readonly #settings: DurableSettings;
   readonly #runs: Runs;
   readonly #workflows: WorkflowRuns;
@@ -59,52 +55,25 @@ export class Durable {
   /** Migrates, or only verifies where the database may not be changed. Nothing runs by itself until `start`. */
   static async open(runtime: Runtime, database: Database, given: DurableSettings): Promise<Durable> {
     const { db: foreground, background, fleet: reserved } = database;
-    const [time, mayWrite] = [new DatabaseClock(runtime.clock), await learnSqlEffects(background)];
-    const values = new TypedValues(database.em);
-    const db = new JournaledDb(runtime, foreground, mayWrite, values);
-    const host: Host = {
-      runtime,
-      time,
-      db,
-      durations: given.durations,
-      mayWrite,
-      values,
-      foreground,
-      background,
-      reserved,
-    };
+    const time = new DatabaseClock(runtime.clock);
+    const db = new JournaledDb(runtime, foreground);
+    const host: Host = { runtime, time, db, durations: given.durations, foreground, background, reserved };
     await time.read(background);
-    const queues = await database.withMigrationLock(() => Queues.open(host, database.mayMigrate));
-    try {
-      await upgrade(host, database, queues);
-      const ownSchedule = { schedule: cleanUp, timing: readTiming(new SettingsReader({}), cleanUp) };
-      const settings = { ...given, schedules: [...given.schedules, ownSchedule] };
-      const keys = new KeyTable(runtime, foreground);
-      const durable = new Durable(host, queues, settings, keys, await keys.lastWithoutTenant());
-      await durable.#serve();
-      return durable;
-    } catch (error) {
-      await queues.close();
-      throw error;
-    }
+    await upgrade(host, database);
+    const ownSchedule = { schedule: cleanUp, timing: readTiming(new SettingsReader({}), cleanUp) };
+    const settings = { ...given, schedules: [...given.schedules, ownSchedule] };
+    return new Durable(host, settings, await findOlderKeys(host));
   }
 
-  private constructor(
-    host: Host,
-    queues: Queues,
-    settings: DurableSettings,
-    keys: KeyTable,
-    adoptKeysForMs: number,
-  ) {
+  private constructor(host: Host, settings: DurableSettings, olderKeys: KeyFinder | undefined) {
     const { services } = host.runtime;
-    const runs = new Runs(host, queues);
+    const runs = new Runs(host);
     this.#host = host;
-    this.#queues = queues;
     this.#settings = settings;
     this.#runs = runs;
     this.#workflows = new WorkflowRuns(host, runs, settings.workflows);
     this.db = host.db;
-    this.keys = new IdempotencyKeys(host, runs, keys, adoptKeysForMs);
+    this.keys = new IdempotencyKeys(host, runs, olderKeys);
     this.webhooks = new Map(
       settings.webhooks.map((each) => [each.webhook.name, new WebhookInbox(host, runs, each)]),
     );
@@ -124,6 +93,9 @@ export class Durable {
       if (schedule instanceof Reconciliation)
         services.provide(schedule, new LedgerReconciler(host, runs, schedule));
     }
+    for (const [queue, performer] of this.#workflows.performers) runs.dispatcher.serve(queue, performer);
+    for (const each of [...this.#tasks.values(), ...this.#schedules.values()])
+      runs.dispatcher.serve(each.queue, each);
   }
 
   /** Those whose runs this replica has the code for. */
@@ -142,7 +114,6 @@ export class Durable {
   /** Takes no more work, and waits for the steps, tasks and schedules that are running. */
   async stop(): Promise<void> {
     await Promise.all([this.#stopUpkeep?.(), this.#runs.dispatcher.stop(), this.#workflows.stop()]);
-    await this.#queues.close();
   }
 
   status(): Promise<DurableStatus> {
@@ -167,13 +138,6 @@ export class Durable {
   /** Resumes each workflow and saga that waits to try a step again, due or not. Returns how many. */
   recoverSagas(options?: RecoveryOptions): Promise<number> {
     return this.byHand.recoverWorkflows(options);
-  }
-
-  async #serve(): Promise<void> {
-    const { dispatcher } = this.#runs;
-    for (const [queue, performer] of this.#workflows.performers) await dispatcher.serve(queue, performer);
-    for (const each of [...this.#tasks.values(), ...this.#schedules.values()])
-      await dispatcher.serve(each.queue, each);
   }
 }
 

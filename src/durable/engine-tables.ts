@@ -1,8 +1,27 @@
+import { IS_READY, SCHEDULED_AT } from './runs/queues.ts';
+
 /** A run's status, with those that are parked or rest told apart. Queries must spell it as the indexes do. */
 export const PHASE = `case when parked then 'parked'
   when status = 'pending' and awake_at is null and kind = 'workflow' then 'resting' else status end`;
 
-/** Applied once each, in order. Never edit one that has been released: add another. */
+/** Formats 1 and 2 kept their queues in this schema. A database that began with a later format has never had it. */
+const HAS_JOBS = `to_regclass('breakwater_jobs.job') is not null`;
+
+/** Locks all of these tables that exist, or none and tries again, so that a commit which holds one of them can end. */
+function lockTogether(...tables: string[]): string {
+  return `do $$ begin
+    set local lock_timeout = '300ms';
+    loop
+      begin
+        execute (select 'lock table ' || string_agg(to_regclass(name)::text, ', ') from unnest('{${tables.join()}}'::text[]) as name);
+        exit;
+      exception when lock_not_available or deadlock_detected then perform pg_sleep(0.3);
+      end;
+    end loop;
+  end $$`;
+}
+
+/** Applied once each, in order. One that has been released must keep its effect: add another. */
 export const engineTables = [
   {
     name: 'durable-1',
@@ -159,18 +178,8 @@ export const engineTables = [
           execute format('grant %s on breakwater.run, breakwater.entry, breakwater.signal to %s',
             granted.privilege_type, case granted.grantee when 0 then 'public' else granted.grantee::regrole::text end);
         end loop;
-
-        -- All or none, so that a commit of a running replica which holds one of them can end.
-        set local lock_timeout = '300ms';
-        loop
-          begin
-            lock table breakwater_jobs.job, breakwater_jobs.queue, breakwater.saga, breakwater.idempotency_key,
-              breakwater.task_write, breakwater.dead_letter;
-            exit;
-          exception when lock_not_available or deadlock_detected then perform pg_sleep(0.3);
-          end;
-        end loop;
       end $$;
+      ${lockTogether('breakwater_jobs.job', 'breakwater_jobs.queue', 'breakwater.saga', 'breakwater.idempotency_key', 'breakwater.task_write', 'breakwater.dead_letter')};
 
       -- A replica of format 1 that is still running finds none of its tables or queues, so it can store no intent,
       -- and then sends nothing. One that starts fails on the check.
@@ -181,6 +190,7 @@ export const engineTables = [
       delete from breakwater.format_1_key where expires_at <= now();
       alter table breakwater.format_1_job
         alter problem drop not null, add due_at timestamptz, add kind text not null default 'task';
+      do $$ begin if ${HAS_JOBS} then
       with old as (delete from breakwater_jobs.job where name ~ '^(task|schedule)/' returning *)
       insert into breakwater.format_1_job (id, kind, task, job, created_at, due_at)
         select coalesce((data->>'id')::uuid, id), split_part(name, '/', 1), split_part(name, '/', 2), data, created_on,
@@ -190,7 +200,37 @@ export const engineTables = [
       delete from breakwater_jobs.queue where name ~ '^(task|schedule)/';
       set constraints all immediate;
       alter table breakwater_jobs.queue add constraint "this database needs Breakwater 0.2 or later"
-        check (name !~ '^(task|schedule)/')`,
+        check (name !~ '^(task|schedule)/');
+      end if; end $$`,
+  },
+  {
+    name: 'durable-4',
+    sql: `
+      ${lockTogether('breakwater_jobs.job', 'breakwater_jobs.queue', 'breakwater.run')};
+
+      -- A replica of format 2 that is still running can neither change a run, as a column has a new name, nor add one,
+      -- as \`ready\` has no default. So it can store no intent, and then sends nothing.
+      alter table breakwater.run rename news to wakeups;
+      alter table breakwater.run
+        add ready boolean not null default false, add lane text, add due_at timestamptz, add timer_at timestamptz,
+        set (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 1000);
+      alter table breakwater.run alter ready drop default;
+
+      do $$ begin if ${HAS_JOBS} then
+        with jobs as (
+          select run.id, min(start_after) filter (where job.name = run.queue) as wake_at,
+            min(start_after) filter (where job.name <> run.queue) as retry_at,
+            (array_agg(job.name order by start_after) filter (where job.name <> run.queue))[1] as lane
+          from breakwater.run join breakwater_jobs.job using (id)
+          where run.lease is null and not run.parked group by run.id)
+        update breakwater.run set lane = coalesce(jobs.lane, queue), due_at = coalesce(retry_at, wake_at),
+          timer_at = case when retry_at is not null then wake_at end
+        from jobs where run.id = jobs.id;
+        drop schema breakwater_jobs cascade;
+      end if; end $$;
+
+      create index run_ready on breakwater.run (lane, tenant, due_at) where ${IS_READY};
+      create index run_scheduled on breakwater.run ((${SCHEDULED_AT})) where ${SCHEDULED_AT} is not null`,
   },
 ];
 
@@ -198,4 +238,11 @@ export const engineTables = [
 export const dropFormat1 = {
   name: 'durable-3',
   sql: `drop table breakwater.format_1_saga, breakwater.format_1_key, breakwater.format_1_write, breakwater.format_1_job`,
+};
+
+/** Once the journals of format 2 have been converted. The keys that are marked may have ids that format 3 makes no more. */
+export const leaveFormat2 = {
+  name: 'durable-5',
+  sql: `update breakwater.run set facts = facts || '{"olderId": true}'
+        where kind = 'request' and expires_at > now() and (tenant <> '' or facts ? 'anyTenant')`,
 };

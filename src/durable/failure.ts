@@ -24,6 +24,16 @@ export function wasTurnedAway(error: unknown): boolean {
   return error instanceof UpstreamError && (error.reason === 'breaker-open' || error.reason === 'busy');
 }
 
+/** An error, with all the errors that it wraps. */
+export function causesOf(error: unknown): unknown[] {
+  const causes = new Set([error]);
+  for (const each of causes) {
+    const { cause, errors } = Object(each) as Partial<AggregateError>;
+    for (const inner of [cause ?? [], Array.isArray(errors) ? errors : []].flat()) causes.add(inner);
+  }
+  return [...causes];
+}
+
 /** Why a run is undone for this error. */
 export function reasonOf(error: unknown): string {
   return error instanceof UpstreamRefusal || error instanceof StepFailure

@@ -1,7 +1,6 @@
 import type { Runtime } from '../core/runtime.ts';
 import type { Db } from '../database/db.ts';
 import type { DatabaseClock } from './database-clock.ts';
-import type { TypedValues } from './recording/typed-values.ts';
 
 /** What this layer stands on. */
 export interface Host {
@@ -11,9 +10,6 @@ export interface Host {
   readonly db: Db;
   /** Those that the environment sets, in milliseconds. */
   readonly durations: ReadonlyMap<object, number>;
-  /** False only for SQL that is sure to change nothing. */
-  readonly mayWrite: (sql: string) => boolean;
-  readonly values: TypedValues;
   /** These three are the engine's own, on the pools for requests, for background work and for leases. */
   readonly foreground: Db;
   readonly background: Db;

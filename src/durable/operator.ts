@@ -1,7 +1,6 @@
 import { validate as isUuid } from 'uuid';
 import { badInput } from '../core/breakwater-error.ts';
 import { fromEpochMs, type Host } from './host.ts';
-import { isRecorded, type Recorded } from './recording/record.ts';
 import type { Verdict } from './runs/entry.ts';
 import type { Journal } from './runs/journal.ts';
 import { STATE, whileIn } from './runs/run-state.ts';
@@ -40,29 +39,17 @@ export class Operator {
     id: string,
     { resend = false, state }: { resend?: boolean; state?: string } = {},
   ): Promise<boolean> {
-    const journal = await this.#takeDeadLetter(id, state);
+    const journal = await this.#takeParked(id, state, `kind = 'task'`);
     if (!journal) return false;
-    const writes = [...journal.entries.values()].filter(isRecorded).filter(({ kind }) => kind === 'write');
-    const isSentAnew = ({ status, gotPast, disputed }: Recorded): boolean =>
-      (status === 'failed' && !gotPast) || (resend && (status === 'started' || disputed === true));
-    for (const entry of writes.filter(isSentAnew)) {
-      const { name, section, position = entry.after, startedAt, updatedAt } = entry;
-      journal.remove(name);
-      const mark = {
-        name: `${name} diverged`,
-        kind: 'mark',
-        status: 'done',
-        label: 'diverged',
-        ordinal: 0,
-      } as const;
-      journal.put({ ...mark, section, after: position, startedAt, updatedAt } as typeof entry);
-    }
-    await journal.release({ facts: { ...journal.run.facts, attempt: 1 }, wakeAfterMs: 0 });
+    for (const { name, kind, status } of journal.entries.values())
+      if (resend && kind === 'write' && status === 'started') journal.remove(name);
+    await journal.release({ facts: { ...journal.run.facts, attempt: 1, retried: true }, wakeAfterMs: 0 });
     return true;
   }
 
+  /** Also for a keyed request that an upgrade has parked. */
   async discardDeadLetter(id: string, state?: string): Promise<boolean> {
-    const journal = await this.#takeDeadLetter(id, state);
+    const journal = await this.#takeParked(id, state, `kind in ('task', 'request')`);
     if (!journal) return false;
     // It stays for a while, as a task that is gone looks as if it had been done.
     const facts = journal.run.facts as TaskFacts;
@@ -127,8 +114,8 @@ export class Operator {
     return isUuid(id) && (await this.#host.background.query(dismiss, [id, problem ?? null])).length > 0;
   }
 
-  async #takeDeadLetter(id: string, state: string | undefined): Promise<Journal | undefined> {
-    const condition = { set: 'in_turn = false,', ...whileIn(state, `kind = 'task' and parked`) };
+  async #takeParked(id: string, state: string | undefined, ofKind: string): Promise<Journal | undefined> {
+    const condition = { set: 'in_turn = false,', ...whileIn(state, `${ofKind} and parked`) };
     return isUuid(id) ? this.#runs.take(id, condition, true) : undefined;
   }
 }

@@ -17,3 +17,8 @@ export function timeLimit(duration: Duration, option: string): number {
   if (ms > 0 && ms <= LONGEST_RUN_MS) return ms;
   throw new UsageError(`${option} must be more than 0 and at most a day, but is ${duration}.`);
 }
+
+export function yesOrNo(value: unknown, option: string): boolean {
+  if (value === undefined || typeof value === 'boolean') return value ?? false;
+  throw new UsageError(`${option} must be true or false.`);
+}

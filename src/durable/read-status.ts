@@ -17,7 +17,6 @@ import { shownValue, type StoredOrSize } from './inspection/shown-value.ts';
 import { HAS_DOUBT, IS_DEAD, IS_UNSETTLED, isoOf, storedUpTo } from './inspection/sql.ts';
 import { readSummaries } from './inspection/summaries.ts';
 import { Reconciliation } from './reconciliation/reconciliation.ts';
-import { IS_WAITING, JOBS, QUEUES } from './runs/queues.ts';
 import { STATE } from './runs/run-state.ts';
 import type { ScheduleRuns } from './schedules/schedule-runs.ts';
 import { describeTiming } from './schedules/timing.ts';
@@ -28,6 +27,14 @@ const MOST_COUNTED = 10_000;
 
 const iso = (time: number | Date): string => new Date(time).toISOString();
 const ageSql = (time: string): string => `greatest(extract(epoch from now() - ${time}) * 1000, 0)::float8`;
+
+const IS_RESTING = `awake_at is null and kind = 'workflow'`;
+const restingAfter = (queue: string): string =>
+  `select queue as name from breakwater.run where ${IS_RESTING} and queue > ${queue} order by queue limit 1`;
+/** Skips through the index from each queue to the next. */
+const RESTING_QUEUES = `with recursive known as (
+    (${restingAfter(`''`)}) union all select next.* from known, lateral (${restingAfter('known.name')}) as next)
+  select * from known`;
 
 /** One query after another, so that a console never takes more than one of the workers' connections. */
 export async function readStatus(
@@ -72,9 +79,8 @@ async function readQueues(db: Queryable, { tasks }: DurableSettings): Promise<Qu
        coalesce(lag, 0) as "lagMs", coalesce(dead, 0) as "deadLetters"
      from unnest($1::text[]) as task
      full join (
-       select split_part(name, '/', 3) as task, count(*) filter (where ${IS_BACKLOG})::int as backlog,
-         ${ageSql(`min(start_after) filter (where ${IS_WAITING})`)} as lag
-       from ${JOBS} as job where name = any (array(select name from ${QUEUES} where starts_with(name, 'run/task/'))) group by 1) as jobs using (task)
+       select name as task, count(*)::int as backlog, ${ageSql('min(due_at)')} as lag
+       from breakwater.run where kind = 'task' and ${IS_UNSETTLED} and ${IS_BACKLOG} group by name) as waiting using (task)
      full join (
        select name as task, count(*)::int as running from breakwater.run
        where lease is not null and queue is not null and kind = 'task' group by name) as held using (task)
@@ -129,10 +135,9 @@ async function readWorkflowTotals(db: Queryable, { workflows }: DurableSettings)
        from breakwater.run where kind = 'workflow' and ${IS_UNSETTLED} group by name, version) as unsettled using (name, version)
      full join (
        select split_part(queue.name, '/', 3) as name, split_part(queue.name, '/', 4)::int as version, resting
-       from ${QUEUES} as queue, lateral (select count(*)::int as resting from (
-         select from breakwater.run where run.queue = queue.name and awake_at is null and kind = 'workflow'
-         order by run.queue limit ${MOST_COUNTED}) as few) as counted
-       where resting > 0) as asleep using (name, version)
+       from (${RESTING_QUEUES}) as queue, lateral (select count(*)::int as resting from (
+         select from breakwater.run where run.queue = queue.name and ${IS_RESTING}
+         order by run.queue limit ${MOST_COUNTED}) as few) as counted) as asleep using (name, version)
      order by name, version`,
     [workflows.map(({ name }) => name), workflows.map(({ version }) => version)],
   );

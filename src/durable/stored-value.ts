@@ -3,16 +3,12 @@ import { defaultParseOperations, DevalueError, parse, stringify } from 'devalue'
 import { microsecondsOf, withMicroseconds } from '../core/exact-date.ts';
 import { isDeeperThan, isPlainObject } from '../core/plain-data.ts';
 import { UsageError } from '../core/usage-error.ts';
+import { isEmbeddable, toPlain } from '../database/mapping/snapshot.ts';
+import { fieldsOfRow, unchangeableRow } from './stored-row.ts';
 
 /** What devalue stores by itself, beside plain objects and typed arrays. */
 const BUILT_IN =
   /^\[object (Array|ArrayBuffer|BigInt|Boolean|Date|Map|Number|RegExp|Set|String|URL|URLSearchParams|Temporal\.\w+)\]$/;
-
-/** Keeps more kinds of values. `reduce` gives false for one that is not its own. */
-export interface Extension {
-  readonly reduce: (value: unknown) => unknown;
-  readonly revive: (stored: [string, unknown]) => unknown;
-}
 
 export function isBuiltIn(value: object): boolean {
   return ArrayBuffer.isView(value) || BUILT_IN.test(Object.prototype.toString.call(value));
@@ -38,6 +34,8 @@ function exactDate(value: unknown): unknown {
   return types.isDate(value) && microsecondsOf(value) > 0 && [value.getTime(), microsecondsOf(value)];
 }
 
+type Reducers = Record<string, (value: unknown) => unknown>;
+
 const strict = {
   ExactDate: exactDate,
   // Only its own bytes: a view may lie in a pool, beside those of other requests.
@@ -54,7 +52,15 @@ const loose = {
   Entries: entriesOf,
 };
 
+/** For a step's result. An ORM's object that is no row, such as an embeddable, keeps its fields. */
+const withRows = {
+  Row: fieldsOfRow,
+  Embeddable: (value: unknown) => isEmbeddable(value) && toPlain(value),
+};
+
 const revivers = {
+  Row: unchangeableRow,
+  Embeddable: (fields: object) => fields,
   ExactDate: ([time, microseconds]: [number, number]) => withMicroseconds(new Date(time), microseconds),
   Buffer: ([base64]: [string]) => Buffer.from(base64, 'base64'),
   Function: () => undefined,
@@ -68,9 +74,9 @@ const fromViewInfo: typeof defaultParseOperations.fromViewInfo = (...info) => {
 };
 
 /** Text that PostgreSQL accepts, and from which dates, bigints, maps, sets and bytes come back as they were. */
-export function encode(value: unknown, what: string): string {
+export function encode(value: unknown, what: string, reducers: Reducers = strict): string {
   try {
-    return stringify(value, strict);
+    return stringify(value, reducers);
   } catch (error) {
     if (!(error instanceof DevalueError)) throw error;
     throw new UsageError(`${what} must be plain data, to be stored. ${error.message} at value${error.path}.`);
@@ -90,24 +96,32 @@ export function encodeInput(value: unknown, what: string): string {
   throw new UsageError(`${what} is over ${LONGEST_INPUT / 1e6} MB. Store it in a table, and pass its id.`);
 }
 
-/** Undefined where `decode` would not give the same value back. */
-export function encodeIfPlain(value: unknown, extension?: Pick<Extension, 'reduce'>): string | undefined {
+/** For what a transaction step returns. Its rows come back as copies that can't be changed. */
+export function encodeResult(value: unknown, what: string): string {
+  return encode(value, what, { ...withRows, ...strict });
+}
+
+/** The same for a function that was not written with storage in mind. */
+export function encodeResultLoosely(value: unknown): string {
+  return stringify(value, { ...withRows, ...loose, Buffer: strict.Buffer });
+}
+
+export function isStorable(value: unknown): boolean {
   try {
-    return stringify(value, extension ? { Typed: extension.reduce, ...strict } : strict);
+    return Boolean(stringify(value, strict));
   } catch {
-    return undefined;
+    return false;
   }
 }
 
 /** For values that were not written with storage in mind: an instance of a class keeps its fields only. */
-export function encodeLoosely(value: unknown, extension?: Pick<Extension, 'reduce'>): string {
-  return stringify(value, extension ? { Typed: extension.reduce, ...loose } : loose);
+export function encodeLoosely(value: unknown): string {
+  return stringify(value, loose);
 }
 
 /** Bytes are Buffers, wherever they stand. */
-export function decode<T>(text: string, extension?: Pick<Extension, 'revive'>): T {
-  const all = extension ? { ...revivers, Typed: extension.revive } : revivers;
-  return parse(text, all, { operations: { fromViewInfo } }) as T;
+export function decode<T>(text: string): T {
+  return parse(text, revivers, { operations: { fromViewInfo } }) as T;
 }
 
 /** For a text column, from text that may hold anything. */

@@ -1,13 +1,13 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { Agent } from 'node:http';
-import { refuseInsideTransaction } from '../core/network-guard.ts';
+import { refuseMisplacedCall } from '../core/network-guard.ts';
 import { currentScope } from '../core/scope.ts';
 
 // What is patched belongs to the process, so this count does too.
 let applications = 0;
 let restore: readonly (() => void)[] = [];
 
-/** Makes fetch, node:http and undici fail inside a unit of work, unsent. Returns the function that undoes it. */
+/** Makes fetch, node:http and undici fail, unsent, in a unit of work or a workflow's body. Returns the function that undoes it. */
 export function guardStrayCalls(): () => void {
   if (applications++ === 0) restore = [guardFetch(), guardAgents(), guardUndici()];
   let installed = true;
@@ -20,10 +20,7 @@ export function guardStrayCalls(): () => void {
 function guardFetch(): () => void {
   const original = globalThis.fetch;
   const guarded: typeof fetch = async (...call) => {
-    const scope = currentScope();
-    refuseInsideTransaction(scope, 'fetch()');
-    // Not for node:http too, as a logger's or a tracer's exporter may have made its timer there.
-    scope?.journal?.refuseUnrecorded?.('fetch()');
+    refuseMisplacedCall(currentScope(), 'fetch()');
     return original(...call);
   };
   globalThis.fetch = guarded;
@@ -37,7 +34,7 @@ function guardAgents(): () => void {
   const prototype = Agent.prototype as Agent & { addRequest: (...call: unknown[]) => void };
   const original = prototype.addRequest;
   function guarded(this: Agent, ...call: unknown[]): void {
-    refuseInsideTransaction(currentScope(), 'An HTTP request');
+    refuseMisplacedCall(currentScope(), 'An HTTP request');
     original.apply(this, call);
   }
   prototype.addRequest = guarded;
@@ -53,7 +50,7 @@ function guardAgents(): () => void {
 function guardUndici(): () => void {
   const onCreate = (message: unknown): void => {
     try {
-      refuseInsideTransaction(currentScope(), 'An HTTP request');
+      refuseMisplacedCall(currentScope(), 'An HTTP request');
     } catch (error) {
       (message as { request: { error?: unknown } }).request.error = error;
     }

@@ -1,4 +1,4 @@
-import { refuseInsideTransaction } from '../core/network-guard.ts';
+import { refuseMisplacedCall } from '../core/network-guard.ts';
 import { requireScope, type Scope } from '../core/scope.ts';
 import type { BatchedRead } from './definition/batched.ts';
 import type { Operation } from './definition/operation.ts';
@@ -81,7 +81,7 @@ function entryPoint(definition: Definition, key: string, method: keyof LiveOpera
   return (input: unknown, options?: object): Promise<unknown> => {
     try {
       const scope = requireScope(label);
-      refuseInsideTransaction(scope, label);
+      refuseMisplacedCall(scope, label);
       const live = scope.runtime.services.resolve<LiveUpstream>(definition, label);
       return live.operations.get(key)![method]!(scope, input, options);
     } catch (error) {

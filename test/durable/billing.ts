@@ -175,7 +175,7 @@ export function useBilling({
     Object.assign(world, { debits: [], letters: [], onRead() {}, afterWrite() {} });
     await suite.forceBreaker('closed');
     await suite.sql(`
-      delete from breakwater.run; delete from breakwater.entry; delete from breakwater.signal; delete from breakwater_jobs.job; delete from note; delete from meter;
+      delete from breakwater.run; delete from breakwater.entry; delete from breakwater.signal; delete from note; delete from meter;
       delete from line; insert into line values (1, 0);
       insert into meter select n, case when n < 4 then 'a' else 'b' end, 0, now() - interval '1 day', 'new' from generate_series(1, 4) n`);
   });

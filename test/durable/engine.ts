@@ -4,6 +4,7 @@ import { Member } from '../../datasources/database/member.ts';
 import { MembersAndPosts } from '../../datasources/database/migrations/20270104000000-members-and-posts.ts';
 import { Shop } from '../../datasources/database/migrations/20270104000100-shop.ts';
 import { ActionUrl } from '../../datasources/database/migrations/20270104000200-action-url.ts';
+import { PlacedAt } from '../../datasources/database/migrations/20270104000300-placed-at.ts';
 import { Order } from '../../datasources/database/order.ts';
 import { Product } from '../../datasources/database/product.ts';
 import { notifications } from '../../datasources/notifications.ts';
@@ -97,7 +98,10 @@ export function useEngines({ entities = [] as any[], tables = '', embedded = fal
     testDatabase = process.env.TEST_DATABASE_URL && !embedded ? await createTestDatabase() : undefined;
     suite.database = await connect(testDatabase?.url, true, entities);
     await suite.database.migrateProject(
-      [MembersAndPosts, Shop, ActionUrl].map((type) => ({ name: type.name, load: async () => type })),
+      [MembersAndPosts, Shop, ActionUrl, PlacedAt].map((type) => ({
+        name: type.name,
+        load: async () => type,
+      })),
     );
     if (tables) await suite.sql(tables);
     await suite.database.mapEntities();
@@ -110,7 +114,7 @@ export function useEngines({ entities = [] as any[], tables = '', embedded = fal
     await Promise.all(stops.splice(0).map((stop) => stop()));
     await suite.sandbox.stop();
     const tables = ['run', 'entry', 'signal', 'reconciliation_mark', 'finding'];
-    const all = [...tables.map((name) => `breakwater.${name}`), 'breakwater_jobs.job', 'orders', 'products'];
+    const all = [...tables.map((name) => `breakwater.${name}`), 'orders', 'products'];
     await suite.sql(all.map((table) => `delete from ${table}`).join(';'));
   });
   afterAll(async () => {

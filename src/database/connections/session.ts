@@ -26,11 +26,14 @@ export interface SessionOptions {
   readonly opening: Flight;
   readonly isolation?: Isolation;
   readonly asker: Asker;
+  /** The transaction gets its id only when it writes, so that `hasWritten` can tell. */
+  readonly defersId?: boolean;
 }
 
 interface Begun {
   readonly connection: Connection;
-  readonly transactionId: string;
+  readonly startedAt: string;
+  transactionId: string | null;
   lockMs: number | undefined;
 }
 
@@ -39,7 +42,12 @@ const ROLLBACK = /^\s*rollback\b/i;
 const COMMIT: Statement = { sql: 'commit' };
 
 const SET_UP = `${SET_LOCK_TIMEOUT}, set_config('statement_timeout', $2, true),
-  set_config('idle_in_transaction_session_timeout', $3, true), pg_current_xact_id()`;
+  set_config('idle_in_transaction_session_timeout', $3, true),
+  extract(epoch from now())::text, case when $4 then pg_current_xact_id() end`;
+
+/** SQL of the user's own may have committed the transaction that began at $2, which then counts as having written. */
+const ASK_ID = `select case when $1 or extract(epoch from now())::text <> $2 then pg_current_xact_id()
+  else pg_current_xact_id_if_assigned() end`;
 
 /** One database transaction. It begins with its first flight, and sends flights in order. */
 export class Session {
@@ -109,6 +117,11 @@ export class Session {
     this.#failure = this.#queue = undefined;
   }
 
+  /** Whether PostgreSQL has given the transaction an id, as it does at the first write or row lock. */
+  hasWritten(): Promise<boolean> {
+    return this.fresh ? Promise.resolve(false) : this.#enqueue(() => this.#askForId(false));
+  }
+
   /** `last` shares the commit's round trip, and must itself fail wherever the commit may not happen. */
   commit(last: Flight = []): Promise<Result[]> {
     this.#ended = true;
@@ -116,6 +129,7 @@ export class Session {
       try {
         // The transaction's id must be known before its commit is sent, to ask for it if the answer is lost.
         const early = last.length > 0 && !this.#begun ? await this.#send(last) : undefined;
+        if (last.length > 0 && this.#begun?.transactionId === null) await this.#askForId(true);
         // PostgreSQL would answer COMMIT with a rollback and no error.
         if (this.#failure) throw this.#failure;
         const results = await this.#commit(early ? [] : last);
@@ -135,6 +149,17 @@ export class Session {
 
   #enqueue<T>(step: () => Promise<T>): Promise<T> {
     return (this.#queue = this.#queue ? this.#queue.then(step, step) : step());
+  }
+
+  async #askForId(assign: boolean): Promise<boolean> {
+    const begun = this.#begun;
+    if (begun?.transactionId === null) {
+      const [answer] = await this.#send([
+        { sql: ASK_ID, parameters: [assign, begun.startedAt], reused: true },
+      ]);
+      begun.transactionId = answer!.stored[0]!.texts[0]!;
+    }
+    return Boolean(begun?.transactionId);
   }
 
   async #send(flight: Flight, givenMs?: number): Promise<Result[]> {
@@ -173,11 +198,11 @@ export class Session {
   }
 
   async #begin(flight: Flight, lockMs: number): Promise<Result[]> {
-    const { opening, asker, isolation = 'read committed' } = this.#options;
+    const { opening, asker, isolation = 'read committed', defersId } = this.#options;
     const { statement, idleInTransaction } = this.#timeouts;
     const start: Flight = [
       { sql: `begin isolation level ${isolation}` },
-      { sql: SET_UP, parameters: [lockMs, statement, idleInTransaction], reused: true },
+      { sql: SET_UP, parameters: [lockMs, statement, idleInTransaction, !defersId], reused: true },
       ...opening,
     ];
     const apart = needsOwnFlight(flight);
@@ -185,7 +210,8 @@ export class Session {
       apart ? start : [...start, ...flight],
       this.#pool.lockWaits.turnOf((this.#work = { flight, asker })),
     );
-    this.#begun = { connection, lockMs, transactionId: results[1]!.stored[0]!.texts.at(-1)! };
+    const [startedAt, transactionId = null] = results[1]!.stored[0]!.texts.slice(-2);
+    this.#begun = { connection, lockMs, startedAt: startedAt!, transactionId };
     return apart ? connection.send(flight) : results.slice(start.length);
   }
 
@@ -251,6 +277,8 @@ export class Session {
 
   async #settle({ connection: { serverEpoch }, transactionId }: Begun, loss: ConnectionLost): Promise<void> {
     const { clock, events } = this.#runtime;
+    // It had written nothing, so it is safe to run again.
+    if (transactionId === null) throw new DatabaseBusy('connection', loss);
     const resolution = await askCommitStatus(this.#pool, clock, { transactionId, serverEpoch });
     events.emit('database.commitInDoubt', { resolution, transactionId });
     if (resolution === 'aborted') throw new DatabaseBusy('connection', loss);

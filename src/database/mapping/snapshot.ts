@@ -63,6 +63,10 @@ export function toPlain(value: unknown): unknown {
   return copyData(value, unwrapOrmObject);
 }
 
+export function isEmbeddable(value: unknown): boolean {
+  return typeof value === 'object' && value !== null && findMeta(value)?.embeddable === true;
+}
+
 function unwrapOrmObject(value: object): unknown {
   if (Utils.isEntity(value, true)) return snapshotOf(Reference.unwrapReference(value));
   const meta = findMeta(value);

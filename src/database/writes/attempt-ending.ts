@@ -49,7 +49,7 @@ async function commitAlone(attempt: Attempt, planned: readonly Write[]): Promise
   }
   if (hasListeners) await announce(em, 'beforeTransactionCommit');
   fate.assertNotDoomed();
-  const rides = neededRides(attempt.rides, own.wrote || footing.heldBack.promised.length > 0);
+  const rides = neededRides(attempt.rides, footing.mustTellIfItWrote && (await own.session.hasWritten()));
   await own.confirm(rides.length > 0);
   const riders = await ridersFlight(rides, survey.security);
   fate.ended = true;

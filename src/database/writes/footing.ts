@@ -19,6 +19,8 @@ import { isSameRow, type Workspace } from './workspace.ts';
 export class Footing {
   readonly shared: SharedWork;
   readonly heldBack: HeldBack;
+  /** Set before the work begins, where its commit depends on whether it has written anything. */
+  mustTellIfItWrote = false;
   readonly #resources: Resources;
   readonly #claimant: Claimant;
   readonly #isolation: Isolation;
@@ -110,6 +112,7 @@ export class Footing {
         opening: [...survey!.security.opening, ...opening],
         isolation: this.#isolation,
         asker: claimant.asker,
+        defersId: this.mustTellIfItWrote,
       });
     if (claimant.lockWait) {
       session.place = await claimant.lockWait.place();

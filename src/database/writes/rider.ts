@@ -13,7 +13,7 @@ export type Rider<Item> = (items: readonly Item[]) => Statement | Promise<Statem
 export interface Ride {
   readonly rider: Rider<never>;
   readonly item: () => unknown;
-  /** It is left out of a commit that would otherwise change nothing. */
+  /** It is left out of a commit that would otherwise change nothing. Such a ride must be added before any work. */
   readonly onlyWithChanges?: boolean;
 }
 

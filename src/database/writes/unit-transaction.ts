@@ -87,6 +87,7 @@ export class UnitTransaction implements Transaction, RideTaker {
   ride(ride: Ride): void {
     this.attempt.assertOpen();
     this.attempt.rides.push(ride);
+    if (ride.onlyWithChanges) this.attempt.footing.mustTellIfItWrote = true;
   }
 
   /** A nested unit of work. Its half-made changes can't be told from the outer one's, so its failure is final. */

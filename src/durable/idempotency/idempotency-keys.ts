@@ -1,38 +1,43 @@
-import { badInput, BreakwaterError } from '../../core/breakwater-error.ts';
+import { badInput, type BreakwaterError } from '../../core/breakwater-error.ts';
+import type { DurableEvents } from '../../core/events/durable-events.ts';
+import { WHOLE_REQUEST } from '../effects/effect-entry.ts';
+import { hasCommitted } from '../effects/single-step.ts';
 import type { Host } from '../host.ts';
 import type { Runs } from '../runs/runs.ts';
-import { keyName, type KeyTable, type KnownRequest, type RequestPart, runIdOfKey } from './key-table.ts';
-import { KeyedRun, keyInUse } from './keyed-run.ts';
+import { answerLost, keyInUse, keyReused, otherCaller } from './key-errors.ts';
+import type { KeyOwner } from './key-owner.ts';
+import { keyName, KeyTable, type KnownRequest, type RequestPart, runIdOfKey } from './key-table.ts';
+import { KeyedRun } from './keyed-run.ts';
 
 /** Each part reads the rows of those before it. */
 const MOST_PARTS = 100;
 
-export interface KeyedRequest {
-  readonly caller: string;
-  /** Empty for none. */
-  readonly tenant: string;
+export interface KeyedRequest extends KeyOwner {
   readonly key: string;
   /** Its root fields, for an operator. */
   readonly name: string;
   /** Equal for equal requests. */
   readonly fingerprint: string;
-  /** The text of its arguments. */
-  readonly given: string;
   /** Set where a router may have split its client's request into several, which all come with the one key. */
   readonly part?: RequestPart | undefined;
 }
+
+/** Gives the name under which a request's key is stored, where that is not the usual one. */
+export type KeyFinder = (request: KeyedRequest) => Promise<string | undefined>;
+
+type Outcome = DurableEvents['idempotency.request']['outcome'];
 
 export class IdempotencyKeys {
   readonly #host: Host;
   readonly #runs: Runs;
   readonly #table: KeyTable;
-  readonly #adoptUntil: number;
+  readonly #findKey: KeyFinder | undefined;
 
-  constructor(host: Host, runs: Runs, table: KeyTable, adoptForMs: number) {
+  constructor(host: Host, runs: Runs, findKey: KeyFinder | undefined) {
     this.#host = host;
     this.#runs = runs;
-    this.#table = table;
-    this.#adoptUntil = host.runtime.clock.now() + adoptForMs;
+    this.#table = new KeyTable(host.runtime, host.foreground);
+    this.#findKey = findKey;
   }
 
   /**
@@ -40,48 +45,59 @@ export class IdempotencyKeys {
    * rows, which every request enters at the first: so none gets past one that has run any of its fields.
    */
   async claim(request: KeyedRequest): Promise<{ answer: string } | KeyedRun> {
-    const { events, tracer } = this.#host.runtime;
-    const { name, tenant, fingerprint, part } = request;
-    let link = await this.#firstLink(request);
+    const { caller, key, tenant, fingerprint } = request;
+    let link = (await this.#findKey?.(request)) ?? keyName(caller.id, key, ...(tenant ? [tenant] : []));
     for (let parts = 0; parts < MOST_PARTS; parts++) {
-      const id = runIdOfKey(link);
-      const taken = await this.#table.take({ id, name, tenant, fingerprint, part, trace: tracer.carrier() });
-      if (taken) {
-        const [journal] = await this.#runs.journalsOf([taken.run], taken.lease, false);
-        events.emit('idempotency.request', { outcome: journal!.entries.size > 0 ? 'takenOver' : 'first' });
-        return new KeyedRun(this.#host, journal!, request.given);
-      }
-      const known = await this.#answered(id, request);
-      if (known.fingerprint === fingerprint) {
-        events.emit('idempotency.request', { outcome: 'replayed' });
-        return { answer: known.answer };
+      const found = await this.#takeOrFind(runIdOfKey(link), request);
+      if (found instanceof KeyedRun) return found;
+      const answer = this.#answerOf(found, request);
+      if (found.fingerprint === fingerprint) {
+        this.#tell('replayed');
+        return { answer };
       }
       // With the expiry in it, a key that is taken anew starts a new chain.
-      link = keyName(link, known.expiry);
+      link = keyName(link, found.expiry);
     }
     throw badInput('Idempotency-Key', `can't cover more than ${MOST_PARTS} requests of a router`);
   }
 
-  async #firstLink({ caller, key, tenant, fingerprint }: KeyedRequest): Promise<string> {
-    const plain = keyName(caller, key);
-    if (tenant === '') return plain;
-    const mayBeStored = this.#host.runtime.clock.now() < this.#adoptUntil;
-    const isAdopted = mayBeStored && (await this.#table.adopt(runIdOfKey(plain), tenant, fingerprint));
-    return isAdopted ? plain : keyName(caller, key, tenant);
+  async #takeOrFind(id: string, request: KeyedRequest, mayExpire = true): Promise<KeyedRun | KnownRequest> {
+    const { name, tenant, fingerprint, part, callerFields } = request;
+    const facts = { part, callerFields, trace: this.#host.runtime.tracer.carrier() };
+    const taken = await this.#table.take({ id, name, tenant, fingerprint, facts });
+    if (!taken) {
+      const known = await this.#table.find(id);
+      if (!known) return this.#refuse('inUse', keyInUse());
+      if (!known.isPastItsDay || !mayExpire) return known;
+      await this.#table.expire(id);
+      return this.#takeOrFind(id, request, false);
+    }
+    const journal = (await this.#runs.journalsOf([taken.run], taken.lease, false))[0]!;
+    this.#tell(journal.entries.size > 0 ? 'takenOver' : 'first');
+    if (!hasCommitted(journal, WHOLE_REQUEST)) return new KeyedRun(this.#host, journal);
+    const error = answerLost();
+    await journal.release({
+      problem: 'It has made a commit and its answer was lost, so it never runs again.',
+    });
+    throw error;
   }
 
-  /** This request or another part of it. Without an answer its row may yet be deleted, which would break the chain. */
-  async #answered(id: string, request: KeyedRequest): Promise<KnownRequest & { answer: string }> {
-    const { events } = this.#host.runtime;
-    const known = await this.#table.find(id);
-    if (known && known.fingerprint !== request.fingerprint && !areSiblings(known.part, request.part)) {
-      events.emit('idempotency.request', { outcome: 'reused' });
-      const message = 'This Idempotency-Key was used for another request. Use a new key for each action.';
-      throw new BreakwaterError('IDEMPOTENCY_KEY_REUSED', message);
-    }
-    if (known?.answer) return { ...known, answer: known.answer };
-    events.emit('idempotency.request', { outcome: 'inUse' });
-    throw keyInUse();
+  /** That of this request or of another part of it. Without an answer a row may yet be deleted, which would break the chain. */
+  #answerOf(known: KnownRequest, { callerFields, fingerprint, part }: KeyedRequest): string {
+    if ((known.callerFields ?? callerFields) !== callerFields) this.#refuse('reused', otherCaller());
+    if (known.fingerprint !== fingerprint && !areSiblings(known.part, part))
+      this.#refuse('reused', keyReused());
+    if (known.answer !== null) return known.answer;
+    return known.isAbandoned ? this.#refuse('takenOver', answerLost()) : this.#refuse('inUse', keyInUse());
+  }
+
+  #refuse(outcome: Outcome, error: BreakwaterError): never {
+    this.#tell(outcome);
+    throw error;
+  }
+
+  #tell(outcome: Outcome): void {
+    this.#host.runtime.events.emit('idempotency.request', { outcome });
   }
 }
 

@@ -1,4 +1,4 @@
-import { hash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { stringify as uuidOf } from 'uuid';
 import type { TraceCarrier } from '../../core/tracer.ts';
 import { Crowd } from '../../core/crowd.ts';
@@ -6,10 +6,12 @@ import type { Runtime } from '../../core/runtime.ts';
 import { Batcher } from '../../database/batcher.ts';
 import { DatabaseBusy } from '../../database/connections/failures.ts';
 import { isolateFailures, type Waiter } from '../../database/isolate-failures.ts';
+import { digest } from '../digest.ts';
 import { hasCode } from '../failure.ts';
 import type { Queryable } from '../host.ts';
 import { type Run, RUN_COLUMNS } from '../runs/run.ts';
 import { LEASE_SQL } from '../runs/write-runs.ts';
+import { expireKeys, IS_PAST_ITS_DAY } from './key-expiry.ts';
 
 export interface RequestPart {
   /** The name of the client's operation. */
@@ -23,8 +25,11 @@ export interface Claim {
   readonly name: string;
   readonly tenant: string;
   readonly fingerprint: string;
-  readonly part: RequestPart | undefined;
-  readonly trace: TraceCarrier | undefined;
+  readonly facts: {
+    readonly part: RequestPart | undefined;
+    readonly callerFields: string | undefined;
+    readonly trace: TraceCarrier | undefined;
+  };
 }
 
 export interface KnownRequest {
@@ -32,6 +37,10 @@ export interface KnownRequest {
   readonly part: RequestPart | null;
   readonly answer: string | null;
   readonly expiry: string;
+  readonly callerFields: string | null;
+  readonly isPastItsDay: boolean;
+  /** It has no answer, and will never run again. */
+  readonly isAbandoned: boolean;
 }
 
 interface Waiting extends Waiter {
@@ -40,7 +49,7 @@ interface Waiting extends Waiter {
 }
 
 export function keyName(...parts: string[]): string {
-  return hash('sha256', JSON.stringify(parts), 'base64url');
+  return digest(JSON.stringify(parts));
 }
 
 export function runIdOfKey(name: string): string {
@@ -66,7 +75,7 @@ export class KeyTable {
     });
   }
 
-  /** Takes a key that is new, has expired, or was left unanswered by the same request. */
+  /** Takes a key that is new, or was left unanswered by the same request. */
   take(claim: Claim): Promise<{ run: Run; lease: string } | undefined> {
     return new Promise((resolve, reject) =>
       this.#batcher.add(undefined, { claim, resolve, reject }, { crowd: this.#crowd }),
@@ -75,32 +84,17 @@ export class KeyTable {
 
   async find(id: string): Promise<KnownRequest | undefined> {
     const [known] = await this.#db.query<KnownRequest>(
-      `select input as fingerprint, facts->'part' as part, result as answer, extract(epoch from expires_at)::text as expiry
+      `select input as fingerprint, facts->'part' as part, result as answer, extract(epoch from expires_at)::text as expiry,
+         facts->>'callerFields' as "callerFields", ${IS_PAST_ITS_DAY} as "isPastItsDay", parked or status = 'undone' as "isAbandoned"
        from breakwater.run where id = $1`,
       [id],
     );
     return known;
   }
 
-  /** When the last key expires that was stored before keys had tenants. A repeat may give it another day. */
-  async lastWithoutTenant(): Promise<number> {
-    const [last] = await this.#db.query<{ ms: number | null }>(
-      `select extract(epoch from max(expires_at) + interval '1 day' - now())::float8 * 1000 as ms from breakwater.run
-       where expires_at between now() and (select executed_at + interval '2 days' from breakwater.engine_migrations where name = 'durable-2')
-         and kind = 'request' and facts ? 'anyTenant'`,
-    );
-    return last!.ms ?? 0;
-  }
-
-  /** Whether such a key is this tenant's. It becomes that of the first who repeats its request. */
-  async adopt(id: string, tenant: string, fingerprint: string): Promise<boolean> {
-    const adopted = await this.#db.query(
-      `update breakwater.run set tenant = $2
-       where id = $1 and facts ? 'anyTenant' and expires_at > now() and (tenant = $2 or (tenant = '' and (input = $3 or facts ? 'part')))
-       returning 1`,
-      [id, tenant, fingerprint],
-    );
-    return adopted.length > 0;
+  /** For a key that the clean-up has not come to yet. */
+  async expire(id: string): Promise<void> {
+    await this.#db.query(expireKeys('and id = $1'), [id]);
   }
 
   async #takeAll(waiting: readonly Waiting[]): Promise<void> {
@@ -108,23 +102,17 @@ export class KeyTable {
     const firsts = new Map(waiting.toReversed().map((each) => [each.claim.id, each]));
     const runs = await this.#db
       .query<Run>(
-        `with given as (
-           select * from json_to_recordset($1::text::json) as given (id uuid, name text, tenant text, fingerprint text, part jsonb, trace jsonb)),
-         expired as (
-           delete from breakwater.entry where run = any (array(
-             select id from breakwater.run where id = any (array(select id from given)) and expires_at <= now())))
-         insert into breakwater.run as run
-           (id, kind, name, version, tenant, input, facts, status, takes, lease, leased_until, created_at, expires_at)
-         select id, 'request', name, 1, tenant, fingerprint, jsonb_strip_nulls(jsonb_build_object('part', part, 'trace', trace)), 'pending', 1, $2,
-           now() + ${LEASE_SQL}, now(), now() + interval '24 hours'
-         from given order by id
+        `insert into breakwater.run as run
+           (id, kind, name, version, tenant, input, facts, status, takes, lease, leased_until, created_at, expires_at, ready)
+         select id, 'request', name, 1, tenant, fingerprint, facts, 'pending', 1, $2,
+           now() + ${LEASE_SQL}, now(), now() + interval '24 hours', false
+         from json_to_recordset($1::text::json) as given (id uuid, name text, tenant text, fingerprint text, facts jsonb) order by id
          on conflict (id) do update
-         set name = excluded.name, input = excluded.input, status = 'pending', result = null, takes = run.takes + 1,
-           lease = excluded.lease, leased_until = excluded.leased_until, expires_at = excluded.expires_at,
-           facts = case when run.expires_at > now() then run.facts else excluded.facts end,
-           created_at = case when run.expires_at > now() then run.created_at else now() end
-         where (run.lease is null or run.leased_until <= now())
-           and (run.expires_at <= now() or (run.input = excluded.input and run.result is null))
+         set name = excluded.name, takes = run.takes + 1, lease = excluded.lease, leased_until = excluded.leased_until,
+           expires_at = excluded.expires_at
+         where (run.lease is null or run.leased_until <= now()) and run.status = 'pending' and not run.parked
+           and run.expires_at > now() and run.input = excluded.input
+           and (run.facts->'callerFields' <> excluded.facts->'callerFields') is not true
          returning ${RUN_COLUMNS}`,
         [JSON.stringify([...firsts.values()].map(({ claim }) => claim)), lease],
       )

@@ -1,114 +1,179 @@
+import { v5 as uuidV5 } from 'uuid';
 import { BreakwaterError } from '../../core/breakwater-error.ts';
-import type { PendingRead, PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
-import { isTransient } from '../failure.ts';
+import { outsideJournal } from '../../core/scope.ts';
+import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
+import {
+  commitOf,
+  effectEntry,
+  type EffectEntry,
+  type EffectName,
+  entryNameOf,
+  isEffectEntry,
+  WHOLE_REQUEST,
+} from '../effects/effect-entry.ts';
+import { NamedEffects } from '../effects/named-effects.ts';
+import type { PendingStart, RunJournal } from '../effects/run-journal.ts';
+import { hasCommitted } from '../effects/single-step.ts';
+import { describeFailure, hasCode, isTransient } from '../failure.ts';
 import type { Host } from '../host.ts';
 import { reportFailure } from '../in-background.ts';
-import { changedAnything } from '../recording/record.ts';
-import { Recorder } from '../recording/recorder.ts';
-import type { RunJournal } from '../recording/run-journal.ts';
-import type { Journal } from '../runs/journal.ts';
+import { commitPlainly, type Journal, type Unit } from '../runs/journal.ts';
 import type { Release } from '../runs/run.ts';
+import { labelOf } from '../runs/write-input.ts';
 import { LeaseLost } from '../runs/write-runs.ts';
+import { keyInUse, partlyApplied } from './key-errors.ts';
 
-export function keyInUse(): BreakwaterError {
-  return new BreakwaterError(
-    'IDEMPOTENCY_KEY_IN_USE',
-    'A request with this Idempotency-Key is still running. Try again with the same key.',
-    { retryAfterMs: 1_000 },
-  );
-}
+/** The fields below a mutation run side by side, and one may come to its write a little later than another. */
+const PATIENCE_MS = 1_000;
 
-export interface FieldFailure {
-  /** The key of the root field in the answer. */
-  readonly field: string | number | undefined;
-  readonly error: unknown;
-}
+/** A field's response path, such as `['placeOrder', 'lines', 0]`. */
+export type ResponsePath = readonly (string | number)[];
 
-/** One execution of a request under its key. It is the journal of the request's whole scope. */
-export class KeyedRun implements RunJournal {
+type Place = Pick<EffectName, 'section' | 'path'>;
+
+/**
+ * One execution of a request under its key. A first execution is never refused anything. It can be repeated while all
+ * that it has done has a name: upstream writes and starts of workflows. Anything else first marks it as committed.
+ */
+export class KeyedRun {
   readonly #host: Host;
   readonly #journal: Journal;
-  readonly #given: string;
-  readonly #recorders = new Map<string, Recorder>();
-  #current: Recorder | undefined;
+  readonly #effects: NamedEffects;
+  #rootField = WHOLE_REQUEST;
 
-  constructor(host: Host, journal: Journal, given: string) {
+  constructor(host: Host, journal: Journal) {
     this.#host = host;
     this.#journal = journal;
-    this.#given = given;
+    this.#effects = new NamedEffects(host, journal, { seed: journal.run.input, patienceMs: PATIENCE_MS });
+  }
+
+  /** For one field's resolver. Code that runs outside any resolver has no path, and counts as the running root field. */
+  journalAt([root, ...below]: ResponsePath = []): RunJournal {
+    if (root !== undefined && below.length === 0) this.#rootField = String(root);
+    const place = (): Place => ({ section: String(root ?? this.#rootField), path: below.join('.') });
+    return {
+      write: (write) =>
+        this.#during(
+          () => this.#write(place(), write),
+          () => write.send(),
+        ),
+      start: (start) =>
+        this.#during(
+          () => this.#start(place(), start),
+          () => start.begin(),
+        ),
+      commit: (unit) =>
+        this.#during(
+          () => this.#commit(place(), unit),
+          () => commitPlainly(unit),
+        ),
+      outsideTransaction: (send) =>
+        this.#during(() => this.#unnamed({ ...commitOf(''), ...place() }, send), send),
+    };
   }
 
   /**
-   * Root fields run one after another, each with the fields below it. Each has its own part of the journal, so that a
-   * repeat never hands one field's commit to another.
+   * Stores the answer, unless a repeat could do better. Throws in the answer's place if this is a repeat that has not
+   * come to all that an earlier request did, as its answer would deny that work.
    */
-  async field<T>(responseKey: string, resolve: () => T): Promise<T> {
-    const recorder = this.#enter(responseKey);
-    try {
-      const result = await resolve();
-      // A resolver may have caught it.
-      const mixUp = recorder.mixUp(true);
-      if (mixUp) throw mixUp;
-      return result;
-    } catch (cause) {
-      if (cause instanceof LeaseLost) throw keyInUse();
-      if (!recorder.isBehind && !recorder.mixUp(false)) throw cause;
-      // It has not come to what an earlier request did, and must not deny that work.
-      const message =
-        'An earlier request with this Idempotency-Key did some of the work. Try again with the same key.';
-      throw new BreakwaterError('OUTCOME_UNKNOWN', message, { cause });
-    } finally {
-      // The fields below it are resolved in another order once the operation is compiled.
-      recorder.drift();
-    }
-  }
-
-  recorder(): Recorder {
-    return this.#current ?? this.#enter('');
-  }
-
-  read<T>(read: PendingRead<T>): Promise<T> {
-    return this.recorder().read(read);
-  }
-
-  write(write: PendingWrite): Promise<WriteOutcome> {
-    return this.recorder().write(write);
-  }
-
-  /** Never rejects: if nothing can be stored, the lease runs out and a repeat replays the journal. */
-  async finish(answer: string | undefined, failures: readonly FieldFailure[]): Promise<void> {
-    for (const recorder of this.#recorders.values()) await recorder.idle();
-    const release = this.#releaseOf(
-      answer,
-      failures.map(({ error }) => error),
-    );
-    for (const [section, recorder] of this.#recorders) {
-      if (release.result) recorder.finish();
-      else recorder.close();
-      const own = failures.filter(({ field }) => field === section || section === '');
-      if (!release.forget) recorder.setbacks.tryAnew(own.map(({ error }) => error));
-    }
+  async finish(answer: string | undefined, errors: readonly unknown[]): Promise<void> {
+    const effects = this.#effects;
+    await effects.idle();
+    const hasDiverged = effects.violation !== undefined || effects.missing() !== undefined;
+    const release = hasDiverged
+      ? { problem: effects.violation && describeFailure(effects.violation) }
+      : this.#releaseOf(answer, errors);
+    effects.end(release.status ? 'final' : 'repeatable');
+    // If nothing can be stored, the lease runs out, and a repeat goes by the journal.
     await this.#journal
       .release(release)
       .catch((error: unknown) => reportFailure(this.#host.runtime, 'idempotency', error));
+    if (hasDiverged) throw partlyApplied(effects.violation ?? errors[0]);
   }
 
-  #enter(section: string): Recorder {
-    const recorder = new Recorder(this.#host, this.#journal, section, this.#given);
-    this.#recorders.set(section, recorder);
-    return (this.#current = recorder);
+  get #hasCommitted(): boolean {
+    return hasCommitted(this.#journal, WHOLE_REQUEST);
   }
 
-  /** An answer is kept unless a repeat could do better. A request that failed and changed nothing frees its key. */
+  #during<T>(journaled: () => Promise<T>, plainly: () => Promise<T>): Promise<T> {
+    return this.#effects.during(journaled, plainly).catch((error: unknown) => {
+      throw error instanceof LeaseLost ? keyInUse() : error;
+    });
+  }
+
+  #write(place: Place, write: PendingWrite): Promise<WriteOutcome> {
+    const effect = { ...place, kind: 'write', label: labelOf(write) } as const;
+    return this.#effects.isUsed(effect)
+      ? this.#unnamed(effect, () => write.send())
+      : this.#effects.write(effect, write);
+  }
+
+  async #start<T>(place: Place, start: PendingStart<T>): Promise<T> {
+    const [journal, effects] = [this.#journal, this.#effects];
+    const { workflow: label, input, chosenRun } = start;
+    const effect = { ...place, kind: 'start', label } as const;
+    if (effects.isUsed(effect)) return this.#unnamed(effect, () => start.begin());
+
+    const earlier = await effects.claim(effect, (entry) => (entry.input ?? input) === input);
+    const name = entryNameOf(effect);
+    const id = earlier?.awaits ?? chosenRun ?? uuidV5(`${journal.run.input} ${name}`, journal.run.id);
+    const entry: EffectEntry = earlier ?? {
+      ...effectEntry(effect, 'started', this.#host.time.now()),
+      input,
+      awaits: id,
+    };
+    try {
+      effects.assertOpen();
+      if (!earlier) journal.put(entry);
+      await journal.save();
+      const answer = await start.begin({ id, isRepeat: earlier !== undefined });
+      if (entry.status !== 'done')
+        journal.put({ ...entry, status: 'done', updatedAt: this.#host.time.now() });
+      return answer;
+    } catch (error) {
+      if (earlier || hasCode(error, 'OUTCOME_UNKNOWN')) throw error;
+      // The workflow refused before it was stored, so the name stands for nothing.
+      journal.remove(name);
+      effects.unclaim(effect);
+      throw error;
+    }
+  }
+
+  #commit<T>({ section }: Place, unit: Unit<T>): Promise<T> {
+    const effects = this.#effects;
+    const entry = (): EffectEntry => {
+      effects.assertOpen();
+      effects.assertCaughtUp(section, 'tried to commit');
+      return this.#commitEntry();
+    };
+    return this.#journal.commit({ ...unit, onlyWithChanges: true, entry });
+  }
+
+  /** For an effect that a repeat could not recognise. The request is first marked as one that never runs again. */
+  async #unnamed<T>(effect: EffectName, work: () => Promise<T>): Promise<T> {
+    await this.#effects.catchUp(effect);
+    this.#effects.assertOpen();
+    if (!this.#hasCommitted) this.#journal.put(this.#commitEntry());
+    await this.#journal.save();
+    return outsideJournal(work);
+  }
+
+  #commitEntry(): EffectEntry {
+    return effectEntry(commitOf(WHOLE_REQUEST), 'done', this.#host.time.now());
+  }
+
   #releaseOf(answer: string | undefined, errors: readonly unknown[]): Release {
-    const { entries, stoppedBy } = this.#journal;
-    if (answer === undefined || stoppedBy) return {};
-    if (errors.length > 0 && ![...entries.values()].some(changedAnything)) return { forget: 'run' };
-    const recorders = [...this.#recorders.values()];
-    const isStuck = (error: unknown): boolean => recorders.some(({ setbacks }) => setbacks.isStuck(error));
+    const [journal, { doubts }] = [this.#journal, this.#effects];
+    if (answer === undefined || journal.stoppedBy) return {};
     const mayGetFurther =
-      errors.some((error) => isTransient(error) && !isStuck(error)) ||
-      recorders.some(({ setbacks }) => setbacks.canSettle);
-    return mayGetFurther ? {} : { status: 'done', result: answer, forget: 'entries' };
+      doubts.canBeSettled || errors.some((error) => isTransient(error) && !doubts.isFinal(error));
+    if (mayGetFurther && !this.#hasCommitted) return journal.entries.size === 0 ? { forget: 'run' } : {};
+
+    // A key lasts as long as the runs that it has started, so their entries stay.
+    const entries = [...journal.entries.values()].filter(isEffectEntry);
+    if (!entries.some(({ kind }) => kind === 'start'))
+      return { status: 'done', result: answer, forget: 'entries' };
+    for (const { kind, name } of entries) if (kind !== 'start') journal.remove(name);
+    return { status: 'done', result: answer };
   }
 }

@@ -1,7 +1,9 @@
-import { epochMs, fromEpochMs, type Queryable } from '../host.ts';
+import { commitOf, entryNameOf, MAIN } from '../effects/effect-entry.ts';
+import { epochMs, type Queryable } from '../host.ts';
 import { DISCARDED_KEPT_MS } from '../operator.ts';
 import type { Run, RunLink } from '../runs/run.ts';
 import { encodeLoosely } from '../stored-value.ts';
+import { EXHAUSTED_ENTRY } from '../tasks/task-runs.ts';
 import { addressOf } from '../workflows/signal.ts';
 import { FAILURE_ENTRY, parseEntryName } from '../workflows/step-entry.ts';
 import { matching } from './find-runs.ts';
@@ -23,10 +25,9 @@ const [LARGEST_INPUT, LARGEST_RESULT, INPUT_CHARACTERS] = [1_000_000, 50_000, 20
 /** Of each task's runs since this one began, so many are searched for its id. */
 const MOST_SEARCHED = 2_000;
 
-const IS_STEP = `entry.name <> '${FAILURE_ENTRY}' and entry.facts->>'kind' is distinct from 'mark'`;
+const IS_STEP = `entry.name not in ('${FAILURE_ENTRY}', '${EXHAUSTED_ENTRY}')`;
 const IS_PARKED_AT = `(run.parked and entry.name = run.step) is true`;
-const BEGAN = `coalesce(${fromEpochMs(`(entry.facts->>'askedAt')::float8`)}, entry.started_at)`;
-const IN_ORDER = `${BEGAN}, (entry.facts->>'position')::int, entry.name`;
+const IN_ORDER = `entry.started_at, (entry.facts->>'position')::int, entry.name`;
 
 async function readSteps(
   db: Queryable,
@@ -37,8 +38,8 @@ async function readSteps(
     when run.status <> 'pending' and not starts_with(entry.name, 'late ') then coalesce(run.ended_at, run.updated_at) else now() end`;
   const rows = await db.query<EntryRow>(
     `select entry.name, entry.status, entry.facts, awaits, ${storedUpTo('entry.value', LARGEST_RESULT)} as value,
-       ${isoOf(BEGAN)} as "startedAt", ${isoOf('entry.updated_at')} as "updatedAt", ${isoOf('due_at')} as "dueAt",
-       greatest(round(extract(epoch from ${end} - ${BEGAN}) * 1000), 0)::float8 as "durationMs",
+       ${isoOf('entry.started_at')} as "startedAt", ${isoOf('entry.updated_at')} as "updatedAt", ${isoOf('due_at')} as "dueAt",
+       greatest(round(extract(epoch from ${end} - entry.started_at) * 1000), 0)::float8 as "durationMs",
        ${IS_IN_DOUBT} as "inDoubt", ${IS_PARKED_AT} as parked
      from breakwater.run, lateral (
        select * from breakwater.entry where entry.run = run.id and ${IS_STEP} and ${where}
@@ -54,19 +55,21 @@ export async function readStanding(db: Queryable, id: string): Promise<RunStandi
   const [run] = await readSummaries(db, [id]);
   if (!run) return undefined;
   const open = await readSteps(db, run, {
-    where: `(entry.status = 'started' or entry.facts ? 'disputed' or ${IS_PARKED_AT})`,
+    where: `(entry.status = 'started' or ${IS_PARKED_AT})`,
     order: `${IS_PARKED_AT} desc, ${IN_ORDER}`,
   });
-  const [row] = await db.query<{ parkedAt: string | null; passed: string | null }>(
+  const [row] = await db.query<{ parkedAt: string | null; passed: string | null; hasCommitted: boolean }>(
     `select case when parked then step end as "parkedAt", (select min(name) from breakwater.entry
-       where entry.run = run.id and entry.status = 'done' and entry.facts ? 'pointOfNoReturn') as passed
+       where entry.run = run.id and entry.status = 'done' and entry.facts ? 'pointOfNoReturn') as passed,
+       exists (select from breakwater.entry where entry.run = run.id and name = $2) as "hasCommitted"
      from breakwater.run where id = $1`,
-    [id],
+    [id, entryNameOf(commitOf(MAIN))],
   );
   return {
     ...run,
     openSteps: open.filter(({ outcome }) => outcome !== 'abandoned'),
     parkedAt: row?.parkedAt ?? null,
+    hasCommitted: row?.hasCommitted ?? false,
     pastNoReturn: parseEntryName(row?.passed ?? '')?.step ?? null,
   };
 }

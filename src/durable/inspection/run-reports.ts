@@ -1,5 +1,5 @@
 // What an operator sees of runs: plain JSON, with times as ISO text.
-import type { RecordKind, StepKind } from '../runs/entry.ts';
+import type { EffectKind, StepKind } from '../runs/entry.ts';
 import type { RunKind, RunLink } from '../runs/run.ts';
 import type { Direction } from '../workflows/step-entry.ts';
 
@@ -88,7 +88,7 @@ export interface StepReport {
   /** `late` is the watch for a write that may land after its undo. */
   readonly direction: Direction;
   /** Null for a step that release 0.1.0 stored. */
-  readonly kind: StepKind | RecordKind | null;
+  readonly kind: StepKind | EffectKind | null;
   readonly outcome: 'done' | 'failed' | 'running' | 'waiting' | 'unknown' | 'parked' | 'abandoned';
   readonly startedAt: string;
   /** So far, for one that has not ended. */
@@ -147,6 +147,8 @@ export interface RunStanding extends RunSummary {
   readonly pastNoReturn: string | null;
   /** The entry that it is parked at. A run that is parked by its own code has none. */
   readonly parkedAt: string | null;
+  /** Of a task: it has made its commit, and so never runs again. */
+  readonly hasCommitted: boolean;
 }
 
 export interface RunDetail extends RunStanding {

@@ -10,8 +10,8 @@ const IS_IN_FLIGHT = `${IS_RUNNING} and run.interruptions = 0 and entry.due_at i
   and not entry.facts ?| array['position', 'failing'] and entry.updated_at < entry.sent_at + interval '50 ms'`;
 
 /** Of an `entry` of a `run`: nobody knows whether its write has happened. */
-export const IS_IN_DOUBT = `(entry.facts ? 'intent' and (entry.facts ? 'disputed' or (entry.status = 'started'
-  and not entry.facts ? 'verdict' and not entry.facts @> '{"unconfirmed": false}' and (${IS_IN_FLIGHT}) is not true)))`;
+export const IS_IN_DOUBT = `(entry.facts ? 'intent' and entry.status = 'started'
+  and not entry.facts ? 'verdict' and not entry.facts @> '{"unconfirmed": false}' and (${IS_IN_FLIGHT}) is not true)`;
 
 /** Spares a look for each task of a backlog. */
 export const MAY_HAVE_JOURNAL = 'run.takes > 0';

@@ -1,5 +1,5 @@
+import type { EffectEntry } from '../effects/effect-entry.ts';
 import { reasonOf } from '../failure.ts';
-import { familyOf, type Recorded } from '../recording/record.ts';
 import { decodeError } from '../stored-error.ts';
 import { decode } from '../stored-value.ts';
 import { parseEntryName, type StepEntry } from '../workflows/step-entry.ts';
@@ -12,7 +12,7 @@ const PREFIXES = { run: '', undo: 'undo ', late: 'watch ' };
 
 export interface EntryRow
   extends Pick<StepReport, 'startedAt' | 'durationMs'>, Pick<StepEntry, 'name' | 'status'> {
-  readonly facts: Partial<StepEntry & Recorded>;
+  readonly facts: Partial<StepEntry & Pick<EffectEntry, 'label'>>;
   readonly value: StoredOrSize;
   readonly awaits: string | null;
   readonly updatedAt: string;
@@ -28,8 +28,7 @@ export function stepReport(row: EntryRow, run: Pick<RunSummary, 'running' | 'end
   const outcome = outcomeOf(row, run, direction === 'late');
   const isWait = kind === 'sleep' || kind === 'signal';
   const write = intent ?? voidIntent;
-  // A read's label ends in a hash of its input.
-  const name = named?.step ?? familyOf((label ?? row.name).replace(/ [\w-]{43}$/, ''));
+  const name = named?.step ?? label ?? row.name;
   const isLookedFor = direction === 'run' && outcome === 'unknown' && !row.parked && !intent!.idempotent;
   return {
     id: row.name,
@@ -58,7 +57,7 @@ export function stepReport(row: EntryRow, run: Pick<RunSummary, 'running' | 'end
     child: kind === 'child' ? row.awaits : null,
     enqueued: row.facts.enqueued ?? [],
     pointOfNoReturn: row.facts.pointOfNoReturn ?? false,
-    // What a task or a request has read is whole rows and answers, which nobody chose to keep.
+    // The outcome of a task's or a request's write is a provider's whole answer, which nobody chose to keep.
     result: named && row.status === 'done' ? shownValue(row.value, RESULT_CHARACTERS) : undefined,
   };
 }
@@ -93,12 +92,12 @@ function waitsFor({ name, facts, parked }: EntryRow, outcome: StepReport['outcom
 }
 
 /** Only a refusal's name or an error's code: a message or a body may hold anything. */
-function whyFailed({ value, facts: { kind, label } }: EntryRow): string | undefined {
+function whyFailed({ value, facts: { kind } }: EntryRow): string | undefined {
   if (typeof value !== 'string') return undefined;
   try {
     const error: { reason?: string; status?: number } =
       kind === 'write' ? decode(value) : (decodeError(value) as object);
-    const reason = label === undefined || kind !== 'write' ? reasonOf(error) : error.reason;
+    const reason = kind === 'write' ? error.reason : reasonOf(error);
     return reason && `${reason}${error.status ? ` (status ${error.status})` : ''}`.slice(0, 300);
   } catch {
     return undefined;

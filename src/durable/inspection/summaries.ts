@@ -1,6 +1,5 @@
 import type { Queryable } from '../host.ts';
 import type { Intent } from '../runs/entry.ts';
-import { JOBS, QUEUES } from '../runs/queues.ts';
 import { STATE } from '../runs/run-state.ts';
 import { decode } from '../stored-value.ts';
 import { FAILURE_ENTRY, parseEntryName } from '../workflows/step-entry.ts';
@@ -40,9 +39,7 @@ export async function readSummaries(db: Queryable, ids: readonly string[]): Prom
          order by entry.name = run.step desc, started_at limit 1) end as "inDoubt",
        ${isoOf('created_at')} as "startedAt", ${isoOf('updated_at')} as "updatedAt",
        case when status <> 'pending' then ${isoOf('coalesce(ended_at, updated_at)')} end as "endedAt",
-       case when status = 'pending' and not parked and lease is null then (
-         select ${isoOf('min(start_after)')} from ${JOBS} as job where job.id = run.id and job.name = any (array(
-           select name from ${QUEUES} where name = run.queue or starts_with(name, run.queue || '/')))) end as "nextAt"
+       case when status = 'pending' and not parked and lease is null then ${isoOf('least(due_at, timer_at)')} end as "nextAt"
      from breakwater.run where id = any ($1::uuid[]) order by array_position($1::uuid[], id)`,
     [ids],
   );

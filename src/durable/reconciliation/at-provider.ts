@@ -3,8 +3,7 @@ import { requireScope, runInScope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { WriteJournal } from '../../core/write-journal.ts';
 import { unwrap } from '../../upstream/outcome.ts';
-import { inputOf, labelOf } from '../recording/record-write.ts';
-import { digest } from '../recording/shapes.ts';
+import { inputOf, labelOf } from '../runs/write-input.ts';
 
 /** Sends the calls that `work` makes to `upstream` to one provider, past any cache. */
 export function atProvider<T>(upstream: string, provider: string, work: () => T): T {
@@ -17,7 +16,7 @@ export function atProvider<T>(upstream: string, provider: string, work: () => T)
           `${labelOf(write)} was not sent: a repair is repeated, so it must be idempotent.`,
         );
       }
-      const idempotencyKey = write.idempotencyKey ?? uuidV5(digest(inputOf(write)), uuidV5.URL);
+      const idempotencyKey = write.idempotencyKey ?? uuidV5(inputOf(write).identity, uuidV5.URL);
       const outcome = await write.send({ idempotencyKey, provider: pinFor(write.upstream) });
       // A repair that didn't look at its outcome must not count as done.
       unwrap(outcome);

@@ -61,8 +61,7 @@ export class Reconciliation<Entry = unknown> extends Schedule {
       const { services } = requireScope('Reconciling').runtime;
       return services.resolve<Reconciler>(this, `The reconciliation '${name}'`).run();
     };
-    super(name, { ...options, run });
-    this.recorded = false;
+    super(name, { ...options, run, idempotent: true });
     this.ledger = options;
     this.overlapMs = milliseconds(options.overlap ?? '1h', `The overlap of '${name}'`);
     const daily = milliseconds(options.dailyOverlap ?? '14d', `The dailyOverlap of '${name}'`);

@@ -1,19 +1,38 @@
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
-import type { Host } from '../host.ts';
+import { epochMs, type Host } from '../host.ts';
 import { inBackground } from '../in-background.ts';
 import { repeat, type Stop } from '../repeat.ts';
 import type { Journal } from './journal.ts';
-import { IS_WAITING, JOBS, queueOfLane, QUEUES, type Queues } from './queues.ts';
+import { IS_READY, type QueueHead, queueOfLane } from './queues.ts';
 import type { Runs } from './runs.ts';
-import { abandonedRuns, IS_ABANDONED, SIGNALLED_RUNS, takeRuns, wakeRuns, type Waking } from './take-runs.ts';
+import { NEXT_DUE_MS, Scheduler } from './scheduler.ts';
+import { type Taken, takeReadyRuns, takeWaitingRuns } from './take-runs.ts';
+import { abandonedRuns, IS_ABANDONED, SIGNALLED_RUNS, wakeRuns, type Waking } from './wake-runs.ts';
 import { Worker } from './worker.ts';
 
 /** How soon a replica notices work that it didn't commit itself. */
 const POLL_MS = 400;
 /** After an outage of the database every lease has run out, and those who are alive need a moment to renew theirs. */
 const AMNESTY_MS = 2_000;
-const MOST_IN_ONE_GO = 10_000;
+/** Where there are more, the next poll goes on from the last. */
+const HEADS_PER_POLL = 1_000;
+
+const headAfter = (lane: string, tenant: string): string =>
+  `select lane, tenant, ${epochMs('due_at')} as "dueAt" from breakwater.run
+   where ${IS_READY} and (lane, tenant) > (${lane}, ${tenant}) order by lane, tenant, due_at limit 1`;
+
+/** Skips through the index from each lane and tenant to the next, so its cost doesn't grow with their backlogs. */
+const HEADS = `(with recursive heads as (
+    (${headAfter('$1', '$2')}) union all select next.* from heads, lateral (${headAfter('heads.lane', 'heads.tenant')}) as next)
+  select coalesce(json_agg(found), '[]') from (select * from heads limit ${HEADS_PER_POLL}) as found)`;
+
+interface Poll {
+  readonly heads: QueueHead[];
+  readonly nextDueMs: number | null;
+  readonly abandoned: boolean | null;
+  readonly signalled: boolean | null;
+}
 
 export interface Delivery {
   readonly journal: Journal;
@@ -31,19 +50,20 @@ export interface Performer {
 
 /** Finds the runs that are due, abandoned or signalled, and hands them to their performers. */
 export class Dispatcher {
+  readonly scheduler: Scheduler;
   readonly #host: Host;
-  readonly #queues: Queues;
   readonly #runs: Runs;
   readonly #served = new Map<string, { performer: Performer; worker: Worker<Delivery> }>();
   #stopPolling: Stop | undefined;
+  #lastPolled: QueueHead | undefined;
   #announcing: Promise<void> = Promise.resolve();
   #willAnnounce = false;
   #reachableSince = -Infinity;
   #stopping = false;
 
-  constructor(host: Host, queues: Queues, runs: Runs) {
+  constructor(host: Host, runs: Runs) {
+    this.scheduler = new Scheduler(host, (head) => this.notify(head));
     this.#host = host;
-    this.#queues = queues;
     this.#runs = runs;
   }
 
@@ -55,21 +75,21 @@ export class Dispatcher {
     return [...this.#served.keys()];
   }
 
-  async serve(queue: string, performer: Performer): Promise<void> {
+  serve(queue: string, performer: Performer): void {
     const worker = new Worker<Delivery>(this.#host.runtime, {
       name: queue,
       concurrency: performer.concurrency,
       slotsOf: (lane) => (lane === queue ? performer.concurrency : performer.laneConcurrency),
       rests: (lane) => lane !== queue,
-      take: (lane, limit) => this.#take(lane, limit, false),
+      take: (heads, limit) => this.#take(heads, limit),
       run: (delivery, vacate) => performer.perform(delivery, vacate),
     });
     this.#served.set(queue, { performer, worker });
-    await this.#queues.ensure(queue);
   }
 
   start(): void {
     for (const { worker } of this.#served.values()) worker.start();
+    this.scheduler.start();
     this.#stopPolling = repeat(this.#host.runtime, 'polling', POLL_MS, () => this.#poll());
   }
 
@@ -77,21 +97,23 @@ export class Dispatcher {
     this.#stopping = true;
     await Promise.all([
       this.#stopPolling?.(),
+      this.scheduler.stop(),
       ...[...this.#served.values()].map(({ worker }) => worker.stop()),
     ]);
     await this.#announcing;
   }
 
-  wakeAfter(lane: string, ms: number): void {
-    if (ms < 2 * POLL_MS) this.#served.get(queueOfLane(lane))?.worker.wakeAfter(lane, ms);
+  /** Tells this replica's worker of runs that are ready, sooner than the next poll would. */
+  notify(head: QueueHead): void {
+    this.#served.get(queueOfLane(head.lane))?.worker.wake(head);
   }
 
   async wake(waking: Waking, db = this.#host.background): Promise<number> {
     const woken = await wakeRuns(db, waking);
-    for (const { id, queue, news, cancelled } of woken) {
-      const journal = this.#runs.leases.of(id);
-      if (journal) journal.hear(news, cancelled);
-      else this.wakeAfter(queue, 0);
+    for (const run of woken) {
+      const journal = this.#runs.leases.of(run.id);
+      if (journal) journal.hear(run.wakeups, run.cancelled);
+      else this.notify(run);
     }
     return woken.length;
   }
@@ -112,23 +134,30 @@ export class Dispatcher {
     dueOrNot: (lane: string) => boolean,
     perform = (delivery: Delivery, performer: Performer): Promise<unknown> => performer.perform(delivery),
   ): Promise<Journal[]> {
+    const { background, runtime } = this.#host;
     await this.#announcing;
     await this.wake(SIGNALLED_RUNS);
     await this.#takeOverAbandoned();
-    const lanes = await this.#host.background.query<{ name: string }>(`select name from ${QUEUES}`);
+    await this.scheduler.runOnce();
+    const lanes = await background.query<{ lane: string }>(
+      'select distinct lane from breakwater.run where due_at is not null order by lane',
+    );
     const rounds: [Performer, Delivery[]][] = [];
-    for (const [queue, own] of Map.groupBy(lanes, ({ name }) => queueOfLane(name))) {
+    for (const [queue, own] of Map.groupBy(lanes, ({ lane }) => queueOfLane(lane))) {
       const performer = this.#served.get(queue)?.performer;
       if (!performer || !wanted(queue)) continue;
       const deliveries: Delivery[] = [];
-      for (const { name } of own)
-        deliveries.push(...(await this.#take(name, MOST_IN_ONE_GO, dueOrNot(name))).items);
+      for (const { lane } of own) {
+        const lease = randomUUID();
+        const runs = await takeWaitingRuns(background, lease, lane, dueOrNot(lane));
+        deliveries.push(...(await this.#deliveriesOf(runs, lease)));
+      }
       rounds.push([performer, deliveries]);
     }
     await Promise.all(
       rounds.map(([performer, deliveries]) =>
         pLimit(performer.laneConcurrency).map(deliveries, (delivery) =>
-          inBackground(this.#host.runtime, 'runs', () => perform(delivery, performer)),
+          inBackground(runtime, 'runs', () => perform(delivery, performer)),
         ),
       ),
     );
@@ -136,38 +165,45 @@ export class Dispatcher {
     return rounds.flatMap(([, deliveries]) => deliveries.map(({ journal }) => journal));
   }
 
-  async #take(lane: string, limit: number, dueOrNot: boolean): Promise<{ items: Delivery[]; more: boolean }> {
+  async #take(heads: readonly QueueHead[], limit: number): Promise<{ items: Delivery[]; more: QueueHead[] }> {
     const lease = randomUUID();
-    const { runs, jobs } = await takeRuns(this.#host.background, lease, lane, limit, dueOrNot);
+    const runs = await takeReadyRuns(this.#host.background, lease, heads, limit);
+    const byTenant = Map.groupBy(runs, ({ tenant }) => tenant);
+    const more = heads.flatMap((head) => {
+      const last = byTenant.get(head.tenant)?.[limit - 1];
+      return last ? { ...head, dueAt: last.dueAt } : [];
+    });
+    return { items: await this.#deliveriesOf(runs, lease), more };
+  }
+
+  async #deliveriesOf(runs: readonly Taken[], lease: string): Promise<Delivery[]> {
     const journals = await this.#runs.journalsOf(runs, lease, true);
-    return {
-      items: journals.map((journal, i) => ({ journal, lagMs: runs[i]!.lagMs })),
-      more: jobs === limit,
-    };
+    return journals.map((journal, i) => ({ journal, lagMs: runs[i]!.lagMs }));
   }
 
   #takeOverAbandoned(): Promise<number> {
     return this.wake(abandonedRuns(this.#runs.leases.all.map(({ lease }) => lease)));
   }
 
+  /** It reads each queue from its very start, and so also finds a run that was committed behind a worker's back. */
   async #poll(): Promise<void> {
     const { time, background, runtime } = this.#host;
-    const { due, abandoned, signalled } = await time
-      .read<{ due: string[]; abandoned: boolean; signalled: boolean }>(
+    const { heads, nextDueMs, abandoned, signalled } = await time
+      .read<Poll>(
         background,
-        `array(select queue.name from ${QUEUES} as queue, lateral (
-           select from ${JOBS} as job where job.name = queue.name and ${IS_WAITING} and start_after <= now()
-           order by start_after limit 1) as first where starts_with(queue.name, $1)) as due,
+        `${HEADS} as heads, ${NEXT_DUE_MS} as "nextDueMs",
          (select true from breakwater.run where ${IS_ABANDONED} order by leased_until limit 1) as abandoned,
          (select true from breakwater.signal where not announced order by id limit 1) as signalled`,
-        ['run/'],
+        [this.#lastPolled?.lane ?? '', this.#lastPolled?.tenant ?? ''],
       )
       .catch((error: unknown) => {
         this.#reachableSince = Infinity;
         throw error;
       });
     this.#reachableSince = Math.min(this.#reachableSince, runtime.clock.now());
-    for (const lane of due) this.wakeAfter(lane, 0);
+    this.#lastPolled = heads[HEADS_PER_POLL - 1];
+    for (const head of heads) this.notify(head);
+    this.scheduler.expect(nextDueMs ?? Infinity);
     if (signalled) this.announce();
     if (abandoned && runtime.clock.now() > this.#reachableSince + AMNESTY_MS) await this.#takeOverAbandoned();
   }

@@ -1,12 +1,13 @@
 import { epochMs, type Queryable } from '../host.ts';
+import type { WriteInput } from './write-input.ts';
 
 export type StepKind = 'transaction' | 'call' | 'step' | 'sleep' | 'signal' | 'child';
 
-/** For work that names no steps. A `read` is whatever changed nothing, and a `mark` tells a repeat how to replay. */
-export type RecordKind = 'commit' | 'write' | 'start' | 'read' | 'mark';
+/** For work that names no steps. */
+export type EffectKind = 'commit' | 'write' | 'start';
 
 /** An upstream write that may have been sent. */
-export interface Intent {
+export interface Intent extends Partial<WriteInput> {
   readonly upstream: string;
   readonly provider: string;
   readonly key: string | undefined;
@@ -22,7 +23,7 @@ export type Verdict = 'done' | 'not-done';
 export interface Entry {
   readonly name: string;
   /** Unknown for a step that an earlier format stored. */
-  readonly kind?: StepKind | RecordKind | undefined;
+  readonly kind?: StepKind | EffectKind | undefined;
   readonly status: 'started' | 'done' | 'failed';
   /** A replay hands results back in this order. */
   readonly position?: number | undefined;

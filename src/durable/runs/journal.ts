@@ -20,14 +20,26 @@ export interface JournalStore {
   closed(journal: Journal, release?: Release): void;
 }
 
-export interface Commit<T> {
+/** A unit of work that has not run yet. */
+export interface Unit<T> {
   readonly db: Db;
   readonly work: (tx: Transaction) => Promise<T> | T;
   readonly options?: UnitOptions | undefined;
+}
+
+/** Runs a unit of work, and may add to its commit or refuse it. */
+export type Committer = <T>(unit: Unit<T>) => Promise<T>;
+
+export const commitPlainly: Committer = ({ db, work, options }) => db.unitOfWork(work, options);
+
+/** A run that is stored already has its `entries`. A new one is stored by its first commit. */
+type Origin = { readonly entries?: readonly Entry[]; readonly firstCommit?: Committer | undefined };
+
+export interface Commit<T> extends Unit<T> {
   /** Asked once the unit's entities have their generated values, and again if its commit is tried again. */
-  readonly entry: (value: T) => Entry | undefined;
-  /** Whether a unit that changes no row is stored all the same. */
-  readonly always: () => boolean;
+  readonly entry: (value: T) => Entry;
+  /** The entry is stored only if the unit has written something. */
+  readonly onlyWithChanges?: boolean;
   /** Fails, and stops the journal, if a cancel has been stored first. */
   readonly unlessCancelled?: boolean;
 }
@@ -49,33 +61,35 @@ export class Journal<Facts extends object = object> {
   readonly background: boolean;
   /** Fires when another holder has taken over. */
   readonly lost = new Cancellation();
-  news: number;
+  wakeups: number;
   cancelled: boolean;
-  /** Hears that the run is stored, has news, or can't be written any more. */
+  /** Hears that the run is stored, was woken, or can't be written any more. */
   onChange: (() => void) | undefined;
   readonly #store: JournalStore;
   readonly #entries: Map<string, Entry>;
   readonly #unsaved: Changes = new Map();
   readonly #stored = Promise.withResolvers<void>();
+  readonly #released = Promise.withResolvers<Release | undefined>();
+  readonly #firstCommit: Committer | undefined;
   #exists: boolean;
   #characters = 0;
   #carrying: Promise<unknown> | undefined;
   #stoppedBy: Error | undefined;
   #closed = false;
 
-  /** Without `entries` the run is new, and is stored by its first commit. */
   constructor(
     store: JournalStore,
     run: Run<Facts>,
     lease: string,
     background: boolean,
-    entries?: readonly Entry[],
+    { entries, firstCommit }: Origin,
   ) {
+    this.#firstCommit = firstCommit;
     this.#store = store;
     this.run = run;
     this.lease = lease;
     this.background = background;
-    this.news = run.news;
+    this.wakeups = run.wakeups;
     this.cancelled = run.cancelled;
     this.#exists = entries !== undefined;
     this.#entries = new Map(entries?.map((entry) => [entry.name, entry]));
@@ -100,6 +114,16 @@ export class Journal<Facts extends object = object> {
     return this.#stored.promise;
   }
 
+  /** Resolves when the run has been let go: with how, or with undefined if that could not be stored. */
+  get released(): Promise<Release | undefined> {
+    return this.#released.promise;
+  }
+
+  /** Set while a run that a task has started is not stored yet. The commit that stores it is also the task's. */
+  get firstCommit(): Committer | undefined {
+    return this.#exists ? undefined : this.#firstCommit;
+  }
+
   /** Set once only a new holder, who reads the journal again, can know what has happened. */
   get stoppedBy(): Error | undefined {
     return this.#stoppedBy;
@@ -115,9 +139,9 @@ export class Journal<Facts extends object = object> {
     this.#unsaved.set(name, null);
   }
 
-  hear(news: number, cancelled: boolean): void {
-    if (news <= this.news) return;
-    this.news = news;
+  hear(wakeups: number, cancelled: boolean): void {
+    if (wakeups <= this.wakeups) return;
+    this.wakeups = wakeups;
     this.cancelled = cancelled;
     this.onChange?.();
   }
@@ -135,44 +159,37 @@ export class Journal<Facts extends object = object> {
     });
   }
 
-  /** Runs a unit of work whose commit stores its entry. `committed` is false if there was nothing to commit. */
-  async commit<T>({
-    db,
-    work,
-    options,
-    entry,
-    always,
-    unlessCancelled,
-  }: Commit<T>): Promise<{ value: T; entry: Entry | undefined; committed: boolean }> {
+  /** Runs a unit of work whose commit stores its entry. */
+  async commit<T>({ db, work, options, entry, onlyWithChanges, unlessCancelled }: Commit<T>): Promise<T> {
     while (this.#carrying) await this.#carrying;
     this.#assertOpen();
     const carried: Changes = new Map(this.#unsaved);
-    let riding: { entry: Entry | undefined } | undefined;
+    let riding: Entry | undefined;
     const workAndRide = async (tx: Transaction): Promise<T> => {
-      riding = undefined;
-      const value = await work(tx);
+      let value: T;
       const write = (): RunWrite => {
         this.#assertOpen();
-        const own = (riding = { entry: entry(value) }).entry;
-        return { ...this.#writeOf(own ? new Map(carried).set(own.name, own) : carried), unlessCancelled };
+        riding = entry(value);
+        return { ...this.#writeOf(new Map(carried).set(riding.name, riding)), unlessCancelled };
       };
-      rideAlong(tx, runsRider, write, { onlyWithChanges: !always() });
-      return value;
+      riding = undefined;
+      // Before the work, so that its transaction knows from the start that it will be asked whether it wrote.
+      rideAlong(tx, runsRider, write, { onlyWithChanges });
+      return (value = await work(tx));
     };
     // The lease may still be ours, and letting it go is quicker than letting it run out.
     const stopIfCancelled = (error: unknown): never => {
       throw unlessCancelled && error instanceof LeaseLost ? tryIsOver() : error;
     };
     const commit = async (): Promise<T> => {
-      const value = await db.unitOfWork(workAndRide, options).catch(stopIfCancelled);
-      if (riding) this.#saved(carried, riding.entry);
+      const value = await (this.firstCommit ?? commitPlainly)({ db, work: workAndRide, options }).catch(
+        stopIfCancelled,
+      );
+      if (riding) this.#saved(carried, riding);
       return value;
     };
     const mayHaveCommitted = (): boolean => riding !== undefined;
-    const value = await (this.#hasUnsaved
-      ? this.#carry(commit, mayHaveCommitted)
-      : this.#watch(commit, mayHaveCommitted));
-    return { value, entry: riding?.entry, committed: riding !== undefined };
+    return this.#hasUnsaved ? this.#carry(commit, mayHaveCommitted) : this.#watch(commit, mayHaveCommitted);
   }
 
   /** Stores the rest, and lets the run go. It waits for no other commit, as those can't pass it. */
@@ -184,9 +201,9 @@ export class Journal<Facts extends object = object> {
     try {
       await this.#store.letGo(this, { ...this.#writeOf(this.#unsaved), release });
       this.#saved(new Map());
-      this.#store.closed(this, release);
+      this.#close(release);
     } catch (error) {
-      this.#store.closed(this);
+      this.#close();
       throw error;
     }
   }
@@ -201,13 +218,18 @@ export class Journal<Facts extends object = object> {
   abandon(reason: Error): void {
     if (this.#closed) return;
     this.#closed = true;
-    this.#store.closed(this);
+    this.#close();
     this.lost.cancel((this.#stoppedBy = reason));
     this.onChange?.();
   }
 
   get #hasUnsaved(): boolean {
     return !this.#exists || this.#unsaved.size > 0;
+  }
+
+  #close(release?: Release): void {
+    this.#store.closed(this, release);
+    this.#released.resolve(release);
   }
 
   #assertOpen(): void {

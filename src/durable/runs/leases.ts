@@ -63,18 +63,20 @@ export class Leases {
     const held = all.filter((journal) => earlier.has(journal) && journal.exists);
     if (held.length === 0) return;
     // A row that is locked is being written, so it is skipped rather than waited for.
-    const rows = await this.#host.reserved.query<Pick<Run, 'id' | 'news' | 'cancelled'> & { lease: string }>(
+    const rows = await this.#host.reserved.query<
+      Pick<Run, 'id' | 'wakeups' | 'cancelled'> & { lease: string }
+    >(
       `with renewed as (
          update breakwater.run set leased_until = now() + ${LEASE_SQL} where id = any (array(
            select id from breakwater.run where id = any ($1::uuid[]) and lease = any ($2::uuid[])
              and leased_until < now() + ${LEASE_SQL} * 0.75 for update skip locked)))
-       select id, lease, news, cancelled from breakwater.run where id = any ($1::uuid[])`,
+       select id, lease, wakeups, cancelled from breakwater.run where id = any ($1::uuid[])`,
       [held.map(({ run }) => run.id), held.map(({ lease }) => lease)],
     );
     const found = new Map(rows.map((row) => [row.id, row]));
     for (const journal of held) {
       const row = found.get(journal.run.id);
-      if (row?.lease === journal.lease) journal.hear(row.news, row.cancelled);
+      if (row?.lease === journal.lease) journal.hear(row.wakeups, row.cancelled);
       else journal.abandon(new LeaseLost());
     }
   }

@@ -13,7 +13,7 @@ export interface Run<Facts = object> {
   readonly kind: RunKind;
   readonly name: string;
   readonly version: number;
-  /** Where its job goes when it is woken. A request has none: only its client repeats it. */
+  /** Where it queues when it is woken. A request has none: only its client repeats it. */
   readonly queue: string | null;
   /** A workflow's id, as the application knows it. */
   readonly reference: string | null;
@@ -29,8 +29,8 @@ export interface Run<Facts = object> {
   readonly step: string | null;
   readonly problem: string | null;
   readonly cancelled: boolean;
-  /** Rises whenever there is something for it to look at: a signal, a child's end or a cancel. */
-  readonly news: number;
+  /** The wake-up counter. It rises whenever there is something for the run to look at: a signal, a child's end or a cancel. */
+  readonly wakeups: number;
   /** How often it has been held, and how often in a row its holder has vanished. */
   readonly takes: number;
   readonly interruptions: number;
@@ -68,7 +68,7 @@ export function withDefaults<Facts>(given: NewRun<Facts>): Run<Facts> {
     step: null,
     problem: null,
     cancelled: false,
-    news: 0,
+    wakeups: 0,
     takes: 0,
     interruptions: 0,
     deadlineAt: null,
@@ -77,7 +77,7 @@ export function withDefaults<Facts>(given: NewRun<Facts>): Run<Facts> {
 }
 
 export const RUN_COLUMNS = `run.id, run.kind, run.name, run.version, run.queue, run.reference, run.tenant, run.lens,
-  run.input, run.parent, run.facts, run.status, run.result, run.step, run.problem, run.cancelled, run.news, run.takes,
+  run.input, run.parent, run.facts, run.status, run.result, run.step, run.problem, run.cancelled, run.wakeups, run.takes,
   run.interruptions, ${epochMs('run.created_at')} as "createdAt", ${epochMs('run.deadline_at')} as "deadlineAt"`;
 
 /** How a holder leaves a run. */
@@ -87,11 +87,11 @@ export interface Release {
   readonly facts?: object;
   readonly step?: string | undefined;
   readonly problem?: string | undefined;
-  /** It waits for an operator, unless there has been more news than it has `heard`. A parked task is a dead letter. */
+  /** It waits for an operator, unless its wake-up counter has passed `heard`. A parked task is a dead letter. */
   readonly parked?: boolean;
   /** It waits for nothing but its time, a signal or a child, and so is in no trouble, however old it gets. */
   readonly rests?: boolean;
-  /** Wakes it through its own queue, and at once if there has been more news than it has `heard`. */
+  /** Wakes it through its own queue, and at once if its wake-up counter has passed `heard`. */
   readonly wakeAfterMs?: number | undefined;
   readonly wakeAt?: number;
   readonly heard?: number;

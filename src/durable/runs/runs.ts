@@ -11,16 +11,18 @@ import type { Host } from '../host.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { noteEnqueued } from './enqueued.ts';
 import { readEntries } from './entry.ts';
-import { Journal, type JournalStore } from './journal.ts';
+import { type Committer, Journal, type JournalStore } from './journal.ts';
 import { Leases } from './leases.ts';
-import type { Queues } from './queues.ts';
 import type { Release, Run, RunLink } from './run.ts';
 import { type RunChange, takeRun } from './take-runs.ts';
 import { LeaseLost, runsRider, type RunWrite, writeRuns } from './write-runs.ts';
 
+/** A run's due time is set before its commit. Where that takes longer than this, the next poll finds the run. */
+const COMMIT_MS = 250;
+
 interface Waiting extends Waiter {
   readonly write: () => RunWrite;
-  resolve(run: Pick<Run, 'news' | 'cancelled'>): void;
+  resolve(run: Pick<Run, 'wakeups' | 'cancelled'>): void;
 }
 
 /** The runs of one application, as this replica starts, holds and writes them. */
@@ -29,15 +31,13 @@ export class Runs implements JournalStore {
   readonly dispatcher: Dispatcher;
   passing: JournalStore['passing'];
   readonly #host: Host;
-  readonly #queues: Queues;
   readonly #batcher: Batcher<Db, Waiting>;
   readonly #crowd: Crowd;
 
-  constructor(host: Host, queues: Queues) {
+  constructor(host: Host) {
     this.#host = host;
-    this.#queues = queues;
     this.leases = new Leases(host);
-    this.dispatcher = new Dispatcher(host, queues, this);
+    this.dispatcher = new Dispatcher(host, this);
     this.#crowd = new Crowd(host.runtime.waiting);
     this.#batcher = new Batcher({
       clock: host.runtime.clock,
@@ -54,8 +54,8 @@ export class Runs implements JournalStore {
   }
 
   /** A run that starts here and now. */
-  begin<Facts extends object>(run: Run<Facts>, background: boolean): Journal<Facts> {
-    return this.#hold(new Journal(this, run, randomUUID(), background));
+  begin<Facts extends object>(run: Run<Facts>, background: boolean, firstCommit?: Committer): Journal<Facts> {
+    return this.#hold(new Journal(this, run, randomUUID(), background, { firstCommit }));
   }
 
   /** The run exists if and only if `tx` commits. */
@@ -67,7 +67,7 @@ export class Runs implements JournalStore {
     rideAlong(tx, runsRider, () => ({ id: run.id, create: run, release }));
     noteEnqueued(tx, run);
     // NOTIFY would reach other replicas sooner than their polling, but it makes all commits take turns.
-    tx.afterCommit(() => this.#wakeInTime(run, release));
+    tx.afterCommit(() => this.#wakeInTime(run, release, run.createdAt));
   }
 
   /** Stores runs in one commit of their own, and says how many of their ids were free. */
@@ -75,7 +75,7 @@ export class Runs implements JournalStore {
     const release = { wakeAfterMs: 0 };
     const { sql, parameters } = writeRuns(runs.map((run) => ({ id: run.id, create: run, release })));
     const added = await this.#host.foreground.query(sql, parameters);
-    for (const run of runs) this.#wakeInTime(run, release);
+    for (const run of runs) this.#wakeInTime(run, release, run.createdAt);
     return added.length;
   }
 
@@ -88,7 +88,7 @@ export class Runs implements JournalStore {
     const heldBefore = runs.filter(({ takes }) => takes > 1).map(({ id }) => id);
     const entries = heldBefore.length > 0 ? await readEntries(this.#dbOf(background), heldBefore) : undefined;
     return runs.map((run) =>
-      this.#hold(new Journal(this, run, lease, background, entries?.get(run.id) ?? [])),
+      this.#hold(new Journal(this, run, lease, background, { entries: entries?.get(run.id) ?? [] })),
     );
   }
 
@@ -104,15 +104,15 @@ export class Runs implements JournalStore {
   }
 
   async write(journal: Journal, write: () => RunWrite, db = this.#dbOf(journal.background)): Promise<void> {
-    const { news, cancelled } = await new Promise<Pick<Run, 'news' | 'cancelled'>>((resolve, reject) =>
+    if (journal.firstCommit)
+      return journal.firstCommit({ db, work: (tx) => rideAlong(tx, runsRider, write) });
+    const { wakeups, cancelled } = await new Promise<Pick<Run, 'wakeups' | 'cancelled'>>((resolve, reject) =>
       this.#batcher.add(db, { write, resolve, reject }, { crowd: this.#crowd }),
     );
-    journal.hear(news, cancelled);
+    journal.hear(wakeups, cancelled);
   }
 
   async letGo(journal: Journal, write: RunWrite): Promise<void> {
-    const { retry } = write.release!;
-    if (retry) await this.#queues.ensure(retry.lane);
     await this.write(journal, () => write).catch((error: unknown) => {
       // The run's own work may have filled its pool.
       if (!(error instanceof DatabaseBusy) || (error.reason !== 'pool' && error.reason !== 'crowd'))
@@ -124,14 +124,27 @@ export class Runs implements JournalStore {
   closed(journal: Journal, release?: Release): void {
     this.leases.delete(journal);
     if (!release) return;
-    this.#wakeInTime(journal.run, journal.news > (release.heard ?? Infinity) ? { wakeAfterMs: 0 } : release);
+    this.#wakeInTime(
+      journal.run,
+      journal.wakeups > (release.heard ?? Infinity) ? { wakeAfterMs: 0 } : release,
+      this.#host.time.now(),
+    );
     if (journal.run.parent && release.status) this.dispatcher.announce();
   }
 
-  /** Sooner than polling would. */
-  #wakeInTime({ queue }: Run, { wakeAt = Infinity, wakeAfterMs, retry }: Release): void {
-    if (queue) this.dispatcher.wakeAfter(queue, wakeAfterMs ?? wakeAt - this.#host.time.now());
-    if (retry) this.dispatcher.wakeAfter(retry.lane, retry.delayMs);
+  /** Sooner than polling would. The run was written at the time `since`, or later. */
+  #wakeInTime(
+    { queue, tenant }: Run,
+    { wakeAt = Infinity, wakeAfterMs, retry }: Release,
+    since: number,
+  ): void {
+    const { time } = this.#host;
+    if (!queue) return;
+    if (retry || wakeAfterMs !== 0)
+      return this.dispatcher.scheduler.expect(
+        Math.min(retry?.delayMs ?? Infinity, wakeAfterMs ?? wakeAt - time.now()),
+      );
+    this.dispatcher.notify({ lane: queue, tenant, dueAt: time.real(since) - COMMIT_MS });
   }
 
   #dbOf(background: boolean): Db {
@@ -147,7 +160,7 @@ export class Runs implements JournalStore {
 async function writeAll(db: Db, waiting: readonly Waiting[]): Promise<void> {
   const writes = waiting.map(({ write }) => write());
   const { sql, parameters } = writeRuns(writes);
-  const rows = await db.query<Pick<Run, 'id' | 'news' | 'cancelled'> & { lease: string }>(sql, parameters);
+  const rows = await db.query<Pick<Run, 'id' | 'wakeups' | 'cancelled'> & { lease: string }>(sql, parameters);
   const written = new Map(rows.map((row) => [row.id + row.lease, row]));
   for (const [i, { id, lease }] of writes.entries()) {
     const row = written.get(id + lease!);

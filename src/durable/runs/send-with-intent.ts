@@ -1,9 +1,11 @@
 import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
 import type { Intent } from './entry.ts';
+import type { WriteInput } from './write-input.ts';
 
 export interface Sending {
   /** Of an earlier try whose outcome is unknown. The write then keeps its key, and stays with that provider. */
   readonly earlier: Intent | undefined;
+  readonly input: WriteInput;
   readonly provider?: string | undefined;
   /** For a write that has none of its own. */
   readonly key: () => string;
@@ -14,7 +16,7 @@ export interface Sending {
 /** Throws only if this try certainly did nothing, and there was no earlier one in doubt. */
 export function sendWithIntent(
   write: PendingWrite,
-  { earlier, provider, key: newKey, store }: Sending,
+  { earlier, input, provider, key: newKey, store }: Sending,
 ): Promise<WriteOutcome> {
   const { upstream, idempotent, keyLifetimeMs } = write;
   const key = earlier?.key ?? write.idempotencyKey ?? newKey();
@@ -22,6 +24,6 @@ export function sendWithIntent(
     idempotencyKey: key,
     provider: earlier?.provider ?? provider,
     unknownBefore: earlier !== undefined,
-    beforeSend: (chosen) => store({ upstream, provider: chosen, key, idempotent, keyLifetimeMs }),
+    beforeSend: (chosen) => store({ upstream, provider: chosen, key, idempotent, keyLifetimeMs, ...input }),
   });
 }

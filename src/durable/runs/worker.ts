@@ -1,6 +1,7 @@
 import type { CancelTimer } from '../../core/clock.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { inBackground } from '../in-background.ts';
+import type { QueueHead } from './queues.ts';
 
 /**
  * A slot rests this long after its work was blocked by an outage. However much is waiting, an outage then costs
@@ -15,8 +16,8 @@ export interface Work<Item> {
   slotsOf(lane: string): number;
   /** Whether a slot of this lane rests after blocked work. */
   rests(lane: string): boolean;
-  /** Claims up to `limit` items that are due. */
-  take(lane: string, limit: number): Promise<{ items: Item[]; more: boolean }>;
+  /** Claims up to `limit` items from each head. `more` are the new heads of those that may have further items. */
+  take(heads: readonly QueueHead[], limit: number): Promise<{ items: Item[]; more: QueueHead[] }>;
   /** `vacate` gives the slot to the next item, where only the storing of this one's end is left. */
   run(item: Item, vacate: () => void): Promise<'blocked' | undefined>;
 }
@@ -27,10 +28,9 @@ export class Worker<Item> {
   readonly #work: Work<Item>;
   readonly #running = new Set<Promise<void>>();
   readonly #slotsInUse = new Map<string, number>();
-  /** Lanes that may have work, in the order of their turns. */
-  readonly #awake = new Set<string>();
+  /** Where there may be work, by lane and tenant. Both are served round robin, in the order of their maps. */
+  readonly #heads = new Map<string, Map<string, QueueHead>>();
   readonly #rests = new Set<CancelTimer>();
-  readonly #alarms = new Map<string, { at: number; cancel: CancelTimer }>();
   #working = 0;
   #taking: Promise<void> | undefined;
   #started = false;
@@ -49,28 +49,17 @@ export class Worker<Item> {
     this.#started = true;
   }
 
-  wake(lane: string): void {
-    this.#awake.add(lane);
+  wake(head: QueueHead): void {
+    if (!this.#started) return;
+    const { lane, tenant, dueAt } = head;
+    const heads = this.#heads.get(lane) ?? new Map<string, QueueHead>();
+    if (dueAt < (heads.get(tenant)?.dueAt ?? Infinity)) heads.set(tenant, head);
+    this.#heads.set(lane, heads);
     this.#fill();
-  }
-
-  /** Only a lane's earliest alarm is kept: polling finds the rest. */
-  wakeAfter(lane: string, ms: number): void {
-    if (ms <= 0) return this.wake(lane);
-    const { clock } = this.#runtime;
-    const [at, earlier] = [clock.now() + ms, this.#alarms.get(lane)];
-    if (!this.#started || (earlier && earlier.at <= at)) return;
-    earlier?.cancel();
-    const cancel = clock.after(ms + 1, () => {
-      this.#alarms.delete(lane);
-      this.wake(lane);
-    });
-    this.#alarms.set(lane, { at, cancel });
   }
 
   async stop(): Promise<void> {
     this.#started = false;
-    for (const { cancel } of this.#alarms.values()) cancel();
     for (const cancel of this.#rests) cancel();
     await this.#taking;
     await Promise.all(this.#running);
@@ -86,7 +75,7 @@ export class Worker<Item> {
 
   #fill(): void {
     if (!this.#started || this.#taking) return;
-    const lane = [...this.#awake].find((each) => this.#freeIn(each) > 0);
+    const lane = this.#heads.keys().find((each) => this.#freeIn(each) > 0);
     if (lane === undefined) return;
     this.#taking = inBackground(this.#runtime, this.#work.name, () => this.#take(lane)).then(() => {
       this.#taking = undefined;
@@ -97,9 +86,14 @@ export class Worker<Item> {
   async #take(lane: string): Promise<void> {
     // Slots that come free together are filled by one query.
     await new Promise(setImmediate);
-    this.#awake.delete(lane);
-    const { items, more } = await this.#work.take(lane, this.#freeIn(lane));
-    if (more) this.#awake.add(lane);
+    const [free, waiting] = [this.#freeIn(lane), this.#heads.get(lane)!];
+    const heads = waiting.values().take(free).toArray();
+    for (const { tenant } of heads) waiting.delete(tenant);
+    this.#heads.delete(lane);
+    if (waiting.size > 0) this.#heads.set(lane, waiting);
+
+    const { items, more } = await this.#work.take(heads, Math.floor(free / heads.length));
+    for (const head of more) this.wake(head);
     for (const item of items) this.#run(lane, item);
   }
 

@@ -4,7 +4,6 @@ import { failWhere, whenFailed } from '../../database/connections/failures.ts';
 import type { Rider } from '../../database/writes/rider.ts';
 import { fromEpochMs } from '../host.ts';
 import type { Entry } from './entry.ts';
-import { addJobs } from './queues.ts';
 import type { Release, Run } from './run.ts';
 
 /** How long a dead replica's runs wait for another. */
@@ -36,24 +35,40 @@ const GIVEN = `id uuid, lease uuid, action text, held boolean, rests boolean, "u
   queue text, reference text, tenant text, lens text, input text, parent uuid, "createdAt" float8, "deadlineAt" float8`;
 // ANY, because a plain = invites a hash join that scans the whole table.
 const IS_HELD = 'run.id = any (array[given.id]) and run.lease = given.lease';
-const PARKS = 'given.parked is true and (run.news > given.heard) is not true';
-const ASKED = 'given.id, given.lease, given.status, lane, "delayMs", "wakeAfterMs", "wakeAt", heard, forget';
-const WRITTEN = `returning ${ASKED}, run.queue, run.news, run.cancelled, run.parent`;
+const PARKS = 'given.parked is true and (run.wakeups > given.heard) is not true';
+const ASKED = 'given.id, given.lease, given.status, forget';
+const WRITTEN = `returning ${ASKED}, run.wakeups, run.cancelled, run.parent`;
+
+const WAKE_AT = `coalesce(${later('"wakeAfterMs"')}, ${fromEpochMs('"wakeAt"')})`;
+const IS_DUE_NOW = 'given.lane is null and "wakeAfterMs" = 0';
+
+/** A released run's `ready`, `lane`, `due_at` and `timer_at`. One that was woken while it was held is due at once. */
+function queueing(queue: string, wasWoken: string): string {
+  const unlessWoken = (woken: string, otherwise: string): string =>
+    `case when ${wasWoken} then ${woken} else ${otherwise} end`;
+  return [
+    unlessWoken('true', `(${IS_DUE_NOW}) is true`),
+    unlessWoken(queue, `coalesce(given.lane, ${queue})`),
+    unlessWoken('clock_timestamp()', `coalesce(${later('"delayMs"')}, ${WAKE_AT})`),
+    unlessWoken('null', `case when given.lane is not null then ${WAKE_AT} end`),
+  ].join(', ');
+}
 
 /** With IS TRUE it is a hashed look-up, where the planner would guess one row and nest two loops. */
 const isAmong = (value: string, query: string): string => `(${value} in (${query})) is true`;
 
 const INSERT = `insert into breakwater.run (id, kind, name, version, queue, reference, tenant, lens, input, parent, facts,
-    status, result, step, problem, parked, revision, takes, lease, leased_until, created_at, awake_at, deadline_at, expires_at)
+    status, result, step, problem, parked, revision, takes, lease, leased_until, created_at, awake_at, deadline_at, expires_at,
+    ready, lane, due_at, timer_at)
   select id, kind, name, version, queue, reference, tenant, lens, input, parent, facts, status, result, step, problem,
     coalesce(parked, false), (parked is true)::int, (lease is not null)::int, case when held then lease end, clock_timestamp() + ${LEASE_SQL},
     ${fromEpochMs('"createdAt"')}, case when not rests then ${fromEpochMs('"createdAt"')} end,
-    ${fromEpochMs('"deadlineAt"')}, ${later('"keepMs"')}
+    ${fromEpochMs('"deadlineAt"')}, ${later('"keepMs"')}, ${queueing('queue', 'false')}
   from given where action = 'create' on conflict do nothing returning id`;
 
 /** What can happen to a run's own row. Each is one part of the statement. */
 const ACTIONS = {
-  create: `select ${ASKED}, queue, 0 as news, false as cancelled, parent from given
+  create: `select ${ASKED}, 0 as wakeups, false as cancelled, parent from given
     where action = 'create' and ${isAmong('id', 'select id from inserted')}`,
   keep: `update breakwater.run set updated_at = now() from given where action = 'keep' and ${IS_HELD}
     and ("unlessCancelled" and run.cancelled) is not true ${WRITTEN}`,
@@ -63,7 +78,8 @@ const ACTIONS = {
       status = coalesce(given.status, run.status), result = coalesce(given.result, run.result),
       facts = coalesce(given.facts, run.facts), step = given.step, problem = given.problem,
       parked = ${PARKS}, revision = run.revision + (${PARKS})::int,
-      expires_at = coalesce(${later('"keepMs"')}, run.expires_at)
+      expires_at = coalesce(${later('"keepMs"')}, run.expires_at),
+      (ready, lane, due_at, timer_at) = (${queueing('run.queue', 'run.wakeups > given.heard')})
     from given where action = 'release' and ${IS_HELD} ${WRITTEN}`,
   forget: `delete from breakwater.run using given where action = 'forget' and ${IS_HELD} ${WRITTEN}`,
 };
@@ -82,12 +98,6 @@ const SEQUELS = {
   clear: `delete from breakwater.entry where run = any (array(select id from ours where forget is not null))`,
   take: `update breakwater.signal set taken = true
     where id = any (array(select (facts->>'signal')::bigint from entries)) and not taken`,
-  wake: addJobs(
-    'queue',
-    `coalesce(${later('case when news > heard then 0 else "wakeAfterMs" end')}, ${fromEpochMs('"wakeAt"')})`,
-    'ours where news > heard or coalesce("wakeAfterMs", "wakeAt") is not null',
-  ),
-  retry: addJobs('lane', later('"delayMs"'), 'ours where lane is not null'),
   tellParent: `insert into breakwater.signal (address, tenant, sent_at)
     select id, '', now() from ours where parent is not null and status <> 'pending'`,
 };
@@ -121,7 +131,7 @@ function textOf(parts: ReadonlySet<Part>): string {
 
 function compose(writes: readonly RunWrite[]): { text: string; parameters: string[] } {
   const parts = new Set<Part>();
-  const [runs, created, lines] = [new Map<string, object>(), new Set<string>(), [] as object[]];
+  const [runs, created, lines] = [new Map<string, object>(), new Set<string>(), new Map<string, object>()];
   // In one order, so that two commits with the same runs can't deadlock.
   for (const write of writes.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
     const { id, lease, create, entries, release, unlessCancelled } = write;
@@ -145,15 +155,13 @@ function compose(writes: readonly RunWrite[]): { text: string; parameters: strin
 
     if (isNew) created.add(id);
     parts.add(action);
-    if (retry) parts.add('retry');
-    if ((release?.wakeAfterMs ?? release?.wakeAt ?? release?.heard) !== undefined) parts.add('wake');
     if (release?.status && release.status !== 'pending') parts.add('tellParent');
     if (release?.forget) parts.add('clear');
     else
       for (const [name, entry] of entries ?? [])
-        lines.push({ run: id, lease, ...lineOf(name, entry, parts) });
+        lines.set(`${id} ${lease} ${name}`, { run: id, lease, ...lineOf(name, entry, parts) });
   }
-  return { text: textOf(parts), parameters: [JSON.stringify([...runs.values()]), JSON.stringify(lines)] };
+  return { text: textOf(parts), parameters: [runs, lines].map((rows) => JSON.stringify([...rows.values()])) };
 }
 
 function lineOf(name: string, entry: Entry | null, parts: Set<Part>): object {
@@ -167,7 +175,7 @@ function lineOf(name: string, entry: Entry | null, parts: Set<Part>): object {
 /** One statement, which answers with the runs that were written. */
 export function writeRuns(writes: readonly RunWrite[]): Required<Pick<Statement, 'sql' | 'parameters'>> {
   const { text, parameters } = compose(writes);
-  return { sql: `${text} select id, lease, news, cancelled from ours`, parameters };
+  return { sql: `${text} select id, lease, wakeups, cancelled from ours`, parameters };
 }
 
 /** The same inside a unit of work's commit, which fails unless every lease holds. */

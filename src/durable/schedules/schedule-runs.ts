@@ -1,15 +1,14 @@
 import { v5 as uuidV5 } from 'uuid';
-import { runInScope, type Scope } from '../../core/scope.ts';
+import type { Scope } from '../../core/scope.ts';
 import type { TraceCarrier } from '../../core/tracer.ts';
-import { describeFailure } from '../failure.ts';
+import { MAIN } from '../effects/effect-entry.ts';
+import { runStep, type StepError } from '../effects/run-step.ts';
 import { epochMs, type Host } from '../host.ts';
-import { runWithin } from '../in-background.ts';
-import { type Ending, performRecorded } from '../recording/perform-recorded.ts';
 import { refuseIfPoisonous } from '../runs/poison.ts';
 import type { Delivery, Performer } from '../runs/dispatcher.ts';
 import type { Journal } from '../runs/journal.ts';
-import { JOBS, queueOf } from '../runs/queues.ts';
-import { type Run, withDefaults } from '../runs/run.ts';
+import { queueOf } from '../runs/queues.ts';
+import { newRunId, type Run, withDefaults } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { Schedule } from './schedule.ts';
 import { describeTiming, type History, nextRunAt, type Timing } from './timing.ts';
@@ -81,9 +80,7 @@ export class ScheduleRuns implements Performer {
 
   async current(): Promise<ScheduleState | undefined> {
     const [state] = await this.#host.background.query<ScheduleState>(
-      `select facts, lease is not null as running,
-         (select ${epochMs('start_after')} from ${JOBS} where name = run.queue and id = run.id) as "dueAt"
-       from breakwater.run where id = $1`,
+      `select facts, lease is not null as running, ${epochMs('due_at')} as "dueAt" from breakwater.run where id = $1`,
       [this.id],
     );
     return state;
@@ -97,39 +94,29 @@ export class ScheduleRuns implements Performer {
     return (await this.#runs.dispatcher.wake({ where, parameters: [this.id, lastRunAt ?? null] })) > 0;
   }
 
-  /** Calls the schedule's function here and now, outside its run. */
+  /** Calls the schedule's function here and now, as a tick with a journal of its own, and throws what it throws. */
   async runOnce(): Promise<void> {
-    const call = runWithin(this.#host.runtime, this.schedule.timeoutMs, { background: true }, (scope) =>
-      this.#call(scope),
-    );
-    const failure = await this.#report(
-      call.then(
-        () => undefined,
-        (error: unknown) => ({ error, setbacks: undefined }),
-      ),
-    );
+    const { createdAt, id } = newRunId(this.#host.time.now());
+    // With no queue, no replica takes it over.
+    const run = { ...runOfSchedule(this.schedule.name, this.#factsOf({ createdAt })), id, queue: null };
+    const journal = this.#runs.begin(run, true);
+    const failure = await this.#tick(journal);
+    await journal.save();
+    await journal.release({ forget: 'run' });
     if (failure) throw failure.error;
   }
 
   async perform({ journal }: Delivery): Promise<undefined> {
     const { time } = this.#host;
     const own = journal as Journal<ScheduleFacts>;
-    const { recorded, timeoutMs } = this.schedule;
     const startedAt = time.now();
-    const call = (scope: Scope): Promise<unknown> => {
-      refuseIfPoisonous(own.run);
-      return recorded
-        ? this.#call(scope)
-        : runInScope({ ...scope, journal: undefined }, () => this.#call(scope));
-    };
-    const failure = await this.#report(
-      performRecorded(this.#host, own, 'run', timeoutMs, async (scope) => call(scope)),
-    );
+    const failure = await this.#tick(own);
     // Whether its last commit happened, only a repeat of this tick can tell.
-    if (journal.stoppedBy) return journal.release({ wakeAfterMs: 1_000 }).then(() => undefined);
+    if (journal.stoppedBy && !failure?.isFinal)
+      return journal.release({ wakeAfterMs: 1_000 }).then(() => undefined);
     // A clock that was a moment behind would find the same tick again.
     await time.read(this.#host.reserved).catch(() => {});
-    const lastRun = { startedAt, endedAt: time.now(), problem: failure && describeFailure(failure.error) };
+    const lastRun = { startedAt, endedAt: time.now(), problem: failure?.problem };
     await this.#sleep(own, { createdAt: own.run.facts.createdAt, lastRun });
   }
 
@@ -142,10 +129,19 @@ export class ScheduleRuns implements Performer {
     });
   }
 
-  async #report(running: Promise<Ending>): Promise<Ending> {
+  async #tick(journal: Journal<ScheduleFacts>): Promise<StepError | undefined> {
     const { clock, events } = this.#host.runtime;
+    const { timeoutMs, idempotent } = this.schedule;
+    const { createdAt, lastRun } = journal.run.facts;
     const began = clock.now();
-    const failure = await running;
+    const failure = await runStep(this.#host, journal, {
+      section: MAIN,
+      // All ticks are one run, and each is known by the end of the one before it.
+      seed: String(lastRun?.endedAt ?? createdAt),
+      timeoutMs,
+      idempotent,
+      run: async (scope) => (refuseIfPoisonous(journal.run), this.#call(scope)),
+    });
     const [outcome, durationMs] = [failure ? 'failed' : 'done', clock.now() - began] as const;
     events.emit('schedule.finished', {
       schedule: this.schedule.name,

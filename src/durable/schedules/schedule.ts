@@ -2,7 +2,7 @@ import type { Duration } from '../../core/duration.ts';
 import type { FromEnv } from '../../core/settings-reader.ts';
 import type { Db } from '../../database/db.ts';
 import { Definition } from '../definition.ts';
-import { timeLimit } from '../option-checks.ts';
+import { timeLimit, yesOrNo } from '../option-checks.ts';
 
 /** A variable holds milliseconds. */
 export type Interval = Duration | FromEnv<Duration>;
@@ -35,20 +35,24 @@ export interface ScheduleContext {
   readonly signal: AbortSignal;
 }
 
-export type ScheduleOptions = When & { readonly run: (context: ScheduleContext) => unknown };
+export type ScheduleOptions = When & {
+  readonly run: (context: ScheduleContext) => unknown;
+  /** As for a task: `run` is safe to run again from its start, and may then do anything. Default false. */
+  readonly idempotent?: boolean;
+};
 
 export class Schedule extends Definition {
   readonly when: When;
   readonly timeoutMs: number;
   readonly run: ScheduleOptions['run'];
-  /** False for the engine's own, which are safe to repeat and read too much to record. */
-  recorded = true;
+  readonly idempotent: boolean;
 
-  constructor(name: string, { run, ...when }: ScheduleOptions) {
+  constructor(name: string, { run, idempotent, ...when }: ScheduleOptions) {
     super(name);
     this.when = when;
     this.timeoutMs = timeLimit(when.timeout ?? '1h', `The timeout of '${name}'`);
     this.run = run;
+    this.idempotent = yesOrNo(idempotent, `The idempotent of '${name}'`);
   }
 }
 

@@ -3,7 +3,7 @@ import { sqlState } from '../../database/connections/failures.ts';
 import { hasCode } from '../failure.ts';
 import type { Queryable } from '../host.ts';
 import type { Journal } from '../runs/journal.ts';
-import type { Waking } from '../runs/take-runs.ts';
+import type { Waking } from '../runs/wake-runs.ts';
 
 const FIRST_IN_LINE = `(select id from breakwater.run
   where facts->>'line' = $1 and status = 'pending' and not parked order by in_turn desc, created_at, id limit 1)`;

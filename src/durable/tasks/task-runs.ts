@@ -1,18 +1,22 @@
 import type { Scope } from '../../core/scope.ts';
+import { UsageError } from '../../core/usage-error.ts';
 import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { Transaction } from '../../database/transaction.ts';
-import { describeFailure, isTransient, pauseAfter, retryAfterMs } from '../failure.ts';
+import { MAIN } from '../effects/effect-entry.ts';
+import { AFTER_COMMIT, runStep, type StepError } from '../effects/run-step.ts';
+import { hasCommitted } from '../effects/single-step.ts';
+import { isTransient, pauseAfter, retryAfterMs } from '../failure.ts';
+import { PHASE } from '../engine-tables.ts';
 import type { Host } from '../host.ts';
 import { reportFailure } from '../in-background.ts';
-import { type Ending, performRecorded } from '../recording/perform-recorded.ts';
 import { refuseIfPoisonous } from '../runs/poison.ts';
 import type { Delivery, Performer } from '../runs/dispatcher.ts';
 import type { Journal } from '../runs/journal.ts';
-import { IS_WAITING, JOBS, laneOf, queueOf, QUEUES } from '../runs/queues.ts';
+import { laneOf, queueOf } from '../runs/queues.ts';
 import { newRunId, type Release, withDefaults } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
 import { dbOf, tenancyOf } from '../runs/tenancy.ts';
-import { decode, encodeInput } from '../stored-value.ts';
+import { decode, encodeInput, encodeLoosely } from '../stored-value.ts';
 import { nextInLine, takeTurn } from './lines.ts';
 import type { Task, TaskContext, TaskInbox } from './task.ts';
 
@@ -24,6 +28,8 @@ export interface TaskFacts {
   /** The next or the running one, from 1. */
   readonly attempt: number;
   readonly line?: string | undefined;
+  /** An operator has queued it again, after it was a dead letter. */
+  readonly retried?: true;
   /** How long its id stays taken once it is done. */
   readonly keepMs?: number | undefined;
 }
@@ -32,8 +38,11 @@ export function taskEnding({ keepMs }: TaskFacts): Release {
   return keepMs === undefined ? { forget: 'run' } : { status: 'done', forget: 'entries', keepMs };
 }
 
-/** Of the jobs that wait, those that are due or have been tried. One that was enqueued for later is no backlog. */
-export const IS_BACKLOG = `${IS_WAITING} and (job.start_after <= now() or job.name ~ '^([^/]+/){4}')`;
+/** Of the tasks that wait, those that are due or have been tried. One that was enqueued for later is no backlog. */
+export const IS_BACKLOG = `lease is null and not parked and due_at is not null and (ready or due_at <= now() or lane <> queue)`;
+
+/** Holds a dead letter's problem from before its `onExhausted` runs, so that a crash there doesn't run the task again. */
+export const EXHAUSTED_ENTRY = 'exhausted';
 
 interface Result {
   readonly outcome: 'done' | 'retrying' | 'postponed' | 'dead';
@@ -101,9 +110,9 @@ export class TaskRuns implements TaskInbox, Performer {
   async checkBacklog(): Promise<void> {
     const { name: task, backlogAlarm: threshold } = this.#task;
     const excess = await this.#host.background.query(
-      `select from ${JOBS} as job
-       where name = any (array(select name from ${QUEUES} where starts_with(name, $1))) and ${IS_BACKLOG} offset $2 limit 1`,
-      [this.queue, threshold],
+      `select from breakwater.run where kind = 'task' and left(name, 80) = left($1, 80) and ${PHASE} = 'pending'
+         and name = $1 and ${IS_BACKLOG} offset $2 limit 1`,
+      [task, threshold],
     );
     const alarm = excess.length > 0;
     if (alarm !== this.#alarm) this.#host.runtime.events.emit('task.backlog', { task, alarm, threshold });
@@ -111,7 +120,7 @@ export class TaskRuns implements TaskInbox, Performer {
   }
 
   async #takeTurn(journal: Journal, line: string): Promise<boolean> {
-    const heard = journal.news;
+    const heard = journal.wakeups;
     let wakeAfterMs = WAIT_IN_LINE_MS;
     const hasTurn = await takeTurn(this.#host.background, journal, line).catch(
       () => ((wakeAfterMs = POSTPONE_MS), false),
@@ -121,9 +130,17 @@ export class TaskRuns implements TaskInbox, Performer {
   }
 
   async #attempt(journal: Journal<TaskFacts>, vacate?: () => void): Promise<Result> {
-    const { handlers, retry } = this.#task;
+    const { handlers, retry, idempotent } = this.#task;
     const { facts } = journal.run;
-    const failure = await this.#call(journal, 'run', (payload, context) => {
+    const exhausted = journal.entries.get(EXHAUSTED_ENTRY);
+    if (exhausted) return this.#bury(journal, decode(exhausted.value!));
+    if (facts.retried && !idempotent && hasCommitted(journal, MAIN))
+      return this.#bury(
+        journal,
+        `${AFTER_COMMIT} If it is safe to run from its start, set \`idempotent: true\` and retry it.`,
+      );
+
+    const failure = await this.#call(journal, MAIN, idempotent, (payload, context) => {
       refuseIfPoisonous(journal.run);
       return handlers.run(payload, context);
     });
@@ -133,13 +150,13 @@ export class TaskRuns implements TaskInbox, Performer {
       return { outcome: 'done' };
     }
 
-    const { error, setbacks } = failure;
-    // Nobody knows whether its last commit happened, or whether it is still ours. That is not the task's fault.
+    const { error, doubts, isFinal, problem } = failure;
+    const mayPass = !isFinal && isTransient(error) && !doubts.isFinal(error);
+    // A journal stops where nobody knows whether a commit happened, or whether the task is still ours. That is not its fault.
     const isPostponed =
-      journal.stoppedBy !== undefined ||
-      (isTransient(error) && !setbacks?.isStuck(error) && setbacks?.wasTurnedAway(error));
-    const mayRetry = isTransient(error) && !setbacks?.isStuck(error) && facts.attempt < retry.attempts;
-    if (!isPostponed && !mayRetry) return this.#bury(journal, error);
+      (!isFinal && journal.stoppedBy !== undefined) || (mayPass && doubts.wasTurnedAway(error));
+    if (!isPostponed && !(mayPass && facts.attempt < retry.attempts))
+      return this.#bury(journal, problem, error);
 
     const pauseMs = isPostponed
       ? POSTPONE_MS
@@ -148,23 +165,38 @@ export class TaskRuns implements TaskInbox, Performer {
     const delayMs = Math.ceil(Math.max(pauseMs, Math.min(retryAfterMs(error) ?? 0, retry.maxDelayMs)));
     await journal.release({
       facts: { ...facts, attempt: facts.attempt + (isPostponed ? 0 : 1) },
-      problem: describeFailure(error),
-      retry: { lane: laneOf(this.queue, setbacks?.waitsFor(error) ?? ''), delayMs },
+      problem,
+      retry: { lane: laneOf(this.queue, doubts.waitsFor(error)), delayMs },
     });
     return { outcome: isPostponed ? 'postponed' : 'retrying', error };
   }
 
-  async #bury(journal: Journal<TaskFacts>, error: unknown): Promise<Result> {
-    const { runtime } = this.#host;
+  async #bury(
+    journal: Journal<TaskFacts>,
+    problem: string,
+    error: unknown = new UsageError(problem),
+  ): Promise<Result> {
+    const { runtime, time } = this.#host;
     const { name: task, handlers } = this.#task;
     const { id, facts } = journal.run;
-    const failure =
-      handlers.onExhausted &&
-      (await this.#call(journal, 'onExhausted', (payload, context) =>
+    if (handlers.onExhausted) {
+      const now = time.now();
+      journal.put({
+        name: EXHAUSTED_ENTRY,
+        status: 'done',
+        value: encodeLoosely(problem),
+        startedAt: now,
+        updatedAt: now,
+      });
+      // If this fails, the handler's first effect stores the entry.
+      await journal.save().catch(() => {});
+      const failure = await this.#call(journal, 'onExhausted', false, (payload, context) =>
         handlers.onExhausted!(payload, Object.assign(context, { error })),
-      ));
-    if (failure) reportFailure(runtime, `onExhausted of ${task}`, failure.error);
-    await journal.release({ parked: true, problem: describeFailure(error) });
+      );
+      if (failure) reportFailure(runtime, `onExhausted of ${task}`, failure.error);
+    }
+    journal.remove(EXHAUSTED_ENTRY);
+    await journal.release({ parked: true, problem });
     runtime.events.emit('task.deadLettered', { task, id, attempts: facts.attempt, error });
     return { outcome: 'dead', error };
   }
@@ -172,8 +204,9 @@ export class TaskRuns implements TaskInbox, Performer {
   #call(
     journal: Journal<TaskFacts>,
     section: string,
+    idempotent: boolean,
     handler: (payload: unknown, context: TaskContext) => unknown,
-  ): Promise<Ending> {
+  ): Promise<StepError | undefined> {
     const { runtime, db } = this.#host;
     const { name, timeoutMs } = this.#task;
     const {
@@ -182,7 +215,7 @@ export class TaskRuns implements TaskInbox, Performer {
       facts: { attempt, trace },
     } = journal.run;
     const span = { kind: 'consumer', parent: trace, attributes: { 'task.id': id, attempt } } as const;
-    const call = ({ cancellation }: Scope): Promise<unknown> =>
+    const run = ({ cancellation }: Scope): Promise<unknown> =>
       runtime.tracer.span(`task ${name}`, span, async () =>
         handler(decode(input), {
           id,
@@ -193,6 +226,6 @@ export class TaskRuns implements TaskInbox, Performer {
           },
         }),
       );
-    return performRecorded(this.#host, journal, section, timeoutMs, call);
+    return runStep(this.#host, journal, { section, timeoutMs, idempotent, run });
   }
 }

@@ -3,7 +3,7 @@ import { requireScope } from '../../core/scope.ts';
 import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { Definition } from '../definition.ts';
-import { positiveInteger, timeLimit } from '../option-checks.ts';
+import { positiveInteger, timeLimit, yesOrNo } from '../option-checks.ts';
 
 export interface TaskContext {
   /** The same in every attempt and delivery. */
@@ -26,7 +26,12 @@ export interface TaskOptions<Payload> {
     /** Default 5 minutes. */
     readonly maxDelay?: Duration;
   };
-  /** Runs at least once when the task becomes a dead letter. */
+  /**
+   * Says that `run` is safe to run again from its start. It may then commit and write as often as it likes, and nothing
+   * is journaled. Otherwise it may use each upstream write once, and then commit once. Default false.
+   */
+  readonly idempotent?: boolean;
+  /** Runs at least once when the task becomes a dead letter. It is a step of its own. */
   onExhausted?(payload: Payload, context: TaskContext & { readonly error: unknown }): unknown;
   /** Runs at once in each replica. Default 10. */
   readonly concurrency?: number;
@@ -43,6 +48,7 @@ export interface TaskInbox {
 export class Task<Payload = unknown> extends Definition {
   readonly handlers: Pick<TaskOptions<Payload>, 'run' | 'onExhausted'>;
   readonly retry: { readonly attempts: number; readonly delayMs: number; readonly maxDelayMs: number };
+  readonly idempotent: boolean;
   readonly concurrency: number;
   readonly backlogAlarm: number;
   readonly timeoutMs: number;
@@ -57,6 +63,7 @@ export class Task<Payload = unknown> extends Definition {
       delayMs: milliseconds(delay, of('retry.delay')),
       maxDelayMs: milliseconds(maxDelay, of('retry.maxDelay')),
     };
+    this.idempotent = yesOrNo(options.idempotent, of('idempotent'));
     this.concurrency = positiveInteger(options.concurrency ?? 10, of('concurrency'));
     this.backlogAlarm = positiveInteger(options.backlogAlarm ?? 1_000, of('backlogAlarm'));
     this.timeoutMs = timeLimit(options.timeout ?? '5m', of('timeout'));

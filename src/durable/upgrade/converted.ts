@@ -1,10 +1,11 @@
 import type { Entry } from '../runs/entry.ts';
 import type { Release, Run } from '../runs/run.ts';
+import type { Format2Entry } from './format-2-journals.ts';
 
 /** A row of an earlier format, as a run. */
 export interface Converted {
   readonly run: Run;
-  readonly entries: readonly Entry[];
+  readonly entries: readonly (Entry | Format2Entry)[];
   readonly release: Release;
   /** When it was parked. */
   readonly updatedAt?: number;

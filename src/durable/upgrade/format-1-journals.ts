@@ -1,12 +1,12 @@
 import { v5 as uuidV5 } from 'uuid';
 import type { TraceCarrier } from '../../core/tracer.ts';
 import { type RequestPart, runIdOfKey } from '../idempotency/key-table.ts';
-import { ORDERED_UNIT_LABEL, type Recorded, UNIT_LABEL } from '../recording/record.ts';
 import { laneOf, queueOf } from '../runs/queues.ts';
 import { withDefaults } from '../runs/run.ts';
 import { runOfSchedule, type ScheduleFacts } from '../schedules/schedule-runs.ts';
 import { decode } from '../stored-value.ts';
 import type { Converted } from './converted.ts';
+import type { Format2Entry } from './format-2-journals.ts';
 
 /** By position, which is `section/label#ordinal`. */
 type OldJournal = Record<
@@ -92,21 +92,19 @@ export function convertKey({
   };
 }
 
+/** Gives entries of format 2, which the next part of the upgrade converts like any others. */
 function convertJournal(
   journal: OldJournal,
   at: number,
   keyOf: (position: string) => string | undefined,
-): Recorded[] {
-  const all = Object.entries(journal);
-  return all.map(([name, entry], position): Recorded => {
+): Format2Entry[] {
+  return Object.entries(journal).map(([name, entry]): Format2Entry => {
     const [, section, label, ordinal] = /^([^/]*)\/(.*)#(\d+)$/s.exec(name)!;
     const common = {
       name,
       section: section!,
-      label: label === UNIT_LABEL ? ORDERED_UNIT_LABEL : label!,
+      label: label!,
       ordinal: Number(ordinal),
-      position,
-      after: all.length,
       startedAt: at,
       updatedAt: at,
     };
@@ -120,7 +118,7 @@ function convertJournal(
     // Whether it may be sent again, and for how long, its operation says in the repeat.
     const intent = { upstream: label!.split('.')[0]!, provider, key: keyOf(name), idempotent: true };
     const write = { ...common, kind: 'write', input, intent, sentAt } as const;
-    if (kind === 'intent') return { ...write, status: 'started', position: undefined };
+    if (kind === 'intent') return { ...write, status: 'started' };
     return { ...write, status: kind === 'done' ? 'done' : 'failed', value };
   });
 }

@@ -1,13 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { StartupError } from '../../core/startup-error.ts';
 import type { Database } from '../../database/database.ts';
-import { dropFormat1, engineTables } from '../engine-tables.ts';
+import { dropFormat1, engineTables, leaveFormat2 } from '../engine-tables.ts';
 import { epochMs, fromEpochMs, type Host } from '../host.ts';
-import type { Queues } from '../runs/queues.ts';
+import type { Entry } from '../runs/entry.ts';
 import { writeRuns } from '../runs/write-runs.ts';
 import type { Converted } from './converted.ts';
 import { convertJob, convertKey, type JobRow, type KeyRow } from './format-1-journals.ts';
 import { convertSaga, type SagaRow } from './format-1-saga.ts';
+import { convertFormat2 } from './leave-format-2.ts';
 
 const ROWS_PER_COMMIT = 500;
 const BYTES_PER_COMMIT = 2_000_000;
@@ -45,7 +46,7 @@ const keys: OldTable<KeyRow> = {
 };
 
 /** Brings the engine's tables up to date. An upgrade that is cut short goes on at the next start. */
-export async function upgrade(host: Host, database: Database, queues: Queues): Promise<void> {
+export async function upgrade(host: Host, database: Database): Promise<void> {
   const isPending = async (): Promise<boolean> =>
     (await host.background.query(`select where to_regclass($1) is not null`, [sagas.name])).length > 0;
   await database.migrateEngine(engineTables);
@@ -53,15 +54,19 @@ export async function upgrade(host: Host, database: Database, queues: Queues): P
     await database.withMigrationLock(async () => {
       if (!(await isPending())) return;
       for (const table of [sagas, jobs, keys])
-        while (await convertSome(host, queues, table as OldTable<{ id: string }>));
+        while (await convertSome(host, table as OldTable<{ id: string }>));
     });
   }
   await database.migrateEngine([dropFormat1]);
+
+  const ran = `select from breakwater.engine_migrations where name = $1`;
+  if (database.mayMigrate && (await host.background.query(ran, [leaveFormat2.name])).length === 0)
+    await database.withMigrationLock(() => convertFormat2(host));
+  await database.migrateEngine([leaveFormat2]);
 }
 
 async function convertSome<Row extends { id: string }>(
   { background, time }: Host,
-  queues: Queues,
   table: OldTable<Row>,
 ): Promise<boolean> {
   const rows = await background.query<Row>(
@@ -81,15 +86,13 @@ async function convertSome<Row extends { id: string }>(
       });
     }
   });
-  for (const name of new Set(converted.flatMap(({ run, release }) => [run.queue, release.retry?.lane])))
-    if (name) await queues.ensure(name);
 
   const { sql, parameters } = writeRuns(
     converted.map(({ run, entries, release }) => ({
       id: run.id,
       lease: randomUUID(),
       create: run,
-      entries: new Map(entries.map((entry) => [entry.name, entry])),
+      entries: new Map(entries.map((entry) => [entry.name, entry as Entry])),
       release,
     })),
   );

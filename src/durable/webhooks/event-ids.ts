@@ -1,6 +1,6 @@
 import { UsageError } from '../../core/usage-error.ts';
 import type { WebhookHeaders } from '../../core/webhook-signatures.ts';
-import { digest } from '../recording/shapes.ts';
+import { digest } from '../digest.ts';
 import { encodeLoosely } from '../stored-value.ts';
 import type { Webhook } from './webhook.ts';
 

@@ -3,7 +3,7 @@ import type { DurableEvents } from '../../core/events/durable-events.ts';
 import { checkSignature, keyOf, type WebhookHeaders } from '../../core/webhook-signatures.ts';
 import { isTransient } from '../failure.ts';
 import type { Host } from '../host.ts';
-import { digest } from '../recording/shapes.ts';
+import { digest } from '../digest.ts';
 import { newRunId, type Run, withDefaults } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
 import { encodeInput } from '../stored-value.ts';

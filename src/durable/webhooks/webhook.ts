@@ -34,7 +34,7 @@ export interface WebhookContext extends TaskContext {
 }
 
 export interface WebhookOptions<Event> extends Partial<
-  Pick<TaskOptions<never>, 'retry' | 'concurrency' | 'backlogAlarm' | 'timeout'>
+  Pick<TaskOptions<never>, 'retry' | 'concurrency' | 'backlogAlarm' | 'timeout' | 'idempotent'>
 > {
   /** With 'unverified' anyone can send events, so take them only as a hint to look something up. */
   readonly verify:
@@ -88,7 +88,7 @@ export class Webhook<Event = unknown> extends Definition {
 
   constructor(name: string, options: WebhookOptions<Event>) {
     super(name);
-    const { verify, retry = { attempts: 25 }, concurrency, backlogAlarm, timeout } = options;
+    const { verify, retry = { attempts: 25 }, concurrency, backlogAlarm, timeout, idempotent } = options;
     this.options = options;
     this.scheme = schemeOf(name, verify);
     this.habits = (typeof verify === 'string' && HABITS[verify]) || {};
@@ -100,6 +100,7 @@ export class Webhook<Event = unknown> extends Definition {
       concurrency,
       backlogAlarm,
       timeout,
+      idempotent,
       run: async ({ event, headers }, context) =>
         options.run(await this.check(event), Object.assign(context, { headers })),
       onExhausted: async ({ event, headers }, context) => {

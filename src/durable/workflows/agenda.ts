@@ -16,7 +16,7 @@ export interface Plan {
   readonly wanted: readonly Step[];
   /** The first of the sleeps and signals that it waits for. */
   readonly wait: Step | undefined;
-  /** When a sleep, a timeout or the deadline is next due. */
+  /** When a sleep, a timeout or a deadline is next due. */
   readonly timerAt: number;
   readonly isIrreversible: boolean;
 }
@@ -69,13 +69,15 @@ export class Agenda {
     const [course, isIrreversible] = [this.course(now), this.#isIrreversible];
     const goesOn = course.kind === 'onwards';
     const deadlineAt = isIrreversible ? Infinity : (journal.run.deadlineAt ?? Infinity);
+    const wanted = this.#wanted(course);
+    const callDeadlines = wanted.map((step) => (step.deadlineAt > now ? step.deadlineAt : Infinity));
     return {
       now,
       course,
       isIrreversible,
-      wanted: this.#wanted(course),
+      wanted,
       wait: goesOn ? this.waits.first : undefined,
-      timerAt: goesOn ? Math.min(this.waits.dueAt, deadlineAt) : Infinity,
+      timerAt: goesOn ? Math.min(this.waits.dueAt, deadlineAt, ...callDeadlines) : Infinity,
     };
   }
 

@@ -2,8 +2,9 @@ import type { Duration } from '../../core/duration.ts';
 import { createScope, currentScope, runInScope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { toPlain } from '../../database/mapping/snapshot.ts';
-import type { RunJournal } from '../recording/run-journal.ts';
-import type { Entry } from '../runs/entry.ts';
+import type { RunJournal } from '../effects/run-journal.ts';
+import type { Entry, StepKind } from '../runs/entry.ts';
+import { labelOf } from '../runs/write-input.ts';
 import type { Interval } from '../schedules/schedule.ts';
 import { decodeError } from '../stored-error.ts';
 import { decode, encodeLoosely, storableText } from '../stored-value.ts';
@@ -14,7 +15,7 @@ import { addressOf, Signal } from './signal.ts';
 import type { Stage, Step } from './step.ts';
 import { checkedOptions, checkStepName, waitingTime } from './step-checks.ts';
 import { entryName, type StepEntry } from './step-entry.ts';
-import type { StepOptions, WorkflowRun } from './steps.ts';
+import type { CallStepOptions, StepOptions, WorkflowRun } from './steps.ts';
 import { TransactionStep } from './transaction-step.ts';
 import { Wait } from './waits.ts';
 import { Workflow } from './workflow.ts';
@@ -23,27 +24,20 @@ const MOST_STEPS = 10_000;
 const MOST_CHARACTERS = 64_000_000;
 const LONGEST_KEY_SHOWN = 1_000;
 
-function outsideStep(action: string): never {
-  throw new UsageError(
-    `${action} was called in a workflow's body, which runs again at every resume. ` +
-      'Read in run.step(), change rows in run.transaction(), and write to an upstream in run.call().',
-  );
-}
+/** The steps that do work. Unlike a wait or a child, one of these can't just be left behind. */
+const MUST_BE_AWAITED = new Set<StepKind>(['transaction', 'call', 'step']);
 
-const ONLY_DECIDES: RunJournal = {
-  recorder: outsideStep,
-  refuseUnrecorded: outsideStep,
-  read: ({ label }) => outsideStep(label),
-  write: ({ upstream, operation }) => outsideStep(`${upstream}.${operation}`),
-};
+const bodies = new WeakSet<object>();
 
 export function isInWorkflowBody(): boolean {
-  return currentScope()?.journal === ONLY_DECIDES;
+  return bodies.has(currentScope()?.journal ?? {});
 }
 
 interface Asked {
   readonly step: Step;
   readonly result: PromiseWithResolvers<never>;
+  /** How many results the body had been given once it had this one. */
+  endedInRound?: number;
 }
 
 /** A workflow's own code, from its start. It does nothing but ask for steps, and decide by their results. */
@@ -58,6 +52,8 @@ export class Body implements WorkflowRun {
   readonly #onChange: () => void;
   readonly #asked = new Map<string, Asked>();
   readonly #failures = new Map<unknown, { step: Step; original: unknown }>();
+  /** The latest wait for each signal and key. */
+  readonly #lastWaits = new Map<string, Wait>();
   #round = 0;
 
   constructor(stage: Stage, onChange: () => void) {
@@ -78,6 +74,13 @@ export class Body implements WorkflowRun {
     return [...this.#asked.values()].map(({ step }) => step);
   }
 
+  /** The first step that does work, and whose result the body has not been given. */
+  get unfinished(): Step | undefined {
+    return this.#asked
+      .values()
+      .find(({ step, endedInRound }) => !endedInRound && MUST_BE_AWAITED.has(step.kind))?.step;
+  }
+
   stepOf(entry: string): Step | undefined {
     return this.#asked.get(entry)?.step;
   }
@@ -89,7 +92,10 @@ export class Body implements WorkflowRun {
 
   start({ body }: Workflow): void {
     const { host, scope } = this.#stage;
-    const own = createScope(host.runtime, { ...scope, deadline: Infinity, journal: ONLY_DECIDES });
+    const refuse = (action: string): never => this.#refuseOutsideStep(action);
+    const journal: RunJournal = { refuseUnrecorded: refuse, write: (write) => refuse(labelOf(write)) };
+    bodies.add(journal);
+    const own = createScope(host.runtime, { ...scope, deadline: Infinity, journal });
     void runInScope(own, async () => encodeLoosely(toPlain(await body(this, decode(this.input)))))
       .then(
         (result) => (this.ending = { result }),
@@ -100,9 +106,10 @@ export class Body implements WorkflowRun {
 
   /** Always what the journal holds, so that the first run and a replay see the same. */
   handOver({ name, status, value }: StepEntry, original?: unknown): void {
-    const { step, result } = this.#asked.get(name)!;
+    const asked = this.#asked.get(name)!;
+    const { step, result } = asked;
     this.latest = step;
-    this.#round += 1;
+    asked.endedInRound = this.#round += 1;
     if (status === 'done') return result.resolve(decode(value!));
     const error = decodeError(value!);
     this.#failures.set(error, { step, original: original ?? error });
@@ -117,7 +124,13 @@ export class Body implements WorkflowRun {
   }
 
   call(name: string, step: unknown): Promise<never> {
-    return this.#ask(name, () => new CallStep(this.#stage, name, checkedOptions('call', name, step)));
+    return this.#ask(name, () => {
+      const options = checkedOptions<CallStepOptions<unknown>>('call', name, step);
+      const { deadline } = options;
+      const deadlineMs =
+        deadline === undefined ? undefined : this.#msOf(deadline, `The deadline of '${name}'`);
+      return new CallStep(this.#stage, name, options, deadlineMs);
+    });
   }
 
   step(name: string, run: unknown, options?: StepOptions): Promise<never> {
@@ -148,6 +161,9 @@ export class Body implements WorkflowRun {
       const wait = new Wait(this.#stage, name, { address, listensFor, durationMs, round: this.#round });
       if (wait.entry?.kind === 'signal' && (wait.entry.awaits ?? address) !== address)
         throw changedCode(`The step '${name}' was waiting for another signal or key`);
+      // One that is in the journal has begun, and must go on whatever came before it.
+      if (!wait.entry) this.#refuseAfterRace(name, this.#lastWaits.get(address));
+      this.#lastWaits.set(address, wait);
       return wait;
     });
   }
@@ -163,6 +179,26 @@ export class Body implements WorkflowRun {
   providerOf(name: string): string | undefined {
     const entry = this.entries.get(entryName('run', name));
     return entry?.status === 'done' ? entry.intent?.provider : undefined;
+  }
+
+  /** An SDK may wrap this error or try again, so the run is stopped whatever the body does with it. */
+  #refuseOutsideStep(action: string): never {
+    const error = new UsageError(
+      `${action} was called in a workflow's body, which runs again at every resume. ` +
+        'Read in run.step(), change rows in run.transaction(), and write to an upstream in run.call().',
+    );
+    this.misuse ??= error;
+    this.#onChange();
+    throw error;
+  }
+
+  /** We can't see that a wait has lost a race. It would go on, and take the signal that the next wait is meant to get. */
+  #refuseAfterRace(name: string, earlier: Wait | undefined): void {
+    if (!earlier || this.#asked.get(earlier.entryName)?.endedInRound === earlier.options.round + 1) return;
+    throw new UsageError(
+      `The wait '${name}' is for the same signal and key as '${earlier.name}', which may have lost a race and would ` +
+        `then swallow a signal. Give '${earlier.name}' a \`timeout\` instead of racing it, or await it again instead of waiting anew.`,
+    );
   }
 
   #msOf(interval: Interval, what: string): number {

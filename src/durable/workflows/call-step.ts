@@ -1,3 +1,4 @@
+import type { BreakwaterError } from '../../core/breakwater-error.ts';
 import { milliseconds } from '../../core/duration.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { UpstreamRefusal } from '../../upstream/upstream-refusal.ts';
@@ -9,6 +10,7 @@ import { decode, encodeLoosely } from '../stored-value.ts';
 import { CallUndo } from './call-undo.ts';
 import { CallingStep } from './calling-step.ts';
 import type { Pause, Stage, Step } from './step.ts';
+import type { StepEntry } from './step-entry.ts';
 import type { CallOutcome, CallStepOptions, Failure } from './steps.ts';
 
 /** One upstream write, followed until its outcome is known or it has been undone. */
@@ -18,9 +20,15 @@ export class CallStep extends CallingStep {
   readonly timeoutMs: number;
   readonly confirmAfterMs: number;
   readonly #giveUpAfterMs: number;
+  readonly #deadlineMs: number;
 
-  constructor(stage: Stage, name: string, options: CallStepOptions<unknown>) {
+  constructor(stage: Stage, name: string, options: CallStepOptions<unknown>, deadlineMs = Infinity) {
     super(stage, 'run', name);
+    if (deadlineMs < Infinity && !options.undo)
+      throw new UsageError(
+        `The call '${name}' has a deadline, so it needs an undo for a write that is done too late.`,
+      );
+    this.#deadlineMs = deadlineMs;
     this.options = options;
     this.timeoutMs = stepTimeout(name, options.timeout);
     this.confirmAfterMs = milliseconds(options.confirmAfter ?? 1_000, `The confirmAfter of step '${name}'`);
@@ -34,9 +42,8 @@ export class CallStep extends CallingStep {
     return status === 'failed' || value === undefined ? undefined : decode(value);
   }
 
-  /** A call that nobody awaited gets one try. */
-  override get outlivesBody(): boolean {
-    return this.isInDoubt || !this.entry?.waits;
+  override get deadlineAt(): number {
+    return this.startedAt + this.#deadlineMs;
   }
 
   override undoing(failure: Failure): Step | undefined {
@@ -45,17 +52,25 @@ export class CallStep extends CallingStep {
 
   protected async advance(): Promise<Pause | undefined> {
     if (this.entry?.failing) return this.#reverse();
-    const { time } = this.stage.host;
+    const { time, runtime } = this.stage.host;
     if (this.entry?.intent) {
       if (this.entry.dueAt === undefined) this.update({ dueAt: time.now() + this.#giveUpAfterMs });
       const found = await this.lookUp(this.options, undefined);
       if (found !== null) return this.succeed(found);
       if (!mayResend(this.entry, time.now())) return this.#waitOrGiveUp();
-    }
+    } else if (this.#isLate) return this.fail(new StepFailure(this.name, 'deadline'));
 
-    const { returned, outcome } = await this.call({ section: 'run', mayWrite: true }, (scope) =>
+    // A write that was sent is never cut off. The deadline only keeps it from being sent, or sent once more.
+    const stopTimer =
+      this.#deadlineMs < Infinity && !this.isInDoubt
+        ? runtime.clock.after(
+            Math.min(this.deadlineAt - time.now() + 1, this.timeoutMs),
+            () => this.#isLate && this.interrupt(),
+          )
+        : undefined;
+    const { returned, outcome } = await this.call({ mayWrite: true }, (scope) =>
       this.options.run(scope),
-    );
+    ).finally(stopTimer);
     const said = ['done', 'refused', 'unknown'].includes(returned?.kind as string) ? returned : undefined;
     const ending: CallOutcome<unknown> | undefined =
       outcome?.kind === 'unknown' ? outcome : (said ?? outcome);
@@ -76,8 +91,49 @@ export class CallStep extends CallingStep {
     );
   }
 
+  /** A write that is only known to be done after the deadline is undone. */
+  protected override succeed(
+    value: unknown,
+    changes?: Partial<StepEntry>,
+  ): Promise<Pause | undefined> | undefined {
+    if (!this.#isLate) return super.succeed(value, changes);
+    this.update({ ...changes, unconfirmed: changes?.unconfirmed ?? false, value: encodeLoosely(value) });
+    return this.fail(new StepFailure(this.name, 'deadline'));
+  }
+
+  /** An operator can say that the write has happened, but only `confirm` can say what it gave. */
+  protected override async followVerdict(): Promise<Pause | undefined> {
+    const { verdict, failing } = this.entry!;
+    if (verdict !== 'done' || failing) return super.followVerdict();
+    const found = await this.#lookUpIfAble();
+    if (found !== null || !this.#promisesValue)
+      return this.succeed(found ?? undefined, { verdict: undefined });
+    this.update({ verdict: undefined });
+    return {
+      kind: 'park',
+      problem: "The code expects the write's value, and the step's confirm doesn't find the write.",
+    };
+  }
+
+  /** As the type of `run.call` says. The type of a saga's call allows for no value. */
+  get #promisesValue(): boolean {
+    return Boolean(this.options.confirm && this.options.undo) && !this.stage.isSaga;
+  }
+
+  /** A `confirm` that is broken may be the very reason for the verdict, and must not hold up a call that needs no value. */
+  #lookUpIfAble(): Promise<unknown> {
+    return this.lookUp(this.options, undefined).catch((error: unknown) => {
+      if (this.#promisesValue) throw error;
+      return null;
+    });
+  }
+
+  get #isLate(): boolean {
+    return this.stage.host.time.now() >= this.deadlineAt;
+  }
+
   /** A write that was made, or may have been, is undone before the body hears that the call has failed. */
-  protected override fail(error: unknown): Promise<Pause | undefined> | undefined {
+  protected override fail(error: BreakwaterError): Promise<Pause | undefined> | undefined {
     if (!this.isInDoubt) return super.fail(error);
     this.update({ failing: encodeError(error, this.name), unconfirmed: this.entry!.unconfirmed ?? true });
     return this.#reverse();
@@ -102,7 +158,8 @@ export class CallStep extends CallingStep {
       const delayMs = Math.min(leftMs, Math.max(this.confirmAfterMs, this.#giveUpAfterMs / 4));
       return { kind: 'wait', problem: 'The write has not arrived so far.', delayMs };
     }
-    if (canConfirm && this.options.undo) return this.fail(new StepFailure(this.name, 'unconfirmed'));
+    if (canConfirm && this.options.undo)
+      return this.fail(new StepFailure(this.name, this.#isLate ? 'deadline' : 'unconfirmed'));
     const why = this.entry!.intent!.idempotent ? ', its provider has forgotten the key,' : ',';
     return {
       kind: 'park',

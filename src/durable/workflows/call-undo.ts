@@ -35,7 +35,7 @@ export class CallUndo extends CallingStep {
     // Once anything has been reversed, no resumed run may go forwards again.
     await journal.save();
 
-    const terms = { section: this.direction, mayWrite: true, about: call!.intent };
+    const terms = { mayWrite: true, about: call!.intent };
     const { outcome } = await this.call(terms, (scope) =>
       options.undo!(value, Object.assign(scope, { failure: this.#failure })),
     );

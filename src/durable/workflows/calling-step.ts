@@ -24,7 +24,7 @@ export abstract class CallingStep extends Step {
       journal.close();
       return { returned, outcome: journal.outcome };
     } catch (error) {
-      journal.close(error);
+      journal.close();
       // `unwrap` throws for an outcome that the journal has seen, and that is dealt with like any other.
       const { outcome } = journal;
       if (outcome && outcome.kind !== 'done' && error instanceof BreakwaterError)
@@ -38,9 +38,7 @@ export abstract class CallingStep extends Step {
   protected async lookUp(options: CallStepOptions<unknown>, about: Intent | undefined): Promise<unknown> {
     if (!options.confirm) return null;
     try {
-      const { returned } = await this.call({ section: 'confirm', mayWrite: false, about }, (scope) =>
-        options.confirm!(scope),
-      );
+      const { returned } = await this.call({ mayWrite: false, about }, (scope) => options.confirm!(scope));
       return returned ?? null;
     } catch (error) {
       if (error instanceof UpstreamRefusal && error.code === 'NOT_FOUND') return null;

@@ -33,6 +33,7 @@ export class ChildStep extends Step {
     this.#input = input;
   }
 
+  /** A child is started even if the body returns without waiting for it. */
   override get outlivesBody(): boolean {
     return this.entry?.awaits === undefined;
   }
@@ -50,13 +51,12 @@ export class ChildStep extends Step {
       await journal.commit({
         db,
         work: (tx) => children.enqueue(tx, this.#workflow, this.#input, journal.run.id),
-        always: () => true,
         entry: (awaits) => this.entryWith({ awaits }),
       });
-      return { kind: 'news' };
+      return { kind: 'wakeup' };
     }
     const { status, result } = await children.find(id);
-    if (status === 'pending') return { kind: 'news' };
+    if (status === 'pending') return { kind: 'wakeup' };
     if (status === 'done') return this.settle({ status, value: result! });
     return this.fail(new StepFailure(this.name, decode<Failure>(result!).reason));
   }
@@ -82,6 +82,6 @@ class ChildUndo extends Step {
         problem: 'The child has passed its point of no return, and must be reversed by hand.',
       };
     if (status === 'done' || !cancelled) await children.undo(this.#id);
-    return { kind: 'news' };
+    return { kind: 'wakeup' };
   }
 }

@@ -1,4 +1,5 @@
 import { BreakwaterError } from '../../core/breakwater-error.ts';
+import { UsageError } from '../../core/usage-error.ts';
 import { reasonOf } from '../failure.ts';
 import { inOrder } from '../runs/entry.ts';
 import type { Journal } from '../runs/journal.ts';
@@ -12,7 +13,8 @@ import type { Failure } from './steps.ts';
 export type Course =
   | { readonly kind: 'onwards' }
   | { readonly kind: 'returned'; readonly result: string }
-  /** What is in flight or in doubt is settled first. */
+  /** These two first settle what is in flight or in doubt. This one then parks the run. */
+  | { readonly kind: 'returnedEarly'; readonly error: Error }
   | { readonly kind: 'turning'; readonly failure: Failure }
   | { readonly kind: 'undoing'; readonly failure: Failure }
   | { readonly kind: 'stuck'; readonly error: unknown; readonly entry?: string | undefined };
@@ -35,7 +37,7 @@ export function courseOf(
   const { ending, misuse } = body;
   const hasReturned = ending !== undefined && 'result' in ending;
 
-  const decision = ending && !hasReturned ? decisionIn(ending.error) : undefined;
+  const decision = ending && !hasReturned && !misuse ? decisionIn(ending.error) : undefined;
   if (decision) return afterDecision(body, decision, isIrreversible);
   const isLate = !hasReturned && now >= (journal.run.deadlineAt ?? Infinity);
   if ((journal.cancelled || isLate) && !isIrreversible) {
@@ -44,7 +46,18 @@ export function courseOf(
   }
   if (misuse) return { kind: 'stuck', error: misuse };
   if (!ending) return { kind: 'onwards' };
-  return hasReturned ? { kind: 'returned', result: ending.result } : { kind: 'stuck', error: ending.error };
+  if (!hasReturned) return { kind: 'stuck', error: ending.error };
+  const { unfinished } = body;
+  return unfinished
+    ? { kind: 'returnedEarly', error: notAwaited(unfinished) }
+    : { kind: 'returned', result: ending.result };
+}
+
+function notAwaited({ name }: Step): UsageError {
+  return new UsageError(
+    `The workflow returned before its step '${name}' had finished, so its work may be missing or may stand beside what ` +
+      'replaced it. Await every step: use Promise.all and not forEach, and give a call a `deadline` instead of racing it.',
+  );
 }
 
 /** Undefined for a fault. `Promise.any` throws all its refusals as one error. */

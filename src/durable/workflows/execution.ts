@@ -5,7 +5,7 @@ import { Agenda, type Plan } from './agenda.ts';
 import { Alarm } from './alarm.ts';
 import { Body } from './body.ts';
 import { recordFailure } from './course.ts';
-import { type Leave, leaveFor, newsActedOn, park } from './leave.ts';
+import { type Leave, leaveFor, wakeupsActedOn, park } from './leave.ts';
 import { replay } from './replay.ts';
 import type { Stage, Step } from './step.ts';
 import { parseEntryName } from './step-entry.ts';
@@ -80,7 +80,7 @@ export class Execution {
       ({ name, status }) => status === 'started' && name.startsWith('late '),
     );
     if (journal.run.status !== 'pending' && watches.length === 0)
-      return { release: { heard: newsActedOn(journal) } };
+      return { release: { heard: wakeupsActedOn(journal) } };
     try {
       refuseIfPoisonous(journal.run);
       this.#body.start(this.#parts.workflow);
@@ -159,10 +159,10 @@ export class Execution {
   }
 
   #startDue({ wanted, wait, now }: Plan): void {
-    const { news } = this.#stage.journal;
+    const { wakeups } = this.#stage.journal;
     for (const step of wanted) {
       if (this.#running.size >= MOST_AT_ONCE) break;
-      const isDue = step.pause?.kind === 'news' ? news > step.heard : step.retryAt <= now;
+      const isDue = step.pause?.kind === 'wakeup' ? wakeups > step.heard : step.retryAt <= now;
       if (isDue && !this.#running.has(step)) void this.#try(step);
     }
     if (wait && !this.#isLooking && this.#agenda.waits.mustLook(now)) void this.#look();

@@ -28,6 +28,7 @@ export function leaveFor(journal: Journal, plan: Plan, isStopping: boolean): Lea
   const waiting = waitFor(journal, plan, isStopping);
   const hasWork = wait !== undefined || wanted.some(({ direction }) => direction !== 'late');
   if (hasWork || course.kind === 'turning' || journal.run.status !== 'pending') return waiting;
+  if (course.kind === 'returnedEarly') return park(journal, course.error);
   if (course.kind === 'onwards') return undefined;
 
   // A watch for a late write goes on after the end.
@@ -50,12 +51,12 @@ export function park(
   step?: string,
   problem = describeFailure(error),
 ): Leave {
-  return { release: { parked: true, step, problem, heard: newsActedOn(journal) }, error };
+  return { release: { parked: true, step, problem, heard: wakeupsActedOn(journal) }, error };
 }
 
-/** A run that had ended when it was taken acts on no news, although its parent may be undoing it. */
-export function newsActedOn({ run, news }: Journal): number {
-  return run.status === 'pending' ? news : run.news;
+/** A run that had ended when it was taken acts on no wake-up, although its parent may be undoing it. */
+export function wakeupsActedOn({ run, wakeups }: Journal): number {
+  return run.status === 'pending' ? wakeups : run.wakeups;
 }
 
 function waitFor(journal: Journal, { wanted, wait, timerAt, now }: Plan, isStopping: boolean): Leave {
@@ -69,7 +70,7 @@ function waitFor(journal: Journal, { wanted, wait, timerAt, now }: Plan, isStopp
   const rests = journal.run.status === 'pending' && !retrying && !isStopping;
   return {
     ...retrying,
-    release: { step, ...retrying?.release, rests, wakeAfterMs, heard: newsActedOn(journal) },
+    release: { step, ...retrying?.release, rests, wakeAfterMs, heard: wakeupsActedOn(journal) },
   };
 }
 

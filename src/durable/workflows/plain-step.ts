@@ -1,6 +1,6 @@
 import { BreakwaterError } from '../../core/breakwater-error.ts';
-import { toPlain } from '../../database/mapping/snapshot.ts';
 import { stepTimeout } from '../option-checks.ts';
+import { encodeResultLoosely } from '../stored-value.ts';
 import { CallingStep } from './calling-step.ts';
 import type { Stage } from './step.ts';
 import type { StepOptions, StepScope } from './steps.ts';
@@ -23,11 +23,11 @@ export class PlainStep extends CallingStep {
   }
 
   protected async advance(): Promise<undefined> {
-    const { returned } = await this.call({ section: 'step', mayWrite: false }, this.#work);
-    return this.succeed(toPlain(returned));
+    const { returned } = await this.call({ mayWrite: false }, this.#work);
+    return this.settle({ status: 'done', value: encodeResultLoosely(returned) });
   }
 
-  protected override decides(error: unknown): boolean {
+  protected override decides(error: unknown): error is BreakwaterError {
     return error instanceof BreakwaterError;
   }
 }

@@ -47,6 +47,7 @@ export function sagaBody(steps: readonly SagaStep[]): WorkflowBody<never, void> 
           pointOfNoReturn,
           confirmAfter: step.confirmAfter,
           giveUpAfter: step.giveUpAfter,
+          deadline: step.deadline,
           run: (scope) => step.run(state(), context(scope)),
           confirm: step.confirm ? (scope) => step.confirm!(state(), context(scope)) : undefined,
           undo: step.undo ? (_, scope) => step.undo!(state(), context(scope)) : undefined,

@@ -9,7 +9,7 @@ const LONGEST_WAIT_YEARS = 1_000;
 const OPTIONS = {
   step: ['run', 'timeout', 'pointOfNoReturn'],
   transaction: ['run', 'undo', 'timeout', 'pointOfNoReturn'],
-  call: ['run', 'confirm', 'undo', 'timeout', 'confirmAfter', 'giveUpAfter', 'pointOfNoReturn'],
+  call: ['run', 'confirm', 'undo', 'timeout', 'confirmAfter', 'giveUpAfter', 'deadline', 'pointOfNoReturn'],
 };
 
 export function checkStepName(name: unknown): void {
@@ -29,9 +29,9 @@ export function checkedOptions<Options>(kind: keyof typeof OPTIONS, name: string
   return options as Options;
 }
 
-/** In whole milliseconds, as the journal keeps them. */
+/** In whole milliseconds, as the journal keeps them. What is left until a time that has passed is negative, and is none. */
 export function waitingTime(duration: Duration, option: string): number {
-  const ms = Math.ceil(milliseconds(duration, option));
+  const ms = typeof duration === 'number' && duration < 0 ? 0 : Math.ceil(milliseconds(duration, option));
   if (ms <= LONGEST_WAIT_YEARS * 365 * 86_400_000) return ms;
   throw new UsageError(`${option} must be at most ${LONGEST_WAIT_YEARS} years, but is ${duration}.`);
 }

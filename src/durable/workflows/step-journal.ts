@@ -1,17 +1,16 @@
-import { UsageError } from '../../core/usage-error.ts';
-import type { PendingRead, PendingWrite, ReadTerms, WriteOutcome } from '../../core/write-journal.ts';
-import { labelOf } from '../recording/record-write.ts';
-import { Recorder } from '../recording/recorder.ts';
-import type { RunJournal } from '../recording/run-journal.ts';
-import type { Intent } from '../runs/entry.ts';
-import { tryIsOver } from '../runs/journal.ts';
-import { sendWithIntent } from '../runs/send-with-intent.ts';
 import { v5 as uuidV5 } from 'uuid';
+import { UsageError } from '../../core/usage-error.ts';
+import type { PendingWrite, ReadTerms, WriteOutcome } from '../../core/write-journal.ts';
+import { rideAlong } from '../../database/writes/rider.ts';
+import type { PendingStart, RunJournal } from '../effects/run-journal.ts';
+import type { Intent } from '../runs/entry.ts';
+import { tryIsOver, type Unit } from '../runs/journal.ts';
+import { sendWithIntent } from '../runs/send-with-intent.ts';
+import { inputOf, isSameInput, labelOf } from '../runs/write-input.ts';
+import { runsRider } from '../runs/write-runs.ts';
 import type { Stage, Step } from './step.ts';
 
 export interface StepTerms {
-  /** Names the function, for the commits that it makes by itself. */
-  readonly section: string;
   readonly mayWrite: boolean;
   /** The write that this one looks up or reverses. */
   readonly about?: Intent | undefined;
@@ -23,7 +22,6 @@ export class StepJournal implements RunJournal {
   readonly #stage: Stage;
   readonly #step: Step;
   readonly #terms: StepTerms;
-  #recorder: Recorder | undefined;
   #writing: Promise<unknown> | undefined;
   #closed = false;
 
@@ -39,35 +37,42 @@ export class StepJournal implements RunJournal {
       return await work();
     } finally {
       if (this.#writing) await this.#writing.catch(() => {});
-      if (this.#recorder) await this.#recorder.idle();
     }
   }
 
-  close(error?: unknown): void {
+  close(): void {
     this.#closed = true;
-    this.#recorder?.close();
-    if (error !== undefined) this.#recorder?.setbacks.tryAnew([error]);
   }
 
-  recorder(): Recorder {
-    const { host, journal } = this.#stage;
-    this.#recorder ??= new Recorder(
-      host,
-      journal,
-      `${this.#terms.section} ${this.#step.name}`,
-      journal.run.id,
+  /** A unit of work may only read. Its commit would stand apart from the step's entry, and each new try would repeat it. */
+  commit<T>({ db, work, options }: Unit<T>): Promise<T> {
+    const refuse = (): never => this.outsideTransaction();
+    return db.unitOfWork((tx) => {
+      rideAlong(tx, runsRider, refuse, { onlyWithChanges: true });
+      return work(tx);
+    }, options);
+  }
+
+  outsideTransaction(): never {
+    throw new UsageError(
+      `The step '${this.#step.name}' tried to change the database, and nothing was changed. It may run more than once, so ` +
+        'change rows in run.transaction(), which happens exactly once.',
     );
-    if (this.#closed) this.#recorder.close();
-    return this.#recorder;
+  }
+
+  async start<T>({ workflow }: PendingStart<T>): Promise<T> {
+    throw new UsageError(
+      `The step '${this.#step.name}' did not start '${workflow}', as it may run more than once. Use run.child(), or ` +
+        `${workflow}.enqueue() in run.transaction().`,
+    );
   }
 
   readTerms(upstream: string): ReadTerms {
     return { fresh: true, provider: this.#providerFor(upstream) };
   }
 
-  read<T>({ upstream, provider, perform }: PendingRead<T>): Promise<T> {
+  beforeRead(upstream: string, provider: string | undefined): void {
     this.#step.target = `${upstream} ${provider}`;
-    return perform();
   }
 
   async write(write: PendingWrite): Promise<WriteOutcome> {
@@ -83,11 +88,18 @@ export class StepJournal implements RunJournal {
     const { host, journal } = this.#stage;
     const step = this.#step;
     const { intent: earlier, sentAt, round = 0 } = step.entry ?? {};
+    const input = inputOf(write);
+    if (earlier && !isSameInput(earlier, input))
+      throw new UsageError(
+        `${labelOf(write)} was not sent again: its step's earlier write may have worked, and had other input. Build the ` +
+          'input from the results of steps alone, or say whether that write happened.',
+      );
     const provider = this.#providerFor(write.upstream);
     step.target = `${write.upstream} ${provider ?? write.provider}`;
     try {
       const outcome = await sendWithIntent(write, {
         earlier,
+        input,
         provider,
         key: () => uuidV5(`${step.entryName} ${round} ${journal.run.createdAt}`, journal.run.id),
         store: (intent) => {

@@ -30,6 +30,7 @@ export interface Stage {
   readonly turns: Turns;
   readonly children: Children;
   readonly db: Db;
+  readonly isSaga: boolean;
   /** Such as `workflow rent`. */
   readonly title: string;
   readonly scope: Pick<Scope, 'id' | 'callerId' | 'background'>;
@@ -41,7 +42,7 @@ export interface Stage {
 
 /** Why a step stops short of its end. `entry` is the one that an operator would act on. */
 export type Pause = { readonly entry?: string; readonly error?: unknown } & (
-  | { readonly kind: 'news' }
+  | { readonly kind: 'wakeup' }
   | { readonly kind: 'park'; readonly problem: string }
   | {
       readonly kind: 'wait';
@@ -65,7 +66,7 @@ export abstract class Step {
   readonly entryName: string;
   pause: Pause | undefined;
   retryAt = 0;
-  /** The run's news when it last tried. */
+  /** The run's wake-up counter when it last tried. */
   heard = 0;
   /** The upstream and provider that it last called. */
   target = '';
@@ -99,6 +100,11 @@ export abstract class Step {
     return this.isInDoubt;
   }
 
+  /** When it gives up, if it has not ended by then. */
+  get deadlineAt(): number {
+    return Infinity;
+  }
+
   /** What reverses it, once it is done. */
   undoing(_failure: Failure): Step | undefined {
     return undefined;
@@ -107,7 +113,7 @@ export abstract class Step {
   /** Never rejects. */
   async try(): Promise<void> {
     const { host, journal } = this.stage;
-    this.heard = journal.news;
+    this.heard = journal.wakeups;
     this.#firstTriedAt ??= host.time.now();
     let pause: Pause | undefined;
     try {
@@ -116,11 +122,14 @@ export abstract class Step {
       pause = await this.#afterError(error);
     }
     this.pause = pause && { entry: this.entryName, ...pause };
-    if (!pause || pause.kind === 'news') return;
+    if (!pause || pause.kind === 'wakeup') return;
     const waits = (this.entry?.waits ?? 0) + (pause.kind === 'wait' ? 1 : 0);
     // An entry whose own commit is in doubt must not be written over.
     if (pause.problem && !pause.entry && !journal.stoppedBy) this.update({ waits, problem: pause.problem });
-    if (pause.kind === 'wait') this.retryAt = host.time.now() + (pause.delayMs ?? this.#backOffMs(waits));
+    if (pause.kind !== 'wait') return;
+    const now = host.time.now();
+    this.retryAt = now + (pause.delayMs ?? this.#backOffMs(waits));
+    if (this.deadlineAt > now) this.retryAt = Math.min(this.retryAt, this.deadlineAt);
   }
 
   /** Stops waiting for a try that has sent nothing. */
@@ -132,6 +141,10 @@ export abstract class Step {
     this.stage.journal.put(this.entryWith(changes));
   }
 
+  protected get startedAt(): number {
+    return this.entry?.startedAt ?? this.#firstTriedAt ?? this.stage.host.time.now();
+  }
+
   /** Takes it as far as it can go now. */
   protected abstract advance(): Promise<Pause | undefined>;
 
@@ -141,7 +154,7 @@ export abstract class Step {
     return {
       name: this.entryName,
       status: 'started',
-      startedAt: this.#firstTriedAt ?? now,
+      startedAt: this.startedAt,
       ...entry,
       ...(isVoided && { voidIntent: entry.intent }),
       kind: this.kind,
@@ -151,12 +164,12 @@ export abstract class Step {
     };
   }
 
-  protected succeed(value: unknown, changes?: Partial<StepEntry>): undefined {
+  protected succeed(value: unknown, changes?: Partial<StepEntry>): Promise<Pause | undefined> | undefined {
     return this.settle({ status: 'done', value: encodeLoosely(value), ...changes });
   }
 
   /** The body gets this error. */
-  protected fail(error: unknown): Promise<Pause | undefined> | undefined {
+  protected fail(error: BreakwaterError): Promise<Pause | undefined> | undefined {
     return this.settle({ status: 'failed', value: encodeError(error, this.name) }, error);
   }
 
@@ -176,7 +189,7 @@ export abstract class Step {
   }
 
   /** Whether the error is the application's own answer, rather than a fault. */
-  protected decides(error: unknown): boolean {
+  protected decides(error: unknown): error is BreakwaterError {
     return (
       this.direction === 'run' && error instanceof BreakwaterError && !(error instanceof UpstreamRefusal)
     );

@@ -14,7 +14,7 @@ export interface Failure {
   readonly reason: string;
 }
 
-/** A value as it comes back from the journal: an entity has become its snapshot. */
+/** A value as it comes back from the journal: an entity has become its snapshot, which can't be changed. */
 export type Stored<Value> = Value extends
   | string
   | number
@@ -62,6 +62,11 @@ export interface DoubtOptions {
   readonly confirmAfter?: Duration;
   /** How long a write that can't be sent again may stay unfound before it is undone. Default 10 s. */
   readonly giveUpAfter?: Duration;
+  /**
+   * From the first try. A call that is not known to be done by then is settled, undone if it was made, and throws a
+   * `StepFailure` with the reason 'deadline'. It needs an `undo`. Default none.
+   */
+  readonly deadline?: Interval;
 }
 
 export interface CallStepOptions<Value> extends StepOptions, DoubtOptions {
@@ -88,7 +93,18 @@ export interface WorkflowRun {
   ): Promise<Stored<Value>>;
 
   /** Gives the write's value. A refusal throws. */
-  call<Value>(name: string, step: CallStepOptions<Value> | CallStepOptions<Value>['run']): Promise<Value>;
+  call<Value>(
+    name: string,
+    step: CallStepOptions<Value> & Required<Pick<CallStepOptions<Value>, 'confirm' | 'undo'>>,
+  ): Promise<Value>;
+  /**
+   * Without both `confirm` and `undo`, an operator may have to say that the write has happened. The call then gives
+   * undefined, unless `confirm` finds the write.
+   */
+  call<Value>(
+    name: string,
+    step: CallStepOptions<Value> | CallStepOptions<Value>['run'],
+  ): Promise<Value | undefined>;
 
   /** Records a read, a time or a random value. */
   step<Value>(

@@ -1,10 +1,9 @@
-import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { TimedOut } from '../in-background.ts';
 import { stepTimeout } from '../option-checks.ts';
 import { enqueuedIn } from '../runs/enqueued.ts';
 import type { Turn } from '../runs/turns.ts';
-import { decode, encode } from '../stored-value.ts';
+import { decode, encodeResult } from '../stored-value.ts';
 import { type Stage, Step } from './step.ts';
 import type { Direction } from './step-entry.ts';
 import type { Failure, StepScope, TransactionStepOptions } from './steps.ts';
@@ -27,10 +26,6 @@ export class TransactionStep extends Step {
     this.pointOfNoReturn = options.pointOfNoReturn ?? false;
   }
 
-  override get outlivesBody(): boolean {
-    return true;
-  }
-
   override undoing(failure: Failure): Step | undefined {
     const options = this.#options;
     const { value } = this.entry!;
@@ -48,10 +43,9 @@ export class TransactionStep extends Step {
       journal.commit({
         db,
         work: (tx) => this.#options.run((latest = tx), scope),
-        always: () => true,
         unlessCancelled: this.pointOfNoReturn && !journal.cancelled,
         entry: (result) => {
-          const value = encode(toPlain(result), `The result of step '${this.name}'`);
+          const value = encodeResult(result, `The result of step '${this.name}'`);
           turn?.fill();
           turn = turns.take();
           return this.entryWith({

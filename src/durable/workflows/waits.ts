@@ -75,7 +75,7 @@ export class Waits {
   }
 
   mustLook(now: number): boolean {
-    return this.#stage.journal.news > this.#heard || this.dueAt <= now;
+    return this.#stage.journal.wakeups > this.#heard || this.dueAt <= now;
   }
 
   add(wait: Wait): void {
@@ -89,7 +89,7 @@ export class Waits {
   /** Begins the new ones, and ends those whose time or signal has come. */
   async look(): Promise<void> {
     const { journal, host } = this.#stage;
-    this.#heard = journal.news;
+    this.#heard = journal.wakeups;
     const [now, open] = [host.time.now(), [...this.#open]];
     for (const wait of open) wait.begin(now);
     const signals = await this.#signalsFor(open.filter(({ kind }) => kind === 'signal'));

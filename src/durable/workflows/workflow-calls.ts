@@ -3,15 +3,14 @@ import { refuseInsideTransaction } from '../../core/network-guard.ts';
 import { ANSWER_MS, createScope, currentScope, type Scope } from '../../core/scope.ts';
 import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
+import { digest } from '../digest.ts';
+import { journalIn, type StartTerms } from '../effects/run-journal.ts';
 import { hasCode } from '../failure.ts';
 import type { Host } from '../host.ts';
-import type { ReservedRun } from '../recording/record-start.ts';
-import { recorderIn } from '../recording/run-journal.ts';
 import { readEntries } from '../runs/entry.ts';
 import type { Run } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
 import { tenancyOf } from '../runs/tenancy.ts';
-import { LeaseLost } from '../runs/write-runs.ts';
 import { decode } from '../stored-value.ts';
 import { type Found, isPossibleId } from './run-table.ts';
 import type { WorkflowRuns } from './workflow-runs.ts';
@@ -21,7 +20,7 @@ const LOOK_AGAIN_MS = 25;
 
 type Answer = WorkflowResult<unknown>;
 
-/** `start`, `enqueue`, `get` and `cancel`. Inside a task or a keyed request, they are part of that run's journal. */
+/** `start`, `enqueue`, `get` and `cancel`. Inside a task or a keyed request, a start goes through that run's journal. */
 export class WorkflowCalls implements WorkflowHost {
   readonly #host: Host;
   readonly #runs: Runs;
@@ -35,21 +34,25 @@ export class WorkflowCalls implements WorkflowHost {
 
   async start(workflow: Workflow, db: Db, input: unknown, options: StartOptions): Promise<Answer> {
     const scope = this.#scopeFor(workflow, 'start');
-    const recorder = recorderIn(scope, `${workflow.name}.start()`);
+    const journal = journalIn(scope, `${workflow.name}.start()`);
     const made = this.#workflows.newRun(workflow, db, input, options);
-    const isChosen = options.id !== undefined;
-    if (!recorder) return this.#start(workflow, made, scope, isChosen);
-
-    const reserved = await recorder.reserveRun(
-      `${workflow.name} ${made.tenant} ${options.id} ${made.input}`,
-      () => made.id,
-    );
-    const run =
-      isChosen && reserved.id === made.id
-        ? made
-        : { ...made, id: reserved.id, reference: options.id ?? reserved.id };
-    const perform = (): Promise<Answer> => this.#start(workflow, run, scope, isChosen, reserved);
-    return recorder.read({ label: 'run', input: reserved.id, perform });
+    const begin = (terms: StartTerms = {}): Promise<Answer> => {
+      const { id = made.id } = terms;
+      return this.#start(
+        workflow,
+        { ...made, id, reference: options.id ?? id },
+        scope,
+        terms,
+        options.id !== undefined,
+      );
+    };
+    if (!journal?.start) return begin();
+    return journal.start({
+      workflow: workflow.name,
+      input: digest(`${workflow.name} ${made.tenant} ${options.id} ${made.input}`),
+      chosenRun: options.id === undefined ? undefined : made.id,
+      begin,
+    });
   }
 
   enqueue(workflow: Workflow, tx: Transaction, input: unknown, options: StartOptions): string {
@@ -80,50 +83,44 @@ export class WorkflowCalls implements WorkflowHost {
     workflow: Workflow,
     db: Db,
     id: string,
-    method: string,
+    method: 'get' | 'cancel',
     act: (found: Found, scope: Scope) => Promise<Found>,
   ): Promise<Answer | null> {
     const scope = this.#scopeFor(workflow, method);
-    const recorder = recorderIn(scope, `${workflow.name}.${method}()`);
+    const action = `${workflow.name}.${method}()`;
+    const journal = journalIn(scope, action);
+    if (method === 'cancel') journal?.beforeCancel?.(action);
     if (!isPossibleId(id)) return null;
-    const { tenant } = tenancyOf(db);
-    const perform = async (): Promise<Answer | null> => {
-      const found = await this.#workflows.table.byReference(
-        this.#dbFor(scope),
-        workflow.name,
-        tenant,
-        id,
-        true,
-      );
-      return found ? answerOf(await act(found, scope)) : null;
-    };
-    return recorder
-      ? recorder.read({ label: `${method} run`, input: [workflow.name, tenant, id], perform })
-      : perform();
+    const found = await this.#workflows.table.byReference(
+      this.#dbFor(scope),
+      workflow.name,
+      tenancyOf(db).tenant,
+      id,
+      true,
+    );
+    return found ? answerOf(await act(found, scope)) : null;
   }
 
   async #start(
     workflow: Workflow,
     run: Run,
     scope: Scope,
+    terms: StartTerms,
     isChosen: boolean,
-    reserved?: ReservedRun,
   ): Promise<Answer> {
     const { table } = this.#workflows;
     const db = this.#dbFor(scope);
     const findEarlier = async (): Promise<Found | undefined> =>
-      (reserved?.isRepeat ? await table.byId(db, run.id) : undefined) ??
+      (terms.isRepeat ? await table.byId(db, run.id) : undefined) ??
       (isChosen ? await table.byReference(db, run.name, run.tenant, run.reference!, false) : undefined);
-    const mayExist = isChosen || reserved?.isRepeat;
-    if (reserved?.isRepeat) reserved.settle(true);
-    let earlier = mayExist ? await findEarlier() : undefined;
+    let earlier = await findEarlier();
     try {
-      if (!earlier) return await this.#begin(workflow, run, scope);
+      if (!earlier) return await this.#begin(workflow, run, scope, terms);
     } catch (error) {
       // Its twin may have been quicker, and may be the very reason why this one was refused.
-      earlier = mayExist ? await findEarlier() : undefined;
-      if (!earlier && (error instanceof LeaseLost || !hasCode(error, 'OUTCOME_UNKNOWN')))
-        reserved?.settle(false);
+      earlier = await findEarlier().catch((failure: unknown) => {
+        throw hasCode(error, 'OUTCOME_UNKNOWN') ? error : failure;
+      });
       if (!earlier) throw error;
     }
     if (!workflow.stateOf) return answerOf(earlier);
@@ -134,8 +131,8 @@ export class WorkflowCalls implements WorkflowHost {
     return Object.assign(answerOf(earlier), { state: workflow.stateOf(input, entries.get(earlier.id)!) });
   }
 
-  async #begin(workflow: Workflow, run: Run, scope: Scope): Promise<Answer> {
-    const journal = this.#runs.begin(run, scope.background);
+  async #begin(workflow: Workflow, run: Run, scope: Scope, { firstCommit }: StartTerms): Promise<Answer> {
+    const journal = this.#runs.begin(run, scope.background, firstCommit);
     const { execution, left } = this.#workflows.drive(journal, scope);
     const stopWaiting = Promise.withResolvers<undefined>();
     const stopTimer = this.#host.runtime.clock.after(this.#waitMs(workflow, scope), () => {

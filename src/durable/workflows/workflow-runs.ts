@@ -133,6 +133,7 @@ export class WorkflowRuns implements Children {
       leftTooSoon,
       children: this,
       db: dbOf(host.db, journal.run),
+      isSaga: workflow.stateOf !== undefined,
       title: `${workflow.stateOf ? 'saga' : 'workflow'} ${workflow.name}`,
       scope: { id, callerId, background },
       isStopping: () => this.#runs.dispatcher.isStopping,

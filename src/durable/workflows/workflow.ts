@@ -6,7 +6,7 @@ import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { Definition } from '../definition.ts';
 import { positiveInteger } from '../option-checks.ts';
-import type { JournaledDb } from '../recording/journaled-db.ts';
+import type { JournaledDb } from '../effects/journaled-db.ts';
 import type { Entry } from '../runs/entry.ts';
 import { waitingTime } from './step-checks.ts';
 import type { Failure, Stored, WorkflowRun } from './steps.ts';

@@ -4,13 +4,13 @@ import {
   type FormattedExecutionResult,
   type GraphQLFieldResolver,
   print,
+  responsePathAsArray,
 } from 'graphql';
 import { badInput, BreakwaterError } from '../../core/breakwater-error.ts';
 import { jsonInteger, parseJson } from '../../core/exact-json.ts';
-import { runInScope } from '../../core/scope.ts';
+import { requireScope, runInScope } from '../../core/scope.ts';
 import type { IdempotencyKeys } from '../../durable/idempotency/idempotency-keys.ts';
-import type { FieldFailure } from '../../durable/idempotency/keyed-run.ts';
-import { tenantOfKey } from '../../durable/idempotency/tenant-of-key.ts';
+import { ownerOfKey } from '../../durable/idempotency/key-owner.ts';
 import type { Context } from '../context.ts';
 import { EXCHANGE, type RequestContext } from '../exchange.ts';
 import type { Variables } from '../limits/operation-cost.ts';
@@ -46,13 +46,9 @@ export async function runKeyed(
   if (!keys) throw badKey('needs a database to be kept in, and this gateway has none');
 
   const claim = await keys.claim({
-    caller: context.caller.id,
-    tenant: tenantOfKey(context.caller, context.db),
+    ...ownerOfKey(context.caller, context.db),
     key,
     name: [...new Set(plan.rootFields.values())].join(', '),
-    given: JSON.stringify(variables, (_, member: unknown) =>
-      typeof member === 'bigint' ? String(member) : member,
-    ),
     fingerprint: fingerprintOf(plan, variables),
     // A router sends `mutation { ours theirs alsoOurs }` here as two requests with one key.
     part: isFromRouter(plan, exchange.scope.headers)
@@ -65,12 +61,11 @@ export async function runKeyed(
     return { data, errors: errors?.map((error) => new ReplayedError(error)) };
   }
 
-  let [answer, thrown]: [string | undefined, FieldFailure[]] = [undefined, []];
+  let [answer, thrown]: [string | undefined, unknown[]] = [undefined, []];
   try {
     exchange.keyedRun = claim;
-    const result = await runInScope({ ...exchange.scope, journal: claim }, execute);
-    thrown =
-      result.errors?.map((error) => ({ field: error.path?.[0], error: error.originalError ?? error })) ?? [];
+    const result = await runInScope({ ...exchange.scope, journal: claim.journalAt() }, execute);
+    thrown = result.errors?.map((error) => error.originalError ?? error) ?? [];
     answer = JSON.stringify({
       errors: result.errors?.map((error) => presenter.present(error)),
       data: result.data,
@@ -81,12 +76,13 @@ export async function runKeyed(
   }
 }
 
-/** Tells a keyed request's journal that the next root field begins. */
+/** In a keyed request, names what a resolver does by its field's response path. */
 export function withOwnJournal(resolve: GraphQLFieldResolver<unknown, Context>): typeof resolve {
   return (source, args, context, info) => {
     const run = (context as Partial<RequestContext>)[EXCHANGE]?.keyedRun;
     if (!run) return resolve(source, args, context, info);
-    return run.field(String(info.path.key), () => resolve(source, args, context, info));
+    const journal = run.journalAt(responsePathAsArray(info.path));
+    return runInScope({ ...requireScope('A resolver'), journal }, () => resolve(source, args, context, info));
   };
 }
 

@@ -52,7 +52,7 @@ function guard(schema: GraphQLSchema, type: GraphQLObjectType, field: GraphQLFie
   if (type === schema.getQueryType() && FEDERATION_FIELDS.includes(field.name)) return;
   const checkAccess = fieldAccess(schema, type, field as GraphQLField<unknown, unknown>);
   const checkText = textCheck(field.args);
-  if (type === schema.getMutationType()) field.resolve = withOwnJournal(field.resolve!);
+  if (field.resolve) field.resolve = withOwnJournal(field.resolve);
   if (!checkAccess && !checkText) return;
 
   const guarded =

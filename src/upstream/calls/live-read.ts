@@ -36,25 +36,11 @@ export class LiveRead implements LiveOperation {
   }
 
   call(scope: Scope, input: unknown, options?: ReadCallOptions): Promise<unknown> {
-    const terms = this.#termsOf(scope, options);
-    return this.#journaled(scope, input, terms, () => this.#value(scope, input, terms));
+    return this.#value(scope, input, this.#termsOf(scope, options));
   }
 
   outcome(scope: Scope, input: unknown, options?: ReadCallOptions): Promise<Delivered> {
-    const terms = this.#termsOf(scope, options);
-    return this.#journaled(scope, input, terms, () => this.#read(scope, input, terms));
-  }
-
-  #journaled<T>(
-    { journal }: Scope,
-    input: unknown,
-    { provider }: ReadCallOptions,
-    perform: () => Promise<T>,
-  ): Promise<T> {
-    const { upstream, operation } = this.#site;
-    return journal?.read
-      ? journal.read({ label: `${upstream}.${operation}`, upstream, provider, input, perform })
-      : perform();
+    return this.#read(scope, input, this.#termsOf(scope, options));
   }
 
   async #value(scope: Scope, input: unknown, terms: ReadCallOptions): Promise<unknown> {
@@ -74,11 +60,13 @@ export class LiveRead implements LiveOperation {
     this.#shared.stopSharing();
   }
 
-  #termsOf(scope: Scope, options: ReadCallOptions = {}): ReadCallOptions {
-    const imposed = scope.journal?.readTerms?.(this.#site.upstream);
-    return imposed
-      ? { provider: imposed.provider ?? options.provider, fresh: imposed.fresh ?? options.fresh }
-      : options;
+  #termsOf({ journal }: Scope, options: ReadCallOptions = {}): ReadCallOptions {
+    const { upstream } = this.#site;
+    const imposed = journal?.readTerms?.(upstream);
+    if (!imposed) return options;
+    const provider = imposed.provider ?? options.provider;
+    journal!.beforeRead?.(upstream, provider);
+    return { provider, fresh: imposed.fresh ?? options.fresh };
   }
 
   #read(scope: Scope, input: unknown, { provider, fresh }: ReadCallOptions): Promise<Delivered> {

@@ -1,6 +1,6 @@
 import { BreakwaterError } from '../../core/breakwater-error.ts';
 import type { Runtime } from '../../core/runtime.ts';
-import type { Scope } from '../../core/scope.ts';
+import { outsideJournal, type Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { waitFor } from '../../resilience/wait.ts';
 import {
@@ -142,7 +142,7 @@ export class HttpSender implements Sender {
   async #signature(sign: AuthFunction, { method, path, body }: Message, scope: Scope): Promise<HeaderMap> {
     const { upstream, provider, signWithinMs, runtime } = this.#setup;
     const signing = (async () => ({
-      ...(await sign({ provider, method, path, body, clientHeaders: scope.headers })),
+      ...(await outsideJournal(() => sign({ provider, method, path, body, clientHeaders: scope.headers }))),
     }))();
     const waitMs = Math.min(signWithinMs, scope.deadline - runtime.clock.now());
     const headers = await waitFor(signing, runtime.clock, waitMs, scope.cancellation).catch(

@@ -23,13 +23,7 @@ describeOnPostgres('a made-up workflow', () => {
 
   /** Plays a plot to its end, as a client would that repeats whatever it gets no answer to. */
   async function perform(engine: Engine, plot: Plot, pass: number) {
-    const tables = [
-      'effects',
-      'breakwater.run',
-      'breakwater.entry',
-      'breakwater.signal',
-      'breakwater_jobs.job',
-    ];
+    const tables = ['effects', 'breakwater.run', 'breakwater.entry', 'breakwater.signal'];
     await suite.sql(tables.map((table) => `delete from ${table}`).join(';'));
     madeUpBank.reset();
     stage.readings.clear();

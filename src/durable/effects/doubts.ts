@@ -1,0 +1,51 @@
+import { BreakwaterError } from '../../core/breakwater-error.ts';
+import { causesOf, hasCode, wasTurnedAway } from '../failure.ts';
+
+export interface Doubt {
+  readonly upstream: string;
+  readonly provider: string;
+  /**
+   * A repeat can settle a write that is `open`, by sending it again with its key, and none that is `final`. One that
+   * was `turnedAway` is open too, but our own breaker has kept this attempt from sending it.
+   */
+  readonly state: 'open' | 'turnedAway' | 'final';
+}
+
+/** The writes whose outcomes one attempt has found unknown. They decide whether another attempt is worth making. */
+export class Doubts {
+  readonly #all: Doubt[] = [];
+
+  add(doubt: Doubt): void {
+    this.#all.push(doubt);
+  }
+
+  get canBeSettled(): boolean {
+    return this.#all.some(({ state }) => state !== 'final');
+  }
+
+  /** Whether `error` is about a write that no repeat can settle. */
+  isFinal(error: unknown): boolean {
+    const doubts = this.#behind(error);
+    return doubts.length > 0 && doubts.every(({ state }) => state === 'final');
+  }
+
+  wasTurnedAway(error: unknown): boolean {
+    return (
+      causesOf(error).some(wasTurnedAway) || this.#behind(error).some(({ state }) => state === 'turnedAway')
+    );
+  }
+
+  /** The upstream that the work waits for, and its provider where no other will do. Empty if `error` is about none. */
+  waitsFor(error: unknown): string {
+    const [doubt] = this.#behind(error);
+    const upstream = error instanceof BreakwaterError && error.extensions.upstream;
+    return doubt ? `${doubt.upstream} ${doubt.provider}` : ((upstream || '') as string);
+  }
+
+  #behind(error: unknown): Doubt[] {
+    const unknownAt = causesOf(error).map(
+      (each) => hasCode(each, 'OUTCOME_UNKNOWN') && each.extensions.upstream,
+    );
+    return this.#all.filter(({ upstream }) => unknownAt.includes(upstream));
+  }
+}

@@ -1,0 +1,103 @@
+import { v5 as uuidV5 } from 'uuid';
+import { Cancellation } from '../../core/cancellation.ts';
+import type { Scope } from '../../core/scope.ts';
+import { Tally } from '../../core/tally.ts';
+import { describeFailure } from '../failure.ts';
+import type { Host } from '../host.ts';
+import { runWithin } from '../in-background.ts';
+import type { Journal } from '../runs/journal.ts';
+import { inputOf } from '../runs/write-input.ts';
+import { Doubts } from './doubts.ts';
+import { MAIN } from './effect-entry.ts';
+import type { RunJournal } from './run-journal.ts';
+import { hasCommitted, SingleStep } from './single-step.ts';
+
+export interface StepFunction {
+  readonly section: string;
+  /** Set where the run has the same section again and again, as a schedule has in each tick. */
+  readonly seed?: string;
+  readonly timeoutMs: number;
+  readonly idempotent: boolean;
+  run(scope: Scope): Promise<unknown>;
+}
+
+export interface StepError {
+  readonly error: unknown;
+  readonly doubts: Doubts;
+  /** It has made its commit or broken a rule, so another attempt can't help. */
+  readonly isFinal: boolean;
+  /** For an operator. */
+  readonly problem: string;
+}
+
+const WAYS_OUT = 'Use a workflow, or enqueue a task for the rest from the commit';
+
+export const AFTER_COMMIT = 'It has made its commit, and so never runs again.';
+
+/** Runs a task's or a schedule's function as one step. Gives undefined if that ended well, and never rejects. */
+export async function runStep(
+  host: Host,
+  journal: Journal,
+  code: StepFunction,
+): Promise<StepError | undefined> {
+  const { section, seed = '', timeoutMs, idempotent } = code;
+  if (!idempotent && hasCommitted(journal, section)) return undefined;
+  const waysOut =
+    section === MAIN
+      ? `${WAYS_OUT}, or set \`idempotent: true\` if it is safe to run again.`
+      : `${WAYS_OUT}.`;
+  const step = idempotent ? undefined : new SingleStep(host, journal, { section, seed, waysOut });
+  const cancellation = new Cancellation();
+  const stopListening = journal.lost.onCancel((reason) => cancellation.cancel(reason));
+  const given = {
+    id: journal.run.id,
+    background: true,
+    cancellation,
+    journal: step ?? stableKeys(journal, seed),
+  };
+  try {
+    await runWithin(host.runtime, timeoutMs, given, (scope) =>
+      step ? runToEnd(step, code, scope) : code.run(scope),
+    );
+    if (journal.stoppedBy) throw journal.stoppedBy;
+    step?.effects.end('final');
+    return undefined;
+  } catch (thrown) {
+    step?.effects.end('repeatable');
+    const { violation, doubts = new Doubts() } = step?.effects ?? {};
+    const error = violation ?? thrown;
+    const isCommitted = step !== undefined && hasCommitted(journal, section);
+    const problem = isCommitted ? `${AFTER_COMMIT} ${describeFailure(error)}` : describeFailure(error);
+    return { error, doubts, isFinal: isCommitted || violation !== undefined, problem };
+  } finally {
+    stopListening();
+  }
+}
+
+async function runToEnd({ effects }: SingleStep, code: StepFunction, scope: Scope): Promise<void> {
+  try {
+    await code.run(scope);
+  } catch (error) {
+    effects.end('repeatable');
+    throw error;
+  } finally {
+    // The outcome of a write that is still on its way must be stored before the next attempt.
+    await effects.idle();
+  }
+  effects.assertOpen();
+  effects.assertCaughtUp(code.section, 'returned');
+}
+
+/** Stores nothing. It only gives a write the same idempotency key in each attempt that sends it with the same input. */
+function stableKeys({ run }: Journal, seed: string): RunJournal {
+  const sent = new Tally<string>();
+  return {
+    write(write) {
+      const { identity, content } = inputOf(write);
+      const input = identity + content;
+      return write.send({
+        idempotencyKey: write.idempotencyKey ?? uuidV5(`${seed} ${input} ${sent.add(input, 1)}`, run.id),
+      });
+    },
+  };
+}

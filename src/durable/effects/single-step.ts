@@ -1,0 +1,133 @@
+import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
+import type { Host } from '../host.ts';
+import { commitPlainly, type Journal, type Unit } from '../runs/journal.ts';
+import { labelOf } from '../runs/write-input.ts';
+import { commitOf, effectEntry, type EffectEntry, entryNameOf } from './effect-entry.ts';
+import { NamedEffects } from './named-effects.ts';
+import type { PendingStart, RunJournal } from './run-journal.ts';
+
+export interface StepTerms {
+  /** Which of the run's functions this is. */
+  readonly section: string;
+  /** Tells this step's idempotency keys from those of the run's other steps. */
+  readonly seed: string;
+  /** What an error tells the developer to do instead. */
+  readonly waysOut: string;
+}
+
+export function hasCommitted(journal: Journal, section: string): boolean {
+  return journal.entries.has(entryNameOf(commitOf(section)));
+}
+
+/** One attempt of a task, a schedule's tick or a webhook's handler: each upstream write once, and then one commit. */
+export class SingleStep implements RunJournal {
+  readonly effects: NamedEffects;
+  readonly #host: Host;
+  readonly #journal: Journal;
+  readonly #terms: StepTerms;
+  readonly #writes = new Set<Promise<unknown>>();
+  readonly #units = new Set<Promise<unknown>>();
+  /** The unit of work that is making the one commit. */
+  #committing: object | undefined;
+
+  constructor(host: Host, journal: Journal, terms: StepTerms) {
+    this.effects = new NamedEffects(host, journal, { seed: terms.seed, patienceMs: 0 });
+    this.#host = host;
+    this.#journal = journal;
+    this.#terms = terms;
+  }
+
+  write(write: PendingWrite): Promise<WriteOutcome> {
+    const effect = { kind: 'write', label: labelOf(write), section: this.#terms.section, path: '' } as const;
+    const send = (): Promise<WriteOutcome> => {
+      this.#refuseIfCommitted(`${effect.label} was not sent`);
+      if (this.effects.isUsed(effect))
+        this.#refuse(
+          `${effect.label} was not sent a second time: this function may use each write operation once.`,
+        );
+      return this.effects.write(effect, write);
+    };
+    return this.effects.during(
+      () => this.#after(this.#units, this.#writes, send),
+      () => write.send(),
+    );
+  }
+
+  commit<T>(unit: Unit<T>): Promise<T> {
+    return this.effects.during(
+      () => this.#after(this.#writes, this.#units, () => this.#commit(unit, true)),
+      () => commitPlainly(unit),
+    );
+  }
+
+  start<T>(start: PendingStart<T>): Promise<T> {
+    const begin = async (): Promise<T> => {
+      this.#assertMayCommit(start);
+      const answer = await start.begin({ firstCommit: (unit) => this.#commit(unit, false) });
+      // A chosen id may have found a run that exists. That counts too, so that the rule doesn't depend on the data.
+      if (!this.#hasCommitted) await this.#commit({ db: this.#host.background, work: () => {} }, false);
+      return answer;
+    };
+    return this.effects.during(
+      () => this.#after(this.#writes, this.#units, begin),
+      () => start.begin(),
+    );
+  }
+
+  beforeCancel(action: string): void {
+    this.#refuseIfCommitted(`${action} did nothing`);
+  }
+
+  outsideTransaction(): never {
+    this.#refuse("This statement can't run in a transaction, so nothing could record that it has run.");
+  }
+
+  get #hasCommitted(): boolean {
+    return hasCommitted(this.#journal, this.#terms.section);
+  }
+
+  /**
+   * Writes and commits take effect in the order in which they were asked for, even if the code awaits them together. A
+   * commit that overtook a write would end the step, and a crash could then lose that write.
+   */
+  async #after<T>(
+    earlier: Set<Promise<unknown>>,
+    own: Set<Promise<unknown>>,
+    work: () => Promise<T>,
+  ): Promise<T> {
+    const running = earlier.size > 0 ? Promise.allSettled(earlier).then(work) : work();
+    own.add(running);
+    return running.finally(() => own.delete(running));
+  }
+
+  async #commit<T>(unit: Unit<T>, onlyWithChanges: boolean): Promise<T> {
+    const entry = (): EffectEntry => {
+      this.#assertMayCommit(unit);
+      this.#committing = unit;
+      return effectEntry(commitOf(this.#terms.section), 'done', this.#host.time.now());
+    };
+    try {
+      return await this.#journal.commit({ ...unit, onlyWithChanges, entry });
+    } finally {
+      if (this.#committing === unit) this.#committing = undefined;
+    }
+  }
+
+  #assertMayCommit(unit: object): void {
+    this.effects.assertOpen();
+    if (this.#hasCommitted || (this.#committing ?? unit) !== unit)
+      this.#refuse(
+        'A second commit was not made: this function may commit once, and starting a workflow counts as that.',
+      );
+    this.effects.assertCaughtUp(this.#terms.section, 'tried to commit');
+  }
+
+  #refuseIfCommitted(what: string): void {
+    if (this.#hasCommitted)
+      this.#refuse(`${what}: it comes after this function's commit, which must be its last effect.`);
+  }
+
+  #refuse(problem: string): never {
+    return this.effects.refuse(`${problem} ${this.#terms.waysOut}`);
+  }
+}

@@ -1,0 +1,20 @@
+// A key lasts for a day, and then for as long as any run that it has started is kept. Those runs' ids follow from the
+// key, so a request that took the key anew would find them, and take them for its own.
+
+const HAS_RUNS = `exists (select from breakwater.entry join breakwater.run as started on started.id = entry.awaits::uuid
+  where entry.run = run.id)`;
+
+/** Of a key whose day is over. Where it is parked, it waits for an operator. */
+export const IS_PAST_ITS_DAY = `kind = 'request' and expires_at <= now() and not parked and (lease is null or leased_until < now())`;
+
+/** The expiry of a key that is only kept for its runs. The clean-up makes it due again when it deletes one of them. */
+export const WITH_ITS_RUNS = `'infinity'`;
+
+/** SQL that deletes the keys which `selection` finds, or keeps them for their runs. It gives a row for each. */
+export function expireKeys(selection: string): string {
+  return `with due as materialized (select id, ${HAS_RUNS} as has_runs from breakwater.run where ${IS_PAST_ITS_DAY} ${selection} for update skip locked),
+    kept as (update breakwater.run set expires_at = ${WITH_ITS_RUNS} where id = any (array(select id from due where has_runs))),
+    deleted as (delete from breakwater.run where id = any (array(select id from due where not has_runs)) returning id),
+    entries as (delete from breakwater.entry where run = any (array(select id from deleted)))
+    select from due`;
+}

@@ -1,0 +1,88 @@
+import { v5 as uuidV5 } from 'uuid';
+import type { Transaction } from '../../database/transaction.ts';
+import { MAIN } from '../effects/effect-entry.ts';
+import type { Host } from '../host.ts';
+import { type Entry, readEntries } from '../runs/entry.ts';
+import { queueOf } from '../runs/queues.ts';
+import { type Run, RUN_COLUMNS, withDefaults } from '../runs/run.ts';
+import { type RunWrite, writeRuns } from '../runs/write-runs.ts';
+import { encodeLoosely } from '../stored-value.ts';
+import { type ConvertedJournal, convertJournal, type Format2Entry } from './format-2-journals.ts';
+
+const RUNS_PER_COMMIT = 200;
+
+/** Only the entries of format 2's unnamed work have this. */
+const IS_OLD = `entry.facts ? 'ordinal'`;
+
+/** Converts each journal in one commit with its run, so an upgrade that is cut short goes on where it was. */
+export async function convertFormat2({ background, time }: Host): Promise<void> {
+  for (let after = '00000000-0000-0000-0000-000000000000'; ;) {
+    const found = await background.query<{ run: string }>(
+      `select distinct run from breakwater.entry where run > $1 and ${IS_OLD} order by run limit ${RUNS_PER_COMMIT}`,
+      [after],
+    );
+    if (found.length === 0) return;
+    const ids = found.map(({ run }) => run);
+    await background.unitOfWork((tx) => convertRuns(tx, ids, time.now()));
+    after = ids.at(-1)!;
+  }
+}
+
+async function convertRuns(tx: Transaction, ids: readonly string[], now: number): Promise<void> {
+  // Reads are most of such a journal, and may hold rows and secrets that were never meant to be kept.
+  await tx.query(`delete from breakwater.entry where run = any ($1::uuid[]) and facts->>'kind' = 'read'`, [
+    ids,
+  ]);
+  const journals = await readEntries(tx, ids);
+  await tx.query(`delete from breakwater.entry where run = any ($1::uuid[]) and ${IS_OLD}`, [ids]);
+  const startedIds = [...journals.values()]
+    .flat()
+    .flatMap(({ kind, awaits }) => (kind === 'start' && awaits) || []);
+  const started = await tx.query<Pick<Run, 'id' | 'name'>>(
+    'select id, name from breakwater.run where id = any ($1::uuid[])',
+    [startedIds],
+  );
+  const workflows = new Map(started.map(({ id, name }) => [id, name]));
+
+  // Entries are only written under a lease. A run that has none gets one for the length of this transaction.
+  const lent = uuidV5('upgrade', uuidV5.URL);
+  const runs = await tx.query<Run & { lease: string }>(
+    `update breakwater.run set lease = coalesce(lease, $2) where id = any ($1::uuid[]) returning lease, ${RUN_COLUMNS}`,
+    [ids, lent],
+  );
+  const writes = runs.flatMap((run) => {
+    const stored = journals.get(run.id)!.filter((entry) => 'ordinal' in entry) as unknown as Format2Entry[];
+    return writesOf(run, convertJournal(run.kind, stored, workflows, now), now);
+  });
+  const { sql, parameters } = writeRuns(writes);
+  if (writes.length > 0) await tx.query(sql, parameters);
+  await tx.query('update breakwater.run set lease = null where id = any ($1::uuid[]) and lease = $2', [
+    ids,
+    lent,
+  ]);
+}
+
+function writesOf(
+  run: Run & { lease: string },
+  { entries, problem }: ConvertedJournal,
+  now: number,
+): RunWrite[] {
+  const { id, lease, kind, name, status } = run;
+  const write = { id, lease, entries: new Map<string, Entry>(entries.map((entry) => [entry.name, entry])) };
+  if (problem === undefined || status !== 'pending') return [write];
+  const release = { parked: true, problem };
+  if (kind !== 'schedule') return [{ ...write, release }];
+
+  // A schedule must go on, and forgets its journal with each tick. So the tick that was cut short becomes a dead letter.
+  const task = `${name}.tick`;
+  const letter = withDefaults({
+    id: uuidV5(MAIN, id),
+    kind: 'task',
+    name: task,
+    queue: queueOf('task', task),
+    input: encodeLoosely(undefined),
+    facts: { attempt: 1 },
+    createdAt: now,
+  });
+  return [write, { ...write, id: letter.id, create: letter, release }];
+}

@@ -1,0 +1,57 @@
+// An idempotency key is stored under a hash, so an upgrade can't move it to the name that it would get today. For the
+// day that such keys last, a request first looks for its key under the names of the earlier formats.
+import type { Host } from '../host.ts';
+import type { KeyedRequest, KeyFinder } from '../idempotency/idempotency-keys.ts';
+import { keyName, runIdOfKey } from '../idempotency/key-table.ts';
+
+/** Format 2 made a tenant of the caller's text and number fields, except for these. */
+const NO_TENANT = new Set('id sub scope scp exp iat nbf jti auth_time sid nonce'.split(' '));
+
+/** Undefined where no such key is left. */
+export async function findOlderKeys({
+  foreground: db,
+  runtime: { clock },
+}: Host): Promise<KeyFinder | undefined> {
+  // A repeat may give a key another day.
+  const [last] = await db.query<{ ms: number | null }>(
+    `select extract(epoch from max(expires_at) + interval '1 day' - now())::float8 * 1000 as ms from breakwater.run
+     where expires_at between now() and (select executed_at + interval '2 days' from breakwater.engine_migrations where name = 'durable-5')
+       and kind = 'request' and facts ? 'olderId'`,
+  );
+  if (last!.ms === null) return undefined;
+  const until = clock.now() + last!.ms;
+
+  /** Format 1 knew no tenants. Such a key becomes that of the first tenant who repeats its request. */
+  async function ofAnyTenant({
+    caller,
+    key,
+    tenant,
+    fingerprint,
+  }: KeyedRequest): Promise<string | undefined> {
+    const name = keyName(caller.id, key);
+    const adopted = await db.query(
+      `update breakwater.run set tenant = $2
+       where id = $1 and facts ? 'anyTenant' and expires_at > now() and (tenant = $2 or (tenant = '' and (input = $3 or facts ? 'part')))
+       returning 1`,
+      [runIdOfKey(name), tenant, fingerprint],
+    );
+    return adopted.length > 0 ? name : undefined;
+  }
+
+  async function ofCallersFields({ caller, key }: KeyedRequest): Promise<string | undefined> {
+    const own = Object.entries(caller).filter(
+      ([field, value]) => !NO_TENANT.has(field) && /^(string|number)$/.test(typeof value),
+    );
+    if (own.length === 0) return undefined;
+    const name = keyName(caller.id, key, keyName(...own.flat().map(String)).slice(0, 22));
+    const found = await db.query(`select from breakwater.run where id = $1 and expires_at > now()`, [
+      runIdOfKey(name),
+    ]);
+    return found.length > 0 ? name : undefined;
+  }
+
+  return async (request) => {
+    if (clock.now() > until) return undefined;
+    return request.tenant === '' ? ofCallersFields(request) : ofAnyTenant(request);
+  };
+}
