@@ -9,7 +9,7 @@ export interface HmacScheme {
   /** Holds the signature. */
   readonly header: string;
   /** Default hex. */
-  readonly encoding?: 'hex' | 'base64';
+  readonly encoding?: 'hex' | 'base64' | 'base64url';
   /** Default sha256. */
   readonly algorithm?: 'sha1' | 'sha256' | 'sha512';
   /** Before each signature, such as `sha256=`. */
@@ -60,13 +60,24 @@ export function secretVariable(webhook: string): string {
   return `${variablePrefix(webhook).replaceAll('.', '_')}_WEBHOOK_SECRET`;
 }
 
+/**
+ * The secrets in a variable, which has commas between them. Supabase shows a secret as `v1,whsec_…`, and puts `|`
+ * between several. Its `v1` names the kind of signature, and must not be taken for a secret.
+ */
+export function splitSecrets(text: string): string[] {
+  return text
+    .split(/(?:^|[,|])\s*v1,\s*(?=whsec_)|,/)
+    .map((secret) => secret.trim())
+    .filter(Boolean);
+}
+
 /** One that every scheme takes. */
 export function makeSecret({ key }: Pick<HmacScheme, 'key'> = {}): string {
   return key === 'hex' ? randomBytes(32).toString('hex') : `whsec_${randomBytes(24).toString('base64')}`;
 }
 
 /** Undefined for a secret that spells no key. */
-export function keyOf({ key = 'text' }: HmacScheme, secret: string): Buffer | undefined {
+export function keyOf({ key = 'text' }: Pick<HmacScheme, 'key'>, secret: string): Buffer | undefined {
   if (key === 'text') return Buffer.from(secret);
   const spelled = secret.replace(/^whsec_/, '');
   const isValid = key === 'hex' ? /^([0-9a-f]{2})+$/i.test(spelled) : /^[\w+/-]{2,}={0,2}$/.test(spelled);
@@ -82,6 +93,25 @@ function signatureOf(scheme: HmacScheme, key: Buffer, body: Buffer, id: string, 
     .update(before, 'latin1')
     .update(body)
     .digest();
+}
+
+/**
+ * Compares text, because Node's decoders skip whatever they can't read: decoded, a signature with junk in it would
+ * equal the right one. Senders differ in the case of hex, and in whether they pad base64url.
+ */
+function isSameSignature(
+  given: string,
+  right: Buffer,
+  encoding: NonNullable<HmacScheme['encoding']>,
+): boolean {
+  const text = right.toString(encoding);
+  const spellings = {
+    hex: [text, text.toUpperCase()],
+    base64: [text],
+    base64url: [text, text.padEnd(Math.ceil(text.length / 4) * 4, '=')],
+  }[encoding];
+  const bytes = Buffer.from(given);
+  return spellings.some((each) => each.length === bytes.length && timingSafeEqual(bytes, Buffer.from(each)));
 }
 
 export function signWebhook(
@@ -121,10 +151,10 @@ export function checkSignature(
   const id = idHeader && valueOf(idHeader);
   if ((place && !/^\d{1,15}$/.test(timestamp ?? '')) || (idHeader && !id)) return 'wrong';
 
-  const given = after(prefix).map((signature) => Buffer.from(signature, encoding));
+  const given = after(prefix);
   const isSignedWith = (key: Buffer): boolean => {
     const right = signatureOf(scheme, key, body, id ?? '', timestamp ?? '');
-    return given.some((signature) => signature.length === right.length && timingSafeEqual(signature, right));
+    return given.some((signature) => isSameSignature(signature, right, encoding));
   };
   if (given.length === 0 || !keys.some(isSignedWith)) return 'wrong';
   return place && Math.abs(Number(timestamp) * 1000 - window.nowMs) > window.ms ? 'stale' : 'valid';

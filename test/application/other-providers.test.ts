@@ -70,7 +70,7 @@ beforeAll(async () => {
   app = new TestApp(
     await startQuickApp({
       PAYMENTS_URL: urls.join(),
-      PAYMENTS_WEBHOOK_SECRET: `whsec_b2xk , ${SECRET}`,
+      PAYMENTS_WEBHOOK_SECRET: `whsec_${'b2xk'.repeat(8)} , ${SECRET}`,
       PAYMENTS_BREAKER_OPEN_MS: '1',
       SHUTDOWN_DELAY_MS: '0',
     }),

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { StartupError } from '../../core/startup-error.ts';
-import { secretVariable } from '../../core/webhook-signatures.ts';
+import { secretVariable, splitSecrets } from '../../core/webhook-signatures.ts';
 import { stopRequest } from '../stop-request.ts';
 
 type FirstPorts = ReadonlyMap<string, number>;
@@ -53,7 +53,7 @@ async function serveStandIns(firstPorts: FirstPorts, { host, webhooksTo = [] }: 
     throw new StartupError(`--webhooks-to takes URLs such as http://127.0.0.1:4000, unlike ${badUrl}.`);
   const hooks = standIns.map(({ name, webhook }) => webhook?.name ?? name);
   const secrets = Object.fromEntries(
-    hooks.map((name) => [name, process.env[secretVariable(name)]?.split(',')[0]?.trim() || undefined]),
+    hooks.map((name) => [name, splitSecrets(process.env[secretVariable(name)] ?? '')[0]]),
   );
 
   const stopped = stopRequest();
