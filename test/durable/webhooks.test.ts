@@ -95,18 +95,18 @@ const senders: Record<
   stripe: (key, payload, at) => ({
     'stripe-signature': `${Stripe.webhooks.generateTestHeaderString({ payload, secret: key, timestamp: Math.floor(at / 1000) })},v1=00`,
   }),
-  github: async (key, body) => ({
+  github: async (key, body, _, id) => ({
     'x-hub-signature-256': await signAsGitHub(key, body),
     'x-github-event': 'push',
-    'x-github-delivery': crypto.randomUUID(),
+    'x-github-delivery': id,
   }),
-  async shopify(key, rawBody) {
+  async shopify(key, rawBody, _, id) {
     const headers = {
       ...ours('shopify', key, rawBody, 0),
       'x-shopify-topic': 'orders/paid',
       'x-shopify-shop-domain': 'shop.example',
       'x-shopify-api-version': '2026-01',
-      'x-shopify-webhook-id': crypto.randomUUID(),
+      'x-shopify-webhook-id': id,
     };
     const { webhooks } = shopifyApi({
       apiKey: 'key',

@@ -2,13 +2,17 @@ import { UsageError } from '../../core/usage-error.ts';
 import type { WebhookHeaders } from '../../core/webhook-signatures.ts';
 import { digest } from '../digest.ts';
 import { encodeLoosely } from '../stored-value.ts';
-import type { Webhook } from './webhook.ts';
+import type { Webhook, WebhookRequest } from './webhook.ts';
 
 export type UsualId = (event: unknown, index: number) => string | undefined;
 
 /** Events that shared an empty id, or '[object Object]', would all be dropped as repeats of the first. */
-export function ownId({ name, options }: Webhook, event: unknown): string | undefined {
-  const id = (options.id?.(event) ?? '') as string | number | bigint | object;
+export function ownId(
+  { name, options }: Webhook,
+  event: unknown,
+  headers: WebhookHeaders,
+): string | undefined {
+  const id = (options.id?.(event, headers) ?? '') as string | number | bigint | object;
   if (typeof id === 'object')
     throw new UsageError(`The id of webhook '${name}' must return text, but returned an object.`);
   return String(id) || undefined;
@@ -18,11 +22,16 @@ export function ownId({ name, options }: Webhook, event: unknown): string | unde
 export function usualIds(
   { options, scheme, habits }: Webhook,
   body: unknown,
-  headers: WebhookHeaders,
+  { headers, body: bytes }: WebhookRequest,
 ): UsualId {
   // Dropping a hint's repeats would let anyone silence the real one by sending it first.
   if (options.verify === 'unverified') return () => undefined;
   if (scheme?.idHeader) return (_, index) => `${headers[scheme.idHeader!.toLowerCase()]} ${index}`;
+  const delivery = habits.deliveryHeader && headers[habits.deliveryHeader];
+  // The prefix keeps this unsigned header from posing as an id that the application's `id` gives to another event.
+  if (delivery) return (_, index) => `delivery ${delivery} ${index}`;
+  // All empty bodies are alike, so their content can't show that one of them is a repeat.
+  if (bytes.length === 0) return () => undefined;
   const byContent = (value: unknown): string =>
     digest(encodeLoosely([value, habits.kindHeaders?.map((name) => headers[name])]));
   // An unknown sender may repeat an event in another batch.

@@ -4,30 +4,49 @@ import type { WebhookHeaders } from '../../core/webhook-signatures.ts';
 export interface Habits {
   /** The event's own field for its id. */
   readonly idField?: string;
-  /**
-   * Say what kind of event it is. These senders' delivery ids are outside the signature, so a replay could bring a new
-   * one: their events are known by their content, and by these.
-   */
+  /** The header that the sender documents for finding repeats, where its signature doesn't cover that header. */
+  readonly deliveryHeader?: string;
+  /** The headers that say what kind of event it is. */
   readonly kindHeaders?: readonly string[];
   /** The field of a form that holds the JSON. */
   readonly formField?: string;
+  /** The default limit on a body, for a sender that is known to send large ones. */
+  readonly bodyBytes?: number;
   /** Gives the headers the names that the scheme has for them. */
   readonly rename?: (headers: WebhookHeaders) => WebhookHeaders;
   readonly handshake?: (body: unknown) => string | undefined;
 }
+
+const MIB = 1024 * 1024;
 
 export const HABITS: Readonly<Record<string, Habits>> = {
   'standard-webhooks': {
     rename: (headers) => ({
       'webhook-id': headers['svix-id'],
       'webhook-timestamp': headers['svix-timestamp'],
-      'webhook-signature': headers['svix-signature'],
       ...headers,
+      // Supabase puts a comma as well as a space between its signatures.
+      'webhook-signature': (headers['webhook-signature'] ?? headers['svix-signature'])?.replaceAll(', ', ' '),
     }),
   },
   stripe: { idField: 'id' },
-  github: { kindHeaders: ['x-github-event'], formField: 'payload' },
-  shopify: { kindHeaders: ['x-shopify-topic', 'x-shopify-shop-domain'] },
+  github: {
+    deliveryHeader: 'x-github-delivery',
+    kindHeaders: ['x-github-event'],
+    formField: 'payload',
+    bodyBytes: 25 * MIB,
+  },
+  shopify: {
+    // X-Shopify-Event-Id would not do: all the deliveries that one action causes share it.
+    deliveryHeader: 'x-shopify-webhook-id',
+    kindHeaders: ['x-shopify-topic', 'x-shopify-shop-domain'],
+    bodyBytes: 10 * MIB,
+    // Shopify's newer deliveries have the same headers without the `X-`, and its own library prefers those.
+    rename(headers) {
+      const newer = Object.entries(headers).filter(([name]) => name.startsWith('shopify-'));
+      return { ...headers, ...Object.fromEntries(newer.map(([name, value]) => [`x-${name}`, value])) };
+    },
+  },
   slack: {
     idField: 'event_id',
     formField: 'payload',

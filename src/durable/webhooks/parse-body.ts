@@ -18,8 +18,9 @@ export function inflate(request: WebhookRequest, maxBytes: number): WebhookReque
   }
 }
 
-/** JSON or a form, and for XML its text. Throws for anything else. */
+/** JSON or a form, and for XML its text. An empty body is an object with no fields. Throws for anything else. */
 export function parseBody({ headers, body }: WebhookRequest, formField: string | undefined): unknown {
+  if (body.length === 0) return {};
   const type = headers['content-type'] ?? '';
   const decoder = new TextDecoder(/charset="?([\w-]+)/i.exec(type)?.[1], { fatal: true });
   const text = decoder.decode(body);

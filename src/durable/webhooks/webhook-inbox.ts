@@ -6,7 +6,7 @@ import type { Host } from '../host.ts';
 import { digest } from '../digest.ts';
 import { newRunId, type Run, withDefaults } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
-import { encodeInput } from '../stored-value.ts';
+import { encode } from '../stored-value.ts';
 import type { TaskFacts } from '../tasks/task-runs.ts';
 import { queueOf } from '../runs/queues.ts';
 import { ownId, type UsualId, usualIds } from './event-ids.ts';
@@ -63,20 +63,21 @@ export class WebhookInbox {
     this.#keys = scheme ? secrets.map((secret) => keyOf(scheme, secret)!) : [];
   }
 
-  /** Never rejects. */
-  async receive(request: WebhookRequest): Promise<WebhookAnswer> {
+  /** Never rejects. `reserve` is asked for the memory that an inflated body takes, and says whether there is room. */
+  async receive(request: WebhookRequest, reserve: (bytes: number) => boolean): Promise<WebhookAnswer> {
     try {
-      return await this.#receive(request);
+      return await this.#receive(request, reserve);
     } catch (error) {
       return this.#refuse(isTransient(error) ? 'unavailable' : 'failed', error);
     }
   }
 
-  async #receive(arrived: WebhookRequest): Promise<WebhookAnswer> {
-    const { options, habits, bodyBytes } = this.webhook;
+  async #receive(arrived: WebhookRequest, reserve: (bytes: number) => boolean): Promise<WebhookAnswer> {
+    const { options, habits, inflatedBytes } = this.webhook;
     const raw = { ...arrived, headers: habits.rename?.(arrived.headers) ?? arrived.headers };
-    const request = inflate(raw, bodyBytes);
+    const request = inflate(raw, inflatedBytes);
     if (!request) return this.#refuse('tooLarge');
+    if (request !== raw && !reserve(request.body.length)) return this.#refuse('unavailable');
     const isPost = request.method === 'POST';
     let checked: Check = isPost ? await this.#verify(raw) : { signature: 'wrong' };
     // Some senders sign what they send, and others what they compress.
@@ -96,7 +97,7 @@ export class WebhookInbox {
     if (body === undefined) return this.#refuse('unreadable');
 
     const runs: Run[] = [];
-    const usualId = usualIds(this.webhook, body, request.headers);
+    const usualId = usualIds(this.webhook, body, request);
     for (const event of options.events?.(body as never, request.headers) ?? [body]) {
       if (options.verify === 'unverified' && runs.length === MOST_UNVERIFIED_EVENTS)
         return this.#refuse('tooLarge');
@@ -151,7 +152,7 @@ export class WebhookInbox {
       event,
       headers: Object.fromEntries(names.map((each) => [each, all[each]])),
     };
-    const id = (checked && ownId(this.webhook, checked.value)) ?? usualId(event, index);
+    const id = (checked && ownId(this.webhook, checked.value, all)) ?? usualId(event, index);
     const key = checked && options.key?.(checked.value);
     const made = newRunId(time.now());
     return withDefaults({
@@ -159,7 +160,8 @@ export class WebhookInbox {
       kind: 'task',
       name: task.name,
       queue: queueOf('task', task.name),
-      input: encodeInput(stored, `An event of webhook '${name}'`),
+      // The webhook's own limits on size and depth hold here. A task's limit is below what GitHub sends.
+      input: encode(stored, `An event of webhook '${name}'`),
       // A microsecond apart, which keeps the order of a batch.
       createdAt: made.createdAt + index / 1000,
       facts: {
@@ -189,7 +191,7 @@ export class WebhookInbox {
 
 function bodyOf(request: WebhookRequest, formField: string | undefined): unknown {
   try {
-    return request.body.length > 0 ? parseBody(request, formField) : undefined;
+    return parseBody(request, formField);
   } catch {
     return undefined;
   }

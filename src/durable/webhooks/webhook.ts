@@ -13,6 +13,8 @@ import { positiveInteger } from '../option-checks.ts';
 import { Task, type TaskContext, type TaskOptions } from '../tasks/task.ts';
 import { type Habits, HABITS } from './habits.ts';
 
+const USUAL_BODY_BYTES = 1_000_000;
+
 export interface WebhookRequest {
   readonly method: string;
   readonly query: Readonly<Record<string, string>>;
@@ -50,8 +52,8 @@ export interface WebhookOptions<Event> extends Partial<
   readonly event?: Schema<unknown, Event>;
   /** The events in a parsed body: several for a batch, and none for a kind that is of no interest. Default: the body. */
   events?(body: never, headers: WebhookHeaders): readonly unknown[];
-  /** A repeat of an id is dropped. Default: the sender's own, or else a hash of the event. */
-  id?(event: NoInfer<Event>): string;
+  /** A repeat of an id is dropped. Default: the sender's own, or else a hash of the event. It gets all the headers. */
+  id?(event: NoInfer<Event>, headers: WebhookHeaders): string | undefined;
   /** How long ids are remembered. Default 35 days. */
   readonly remember?: Duration;
   /** Events with one key are handled one at a time, in the order of their arrival. */
@@ -62,7 +64,7 @@ export interface WebhookOptions<Event> extends Partial<
   handshake?(request: Handshake): string | object | undefined | Promise<string | object | undefined>;
   /** The body of the 200, for a sender that expects one. */
   readonly answer?: string;
-  /** Default 1 MB. */
+  /** Default 25 MiB for GitHub, 10 MiB for Shopify, and 1 MB for other senders and for a compressed body's content. */
   readonly bodyBytes?: number;
   run(event: NoInfer<Event>, context: WebhookContext): unknown;
   /** Runs before the dead letter of an event that `event` has accepted. */
@@ -83,6 +85,8 @@ export class Webhook<Event = unknown> extends Definition {
   readonly windowMs: number;
   readonly rememberMs: number;
   readonly bodyBytes: number;
+  /** The limit on what a compressed body holds. */
+  readonly inflatedBytes: number;
   /** Handles its events. */
   readonly task: Task<StoredEvent>;
 
@@ -94,7 +98,12 @@ export class Webhook<Event = unknown> extends Definition {
     this.habits = (typeof verify === 'string' && HABITS[verify]) || {};
     this.windowMs = milliseconds(options.window ?? '5m', `The window of webhook '${name}'`);
     this.rememberMs = milliseconds(options.remember ?? '35d', `The remember of webhook '${name}'`);
-    this.bodyBytes = positiveInteger(options.bodyBytes ?? 1_000_000, `The bodyBytes of webhook '${name}'`);
+    this.bodyBytes = positiveInteger(
+      options.bodyBytes ?? this.habits.bodyBytes ?? USUAL_BODY_BYTES,
+      `The bodyBytes of webhook '${name}'`,
+    );
+    // A body is inflated before it is verified, so a sender's larger default would let a stranger's few bytes cost much.
+    this.inflatedBytes = options.bodyBytes ?? USUAL_BODY_BYTES;
     this.task = new Task(`webhook.${name}`, {
       retry,
       concurrency,

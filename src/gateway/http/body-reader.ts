@@ -2,24 +2,33 @@ import type { IncomingMessage } from 'node:http';
 import { type Limits, pastLimit } from '../limits/limits.ts';
 import { badRequest, overloaded, type Refusal } from '../refusal.ts';
 
-/** How many bodies of the largest size may be arriving at once. */
+/** All bodies together may take as much as this many of the largest size, up to `MOST_HELD_BYTES`. */
 const LARGEST_BODIES_HELD = 32;
+const MOST_HELD_BYTES = 128 * 1024 * 1024;
 /** Smaller bodies are never turned away for the sake of large ones; the number of requests bounds them. */
 const SMALL_BODY_BYTES = 16 * 1024;
 /** Past this many bodies that are still arriving, the slowest is given up. */
 const MOST_ARRIVING = 2_500;
 
+interface Arriving {
+  size: number;
+  readonly end: (refusal?: Refusal) => void;
+}
+
 /** Reads bodies within a limit for each and one for all together. The rest of a refused one is dropped unread. */
 export class BodyReader {
   readonly #limit: number;
   readonly #limitName: keyof Limits;
+  readonly #mostHeld: number;
   /** Oldest first. */
-  readonly #arriving = new Set<(refusal?: Refusal) => void>();
+  readonly #arriving = new Set<Arriving>();
   #held = 0;
 
   constructor(limit: number, limitName: keyof Limits = 'bodyBytes') {
     this.#limitName = limitName;
     this.#limit = limit;
+    // However high the limit is set, one body must fit together with its inflated copy.
+    this.#mostHeld = Math.max(Math.min(limit * LARGEST_BODIES_HELD, MOST_HELD_BYTES), 2 * limit);
   }
 
   read(request: IncomingMessage): Buffer | Promise<Buffer> {
@@ -28,32 +37,58 @@ export class BodyReader {
     return arrived ? ((request.read() as Buffer | null) ?? Buffer.alloc(0)) : this.#receive(request);
   }
 
+  /** Counts a body that stays in memory after it was read, until `release`. False if there is no room for it. */
+  reserve(bytes: number): boolean {
+    if (!this.#makeRoom(bytes, bytes)) return false;
+    this.#held += bytes;
+    return true;
+  }
+
+  release(bytes: number): void {
+    this.#held -= bytes;
+  }
+
   #receive(request: IncomingMessage): Promise<Buffer> {
     return new Promise((resolve, reject) => {
       if (Number(request.headers['content-length']) > this.#limit) throw this.#tooLarge();
       let chunks: Buffer[] | undefined = [];
-      let size = 0;
       const end = (refusal?: Refusal): void => {
         if (!chunks) return;
         if (refusal) reject(refusal);
         else resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks));
-        this.#held -= size;
-        this.#arriving.delete(end);
+        this.release(body.size);
+        this.#arriving.delete(body);
         chunks = undefined;
       };
-      if (this.#arriving.size >= MOST_ARRIVING) this.#arriving.values().next().value!(overloaded());
-      this.#arriving.add(end);
+      const body: Arriving = { size: 0, end };
+      if (this.#arriving.size >= MOST_ARRIVING) this.#arriving.values().next().value!.end(overloaded());
+      this.#arriving.add(body);
       request.on('data', (chunk: Buffer) => {
         if (!chunks) return;
+        const size = body.size + chunk.length;
+        if (size > this.#limit) return end(this.#tooLarge());
+        if (!this.#makeRoom(chunk.length, size)) return end(overloaded());
         chunks.push(chunk);
-        size += chunk.length;
+        body.size = size;
         this.#held += chunk.length;
-        if (size > this.#limit) end(this.#tooLarge());
-        else if (size > SMALL_BODY_BYTES && this.#held > this.#limit * LARGEST_BODIES_HELD) end(overloaded());
       });
       request.on('end', end);
       request.on('error', () => end(badRequest('The body ended early.')));
     });
+  }
+
+  /**
+   * Finds room for `more` bytes of a body that then has `size`. Larger bodies that are still arriving are given up
+   * for it, so that a few which never end can't keep the ordinary ones out.
+   */
+  #makeRoom(more: number, size: number): boolean {
+    while (size > SMALL_BODY_BYTES && this.#held + more > this.#mostHeld) {
+      let largest: Arriving | undefined;
+      for (const body of this.#arriving) if (body.size > (largest?.size ?? size)) largest = body;
+      if (!largest) return false;
+      largest.end(overloaded());
+    }
+    return true;
   }
 
   #tooLarge(): Refusal {

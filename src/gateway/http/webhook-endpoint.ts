@@ -4,7 +4,7 @@ import { stringifyJson } from '../../core/exact-json.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { createScope, runInScope } from '../../core/scope.ts';
 import type { WebhookAnswer, WebhookInbox } from '../../durable/webhooks/webhook-inbox.ts';
-import type { Refusal } from '../refusal.ts';
+import { overloaded, type Refusal } from '../refusal.ts';
 import { send } from './answer.ts';
 import { BodyReader } from './body-reader.ts';
 
@@ -51,19 +51,28 @@ export class WebhookEndpoint {
     reply(response, { status: 503, body: 'The server is overloaded. Send it again.' });
   }
 
+  /** A body counts against the limit on memory until it is answered, as it may wait long for the database. */
   async #answer(request: IncomingMessage, search: string): Promise<WebhookAnswer> {
-    let body: Buffer;
+    let reserved = 0;
+    const reserve = (bytes: number): boolean => {
+      const hasRoom = this.#bodies.reserve(bytes);
+      if (hasRoom) reserved += bytes;
+      return hasRoom;
+    };
     try {
-      body = await this.#bodies.read(request);
+      const body = await this.#bodies.read(request);
+      if (!reserve(body.length)) throw overloaded();
+      const headers = request.headers as Record<string, string | undefined>;
+      const query = Object.fromEntries(new URLSearchParams(search));
+      return await this.#inbox.receive({ method: request.method!, query, headers, body }, reserve);
     } catch (error) {
       const { status, message } = error as Refusal;
       const outcome = status === 413 ? 'tooLarge' : status === 503 ? 'unavailable' : 'unreadable';
       this.#runtime.events.emit('webhook.received', { webhook: this.#inbox.webhook.name, outcome, count: 1 });
       return { status, body: message };
+    } finally {
+      this.#bodies.release(reserved);
     }
-    const headers = request.headers as Record<string, string | undefined>;
-    const query = Object.fromEntries(new URLSearchParams(search));
-    return this.#inbox.receive({ method: request.method!, query, headers, body });
   }
 }
 
