@@ -57,6 +57,16 @@ groups:
         annotations:
           summary: 'Over a tenth of the attempts at {{ $labels.upstream }} fail.'
 
+      - alert: UpstreamDenyingAccess
+        expr: |
+          sum by (job, upstream, provider, operation, denial) (rate(breakwater_upstream_denials_total[5m]))
+            / ignoring (denial) group_left
+          sum by (job, upstream, provider, operation) (rate(breakwater_upstream_attempts_total[5m])) > 0.5
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: 'Most calls of {{ $labels.upstream }}.{{ $labels.operation }} at {{ $labels.provider }} are {{ $labels.denial }}. Check the credentials.'
+
       - alert: UpstreamLimitReached
         expr: sum by (job, upstream) (rate(breakwater_upstream_rejections_total{by=~"bulkhead|rate"}[5m])) > 0
         for: 10m

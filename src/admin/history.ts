@@ -65,14 +65,12 @@ export class History {
         outcome === 'turnedAway' ? undefined : durationMs,
       ),
     );
-    events.on('upstream.attempt', ({ upstream, provider, outcome, durationMs, problem = 'it failed' }) => {
-      if (outcome === 'cancelled')
-        return this.recordOf(upstream, provider).abandoned(clock.now(), durationMs);
-      this.recordOf(upstream, provider).attempted(
-        clock.now(),
-        durationMs,
-        isFailure(outcome) ? problem : undefined,
-      );
+    events.on('upstream.attempt', (attempt) => {
+      const { upstream, provider, operation, outcome, durationMs, problem = 'it failed', denial } = attempt;
+      const record = this.recordOf(upstream, provider);
+      if (outcome === 'cancelled') return record.abandoned(clock.now(), durationMs);
+      record.attempted(clock.now(), durationMs, isFailure(outcome) ? problem : undefined, denial);
+      if (!isFailure(outcome)) record.answered(clock.now(), operation, denial);
     });
     events.on('upstream.crowded', ({ upstream }) => {
       const { calls, crowded } = this.#of(upstream);

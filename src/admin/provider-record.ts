@@ -1,4 +1,4 @@
-import type { BreakerState } from '../core/events/upstream-events.ts';
+import type { BreakerState, Denial } from '../core/events/upstream-events.ts';
 import { duration } from './wording.ts';
 
 const ATTEMPTS_KEPT = 100;
@@ -27,10 +27,12 @@ export class ProviderRecord {
   readonly crowded: { readonly at: number };
   /** The attempts since its last outcome that were cancelled, such as by a quicker hedge, and when the first and last were. */
   unanswered: { readonly count: number; readonly since: number; readonly at: number } | undefined;
-  lastFailure: Moment | undefined;
+  lastFailure: (Moment & { readonly denial: Denial | undefined }) | undefined;
   lastSlow: Moment | undefined;
   readonly #times = new Float64Array(ATTEMPTS_KEPT).fill(-Infinity);
   readonly #failed = new Uint8Array(ATTEMPTS_KEPT);
+  /** For each operation whose latest answers were 403s: how many in a row, and when the last came. */
+  readonly #forbidden = new Map<string, { readonly count: number; readonly at: number }>();
   #attempts = 0;
   #tripped = false;
 
@@ -39,7 +41,7 @@ export class ProviderRecord {
   }
 
   /** `problem` is set for a failure. */
-  attempted(at: number, durationMs: number, problem: string | undefined): void {
+  attempted(at: number, durationMs: number, problem: string | undefined, denial: Denial | undefined): void {
     const slot = this.#attempts++ % ATTEMPTS_KEPT;
     this.unanswered = undefined;
     this.#times[slot] = at;
@@ -47,7 +49,7 @@ export class ProviderRecord {
     if (problem !== undefined) {
       this.failuresInRow += 1;
       this.answersInRow = 0;
-      this.lastFailure = { at, problem };
+      this.lastFailure = { at, problem, denial };
       return;
     }
     if (this.failuresInRow >= OUTAGE_FAILURES) this.recoveredAt = at;
@@ -56,6 +58,21 @@ export class ProviderRecord {
     this.failuresInRow = 0;
     this.answersInRow += 1;
     this.lastAnswerAt = at;
+  }
+
+  /** Counted for each operation, because a key that may read but not write gets good answers in between. */
+  answered(at: number, operation: string, denial: Denial | undefined): void {
+    if (denial !== 'forbidden') return void this.#forbidden.delete(operation);
+    this.#forbidden.set(operation, { count: (this.#forbidden.get(operation)?.count ?? 0) + 1, at });
+  }
+
+  /** A run of 403s. It is forgotten once the provider has gone on answering other calls for a minute. */
+  forbiddenRun(): Moment | undefined {
+    for (const [operation, { count, at }] of this.#forbidden) {
+      if (count >= OUTAGE_FAILURES && this.lastAnswerAt - at < REMEMBERED_MS)
+        return { at, problem: `the last ${count} calls of ${operation} were forbidden (403)` };
+    }
+    return undefined;
   }
 
   /** Its caller left. Where all do, nothing else would show that the provider hangs. */

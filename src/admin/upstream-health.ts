@@ -16,7 +16,15 @@ const LAST_ANSWER_MS = 120_000;
 const CONDITIONS = {
   'cut off': ['bad', 'An operator forced its breaker open, so calls fail at once.'],
   down: ['bad', 'Its breaker is open: calls fail at once, until probes find it well.'],
+  'rejecting our credentials': [
+    'bad',
+    'It does nothing that we ask, and workflows wait. Renew the credentials.',
+  ],
   failing: ['warn', 'Calls that are safe to repeat are retried, within the budget.'],
+  'denying access': [
+    'warn',
+    'These calls are refused, not retried. Check what the credentials are allowed to do.',
+  ],
   'at its limit': ['warn', 'Calls wait briefly for a slot, and are then turned away.'],
   slow: ['warn', 'Its bulkhead keeps it from holding up anything else.'],
   'perhaps recovering': ['warn', 'Its breaker is half-open, and the next calls will test it.'],
@@ -96,12 +104,14 @@ export function healthOf(
 }
 
 function isAnswering(label: Condition): boolean {
-  return label === 'healthy' || label === 'recovering' || label === 'slow' || label === 'at its limit';
+  return ['healthy', 'recovering', 'slow', 'at its limit', 'denying access'].includes(label);
 }
 
 function conditionOf({ breaker, bulkhead }: ProviderStatus, record: ProviderRecord, now: number): Condition {
   const { failuresInRow, answersInRow, lastAnswerAt, lastSlow } = record;
-  if (breaker.state === 'open') return breaker.mode === 'open' ? 'cut off' : 'down';
+  if (breaker.mode === 'open') return 'cut off';
+  if (failuresInRow > 0 && record.lastFailure?.denial === 'unauthorized') return 'rejecting our credentials';
+  if (breaker.state === 'open') return 'down';
   if (breaker.state === 'half-open') return answersInRow > 0 ? 'recovering' : 'perhaps recovering';
 
   const { count, share } = record.failures(now);
@@ -111,6 +121,7 @@ function conditionOf({ breaker, bulkhead }: ProviderStatus, record: ProviderReco
   // It is over once the answers in a row are too many to be luck.
   const failsOften = count > 1 && share > FAILING_SHARE && answersInRow * shareBefore < 3;
   if (keepsFailing || failsOften) return 'failing';
+  if (record.forbiddenRun()) return 'denying access';
   if (bulkhead.waiting > 0 || now - Math.max(record.lastBusyAt, record.crowded.at) < BUSY_MS)
     return 'at its limit';
   if (
@@ -146,6 +157,7 @@ function backupCondition(
   const seenAt = Math.max(
     record.lastFailure?.at ?? -Infinity,
     label === 'slow' ? record.lastSlow!.at : -Infinity,
+    record.forbiddenRun()?.at ?? -Infinity,
   );
   const isNews = label !== 'recovering' && seenAt > servedSince && now - seenAt < BACKUP_FAILURE_MS;
   return isNews ? label : 'on standby';
@@ -159,7 +171,8 @@ function causeOf(
 ): Moment | undefined {
   const { lastFailure, lastSlow: slow, lastAnswerAt, lastBusyAt, crowded } = record;
   if (label === 'healthy' || label === 'cut off') return undefined;
-  if (label === 'failing') return lastFailure;
+  if (label === 'failing' || label === 'rejecting our credentials') return lastFailure;
+  if (label === 'denying access') return record.forbiddenRun();
   if (label === 'slow') return slow && now - slow.at < SLOW_MS ? slow : (silenceOf(record, now) ?? slow);
   if (label === 'at its limit') {
     if (slow && slow.at >= lastAnswerAt && now - slow.at < SLOW_MS) return slow;
@@ -186,7 +199,13 @@ function overallOf(providers: readonly ProviderHealth[]): Omit<UpstreamHealth, '
   if (!serving) {
     const withLabel = (label: Condition): ProviderHealth | undefined =>
       providers.find((each) => each.label === label);
-    return asOne(withLabel('failing') ?? withLabel('perhaps recovering') ?? withLabel('down') ?? first);
+    return asOne(
+      withLabel('rejecting our credentials') ??
+        withLabel('failing') ??
+        withLabel('perhaps recovering') ??
+        withLabel('down') ??
+        first,
+    );
   }
   if (serving !== first) {
     // A failing provider's write of unknown outcome never moves on, so only its open breaker sends all calls elsewhere.

@@ -18,7 +18,7 @@ const codeByStatus: Readonly<Record<number, ErrorCode>> = {
 };
 
 function codeOf({ status = 0, reason }: Refusal): ErrorCode {
-  // An unexpected refusal, such as a 401 for the gateway's own credentials, is nothing that a client can mend.
+  // An unexpected refusal, such as a 403 for the gateway's own credentials, is nothing that a client can mend.
   return codeByStatus[status] ?? (reason === 'other' ? 'UPSTREAM_UNAVAILABLE' : 'BAD_USER_INPUT');
 }
 

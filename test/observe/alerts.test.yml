@@ -36,6 +36,26 @@ tests:
             exp_annotations:
               summary: Calls to payments at main are being refused.
 
+  - name: an operation that is mostly forbidden alerts, and a few 403s do not
+    interval: 1m
+    input_series:
+      - series: breakwater_upstream_attempts_total{upstream="payments",provider="main",operation="charge",outcome="refused"}
+        values: 0+10x10
+      - series: breakwater_upstream_denials_total{upstream="payments",provider="main",operation="charge",denial="forbidden"}
+        values: 0+10x10
+      - series: breakwater_upstream_attempts_total{upstream="payments",provider="main",operation="find",outcome="done"}
+        values: 0+60x10
+      - series: breakwater_upstream_denials_total{upstream="payments",provider="main",operation="find",denial="forbidden"}
+        values: 0+1x10
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: UpstreamDenyingAccess
+        exp_alerts:
+          - exp_labels:
+              { severity: critical, upstream: payments, provider: main, operation: charge, denial: forbidden }
+            exp_annotations:
+              summary: Most calls of payments.charge at main are forbidden. Check the credentials.
+
   - name: refusals such as a declined card are not failures
     interval: 1m
     input_series:

@@ -136,7 +136,8 @@ test("the manual's Stripe sample never denies a charge that may have been made",
   expect(endings).toEqual([
     ...times(2, () => 'unknown'),
     'done',
-    ...times(2, () => 'refused'),
+    expect.stringContaining('credentials'),
+    'refused',
     expect.stringContaining('the function failed'),
   ]);
 });

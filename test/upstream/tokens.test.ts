@@ -32,7 +32,9 @@ test.each([1, 200])(
       (token) => accepting && Number(token.slice(1)) > seenUpTo,
     );
     for (let done = 0; done < 200; done += atOnce) {
-      expect(await Promise.all(times(atOnce, get))).toMatchObject(times(atOnce, () => ({ status: 401 })));
+      expect(await Promise.all(times(atOnce, get))).toMatchObject(
+        times(atOnce, () => ({ reason: 'failed' })),
+      );
     }
     expect(fetches()).toBeLessThanOrEqual(4);
     [accepting, seenUpTo] = [true, fetches()];
@@ -44,7 +46,7 @@ test.each([1, 200])(
 test('a path that always gets 401 costs one token in 2 s, and other paths nothing', async () => {
   const { get, fetches, clock } = await stage(granting, (_, path) => path === '/1');
   for (let round = 0; round < 50; round++) {
-    expect([await get(0), await get(1)]).toMatchObject([{ status: 401 }, `t${fetches()}`]);
+    expect([await get(0), await get(1)]).toMatchObject([{ reason: 'failed' }, `t${fetches()}`]);
     await clock.advance(200);
   }
   expect(fetches()).toBe(8);

@@ -107,6 +107,7 @@ test('an OAuth2 token is kept, and renewed once for all after a 401 and before i
   );
   const secured = upstream('api', {
     auth: oauth2({ tokenUrl: issuer.url, clientId: 'id', clientSecret: 's' }),
+    retry: { retries: 0 },
     operations,
   });
   const { run, clock } = start(secured, url);
@@ -118,7 +119,7 @@ test('an OAuth2 token is kept, and renewed once for all after a 401 and before i
   valid = 'Bearer t2';
   expect(await round()).toEqual(['done', 2]);
   await clock.advance(55_000);
-  expect(await run(() => secured.put())).toMatchObject({ kind: 'refused', status: 401 });
+  await expect(run(() => secured.put())).rejects.toMatchObject({ reason: 'failed' });
   expect(issuer.seen).toHaveLength(4);
 });
 

@@ -6,6 +6,9 @@ export type BreakerMode = 'automatic' | 'open' | 'closed';
 export type AttemptOutcome =
   'done' | 'refused' | 'notSent' | 'nothingDone' | 'inProgress' | 'unknown' | 'cancelled';
 
+/** A provider's 401 or 403 to the gateway's own credentials, which the operation doesn't declare as a refusal. */
+export type Denial = 'unauthorized' | 'forbidden';
+
 /** A 4xx, such as a declined card, comes from an upstream that is working. */
 export function isFailure(outcome: AttemptOutcome): boolean {
   return outcome === 'notSent' || outcome === 'nothingDone' || outcome === 'unknown';
@@ -29,7 +32,10 @@ export interface UpstreamEvents {
     status: number | undefined;
     /** What went wrong, in a few words that hold no URL and no body. */
     problem: string | undefined;
+    denial?: Denial;
   };
+  /** Follows an attempt that has a `denial`, for listeners that don't need to see every attempt. */
+  'upstream.denied': AtProvider & { denial: Denial };
   'upstream.timeout': OfOperation & { kind: TimeoutKind };
   'upstream.retry': AtProvider & { retry: number; delayMs: number };
   'upstream.budgetRefused': AtProvider;

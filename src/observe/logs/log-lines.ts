@@ -49,6 +49,10 @@ export const notableLines: LogLines = {
     // Each failed probe opens it again.
     return { ...line, conditionOf: `${upstream} ${provider}` };
   },
+  'upstream.denied': ({ upstream, provider, denial }) =>
+    denial === 'unauthorized'
+      ? error(`${upstream} rejects the gateway's credentials (401)`, `${upstream} ${provider} ${denial}`)
+      : warn(`${upstream} forbids a call of the gateway's (403)`, `${upstream} ${provider} ${denial}`),
   'upstream.outcomeUnknown': ({ upstream }) =>
     warn(`A write to ${upstream} has an unknown outcome`, upstream),
   'upstream.crowded': ({ upstream }) => warn(`Too many calls wait for ${upstream}`, upstream),

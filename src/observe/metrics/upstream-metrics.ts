@@ -21,6 +21,15 @@ export function measureUpstreams(events: Events, make: Instruments, upstreams: r
     duration([upstream, provider], durationMs / 1000);
   });
 
+  const denials = make.counter(
+    'upstream_denials_total',
+    "Undeclared 401s and 403s to the gateway's credentials.",
+    [...AT_PROVIDER, 'operation', 'denial'],
+  );
+  events.on('upstream.denied', ({ upstream, provider, operation, denial }) =>
+    denials([upstream, provider, operation, denial]),
+  );
+
   const timeouts = make.counter('upstream_timeouts_total', 'Timeouts, by kind.', ['upstream', 'kind']);
   events.on('upstream.timeout', ({ upstream, kind }) => timeouts([upstream, kind]));
 

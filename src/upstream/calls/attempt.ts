@@ -1,5 +1,5 @@
 import type { Cancellation } from '../../core/cancellation.ts';
-import type { TimeoutKind } from '../../core/events/upstream-events.ts';
+import type { Denial, TimeoutKind } from '../../core/events/upstream-events.ts';
 import type { Scope } from '../../core/scope.ts';
 import type { Timeouts } from '../definition/policy.ts';
 
@@ -10,7 +10,7 @@ export interface Reread {
 }
 
 /** The upstream's real answer. */
-export type Answered = { readonly status?: number } & (
+export type Answered = { readonly status?: number; readonly denial?: Denial } & (
   | { readonly kind: 'done'; readonly value: unknown; readonly reread?: Reread }
   | { readonly kind: 'refused'; readonly reason: string; readonly body: unknown }
 );
@@ -23,6 +23,9 @@ export interface Failure {
   readonly status?: number;
   readonly timeout?: TimeoutKind;
   readonly retryAfterMs?: number;
+  readonly denial?: Denial;
+  /** Any client could cause it by leaving its credentials out, so it must not open the breaker. */
+  readonly mayBeClientsFault?: boolean;
   /** The application's own code threw: nothing to retry, and not the upstream's fault. */
   readonly ownError?: { readonly thrown: unknown };
   /** The work that we stopped waiting for. It keeps its slot until it has really ended. */

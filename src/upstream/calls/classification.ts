@@ -2,6 +2,7 @@ import type { Classification, DeclaredRefusal, Refusals } from '../definition/op
 import { placesOf, type Schema, validate } from '../definition/schema.ts';
 import { OTHER } from '../outcome.ts';
 import { type AttemptResult, type Failure, labelOf } from './attempt.ts';
+import { withDenial } from './denial.ts';
 
 interface Expectations {
   readonly returns?: Schema;
@@ -42,6 +43,8 @@ export async function resultOf(
       status,
     };
   }
+  if (classification === 'unauthorized')
+    return withDenial({ kind: 'refused', reason: OTHER, body, status }, classification, 'gateway');
   if (typeof classification === 'string') {
     const kind = classification === 'notSent' ? 'nothingDone' : classification;
     const problem = status ? `an answer with status ${status}` : `the function failed (${labelOf(cause)})`;

@@ -19,6 +19,8 @@ import {
   timeLimit,
 } from './attempt.ts';
 import { ownError, resultOf } from './classification.ts';
+import { type CredentialOwner, credentialOwner } from './credential-owner.ts';
+import { denialOf, withDenial } from './denial.ts';
 import { watchRequests } from './request-watch.ts';
 
 interface Setup {
@@ -28,6 +30,12 @@ interface Setup {
   readonly provider: string;
   readonly forwardHeaders: readonly string[] | undefined;
   readonly clock: Clock;
+}
+
+/** How a function ended, as its classifiers put it, and the HTTP status that its error or its value holds. */
+interface Ending {
+  readonly result: AttemptResult;
+  readonly status: number | undefined;
 }
 
 class Context implements FunctionContext {
@@ -58,14 +66,23 @@ export class FunctionSender implements Sender {
   }
 
   async prepare(input: unknown, scope: Scope): Promise<PreparedRequest> {
-    const headers = forwardedHeaders(this.#setup.forwardHeaders, scope);
+    const { forwardHeaders = [] } = this.#setup;
+    const headers = forwardedHeaders(forwardHeaders, scope);
+    const names = forwardHeaders.map((name) => name.toLowerCase());
+    // An SDK keeps its credentials where we can't see them.
+    const owner = credentialOwner({ names, hasOwnCredentials: true }, scope);
     return {
       identity: () => fingerprint([input, headers]),
-      send: (terms) => this.#send(input, headers, terms),
+      send: (terms) => this.#send(input, headers, terms, owner),
     };
   }
 
-  #send(input: unknown, headers: HeaderMap, terms: AttemptTerms): Promise<AttemptResult> {
+  #send(
+    input: unknown,
+    headers: HeaderMap,
+    terms: AttemptTerms,
+    owner: CredentialOwner,
+  ): Promise<AttemptResult> {
     const { clock, provider } = this.#setup;
     return new Promise((resolve) => {
       const stop = new Cancellation();
@@ -81,25 +98,34 @@ export class FunctionSender implements Sender {
       const limit = timeLimit(terms, 'read', clock.now());
       const stopTimer = clock.after(limit.ms, () => abandon(timedOut('unknown', limit.kind)));
       const context = new Context(provider, terms.idempotencyKey, headers, stop);
-      const running = (terms.isWrite ? this.#write(input, context) : this.#run(input, context)).then(
-        finish,
-        (error: unknown) => finish(ownError(error)),
-      );
+      const running = (
+        terms.isWrite ? this.#write(input, context, owner) : this.#read(input, context, owner)
+      ).then(finish, (error: unknown) => finish(ownError(error)));
       const stopListening = terms.isWrite ? undefined : terms.cancellation.onCancel(() => abandon(cancelled));
     });
   }
 
+  async #read(input: unknown, context: FunctionContext, owner: CredentialOwner): Promise<AttemptResult> {
+    const { result, status } = await this.#run(input, context);
+    return withDenial(result, denialOf(status), owner);
+  }
+
   /** The answer to an SDK's own resend says as little of its first request as the answer to one of ours. */
-  async #write(input: unknown, context: FunctionContext): Promise<AttemptResult> {
-    const { result, resent } = await watchRequests(() => this.#run(input, context));
+  async #write(input: unknown, context: FunctionContext, owner: CredentialOwner): Promise<AttemptResult> {
+    const { result: ending, resent, anySucceeded } = await watchRequests(() => this.#run(input, context));
+    const result = withDenial(ending.result, denialOf(ending.status), owner);
+    // A refusal is never repeated and an outage is. The classifier didn't promise that the earlier requests may be.
+    if (anySucceeded && ending.result.kind === 'refused' && result.kind === 'nothingDone')
+      return { ...result, kind: 'unknown' };
     const isReplayed =
       this.#setup.kind === 'idempotentWrite' && result.kind === 'refused' && result.reason !== OTHER;
     const deniesWork = result.kind === 'nothingDone' || (result.kind === 'refused' && !isReplayed);
     if (!resent || !deniesWork) return result;
-    return { kind: 'unknown', problem: 'the function sent its request again after one that may have worked' };
+    const problem = 'the function sent its request again after one that may have worked';
+    return { kind: 'unknown', problem, denial: result.denial };
   }
 
-  async #run(input: unknown, context: FunctionContext): Promise<AttemptResult> {
+  async #run(input: unknown, context: FunctionContext): Promise<Ending> {
     const { call, options } = this.#setup;
     let body: unknown;
     try {
@@ -107,10 +133,21 @@ export class FunctionSender implements Sender {
     } catch (cause) {
       const classification = options.classifyError?.(cause);
       if (!classification && isOwnError(cause)) throw cause;
-      return resultOf(classification ?? 'unknown', { body: undefined, cause }, options);
+      const result = await resultOf(classification ?? 'unknown', { body: undefined, cause }, options);
+      return { result, status: statusIn(cause) };
     }
-    return await resultOf(options.classify?.(body) ?? 'done', { body }, options);
+    const result = await resultOf(options.classify?.(body) ?? 'done', { body }, options);
+    return { result, status: result.kind === 'done' ? undefined : statusIn(body) };
   }
+}
+
+/** SDKs and HTTP clients put the status in one of these fields, of the error itself or of its `response`. */
+function statusIn(outcome: unknown): number | undefined {
+  const own = Object(outcome) as Record<string, unknown>;
+  const response = Object(own.response) as Record<string, unknown>;
+  return [own.status, own.statusCode, response.status, response.statusCode].find(
+    (each) => typeof each === 'number',
+  );
 }
 
 /** fetch and some SDKs report network faults as a TypeError too, but with a cause or a code. */

@@ -66,7 +66,7 @@ function isReady(leg: Leg | undefined): leg is ReadyLeg {
   return leg !== undefined && !(leg.request instanceof Promise);
 }
 
-/** A stray 401 or 404 of the second attempt must not beat what the first may yet bring. */
+/** A stray 403 or 404 of the second attempt must not beat what the first may yet bring. */
 function isAnswer(result: Attempted['result'], isSecond: boolean): boolean {
   return result.kind === 'done' || (result.kind === 'refused' && !(isSecond && result.reason === OTHER));
 }

@@ -146,7 +146,7 @@ export class Provider {
       this.#answeredAt = timing.startedAt + timing.durationMs;
       site.usualTime.add(timing.durationMs);
     }
-    const refused = result.kind === 'nothingDone';
+    const refused = mayBeOverload(result);
     if (!this.#adaptive || !(isAnswer || refused || result.timeout === 'read')) return;
     this.#adaptive.add({ ...timing, operation: site.operation, refused });
     this.#adapt();
@@ -155,7 +155,7 @@ export class Provider {
   /** A shared read that timed out while other calls hang too counts for all the calls that it stood in for. */
   #record(period: Period, call: Call, result: AttemptResult, durationMs: number): void {
     // While fewer calls may cure it, being told of too many is the adaptive limit's business.
-    const isCurable = this.#adaptive && result.kind === 'nothingDone' && this.#bulkhead.inUse > 1;
+    const isCurable = this.#adaptive && mayBeOverload(result) && this.#bulkhead.inUse > 1;
     const showing = isCurable ? 'ignored' : showingOf(result, call);
     const timedOut = showing === 'failure' && 'timeout' in result && result.timeout !== undefined;
     const allHang = timedOut && this.#bulkhead.inUse > 1 && this.#answeredAt < this.#clock.now() - durationMs;
@@ -178,6 +178,7 @@ export class Provider {
   #report({ site }: Call, result: AttemptResult, durationMs: number): void {
     const { upstream, operation, runtime } = site;
     const failure = 'problem' in result ? result : undefined;
+    const { denial } = result;
     runtime.events.emit('upstream.attempt', {
       upstream,
       operation,
@@ -186,7 +187,9 @@ export class Provider {
       durationMs,
       status: result.status,
       problem: failure?.problem,
+      denial,
     });
+    if (denial) runtime.events.emit('upstream.denied', { upstream, operation, provider: this.name, denial });
     if (failure?.timeout)
       runtime.events.emit('upstream.timeout', { upstream, operation, kind: failure.timeout });
   }
@@ -197,10 +200,15 @@ function shareOf(limit: number, { index, replicas }: Share): number {
   return Math.max(1, Math.floor(limit / replicas) + (index < limit % replicas ? 1 : 0));
 }
 
+/** Fewer calls at once can cure a 429 or a 503, but not credentials that the provider rejects. */
+function mayBeOverload({ kind, denial }: AttemptResult): boolean {
+  return kind === 'nothingDone' && !denial;
+}
+
 function showingOf(result: AttemptResult, { timeout }: Call): Showing {
   if (result.kind === 'done') return 'success';
   if (result.kind === 'refused') return result.reason === OTHER ? 'alive' : 'success';
-  if (result.kind === 'inProgress') return 'alive';
+  if (result.kind === 'inProgress' || result.mayBeClientsFault) return 'alive';
   // An attempt that had less than its usual time proves nothing, unless no attempt can ever have more.
   const usualMs = result.kind === 'notSent' ? timeout.connectMs : timeout.readMs;
   const cutShort = result.timeout === 'total' && timeout.totalMs > usualMs;

@@ -46,15 +46,19 @@ let watches = 0;
 
 /**
  * Runs a function that calls an SDK. Many SDKs send a request again by themselves, and tell only of the last
- * answer. `resent` says that an earlier request, by node:http, fetch or undici, may have done the work.
+ * answer. `resent` says that an earlier request, by node:http, fetch or undici, may have done the work, and
+ * `anySucceeded` that one of its requests was answered with a success.
  */
-export async function watchRequests<T>(work: () => Promise<T>): Promise<{ result: T; resent: boolean }> {
+export async function watchRequests<T>(
+  work: () => Promise<T>,
+): Promise<{ result: T; resent: boolean; anySucceeded: boolean }> {
   if (watches++ === 0) for (const [channel, listener] of listeners) subscribe(channel, listener);
   try {
     const requests: Watched[] = [];
     const result = await madeHere.run(requests, work);
+    const anySucceeded = requests.some(({ response }) => response && response.statusCode < 400);
     const lastStatus = requests.pop()?.response?.statusCode;
-    return { result, resent: requests.some((request) => isInDoubt(request, lastStatus)) };
+    return { result, resent: requests.some((request) => isInDoubt(request, lastStatus)), anySucceeded };
   } finally {
     if (--watches === 0) for (const [channel, listener] of listeners) unsubscribe(channel, listener);
   }

@@ -22,10 +22,14 @@ export interface DeclaredRefusal {
 
 export type Refusals = Readonly<Record<string, number | DeclaredRefusal>>;
 
-/** `notSent` is a promise that nothing was done. Undefined leaves it to the usual rules. */
+/**
+ * `notSent` is a promise that nothing was done. So is `unauthorized`, which adds that the provider rejected the
+ * gateway's own credentials. Undefined leaves it to the usual rules.
+ */
 export type Classification =
   | 'done'
   | 'notSent'
+  | 'unauthorized'
   | 'inProgress'
   | 'unknown'
   | { readonly refused: string; readonly body?: unknown }

@@ -14,6 +14,8 @@ export class Endpoint {
   readonly headers: Readonly<HeaderMap>;
   readonly credentials: Readonly<HeaderMap>;
   readonly sign: AuthFunction | undefined;
+  /** The headers that `auth` sets on every call, so that a client's header of that name is never sent. */
+  readonly credentialNames: readonly string[];
   readonly #basePath: string;
   readonly #pathPrefix: string;
   readonly #fixedQuery: string;
@@ -30,6 +32,7 @@ export class Endpoint {
     };
     this.credentials = inUrl ? { authorization: inUrl, ...access.credentials } : access.credentials;
     this.sign = access.sign;
+    this.credentialNames = [...Object.keys(this.credentials), ...(access.oauth2 ? ['authorization'] : [])];
     this.#basePath = url.pathname;
     this.#pathPrefix = url.pathname.replace(/\/+$/, '');
     this.#fixedQuery = [url.search.slice(1), urlEncode(access.query, 'repeat')].filter(Boolean).join('&');

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Denial } from '../../core/events/upstream-events.ts';
 import { findRefusal } from '../calls/classification.ts';
 import type { OperationKind } from '../definition/operation.ts';
 import type { Classification, Refusals } from '../definition/operation-options.ts';
@@ -45,6 +46,13 @@ export function classifyGraphqlErrors(
   if (kind !== 'read' && executed) return 'unknown';
   if (codes.every((code) => CALLERS_FAULT.has(code))) return { refused: OTHER };
   return status < 300 ? 'unknown' : undefined;
+}
+
+/** A GraphQL service says 401 and 403 by its errors' codes, often under status 200. */
+export function graphqlDenial(body: unknown): Denial | undefined {
+  const codes = GraphqlAnswer.safeParse(body).data?.errors?.map(({ extensions }) => extensions?.code) ?? [];
+  if (codes.includes('UNAUTHENTICATED')) return 'unauthorized';
+  return codes.includes('FORBIDDEN') ? 'forbidden' : undefined;
 }
 
 export function graphqlData(body: unknown): unknown {

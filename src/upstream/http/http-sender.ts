@@ -11,6 +11,7 @@ import {
   type Sender,
 } from '../calls/attempt.ts';
 import { ownError } from '../calls/classification.ts';
+import { copiedFromClient, type CredentialOwner, credentialOwner } from '../calls/credential-owner.ts';
 import type { AuthFunction } from '../definition/auth.ts';
 import type { Operation } from '../definition/operation.ts';
 import { placesOf, validate } from '../definition/schema.ts';
@@ -34,6 +35,12 @@ interface Setup {
 }
 
 type Input = Readonly<Record<string, unknown>> & { readonly headers?: Readonly<Record<string, unknown>> };
+
+/** What an auth function gave, and which of the client's headers it read to make that. */
+interface Signature {
+  readonly headers: HeaderMap;
+  readonly clientHeadersRead: readonly string[];
+}
 
 const CONTENT_TYPES = {
   json: 'application/json',
@@ -67,11 +74,11 @@ export class HttpSender implements Sender {
     this.#keyHeader = keyHeaderOf(operation);
   }
 
-  async prepare(given: unknown, scope: Scope): Promise<PreparedRequest> {
+  async prepare(argument: unknown, scope: Scope): Promise<PreparedRequest> {
     const { upstream, operation, endpoint } = this.#setup;
     const { options } = operation;
     const { styles } = options;
-    const input = (given ?? {}) as Input;
+    const input = (argument ?? {}) as Input;
     const path = this.#route.path(upstream.name, input, styles?.path);
     const query = options.query ? await this.#checked('query', input.query ?? {}) : input.query;
     const body = this.#encode(options.body ? await this.#checked('body', input.body) : input.body);
@@ -81,9 +88,10 @@ export class HttpSender implements Sender {
     if (options.answer) headers.accept = '*/*';
     const { forwardHeaders } = upstream.options;
     if (forwardHeaders) Object.assign(headers, forwardedHeaders(forwardHeaders, scope));
-    if (input.headers)
-      addHeaders(headers, styles?.headers ? styledHeaders(input.headers, styles.headers) : input.headers);
-    Object.assign(headers, endpoint.credentials);
+    const given =
+      input.headers &&
+      addHeaders({}, styles?.headers ? styledHeaders(input.headers, styles.headers) : input.headers);
+    Object.assign(headers, given, endpoint.credentials);
     if (styles?.cookies)
       addHeaders(headers, { cookie: withCookies(headers.cookie, input.cookies ?? {}, styles.cookies) });
 
@@ -93,25 +101,39 @@ export class HttpSender implements Sender {
       headers,
       body,
     };
-    if (endpoint.sign) addHeaders(headers, await this.#signature(endpoint.sign, message, scope));
+    const signature = endpoint.sign && (await this.#signature(endpoint.sign, message, scope));
+    Object.assign(headers, signature?.headers);
+    const owner = this.#ownerOf(given ?? {}, signature, scope);
 
     // The provider's own headers are the same for every caller.
     const personal = forwardHeaders ?? input.headers ?? styles?.cookies ?? endpoint.sign;
     return {
       identity: () =>
         `${message.path}\n${personal ? JSON.stringify(headers) : ''}\n${body?.toString('base64') ?? ''}`,
-      send: (terms) => this.#send(message, terms),
+      send: (terms) => this.#send(message, terms, owner),
     };
   }
 
-  async #send(message: Message, terms: AttemptTerms): Promise<AttemptResult> {
+  /** A client's header gets to the provider by `forwardHeaders`, by the call's own headers, or by an auth function. */
+  #ownerOf(given: HeaderMap, signature: Signature | undefined, scope: Scope): CredentialOwner {
+    const { upstream, endpoint } = this.#setup;
+    const forwarded = (upstream.options.forwardHeaders ?? []).map((name) => name.toLowerCase());
+    const ours = [...endpoint.credentialNames, ...Object.keys(signature?.headers ?? {})];
+    const passed = [...forwarded.filter((name) => !(name in given)), ...copiedFromClient(given, scope)];
+    const names = [...passed.filter((name) => !ours.includes(name)), ...(signature?.clientHeadersRead ?? [])];
+    const hasOwnCredentials = ours.length > 0 || forwarded.some((name) => name in endpoint.headers);
+    return credentialOwner({ names, hasOwnCredentials }, scope);
+  }
+
+  async #send(message: Message, terms: AttemptTerms, owner: CredentialOwner): Promise<AttemptResult> {
     const { endpoint, operation, runtime } = this.#setup;
     if (this.#keyHeader) message.headers[this.#keyHeader] = terms.idempotencyKey!;
     Object.assign(message.headers, runtime.tracer.carrier());
     const result = await endpoint.send(message, terms);
     if (result.kind !== 'answer') return result;
     const carriedKey = terms.isWrite && (this.#keyHeader ?? USUAL_KEY_HEADER) in message.headers;
-    const run = (): Promise<AttemptResult> => readAnswer(result, operation, this.#nothingDone, carriedKey);
+    const run = (): Promise<AttemptResult> =>
+      readAnswer(result, operation, this.#nothingDone, carriedKey, owner);
     try {
       const read = await run();
       // Only a schema can make what isn't plain data.
@@ -139,10 +161,17 @@ export class HttpSender implements Sender {
     return encoding === 'form' ? urlEncode(body ?? {}, arrays, styles?.body) : stringifyJson(body);
   }
 
-  async #signature(sign: AuthFunction, { method, path, body }: Message, scope: Scope): Promise<HeaderMap> {
+  async #signature(sign: AuthFunction, { method, path, body }: Message, scope: Scope): Promise<Signature> {
     const { upstream, provider, signWithinMs, runtime } = this.#setup;
+    const clientHeadersRead: string[] = [];
+    const clientHeaders = new Proxy(scope.headers, {
+      get(all, name): unknown {
+        if (typeof name === 'string') clientHeadersRead.push(name);
+        return Reflect.get(all, name);
+      },
+    });
     const signing = (async () => ({
-      ...(await outsideJournal(() => sign({ provider, method, path, body, clientHeaders: scope.headers }))),
+      ...(await outsideJournal(() => sign({ provider, method, path, body, clientHeaders }))),
     }))();
     const waitMs = Math.min(signWithinMs, scope.deadline - runtime.clock.now());
     const headers = await waitFor(signing, runtime.clock, waitMs, scope.cancellation).catch(
@@ -152,7 +181,7 @@ export class HttpSender implements Sender {
         throw new UpstreamError(upstream.name, 'failed', { cause });
       },
     );
-    if (headers) return headers;
+    if (headers) return { headers: addHeaders({}, headers), clientHeadersRead };
     const cause = new Error('The auth function gave no headers in time.');
     throw scope.cancellation.reason ?? new UpstreamError(upstream.name, 'timeout', { cause });
   }

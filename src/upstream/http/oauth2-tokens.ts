@@ -24,6 +24,9 @@ const REPEATS_AT_ONCE = 3;
 const MS_PER_REPEAT = 2_000;
 const LONGEST_RETRY_AFTER_MS = 60_000;
 
+// OAuth2 has an issuer answer 400 or 401 to a client that it doesn't accept, and some answer 403.
+const REJECTS_CLIENT = new Set([400, 401, 403]);
+
 interface Token {
   readonly text: string;
   readonly renewAt: number;
@@ -137,7 +140,8 @@ export class OAuth2Tokens {
     const grant = answer.status < 300 ? Grant.safeParse(bodyValue(answer)).data : undefined;
     if (!grant) {
       const problem = `no access token in an answer with status ${answer.status}`;
-      return { kind: 'notSent', problem, retryAfterMs: retryAfterMs(answer.headers) };
+      const denial = REJECTS_CLIENT.has(answer.status) ? 'unauthorized' : undefined;
+      return { kind: 'notSent', problem, retryAfterMs: retryAfterMs(answer.headers), denial };
     }
     const lifeMs = grant.expires_in * 1_000;
     return {

@@ -1,11 +1,13 @@
 import type { AttemptResult } from '../calls/attempt.ts';
 import { findRefusal, resultOf } from '../calls/classification.ts';
+import type { CredentialOwner } from '../calls/credential-owner.ts';
+import { denialOf, UNAUTHORIZED, withDenial } from '../calls/denial.ts';
 import type { AnyOptions, Operation } from '../definition/operation.ts';
 import type { Classification } from '../definition/operation-options.ts';
 import { OTHER } from '../outcome.ts';
 import { bodyText, bodyValue, unreadable } from './answer-body.ts';
 import type { RawAnswer } from './transmission.ts';
-import { classifyGraphqlErrors, graphqlData } from './graphql-answer.ts';
+import { classifyGraphqlErrors, graphqlData, graphqlDenial } from './graphql-answer.ts';
 import { retryAfterMs } from './headers.ts';
 
 const CONFLICT = 409;
@@ -16,12 +18,13 @@ export async function readAnswer(
   { kind, options }: Operation,
   nothingDone: ReadonlySet<number>,
   carriedKey: boolean,
+  owner: CredentialOwner,
 ): Promise<AttemptResult> {
   const { status, headers } = answer;
   const decoded = decode(answer, status < 300 ? options.answer : undefined);
   // An error's status speaks for itself, unless the operation looks into bodies.
   const needsBody = status < 300 || options.classify || (options.graphql && kind !== 'read');
-  if (decoded === unreadable && needsBody && !nothingDone.has(status)) {
+  if (decoded === unreadable && needsBody && !nothingDone.has(status) && status !== UNAUTHORIZED) {
     return { kind: 'unknown', problem: 'an unreadable answer', status };
   }
   const body = decoded === unreadable ? undefined : decoded;
@@ -39,7 +42,8 @@ export async function readAnswer(
   const result = await resultOf(classification, received, options);
   // This is how services say that another request with the same key is at work.
   const isRunning = carriedKey && status === CONFLICT && result.kind === 'refused' && result.reason === OTHER;
-  return isRunning ? resultOf('inProgress', received, options) : result;
+  if (isRunning) return resultOf('inProgress', received, options);
+  return withDenial(result, denialOf(status) ?? (options.graphql ? graphqlDenial(body) : undefined), owner);
 }
 
 function decode(answer: RawAnswer, form: AnyOptions['answer']): unknown {
