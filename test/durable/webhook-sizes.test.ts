@@ -14,6 +14,7 @@ const secret = fromEnv('SECRET');
 let lengths: number[];
 let verifying: ReturnType<typeof gate>;
 let waiting: number;
+const overlaps: number[] = [];
 const open: ClientRequest[] = [];
 const run = ({ text }: any) => void lengths.push(text.length);
 
@@ -21,6 +22,17 @@ const suite = useBilling({
   environment: { SECRET: KEY },
   workflows: [
     ...(['github', 'shopify', 'stripe'] as const).map((verify) => webhook(verify, { verify, secret, run })),
+    webhook('counted', {
+      verify: async () => {
+        overlaps.push((waiting += 1));
+        // A small body needs no turn, and by its answer the other large ones have had time to arrive.
+        await send('small', bodyOf(20));
+        return (waiting -= 1) >= 0;
+      },
+      events: () => [],
+      bodyBytes: 2 * MIB,
+      run,
+    }),
     webhook('small', { verify: 'github', secret, bodyBytes: LIMIT, run }),
     webhook('slow', {
       verify: () => ((waiting += 1), verifying.pass().then(() => true)),
@@ -97,4 +109,12 @@ it('large bodies that never end give way to an ordinary one', async () => {
 it("GitHub's bodies take 128 MiB at most, all together", async () => {
   const body = Buffer.alloc(24 * MIB);
   expect(await Promise.race(Array.from({ length: 6 }, () => send('github', body, {}, 25 * MIB)))).toBe(503);
+});
+
+it('large bodies are verified and stored one at a time', async () => {
+  const statuses = await Promise.all([1, 2, 3].map(() => send('counted', bodyOf(MIB))));
+  expect([statuses, overlaps]).toEqual([
+    [200, 200, 200],
+    [1, 1, 1],
+  ]);
 });

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import pLimit from 'p-limit';
 import { Crowd } from '../../core/crowd.ts';
 import { stringifyJson } from '../../core/exact-json.ts';
 import type { Runtime } from '../../core/runtime.ts';
@@ -10,12 +11,16 @@ import { BodyReader } from './body-reader.ts';
 
 export const WEBHOOKS_PATH = '/webhooks/';
 
+/** Parsing and storing a body takes many times its size in memory, so larger ones than this go one at a time. */
+const LARGE_BODY_BYTES = 1_000_000;
+
 /** Serves one webhook. */
 export class WebhookEndpoint {
   readonly #runtime: Runtime;
   readonly #inbox: WebhookInbox;
   readonly #bodies: BodyReader;
   readonly #crowd: Crowd;
+  readonly #oneAtATime = pLimit(1);
 
   constructor(runtime: Runtime, inbox: WebhookInbox) {
     this.#runtime = runtime;
@@ -64,7 +69,9 @@ export class WebhookEndpoint {
       if (!reserve(body.length)) throw overloaded();
       const headers = request.headers as Record<string, string | undefined>;
       const query = Object.fromEntries(new URLSearchParams(search));
-      return await this.#inbox.receive({ method: request.method!, query, headers, body }, reserve);
+      const receive = (): Promise<WebhookAnswer> =>
+        this.#inbox.receive({ method: request.method!, query, headers, body }, reserve);
+      return await (body.length > LARGE_BODY_BYTES ? this.#oneAtATime(receive) : receive());
     } catch (error) {
       const { status, message } = error as Refusal;
       const outcome = status === 413 ? 'tooLarge' : status === 503 ? 'unavailable' : 'unreadable';
