@@ -152,7 +152,7 @@ export class TestApp implements AsyncDisposable {
 
   /** Sends a signed event over HTTP, and runs what it wakes. Gives the answer's status. */
   async webhook(
-    { name, scheme }: Webhook,
+    { name, scheme, habits }: Webhook,
     event: unknown,
     headers?: Record<string, string>,
   ): Promise<number> {
@@ -160,9 +160,12 @@ export class TestApp implements AsyncDisposable {
       this.#app.settings.durable.webhooks.find(({ webhook }) => webhook.name === name) ?? {};
     const body = Buffer.from(stringifyJson(event));
     const signed = scheme && secrets && signWebhook(scheme, secrets[0]!, body, randomUUID(), Date.now());
+    const delivery = habits.deliveryHeader && { [habits.deliveryHeader]: randomUUID() };
+    const all = new Headers({ 'content-type': 'application/json', ...delivery, ...signed });
+    for (const [header, value] of Object.entries(headers ?? {})) all.set(header, value);
     const answer = await fetch(new URL(`/webhooks/${name}`, this.url), {
       method: 'POST',
-      headers: { 'content-type': 'application/json', ...signed, ...headers },
+      headers: all,
       body,
     });
     await answer.arrayBuffer();

@@ -56,6 +56,13 @@ export const HMAC_SCHEMES = {
 
 export type SchemeName = keyof typeof HMAC_SCHEMES;
 
+/** Where these senders put the id that a redelivery keeps. Their signatures don't cover it. */
+export const DELIVERY_HEADERS: Partial<Record<SchemeName, string>> = {
+  github: 'x-github-delivery',
+  // X-Shopify-Event-Id would not do: all the deliveries that one action causes share it.
+  shopify: 'x-shopify-webhook-id',
+};
+
 export function secretVariable(webhook: string): string {
   return `${variablePrefix(webhook).replaceAll('.', '_')}_WEBHOOK_SECRET`;
 }

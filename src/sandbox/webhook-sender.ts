@@ -3,7 +3,13 @@ import { setTimeout } from 'node:timers/promises';
 import { request } from 'undici';
 import { systemClock } from '../core/clock.ts';
 import { stringifyJson } from '../core/exact-json.ts';
-import { HMAC_SCHEMES, type HmacScheme, type SchemeName, signWebhook } from '../core/webhook-signatures.ts';
+import {
+  DELIVERY_HEADERS,
+  HMAC_SCHEMES,
+  type HmacScheme,
+  type SchemeName,
+  signWebhook,
+} from '../core/webhook-signatures.ts';
 import type { WebhookFault } from './fault.ts';
 
 /** The pauses double, so these tries span about 25 s. */
@@ -28,6 +34,7 @@ export class WebhookSender {
   readonly secret: string;
   /** The URLs of the application's replicas. */
   targets: readonly string[] = [];
+  readonly #deliveryHeader: string | undefined;
   readonly #sending = new Set<Promise<unknown>>();
   readonly #held = new Set<() => void>();
   readonly #stopped = new AbortController();
@@ -36,6 +43,7 @@ export class WebhookSender {
   constructor(name: string, scheme: StandInWebhook['scheme'], secretFor: (scheme: HmacScheme) => string) {
     this.name = name;
     this.scheme = typeof scheme === 'string' ? HMAC_SCHEMES[scheme] : scheme;
+    this.#deliveryHeader = typeof scheme === 'string' ? DELIVERY_HEADERS[scheme] : undefined;
     this.secret = secretFor(this.scheme);
   }
 
@@ -91,6 +99,7 @@ export class WebhookSender {
       const url = new URL(`/webhooks/${this.name}`, this.targets[this.#sent++ % this.targets.length]);
       const headers = {
         'content-type': 'application/json',
+        ...(this.#deliveryHeader && { [this.#deliveryHeader]: id }),
         ...more,
         ...signWebhook(this.scheme, this.secret, body, id, Date.now()),
       };

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, it } from '@jest/globals';
 import { sign as signAsGitHub } from '@octokit/webhooks-methods';
-import { fromEnv, webhook } from 'breakwater';
+import { fromEnv, standIn, startSandbox, webhook } from 'breakwater';
 import { Webhook as StandardWebhook } from 'standardwebhooks';
 import { SettingsReader } from '../../src/core/settings-reader.ts';
 import { HMAC_SCHEMES, type SchemeName, signWebhook } from '../../src/core/webhook-signatures.ts';
@@ -19,10 +19,11 @@ const secret = fromEnv('SECRET');
 let seen: any[];
 const run = (event: unknown, { headers }: any) => void seen.push({ event, headers });
 
+const known = KNOWN.map((verify) => webhook(verify, { verify, secret, run }));
 const suite = useBilling({
   environment: { SECRET: KEY, SUPABASE_WEBHOOK_SECRET: `v1,${KEY}|v1,${SECOND}, v1,${THIRD}` },
   workflows: [
-    ...KNOWN.map((verify) => webhook(verify, { verify, secret, run })),
+    ...known,
     webhook('supabase', { verify: 'standard-webhooks', run }),
     webhook('hex', { verify: { header: 'x-signature' }, secret, run }),
     webhook('url', { verify: { header: 'x-signature', encoding: 'base64url' }, secret, run }),
@@ -165,6 +166,19 @@ describe('events that are alike', () => {
     expect(statuses).toEqual([200, 200, 200]);
     expect(seen).toMatchObject([handled, handled]);
   });
+
+  it.each(['github', 'shopify'] as const)(
+    'get their own ids from a stand-in and a test of %s',
+    async (scheme) => {
+      const sender = standIn(scheme, { webhook: { scheme }, routes: {} });
+      const sandbox = await startSandbox([sender], { secrets: { [scheme]: KEY } });
+      sandbox.sendWebhooksTo([suite.app.url]);
+      for (const id of ['a', 'b', 'a']) await sandbox.sendWebhook(scheme, {}, { id });
+      await sandbox.stop();
+      for (let times = 0; times < 2; times += 1) await suite.app.webhook(known[KNOWN.indexOf(scheme)]!, {});
+      expect(seen).toHaveLength(4);
+    },
+  );
 
   it('are told apart by an `id` that reads a header', async () => {
     for (const number of ['1', '2', '1'])

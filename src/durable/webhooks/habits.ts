@@ -1,4 +1,4 @@
-import type { WebhookHeaders } from '../../core/webhook-signatures.ts';
+import { DELIVERY_HEADERS, type WebhookHeaders } from '../../core/webhook-signatures.ts';
 
 /** What a known sender does beside signing. */
 export interface Habits {
@@ -31,14 +31,13 @@ export const HABITS: Readonly<Record<string, Habits>> = {
   },
   stripe: { idField: 'id' },
   github: {
-    deliveryHeader: 'x-github-delivery',
+    deliveryHeader: DELIVERY_HEADERS.github,
     kindHeaders: ['x-github-event'],
     formField: 'payload',
     bodyBytes: 25 * MIB,
   },
   shopify: {
-    // X-Shopify-Event-Id would not do: all the deliveries that one action causes share it.
-    deliveryHeader: 'x-shopify-webhook-id',
+    deliveryHeader: DELIVERY_HEADERS.shopify,
     kindHeaders: ['x-shopify-topic', 'x-shopify-shop-domain'],
     bodyBytes: 10 * MIB,
     // Shopify's newer deliveries have the same headers without the `X-`, and its own library prefers those.
