@@ -21,7 +21,7 @@ const run = (event: unknown, { headers }: any) => void seen.push({ event, header
 
 const known = KNOWN.map((verify) => webhook(verify, { verify, secret, run }));
 const suite = useBilling({
-  environment: { SECRET: KEY, SUPABASE_WEBHOOK_SECRET: `v1,${KEY}|v1,${SECOND}, v1,${THIRD}` },
+  environment: { SECRET: KEY, SUPABASE_WEBHOOK_SECRET: `v1,${KEY},${SECOND}, v1,${THIRD}` },
   workflows: [
     ...known,
     webhook('supabase', { verify: 'standard-webhooks', run }),
@@ -95,8 +95,8 @@ describe('a secret', () => {
     expect(() => [start(verify, long), start(verify, short, 'development')]).not.toThrow();
   });
 
-  it("reaches a function of one's own without Supabase's `v1,`", () => {
-    expect(start(ownFunction, `v1,${KEY}`, 'test')).toEqual([KEY]);
+  it("reaches a function of one's own without Supabase's `v1,` and `|`", () => {
+    expect(start(ownFunction, `v1,${KEY}|v1,${SECOND}`, 'test')).toEqual([KEY, SECOND]);
   });
 
   it.each([`${KEY}|${SECOND}`, `v1,${KEY} v1,${SECOND}`])('is refused where two would be one: %s', (text) => {

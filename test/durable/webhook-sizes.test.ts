@@ -9,7 +9,8 @@ import { gate } from './engine.ts';
 
 const MIB = 1024 * 1024;
 const KEY = 'k'.repeat(32);
-const LIMIT = 100_000;
+// Small enough for a body to arrive in one chunk, so that exactly 32 fit.
+const LIMIT = 40_000;
 const secret = fromEnv('SECRET');
 let lengths: number[];
 let verifying: ReturnType<typeof gate>;
@@ -85,7 +86,7 @@ it("a compressed body doesn't get a sender's larger default", async () => {
 
 it.each([
   ['plain', bodyOf(LIMIT), {}],
-  ['compressed', gzipSync(bodyOf(LIMIT - 1_000)), { 'content-encoding': 'gzip' }],
+  ['compressed', gzipSync(bodyOf(LIMIT - 500)), { 'content-encoding': 'gzip' }],
 ])('%s bodies count against the bound on memory until they are answered', async (_, body, headers) => {
   const held = Array.from({ length: 32 }, () => send('slow', body, headers));
   await until(() => waiting === 32);
