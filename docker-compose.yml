@@ -9,7 +9,8 @@ x-replica: &replica
   # Longer than the 60 s that a replica gives itself to drain.
   stop_grace_period: 65s
   environment:
-    DATABASE_URL: postgres://gateway:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/breakwater
+    # This database has no certificate, and only the containers of this file can reach it.
+    DATABASE_URL: postgres://gateway:${POSTGRES_PASSWORD:?set it in .env}@postgres:5432/breakwater?sslmode=disable
     JWT_SECRET: ${JWT_SECRET:?set it in .env}
     ADMIN_HOST: 0.0.0.0
     ADMIN_TOKEN: ${ADMIN_TOKEN:?set it in .env}
@@ -31,6 +32,10 @@ services:
       LISTEN: ':4000'
       REPLICA_1: replica-1:4000
       REPLICA_2: replica-2:4000
+      # Two replicas take 40,000 subscriptions each.
+      MAX_STREAMS: '80000'
+      MAX_CONNECTIONS: '90000'
+    ulimits: { nofile: 200000 }
     volumes: ['./deploy/haproxy.cfg:/usr/local/etc/haproxy/haproxy.cfg:ro']
     depends_on:
       replica-1: { condition: service_healthy }

@@ -1,7 +1,7 @@
 import { hash, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
+import { isLoopback } from '../core/loopback.ts';
 import { AdminRefusal } from './admin-refusal.ts';
-import { isLoopback } from './admin-settings.ts';
 
 /** Loopback is no barrier to a page in the operator's own browser. */
 export function refuseOtherSites({ host, origin }: IncomingHttpHeaders, token: string | undefined): void {

@@ -1,5 +1,5 @@
-import { BlockList, isIP } from 'node:net';
 import { z } from 'zod';
+import { isLoopback } from '../core/loopback.ts';
 import { type SettingsReader, wholeNumber } from '../core/settings-reader.ts';
 
 const HIGHEST_PORT = 65_535;
@@ -30,16 +30,4 @@ export function readAdminSettings(reader: SettingsReader, publicPort: number): A
       ? reader.optional('ADMIN_TOKEN', token)
       : reader.required('ADMIN_TOKEN', token, 'what guards the admin port when ADMIN_HOST is not loopback'),
   };
-}
-
-const loopback = new BlockList();
-loopback.addSubnet('127.0.0.0', 8);
-loopback.addAddress('::1', 'ipv6');
-
-export function isLoopback(host: string): boolean {
-  const address = host.replace(/^\[(.*)]$/, '$1');
-  const family = isIP(address);
-  return family
-    ? loopback.check(address, family === 6 ? 'ipv6' : 'ipv4')
-    : host.toLowerCase() === 'localhost';
 }

@@ -22,7 +22,7 @@ export interface PluginOptions {
   readonly upstreams?: readonly Upstream[];
   /** Of your own MikroORM instance, whose entities and pool are used. You migrate and close it. */
   readonly em?: EntityManager;
-  readonly database?: Omit<DatabaseOptions, 'orm'>;
+  readonly database?: Omit<DatabaseOptions, 'orm' | 'password'>;
   /** No call, retry or wait of a request starts after this long. Default 25 s. */
   readonly deadline?: Duration;
   /** Holds each upstream's `NAME_URL` and credentials. Default `process.env`. */

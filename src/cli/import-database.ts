@@ -47,9 +47,11 @@ export async function importDatabase(
 
   const isFirst = !existsSync(join(root, COPY_FILE));
   const sample = isFirst && !request.keepSample ? removableSample(root) : [];
+  const [configModule] = await importModules(root, listModules(root, 'breakwater.config.*'));
+  const config = (configModule?.exports.default ?? {}) as Config;
   const [database, project] = await Promise.all([
-    readDatabase({ url, ...settings }),
-    surroundingsOf(root, sample),
+    readDatabase({ url, ...settings, password: config.database?.password }),
+    surroundingsOf(root, config, sample),
   ]);
   const imported = importTables(database, project, {
     only: splitWishes(request.only),
@@ -131,13 +133,15 @@ export default defineConfig({
   await writeFiles(root, { [CONFIG_FILE]: config });
 }
 
-async function surroundingsOf(root: string, sample: readonly string[]): Promise<Surroundings> {
+async function surroundingsOf(
+  root: string,
+  { database, gateway }: Config,
+  sample: readonly string[],
+): Promise<Surroundings> {
   const definitions = await readOtherSchemas(
     root,
     (path) => dirname(path) === FOLDERS.schema || sample.includes(path),
   );
-  const [configModule] = await importModules(root, listModules(root, 'breakwater.config.*'));
-  const { database, gateway } = (configModule?.exports.default ?? {}) as Config;
   const modules = (await loadEntityModules(root, FOLDERS.entities)).filter(
     ({ name }) => !sample.includes(name),
   );

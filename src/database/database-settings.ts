@@ -1,13 +1,11 @@
 import { z } from 'zod';
-import { type Environment, flag, type SettingsReader, wholeNumber } from '../core/settings-reader.ts';
+import { flag, type SettingsReader, wholeNumber } from '../core/settings-reader.ts';
 import { LIBPQ_VARIABLES } from './connections/connection-parameters.ts';
-import { readPostgresTarget } from './connections/postgres-target.ts';
+import { readPostgresTarget, type TargetSettings } from './connections/postgres-target.ts';
 
-export interface DatabaseSettings {
+export interface DatabaseSettings extends Omit<TargetSettings, 'url'> {
   /** Undefined for the embedded database. */
   readonly url: string | undefined;
-  /** PGSSLMODE and its kin, and HOME, under which libpq looks for certificates. */
-  readonly libpqVariables?: Environment;
   readonly poolSize: number;
   readonly backgroundPoolSize: number;
   readonly mayMigrate: boolean;
@@ -16,7 +14,8 @@ export interface DatabaseSettings {
 const text = z.string().trim();
 
 export function readDatabaseSettings(settings: SettingsReader): DatabaseSettings {
-  const url = settings.production
+  const { production } = settings;
+  const url = production
     ? settings.required('DATABASE_URL', text, 'the PostgreSQL database to use')
     : settings.optional('DATABASE_URL', text);
   const libpqVariables = Object.fromEntries(
@@ -25,10 +24,14 @@ export function readDatabaseSettings(settings: SettingsReader): DatabaseSettings
       settings.optional(variable, variable === 'PGPASSWORD' ? z.string() : text),
     ]),
   );
-  if (url) readPostgresTarget(url, libpqVariables, (variable, problem) => settings.report(variable, problem));
+  if (url)
+    readPostgresTarget({ url, libpqVariables, production }, (variable, problem) =>
+      settings.report(variable, problem),
+    );
   return {
     url,
     libpqVariables,
+    production,
     poolSize: settings.optional('DATABASE_POOL_SIZE', wholeNumber(1, 1000)) ?? 10,
     backgroundPoolSize: settings.optional('DATABASE_BACKGROUND_POOL_SIZE', wholeNumber(1, 1000)) ?? 5,
     mayMigrate: settings.optional('DATABASE_MIGRATE', flag) ?? true,

@@ -4,6 +4,7 @@ import type { Runtime } from '../core/runtime.ts';
 import { StartupError } from '../core/startup-error.ts';
 import { asBusy, sqlState } from './connections/failures.ts';
 import { kyselyDialect, leaseFrom } from './connections/kysely-dialect.ts';
+import type { PasswordFunction } from './connections/password.ts';
 import { borrowPostgresServer, openPostgresServer } from './connections/postgres-server.ts';
 import type { Server } from './connections/server.ts';
 import type { DatabaseSettings } from './database-settings.ts';
@@ -12,6 +13,8 @@ import { resolveTimeouts, type TimeoutOptions } from './timeouts.ts';
 import { resolveRetryPolicy, type RetryOptions } from './writes/retry-policy.ts';
 
 export interface DatabaseOptions {
+  /** For a password that rotates. It is called for each new connection, and wins over the URL's password. */
+  readonly password?: PasswordFunction;
   readonly timeouts?: TimeoutOptions;
   /** The default for units of work. */
   readonly retry?: RetryOptions;
@@ -35,11 +38,11 @@ const CANNOT_CONNECT_NOW = '57P03';
 
 /** Connects. The caller then migrates, and maps the entities. */
 export async function openDatabase(runtime: Runtime, options: OpenDatabaseOptions): Promise<Database> {
-  const { url, mayMigrate, ...poolSizes } = options.settings;
+  const { url, mayMigrate, ...settings } = options.settings;
   const timeouts = resolveTimeouts(options.timeouts);
   const retry = resolveRetryPolicy(options.retry);
   const server = url
-    ? openPostgresServer(runtime, { url, ...poolSizes }, timeouts)
+    ? openPostgresServer(runtime, { url, ...settings, password: options.password }, timeouts)
     : // Loaded only when it is used: it takes seconds and hundreds of megabytes.
       await (
         await import('./connections/embedded-server.ts')
@@ -65,7 +68,7 @@ export async function openDatabase(runtime: Runtime, options: OpenDatabaseOption
 export async function borrowDatabase(
   runtime: Runtime,
   em: EntityManager,
-  options: Omit<DatabaseOptions, 'orm'> = {},
+  options: Omit<DatabaseOptions, 'orm' | 'password'> = {},
 ): Promise<Database> {
   const timeouts = resolveTimeouts(options.timeouts);
   const pool = await em.getConnection('write').getNativeClient();

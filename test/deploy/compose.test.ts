@@ -26,7 +26,10 @@ describeWithProgram('docker-compose', 'docker-compose', 'the compose file', (com
     const { stdout, status } = config(SECRETS);
     expect(status).toBe(0);
     const environment = { ...parse(stdout).services['replica-2'].environment, NODE_ENV: 'production' };
-    expect((await readSettings(await loadProject(ROOT), environment)).admin.token).toBe(SECRETS.ADMIN_TOKEN);
+    const { admin, database } = await readSettings(await loadProject(ROOT), environment);
+    expect(admin.token).toBe(SECRETS.ADMIN_TOKEN);
+    // The database's image has no certificate.
+    expect(database?.url).toContain('sslmode=disable');
   });
 
   test.each(Object.keys(SECRETS))('has no default for %s', (secret) => {

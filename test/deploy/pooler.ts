@@ -25,6 +25,7 @@ export async function startPooler(pgbouncer: string, server: URL, cleanUp: Shutd
     'pool_mode = transaction',
     'default_pool_size = 6',
     'server_reset_query_always = 1',
+    'ignore_startup_parameters = options',
   ];
   writeFileSync(join(folder, 'pgbouncer.ini'), lines.join('\n'), { mode: 0o644 });
   const url = `postgres://anyone@127.0.0.1:${port}/shop`;

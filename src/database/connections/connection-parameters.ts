@@ -120,7 +120,7 @@ export const LIBPQ_VARIABLES: Readonly<Record<string, string>> = {
 };
 
 const SSL_FLAGS = new Map(Object.entries({ true: 'require', 1: 'require', false: 'disable', 0: 'disable' }));
-const ESCAPES = 'In a password, write / as %2F, @ as %40, ? as %3F and & as %26';
+const ESCAPES = 'In a password, write / as %2F, @ as %40, ? as %3F, # as %23, % as %25 and & as %26';
 
 /** Undefined after any report: a parameter is honoured or refused, never passed over. */
 export function readConnectionParameters(

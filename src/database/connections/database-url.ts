@@ -1,51 +1,35 @@
-import { unescape } from 'node:querystring';
+import { type ConnectionOptions, parse } from 'pg-connection-string';
 
 export interface UrlParameter {
   readonly name: string;
   readonly value: string;
-  /** An unescaped password may have spilled into it, so that not even its name may be quoted. */
+  /** An unescaped password may have spilled into it, so not even its name may be quoted. */
   readonly mayBeSecret: boolean;
 }
 
-// Not a web URL: it may list hosts, and `?`, `#` and `@` may stand in a password as they are.
-const PARTS =
-  /^postgres(?:ql)?:\/\/(?:(?<credentials>[^/@]*(?:@[^/?@]*)*)@)?(?<hosts>[^/?@]*)(?:\/(?<dbname>[^?@]*))?(?:\?(?<query>.*))?$/is;
-const HOST = /^(?:\[(?<ipv6>[^\]]+)\]|(?<name>[^:[\]]*))(?::(?<port>\d*))?$/;
-// `URLSearchParams` writes a space as `+`. Elsewhere, as in a password or a path, libpq's literal `+` is likelier.
-const HOLD_SPACES = new Set(['options', 'application_name']);
+// An `@` in the path or a `#` anywhere is the sign of an unescaped password, so neither matches.
+const PARTS = /^(postgres(?:ql)?:\/\/(?:[^/?#]*@)?)([^/?#@]*)(\/[^?#@]*)?(\?[^#]*)?$/i;
 
-/** Every part of the URL under its libpq keyword, the query last. Undefined for what is no such URL. */
+/** Every part of the URL under its libpq keyword, with the query last. Undefined if the text is no such URL. */
 export function splitDatabaseUrl(url: string): UrlParameter[] | undefined {
-  const parts = PARTS.exec(url)?.groups;
-  const hosts = parts?.hosts?.split(',').map((host) => HOST.exec(host)?.groups);
-  if (!parts || !hosts?.every((host) => host !== undefined)) return undefined;
+  const [, start, hosts, path = '/', query = ''] = PARTS.exec(url) ?? [];
+  if (hosts === undefined) return undefined;
+  let targets: ConnectionOptions[];
+  try {
+    // The library takes one host. It isn't given the query, as it would read the TLS files once and for all.
+    targets = hosts.split(',').map((host) => parse(`${start}${host}${path}`));
+  } catch {
+    return undefined;
+  }
 
-  const [user, password] = splitAt(':', parts.credentials ?? '');
-  const host = hosts.map(({ ipv6, name }) => ipv6 ?? name).join();
-  const port = hosts.map((address) => address.port).join();
-  const leading = Object.entries({ user, password, host, port, dbname: parts.dbname ?? '' })
-    .filter(([, value]) => value !== '')
-    .map(([name, value]) => ({ name, value: unescape(value), mayBeSecret: false }));
-  return [...leading, ...splitQuery(parts.query ?? '')];
-}
-
-function splitQuery(query: string): UrlParameter[] {
-  const pairs = query.split('&').filter(Boolean);
-  const lastAtSign = pairs.findLastIndex((pair) => pair.includes('@'));
-  return pairs.map((pair, index) => {
-    const [name, value] = splitAt('=', pair);
-    return {
-      name: unescape(name),
-      value: unescape(HOLD_SPACES.has(name) ? value.replaceAll('+', ' ') : value),
-      mayBeSecret:
-        index <= lastAtSign ||
-        !/^[\w.-]{1,40}$/.test(name) ||
-        pairs.slice(0, index).some((earlier) => /^(ssl)?password=/.test(earlier)),
-    };
-  });
-}
-
-function splitAt(separator: string, text: string): [string, string] {
-  const [before = '', ...after] = text.split(separator);
-  return [before, after.join(separator)];
+  const { user, password, database: dbname } = targets[0]!;
+  const host = targets.map((target) => target.host).join();
+  const port = targets.map((target) => target.port).join();
+  const given = Object.entries({ user, password, host, port, dbname }).filter(([, value]) => value);
+  const mayBeSecret = /@|password=/.test(query);
+  return [...given, ...new URLSearchParams(query)].map(([name, value]) => ({
+    name,
+    value: value!,
+    mayBeSecret,
+  }));
 }

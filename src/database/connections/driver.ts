@@ -6,8 +6,8 @@ export interface Statement {
   readonly parameters?: readonly unknown[];
   /** The same text will come again, so the server should keep its plan. */
   readonly reused?: boolean;
-  /** Says what it means if this statement is the one that fails. */
-  readonly explain?: (error: Error) => Error;
+  /** Says what it means if this statement is the one that fails. `commands` are those of its text that completed. */
+  readonly explain?: (error: Error, commands: readonly string[]) => Error;
 }
 
 /** Statements that are sent together and cost one round trip. After one fails, the rest don't run. */
@@ -22,6 +22,8 @@ export interface Connection {
   readonly serverEpoch: string;
   /** Outside a transaction, the flight is one. */
   send(flight: Flight): Promise<Result[]>;
+  /** For SQL that we didn't write, which may hold several statements or refuse to run in a transaction. */
+  sendAlone(statement: Statement): Promise<Result>;
   release(options?: { discard: boolean }): void;
 }
 

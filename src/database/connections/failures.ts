@@ -52,6 +52,11 @@ export class CatalogChanged extends Error {
   override name = 'CatalogChanged';
 }
 
+/** A connection that can't be used as it is configured. The SQLSTATE tells a start that waiting won't help. */
+export function connectionRefusal(message: string, cause?: Error): Error {
+  return Object.assign(new Error(message, { cause }), { code: '08001' });
+}
+
 export function commitUnknown(cause: unknown): BreakwaterError {
   const message = 'The connection to the database was lost during a commit, which may have happened.';
   return new BreakwaterError('OUTCOME_UNKNOWN', message, { cause });

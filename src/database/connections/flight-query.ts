@@ -45,6 +45,11 @@ export class FlightQuery implements pg.Submittable {
     this.#simple = flight.length === 1 && !values[0]?.length && !flight[0]!.reused;
   }
 
+  /** The command tags of the present text's statements that have completed. */
+  get commands(): readonly string[] {
+    return this.#current.commands;
+  }
+
   submit(connection: pg.Connection): void {
     const wire = connection as unknown as Wire;
     if (this.#simple) return wire.query(this.#flight[0]!.sql);
@@ -80,7 +85,7 @@ export class FlightQuery implements pg.Submittable {
 
   handleCommandComplete({ text }: { text: string }): void {
     this.#current.count = Number(text.slice(text.lastIndexOf(' ') + 1)) || 0;
-    if (this.#simple) return;
+    if (this.#simple) return void this.#current.commands.push(text);
     const prepared = this.#prepared[this.results.length];
     if (prepared) prepared.sentIn = undefined;
     this.results.push(this.#current);

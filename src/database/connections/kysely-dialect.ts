@@ -19,7 +19,7 @@ export type Lease = Runner & { release?(): void };
 export async function leaseFrom(pool: Pool): Promise<Lease> {
   const connection = await pool.acquire();
   return {
-    run: async (statement) => (await connection.send([statement]))[0]!,
+    run: (statement) => connection.sendAlone(statement),
     release: () => connection.release(),
   };
 }

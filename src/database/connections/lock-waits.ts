@@ -4,7 +4,7 @@ import type { CancelTimer, Clock } from '../../core/clock.ts';
 import { type Asker, Crowd } from '../../core/crowd.ts';
 import { type Release, Slots } from '../../resilience/slots.ts';
 import type { Timeouts } from '../timeouts.ts';
-import type { Flight, Statement } from './driver.ts';
+import type { Flight } from './driver.ts';
 import { DatabaseBusy, isLockTimeout } from './failures.ts';
 
 /** The wait for a lock of a flight that has no place. */
@@ -20,13 +20,6 @@ const STUCK_MS = 100;
 const RECENT_MS = 2_000;
 const STUCK = new Error('The line for a lock does not move.');
 const TABLE_NAME = /\b(?:from|join|into|update)\s+((?:"[^"]+"|\w+)(?:\.(?:"[^"]+"|\w+))?)/gi;
-
-/** Local, so that it also holds behind a pooler and never outlives the transaction. */
-export const SET_LOCK_TIMEOUT = `select set_config('lock_timeout', $1, true)`;
-
-export function lockTimeout(ms: number): Statement {
-  return { sql: SET_LOCK_TIMEOUT, parameters: [ms], reused: true };
-}
 
 export interface Work {
   /** Of a transaction, its first. */

@@ -1,18 +1,18 @@
 import type pg from 'pg';
-import type { Environment } from '../../core/settings-reader.ts';
 import { StartupError } from '../../core/startup-error.ts';
-import { negotiatingClient } from './negotiating-client.ts';
-import { readPostgresTarget } from './postgres-target.ts';
+import { multiHostClient } from './multi-host-client.ts';
+import type { PasswordFunction } from './password.ts';
+import { readPostgresTarget, type TargetSettings } from './postgres-target.ts';
 
 const KEEP_ALIVE_SECONDS = 10;
 
 /** All that a pool needs but its size. `connectMs` holds for each host, unless the URL has a `connect_timeout`. */
 export function poolConfig(
-  url: string,
-  variables: Environment,
+  settings: TargetSettings,
+  password: PasswordFunction | undefined,
   connectMs: number,
-): { Client: new () => pg.Client; connectionTimeoutMillis: number } {
-  const target = readPostgresTarget(url, variables, (variable, problem) => {
+): { Client: new () => pg.Client; connectionTimeoutMillis: number; options: string | undefined } {
+  const target = readPostgresTarget(settings, (variable, problem) => {
     throw new StartupError(`${variable} ${problem}`);
   })!;
   const { parameters, addresses } = target;
@@ -28,7 +28,8 @@ export function poolConfig(
     keepAliveInitialDelayMillis: (parameters.keepalives_idle ?? KEEP_ALIVE_SECONDS) * 1000,
   };
   return {
-    Client: negotiatingClient(target, config, perHostMs),
+    Client: multiHostClient(target, { config, password, perHostMs }),
+    options: parameters.options,
     connectionTimeoutMillis: perHostMs * addresses.length,
   };
 }

@@ -8,9 +8,10 @@ import { type Release, Slots } from '../../resilience/slots.ts';
 import type { Timeouts } from '../timeouts.ts';
 import type { Connection, Driver, Flight, Statement } from './driver.ts';
 import { ConnectionLost, DatabaseBusy, PlanOutdated, spoilsConnection, sqlState } from './failures.ts';
-import { lockTimeout, LockWaits } from './lock-waits.ts';
+import { LockWaits } from './lock-waits.ts';
 import type { Lookout } from './lookout.ts';
 import type { Result } from './result.ts';
+import { transactionSettings } from './transaction-settings.ts';
 
 export interface PoolStatus {
   readonly size: number;
@@ -36,7 +37,7 @@ const SHRUNK_MS = 1_000;
 const FULL_PAUSE_MS = 100;
 /** Others, such as VACUUM, can't follow a statement in one flight, or may commit a part of their work. */
 const QUERY =
-  /^(?:[\s(]|--[^\n]*\n|\/\*(?:(?!\*\/|\/\*)[^])*\*\/)*(?:select|insert|update|delete|merge|with)\b/i;
+  /^(?:[\s(]|--[^\n]*\n|\/\*(?:(?!\*\/|\/\*)[^])*\*\/)*(?:select|insert|update|delete|merge|with|values|table)\b/i;
 
 export class Pool {
   readonly size: number;
@@ -129,15 +130,19 @@ export class Pool {
       return results.slice(before.length);
     };
     if (this.#options.isPatient) return read([]);
-    return this.lockWaits.persist(work, (ms) => read([lockTimeout(ms)]));
+    return this.lockWaits.persist(work, (ms) => read([this.#settings(ms)]));
   }
 
   /** A statement that takes effect at most once, outside any transaction of ours. */
   runOnce(statement: Statement, asker: Asker = currentScope() ?? ENGINE): Promise<Result> {
     const work = { flight: [statement], asker };
-    if (this.#options.isPatient || !isSingleQuery(statement)) return this.#run(work.flight, asker);
+    if (this.#options.isPatient || !isSingleQuery(statement))
+      return this.#run(asker, (connection) => connection.sendAlone(statement));
     return this.lockWaits.persist(work, (ms) =>
-      this.#run([lockTimeout(ms), statement], this.lockWaits.turnOf(work)),
+      this.#run(
+        this.lockWaits.turnOf(work),
+        async (connection) => (await connection.send([this.#settings(ms), statement]))[1]!,
+      ),
     );
   }
 
@@ -156,15 +161,19 @@ export class Pool {
     return this.#driver.close();
   }
 
-  async #run(flight: Flight, asker: Asker): Promise<Result> {
+  #settings(lockMs: number): Statement {
+    return transactionSettings(lockMs, this.#options.timeouts.statement);
+  }
+
+  async #run(asker: Asker, send: (connection: Connection) => Promise<Result>): Promise<Result> {
     const connection = await this.acquire(asker);
     try {
-      const results = await connection.send(flight);
+      const result = await send(connection);
       connection.release();
-      return results.at(-1)!;
+      return result;
     } catch (error) {
       await this.releaseAfter(connection, error);
-      if (error instanceof PlanOutdated) return this.#run(flight, asker);
+      if (error instanceof PlanOutdated) return this.#run(asker, send);
       throw error;
     }
   }
@@ -182,6 +191,7 @@ export class Pool {
     return {
       serverEpoch: connection.serverEpoch,
       send: (flight) => connection.send(flight),
+      sendAlone: (statement) => connection.sendAlone(statement),
       release: (options) => {
         connection.release(options);
         releaseSlot();

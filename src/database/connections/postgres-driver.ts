@@ -2,22 +2,27 @@ import { LRUCache } from 'lru-cache';
 import type pg from 'pg';
 import type { CancelTimer, Clock } from '../../core/clock.ts';
 import { type Connection, type Driver, type Flight, SERVER_EPOCH, type Statement } from './driver.ts';
-import { ConnectionLost, PlanOutdated, refuseNul } from './failures.ts';
+import { connectionRefusal, ConnectionLost, PlanOutdated, refuseNul } from './failures.ts';
 import { askParameterTypes, FlightQuery } from './flight-query.ts';
 import type { Lookout } from './lookout.ts';
 import { type Parameter, toParameter } from './parameters.ts';
 import { PreparedStatements } from './prepared-statements.ts';
 import { JSON_TYPES, type Result } from './result.ts';
+import { sendWithSettings } from './send-with-settings.ts';
+import { findDroppedOptions } from './startup-options.ts';
+import { HAS_EXACT_OUTPUT, setCommands } from './transaction-settings.ts';
 
 export interface PostgresDriverOptions {
   readonly clock: Clock;
   /** Undefined for migrations, which take as long as they take, and for the embedded database. */
   readonly statementMs: number | undefined;
   readonly lookout?: Lookout | undefined;
-  /** The pool is the user's own, so its sessions' timeouts and its end are not ours to decide. */
+  /** The pool is the user's own, so we neither change its sessions' settings nor end it. */
   readonly borrowed?: boolean;
   /** Others leave their callers' settings and roles on the pool's sessions. */
   readonly leftovers?: boolean;
+  /** The URL's `options`, which each connection sends when it starts. */
+  readonly startupOptions?: string | undefined;
 }
 
 /** What is needed of a `pg.Pool`. */
@@ -30,6 +35,8 @@ interface Clients {
 interface Backend {
   readonly client: pg.PoolClient;
   epoch: string;
+  /** Whether the server's own settings spell values exactly. */
+  hasExactOutput: boolean;
   /** Undefined behind a pooler such as PgBouncer, where a session's state belongs to nobody. */
   statements?: PreparedStatements;
   readonly silences: number | undefined;
@@ -41,11 +48,6 @@ interface Backend {
 const PLAN_LIFETIME_MS = 5000;
 // The server's own timeout should answer first. Ours is for a network that has gone silent.
 const SILENCE_GRACE_MS = 2000;
-
-// Times must come in a form that can be parsed, and floats with all their digits.
-const EXACT_OUTPUT = `
-  select set_config('datestyle', 'ISO', false) where current_setting('datestyle') not like 'ISO%';
-  select set_config('extra_float_digits', '1', false) where current_setting('extra_float_digits')::int < 1`;
 
 const FIRST_USER_TYPE = 16_384;
 const BASE_TYPES = `
@@ -83,8 +85,7 @@ export class PostgresDriver implements Driver {
     }
     try {
       backend ??= await this.#meet(client);
-      if (this.#options.leftovers)
-        await this.#fly(backend, [{ sql: `reset all; reset role; ${EXACT_OUTPUT}` }]);
+      if (this.#options.leftovers) await this.#fly(backend, [{ sql: 'reset all; reset role' }]);
     } catch (error) {
       client.release(true);
       throw error;
@@ -92,6 +93,7 @@ export class PostgresDriver implements Driver {
     return {
       serverEpoch: backend.epoch,
       send: (flight) => this.#send(backend, flight),
+      sendAlone: (statement) => this.#sendAlone(backend, statement),
       release: (options) => (options?.discard ? client.release(true) : this.#giveBack(backend)),
     };
   }
@@ -114,26 +116,48 @@ export class PostgresDriver implements Driver {
   async #meet(client: pg.PoolClient): Promise<Backend> {
     // The statement in flight, or the next one, reports the same error.
     client.on('error', () => {});
-    const { clock, statementMs, borrowed, lookout } = this.#options;
+    const { clock, statementMs, borrowed, lookout, startupOptions } = this.#options;
     const backend: Backend = {
       client,
       epoch: '',
+      hasExactOutput: false,
       silences: lookout?.silences,
       plansMadeAt: clock.now(),
       migrationsSeen: 0,
     };
-    const sql = `${EXACT_OUTPUT}; select pg_backend_pid() as pid, ${SERVER_EPOCH} as epoch`;
-    const { pid, epoch } = (await this.#fly(backend, [{ sql }]))[0]!.rows.at(-1)!;
+    const sql = `select pg_backend_pid() as pid, ${SERVER_EPOCH} as epoch, ${HAS_EXACT_OUTPUT} as exact`;
+    const { pid, epoch, exact } = (await this.#fly(backend, [{ sql }]))[0]!.rows[0]!;
     backend.epoch = String(epoch);
+    backend.hasExactOutput = exact === true;
     // A pooler makes up the process id that it announces.
     if (pid === (client as { processID?: number }).processID) {
-      if (!borrowed) await this.#fly(backend, [{ sql: `set statement_timeout = ${statementMs ?? 0}` }]);
+      // These are for what can't share a transaction with its settings, such as CREATE INDEX CONCURRENTLY.
+      if (!borrowed) await this.#fly(backend, [{ sql: setCommands('session', statementMs ?? 0).join('; ') }]);
       backend.statements = new PreparedStatements();
-    }
+    } else if (startupOptions) await this.#refuseDroppedOptions(backend, startupOptions);
     this.#backends.set(client, backend);
     this.#open += 1;
     client.once('end', () => (this.#open -= 1));
     return backend;
+  }
+
+  async #refuseDroppedOptions(backend: Backend, options: string): Promise<void> {
+    const [dropped] = await this.#fly(backend, [findDroppedOptions(options)]);
+    if (dropped!.stored.length === 0) return;
+    const names = dropped!.rows.map(({ name }) => String(name)).join(', ');
+    throw connectionRefusal(
+      `The pooler ignores the options that set ${names}. Remove them from DATABASE_URL or PGOPTIONS, and use ALTER ROLE … SET`,
+    );
+  }
+
+  async #sendAlone(backend: Backend, statement: Statement): Promise<Result> {
+    const { client, statements, hasExactOutput } = backend;
+    const { borrowed, statementMs = 0 } = this.#options;
+    const send = (flight: Flight): Promise<Result[]> => this.#send(backend, flight);
+    const ownsSession = statements !== undefined && !borrowed;
+    // An open transaction got the settings with its BEGIN.
+    if (ownsSession || !isIdle(client)) return (await send([statement]))[0]!;
+    return sendWithSettings({ send, hasExactOutput }, statement, statementMs);
   }
 
   /** A list may be meant as an array or as JSON, and only the server knows which. */
@@ -147,15 +171,18 @@ export class PostgresDriver implements Driver {
   async #askAndSend(backend: Backend, flight: Flight, unclear: number): Promise<Result[]> {
     const before = unclear === 0 ? [] : await this.#fly(backend, flight.slice(0, unclear));
     const statement = flight[unclear]!;
+    const inTransaction = !isIdle(backend.client);
     refuseNul(statement.sql);
     const types = await new Promise<readonly number[]>((resolve, reject) => {
       const ended = this.#watchSilence(() => 0, reject);
       askParameterTypes(backend.client, statement.sql).then(
         (found) => (ended?.(), resolve(found)),
-        (error: Error) => (ended?.(error), reject(this.#explain(error, statement))),
+        (error: Error) => (ended?.(error), reject(this.#explain(error, statement, []))),
       );
     });
     this.#parameterTypes.set(statement.sql, await this.#underDomains(backend, types));
+    // Outside a transaction, the settings in the first part have ended with it, so the whole flight is sent.
+    if (!inTransaction) return this.#send(backend, flight);
     return [...before, ...(await this.#send(backend, flight.slice(unclear)))];
   }
 
@@ -172,7 +199,7 @@ export class PostgresDriver implements Driver {
       backend.migrationsSeen = this.#migrationsSeen;
       const query = new FlightQuery(flight, values, backend.statements, (error, results, failed) => {
         ended?.(error);
-        if (error) reject(this.#explain(error, failed));
+        if (error) reject(this.#explain(error, failed, query.commands));
         else resolve(results);
       });
       const ended = this.#watchSilence(() => query.results.length, reject);
@@ -209,14 +236,22 @@ export class PostgresDriver implements Driver {
     return ended;
   }
 
-  #explain(error: Error & { routine?: string }, failed: Statement | undefined): Error {
+  #explain(
+    error: Error & { routine?: string },
+    failed: Statement | undefined,
+    commands: readonly string[],
+  ): Error {
     if (isLoss(error)) return new ConnectionLost(error);
     if (failed) this.#parameterTypes.delete(failed.sql);
-    if (error.routine !== 'RevalidateCachedQuery') return failed?.explain?.(error) ?? error;
+    if (error.routine !== 'RevalidateCachedQuery') return failed?.explain?.(error, commands) ?? error;
     // Every connection has the old plans, and this retires them all at once.
     this.#migrationsSeen += 1;
     return new PlanOutdated(error.message, { cause: error });
   }
+}
+
+function isIdle(client: pg.PoolClient): boolean {
+  return client.getTransactionStatus() === 'I';
 }
 
 function isLoss({ severity, code = '' }: Error & { severity?: string; code?: string }): boolean {

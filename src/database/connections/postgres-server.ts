@@ -2,17 +2,17 @@ import pg from 'pg';
 import { Crowd } from '../../core/crowd.ts';
 import type { PoolName } from '../../core/events/database-events.ts';
 import type { Runtime } from '../../core/runtime.ts';
-import type { Environment } from '../../core/settings-reader.ts';
 import type { Timeouts } from '../timeouts.ts';
 import { Lookout } from './lookout.ts';
+import type { PasswordFunction } from './password.ts';
 import { poolConfig } from './pool-config.ts';
 import { Pool } from './pool.ts';
 import { PostgresDriver } from './postgres-driver.ts';
+import type { TargetSettings } from './postgres-target.ts';
 import type { Server } from './server.ts';
 
-export interface PostgresOptions {
-  readonly url: string;
-  readonly libpqVariables?: Environment;
+export interface PostgresOptions extends TargetSettings {
+  readonly password?: PasswordFunction | undefined;
   readonly poolSize: number;
   readonly backgroundPoolSize: number;
 }
@@ -22,7 +22,7 @@ const MIGRATION_CONNECTIONS = 2;
 const LEAST_SILENCE_MS = 2_500;
 
 export function openPostgresServer(runtime: Runtime, options: PostgresOptions, timeouts: Timeouts): Server {
-  const config = poolConfig(options.url, options.libpqVariables ?? {}, timeouts.poolWait);
+  const config = poolConfig(options, options.password, timeouts.poolWait);
   const crowd = new Crowd(runtime.waiting);
   const probes = new Set<pg.Client>();
   const lookout = new Lookout(runtime.clock, Math.max(LEAST_SILENCE_MS, timeouts.poolWait / 2), async () => {
@@ -43,7 +43,11 @@ export function openPostgresServer(runtime: Runtime, options: PostgresOptions, t
   const openPool = (name: PoolName, size: number, isPatient = false): Pool => {
     const pool = new pg.Pool({ ...config, max: size, idleTimeoutMillis: isPatient ? 1000 : 60_000 });
     const watched = isPatient ? { statementMs: undefined } : { statementMs: timeouts.statement, lookout };
-    const driver = new PostgresDriver(pool, { clock: runtime.clock, ...watched });
+    const driver = new PostgresDriver(pool, {
+      clock: runtime.clock,
+      startupOptions: config.options,
+      ...watched,
+    });
     return new Pool(runtime, driver, { name, size, timeouts, crowd, isPatient, lookout: watched.lookout });
   };
   const pools = {

@@ -11,8 +11,7 @@ import {
   type SecureContext,
 } from 'node:tls';
 import type { ConnectionParameters } from './connection-parameters.ts';
-
-type SslMode = NonNullable<ConnectionParameters['sslmode']>;
+import type { TlsMode } from './tls-mode.ts';
 
 const DEFAULT_FILES = {
   sslrootcert: 'root.crt',
@@ -23,45 +22,26 @@ const DEFAULT_FILES = {
 
 /** TLS as libpq sets it up. Its errors finish a sentence that begins with "DATABASE_URL". */
 export class PostgresTls {
-  readonly mode: SslMode;
+  readonly #mode: TlsMode;
   readonly #parameters: ConnectionParameters;
   readonly #defaultFolder: string | undefined;
   #latest: { readonly files: string; readonly context: SecureContext } | undefined;
 
-  constructor(parameters: ConnectionParameters, home: string | undefined) {
-    const system = parameters.sslrootcert === 'system';
-    this.mode = parameters.sslmode ?? (system ? 'verify-full' : 'prefer');
+  constructor(mode: TlsMode, parameters: ConnectionParameters, home: string | undefined) {
+    this.#mode = mode;
     this.#parameters = parameters;
     this.#defaultFolder = home && join(home, '.postgresql');
-    if (system && this.mode !== 'verify-full') {
-      throw new Error(
-        'needs sslmode=verify-full with sslrootcert=system, whose authorities sign for anybody',
-      );
-    }
-    if (parameters.sslnegotiation === 'direct' && this.attempts.includes(false)) {
-      throw new Error('needs sslmode=require or stronger with sslnegotiation=direct');
-    }
-    if (parameters.channel_binding === 'require' && this.mode === 'disable') {
-      throw new Error('needs TLS for channel_binding=require, but has sslmode=disable');
-    }
-  }
-
-  /** Whether to use TLS, for each try at one host. */
-  get attempts(): boolean[] {
-    if (this.mode === 'disable') return [false];
-    if (this.mode === 'allow') return [false, true];
-    return this.mode === 'prefer' ? [true, false] : [true];
   }
 
   /** Reads the files anew each time, so that renewed certificates need no restart. */
   options(): ConnectionOptions {
     const { sslrootcert, sslpassword, ssl_min_protocol_version, ssl_max_protocol_version } = this.#parameters;
     const system = sslrootcert === 'system';
-    const ca = system || this.mode === 'no-verify' ? undefined : this.#read('sslrootcert');
-    if (!ca && this.mode === 'verify-ca') {
+    const ca = system || this.#mode === 'no-verify' ? undefined : this.#read('sslrootcert');
+    if (!ca && this.#mode === 'verify-ca') {
       throw new Error("needs sslrootcert, the file of the server's authority, with sslmode=verify-ca");
     }
-    const verifies = ca !== undefined || this.mode === 'verify-full';
+    const verifies = ca !== undefined || this.#mode === 'verify-full';
     const crl = verifies ? this.#read('sslcrl') : undefined;
     const cert = this.#read('sslcert');
     const key = cert || this.#parameters.sslkey ? this.#read('sslkey') : undefined;
@@ -88,7 +68,7 @@ export class PostgresTls {
     return {
       secureContext: this.#latest.context,
       rejectUnauthorized: verifies,
-      checkServerIdentity: this.mode === 'verify-full' ? checkHost : () => undefined,
+      checkServerIdentity: this.#mode === 'verify-full' ? checkHost : () => undefined,
     };
   }
 

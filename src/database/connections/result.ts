@@ -17,6 +17,8 @@ export class Result {
   readonly stored: StoredRow[] = [];
   /** Rows written, for a statement that writes. */
   count = 0;
+  /** For a text that may hold several statements, the command tag of each, such as `COMMIT`. */
+  readonly commands: string[] = [];
 
   /** New objects each time. */
   get rows(): Row[] {

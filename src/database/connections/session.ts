@@ -15,9 +15,10 @@ import {
   LockedOut,
   sqlState,
 } from './failures.ts';
-import { BRIEF_MS, lockTimeout, SET_LOCK_TIMEOUT, type Work } from './lock-waits.ts';
+import { BRIEF_MS, type Work } from './lock-waits.ts';
 import type { Pool } from './pool.ts';
 import type { Result } from './result.ts';
+import { lockTimeout, SET_TRANSACTION_SETTINGS } from './transaction-settings.ts';
 
 export type Isolation = 'read committed' | 'serializable';
 
@@ -41,7 +42,7 @@ const IN_FAILED_TRANSACTION = '25P02';
 const ROLLBACK = /^\s*rollback\b/i;
 const COMMIT: Statement = { sql: 'commit' };
 
-const SET_UP = `${SET_LOCK_TIMEOUT}, set_config('statement_timeout', $2, true),
+const SET_UP = `${SET_TRANSACTION_SETTINGS},
   set_config('idle_in_transaction_session_timeout', $3, true),
   extract(epoch from now())::text, case when $4 then pg_current_xact_id() end`;
 

@@ -1,5 +1,6 @@
 import { createRuntime } from '../../core/runtime.ts';
 import { openPostgresServer, type PostgresOptions } from '../../database/connections/postgres-server.ts';
+import { SET_EXACT_OUTPUT } from '../../database/connections/transaction-settings.ts';
 import { askDatabaseName } from '../../database/open-database.ts';
 import { resolveTimeouts } from '../../database/timeouts.ts';
 import {
@@ -31,7 +32,7 @@ const AS_USUAL = `select current_schema() as schema,
 
 // With no search path, PostgreSQL names each thing with its schema. The others decide how a constant is spelled.
 const SETTINGS = `select set_config('search_path', '', true), set_config('jit', 'off', true), set_config('timezone', 'UTC', true),
-  set_config('datestyle', 'ISO', true), set_config('intervalstyle', 'postgres', true), set_config('quote_all_identifiers', 'off', true),
+  set_config('quote_all_identifiers', 'off', true),
   set_config('standard_conforming_strings', 'on', true), set_config('lock_timeout', '10s', true)`;
 
 /** In one read-only transaction, and from the catalog alone. */
@@ -41,10 +42,15 @@ export async function readDatabase(options: PostgresOptions): Promise<FoundDatab
   try {
     await askDatabaseName(runtime, server);
     const questions = [FOUND_TABLES, FOUND_TYPES, FOUND_OBJECTS, DEPENDENCIES, MEMBERSHIPS];
-    const [, usual, , ...answers] = await server.migrations.readAll(
-      ['begin isolation level repeatable read, read only', AS_USUAL, SETTINGS, ...questions, 'rollback'].map(
-        (sql) => ({ sql }),
-      ),
+    const [, , usual, , ...answers] = await server.migrations.readAll(
+      [
+        'begin isolation level repeatable read, read only',
+        `select set_config('statement_timeout', '0', true), ${SET_EXACT_OUTPUT}`,
+        AS_USUAL,
+        SETTINGS,
+        ...questions,
+        'rollback',
+      ].map((sql) => ({ sql })),
     );
     const [tables, types, objects, dependencies, memberships] = answers.map(({ rows }) => rows) as never as [
       FoundTable[],
