@@ -74,6 +74,16 @@ test.each([
   expect(await verdictOn(claims)).toMatch(/no acceptable "aud"/);
 });
 
+test("Clerk's session token passes in production, from a listed origin and once the sign-in is finished", async () => {
+  const env = { NODE_ENV: 'production', JWT_AUDIENCE: 'https://app.example, capacitor://localhost' };
+  const clerk = { azp: 'https://app.example', sid: 'sess_1', sts: 'active', v: 2 };
+  expect(await verdictOn(clerk, env)).toEqual([]);
+  expect(await verdictOn({ ...clerk, azp: 'capacitor://localhost' }, env)).toEqual([]);
+  for (const other of [{ azp: 'https://app.example.org' }, { azp: undefined }, { aud: 'other' }])
+    expect(await verdictOn({ ...clerk, ...other }, env)).toMatch(/no acceptable "aud"/);
+  expect(await verdictOn({ ...clerk, sts: 'pending' }, env)).toMatch(/not finished/);
+});
+
 test('several audiences may be listed', async () => {
   const env = { JWT_AUDIENCE: 'web, mobile' };
   expect(await verdictOn({ token_use: 'access', client_id: 'mobile' }, env)).toEqual([]);

@@ -1,9 +1,17 @@
 import type { JWTPayload } from 'jose';
 
-/** Cognito's access tokens have no `aud` unless they are bound to a resource, and name their app client instead. */
-export function isFor(audiences: readonly string[], { aud, token_use, client_id }: JWTPayload): boolean {
-  const named: unknown[] = [aud ?? (token_use === 'access' ? client_id : [])].flat();
+export function isFor(audiences: readonly string[], claims: JWTPayload): boolean {
+  const named: unknown[] = [claims.aud ?? audienceWithoutAud(claims)].flat();
   return audiences.some((audience) => named.includes(audience));
+}
+
+/**
+ * Cognito's access tokens name their app client, unless they are bound to a resource. Clerk's session tokens name the
+ * origin of the page that asked for them. Other providers put a client's id in `azp`, which is no audience.
+ */
+function audienceWithoutAud({ token_use, client_id, azp }: JWTPayload): unknown {
+  if (token_use === 'access') return client_id;
+  return typeof azp === 'string' && azp.includes('://') ? azp : undefined;
 }
 
 /** An ID token tells a client who signed in, and grants nothing. It may have the API's own keys and audience. */

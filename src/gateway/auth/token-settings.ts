@@ -37,7 +37,7 @@ export function readTokenSettings(reader: SettingsReader): TokenSettings {
   if (reader.production && hasKeySet && !reader.has('JWT_AUDIENCE')) {
     reader.report(
       'JWT_AUDIENCE',
-      "must be set with JWKS_URL in production, or tokens for the provider's other APIs would pass",
+      "must be set with JWKS_URL in production, or tokens for the provider's other APIs would pass; for Clerk, list your pages' origins",
     );
   }
   return {

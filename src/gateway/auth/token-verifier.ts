@@ -73,6 +73,8 @@ export class TokenVerifier {
     if (isSessionToken(claims, protectedHeader.typ)) throw invalidToken('is not an access token');
     if (!acceptsIdTokens && isIdToken(claims, protectedHeader.typ))
       throw invalidToken('is an ID token; send the access token');
+    // Clerk signs a token for a user who has yet to finish signing in, and its own SDKs take that user as signed out.
+    if (claims.sts === 'pending') throw invalidToken('is for a sign-in that is not finished');
     if (audiences && !isFor(audiences, claims)) throw invalidToken('has no acceptable "aud"');
     return claims;
   }
