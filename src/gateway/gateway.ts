@@ -17,6 +17,7 @@ import { Admission } from './http/admission.ts';
 import { GraphQLEndpoint } from './http/graphql-endpoint.ts';
 import { GraphQLService } from './http/graphql-service.ts';
 import { Listener } from './http/listener.ts';
+import { negotiatingEndpoint } from './http/negotiating-endpoint.ts';
 import { Outbox } from './http/outbox.ts';
 import { routes, wantsWebSocket } from './http/routes.ts';
 import { WebhookEndpoint } from './http/webhook-endpoint.ts';
@@ -110,10 +111,6 @@ export async function startGateway(parts: GatewayParts): Promise<Gateway> {
   const subscriptions = schema.getSubscriptionType()
     ? new (await import('./subscriptions/subscriptions.ts')).Subscriptions(shared)
     : undefined;
-  const eventStreams = subscriptions && {
-    serve: subscriptions.serve.bind(subscriptions),
-    shed: endpoint.shed.bind(endpoint),
-  };
   const upgrades = subscriptions && {
     wanted: wantsWebSocket,
     handle: subscriptions.upgrade.bind(subscriptions),
@@ -126,7 +123,14 @@ export async function startGateway(parts: GatewayParts): Promise<Gateway> {
   const webhooks = new Map(
     [...(parts.webhooks ?? [])].map(([name, inbox]) => [name, new WebhookEndpoint(runtime, inbox)]),
   );
-  const handle = routes({ endpoint, eventStreams, webhooks, admission, corsOrigins, graphiql, ready });
+  const handle = routes({
+    endpoint: subscriptions ? negotiatingEndpoint(service, endpoint, subscriptions) : endpoint,
+    webhooks,
+    admission,
+    corsOrigins,
+    graphiql,
+    ready,
+  });
   const listener = new Listener(limits.receiveMs, handle, () => admission.noteConnection(), upgrades);
   const release = (): Promise<void> => keySource.close().then(() => pipeline.stop());
   const port = await listener.listen(host, settings.port).catch(async (error: unknown) => {

@@ -7,7 +7,14 @@ import {
   HeaderMap,
 } from '@apollo/server';
 import * as disabled from '@apollo/server/plugin/disabled';
-import { execute, getOperationAST, GraphQLError, type GraphQLSchema, type ValidationRule } from 'graphql';
+import {
+  type DocumentNode,
+  execute,
+  getOperationAST,
+  GraphQLError,
+  type GraphQLSchema,
+  type ValidationRule,
+} from 'graphql';
 import type { EventMap, Events } from '../../core/events/events.ts';
 import { EXCHANGE, type RequestContext } from '../exchange.ts';
 import type { GatewayOptions } from '../gateway-options.ts';
@@ -40,6 +47,8 @@ export interface Pipeline {
     search: string,
     context: RequestContext,
   ): Promise<GraphQLResponse>;
+  /** Not validated. Throws for a syntax error, and is undefined for a persisted query that isn't known. */
+  documentOf(parameters: GraphQLParameters): DocumentNode | undefined;
   stop(): Promise<void>;
 }
 
@@ -96,7 +105,11 @@ export async function startPipeline(parts: PipelineParts): Promise<Pipeline> {
     return throughApollo(inFull, request, search, context);
   };
 
-  return { run: hasPlugins ? throughApollo : directly, stop: () => apollo.stop() };
+  return {
+    run: hasPlugins ? throughApollo : directly,
+    documentOf: (parameters) => store.findOrParse(parameters),
+    stop: () => apollo.stop(),
+  };
 }
 
 function headerMapOf({ headers }: RequestHead): HeaderMap {

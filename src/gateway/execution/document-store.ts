@@ -1,4 +1,4 @@
-import type { DocumentNode, Token } from 'graphql';
+import { type DocumentNode, parse, type Token } from 'graphql';
 import { LRUCache } from 'lru-cache';
 import type { GraphQLParameters } from '../http/read-parameters.ts';
 
@@ -43,7 +43,16 @@ export class DocumentStore {
   find({ query, extensions }: GraphQLParameters): DocumentNode | undefined {
     const persisted = extensions?.persistedQuery as { version?: unknown; sha256Hash?: string } | undefined;
     if (persisted && (query !== undefined || persisted.version !== 1)) return undefined;
-    const text = persisted ? this.#queries.get(PERSISTED_PREFIX + persisted.sha256Hash) : query;
+    return this.#withText(persisted ? this.#queries.get(PERSISTED_PREFIX + persisted.sha256Hash) : query);
+  }
+
+  /** A document that is parsed here is not kept, as it has not been validated. */
+  findOrParse({ query, documentId }: GraphQLParameters): DocumentNode | undefined {
+    const text = query ?? this.#queries.get(PERSISTED_PREFIX + documentId);
+    return text === undefined ? undefined : (this.#withText(text) ?? parse(text));
+  }
+
+  #withText(text: string | undefined): DocumentNode | undefined {
     const key = text && this.#keysByText.get(text);
     return key ? this.#documents.get(key) : undefined;
   }

@@ -15,6 +15,8 @@ interface Arriving {
   readonly end: (refusal?: Refusal) => void;
 }
 
+const peeked = new WeakMap<IncomingMessage, Promise<Buffer>>();
+
 /** Reads bodies within a limit for each and one for all together. The rest of a refused one is dropped unread. */
 export class BodyReader {
   readonly #limit: number;
@@ -31,7 +33,17 @@ export class BodyReader {
     this.#mostHeld = Math.max(Math.min(limit * LARGEST_BODIES_HELD, MOST_HELD_BYTES), 2 * limit);
   }
 
+  /** Reads a body so that any reader can read it again, under that reader's own limit. */
+  peek(request: IncomingMessage): Promise<Buffer> {
+    const body = Promise.resolve(this.read(request));
+    peeked.set(request, body);
+    return body;
+  }
+
   read(request: IncomingMessage): Buffer | Promise<Buffer> {
+    const earlier = peeked.get(request);
+    if (earlier)
+      return earlier.then((body) => (body.length > this.#limit ? Promise.reject(this.#tooLarge()) : body));
     // A small body has usually arrived with its headers, and listening to a stream costs more than parsing it.
     const arrived = request.complete && request.readableLength <= this.#limit;
     return arrived ? ((request.read() as Buffer | null) ?? Buffer.alloc(0)) : this.#receive(request);

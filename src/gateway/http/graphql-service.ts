@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { GraphQLResponse } from '@apollo/server';
-import type { FormattedExecutionResult } from 'graphql';
+import { type FormattedExecutionResult, getOperationAST, type OperationTypeNode } from 'graphql';
 import type { Db } from '../../database/db.ts';
 import type { Caller } from '../auth/caller.ts';
 import type { TokenVerifier } from '../auth/token-verifier.ts';
@@ -46,6 +46,24 @@ export class GraphQLService {
     const verified = verifier.callerOf(request.headers.authorization);
     const caller = verified instanceof Promise ? await verified : verified;
     return await this.run(given, caller, request, search, exchange);
+  }
+
+  /**
+   * Runs nothing, and leaves the body to be read again. Undefined for a request that is wrong in any way: the endpoint
+   * that serves it finds the same fault, and reports it.
+   */
+  async peekOperationType(request: IncomingMessage, search: string): Promise<OperationTypeNode | undefined> {
+    const { pipeline, allowList } = this.#parts;
+    try {
+      const read = await readParameters(request, search, { read: () => this.#bodies.peek(request) }, true);
+      const given = { ...read, query: read.query || undefined };
+      const parameters = allowList ? allowList.admit(given) : given;
+      if (parameters.query) this.#gate.check(parameters.query);
+      const document = pipeline.documentOf(parameters);
+      return document && getOperationAST(document, parameters.operationName)?.operation;
+    } catch {
+      return undefined;
+    }
   }
 
   /** For any transport, once it has read the operation and verified the caller. */

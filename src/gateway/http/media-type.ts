@@ -26,11 +26,19 @@ export function prefersHtml(accept: string | undefined): boolean {
   );
 }
 
-export function prefersEventStream(accept: string | undefined): boolean {
-  return (
-    Boolean(accept?.toLowerCase().includes(EVENT_STREAM)) &&
-    preferred(accept!, [PLAIN_JSON, GRAPHQL_JSON, EVENT_STREAM_TYPE]) === EVENT_STREAM_TYPE
-  );
+/** Which of the two forms of an answer a client takes. A wildcard doesn't ask for a stream. */
+export type Acceptance = 'json' | 'stream' | 'json or stream' | 'stream or json';
+
+export function acceptanceOf(accept: string | undefined): Acceptance {
+  if (!accept?.toLowerCase().includes(EVENT_STREAM)) return 'json';
+  const types = new Negotiator({ headers: { accept } }).mediaTypes([
+    PLAIN_JSON,
+    GRAPHQL_JSON,
+    EVENT_STREAM_TYPE,
+  ]);
+  if (!types.includes(EVENT_STREAM_TYPE)) return 'json';
+  if (types.length === 1) return 'stream';
+  return types[0] === EVENT_STREAM_TYPE ? 'stream or json' : 'json or stream';
 }
 
 function preferred(accept: string, offered: string[]): string {

@@ -22,7 +22,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 export function readParameters(
   request: IncomingMessage,
   search: string,
-  bodies: BodyReader,
+  bodies: Pick<BodyReader, 'read'>,
   originChecked = false,
 ): GraphQLParameters | Promise<GraphQLParameters> {
   const { method, headers } = request;

@@ -3,16 +3,12 @@ import type { Admission } from './admission.ts';
 import { send } from './answer.ts';
 import { allowOrigins } from './cors.ts';
 import { GRAPHIQL_PATH, type GraphiQLContent, readGraphiQLFile, serveGraphiQL } from './graphiql.ts';
-import type { GraphQLEndpoint } from './graphql-endpoint.ts';
-import { prefersEventStream, prefersHtml } from './media-type.ts';
+import { prefersHtml } from './media-type.ts';
+import type { Endpoint } from './negotiating-endpoint.ts';
 import { type WebhookEndpoint, WEBHOOKS_PATH } from './webhook-endpoint.ts';
 
-type Endpoint = Pick<GraphQLEndpoint, 'serve' | 'shed'>;
-
 export interface RouteParts {
-  readonly endpoint: GraphQLEndpoint;
-  /** Undefined where the schema has no subscriptions. */
-  readonly eventStreams: Endpoint | undefined;
+  readonly endpoint: Endpoint;
   /** By name. */
   readonly webhooks: ReadonlyMap<string, WebhookEndpoint>;
   readonly admission: Admission;
@@ -24,7 +20,6 @@ export interface RouteParts {
 
 export function routes({
   endpoint,
-  eventStreams,
   webhooks,
   admission,
   corsOrigins,
@@ -37,12 +32,7 @@ export function routes({
     }
     allowOrigins(corsOrigins, request, response);
     if (request.method === 'OPTIONS') return void response.writeHead(204).end();
-    admit(
-      eventStreams && prefersEventStream(request.headers.accept) ? eventStreams : endpoint,
-      request,
-      response,
-      search,
-    );
+    admit(endpoint, request, response, search);
   }
 
   function admit(to: Endpoint, request: IncomingMessage, response: ServerResponse, search: string): void {
