@@ -1,12 +1,19 @@
 import { manifest } from '../core/manifest.ts';
 import { StartupError } from '../core/startup-error.ts';
 
-/** On an older Node, the first import of a library would crash with a message that explains nothing. */
+/** On another Node, an import would crash with a message that explains nothing, or some requests would be refused. */
 export function assertNodeIsNewEnough(): void {
-  const needed = manifest.engines.node.replace('>=', '');
+  const ranges = manifest.engines.node.split(' || ');
   const found = process.versions.node;
-  if (found.localeCompare(needed, 'en', { numeric: true }) >= 0) return;
+  if (ranges.some((range) => isInRange(found, range))) return;
   throw new StartupError(
-    `Breakwater needs Node ${needed} or later, but this is ${found}. Upgrade, or use \`npx breakwater\` in a project that pins its Node, as \`breakwater init\` makes.`,
+    `Breakwater needs Node ${ranges.join(' or ')}, but this is ${found}. Upgrade, or use \`npx breakwater\` in a project that pins its Node, as \`breakwater init\` makes.`,
   );
+}
+
+/** Takes the two forms that `engines` uses: `^22.21` and `>=24.9`. */
+function isInRange(version: string, range: string): boolean {
+  const least = range.replace(/^(\^|>=)/, '');
+  if (range.startsWith('^') && parseInt(version) !== parseInt(least)) return false;
+  return version.localeCompare(least, 'en', { numeric: true }) >= 0;
 }

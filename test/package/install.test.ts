@@ -171,7 +171,7 @@ test('on too old a Node, a command says so in one line', async () => {
   const args = ['--import', asNode20, 'node_modules/.bin/breakwater', 'migration', 'up'];
   expect(await run('node', args, project, environment)).toEqual({
     code: 1,
-    output: expect.stringMatching(/^Breakwater needs Node 22\.19 or later, but this is 20\.19\.0\..*\n$/),
+    output: expect.stringMatching(/^Breakwater needs Node \^22\.21 or >=24\.9, but this is 20\.19\.0\..*\n$/),
   });
 });
 
