@@ -18,12 +18,12 @@ export function remedies(run) {
 }
 
 /** @param {ShownRun} run @param {Remedy} remedy */
-async function apply({ id, state }, { name, label, question: title, consequence, warning, signal }) {
+async function apply({ id, state, undoing }, { name, label, question: title, consequence, warning, signal }) {
   const value = valueField();
-  const fields = signal && [
-    h('p.note', {}, 'Key: ', h('code', {}, signal.key)),
-    h('label', {}, 'Value, as JSON', value),
-  ];
+  const takesValue = signal !== undefined || (name === 'done' && !undoing);
+  const fields = takesValue
+    ? [signal && h('p.note', {}, 'Key: ', h('code', {}, signal.key)), h('label', {}, 'Value, as JSON', value)]
+    : undefined;
   if (!(await ask({ title, consequence, warning, fields, yes: label }))) return;
   const decision = { id, state };
   switch (name) {
@@ -31,7 +31,7 @@ async function apply({ id, state }, { name, label, question: title, consequence,
       return tell(await send('resume-run', decision));
     case 'done':
     case 'not-done':
-      return tell(await send('resolve-run', { ...decision, verdict: name }));
+      return tell(await send('resolve-run', { ...decision, verdict: name, value: value.value }));
     case 'cancel':
       return cancel(decision);
     case 'signal':

@@ -36,8 +36,9 @@ const actions = {
       ),
   ),
   'resume-run': action(decision, (parts, input) => applyRemedy(parts, 'resume', input)),
-  'resolve-run': action({ ...decision, verdict: z.enum(['done', 'not-done']) }, (parts, input) =>
-    applyRemedy(parts, input.verdict, input),
+  'resolve-run': action(
+    { ...decision, verdict: z.enum(['done', 'not-done']), value: z.string().optional() },
+    (parts, input) => applyRemedy(parts, input.verdict, input),
   ),
   'cancel-run': action(decision, (parts, input) => applyRemedy(parts, 'cancel', input)),
   'signal-run': action(

@@ -148,12 +148,12 @@ function happened({ undoing }: Standing, step: StepReport | undefined): Effect {
   const upstream = doubtAt(step);
   const goesOn = undoing
     ? 'The run goes on with its next undo.'
-    : 'The run goes on past it. The step gives no value, and its undo runs if the run is undone later.';
+    : 'The run goes on past it. The step gives the value that you enter, or else what its confirm finds. Its undo runs if the run is undone later.';
   if (upstream) return [goesOn, `The gateway takes your word. Check the records of ${upstream} first.`];
   const work = {
     transaction:
       'This is a database step, and it has committed nothing. Its work will be skipped: make its changes by hand first.',
-    step: 'This step only reads. Its work will be skipped, and the code that follows gets no value.',
+    step: 'This step only reads. Its work will be skipped, and the code that follows gets only the value that you enter.',
     child: 'Its work will be skipped, and the child stays as it is.',
   }[step?.kind as string];
   return [

@@ -33,14 +33,16 @@ export interface BulkOutcome extends ActionOutcome {
 interface Decision {
   readonly id: string;
   readonly state?: string | undefined;
+  /** As JSON: a signal's value, or that of a step which is said to be done. */
+  readonly value?: string | undefined;
 }
 
 type Standing = RunStanding & Explanation;
-type Apply = (operator: Operator, id: string, state: string) => Promise<boolean>;
+type Apply = (operator: Operator, id: string, state: string, value?: unknown) => Promise<boolean>;
 
 const APPLY: Record<Exclude<RemedyName, 'signal'>, Apply> = {
   resume: (operator, id, state) => operator.resumeWorkflow(id, state),
-  done: (operator, id, state) => operator.resolveWorkflow(id, 'done', state),
+  done: (operator, id, state, value) => operator.resolveWorkflow(id, 'done', state, value),
   'not-done': (operator, id, state) => operator.resolveWorkflow(id, 'not-done', state),
   cancel: (operator, id, state) => operator.cancelRun(id, state),
   retry: (operator, id, state) => operator.retryDeadLetter(id, { state }),
@@ -53,6 +55,7 @@ export async function applyRemedy(
   name: keyof typeof APPLY,
   decision: Decision,
 ): Promise<ActionOutcome> {
+  const value = valueOf(decision.value);
   const run = await decidedOn(parts, decision);
   // Where a run is parked at no step, 'done' can only resume it, and 'not-done' cancel it.
   const atNoStep = run.status === 'parked' && run.parkedAt === null;
@@ -66,7 +69,9 @@ export async function applyRemedy(
     throw needsState(run, 'has changed since it was first parked');
   const { operator } = durableOf(parts);
   const applied =
-    name === 'cancel' ? operator.cancelRun(run.id, decision.state) : APPLY[name](operator, run.id, run.state);
+    name === 'cancel'
+      ? operator.cancelRun(run.id, decision.state)
+      : APPLY[name](operator, run.id, run.state, value);
   return report(parts, run, remedy, await applied);
 }
 
@@ -74,8 +79,6 @@ interface Signalling extends Decision {
   /** The name of the signal, or of the step that waits for it. */
   readonly signal: string;
   readonly key?: string | undefined;
-  /** As JSON. */
-  readonly value?: string | undefined;
 }
 
 export async function sendSignal(parts: AdminParts, given: Signalling): Promise<ActionOutcome> {
@@ -116,10 +119,10 @@ function valueOf(json: string | undefined): unknown {
   try {
     value = json?.trim() ? parseJson(json) : undefined;
   } catch {
-    throw new AdminRefusal(400, 'A signal\'s value must be JSON, such as {"paid": true} or "some text".');
+    throw new AdminRefusal(400, 'A value must be JSON, such as {"paid": true} or "some text".');
   }
   if (!isDeeperThan(value, DEEPEST_VALUE)) return value;
-  throw new AdminRefusal(400, `A signal's value may be nested ${DEEPEST_VALUE} deep at most.`);
+  throw new AdminRefusal(400, `A value may be nested ${DEEPEST_VALUE} deep at most.`);
 }
 
 async function standingOf(parts: AdminParts, id: string): Promise<Standing | undefined> {

@@ -64,13 +64,13 @@ export class Operator {
   }
 
   /**
-   * Says whether the work of a parked workflow's step has happened. With 'done' the run goes on past it. With
+   * Says whether the work of a parked workflow's step has happened. With 'done' the run goes on past it, and the step gives `value`. With
    * 'not-done' a step that was going forwards fails, and an undo is sent again.
    */
-  async resolveWorkflow(id: string, verdict: Verdict, state?: string): Promise<boolean> {
+  async resolveWorkflow(id: string, verdict: Verdict, state?: string, value?: unknown): Promise<boolean> {
     if (verdict !== 'done' && verdict !== 'not-done')
       throw badInput('verdict', "must be 'done' or 'not-done'");
-    return isUuid(id) && unpark(this.#host, this.#runs, id, { by: BY, verdict, state });
+    return isUuid(id) && unpark(this.#host, this.#runs, id, { by: BY, verdict, value, state });
   }
 
   async cancelRun(id: string, state?: string): Promise<boolean> {

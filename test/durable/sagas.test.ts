@@ -355,9 +355,7 @@ it('finishes the running step when it stops, and hands the rest over at once', a
   slow.open();
   await stopped;
   expect(
-    await suite.sql(
-      'select step, lease from breakwater.run join breakwater_jobs.job using (id) where start_after <= now()',
-    ),
+    await suite.sql('select step, lease from breakwater.run where least(due_at, timer_at) <= now()'),
   ).toEqual([{ step: 'run charge', lease: null }]);
   await started;
 });

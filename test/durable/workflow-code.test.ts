@@ -88,20 +88,14 @@ describe.each([
       ]);
     });
 
-    it('commits what it did not await, and drops its waits and what cannot be sent', async () => {
-      bankB.down = true;
+    it('drops the waits that it did not await', async () => {
       const rent = lend(async (run) => {
-        void run.transaction('note', logged('note'));
-        void run.call('doubt', bankA.payment('doubt', 'loses the answer'));
-        void run.call('dead', bankB.payment('dead'));
         void run.sleep('long', '1d');
         void run.waitFor('never', returned, { key: 'k' });
+        await run.transaction('note', logged('note'));
       });
       const library = await open([rent]);
-      const { id, status } = await library.start();
-      await library.skip('5s');
-      expect([status, (await library.get(id)).status]).toEqual(['pending', 'done']);
-      expect([await log(), bankA.standing(), bankB.standing()]).toEqual([['note'], ['doubt'], []]);
+      expect([await library.start(), await log()]).toMatchObject([{ status: 'done' }, ['note']]);
     });
 
     it('leaves nothing if it fails before or in its first transaction', async () => {
@@ -115,27 +109,6 @@ describe.each([
       await expect(library.start(() => {})).rejects.toThrow(/plain data/);
       expect(await suite.sql('select from breakwater.run')).toEqual([]);
     });
-
-    it("repeats no commit and no start that a step's own function has made", async () => {
-      const remind = workflow('remind', (run) => run.transaction('remind', logged('remind')));
-      let tries = 0;
-      const rent = lend((run) =>
-        run.step('busy', async ({ db }) => {
-          await db.unitOfWork(logged('own').run);
-          const { result } = await remind.start(db);
-          if (++tries < 3) throw new Error('Not yet.');
-          return result;
-        }),
-      );
-      const library = await open([rent, remind]);
-      const { id } = await library.start();
-      await library.skip('5s');
-      expect([await library.get(id), await log(), tries]).toMatchObject([
-        { result: 'remind' },
-        ['own', 'remind'],
-        3,
-      ]);
-    });
   });
 
   describe('misuse', () => {
@@ -147,6 +120,19 @@ describe.each([
       [/bankA.pay was called in a workflow's body/, () => bankA.api.pay({ reference: 'x' })],
       [/other.start\(\) was called in a workflow's body/, (_, db) => other.start(db)],
       [/fetch\(\) was called in a workflow's body/, () => guarded(() => fetch('data:,'))],
+      [
+        /'busy' tried to change the database.*run.transaction/,
+        (run) => run.step('busy', ({ db }: any) => db.unitOfWork(logged('own').run)),
+      ],
+      [
+        /'busy' tried to change the database/,
+        (run) => run.call('busy', ({ db }: any) => db.query(`insert into log (line) values ('own')`)),
+      ],
+      [
+        /'busy' did not start 'other'.*run.child/,
+        (run) => run.step('busy', ({ db }: any) => other.start(db)),
+      ],
+      [/has a deadline, so it needs an undo/, (run) => run.call('x', { run() {}, deadline: '1s' })],
       [/only a call may write/, (run) => run.step('read', () => bankA.api.pay({ reference: 'x' }))],
       [
         /inside a database transaction/,
@@ -321,7 +307,7 @@ describe.each([
         ...problem(/with operator/),
       ]);
       conduct = 'pays';
-      await library.say(verdict);
+      await library.say(verdict, verdict && { reference: 'paid in cash' });
       expect([await library.get(id), await log()]).toMatchObject([{ status: 'done' }, ['ship']]);
       expect(bankA.standing()).toEqual(verdict ? [] : ['fee']);
     });

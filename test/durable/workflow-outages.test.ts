@@ -107,7 +107,7 @@ describe('a write that lands after its undo', () => {
       for (const land of bankA.late) land();
       await library.skip('20s');
       const ending = [(await library.get(id)).status, bankA.standing(), bankB.standing()];
-      await suite.sql('delete from breakwater_jobs.job');
+      await suite.sql('update breakwater.run set ready = false, due_at = null, timer_at = null');
       return JSON.stringify(ending);
     });
     expect(new Set(endings.map(({ ending }) => ending))).toEqual(new Set(['["done",[],["fee"]]']));
@@ -137,7 +137,7 @@ it('is not hurried by a replica whose clock is ahead, in a lease, a doubt, a sle
   const ahead = await open([rent], {
     runtime: { clock: { ...systemClock, now: () => systemClock.now() + 3_600_000 } },
   });
-  await suite.sql('update breakwater_jobs.job set start_after = now()');
+  await suite.sql('update breakwater.run set due_at = now()');
   await ahead.skip();
   expect([await ahead.get('asleep'), await ahead.get('unsure')]).toMatchObject([
     { status: 'pending' },
@@ -168,7 +168,7 @@ it.each(['upstreams', 'providers'])(
       await Promise.all(Array.from({ length: 100 }, () => library.start('a')));
     const { id } = await library.start('b');
     // All are due, and ours is the last.
-    await suite.sql(`update breakwater_jobs.job set start_after = start_after - interval '1 minute'`);
+    await suite.sql(`update breakwater.run set due_at = due_at - interval '1 minute'`);
     healthy.down = kind === 'providers' && 'a';
 
     const tries = library.record('workflow.waiting');

@@ -138,7 +138,11 @@ it('infers its types', async () => {
       is<{ paid: boolean } | null>()(await run.waitFor('b', settled, { key: 'k', timeout: '1h' }));
       is<true | null>()(await run.waitFor('rung', rung, { key: 'k', timeout: '1h' }));
       is<Date>()((await run.child('c', rent, { titles: [] })).at);
-      is<string>()((await run.call('d', () => partner.hold({ reference: 'r' }))).reference);
+      const hold = () => partner.hold({ reference: 'r' });
+      is<string | undefined>()((await run.call('d', hold))?.reference);
+      // @ts-expect-error
+      is<string>()((await run.call('d', hold)).reference);
+      is<string>()((await run.call('d', { run: hold, confirm: async () => null, undo() {} })).reference);
       is<number>()(await run.transaction('e', () => 5 as number));
       const book = await run.transaction('f', {
         run: (tx) => tx.create(Book, { title: 'Emma' }),
@@ -153,7 +157,7 @@ it('infers its types', async () => {
         },
         undo: (hold) => is<string | undefined>()(hold?.reference),
       });
-      is<string>()(own.reference);
+      is<string | undefined>()(own?.reference);
       // @ts-expect-error
       await run.call('i', { run: () => partner.hold({ reference: 'r' }), confirm: async () => 5 });
       // @ts-expect-error

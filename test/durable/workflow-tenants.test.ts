@@ -48,9 +48,10 @@ describe.each([
           undo: (tx) => (bonus.enqueue(tx), add(100_000)(tx)),
         });
         await run.child('part', part);
+        await run.transaction('through db', { run() {}, undo: (_, __, { db }) => addThrough(db, 1_000_000) });
         await run.call('pay', {
           ...payment,
-          undo: (_, { db }) => addThrough(db, 1_000_000).then(payment.undo),
+          undo: async (_, { db }) => ((await db.count(Wallet)) === 1 ? payment.undo() : refuse()),
         });
         const seen = await run.step('look', ({ db }) => db.find<any>(Wallet, {}));
         if (seen.map(({ tenant }) => tenant).join() === 'a') refuse();

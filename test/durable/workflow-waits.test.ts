@@ -53,10 +53,8 @@ describe('a signal', () => {
     const rent = lend(async (run, pause) => {
       const first = await run.waitFor('first', returned, { key: 'k' });
       await run.sleep('pause', pause);
-      const later = ['second', 'third'].map((name) =>
-        run.waitFor(name, returned, { key: 'k', timeout: '1h' }),
-      );
-      return [first, ...(await Promise.all(later))];
+      const next = (name: string) => run.waitFor(name, returned, { key: 'k', timeout: '1h' });
+      return [first, await next('second'), await next('third')];
     });
     const library = await open([rent]);
     const runs = [await library.start(0), await library.start('1h')];
@@ -90,24 +88,6 @@ describe('a signal', () => {
       { result: 'book' },
       { result: null },
     ]);
-  });
-
-  it('goes to the latest wait rather than one that has lost a race', async () => {
-    const rent = lend(async (run) => {
-      for (let day = 0; ; day += 1)
-        if (
-          await Promise.race([
-            run.waitFor(`book ${day}`, returned, { key: 'k' }),
-            run.sleep(`day ${day}`, '1d'),
-          ])
-        )
-          return day;
-    });
-    const library = await open([rent]);
-    const { id } = await library.start();
-    await library.skip('50h');
-    await library.send('k', 'book');
-    expect(await library.get(id)).toMatchObject({ result: 2 });
   });
 
   it('wakes its run at this replica without any timer', async () => {

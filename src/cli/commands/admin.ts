@@ -157,9 +157,10 @@ export function addAdminCommand(program: Command): void {
     .command('resolve <id>')
     .description("say whether the work of a parked workflow's step has happened")
     .addArgument(new Argument('<verdict>').choices(['done', 'not-done']))
+    .option('--value <json>', 'with done: what the step gives to the code after it')
     .option(...STATE_OPTION)
-    .action((id: string, verdict: 'done' | 'not-done', { state }: Decided) =>
-      act('resolve-run', { id, verdict, state }),
+    .action((id: string, verdict: 'done' | 'not-done', options: object) =>
+      act('resolve-run', { id, verdict, ...options }),
     );
 
   admin

@@ -38,7 +38,7 @@ async function readSteps(
     when run.status <> 'pending' and not starts_with(entry.name, 'late ') then coalesce(run.ended_at, run.updated_at) else now() end`;
   const rows = await db.query<EntryRow>(
     `select entry.name, entry.status, entry.facts, awaits, ${storedUpTo('entry.value', LARGEST_RESULT)} as value,
-       ${isoOf('entry.started_at')} as "startedAt", ${isoOf('entry.updated_at')} as "updatedAt", ${isoOf('due_at')} as "dueAt",
+       ${isoOf('entry.started_at')} as "startedAt", ${isoOf('entry.updated_at')} as "updatedAt", ${isoOf('entry.due_at')} as "dueAt",
        greatest(round(extract(epoch from ${end} - entry.started_at) * 1000), 0)::float8 as "durationMs",
        ${IS_IN_DOUBT} as "inDoubt", ${IS_PARKED_AT} as parked
      from breakwater.run, lateral (

@@ -1,13 +1,12 @@
 import type { Duration } from '../../core/duration.ts';
 import { createScope, currentScope, runInScope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
-import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { RunJournal } from '../effects/run-journal.ts';
 import type { Entry, StepKind } from '../runs/entry.ts';
 import { labelOf } from '../runs/write-input.ts';
 import type { Interval } from '../schedules/schedule.ts';
 import { decodeError } from '../stored-error.ts';
-import { decode, encodeLoosely, storableText } from '../stored-value.ts';
+import { decode, encodeResultLoosely, storableText } from '../stored-value.ts';
 import { CallStep } from './call-step.ts';
 import { ChildStep } from './child-step.ts';
 import { PlainStep } from './plain-step.ts';
@@ -96,7 +95,7 @@ export class Body implements WorkflowRun {
     const journal: RunJournal = { refuseUnrecorded: refuse, write: (write) => refuse(labelOf(write)) };
     bodies.add(journal);
     const own = createScope(host.runtime, { ...scope, deadline: Infinity, journal });
-    void runInScope(own, async () => encodeLoosely(toPlain(await body(this, decode(this.input)))))
+    void runInScope(own, async () => encodeResultLoosely(await body(this, decode(this.input))))
       .then(
         (result) => (this.ending = { result }),
         (error: unknown) => (this.ending = { error }),

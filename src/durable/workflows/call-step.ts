@@ -101,17 +101,18 @@ export class CallStep extends CallingStep {
     return this.fail(new StepFailure(this.name, 'deadline'));
   }
 
-  /** An operator can say that the write has happened, but only `confirm` can say what it gave. */
+  /** Where an operator says that the write has happened, and not what it gave, `confirm` is asked for that. */
   protected override async followVerdict(): Promise<Pause | undefined> {
-    const { verdict, failing } = this.entry!;
-    if (verdict !== 'done' || failing) return super.followVerdict();
+    const { verdict, vouchedValue, failing } = this.entry!;
+    if (verdict !== 'done' || vouchedValue || failing) return super.followVerdict();
     const found = await this.#lookUpIfAble();
     if (found !== null || !this.#promisesValue)
       return this.succeed(found ?? undefined, { verdict: undefined });
     this.update({ verdict: undefined });
     return {
       kind: 'park',
-      problem: "The code expects the write's value, and the step's confirm doesn't find the write.",
+      problem:
+        "The code expects the write's value, and the step's confirm doesn't find the write. Say again that it happened, and give its value.",
     };
   }
 

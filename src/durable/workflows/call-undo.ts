@@ -102,7 +102,7 @@ export class LateWatch extends CallUndo {
   }
 }
 
-/** A refusal that the datasource expects counts too. An unexpected one, such as a 401, says nothing of the write. */
+/** A refusal that the datasource expects counts too. An unexpected one, such as a 403, says nothing of the write. */
 function saysNotFound({ reason, status }: WriteOutcome & { kind: 'refused' }): boolean {
   return status === 404 || reason !== 'other';
 }

@@ -13,6 +13,8 @@ export interface StepEntry extends Entry {
   readonly errors?: number | undefined;
   readonly problem?: string | undefined;
   readonly verdict?: Verdict | undefined;
+  /** With the verdict 'done': what the operator says that the step gave. */
+  readonly vouchedValue?: string | undefined;
   /** Who let it go on after it was parked. */
   readonly resumed?: string;
   /** Rises when an operator has a refused call tried again, which needs a new key. */

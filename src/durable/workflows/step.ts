@@ -11,7 +11,7 @@ import type { StepKind } from '../runs/entry.ts';
 import type { Journal } from '../runs/journal.ts';
 import type { Turn, Turns } from '../runs/turns.ts';
 import { encodeError, StepFailure } from '../stored-error.ts';
-import { encodeLoosely } from '../stored-value.ts';
+import { decode, encodeLoosely } from '../stored-value.ts';
 import type { Children } from './child-step.ts';
 import { type Direction, entryName, type StepEntry } from './step-entry.ts';
 import type { Failure, StepScope } from './steps.ts';
@@ -233,8 +233,12 @@ export abstract class Step {
 
   /** An operator has said whether its work has happened. */
   protected followVerdict(): Promise<Pause | undefined> | undefined {
-    const { verdict, failing } = this.entry!;
-    if (verdict === 'done' && !failing) return this.succeed(undefined, { verdict: undefined });
+    const { verdict, vouchedValue, failing } = this.entry!;
+    if (verdict === 'done' && !failing)
+      return this.succeed(vouchedValue && decode(vouchedValue), {
+        verdict: undefined,
+        vouchedValue: undefined,
+      });
     this.update({ verdict: undefined, intent: undefined, dueAt: undefined, failing: undefined });
     return this.direction === 'run' ? this.fail(new StepFailure(this.name, 'operator')) : this.advance();
   }

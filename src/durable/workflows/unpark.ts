@@ -2,11 +2,14 @@ import type { Host } from '../host.ts';
 import type { Verdict } from '../runs/entry.ts';
 import { whileIn } from '../runs/run-state.ts';
 import type { Runs } from '../runs/runs.ts';
+import { encodeInput } from '../stored-value.ts';
 import { entryName, parseEntryName, type StepEntry } from './step-entry.ts';
 
 export interface Unparking {
   readonly by: string;
   readonly verdict?: Verdict;
+  /** What the step gave, if it is done. */
+  readonly value?: unknown;
   /** The one in which the run was seen. */
   readonly state: string | undefined;
 }
@@ -16,7 +19,7 @@ export async function unpark(
   { time }: Host,
   runs: Runs,
   id: string,
-  { by, verdict, state }: Unparking,
+  { by, verdict, value, state }: Unparking,
 ): Promise<boolean> {
   // Where it is parked at no step, there is none to fail, and 'not-done' cancels it.
   const set = verdict === 'not-done' ? 'cancelled = cancelled or step is null,' : '';
@@ -29,9 +32,11 @@ export async function unpark(
   const parkedAt: StepEntry | undefined = journal.entries.get(step ?? '') ?? (blank || undefined);
   if (parkedAt) {
     const resumed = verdict ? `${verdict}, says ${by}` : `by ${by}`;
+    const vouchedValue = value === undefined ? undefined : encodeInput(value, "A step's value");
     const entry: StepEntry = {
       ...parkedAt,
       verdict,
+      vouchedValue,
       resumed,
       waits: undefined,
       errors: undefined,
@@ -47,6 +52,7 @@ export async function unpark(
         startedAt,
         updatedAt,
         verdict,
+        vouchedValue,
         resumed,
         status: 'started',
         round: round + 1,

@@ -1,5 +1,6 @@
 import { sleep } from '../../core/clock.ts';
 import { refuseInsideTransaction } from '../../core/network-guard.ts';
+import { copyData } from '../../core/plain-data.ts';
 import { ANSWER_MS, createScope, currentScope, type Scope } from '../../core/scope.ts';
 import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
@@ -128,7 +129,9 @@ export class WorkflowCalls implements WorkflowHost {
       Pick<Run, 'input'>,
     ];
     const entries = await readEntries(db, [earlier.id]);
-    return Object.assign(answerOf(earlier), { state: workflow.stateOf(input, entries.get(earlier.id)!) });
+    return Object.assign(answerOf(earlier), {
+      state: copyData(workflow.stateOf(input, entries.get(earlier.id)!)),
+    });
   }
 
   async #begin(workflow: Workflow, run: Run, scope: Scope, { firstCommit }: StartTerms): Promise<Answer> {
@@ -143,7 +146,7 @@ export class WorkflowCalls implements WorkflowHost {
     const { status = 'pending', result = null } = leave?.release ?? {};
     const answer = answerOf({ reference: run.reference, status, result });
     return workflow.stateOf
-      ? Object.assign(answer, { state: workflow.stateOf(run.input, journal.entries.values()) })
+      ? Object.assign(answer, { state: copyData(workflow.stateOf(run.input, journal.entries.values())) })
       : answer;
   }
 
@@ -181,10 +184,11 @@ export class WorkflowCalls implements WorkflowHost {
   }
 }
 
+/** The result is a copy that the caller may change, also where it holds rows. */
 function answerOf({ reference, status, result }: Pick<Run, 'reference' | 'status' | 'result'>): Answer {
   const id = reference!;
   if (status === 'pending') return { id, status };
   return status === 'done'
-    ? { id, status, result: decode(result!) }
+    ? { id, status, result: copyData(decode(result!)) }
     : { id, status, failure: decode(result!) };
 }

@@ -78,7 +78,7 @@ async function tryProviders(call: Call, legs: readonly Leg[]): Promise<Delivery>
       }
       if (result.kind === 'refused') {
         const { reason, status, body } = result;
-        // A stray 401 or 404 says nothing of what an earlier attempt did.
+        // A stray 403 or 404 says nothing of what an earlier attempt did.
         if (call.inDoubtAt && reason === OTHER)
           throw new Error(`A repeat was refused with status ${status}.`);
         return { outcome: { kind: 'refused', reason, status, body, upstream, provider: by.name } };

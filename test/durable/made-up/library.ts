@@ -45,10 +45,10 @@ export function useLibrary(options?: Parameters<typeof useEngines>[0]) {
     });
     const parked = engine.record('workflow.parked');
     /** Gives the operator's word on the one parked run. */
-    async function say(verdict?: 'done' | 'not-done') {
+    async function say(verdict?: 'done' | 'not-done', value?: unknown) {
       const [{ id }] = await suite.sql('select id from breakwater.run where parked');
       const { operator } = engine.durable;
-      await (verdict ? operator.resolveWorkflow(id, verdict) : operator.resumeWorkflow(id));
+      await (verdict ? operator.resolveWorkflow(id, verdict, undefined, value) : operator.resumeWorkflow(id));
       await skip();
     }
     return { ...engine, ...as(engine.db), as, skip, parked, say };
