@@ -29,7 +29,12 @@ function unchangeable<Value>(value: Value): Value {
   // A setter can say what to do instead, which the error of a frozen object doesn't.
   if (!Array.isArray(value))
     for (const [name, member] of members)
-      Object.defineProperty(value, name, { get: () => member, set: () => refuseChange(name) });
+      Object.defineProperty(value, name, {
+        get: () => member,
+        set() {
+          refuseChange(name);
+        },
+      });
   Object.freeze(value);
   for (const [, member] of members) unchangeable(member);
   return value;

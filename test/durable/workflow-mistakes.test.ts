@@ -48,7 +48,7 @@ describe('a network request in the body', () => {
   });
 
   it('is sent from a step', async () => {
-    const library = await open([lend((run) => run.step('look', async () => void (await senders[0]![1]())))]);
+    const library = await open([lend((run) => run.step('look', () => senders[0]![1]()))]);
     expect([await library.start(), requests]).toMatchObject([{ status: 'done' }, 1]);
   });
 });
@@ -184,10 +184,7 @@ describe('a further wait for the same signal and key', () => {
   const wait = (run: WorkflowRun, day: number) => run.waitFor(`book ${day}`, returned, { key: 'k' });
 
   it.each([
-    [
-      'is still open',
-      async (run: WorkflowRun) => void (await Promise.race([wait(run, 0), run.sleep('day', '1d')])),
-    ],
+    ['is still open', (run: WorkflowRun) => Promise.race([wait(run, 0), run.sleep('day', '1d')])],
     ['ended after another step', (run: WorkflowRun) => Promise.all([wait(run, 0), run.sleep('day', '1d')])],
   ])('parks the run if the first %s', async (_, first) => {
     const library = await open([lend(async (run) => (await first(run), wait(run, 1)))]);

@@ -118,7 +118,7 @@ export class CallStep extends CallingStep {
 
   /** As the type of `run.call` says. The type of a saga's call allows for no value. */
   get #promisesValue(): boolean {
-    return Boolean(this.options.confirm && this.options.undo) && !this.stage.isSaga;
+    return this.options.confirm !== undefined && this.options.undo !== undefined && !this.stage.isSaga;
   }
 
   /** A `confirm` that is broken may be the very reason for the verdict, and must not hold up a call that needs no value. */
