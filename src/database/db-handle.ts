@@ -39,7 +39,7 @@ import { userStatement } from './user-statement.ts';
 import { findSubject, rowSubject } from './watches/subjects.ts';
 import { Watch } from './watches/watch.ts';
 import { applyChange, refuseChangesToOthers } from './writes/apply-change.ts';
-import { explainRefusal } from './writes/refusals.ts';
+import { explainRefusal, showIfForbidden } from './writes/refusals.ts';
 import { isolationOf, runUnitOfWork, type Unit, type UnitOptions } from './writes/unit-of-work.ts';
 import { UnitTransaction } from './writes/unit-transaction.ts';
 
@@ -257,6 +257,7 @@ function surveyAgainOrThrow(
   error: unknown,
   surveys: number,
 ): void {
+  if (selection) showIfForbidden(error, selection.table);
   if (tx || !selection || !(error instanceof CatalogChanged)) throw reported(resources, error);
   resources.catalog.discard(lens, selection.survey, error, surveys);
 }

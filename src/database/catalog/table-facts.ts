@@ -10,7 +10,9 @@ export interface ColumnFacts {
   readonly modifier: number;
   readonly declaredType: string;
   readonly isEnum: boolean;
+  /** Whether it refuses a new null. */
   readonly notNull: boolean;
+  readonly mayHoldNull: boolean;
   readonly generated: boolean;
   /** Whether the database fills it in where an insert leaves it out. */
   readonly hasDefault: boolean;
@@ -18,6 +20,7 @@ export interface ColumnFacts {
   readonly defaultSql: string | null;
   /** An identity column that refuses any value but its own. */
   readonly alwaysMade: boolean;
+  readonly mayInsert: boolean;
   readonly isDomain: boolean;
   /** Whether texts that differ are never equal. */
   readonly deterministic: boolean;
@@ -44,6 +47,8 @@ export interface TableFacts {
   /** By inheritance. */
   readonly hasChildren: boolean;
   readonly isView: boolean;
+  /** Every view has one. */
+  readonly hasRules: boolean;
   /** Whether we may read each row's `xmin`, and every write changes it. */
   readonly showsXmin: boolean;
   readonly mayLock: boolean;
@@ -74,6 +79,13 @@ const IN_POLICY = `exists (select from pg_policy where polrelid = class.oid and 
 const LOCKED = `array(select relation from pg_locks where mode = 'AccessExclusiveLock' and relation is not null
   and pid is distinct from pg_backend_pid() and database = (select oid from pg_database where datname = current_database()))`;
 
+/**
+ * SQL about a row of `pg_attribute`. Since PostgreSQL 18, NOT NULL may be NOT VALID, which keeps the nulls that were there, or
+ * NO INHERIT, which lets a child's rows have them. `attnotnull` is true all the same.
+ */
+export const NOT_NULL_HAS_GAPS = `exists (select from pg_constraint
+  where conrelid = attrelid and contype = 'n' and conkey = array[attnum] and (not convalidated or connoinherit))`;
+
 const COLUMNS = `
   select json_agg(facts order by attnum) as facts, array_agg(domains::text) as domains
   from pg_attribute
@@ -88,8 +100,9 @@ const COLUMNS = `
   lateral (select case when attidentity <> '' then pg_get_serial_sequence(class.oid::regclass::text, attname) end as sequence) as own,
   lateral (select attname as name, format_type(base.id, -1) as type, modifier,
     format_type(atttypid, atttypmod) as "declaredType", kind = 'e' as "isEnum", attnotnull as "notNull",
+    not attnotnull or ${NOT_NULL_HAS_GAPS} as "mayHoldNull", has_column_privilege(attrelid, attnum, 'insert') as "mayInsert",
     attgenerated <> '' as generated, atthasdef or attidentity <> '' or domains <> '{}' as "hasDefault",
-    case when has_sequence_privilege(sequence, 'usage') then format('nextval(%L)', sequence)
+    case when has_sequence_privilege(sequence, 'usage, update') then format('nextval(%L)', sequence)
       when attgenerated = '' and not held.locked then pg_get_expr(adbin, adrelid) end as "defaultSql",
     attidentity = 'a' as "alwaysMade", domains <> '{}' as "isDomain",
     coalesce((select collisdeterministic from pg_collation where oid = attcollation), true) as deterministic,
@@ -133,7 +146,7 @@ const FACTS = `
     relkind = 'r' and not held.locked and not relhassubclass and not relhasrules and not expressions.look_further
       and not exists (select from pg_inherits where inhrelid = class.oid)
       and not exists (select from pg_trigger where tgrelid = class.oid and not tgisinternal) as ordinary,
-    relkind = 'r' and relhassubclass as "hasChildren", relkind = 'v' as "isView",
+    relkind = 'r' and relhassubclass as "hasChildren", relkind = 'v' as "isView", relhasrules as "hasRules",
     relkind = 'r' and not relhassubclass and has_table_privilege(class.oid, 'select') as "showsXmin",
     relkind in ('r', 'p', 'v') and has_any_column_privilege(class.oid, 'update') as "mayLock",
     relrowsecurity as policies, relchecks > 0 as checks,

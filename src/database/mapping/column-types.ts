@@ -1,7 +1,7 @@
 import { p, type Platform, Type } from '@mikro-orm/core';
 import { parse as parseArray } from 'postgres-array';
 import { parseJson, stringifyJson } from '../../core/exact-json.ts';
-import { arrayText } from '../connections/parameters.ts';
+import { toParameter } from '../connections/parameters.ts';
 import { columnText } from './column-text.ts';
 
 // MikroORM's own types turn an interval into an object, refuse some times, and lose the nulls and the depth of arrays.
@@ -77,12 +77,13 @@ class ArrayColumnType extends Type<unknown, unknown> {
 
   override convertToDatabaseValue(value: unknown, platform: Platform): unknown {
     if (!Array.isArray(value)) return value;
-    const isJson = this.kind === 'json';
-    if (!isJson && Array.isArray(value[0]))
-      return `{${value.map((inner) => this.convertToDatabaseValue(Array.isArray(inner) ? inner : [], platform)).join()}}`;
-    const text = (item: unknown): string =>
-      (isJson ? undefined : columnText(item, platform)) ?? stringifyJson(item);
-    return arrayText(value.map((item) => (item == null ? null : text(item))));
+    // The lists are sent as they are nested, so PostgreSQL refuses those that are not rectangular.
+    const text = (item: unknown): unknown => {
+      if (item == null) return null;
+      if (this.kind === 'json') return stringifyJson(item);
+      return Array.isArray(item) ? item.map(text) : (columnText(item, platform) ?? stringifyJson(item));
+    };
+    return toParameter(value.map(text));
   }
 
   override compareAsType(): string {

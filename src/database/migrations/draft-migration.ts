@@ -11,6 +11,7 @@ import {
 import pg from 'pg';
 import { ExistingObjects } from './existing-objects.ts';
 import { readFoundSchema } from './found-schema.ts';
+import { matchSpellings } from './match-spellings.ts';
 import { bareName, yieldToExisting } from './yield-to-existing.ts';
 
 export interface MigrationDraft {
@@ -30,6 +31,7 @@ export async function draftMigration(em: EntityManager): Promise<MigrationDraft>
   const wanted = generator.getTargetSchema();
   const existing = await ExistingObjects.read(em, wanted.getNamespaces());
   const found = await readFoundSchema(em, wanted, existing);
+  matchSpellings(wanted, found, existing, em.getPlatform().getSchemaHelper()!);
   const yielded = yieldToExisting({ wanted, found, existing, comparator });
   const difference = comparator.compare(found, wanted);
 

@@ -1,4 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
+import { NOT_NULL_HAS_GAPS } from '../catalog/table-facts.ts';
 
 /** Whatever holds a name in a schema: a relation or a type. */
 export interface ExistingObject {
@@ -11,6 +12,10 @@ export interface ExistingObject {
   readonly columns: readonly string[];
   /** The columns whose type is a domain, and its name. */
   readonly domains: Readonly<Record<string, string>>;
+  /** Each column's default or generated value, with the schema of every name in it. */
+  readonly expressions: Readonly<Record<string, string>>;
+  /** The columns that are NOT NULL, and may hold a null all the same. */
+  readonly partlyNotNull: readonly string[];
   /** What a foreign key may refer to. */
   readonly uniqueKeys: readonly (readonly string[])[];
   /** What every unique index must contain. Null stands for an expression. */
@@ -49,13 +54,23 @@ const OBJECTS = `
     (select coalesce(jsonb_agg(${columnNames('(indkey::int2[])[0:indnkeyatts - 1]')}), '[]') from pg_index
       where indrelid = c.oid and indisunique and indimmediate and indisvalid and indpred is null) as "uniqueKeys",
     coalesce((select to_jsonb(${columnNames('partattrs::int2[]')}) from pg_partitioned_table where partrelid = c.oid), '[]')
-      as "partitionKey"
+      as "partitionKey",
+    c.oid::text as id,
+    to_jsonb(array(select attname from pg_attribute where attrelid = c.oid and ${NOT_NULL_HAS_GAPS})) as "partlyNotNull"
   from pg_class c join searched on searched.oid = relnamespace
   union all
   select nspname, typname, pg_type_is_visible(t.oid),
-    case typtype when 'e' then '${ENUM}' when 'd' then 'a domain' else 'a type' end, '[]', '{}', '[]', '[]'
+    case typtype when 'e' then '${ENUM}' when 'd' then 'a domain' else 'a type' end, '[]', '{}', '[]', '[]', null, '[]'
   from pg_type t join searched on searched.oid = typnamespace
   where typrelid = 0 and typelem = 0`;
+
+// With no search path, PostgreSQL prints each name with its schema. The setting ends with this statement's transaction.
+const EXPRESSIONS = `
+  select adrelid::text as id, jsonb_object_agg(attname, pg_get_expr(adbin, adrelid)) as expressions
+  from set_config('search_path', '', true), pg_attrdef join pg_attribute on attrelid = adrelid and attnum = adnum
+  group by adrelid`;
+
+type Identified<Part> = Part & { readonly id: string };
 
 /** What the catalog has in the entities' schemas, and in those of the search path. */
 export class ExistingObjects {
@@ -70,9 +85,12 @@ export class ExistingObjects {
   static async read(em: EntityManager, wantedSchemas: readonly string[]): Promise<ExistingObjects> {
     const parameters = [['public', ...wantedSchemas]];
     const schemas = await em.execute<{ nspname: string }[]>(SCHEMAS, parameters);
+    const objects = await em.execute<Identified<Omit<ExistingObject, 'expressions'>>[]>(OBJECTS, parameters);
+    const tables = await em.execute<Identified<Pick<ExistingObject, 'expressions'>>[]>(EXPRESSIONS);
+    const expressions = new Map(tables.map((table) => [table.id, table.expressions]));
     return new ExistingObjects(
       schemas.map(({ nspname }) => nspname),
-      await em.execute<ExistingObject[]>(OBJECTS, parameters),
+      objects.map((object) => ({ ...object, expressions: expressions.get(object.id) ?? {} })),
     );
   }
 

@@ -87,7 +87,7 @@ export class Keyset {
   }
 
   #mayBeNull(column: Column): boolean {
-    return !column.notNull && !this.#table.keyColumns.includes(column);
+    return column.mayHoldNull && !this.#table.keyColumns.includes(column);
   }
 }
 

@@ -5,6 +5,7 @@ import { runLoadHooks } from '../orm/entities.ts';
 import { isKeyAtFault } from '../reads/bad-key.ts';
 import type { QueryText } from '../reads/query-texts.ts';
 import type { Attempt } from './attempt.ts';
+import { showIfForbidden } from './refusals.ts';
 import { Want } from './want.ts';
 import { isSameRow, staleness } from './workspace.ts';
 
@@ -32,7 +33,7 @@ export async function loadRow(attempt: Attempt, want: Want): Promise<object | nu
     if (entity === undefined) entity = await (await footing.alone([want])).load(want);
   } catch (error) {
     if (footing.isAlone || !(await isKeyAtFault(error, attempt.resources.reader, want.selection, want.key)))
-      fate.doom(error);
+      fate.doom(showIfForbidden(error, table));
     return null;
   }
   if (entity && table.listeners.onLoad) await runLoadHooks(workspace.em);

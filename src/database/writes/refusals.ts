@@ -28,6 +28,33 @@ export function blame(error: Error, table?: Table, changeSets: readonly ChangeSe
   return error;
 }
 
+const INSUFFICIENT_PRIVILEGE = '42501';
+
+/** Whether a row-level security policy has refused a new row. A missing grant has the same code. */
+export function isPolicyViolation(error: unknown): boolean {
+  return (
+    sqlState(error) === INSUFFICIENT_PRIVILEGE && (error as ServerError).routine === 'ExecWithCheckOptions'
+  );
+}
+
+/** Whether the user's own PL/pgSQL has refused with RAISE or ASSERT, under whatever code it chose. */
+function isRaised(error: unknown): boolean {
+  const { routine = '' } = Object(error) as ServerError;
+  return sqlState(error) === 'P0001' || ['exec_stmt_raise', 'exec_stmt_assert'].includes(routine);
+}
+
+/**
+ * Where a function refuses, or a grant on `table` is missing, the program keeps PostgreSQL's error and a client is told
+ * FORBIDDEN. A function's own words may quote any row, so the client doesn't get them.
+ */
+export function showIfForbidden<Cause>(cause: Cause, table: Table | undefined): Cause {
+  if (isRaised(cause) || (table && sqlState(cause) === INSUFFICIENT_PRIVILEGE)) {
+    const message = `The database does not allow this${table ? ` use of ${table.meta.className}` : ''}.`;
+    showAs(cause as Error, new BreakwaterError('FORBIDDEN', message, { cause }));
+  }
+  return cause;
+}
+
 export const UNIQUE_VIOLATION = '23505';
 const TOO_LONG_FOR_INDEX = '54000';
 const TAKEN = 'is already taken';
@@ -77,6 +104,7 @@ export async function explainRefusal(pool: Pool, survey: Survey, cause: unknown)
     blamed.get(error) ?? {};
   const refusal = isOwnSql && !table ? undefined : await refusalFor(pool, error, table, changeSets);
   if (refusal && isOwnSql) showAs(error, refusal);
+  if (!refusal) showIfForbidden(error, table);
   return isOwnSql ? error : (refusal ?? error);
 }
 
@@ -88,7 +116,7 @@ async function refusalFor(
 ): Promise<BreakwaterError | undefined> {
   const state = sqlState(cause)!;
   const what = table?.meta.className ?? 'row';
-  if (state === '42501' && cause.routine === 'ExecWithCheckOptions')
+  if (isPolicyViolation(cause))
     return new BreakwaterError('FORBIDDEN', `The database does not allow this ${what}.`, { cause });
   if (state === '23001' || (state === '23503' && isStillNeeded(cause, changeSets)))
     return new BreakwaterError(

@@ -19,6 +19,8 @@ export interface Seen {
   readonly entity: object | undefined;
   /** How a transaction of the unit's own holds it. Undefined until it has been compared under that lock. */
   held: Lock | undefined;
+  /** It was compared for a write but could not be locked, as the role may not update it. Others can still change it. */
+  isUnlocked?: boolean;
   /** The unit has made this row, so nobody else can have changed it. */
   inserted: boolean;
 }

@@ -284,6 +284,7 @@ export class OwnTransaction {
       const isOurs = seen.held !== undefined || this.#lockedFirst.has(want.name);
       if (!isOurs && !isAsSeen(this.#resources.em, seen, row)) throw staleness(seen);
       if (want.lock !== 'none') seen.held = want.lock;
+      if (want.lock === 'write') seen.isUnlocked = row !== undefined && !gotLock(row);
       seen.latest ??= row;
     }
   }

@@ -1,10 +1,11 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { BreakwaterError } from '../../../core/breakwater-error.ts';
 import { UsageError } from '../../../core/usage-error.ts';
-import { positionOf } from '../../catalog/row-set.ts';
+import { byPosition, positionOf } from '../../catalog/row-set.ts';
 import type { Selection } from '../../catalog/selection.ts';
 import type { Table } from '../../catalog/table.ts';
 import type { Runner, Statement } from '../../connections/driver.ts';
+import { arrayText } from '../../connections/parameters.ts';
 import { parseRow, type StoredRow } from '../../connections/result.ts';
 import {
   keyArrays,
@@ -18,7 +19,8 @@ import { type ChangeSet, kindOf, type WriteWithOrm } from '../../orm/change-sets
 import { assignRow, storedState } from '../../orm/entities.ts';
 import { type ColumnValues, columnValues, refuseUnstorable } from '../column-values.ts';
 import { blame } from '../refusals.ts';
-import type { Workspace } from '../workspace.ts';
+import { isSameRow, staleness, type Workspace } from '../workspace.ts';
+import { runInsert } from './run-insert.ts';
 import type { Send } from './row-checks.ts';
 
 const RETURNING = / returning "[^']*"$/;
@@ -52,8 +54,10 @@ export async function writePlainly(
 async function insert(writing: Writing, changeSets: ChangeSet[]): Promise<Map<ChangeSet, StoredRow>> {
   const { table } = writing.selection;
   for (const changeSet of changeSets) refuseUnstorable(table, changeSet);
-  // Where a trigger may skip a row, MikroORM would give the next one's values to its entity.
-  const groups = table.facts.ordinary ? [changeSets] : changeSets.map((changeSet) => [changeSet]);
+  // Each group is one statement. Where a trigger may skip a row, MikroORM would give the next one's values to its entity.
+  const { config } = writing.em;
+  const size = table.facts.ordinary && config.get('useBatchInserts', true) ? config.get('batchSize') : 1;
+  const groups = Map.groupBy(changeSets, (_, i) => Math.floor(i / size)).values();
   // A trigger that moves a row to a child table reports none, so there it is enough that the row has appeared.
   const before = table.facts.hasChildren ? await sendAndReread(writing, [], changeSets) : undefined;
   const uncounted: ChangeSet[] = [];
@@ -93,25 +97,60 @@ async function update(writing: Writing, changeSets: ChangeSet[]): Promise<Map<Ch
 }
 
 async function remove(
-  { selection, send }: Writing,
+  { selection, send, workspace }: Writing,
   changeSets: ChangeSet[],
 ): Promise<Map<ChangeSet, StoredRow>> {
   const { table, rows, survey, lens } = selection;
   const keys = changeSets.map(({ entity }) => keyOfEntity(table, entity)!);
   const root = table.builder ? survey.selectAll(table.meta.root.class, lens).table : table;
-  const names = table.keyColumns.map((_, i) => `k${i}`);
-  const sql = `delete from ${root.name} where (${root.keyColumns.map(({ quoted }) => quoted).join(', ')}) in (
-    select ${root.keyColumns.map((column, i) => keyValue(column, names[i]!)).join(', ')}
-    from unnest(${keyArrays(root).join(', ')}) as given(${names.join(', ')}))`;
+  // A row that could not be locked is deleted only if it still has the values that the unit saw.
+  const unlocked = changeSets.map(({ entity }) => {
+    const seen = workspace.of(entity);
+    return seen?.isUnlocked && !table.builder && !table.facts.isView ? seen : undefined;
+  });
+  const hasUnlocked = unlocked.some(Boolean);
+  const states = unlocked.map((seen) =>
+    seen ? arrayText(seen.latest!.texts.slice(0, table.mapped.length)) : null,
+  );
   const explain = (error: Error): Error => blame(error, table, changeSets);
   const [deleted, left] = await send([
-    { sql, parameters: keyParameters(table, keys), reused: true, explain },
+    {
+      sql: deleteSql(root, hasUnlocked),
+      parameters: [...keyParameters(table, keys), ...(hasUnlocked ? [arrayText(states)] : [])],
+      reused: true,
+      explain,
+    },
     rows.byKeys(keys),
   ]);
   if (deleted!.count > keys.length) throw keyNotUnique(table);
-  // The rows were locked, so one that is gone without being counted went with another of ours.
-  if (deleted!.count < keys.length && left!.stored.length > 0) throw notWritten(table, 'removed');
+  if (deleted!.count < keys.length) {
+    const kept = byPosition(left!.stored);
+    const stale = unlocked.find((seen, i) => seen && kept[i] && !isSameRow(table, seen.latest, kept[i]));
+    // Another program may have deleted an unlocked row first. A locked one that is gone went with another of ours.
+    const lost = stale ?? (left!.stored.length === 0 ? unlocked.find(Boolean) : undefined);
+    if (lost) throw staleness(lost);
+    if (left!.stored.length > 0) throw notWritten(table, 'removed');
+  }
   return new Map();
+}
+
+/** With `comparesValues`, one more parameter has for each key either null or the texts that its row must have. */
+function deleteSql(table: Table, comparesValues: boolean): string {
+  const { name, keyColumns, mapped } = table;
+  const arrays = keyArrays(table);
+  const names = keyColumns.map((_, i) => `k${i}`);
+  const conditions = keyColumns.map(
+    (column, i) => `stored.${column.quoted} = ${keyValue(column, `given.${names[i]}`)}`,
+  );
+  if (comparesValues) {
+    arrays.push(`$${keyColumns.length + 1}::text[]`);
+    names.push('texts');
+    // Unlike a cast to text, format() spells each type as a query's result does.
+    conditions.push(`(given.texts is null or array[${mapped.map(({ quoted }) => `format('%L', stored.${quoted})`).join(', ')}]
+      = array(select format('%L', text) from unnest(given.texts::text[]) as text))`);
+  }
+  return `delete from ${name} as stored using unnest(${arrays.join(', ')}) as given(${names.join(', ')})
+    where ${conditions.join(' and ')}`;
 }
 
 /** No casts and no RETURNING, so that it means the same to a domain, a view or a rule as a statement typed by hand. */
@@ -139,9 +178,11 @@ async function countedOrm({ send, selection, withOrm }: Writing, changeSets: Cha
     async run(statement) {
       // A rule may forbid it, and the row is read back anyway.
       const sql = statement.sql.startsWith('update') ? statement.sql.replace(RETURNING, '') : statement.sql;
-      const [result] = await send([{ ...statement, sql }]);
-      if (!statement.sql.startsWith('select')) count += result!.count;
-      return result!;
+      const result = sql.startsWith('insert')
+        ? await runInsert(send, selection, statement, changeSets)
+        : (await send([{ ...statement, sql }]))[0]!;
+      if (!statement.sql.startsWith('select')) count += result.count;
+      return result;
     },
   };
   await withOrm(changeSets, runner).catch((error: Error) =>
