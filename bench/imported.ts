@@ -101,7 +101,9 @@ async function setChinook(stage: Stage, mode: string) {
   mkdirSync(join(project, 'node_modules'));
   symlinkSync(stage.checkout, join(project, 'node_modules/breakwater'));
   if (mode === 'tenant') writeFileSync(join(project, 'breakwater.config.ts'), TENANT_CONFIG);
-  await succeeds(runCommand(['import', 'database', '--api'], { DATABASE_URL: urlFor(mode) }, project));
+  await succeeds(
+    runCommand(['import', 'database', '--api', '--write', 'track'], { DATABASE_URL: urlFor(mode) }, project),
+  );
   return { project, sql, environment: { DATABASE_URL: urlFor(mode), TENANTS: mode === 'tenant' ? '1' : '' } };
 }
 
@@ -120,7 +122,7 @@ async function runMode(stage: Stage, mode: string) {
   };
   const headers = await Promise.all(
     Array.from({ length: TENANTS }, async (_, n) => ({
-      authorization: `Bearer ${await tokenFor(`tenant-${n}`, 'database')}`,
+      authorization: `Bearer ${await tokenFor(`tenant-${n}`, 'database database:write')}`,
     })),
   );
   const tracks = await sql(

@@ -15,6 +15,10 @@ export const RESOLVER_TYPES_FILE = 'resolvers/types.generated.ts';
 /** Where a subscription's `resolve` may have either of two signatures, TypeScript gives its parameters no type. */
 const SECOND_RESOLVE = /resolve\?: SubscriptionResolveFn<.*/;
 
+/** `db.page` counts only when it is asked to, so its `totalCount` is a promise. GraphQL awaits that like any other field. */
+const COUNTED_LATER =
+  "type CountedLater<T> = 'totalCount' extends keyof T ? Omit<T, 'totalCount'> & { readonly totalCount: Promise<number> } : never;";
+
 /** The resolvers of a type that is named like an entity get that entity's snapshot as their parent. */
 export async function generateResolverTypes(root: string): Promise<string> {
   const missing = missingGenerator();
@@ -29,6 +33,9 @@ export async function generateResolverTypes(root: string): Promise<string> {
     Object.keys(exports)
       .filter((name) => isEntity(exports[name]) && isObjectType(schema.getType(name)))
       .map((name) => ({ name, file })),
+  );
+  const hasCounts = Object.values(schema.getTypeMap()).some(
+    (type) => isObjectType(type) && 'totalCount' in type.getFields(),
   );
   const types = await codegen({
     filename: RESOLVER_TYPES_FILE,
@@ -48,6 +55,7 @@ export async function generateResolverTypes(root: string): Promise<string> {
       skipTypename: true,
       disableDescriptions: true,
       federation: true,
+      ...(hasCounts && { resolverTypeWrapperSignature: 'Promise<T> | T | CountedLater<T>' }),
     },
   });
   return [
@@ -59,6 +67,7 @@ export async function generateResolverTypes(root: string): Promise<string> {
     ),
     schema.getSubscriptionType() ? types.replace(SECOND_RESOLVE, 'resolve?: undefined;') : types,
     ...entities.map(({ name }) => `type ${name}Snapshot = Snapshot<InferEntity<typeof ${name}Entity>>;`),
+    ...(hasCounts ? [COUNTED_LATER] : []),
     '',
   ].join('\n');
 }

@@ -12,8 +12,8 @@ import { readDatabaseSettings } from '../database/database-settings.ts';
 import { findFederationLink } from '../gateway/schema/federation-link.ts';
 import { difference } from '../source/difference.ts';
 import { type ImportedTables, importTables, type Surroundings } from '../tables/import-tables.ts';
-import { SCOPE } from '../tables/model/api.ts';
-import type { LeftOut } from '../tables/model/model.ts';
+import { SCOPE, WRITE_SCOPE } from '../tables/model/api.ts';
+import { lineOf } from '../tables/model/model.ts';
 import { COPY_FILE, FOLDERS } from '../tables/print/paths.ts';
 import { readDatabase } from '../tables/read/read-database.ts';
 import { printable, readOtherSchemas, section, splitWishes, takenNames, writeFiles } from './importing.ts';
@@ -28,6 +28,7 @@ const PLACEHOLDER = {
 export interface DatabaseImportRequest {
   readonly api?: boolean;
   readonly only?: readonly string[];
+  readonly write?: readonly string[];
   readonly force?: boolean;
   readonly keepSample?: boolean;
 }
@@ -38,6 +39,8 @@ export async function importDatabase(
   environment: Environment,
   request: DatabaseImportRequest,
 ): Promise<string> {
+  if (request.write && !request.api)
+    throw new StartupError('--write adds mutations to the API, so it needs --api.');
   const reader = new SettingsReader(environment);
   const { url, ...settings } = readDatabaseSettings(reader);
   reader.assertValid();
@@ -56,6 +59,7 @@ export async function importDatabase(
   const imported = importTables(database, project, {
     only: splitWishes(request.only),
     api: request.api ?? false,
+    write: splitWishes(request.write),
   });
   const paths = Object.keys(imported.files);
   const fresh = paths.filter((path) => !existsSync(join(root, path)));
@@ -95,6 +99,12 @@ export async function importDatabase(
     .filter((path) => !paths.includes(path));
   const isSchemaNew = sample.length > 0 || (written.length > 0 && request.api);
   const notes = isSchemaNew ? await writeResolverTypes(root) : [];
+  if (request.api)
+    notes.push(
+      request.write
+        ? `A mutation needs the scopes ${SCOPE} and ${WRITE_SCOPE}.`
+        : 'The API only reads. For mutations, name their tables with --write.',
+    );
   if (sample.length > 0) notes.push(`The untouched sample was removed: ${sample.join(', ')}.`);
   if (isFirst)
     for (const path of listModules(root, `${MIGRATIONS_FOLDER}/*`).filter((each) => each !== COPY_FILE))
@@ -104,7 +114,10 @@ export async function importDatabase(
   return printable(
     [
       ...report(imported, written, notes),
-      ...section('No imported table has these files, which were kept:', spare),
+      ...section(
+        'These files are no part of this import. They were kept, and are in use until you delete them:',
+        spare,
+      ),
       ...(request.force || shown.length === 0
         ? []
         : [...shown, '', 'The files that differ were kept as they are. --force overwrites them.']),
@@ -125,7 +138,7 @@ async function replaceSample(
 
 export default defineConfig({
   demo: {
-    caller: { id: 'demo', scopes: ['${SCOPE}'] },
+    caller: { id: 'demo', scopes: ['${SCOPE}', '${WRITE_SCOPE}'] },
     operation: '{ ${example} { totalCount } }',
   },
 });
@@ -181,20 +194,19 @@ function report(
 ): string[] {
   const views = tables.filter(({ found }) => found.query !== null);
   const counted = (count: number, what: string): string => `${count} ${what}${count === 1 ? '' : 's'}`;
-  const reasons = (all: readonly LeftOut[]): string[] => all.map(({ what, reason }) => `${what}: ${reason}`);
   const folders = [...Map.groupBy(written, dirname)].map(([folder, own]) =>
     own.length === 1 ? own[0]! : `${folder}/: ${own.length} files`,
   );
   return [
     `Mapped ${counted(tables.length - views.length, 'table')} and ${counted(views.length, 'view')}.${written.length > 0 ? '' : ' Nothing was written.'}`,
     ...section('Wrote:', folders),
-    ...section('Left out:', reasons(leftOut.entities)),
+    ...section('Left out:', leftOut.entities.map(lineOf)),
     ...section(
       'Read-only, as they have no primary key:',
       tables.filter((table) => !table.writable && !views.includes(table)).map(({ title }) => title),
     ),
-    ...section('Left out of the API:', reasons(leftOut.api)),
-    ...section('Left out of the copy for tests and `dev`:', reasons(leftOut.copy)),
+    ...section('Left out of the API:', leftOut.api.map(lineOf)),
+    ...section('Left out of the copy for tests and `dev`:', leftOut.copy.map(lineOf)),
     ...section('Notes:', [
       ...views
         .filter(({ found }) => !found.populated)

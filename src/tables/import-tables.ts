@@ -1,12 +1,13 @@
 import { StartupError } from '../core/startup-error.ts';
 import { Api } from './model/api.ts';
 import { planCopy } from './model/copy.ts';
-import { singular } from './model/inflect.ts';
-import type { LeftOut, Table } from './model/model.ts';
+import { type LeftOut, lineOf, type Table } from './model/model.ts';
+import { pickTables } from './model/pick-tables.ts';
 import { relate } from './model/relations.ts';
 import { findSecrets } from './model/secrets.ts';
 import { buildTable, nameTables, reasonAgainst, titleOf } from './model/tables.ts';
-import { typeName, TypeNames } from './model/type-names.ts';
+import { TypeNames } from './model/type-names.ts';
+import { findUnprotected } from './model/unprotected.ts';
 import { COPY_FILE, entityFile, FOLDERS, resolverFile, schemaFile, SHARED } from './print/paths.ts';
 import { printCopy } from './print/print-copy.ts';
 import { printEntity } from './print/print-entity.ts';
@@ -30,9 +31,11 @@ export interface Surroundings {
 }
 
 export interface Wishes {
-  /** Each is `table` or `schema.table`, where `*` stands for any text. */
+  /** Each is `table` or `schema.table`, where `*` stands for any text. Default: those on the search path. */
   readonly only: readonly string[] | undefined;
   readonly api: boolean;
+  /** The tables that get mutations, named as in `only`. Default: none. */
+  readonly write: readonly string[] | undefined;
 }
 
 export interface ImportedTables {
@@ -46,7 +49,8 @@ export interface ImportedTables {
 /** The source files for a database's tables. The same database always gives the same files. */
 export function importTables(database: FoundDatabase, project: Surroundings, wishes: Wishes): ImportedTables {
   const leftOut = { entities: [] as LeftOut[], api: [] as LeftOut[], copy: [] as LeftOut[] };
-  const defaultSchema = project.defaultSchema ?? database.defaultSchema;
+  const { searchPath } = database;
+  const defaultSchema = project.defaultSchema ?? searchPath[0];
   const entityOf = (table: FoundTable): string | undefined =>
     project.entities.find((own) => own.table === table.name && (own.schema ?? defaultSchema) === table.schema)
       ?.name;
@@ -56,7 +60,9 @@ export function importTables(database: FoundDatabase, project: Surroundings, wis
       entityOf(table) ? `the project maps it already, as ${entityOf(table)}` : reasonAgainst(table, database),
     ]),
   );
-  const picked = pick(database.tables, wishes.only);
+  const picked = wishes.only
+    ? pickTables({ option: '--only', patterns: wishes.only, tables: database.tables, schemas: searchPath })
+    : database.tables.filter(({ schema }) => searchPath.includes(schema));
   for (const table of picked)
     if (reasons.get(table)) leftOut.entities.push({ what: titleOf(table), reason: reasons.get(table)! });
 
@@ -69,11 +75,9 @@ export function importTables(database: FoundDatabase, project: Surroundings, wis
   const tables = picked
     .filter((table) => names.has(table))
     .map((table) => buildTable(table, names.get(table)!, database, leftOut.entities));
+  leftOut.entities.push(...notImported(database, tables, wishes));
   if (tables.length === 0)
-    throw new StartupError(
-      "DATABASE_URL's database has no table to import.",
-      leftOut.entities.map(({ what, reason }) => `${what}: ${reason}`),
-    );
+    throw new StartupError("DATABASE_URL's database has no table to import.", leftOut.entities.map(lineOf));
   relate(tables, database.tables);
   for (const { source, name, form, target } of tables.flatMap(({ relations }) => relations))
     if (form === 'absent' && source.key.length > 0)
@@ -101,7 +105,22 @@ export function importTables(database: FoundDatabase, project: Surroundings, wis
   );
   if (!wishes.api) return { files, tables, example: undefined, leftOut };
 
-  const api = new Api(tables, findSecrets(database), typeNames, project.takenNames, leftOut.api);
+  const imported = tables.map(({ found }) => found);
+  const schemas = [...new Set([...searchPath, ...imported.map(({ schema }) => schema)])];
+  const written = new Set(
+    wishes.write && pickTables({ option: '--write', patterns: wishes.write, tables: imported, schemas }),
+  );
+  const unprotected = findUnprotected(database);
+  for (const { title, found } of tables)
+    if (unprotected.has(found)) leftOut.api.push({ what: title, reason: unprotected.get(found)! });
+  const api = new Api(
+    tables.filter(({ found }) => !unprotected.has(found)),
+    { secrets: findSecrets(database), written },
+    typeNames,
+    project.takenNames,
+    leftOut.api,
+  );
+  if (api.served.size === 0) throw new StartupError('No table is left for the API.', leftOut.api.map(lineOf));
   for (const [table, served] of api.served) {
     files[schemaFile(table)] = printTableSchema(served, api, project.isSubgraph);
     files[resolverFile(table)] = printTableResolvers(served, api, project.isSubgraph);
@@ -111,37 +130,29 @@ export function importTables(database: FoundDatabase, project: Surroundings, wis
   return { files, tables, example: [...api.served.values()][0]?.fields.list, leftOut };
 }
 
-function pick(tables: readonly FoundTable[], only: Wishes['only']): readonly FoundTable[] {
-  if (!only) return tables;
-  const wishes = only.filter((wish) => wish !== '');
-  if (wishes.length === 0) throw new StartupError('--only names no table.');
-  const matches = wishes.map((wish) => {
-    const exact = matching(tables, wish, 's');
-    // As SQL would take it: with quotes, or in another case.
-    const unquoted = wish.replaceAll('"', '');
-    return [exact, matching(tables, unquoted, 's'), matching(tables, unquoted, 'si')].find(
-      ({ length }) => length > 0,
-    );
-  });
-  const unknown = wishes.filter((_, i) => !matches[i]);
-  if (unknown.length > 0) {
-    const stem = (name: string): string => singular(typeName(name, 'Table'));
-    throw new StartupError(
-      '--only names what the database has no table or view for:',
-      unknown.map((wish) => {
-        const alike = tables.filter(({ name }) => stem(name) === stem(wish.split('.').at(-1)!));
-        return alike.length > 0 ? `${wish} (it has ${alike.map(titleOf).join(', ')})` : wish;
-      }),
-    );
-  }
-  const picked = new Set(matches.flat());
-  return tables.filter((table) => picked.has(table));
-}
-
-function matching(tables: readonly FoundTable[], wish: string, flags: string): FoundTable[] {
-  const pattern = new RegExp(
-    `^${wish.replaceAll(/[\\^$.+?()[\]{}|]/g, '\\$&').replaceAll('*', '.*')}$`,
-    flags,
-  );
-  return tables.filter(({ schema, name }) => pattern.test(name) || pattern.test(`${schema}.${name}`));
+/** What the database has besides the imported tables, and that a user may expect to find among them. */
+function notImported(database: FoundDatabase, tables: readonly Table[], { only }: Wishes): LeftOut[] {
+  const { searchPath } = database;
+  const otherSchemas = only ? [] : database.tables.filter(({ schema }) => !searchPath.includes(schema));
+  const schemas = new Set([...(only ? [] : searchPath), ...tables.map(({ found }) => found.schema)]);
+  return [
+    ...[...new Set(otherSchemas.map(({ schema }) => schema))].map((schema) => ({
+      what: `the schema ${schema}`,
+      reason: `it is not on the role's search path. To import it too, use --only '*,${schema}.*'`,
+    })),
+    ...tables.flatMap(({ title, found }) =>
+      found.foreignKeys
+        .filter(({ hasPeriod }) => hasPeriod)
+        .map(({ name }) => ({
+          what: `the relation ${name} of ${title}`,
+          reason: 'a foreign key with a period may refer to several rows, so its columns stay columns',
+        })),
+    ),
+    ...[...database.functions.values()]
+      .filter(({ isCallable, schema }) => isCallable && schemas.has(schema))
+      .map(({ kind, title }) => ({
+        what: `the ${kind} ${title}`,
+        reason: 'only tables and views are imported. Call it with db.query',
+      })),
+  ];
 }

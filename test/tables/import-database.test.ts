@@ -1,22 +1,14 @@
 import { existsSync, globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
-import { SignJWT } from 'jose';
 import { startCountingLink } from '../database/counting-link.ts';
-import { JWT_SECRET } from '../support/graphql-client.ts';
 import { type LinkedProject, linkedProject, succeeds } from '../support/linked-project.ts';
 import { createTestDatabase, describeOnPostgres, type TestDatabase } from '../support/postgres.ts';
 import { type Replica, ROOT, startReplica } from '../support/replica.ts';
+import { apiClient, TENANT_CONFIG } from './api-client.ts';
 import { DESCRIBE, HOSTILE, ODD_SCHEMA } from './odd-schema.ts';
 
-const CONFIG = `
-  import { defineConfig } from 'breakwater';
-  export default defineConfig({
-    gateway: {
-      subgraph: true,
-      context: ({ db, caller }) => ({ db: db.with({ settings: { 'app.tenant': caller?.id ?? '' } }) }),
-    },
-  });`;
+const EVERYTHING = ['--api', '--only', '*.*', '--write', '*'];
 
 const ROWS = `
   insert into languages (name) values ('English'), ('Korean');
@@ -38,35 +30,17 @@ describeOnPostgres('breakwater import database', () => {
       DATABASE_URL: `${source.url}?options=-c%20default_transaction_read_only%3Don`,
     });
 
-  async function ask(query: string, variables?: object, { tenant = 'a', scope = 'database' } = {}) {
-    const token = await new SignJWT({ scope })
-      .setProtectedHeader({ alg: 'HS256' })
-      .setSubject(tenant)
-      .setExpirationTime('1h')
-      .sign(Buffer.from(JWT_SECRET));
-    const response = await fetch(replica.url, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json', authorization: `Bearer ${token}` },
-      body: JSON.stringify({ query, variables }),
-    });
-    const { data, errors } = (await response.json()) as any;
-    return { data, errors, ...errors?.[0].extensions };
-  }
-  async function answer(...question: Parameters<typeof ask>) {
-    const { data, errors } = await ask(...question);
-    expect(errors).toBeUndefined();
-    return Object.values(data)[0] as any;
-  }
+  const { ask, answer, fieldsOf } = apiClient(() => replica.url);
 
   beforeAll(async () => {
     [source, project] = await Promise.all([createTestDatabase(), linkedProject()]);
-    project.write('breakwater.config.ts', CONFIG);
+    project.write('breakwater.config.ts', TENANT_CONFIG);
     await source.sql(`${ODD_SCHEMA}; ${ROWS}`);
     await source.sql(`create schema breakwater;
       create table breakwater.migrations (id serial primary key, name varchar(255), executed_at timestamptz default now());
       insert into breakwater.migrations (name) values ('20260101000000-shows')`);
     described = await describeTables(source);
-    report = await succeeds(runImport('--api', '--keep-sample'));
+    report = await succeeds(runImport(...EVERYTHING, '--keep-sample'));
     link = await startCountingLink(source.url);
     replica = await startReplica({ DATABASE_URL: link.url }, project.root);
   });
@@ -195,14 +169,14 @@ describeOnPostgres('breakwater import database', () => {
     test('creates, changes and removes a row, with what the database makes of it', async () => {
       const fields = '{ id shout slug code rating ratings price views language { name } }';
       const { id, ...film } =
-        await answer(`mutation { createFilm(input: { title: "New", languageId: 1, ratings: [PG_13, PG_13_2, EMPTY],
+        await answer(`mutation { createFilm(input: { title: "New", languageId: 1, ratings: [PG_13_f9eede, PG_13_3ef9d3, EMPTY],
         price: 12345678901234567890.0123456789, views: 9007199254740993 }) ${fields} }`);
       expect(film).toEqual({
         shout: 'NEW',
         slug: 'new',
         code: 'none',
-        rating: 'PG_13',
-        ratings: ['PG_13', 'PG_13_2', 'EMPTY'],
+        rating: 'PG_13_f9eede',
+        ratings: ['PG_13_f9eede', 'PG_13_3ef9d3', 'EMPTY'],
         price: '12345678901234567890.0123456789',
         views: '9007199254740993',
         language: { name: 'English' },
@@ -266,12 +240,12 @@ describeOnPostgres('breakwater import database', () => {
 
       const odd = {
         userId: 1,
-        userId2: 2,
+        userId_f89d6b: 2,
         constructorValue: 'c',
         proto: 'p',
         andValue: 3,
         column2fa: true,
-        column8: '이름',
+        uc774Ub984: '이름',
         itS1: '?',
       };
       const fields = Object.keys(odd).join(' ');
@@ -335,7 +309,7 @@ describeOnPostgres('breakwater import database', () => {
       expect(whats).toEqual(await source.sql('select what from audit'));
       expect(
         await answer('{ filmLists(where: { title: { eq: "Film 3" } }) { totalCount nodes { rating } } }'),
-      ).toEqual({ totalCount: 1, nodes: [{ rating: 'PG_13' }] });
+      ).toEqual({ totalCount: 1, nodes: [{ rating: 'PG_13_f9eede' }] });
       expect(read('schema/tables/audit.graphql') + read('schema/tables/setting.graphql')).not.toContain(
         'Mutation',
       );
@@ -354,10 +328,6 @@ describeOnPostgres('breakwater import database', () => {
     });
 
     test('tells nothing of a secret through a view, under whatever name', async () => {
-      const fieldsOf = async (type: string) =>
-        (await answer(`{ __type(name: "${type}") { fields { name } } }`))?.fields.map(
-          ({ name }: any) => name,
-        );
       expect(
         await Promise.all(
           ['Member', 'MemberMark', 'MemberName', 'MemberRow', 'MemberMail', 'MemberGreeting'].map(fieldsOf),
@@ -420,7 +390,7 @@ describeOnPostgres('breakwater import database', () => {
   test('a second import shows the difference, and overwrites only when forced', async () => {
     const path = 'datasources/database/tables/language.ts';
     project.write(path, `// Mine.\n${read(path)}`);
-    const shown = await succeeds(runImport('--api'));
+    const shown = await succeeds(runImport(...EVERYTHING));
     expect(shown.match(/^(--- .*|-\/.*)/gm)).toEqual([`--- ${path}, as it is`, '-// Mine.']);
 
     await source.sql('create table dubs (id int primary key, language_id int references languages)');

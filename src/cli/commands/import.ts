@@ -20,8 +20,12 @@ export function addImportCommand(program: Command): void {
   command
     .command('database')
     .description("generate entities and a migration from DATABASE_URL's tables, which are only read")
-    .option('--api', 'also a schema and resolvers, behind the scope "database"')
-    .option('--only <tables...>', 'import only these, such as film, sales.orders or "sales.*"')
+    .option('--api', 'also a schema and resolvers that read, behind the scope "database"')
+    .option('--write <tables...>', 'also mutations for these tables, behind the scope "database:write"')
+    .option(
+      '--only <tables...>',
+      'import these instead of the search path, such as film, sales.orders or "sales.*"',
+    )
     .option('--force', 'overwrite the files that differ, instead of showing the difference')
     .option(
       '--keep-sample',

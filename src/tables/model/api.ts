@@ -1,25 +1,29 @@
 import { camelCase, isGraphqlName, Names } from '../../source/names.ts';
+import type { FoundTable } from '../read/found-tables.ts';
 import type { FoundType } from '../read/found-types.ts';
+import { distinctNames } from './distinct-names.ts';
 import { plural } from './inflect.ts';
+import { latinize } from './latinize.ts';
 import type { Column, LeftOut, Table } from './model.ts';
 import type { Secrets } from './secrets.ts';
 import { typeName, type TypeNames } from './type-names.ts';
 import { isOrdered, isText, type Kind, type ValueType } from './value-type.ts';
 
 export const SCOPE = 'database';
+export const WRITE_SCOPE = 'database:write';
 
-export type Scalar = 'BigInt' | 'Decimal' | 'UUID' | 'Date' | 'DateTime' | 'JSON' | 'Bytes';
+export type Scalar = 'BigInt' | 'Decimal' | 'Double' | 'UUID' | 'Date' | 'DateTime' | 'JSON' | 'Bytes';
 
 const BUILT_IN: Partial<Record<Kind, string>> = {
   boolean: 'Boolean',
   smallint: 'Int',
   integer: 'Int',
-  float: 'Float',
-  double: 'Float',
 };
 const SCALARS: Partial<Record<Kind, Scalar>> = {
   bigint: 'BigInt',
   decimal: 'Decimal',
+  float: 'Double',
+  double: 'Double',
   uuid: 'UUID',
   date: 'Date',
   timestamp: 'DateTime',
@@ -60,11 +64,27 @@ export interface Filter {
   readonly form: 'ordered' | 'text' | 'contained';
 }
 
+/** The scalar for the elements of an array, each of which is a value or, in an array of more dimensions, a list. */
+export interface Element {
+  readonly name: string;
+  /** The values' type in the schema, and what it is. */
+  readonly type: string;
+  readonly of: string | Enum;
+}
+
+/** What clients may reach. */
+export interface Access {
+  readonly secrets: Secrets;
+  /** The tables that get mutations. */
+  readonly written: ReadonlySet<FoundTable>;
+}
+
 /** The API of some tables. The types that they share are named as they are first asked for. */
 export class Api {
   readonly served = new Map<Table, Served>();
   readonly scalars = new Map<Scalar, string>();
   readonly enums = new Map<FoundType, Enum>();
+  readonly elements = new Map<string, Element>();
   readonly filters = new Map<string, Filter>();
   readonly pageInfo: string;
   readonly direction: string;
@@ -72,7 +92,7 @@ export class Api {
 
   constructor(
     tables: readonly Table[],
-    secrets: Secrets,
+    { secrets, written }: Access,
     names: TypeNames,
     takenFields: readonly string[],
     leftOut: LeftOut[],
@@ -85,14 +105,22 @@ export class Api {
       const hidden = table.columns.filter(({ found }) => secrets.has(found));
       for (const { found } of hidden)
         leftOut.push({ what: `${table.title}.${found.name}`, reason: secrets.get(found)! });
-      const served = serve(table, new Set(hidden), names, fields, leftOut);
+      const served = serve(table, new Set(hidden), written.has(table.found), names, fields, leftOut);
       if (served) this.served.set(table, served);
     }
   }
 
-  /** Without the last `!`. The items of an array may be null. */
-  typeOf(type: ValueType): string {
-    return '['.repeat(type.dimensions) + this.#itemTypeOf(type) + ']'.repeat(type.dimensions);
+  /** Without the last `!`. PostgreSQL ignores an array's declared dimensions, so no list type of GraphQL's fits every value. */
+  typeOf(valueType: ValueType): string {
+    const { kind, base, dimensions } = valueType;
+    const type = this.#itemTypeOf(valueType);
+    if (dimensions === 0) return type;
+    if (SCALARS[kind] === 'JSON') return `[${type}]`;
+    if (!this.elements.has(type)) {
+      const of = this.enums.get(base) ?? SCALARS[kind] ?? type;
+      this.elements.set(type, { name: this.#shared(`${type}Element`), type, of });
+    }
+    return `[${this.elements.get(type)!.name}]`;
   }
 
   filterOf(valueType: ValueType): string {
@@ -139,6 +167,7 @@ function isContainer({ kind, dimensions }: ValueType): boolean {
 function serve(
   table: Table,
   secrets: ReadonlySet<Column>,
+  isWritten: boolean,
   names: TypeNames,
   fields: Names,
   leftOut: LeftOut[],
@@ -146,10 +175,12 @@ function serve(
   const { name, title, key, found } = table;
   const leaveOut = (what: string, reason: string): undefined => void leftOut.push({ what, reason });
   const columns = table.columns.filter((column) => !secrets.has(column));
-  if (columns.length === 0) return leaveOut(title, 'all its columns look like secrets');
+  if (columns.length === 0) return leaveOut(title, 'all its columns are left out');
   const hasKey = key.length > 0 && !key.some((column) => secrets.has(column));
   if (key.length > 0 && !hasKey) leaveOut(`look-ups and writes of ${title}`, 'its key looks like a secret');
-  const isWritable = table.writable && hasKey;
+  if (isWritten && !table.writable)
+    leaveOut(`writes of ${title}`, found.query === null ? 'it has no primary key' : 'it is a view');
+  const isWritable = isWritten && table.writable && hasKey;
   const lacking = found.columns.find((each) => {
     const column = table.columns.find((mapped) => mapped.found === each);
     return column
@@ -200,18 +231,17 @@ function serve(
   };
 }
 
-/** A label keeps its spelling wherever GraphQL allows it. */
 function enumValues(labels: readonly string[]): [string, string][] {
-  const isUsable = (label: string): boolean =>
-    isGraphqlName(label) && !/^(true|false|null)$/.test(label) && !(label in Object.prototype);
-  const names = new Names(labels.filter(isUsable));
-  return labels.map((label) => {
-    if (isUsable(label)) return [label, label];
-    const words = label
-      .normalize('NFKD')
-      .replaceAll(/\p{Mark}/gu, '')
-      .replaceAll('+', ' plus ')
-      .match(/[a-z\d]+/gi);
-    return [names.claim(words?.join('_').toUpperCase() ?? (label === '' ? 'EMPTY' : 'VALUE')), label];
-  });
+  return distinctNames(labels, valueName).map((name, i) => [name, labels[i]!]);
+}
+
+/** A label keeps its spelling wherever GraphQL allows it. */
+function valueName(label: string): string {
+  if (isGraphqlName(label) && !/^(true|false|null)$/.test(label) && !(label in Object.prototype))
+    return label;
+  const words = latinize(label.replaceAll('+', ' plus ')).match(/[a-z\d]+/gi) ?? ['empty'];
+  return words
+    .join('_')
+    .toUpperCase()
+    .replace(/^(?=\d)/, '_');
 }

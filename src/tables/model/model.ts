@@ -7,8 +7,6 @@ export interface Column {
   readonly name: string;
   readonly type: ValueType;
   readonly nullable: boolean;
-  /** Of its default or its generated value, as `migration create` will find it. */
-  readonly expression: string | undefined;
   /** Where a new row may leave it out although it has no default of its own. */
   readonly filledIn: boolean;
 }
@@ -50,6 +48,10 @@ export interface Relation {
 export interface LeftOut {
   readonly what: string;
   readonly reason: string;
+}
+
+export function lineOf({ what, reason }: LeftOut): string {
+  return `${what}: ${reason}`;
 }
 
 export function holderOf({ relations }: Table, column: Column): Relation | undefined {

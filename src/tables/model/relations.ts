@@ -56,7 +56,7 @@ function linksOf(source: Table, tables: ReadonlyMap<string, Table>, all: readonl
       columnsNamed(source, found.columns),
       target && columnsNamed(target, found.targetColumns),
     ];
-    if (!target || !own || !other) return [];
+    if (!target || !own || !other || found.hasPeriod) return [];
     // Of (tenant_id, id), the key alone names the row. With a null in the rest, nothing is checked or referred to.
     const toKey =
       target.key.length > 0 &&

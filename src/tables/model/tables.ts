@@ -1,7 +1,9 @@
-import { camelCase, Names, pascalCase } from '../../source/names.ts';
+import { camelCase, pascalCase } from '../../source/names.ts';
 import type { FoundColumn, FoundTable } from '../read/found-tables.ts';
 import type { FoundDatabase } from '../read/read-database.ts';
+import { distinctNames } from './distinct-names.ts';
 import { singular } from './inflect.ts';
+import { latinize } from './latinize.ts';
 import type { Column, LeftOut, Table } from './model.ts';
 import { typeName, type TypeNames } from './type-names.ts';
 import { valueTypeOf } from './value-type.ts';
@@ -65,15 +67,18 @@ export function buildTable(
     if (reason) leftOut.push({ what: `${title}.${column.name}`, reason });
     return !reason;
   });
-  const names = nameColumns(mapped);
+  // All are named, so that a column's name doesn't depend on which others the role may read.
+  const names = distinctNames(
+    found.columns.map((column) => column.name),
+    fieldName,
+  );
   const columns = mapped.map((column): Column => {
     const type = valueTypeOf(column, database.types);
     return {
       found: column,
-      name: names.get(column)!,
+      name: names[found.columns.indexOf(column)]!,
       type,
       nullable: !column.notNull && !(type.notNull && found.query === null),
-      expression: database.usualDefaults.get(column.expressionId ?? ''),
       filledIn: type.hasDefault || isSetByTrigger(found, column),
     };
   });
@@ -101,19 +106,9 @@ export function buildTable(
   };
 }
 
-/** A column that is spelled as its field would be keeps that name. */
-function nameColumns(columns: readonly FoundColumn[]): Map<FoundColumn, string> {
-  const names = new Names(RESERVED_FIELDS);
-  const wishOf = ({ name, number }: FoundColumn): string => camelCase(name) || `column${number}`;
-  const isRespelled = (column: FoundColumn): number => Number(wishOf(column) !== column.name);
-  return new Map(
-    columns
-      .toSorted((a, b) => isRespelled(a) - isRespelled(b))
-      .map((column) => {
-        const wish = wishOf(column).replace(/^(?=\d)(.*)/, (start) => `column${pascalCase(start)}`);
-        return [column, names.claim(RESERVED_FIELDS.includes(wish) ? `${wish}Value` : wish)];
-      }),
-  );
+function fieldName(columnName: string): string {
+  const name = camelCase(latinize(columnName)).replace(/^\d.*/, (whole) => `column${pascalCase(whole)}`);
+  return RESERVED_FIELDS.includes(name) ? `${name}Value` : name;
 }
 
 /** By `new.total := …`, by `select … into new.total`, or as the first argument of one of PostgreSQL's own triggers. */

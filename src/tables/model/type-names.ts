@@ -1,4 +1,5 @@
 import { pascalCase } from '../../source/names.ts';
+import { latinize } from './latinize.ts';
 
 /** GraphQL's and the gateway's own, and those that the resolvers' types or MikroORM would take for something else. */
 const RESERVED =
@@ -37,7 +38,7 @@ export class TypeNames {
   }
 }
 
-/** `fallback` stands in for a name with no Latin letter, and goes before one that starts with a digit. */
-export function typeName(text: string, fallback: string): string {
-  return pascalCase(text).replace(/^(?=\d|$)/, fallback);
+/** `prefix` goes before a name that starts with a digit. */
+export function typeName(text: string, prefix: string): string {
+  return pascalCase(latinize(text)).replace(/^(?=\d)/, prefix);
 }

@@ -98,25 +98,22 @@ function scalar(table: Table, column: Column, { underscores }: Conventions): str
   ]);
 }
 
-/** Whether it may be null, and what a new row gets if it is left out. */
-function absence({ found, nullable, expression, filledIn }: Column): (string | false)[] {
-  const { generated, identity } = found;
+/**
+ * Whether it may be null, and what a new row gets if it is left out. A default is always raw, as MikroORM would send any other
+ * itself, which takes the right to insert into that column.
+ */
+function absence({ found, nullable, filledIn }: Column): (string | false)[] {
+  const { generated, identity, expression } = found;
   if (identity) return ['autoincrement()'];
   // It then has no default in SQL, and may still be left out.
-  const isOptional = !nullable && (generated !== null || (filledIn && expression === undefined));
+  const isOptional = !nullable && (generated !== null || (filledIn && expression === null));
   return [
     nullable && 'nullable()',
     generated
       ? `generated(${quote(`(${expression}) ${generated}`)})`
-      : expression !== undefined && defaultOf(expression),
+      : expression !== null && `defaultRaw(${quote(expression)})`,
     isOptional && "defaultRaw('null')",
   ];
-}
-
-function defaultOf(expression: string): string {
-  return /^(true|false|0|[1-9]\d{0,8})$/.test(expression)
-    ? `default(${expression})`
-    : `defaultRaw(${quote(expression)})`;
 }
 
 function builderOf({ kind, base, dimensions, sqlType: qualified, modifier }: ValueType): string[] {

@@ -106,7 +106,7 @@ function resolver(name: string, parameters: string, body: string): string {
   return head.length + body.length + 6 <= LINE_WIDTH ? `${head} ${body}` : `${head}\n  ${body}`;
 }
 
-export function printSharedResolvers({ scalars, enums }: Api): string {
+export function printSharedResolvers({ scalars, elements, enums }: Api): string {
   const renamed = [...enums.values()].flatMap(({ name, values }) => {
     const members = values
       .filter(([value, label]) => value !== label)
@@ -117,10 +117,18 @@ export function printSharedResolvers({ scalars, enums }: Api): string {
     ...[...scalars].map(
       ([scalar, name]) => `${name}: columnScalar('${scalar}'${name === scalar ? '' : `, '${name}'`})`,
     ),
+    ...[...elements.values()].map(({ name, of }) => {
+      const values =
+        typeof of === 'string'
+          ? quote(of)
+          : literal(of.values.map(([value, label]) => property(value, quote(label))));
+      return `${name}: elementScalar('${name}', ${values})`;
+    }),
     ...renamed,
   ];
+  const imports = [scalars.size > 0 && 'columnScalar', elements.size > 0 && 'elementScalar'].filter(Boolean);
   return file([
-    scalars.size > 0 && "import { columnScalar } from 'breakwater';",
+    imports.length > 0 && `import { ${imports.join(', ')} } from 'breakwater';`,
     `export const resolvers = ${literal(members, 0)};`.replace('{\n\n}', '{}'),
   ]);
 }

@@ -1,13 +1,27 @@
+import { camelCase } from '../../source/names.ts';
 import { block, described, file, indent, LINE_WIDTH } from '../../source/source-text.ts';
-import { type Api, type Filter, isRequired, type Scalar, SCOPE, type Served } from '../model/api.ts';
-import type { Column } from '../model/model.ts';
+import {
+  type Api,
+  type Filter,
+  isRequired,
+  type Scalar,
+  SCOPE,
+  type Served,
+  WRITE_SCOPE,
+} from '../model/api.ts';
+import { singular } from '../model/inflect.ts';
+import type { Column, Table } from '../model/model.ts';
+import { typeName } from '../model/type-names.ts';
 import { keyArguments, relationFields } from './fields.ts';
 
 const GUARD = `@scope(name: "${SCOPE}")`;
+// A mutation answers with its row, and `seen` tells of stored values, so it needs the right to read as well.
+const WRITE_GUARD = `${GUARD} @scope(name: "${WRITE_SCOPE}")`;
 
 const SCALARS: Readonly<Record<Scalar, string>> = {
   BigInt: 'A whole number of 64 bits, as a string of digits.',
   Decimal: 'An exact number, as a string such as "4.99".',
+  Double: 'A floating-point number, or one of the strings "NaN", "Infinity" and "-Infinity".',
   UUID: 'A UUID, with its hyphens.',
   Date: 'A day, such as "2027-01-31".',
   DateTime:
@@ -31,7 +45,7 @@ export function printTableSchema(served: Served, api: Api, isSubgraph: boolean):
   const own = [
     ...columns.map((column) =>
       described(
-        [column.found.comment ?? undefined],
+        [column.found.comment ?? undefined, columnOrigin(column)],
         typed(column, !column.nullable && !mayBeJsonNull(column)),
       ),
     ),
@@ -47,7 +61,7 @@ export function printTableSchema(served: Served, api: Api, isSubgraph: boolean):
   ];
   return file([
     described(
-      [table.found.comment ?? undefined],
+      [table.found.comment ?? undefined, tableOrigin(table)],
       definition(`type ${name}${federated} ${GUARD}`, own) as string,
     ),
     definition(`type Query ${GUARD}`, [
@@ -55,7 +69,7 @@ export function printTableSchema(served: Served, api: Api, isSubgraph: boolean):
       listField(fields.list, served, api),
     ]),
     definition(
-      `type Mutation ${GUARD}`,
+      `type Mutation ${WRITE_GUARD}`,
       mutations.filter((field) => typeof field === 'string'),
     ),
     definition(`type ${types.Connection}`, [
@@ -90,6 +104,22 @@ export function printTableSchema(served: Served, api: Api, isSubgraph: boolean):
   ]);
 }
 
+/** Of these, a name in the schema differs only by its case and its underscores. */
+const PLAIN_NAME = /^\w+$/;
+
+/** Gives the column's own name wherever its field's name doesn't show it. */
+function columnOrigin({ name, found }: Column): string | undefined {
+  return PLAIN_NAME.test(found.name) && name === camelCase(found.name)
+    ? undefined
+    : `The column "${found.name}".`;
+}
+
+function tableOrigin({ name, title, found }: Table): string | undefined {
+  return PLAIN_NAME.test(title) && name === singular(typeName(title, ''))
+    ? undefined
+    : `The ${found.kind} "${title}".`;
+}
+
 /** JSON's own null is a value to PostgreSQL, and null to GraphQL. */
 function mayBeJsonNull({ type }: Column): boolean {
   return type.kind.startsWith('json') && type.dimensions === 0;
@@ -117,7 +147,7 @@ function withArguments(name: string, list: readonly string[], type: string): str
 
 /** After the tables' files, which ask for these types. */
 export function printSharedSchema(
-  { pageInfo, direction, scalars, enums, filters }: Api,
+  { pageInfo, direction, scalars, elements, enums, filters }: Api,
   isSubgraph: boolean,
 ): string {
   return file([
@@ -129,9 +159,16 @@ export function printSharedSchema(
     ]),
     described(['Null is the greatest value.'], definition(`enum ${direction}`, ['ASC', 'DESC']) as string),
     ...[...scalars].map(([scalar, name]) => described([SCALARS[scalar]], `scalar ${name}`)),
+    ...[...elements.values()].map(({ name, type }) =>
+      described(
+        [`A value of the type ${type}. In an array of several dimensions, a list of such elements.`],
+        `scalar ${name}`,
+      ),
+    ),
     ...[...enums.values()].map(({ name, found, values }) => {
       const members = values.map(([value, label]) => described([value === label ? undefined : label], value));
-      return described([found.comment ?? undefined], definition(`enum ${name}`, members) as string);
+      const origin = PLAIN_NAME.test(found.name) ? undefined : `The type "${found.name}".`;
+      return described([found.comment ?? undefined, origin], definition(`enum ${name}`, members) as string);
     }),
     ...[...filters.values()].map((filter) =>
       definition(`input ${filter.name}`, [...comparisons(filter), 'isNull: Boolean']),

@@ -228,14 +228,15 @@ const PARTS = [
     from: `pg_depend join pg_sequence on seqrelid = objid join pg_attribute on attrelid = refobjid and attnum = refobjsubid
       where classid = 'pg_class'::regclass and deptype = 'a'`,
   }),
-  // What a partition or a child has from its parent is made with the parent's.
+  // What a partition or a child has from its parent is made with the parent's. A plain NOT NULL is made with its column.
   select({
     kind: { sql: `case contype when 'f' then 'foreign key' else 'constraint' end` },
     ...onTables(
       'pg_constraint',
       'conrelid',
       'conname',
-      `contype in ('p', 'u', 'x', 'c', 'f') and conislocal and conparentid = 0`,
+      `(contype in ('p', 'u', 'x', 'c', 'f') or contype = 'n' and (not convalidated or connoinherit))
+        and conislocal and conparentid = 0`,
     ),
     sql: `format('alter table %s add constraint %I %s', conrelid::regclass, conname, pg_get_constraintdef(own.oid))`,
   }),

@@ -1,5 +1,5 @@
+import { NOT_NULL_HAS_GAPS } from '../../database/catalog/table-facts.ts';
 import { USER_TABLES } from './user-objects.ts';
-import type { ColumnAddress } from './view-origins.ts';
 
 export interface FoundColumn {
   readonly name: string;
@@ -9,6 +9,7 @@ export interface FoundColumn {
   readonly sqlType: string;
   readonly modifier: number;
   readonly dimensions: number;
+  /** Whether it is sure to hold no null. */
   readonly notNull: boolean;
   /** Its default or, if it is generated, its value. */
   readonly expression: string | null;
@@ -43,6 +44,8 @@ export interface FoundForeignKey {
   readonly onDelete: string;
   readonly onUpdate: string;
   readonly deferred: 'immediate' | 'deferred' | null;
+  /** Its last column is a period, which the target's rows must cover rather than equal. */
+  readonly hasPeriod: boolean;
 }
 
 export interface FoundTable {
@@ -63,11 +66,12 @@ export interface FoundTable {
   readonly populated: boolean;
   /** Of a view. */
   readonly query: string | null;
-  /** Of a view: its query as PostgreSQL stores it, and what that names. The number 0 stands for a table. */
+  /** Of a view: its query as PostgreSQL stores it. */
   readonly tree: string | null;
-  readonly reads: readonly ColumnAddress[];
-  /** Of a view: the sources of the functions that it calls, and of those that they name. */
-  readonly calls: string | null;
+  /** Of a view: the tables and views that it names, and whether it reads each under the caller's policies. */
+  readonly reads: readonly { readonly tableId: string; readonly obeysPolicies: boolean }[];
+  /** Row-level security is on, and either has a policy or binds the owner too. */
+  readonly isProtected: boolean;
   readonly options: readonly string[] | null;
   /** The sources and the arguments of the triggers that may fill in a new row. */
   readonly beforeInsert: string | null;
@@ -87,8 +91,8 @@ const listOf = (query: string): string => `(select coalesce(json_agg(item), '[]'
 
 const COLUMNS = `
   select attname as name, attnum as number, atttypid::text as "typeId", format_type(atttypid, atttypmod) as "sqlType",
-    atttypmod as modifier, attndims as dimensions, attnotnull as "notNull", pg_get_expr(adbin, adrelid) as expression,
-    pg_attrdef.oid::text as "expressionId",
+    atttypmod as modifier, attndims as dimensions, attnotnull and not ${NOT_NULL_HAS_GAPS} as "notNull",
+    pg_get_expr(adbin, adrelid) as expression, pg_attrdef.oid::text as "expressionId",
     case attgenerated when 's' then 'stored' when 'v' then 'virtual' end as generated,
     case attidentity when 'a' then 'always' when 'd' then 'by default' end as identity,
     case when attidentity <> '' then (
@@ -106,26 +110,26 @@ const INDEXES = `
   from pg_index join pg_class as own on own.oid = indexrelid join pg_am on pg_am.oid = own.relam
   where indrelid = class.oid and (indisvalid or indisprimary) order by own.relname collate "C"`;
 
+// Only PostgreSQL 18 and later have conperiod, so it is read from the row as JSON.
 const FOREIGN_KEYS = `
   select conname as name, ${namesOf('conrelid', 'conkey')} as columns, confrelid::text as "targetId",
     ${namesOf('confrelid', 'confkey')} as "targetColumns", ${ruleOf('confdeltype')} as "onDelete", ${ruleOf('confupdtype')} as "onUpdate",
-    case when condeferred then 'deferred' when condeferrable then 'immediate' end as deferred
+    case when condeferred then 'deferred' when condeferrable then 'immediate' end as deferred,
+    coalesce((to_jsonb(pg_constraint) -> 'conperiod')::boolean, false) as "hasPeriod"
   from pg_constraint where conrelid = class.oid and contype = 'f' and conparentid = 0 order by conkey, conname collate "C"`;
 
 const VIEW_RULE = `pg_rewrite where ev_class = class.oid and ev_type = '1'`;
 
+// A view reads its tables as its owner, unless it says otherwise. That gives the caller's own rows only if the policies bind
+// the owner, and are the same for every role.
 const READS = `
-  select refobjid::text as "tableId", refobjsubid as number from pg_depend
+  select distinct base.oid::text as "tableId",
+    coalesce((select option_value::boolean from pg_options_to_table(class.reloptions) where option_name = 'security_invoker'), false)
+    or not (rolsuper or rolbypassrls or (pg_has_role(class.relowner, base.relowner, 'usage') and not base.relforcerowsecurity)
+      or exists (select from pg_policy where polrelid = base.oid and polroles <> '{0}')) as "obeysPolicies"
+  from pg_depend join pg_class as base on base.oid = refobjid join pg_roles on pg_roles.oid = class.relowner
   where classid = 'pg_rewrite'::regclass and objid = (select oid from ${VIEW_RULE})
     and refclassid = 'pg_class'::regclass and refobjid <> class.oid`;
-
-const CALLS = `
-  with recursive called (oid) as (
-    select refobjid from pg_depend
-    where classid = 'pg_rewrite'::regclass and objid = (select oid from ${VIEW_RULE}) and refclassid = 'pg_proc'::regclass
-    union select named.oid from called join pg_proc as caller using (oid) join pg_proc as named
-      on named.oid >= 16384 and strpos(lower(caller.prosrc), lower(named.proname)) > 0)
-  select string_agg(pg_get_functiondef(oid), ' ') from called join pg_proc using (oid) where prokind = 'f'`;
 
 // The bits of tgtype say: for each row, before, on insert.
 const BEFORE_INSERT = `
@@ -141,7 +145,7 @@ export const FOUND_TABLES = `
     pg_get_expr(relpartbound, class.oid) as bounds, pg_get_partkeydef(class.oid) as "partitionKey", relispopulated as populated,
     case when relkind in ('v', 'm') then pg_get_viewdef(class.oid) end as query, reloptions as options,
     (select ev_action::text from ${VIEW_RULE}) as tree, ${listOf(READS)} as reads,
-    case when relkind in ('v', 'm') then (${CALLS}) end as calls,
+    relrowsecurity and (relforcerowsecurity or exists (select from pg_policy where polrelid = class.oid)) as "isProtected",
     (${BEFORE_INSERT}) as "beforeInsert"
   from pg_class as class join pg_namespace on pg_namespace.oid = relnamespace
   where class.oid in (${USER_TABLES}) order by nspname <> 'public', nspname collate "C", relname collate "C"`;

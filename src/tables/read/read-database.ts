@@ -11,24 +11,26 @@ import {
   type Membership,
   MEMBERSHIPS,
 } from './found-objects.ts';
+import { FOUND_FUNCTIONS, type FoundFunction } from './found-functions.ts';
 import { FOUND_TABLES, type FoundTable } from './found-tables.ts';
 import { FOUND_TYPES, type FoundType } from './found-types.ts';
+import { lineageOf, type ViewLineage } from './view-lineage.ts';
 
 /** What the catalog says, at one moment. */
 export interface FoundDatabase {
-  /** Where a name without a schema leads. */
-  readonly defaultSchema: string | null;
-  /** Each column's expression by its id, as the search path lets it be spelled. */
-  readonly usualDefaults: ReadonlyMap<string, string>;
+  /** The role's schemas that exist, in the order in which a name is looked up. */
+  readonly searchPath: readonly string[];
   readonly tables: readonly FoundTable[];
+  /** By the view's id. */
+  readonly views: ReadonlyMap<string, ViewLineage>;
+  readonly functions: ReadonlyMap<string, FoundFunction>;
   readonly types: ReadonlyMap<string, FoundType>;
   readonly objects: readonly FoundObject[];
   readonly dependencies: readonly Dependency[];
   readonly memberships: readonly Membership[];
 }
 
-const AS_USUAL = `select current_schema() as schema,
-  (select json_object_agg(oid, pg_get_expr(adbin, adrelid)) from pg_attrdef) as defaults`;
+const SEARCH_PATH = `select current_schemas(false)::text[] as schemas`;
 
 // With no search path, PostgreSQL names each thing with its schema. The others decide how a constant is spelled.
 const SETTINGS = `select set_config('search_path', '', true), set_config('jit', 'off', true), set_config('timezone', 'UTC', true),
@@ -41,28 +43,25 @@ export async function readDatabase(options: PostgresOptions): Promise<FoundDatab
   const server = openPostgresServer(runtime, options, resolveTimeouts(undefined));
   try {
     await askDatabaseName(runtime, server);
-    const questions = [FOUND_TABLES, FOUND_TYPES, FOUND_OBJECTS, DEPENDENCIES, MEMBERSHIPS];
-    const [, , usual, , ...answers] = await server.migrations.readAll(
+    const questions = [FOUND_TABLES, FOUND_FUNCTIONS, FOUND_TYPES, FOUND_OBJECTS, DEPENDENCIES, MEMBERSHIPS];
+    const [, , path, , ...answers] = await server.migrations.readAll(
       [
         'begin isolation level repeatable read, read only',
         `select set_config('statement_timeout', '0', true), ${SET_EXACT_OUTPUT}`,
-        AS_USUAL,
+        SEARCH_PATH,
         SETTINGS,
         ...questions,
         'rollback',
       ].map((sql) => ({ sql })),
     );
-    const [tables, types, objects, dependencies, memberships] = answers.map(({ rows }) => rows) as never as [
-      FoundTable[],
-      FoundType[],
-      FoundObject[],
-      Dependency[],
-      Membership[],
-    ];
+    const [tables, functions, types, objects, dependencies, memberships] = answers.map(
+      ({ rows }) => rows,
+    ) as never as [FoundTable[], FoundFunction[], FoundType[], FoundObject[], Dependency[], Membership[]];
     return {
-      defaultSchema: usual!.rows[0]!.schema as string | null,
-      usualDefaults: new Map(Object.entries(usual!.rows[0]!.defaults ?? {})),
+      searchPath: path!.rows[0]!.schemas as string[],
       tables,
+      views: new Map(tables.flatMap(({ id, tree }) => (tree === null ? [] : [[id, lineageOf(tree)]]))),
+      functions: new Map(functions.map((each) => [each.id, each])),
       types: new Map(types.map((type) => [type.id, type])),
       objects,
       dependencies,

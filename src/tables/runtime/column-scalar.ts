@@ -1,4 +1,4 @@
-import { GraphQLError, GraphQLScalarType, Kind } from 'graphql';
+import { GraphQLError, GraphQLFloat, GraphQLScalarType, Kind } from 'graphql';
 import { addMicroseconds, withMicroseconds } from '../../core/exact-date.ts';
 import { literalValue } from '../../core/literal-value.ts';
 import { isCalendarDay, UUID } from '../../database/mapping/column-text.ts';
@@ -59,8 +59,11 @@ const FORMS = {
   },
 } satisfies Record<string, Form>;
 
+export type ScalarKind = keyof typeof FORMS | 'Double' | 'JSON';
+
 /** In TypeScript, what a resolver is given for each. */
-export const ARGUMENT_TYPES: Readonly<Record<keyof typeof FORMS, string>> = {
+export const ARGUMENT_TYPES: Readonly<Record<Exclude<ScalarKind, 'JSON'>, string>> = {
+  Double: 'number',
   BigInt: 'string',
   Decimal: 'string',
   UUID: 'string',
@@ -70,9 +73,10 @@ export const ARGUMENT_TYPES: Readonly<Record<keyof typeof FORMS, string>> = {
 };
 
 /** A scalar that carries a column's values with nothing rounded. */
-export function columnScalar(kind: keyof typeof FORMS | 'JSON', name: string = kind): GraphQLScalarType {
+export function columnScalar(kind: ScalarKind, name: string = kind): GraphQLScalarType {
   if (kind === 'JSON')
     return new GraphQLScalarType({ name, parseValue: (value) => value, parseLiteral: literalValue });
+  if (kind === 'Double') return doubleScalar(name);
   const form: Form = FORMS[kind];
   const parseValue = (value: unknown): unknown => {
     const isExact = form.isNumeric && (typeof value === 'bigint' || Number.isSafeInteger(value));
@@ -91,6 +95,20 @@ export function columnScalar(kind: keyof typeof FORMS | 'JSON', name: string = k
           ? node.value
           : undefined,
       ),
+  });
+}
+
+/** A float column may hold three values that neither GraphQL's Float nor JSON has, so those are strings. */
+function doubleScalar(name: string): GraphQLScalarType {
+  const parseValue = (value: unknown): number =>
+    ['NaN', 'Infinity', '-Infinity'].includes(value as string)
+      ? Number(value)
+      : GraphQLFloat.parseValue(typeof value === 'bigint' ? Number(value) : value);
+  return new GraphQLScalarType({
+    name,
+    serialize: (value) => (Number.isFinite(Number(value)) ? Number(value) : String(value)),
+    parseValue,
+    parseLiteral: (node) => parseValue(literalValue(node)),
   });
 }
 

@@ -3,7 +3,7 @@ import { microsecondsOf } from '../../core/exact-date.ts';
 /** Whether a client's value is the stored one. Neither the order of JSON's members nor a prototype counts. */
 export function isSameValue(given: unknown, stored: unknown): boolean {
   if (typeof given !== 'object' || typeof stored !== 'object' || !given || !stored)
-    return (given ?? null) === (stored ?? null);
+    return (given ?? null) === (stored ?? null) || Object.is(given, stored);
   if (given instanceof Date)
     return (
       stored instanceof Date &&

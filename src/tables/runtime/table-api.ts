@@ -1,11 +1,10 @@
 import { DecimalType, type EntityKey, type EntityName, type EntitySchema } from '@mikro-orm/core';
 import { badInput, BreakwaterError, notFound } from '../../core/breakwater-error.ts';
-import { sqlState } from '../../database/connections/failures.ts';
 import type { Db } from '../../database/db.ts';
 import type { Key } from '../../database/mapping/row-key.ts';
-import { type Snapshot, snapshotOf } from '../../database/mapping/snapshot.ts';
+import { type Snapshot, snapshotOf, snapshotProperties } from '../../database/mapping/snapshot.ts';
 import { type Fields, isToOne, keyValuesOf, metaOf } from '../../database/orm/entities.ts';
-import type { PageInfo } from '../../database/reads/page.ts';
+import type { Page } from '../../database/reads/page.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { conditionsOf } from './conditions.ts';
 import { isSameDecimal, isSameValue } from './same-value.ts';
@@ -25,14 +24,6 @@ export interface ListArguments {
   readonly where?: object | null;
   readonly orderBy?: readonly string[] | null;
   readonly direction?: 'ASC' | 'DESC' | null;
-}
-
-/** A `Page`, as the resolvers' types want it. GraphQL awaits its `totalCount`. */
-export interface Connection<Node> {
-  readonly nodes: Node[];
-  readonly edges: { cursor: string; node: Node }[];
-  readonly pageInfo: PageInfo;
-  readonly totalCount: never;
 }
 
 /**
@@ -61,7 +52,7 @@ export class TableApi<Entity extends object> {
   }
 
   /** A page of the rows, or of those with the `values` of a parent. */
-  list(db: Db, args: ListArguments, values: Fields = {}): Promise<Connection<Snapshot<Entity>>> {
+  list(db: Db, args: ListArguments, values: Fields = {}): Promise<Page<Snapshot<Entity>>> {
     const { first, after, where: filter, orderBy, direction } = args;
     const { shown, maxFirst } = this.#options;
     const where: Fields = {};
@@ -81,23 +72,31 @@ export class TableApi<Entity extends object> {
     }) as never;
   }
 
-  create(db: Db, input: object): Promise<Snapshot<Entity>> {
+  /** Null where the row is stored, but the policies don't let the caller read what the database has filled in. */
+  async create(db: Db, input: object): Promise<Snapshot<Entity> | null> {
     const data = Object.fromEntries(
       Object.entries(input).map(([field, value]) => [this.#propertyOf(field), value]),
     );
-    return this.#write(db, (tx) => {
+    const work = (tx: Transaction): Fields => {
       const row = tx.create(this.#entity, data as never);
       // MikroORM would give the column its default instead.
       for (const name in data)
         if (data[name] === null && !metaOf(row).properties[name]!.nullable)
           throw badInput(name, 'must not be null');
       return row;
-    });
+    };
+    const row = await db.unitOfWork(work).catch(this.#rethrow);
+    // A relation that only stands beside its columns is never filled in, so it says nothing of the row.
+    const isUnknown = snapshotProperties(metaOf(row)).some(
+      ({ name, persist, fieldNames }) =>
+        persist !== false && fieldNames.length === 1 && row[name] === undefined,
+    );
+    return isUnknown ? null : (snapshotOf(row) as Snapshot<Entity>);
   }
 
   /** Throws CONFLICT unless the row still has each value in `seen`. */
   update(db: Db, key: unknown, changes: object, seen?: object | null): Promise<Snapshot<Entity>> {
-    return this.#write(db, async (tx) => {
+    const work = async (tx: Transaction): Promise<Fields> => {
       const row = this.#asSeen(await tx.lock(this.#entity, key as Key), seen);
       for (const [field, value] of Object.entries(changes)) {
         const prop = metaOf(row).properties[this.#propertyOf(field)]!;
@@ -107,24 +106,22 @@ export class TableApi<Entity extends object> {
             : value;
       }
       return row;
-    });
+    };
+    // Only after the commit does the entity have what the database made of it.
+    return db.unitOfWork(work).then(snapshotOf, this.#rethrow) as never;
   }
 
   /** Gives the row as it was. */
   delete(db: Db, key: unknown, seen?: object | null): Promise<Snapshot<Entity>> {
     return db
       .unitOfWork(async (tx) => {
-        const row = this.#asSeen(await tx.lock(this.#entity, key as Key), seen);
+        // A lock needs the right to update the row, which one who may delete it can lack. The row is compared all the same.
+        const row = this.#asSeen(await tx.get(this.#entity, key as Key), seen);
         const last = snapshotOf(row);
         tx.remove(row);
         return last as Snapshot<Entity>;
       })
-      .catch(this.#refuse);
-  }
-
-  /** Only after the commit does the entity have what the database made of it. */
-  #write(db: Db, work: (tx: Transaction) => Fields | Promise<Fields>): Promise<Snapshot<Entity>> {
-    return db.unitOfWork(work).then(snapshotOf, this.#refuse) as never;
+      .catch(this.#rethrow);
   }
 
   #asSeen(row: Fields | null, seen: object | null | undefined): Fields {
@@ -151,15 +148,6 @@ export class TableApi<Entity extends object> {
   #never(): Fields {
     return { [Object.keys(this.#entity.meta.properties)[0]!]: { $in: [] } };
   }
-
-  /** The API offers every write, and the role's rights may allow only some. */
-  readonly #refuse = (cause: unknown): never => {
-    if (sqlState(cause) !== '42501') return this.#rethrow(cause);
-    const { className } = this.#entity.meta;
-    throw new BreakwaterError('FORBIDDEN', `The database does not allow this change of ${className}.`, {
-      cause,
-    });
-  };
 
   /** An error names the field that the client knows, instead of its property. */
   readonly #rethrow = (error: unknown): never => {

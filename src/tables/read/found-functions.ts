@@ -1,0 +1,31 @@
+import { FIRST_USER_ID, isUserSchema } from './user-objects.ts';
+
+/** A function that may read any table, as far as the catalog can tell. */
+export interface FoundFunction {
+  readonly id: string;
+  readonly schema: string;
+  readonly kind: 'function' | 'procedure' | 'aggregate';
+  /** With the types of its arguments, and without `public`. */
+  readonly title: string;
+  /** The user wrote it, and it is no trigger's. */
+  readonly isCallable: boolean;
+}
+
+// These of PostgreSQL's own functions run a query or read a table that their arguments name.
+const RUNS_QUERY = `proname ~ '^((query|table|cursor|schema|database)_to_xml|ts_stat$|ts_rewrite$)'`;
+
+// An extension's function is taken to compute a value from its arguments, unless it returns rows, as dblink and crosstab do,
+// or is written in SQL or another procedural language, and is not immutable.
+const ONLY_COMPUTES = `not prosecdef and (provolatile = 'i' or (not proretset and lanname in ('c', 'internal')))`;
+
+export const FOUND_FUNCTIONS = `
+  select own.oid::text as id, nspname as schema,
+    case prokind when 'p' then 'procedure' when 'a' then 'aggregate' else 'function' end as kind,
+    format('%s%s(%s)', nullif(nspname, 'public') || '.', proname, oidvectortypes(proargtypes)) as title,
+    ${isUserSchema('pronamespace')} and not comes_with_other
+      and prorettype not in ('trigger'::regtype, 'event_trigger'::regtype) as "isCallable"
+  from pg_proc as own join pg_namespace on pg_namespace.oid = pronamespace join pg_language on pg_language.oid = prolang,
+  lateral (select exists (
+    select from pg_depend where classid = 'pg_proc'::regclass and objid = own.oid and deptype in ('e', 'i'))) as made(comes_with_other)
+  where case when own.oid < ${FIRST_USER_ID} then ${RUNS_QUERY} else not (comes_with_other and ${ONLY_COMPUTES}) end
+  order by nspname collate "C", proname collate "C", oidvectortypes(proargtypes) collate "C"`;
