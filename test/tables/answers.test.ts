@@ -3,8 +3,9 @@ import { describe, expect, test } from '@jest/globals';
 import pg from 'pg';
 import { succeeds } from '../support/linked-project.ts';
 import { describeOnPostgres } from '../support/postgres.ts';
-import { ROOT } from '../support/replica.ts';
+import { ROOT, startReplica } from '../support/replica.ts';
 import { until } from '../support/until.ts';
+import { apiClient } from './api-client.ts';
 import { useImportedApi } from './imported-api.ts';
 
 const TENANT = `current_setting('app.tenant', true)`;
@@ -37,7 +38,8 @@ const tables = (role: string) => `
   alter table tips enable row level security; create policy add on tips for insert with check (true);
 
   create table ticks (at timestamp(3) primary key, note text default 'none');
-  create table prices (id numeric(6, 2) primary key);
+  create table prices (id numeric(6, 2) primary key); create rule tell as on insert to prices do also notify prices;
+  create table signs (id varchar(3) primary key);
   create table readings (n int, at timestamptz(0), primary key (n, at));
   create table codes (id text primary key);
   create function lower_it() returns trigger language plpgsql as 'begin new.id := lower(new.id); return new; end';
@@ -59,11 +61,15 @@ const tables = (role: string) => `
 
   create table "заказы" (id int primary key, "сумма" int, "größe" int, "이름" text, "%" int, "ель" int, "эль" int);
   create table "订单" (id int primary key, "эль" int, "ель" int, "%" int, "이름" text, "größe" int, "сумма" int);
+  create table "Жуки" ("ЖУК" int primary key, "Щука" int);
 
-  create schema tools; grant usage on schema tools to ${role}; alter role ${role} set search_path = public, tools;
+  create schema tools; grant usage on schema tools to ${role};
+  alter role ${role} set search_path = public, tools; alter role ${role} set timezone = 'Asia/Seoul';
+  create table tools.hammers (id int generated always as identity primary key); grant all on tools.hammers to ${role};
   create function tools.next_code() returns text language sql immutable as $$ select 'x' $$; create sequence tools.counter;
   create table defaults (id int primary key, a numeric default -1, b int default -1, c bigint default -1, d float8 default -1,
     e text default tools.next_code(), f bigint default nextval('tools.counter'), g mood default 'glad',
+    i timestamptz default '2027-01-01Z', j boolean default true, k real default 1.5, l jsonb default '{}', m mood[] default '{}',
     h text generated always as (tools.next_code()) stored)`;
 
 describeOnPostgres('an imported table', () => {
@@ -121,6 +127,7 @@ describeOnPostgres('an imported table', () => {
     ['Tick', 'at: "2027-01-31T01:02:03.123789Z"', { at: '2027-01-31T01:02:03.124Z' }],
     ['Price', 'id: "1.239"', { id: '1.24' }],
     ['Reading', 'n: 1, at: "2027-01-31T01:02:03.7Z"', { n: 1, at: '2027-01-31T01:02:04.000Z' }],
+    ['Sign', 'id: "ab    "', { id: 'ab ' }],
     ['Code', 'id: "ABC"', { id: 'abc' }],
   ])('answers with the key of a %s as it was stored', async (type, input, key) => {
     const fields = `{ ${Object.keys(key).join(' ')} }`;
@@ -190,6 +197,20 @@ describeOnPostgres('an imported table', () => {
     expect(codes).toEqual(Array(4).fill('FORBIDDEN'));
   });
 
+  test('is refused alone where the role may not use its schema', async () => {
+    const role = new URL(api.url).username;
+    await api.source.sql(`revoke usage on schema tools from ${role}`);
+    const replica = await startReplica({ DATABASE_URL: api.url }, api.project.root);
+    try {
+      const other = apiClient(() => replica.url);
+      expect((await other.ask('{ hammer(id: 1) { id } }')).code).toBe('FORBIDDEN');
+      expect(await other.answer('{ entry(id: 1) { id } }')).toEqual({ id: 1 });
+    } finally {
+      await replica.stop();
+      await api.source.sql(`grant usage on schema tools to ${role}`);
+    }
+  });
+
   test('has names that follow from the originals alone, which the descriptions give', async () => {
     const described = async (name: string) => {
       const type = await answer(`{ __type(name: "${name}") { description fields { name description } } }`);
@@ -205,6 +226,7 @@ describeOnPostgres('an imported table', () => {
       u25: 'The column "%".',
     });
     expect(await described('U8ba2U5355')).toEqual(['The table "订单".', fields]);
+    expect(await api.fieldsOf('Zhuki')).toEqual(['zhuk', 'shchuka']);
     const { enumValues } = await answer('{ __type(name: "Mood") { enumValues { name } } }');
     expect(enumValues.map(({ name }: any) => name)).toEqual(['SO_SO', 'glad', 'KHOROSHO', 'UC88B_UB2E4']);
   });
@@ -212,8 +234,7 @@ describeOnPostgres('an imported table', () => {
   test.each(['its database', 'the copy'])('needs no migration in %s', async (where) => {
     const environment = where === 'the copy' ? {} : { DATABASE_URL: api.url };
     const output = await succeeds(api.project.command(['migration', 'create'], environment));
-    expect(output).toMatch(/^Nothing to do/);
-    expect(output).not.toContain('defaults');
+    expect(output).toBe('Nothing to do: the database has all that the entities map.\n');
   });
 
   test("has a connection type that a resolver of one's own can fill with db.page", async () => {

@@ -47,8 +47,8 @@ export interface TableFacts {
   /** By inheritance. */
   readonly hasChildren: boolean;
   readonly isView: boolean;
-  /** Every view has one. */
-  readonly hasRules: boolean;
+  /** A rule runs instead of an INSERT, and may then forbid RETURNING. */
+  readonly replacesInserts: boolean;
   /** Whether we may read each row's `xmin`, and every write changes it. */
   readonly showsXmin: boolean;
   readonly mayLock: boolean;
@@ -97,7 +97,8 @@ const COLUMNS = `
       select oid, greatest(modifier, inner_modifier), typtype, typbasetype, typtypmod, domains || id
       from chain join pg_type on oid = base)
     select * from chain where base = 0) as base,
-  lateral (select case when attidentity <> '' then pg_get_serial_sequence(class.oid::regclass::text, attname) end as sequence) as own,
+  lateral (select case when attidentity <> '' and has_schema_privilege(class.relnamespace, 'usage')
+    then pg_get_serial_sequence(class.oid::regclass::text, attname) end as sequence) as own,
   lateral (select attname as name, format_type(base.id, -1) as type, modifier,
     format_type(atttypid, atttypmod) as "declaredType", kind = 'e' as "isEnum", attnotnull as "notNull",
     not attnotnull or ${NOT_NULL_HAS_GAPS} as "mayHoldNull", has_column_privilege(attrelid, attnum, 'insert') as "mayInsert",
@@ -140,13 +141,19 @@ const LOOKS_FURTHER = `tree like '%:varattno 0 %' or exists (
       select from pg_depend where classid = used.refclassid and objid = used.refobjid and deptype = 'e'))
     or (classid = 'pg_policy'::regclass and refclassid = 'pg_class'::regclass and refobjid <> class.oid)))`;
 
+// to_regclass fails for a schema that the role may not use, and one such table would keep us from looking at any other.
+const TABLE_ID = `case cardinality(parse_ident(wanted.name)) when 1 then to_regclass(wanted.name)::oid else (
+  select own.oid from pg_class as own join pg_namespace on pg_namespace.oid = own.relnamespace
+  where nspname = (parse_ident(wanted.name))[1]::name and own.relname = (parse_ident(wanted.name))[2]::name) end`;
+
 const FACTS = `
   with locked as materialized (select ${LOCKED} as tables)
   select wanted.name, class.oid::text, ${STAMP} as stamp, columns.facts as columns, held.locked as "wasLocked",
     relkind = 'r' and not held.locked and not relhassubclass and not relhasrules and not expressions.look_further
       and not exists (select from pg_inherits where inhrelid = class.oid)
       and not exists (select from pg_trigger where tgrelid = class.oid and not tgisinternal) as ordinary,
-    relkind = 'r' and relhassubclass as "hasChildren", relkind = 'v' as "isView", relhasrules as "hasRules",
+    relkind = 'r' and relhassubclass as "hasChildren", relkind = 'v' as "isView",
+    exists (select from pg_rewrite where ev_class = class.oid and ev_type = '3' and is_instead) as "replacesInserts",
     relkind = 'r' and not relhassubclass and has_table_privilege(class.oid, 'select') as "showsXmin",
     relkind in ('r', 'p', 'v') and has_any_column_privilege(class.oid, 'update') as "mayLock",
     relrowsecurity as policies, relchecks > 0 as checks,
@@ -156,7 +163,7 @@ const FACTS = `
         select attname from pg_attribute where attrelid = class.oid and attnum = any ((indkey::int2[])[:indnkeyatts - 1])) end), '[]')
       from pg_index where indrelid = class.oid and (indisunique or indisexclusion)) as "uniqueKeys"
   from unnest($1::text[]) as wanted(name)
-  join pg_class as class on class.oid = to_regclass(wanted.name),
+  join pg_class as class on class.oid = ${TABLE_ID},
   lateral (select class.oid = any (tables) as locked from locked) as held,
   lateral (${COLUMNS}) as columns,
   lateral (select array(select unnest(each::oid[]) from unnest(columns.domains) as each) as ids) as domain,

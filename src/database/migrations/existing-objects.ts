@@ -1,5 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { NOT_NULL_HAS_GAPS } from '../catalog/table-facts.ts';
+import { STANDARD_SPELLING } from './standard-spelling.ts';
 
 /** Whatever holds a name in a schema: a relation or a type. */
 export interface ExistingObject {
@@ -12,7 +13,7 @@ export interface ExistingObject {
   readonly columns: readonly string[];
   /** The columns whose type is a domain, and its name. */
   readonly domains: Readonly<Record<string, string>>;
-  /** Each column's default or generated value, with the schema of every name in it. */
+  /** Each column's default or generated value, in the spelling that an import gives it. */
   readonly expressions: Readonly<Record<string, string>>;
   /** The columns that are NOT NULL, and may hold a null all the same. */
   readonly partlyNotNull: readonly string[];
@@ -64,10 +65,10 @@ const OBJECTS = `
   from pg_type t join searched on searched.oid = typnamespace
   where typrelid = 0 and typelem = 0`;
 
-// With no search path, PostgreSQL prints each name with its schema. The setting ends with this statement's transaction.
+// The settings are in FROM, so that they are made before any expression is printed.
 const EXPRESSIONS = `
   select adrelid::text as id, jsonb_object_agg(attname, pg_get_expr(adbin, adrelid)) as expressions
-  from set_config('search_path', '', true), pg_attrdef join pg_attribute on attrelid = adrelid and attnum = adnum
+  from (${STANDARD_SPELLING}) as settings, pg_attrdef join pg_attribute on attrelid = adrelid and attnum = adnum
   group by adrelid`;
 
 type Identified<Part> = Part & { readonly id: string };

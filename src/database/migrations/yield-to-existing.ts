@@ -70,9 +70,9 @@ function* yieldColumns(table: DatabaseTable, { found, existing, comparator }: Co
     if (!domain && !isOtherEnum && !foundColumn.generated && !column.generated) continue;
 
     const changed = comparator.diffColumn(foundColumn, column, foundTable);
-    const namesDomain = bareName(column.type) === domain;
+    const namesType = [domain, bareName(foundColumn.type)].includes(bareName(column.type));
     const differs =
-      (changed.has('type') && !namesDomain) ||
+      (changed.has('type') && !namesType) ||
       (changed.has('generated') && column.generated) ||
       (changed.has('default') && column.default != null) ||
       changed.has('nullable');

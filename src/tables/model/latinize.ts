@@ -15,7 +15,8 @@ const SPELLINGS = new Map(
  */
 export function latinize(name: string): string {
   const spelled = name.normalize('NFC').replaceAll(/[^\p{ASCII}]/gu, spell);
-  return /[a-z\d]/i.test(spelled) ? spelled : name.replaceAll(/./gsu, codePoint);
+  if (!/[a-z\d]/i.test(spelled)) return name.replaceAll(/./gsu, codePoint);
+  return /\p{Lowercase_Letter}/u.test(name) ? spelled : spelled.toUpperCase();
 }
 
 function spell(character: string): string {
@@ -23,7 +24,8 @@ function spell(character: string): string {
   const unaccented = small.normalize('NFKD').replaceAll(/\p{Mark}/gu, '');
   const ascii =
     SPELLINGS.get(small) ?? SPELLINGS.get(unaccented) ?? (/^\w+$/.test(unaccented) ? unaccented : undefined);
-  if (ascii !== undefined) return small === character ? ascii : ascii.toUpperCase();
+  if (ascii !== undefined)
+    return small === character ? ascii : ascii.replace(/^./, (first) => first.toUpperCase());
   return /[\p{Letter}\p{Mark}\p{Number}]/u.test(character) ? codePoint(character) : ' ';
 }
 

@@ -17,8 +17,8 @@ const CARD_OR_PERSON_NUMBER =
   '(^|_)(cv[vc]2?|ssn)(_|$)|social_?security_?(num(ber)?|no)';
 const SECRET = new RegExp(
   `${CARD_OR_PERSON_NUMBER}|pass_?(word|wd|phrase|code|hash|key)|secret|token(?!iz)|credential|` +
-    '(api|private|priv|access|session|signing|encryption|auth|master|license|activation|reset|recovery|ssh|stream)_?keys?(_|$)|' +
-    '(recovery|backup|auth|authorization|verification|confirmation|reset|activation|access|security|invite|invitation)_?codes?(_|$)|' +
+    '(^|_)(api|private|priv|access|session|signing|encryption|auth|master|license|activation|reset|recovery|ssh|stream)_?keys?(_|$)|' +
+    '(^|_)(recovery|backup|auth|authorization|verification|confirmation|reset|activation|access|security|invite|invitation)_?codes?(_|$)|' +
     '(api|private|access)key|code_?verifier|^pan$|' +
     '(^|_)(pass|pwd?|salt|[th]?otp|pin|jwt|bearer|cookie|nonce|hmac|crypt|encrypted|ciphertext|keypair)(_?(hash|code))?(_|$)',
 );

@@ -1,6 +1,7 @@
 import { createRuntime } from '../../core/runtime.ts';
 import { openPostgresServer, type PostgresOptions } from '../../database/connections/postgres-server.ts';
 import { SET_EXACT_OUTPUT } from '../../database/connections/transaction-settings.ts';
+import { STANDARD_SPELLING } from '../../database/migrations/standard-spelling.ts';
 import { askDatabaseName } from '../../database/open-database.ts';
 import { resolveTimeouts } from '../../database/timeouts.ts';
 import {
@@ -32,10 +33,7 @@ export interface FoundDatabase {
 
 const SEARCH_PATH = `select current_schemas(false)::text[] as schemas`;
 
-// With no search path, PostgreSQL names each thing with its schema. The others decide how a constant is spelled.
-const SETTINGS = `select set_config('search_path', '', true), set_config('jit', 'off', true), set_config('timezone', 'UTC', true),
-  set_config('quote_all_identifiers', 'off', true),
-  set_config('standard_conforming_strings', 'on', true), set_config('lock_timeout', '10s', true)`;
+const SETTINGS = `${STANDARD_SPELLING}, set_config('jit', 'off', true), set_config('lock_timeout', '10s', true)`;
 
 /** In one read-only transaction, and from the catalog alone. */
 export async function readDatabase(options: PostgresOptions): Promise<FoundDatabase> {

@@ -49,13 +49,10 @@ export async function runInsert(
 }
 
 function withKeyReturned(table: Table, statement: Statement): Statement {
-  // A rule may forbid RETURNING, and the other two have keys that are not simply this table's columns.
-  if (
-    table.facts.hasRules ||
-    table.builder ||
-    table.keyProperties.some((prop) => prop.hasConvertToJSValueSQL)
-  )
-    return statement;
+  const { facts, builder, keyProperties } = table;
+  // A view may hide its new row, and MikroORM can't take a key from its column if it spans tables or is converted in SQL.
+  const isOrmKey = builder !== undefined || keyProperties.some((prop) => prop.hasConvertToJSValueSQL);
+  if (facts.replacesInserts || facts.isView || isOrmKey) return statement;
   // MikroORM's statement ends with its last row's bracket, or else with the columns that it has returned.
   const { sql } = statement;
   return { ...statement, sql: `${sql}${sql.endsWith(')') ? ' returning' : ','} ${listOf(table.keyColumns)}` };
