@@ -69,7 +69,7 @@ const OBJECTS = `
 const EXPRESSIONS = `
   select adrelid::text as id, jsonb_object_agg(attname, pg_get_expr(adbin, adrelid)) as expressions
   from (${STANDARD_SPELLING}) as settings, pg_attrdef join pg_attribute on attrelid = adrelid and attnum = adnum
-  group by adrelid`;
+  where adrelid::text in (select json_array_elements_text(?)) group by adrelid`;
 
 type Identified<Part> = Part & { readonly id: string };
 
@@ -87,7 +87,9 @@ export class ExistingObjects {
     const parameters = [['public', ...wantedSchemas]];
     const schemas = await em.execute<{ nspname: string }[]>(SCHEMAS, parameters);
     const objects = await em.execute<Identified<Omit<ExistingObject, 'expressions'>>[]>(OBJECTS, parameters);
-    const tables = await em.execute<Identified<Pick<ExistingObject, 'expressions'>>[]>(EXPRESSIONS);
+    const tables = await em.execute<Identified<Pick<ExistingObject, 'expressions'>>[]>(EXPRESSIONS, [
+      JSON.stringify(objects.map(({ id }) => id)),
+    ]);
     const expressions = new Map(tables.map((table) => [table.id, table.expressions]));
     return new ExistingObjects(
       schemas.map(({ nspname }) => nspname),

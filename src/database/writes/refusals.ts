@@ -1,5 +1,5 @@
 import { DriverException, type EntityMetadata, ValidationError } from '@mikro-orm/core';
-import { BreakwaterError, showAs } from '../../core/breakwater-error.ts';
+import { BreakwaterError, forbidden, showAs } from '../../core/breakwater-error.ts';
 import type { Survey } from '../catalog/survey.ts';
 import type { Table } from '../catalog/table.ts';
 import { isBadValue, sqlState } from '../connections/failures.ts';
@@ -50,7 +50,7 @@ function isRaised(error: unknown): boolean {
 export function showIfForbidden<Cause>(cause: Cause, table: Table | undefined): Cause {
   if (isRaised(cause) || (table && sqlState(cause) === INSUFFICIENT_PRIVILEGE)) {
     const message = `The database does not allow this${table ? ` use of ${table.meta.className}` : ''}.`;
-    showAs(cause as Error, new BreakwaterError('FORBIDDEN', message, { cause }));
+    showAs(cause as Error, forbidden(message));
   }
   return cause;
 }
@@ -103,7 +103,9 @@ export async function explainRefusal(pool: Pool, survey: Survey, cause: unknown)
   const { table = survey.tables.find(({ meta }) => meta.tableName === error.table), changeSets = [] } =
     blamed.get(error) ?? {};
   const refusal = isOwnSql && !table ? undefined : await refusalFor(pool, error, table, changeSets);
-  if (refusal && isOwnSql) showAs(error, refusal);
+  // A journal stores an error with what is shown for it, so that one must not have the error as its cause.
+  if (refusal && isOwnSql)
+    showAs(error, new BreakwaterError(refusal.code, refusal.message, { details: refusal.extensions }));
   if (!refusal) showIfForbidden(error, table);
   return isOwnSql ? error : (refusal ?? error);
 }

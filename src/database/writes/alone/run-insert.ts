@@ -1,3 +1,4 @@
+import { BreakwaterError } from '../../../core/breakwater-error.ts';
 import type { Selection } from '../../catalog/selection.ts';
 import type { Column, Table } from '../../catalog/table.ts';
 import type { Flight, Statement } from '../../connections/driver.ts';
@@ -41,7 +42,7 @@ export async function runInsert(
     if (values.length < changeSets.length) return (await send([statement]))[0]!;
     const result = new Result();
     for (const given of values) {
-      const key = await insertWithoutReturning(send, selection, given, refusal);
+      const key = await insertWithoutReturning(send, selection, given);
       if (key) result.count = result.stored.push(key);
     }
     return result;
@@ -58,12 +59,11 @@ function withKeyReturned(table: Table, statement: Statement): Statement {
   return { ...statement, sql: `${sql}${sql.endsWith(')') ? ' returning' : ','} ${listOf(table.keyColumns)}` };
 }
 
-/** Gives the new row's key, or nothing if a trigger skipped the row. Throws `refusal` where the key can't be known. */
+/** Gives the new row's key, or nothing if a trigger skipped the row. Throws where the key can't be known. */
 async function insertWithoutReturning(
   send: Send,
   { table, rows }: Selection,
   given: ColumnValues,
-  refusal: unknown,
 ): Promise<StoredRow | undefined> {
   const { keyColumns } = table;
   const missing = keyColumns.filter((column) => !given.columns.includes(column));
@@ -104,11 +104,18 @@ async function insertWithoutReturning(
     key = written!.stored[0] ?? key;
     if (!key || written!.stored.length > 1) {
       await send([UNDO, RELEASE]);
-      throw refusal;
+      throw keyUnknown(table);
     }
   }
   await send([RELEASE]);
   return key;
+}
+
+function keyUnknown({ meta }: Table): BreakwaterError {
+  return new BreakwaterError(
+    'FORBIDDEN',
+    `This ${meta.className} was not created, as the policies hide its key. The role needs the right to insert the key's column, and to use its sequence.`,
+  );
 }
 
 function listOf(columns: readonly Column[]): string {
