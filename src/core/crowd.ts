@@ -9,7 +9,7 @@ const AMPLE_ROOM = 1_000;
 const MOST_UNNOTED = 256;
 
 /** Whom a wait is for. */
-export interface Asker {
+export interface Requester {
   /** The request or the run. However many calls it makes, it takes one place in a crowd. */
   readonly id: string;
   /** Whose turn it takes: the token's subject, or else the request's own. */
@@ -17,12 +17,12 @@ export interface Asker {
 }
 
 /** For work that is no request's own. All under one name take one turn. */
-export function sharedAsker(name: string): Asker {
+export function sharedRequester(name: string): Requester {
   return { id: name, callerId: name };
 }
 
 /** For work outside any request or run. */
-export const ENGINE = sharedAsker('engine');
+export const ENGINE = sharedRequester('engine');
 
 /**
  * The requests that wait for one thing, such as an upstream, a table or a row. It grows only while it is smaller than
@@ -44,16 +44,16 @@ export class Crowd {
     return this.#size;
   }
 
-  has({ id }: Asker): boolean {
+  has({ id }: Requester): boolean {
     return this.#requests.has(id);
   }
 
-  hasRoomFor({ id, callerId }: Asker): boolean {
+  hasRoomFor({ id, callerId }: Requester): boolean {
     if (this.#requests.size === 0) return this.#room() > 0;
     return this.#requests.has(id) || this.#callers.of(callerId) < this.#room() * CALLER_FACTOR;
   }
 
-  enter({ id, callerId }: Asker): void {
+  enter({ id, callerId }: Requester): void {
     const known = this.#requests.size > 0 ? this.#requests.get(id) : undefined;
     if (known) return void (known.waits += 1);
     const isNoted = this.#size >= MOST_UNNOTED || this.#room() < AMPLE_ROOM;
@@ -63,7 +63,7 @@ export class Crowd {
     this.#callers.add(callerId, 1);
   }
 
-  leave({ id }: Asker): void {
+  leave({ id }: Requester): void {
     const known = this.#requests.size > 0 ? this.#requests.get(id) : undefined;
     if (!known) return this.#grow(-1);
     if (--known.waits > 0) return;
@@ -72,14 +72,14 @@ export class Crowd {
     this.#grow(-1);
   }
 
-  /** Counts the asker in for as long as `work` takes. */
-  async during<T>(asker: Asker, refusal: () => Error, work: () => Promise<T>): Promise<T> {
-    if (!this.hasRoomFor(asker)) throw refusal();
-    this.enter(asker);
+  /** Counts the requester in for as long as `work` takes. */
+  async during<T>(requester: Requester, refusal: () => Error, work: () => Promise<T>): Promise<T> {
+    if (!this.hasRoomFor(requester)) throw refusal();
+    this.enter(requester);
     try {
       return await work();
     } finally {
-      this.leave(asker);
+      this.leave(requester);
     }
   }
 

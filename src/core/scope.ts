@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { Cancellation } from './cancellation.ts';
-import type { Asker } from './crowd.ts';
+import type { Requester } from './crowd.ts';
 import type { Runtime } from './runtime.ts';
 import { UsageError } from './usage-error.ts';
 import type { WriteJournal } from './write-journal.ts';
@@ -22,7 +22,7 @@ export interface Notice {
 }
 
 /** One request, or one piece of background work. It is where the database and the upstreams meet. */
-export interface Scope extends Asker {
+export interface Scope extends Requester {
   /** Set anew once the request's token is verified. */
   callerId: string;
   readonly runtime: Runtime;

@@ -1,7 +1,7 @@
 import { AsyncResource } from 'node:async_hooks';
 import type { Cancellation } from '../core/cancellation.ts';
 import type { Clock } from '../core/clock.ts';
-import { type Asker, type Crowd, ENGINE } from '../core/crowd.ts';
+import { type Requester, type Crowd, ENGINE } from '../core/crowd.ts';
 import { currentScope } from '../core/scope.ts';
 import { FairQueue } from '../resilience/fair-queue.ts';
 import { DatabaseBusy } from './connections/failures.ts';
@@ -18,14 +18,14 @@ export interface Entering {
   /** Where it counts until its batch has ended. Without room there, it is rejected. */
   readonly crowd?: Crowd;
   /** By default, the present scope. */
-  readonly asker?: Asker | undefined;
+  readonly requester?: Requester | undefined;
   /** Rejects it, unless it is sure of a place in the next batch. */
   readonly cancellation?: Cancellation | undefined;
 }
 
 interface Entry<Member> extends Entering {
   readonly member: Member;
-  readonly asker: Asker;
+  readonly requester: Requester;
 }
 
 interface Line<Member> {
@@ -54,17 +54,17 @@ export class Batcher<Group, Member extends Waiter> {
   add(
     group: Group,
     member: Member,
-    { crowd, asker = currentScope() ?? ENGINE, cancellation }: Entering,
+    { crowd, requester = currentScope() ?? ENGINE, cancellation }: Entering,
   ): void {
-    if (crowd && !crowd.hasRoomFor(asker)) return member.reject(new DatabaseBusy('crowd'));
-    crowd?.enter(asker);
+    if (crowd && !crowd.hasRoomFor(requester)) return member.reject(new DatabaseBusy('crowd'));
+    crowd?.enter(requester);
     let line = this.#lines.get(group);
     if (!line) this.#lines.set(group, (line = { next: [], later: undefined, running: 0, scheduled: false }));
-    const entry = { member, asker, crowd, cancellation };
+    const entry = { member, requester, crowd, cancellation };
     if (line.next.length < this.#options.maxSize && !line.later?.size) line.next.push(entry);
     else
       (line.later ??= new FairQueue<Entry<Member>>(this.#options.clock, turnAway)).join(entry, {
-        callerId: asker.callerId,
+        callerId: requester.callerId,
         cancellation,
       });
     this.#schedule(group, line);
@@ -90,14 +90,14 @@ export class Batcher<Group, Member extends Waiter> {
         entries.map(({ member }) => member),
         group,
       );
-    for (const { crowd, asker } of entries) crowd?.leave(asker);
+    for (const { crowd, requester } of entries) crowd?.leave(requester);
     line.running -= 1;
     if (line.next.length > 0 || line.later?.size) this.#schedule(group, line);
     else if (line.running === 0 && !line.scheduled) this.#lines.delete(group);
   }
 }
 
-function turnAway({ member, asker, crowd, cancellation }: Entry<Waiter>): void {
-  crowd?.leave(asker);
+function turnAway({ member, requester, crowd, cancellation }: Entry<Waiter>): void {
+  crowd?.leave(requester);
   member.reject(cancellation!.reason);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { Crowd, sharedAsker } from '../../src/core/crowd.ts';
+import { Crowd, sharedRequester } from '../../src/core/crowd.ts';
 import { LockWaits } from '../../src/database/connections/lock-waits.ts';
 import { resolveTimeouts } from '../../src/database/timeouts.ts';
 import { ManualClock } from '../resilience/manual-clock.ts';
@@ -7,7 +7,7 @@ import { ManualClock } from '../resilience/manual-clock.ts';
 test.each([true, false])('a line is waited in past the lock timeout only if it moves (%s)', async (moves) => {
   const clock = new ManualClock();
   const waits = new LockWaits(clock, resolveTimeouts({ lock: '3s' }), new Crowd());
-  const begin = () => waits.begin({ flight: [{ sql: 'update book' }], asker: sharedAsker('test') });
+  const begin = () => waits.begin({ pipeline: [{ sql: 'update book' }], requester: sharedRequester('test') });
   const [ahead, behind] = [begin(), begin()];
   const release = await ahead.place();
   const place = behind.place();
@@ -22,7 +22,7 @@ test.each([true, false])('a line is waited in past the lock timeout only if it m
 test('work takes its own turn again once some has got through, and its first lock is not that', async () => {
   const clock = new ManualClock();
   const waits = new LockWaits(clock, resolveTimeouts(), new Crowd());
-  const work = { flight: [{ sql: 'select from book for update' }], asker: sharedAsker('caller') };
+  const work = { pipeline: [{ sql: 'select from book for update' }], requester: sharedRequester('caller') };
   waits.metLock(work);
   await clock.advance(200);
   waits.metLock(work);

@@ -92,10 +92,10 @@ export class Catalog {
 
   async #look(lens: KnownLens, pool: Pool): Promise<Survey> {
     const { em, clock, embedded } = this.#options;
-    const send: Send = (flight) =>
-      pool.readAll(flight).catch((error: unknown) => Promise.reject(asBusy(error) ?? error));
+    const send: Send = (pipeline) =>
+      pool.readAll(pipeline).catch((error: unknown) => Promise.reject(asBusy(error) ?? error));
     const security = lens.settings ? await surveyRowSecurity(send, lens, embedded) : NO_SETTINGS;
-    const sendThroughLens: Send = (flight) => send([...security.enter, ...flight]);
+    const sendThroughLens: Send = (pipeline) => send([...security.enter, ...pipeline]);
     const tables = await inspectTables(em, sendThroughLens, storedEntities(em), lens.schema);
     await tryLockingViews(sendThroughLens, tables);
 

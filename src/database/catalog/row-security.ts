@@ -1,5 +1,5 @@
 import { UsageError } from '../../core/usage-error.ts';
-import type { Flight, Statement } from '../connections/driver.ts';
+import type { Pipeline, Statement } from '../connections/driver.ts';
 import { asBusy, CatalogChanged, failWhere, whenFailed } from '../connections/failures.ts';
 import type { Result } from '../connections/result.ts';
 import type { KnownLens } from './lens.ts';
@@ -7,9 +7,9 @@ import type { KnownLens } from './lens.ts';
 /** How calls with settings are kept from getting past a table's policies. */
 export interface RowSecurity {
   /** Takes on their role and their search path. */
-  readonly enter: Flight;
+  readonly enter: Pipeline;
   /** Goes first in each of their transactions: `enter`, and a check that it is still enough. */
-  readonly opening: Flight;
+  readonly opening: Pipeline;
   /** Throws if the SQL names a view through which policies don't hold. */
   assertGuarded(sql: string): void;
 }
@@ -70,7 +70,7 @@ const STILL_GUARDED = failWhere(
 
 /** A superuser steps down to a role that obeys policies. Any other role that would bypass them is refused. */
 export async function surveyRowSecurity(
-  send: (flight: Flight) => Promise<Result[]>,
+  send: (pipeline: Pipeline) => Promise<Result[]>,
   lens: KnownLens,
   embedded: boolean,
 ): Promise<RowSecurity> {

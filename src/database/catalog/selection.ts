@@ -9,6 +9,6 @@ export interface Selection {
   readonly table: Table;
   readonly rows: RowSet;
   readonly lens: KnownLens;
-  /** Equal where reads may share a flight. */
+  /** Equal where reads may share a pipeline. */
   readonly sharingId: string;
 }

@@ -3,7 +3,7 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import { LRUCache } from 'lru-cache';
 import { copyData, fingerprint } from '../../core/plain-data.ts';
 import { UsageError } from '../../core/usage-error.ts';
-import type { Flight } from '../connections/driver.ts';
+import type { Pipeline } from '../connections/driver.ts';
 import { asBusy, isLockTimeout } from '../connections/failures.ts';
 import type { Result } from '../connections/result.ts';
 import { currentManager } from '../orm/bound-manager.ts';
@@ -16,7 +16,7 @@ import { askFacts, type TableFacts } from './table-facts.ts';
 import { Table, tableName } from './table.ts';
 import type { KnownLens } from './lens.ts';
 
-export type Send = (flight: Flight) => Promise<Result[]>;
+export type Send = (pipeline: Pipeline) => Promise<Result[]>;
 
 /** What a lens had of a table the last time. */
 interface Remembered {

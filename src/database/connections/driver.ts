@@ -1,7 +1,7 @@
 import type { Result } from './result.ts';
 
 export interface Statement {
-  /** Alone in its flight and without parameters, it may hold several statements; the result has the rows of all. */
+  /** Alone in its pipeline and without parameters, it may hold several statements; the result has the rows of all. */
   readonly sql: string;
   readonly parameters?: readonly unknown[];
   /** The same text will come again, so the server should keep its plan. */
@@ -11,7 +11,7 @@ export interface Statement {
 }
 
 /** Statements that are sent together and cost one round trip. After one fails, the rest don't run. */
-export type Flight = readonly Statement[];
+export type Pipeline = readonly Statement[];
 
 export interface Runner {
   run(statement: Statement): Promise<Result>;
@@ -20,8 +20,8 @@ export interface Runner {
 export interface Connection {
   /** Differs after the server has restarted, recovered from a crash or failed over. */
   readonly serverEpoch: string;
-  /** Outside a transaction, the flight is one. */
-  send(flight: Flight): Promise<Result[]>;
+  /** Outside a transaction, the pipeline is one. */
+  send(pipeline: Pipeline): Promise<Result[]>;
   /** For SQL that we didn't write, which may hold several statements or refuse to run in a transaction. */
   sendAlone(statement: Statement): Promise<Result>;
   release(options?: { discard: boolean }): void;

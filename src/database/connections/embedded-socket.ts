@@ -40,7 +40,7 @@ export class EmbeddedSocket extends Duplex {
   }
 }
 
-/** After an error in a flight PGlite says twice that it is ready, and `pg` would take the second for the next answer. */
+/** After an error in a pipeline PGlite says twice that it is ready, and `pg` would take the second for the next answer. */
 function readyOnce(answer: Buffer): Buffer {
   let end = 0;
   while (end < answer.length) {

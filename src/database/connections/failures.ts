@@ -1,6 +1,6 @@
 import { BreakwaterError } from '../../core/breakwater-error.ts';
 import type { DatabaseEvents } from '../../core/events/database-events.ts';
-import type { Flight } from './driver.ts';
+import type { Pipeline } from './driver.ts';
 
 export type BusyReason = DatabaseEvents['database.busy']['reason'];
 
@@ -25,11 +25,11 @@ export class DatabaseBusy extends BreakwaterError {
 
 /** A lock that could only be waited for briefly, as enough connections were waiting for locks already. */
 export class LockedOut extends DatabaseBusy {
-  readonly flight: Flight;
+  readonly pipeline: Pipeline;
 
-  constructor(flight: Flight, cause: unknown) {
+  constructor(pipeline: Pipeline, cause: unknown) {
     super('lock', cause);
-    this.flight = flight;
+    this.pipeline = pipeline;
   }
 }
 
@@ -74,7 +74,7 @@ export function isBadValue(error: unknown): boolean {
 }
 
 /**
- * SQL that fails where `condition` holds, so that a COMMIT in the same flight never runs. Plain SQL can't raise an
+ * SQL that fails where `condition` holds, so that a COMMIT in the same pipeline never runs. Plain SQL can't raise an
  * error, but a cast can.
  */
 export function failWhere(source: string, condition: string, problem: string): string {

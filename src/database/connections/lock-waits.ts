@@ -1,13 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import { Cancellation } from '../../core/cancellation.ts';
 import type { CancelTimer, Clock } from '../../core/clock.ts';
-import { type Asker, Crowd } from '../../core/crowd.ts';
+import { type Requester, Crowd } from '../../core/crowd.ts';
 import { type Release, Slots } from '../../resilience/slots.ts';
 import type { Timeouts } from '../timeouts.ts';
-import type { Flight } from './driver.ts';
+import type { Pipeline } from './driver.ts';
 import { DatabaseBusy, isLockTimeout } from './failures.ts';
 
-/** The wait for a lock of a flight that has no place. */
+/** The wait for a lock of a pipeline that has no place. */
 export const BRIEF_MS = 5;
 // Short at first, so that places change hands; longer later, to stay in the database's own queue for the lock.
 const FIRST_WAIT_MS = 50;
@@ -23,8 +23,8 @@ const TABLE_NAME = /\b(?:from|join|into|update)\s+((?:"[^"]+"|\w+)(?:\.(?:"[^"]+
 
 export interface Work {
   /** Of a transaction, its first. */
-  readonly flight: Flight;
-  readonly asker: Asker;
+  readonly pipeline: Pipeline;
+  readonly requester: Requester;
   /** A read waits only for a whole table, so what one has found holds for the next. */
   readonly isRead?: boolean;
 }
@@ -45,7 +45,7 @@ export interface LockWait {
 }
 
 /**
- * Keeps half of a pool from waiting for locks. Only a flight with one of these places may wait for long. Any other is
+ * Keeps half of a pool from waiting for locks. Only a pipeline with one of these places may wait for long. Any other is
  * rolled back after a moment, and waits for a place without a connection. There, tables take turns.
  */
 export class LockWaits {
@@ -55,7 +55,7 @@ export class LockWaits {
   readonly #crowd: Crowd;
   #longestMs = Infinity;
   #metAt = -Infinity;
-  /** By the names of a flight's tables. */
+  /** By the names of a pipeline's tables. */
   readonly #gotAt = new LRUCache<string, number>({ max: 1000 });
   /** By kind of work: since when it has met locks, with none getting through. */
   readonly #blocked = new LRUCache<string, { since: number; seenAt: number }>({ max: 1000 });
@@ -72,7 +72,7 @@ export class LockWaits {
     this.#longestMs = size > 1 ? Infinity : SOLE_WAIT_MS;
   }
 
-  /** For one wait of a flight that has a place. */
+  /** For one wait of a pipeline that has a place. */
   get longestMs(): number {
     return this.#longestMs;
   }
@@ -81,12 +81,14 @@ export class LockWaits {
    * Whose turn at the pool this work takes. Even brief waits add up, so all that is stuck at the same tables takes
    * one turn: neither many callers' turns, nor that of one caller's other work.
    */
-  turnOf(work: Work): Asker {
-    const { asker } = work;
-    if (!this.#isAnyBlocked) return asker;
+  turnOf(work: Work): Requester {
+    const { requester } = work;
+    if (!this.#isAnyBlocked) return requester;
     const kind = kindOf(work);
     const blocked = this.#blockedLately(kind);
-    return blocked && blocked.seenAt - blocked.since >= STUCK_MS ? { id: asker.id, callerId: kind } : asker;
+    return blocked && blocked.seenAt - blocked.since >= STUCK_MS
+      ? { id: requester.id, callerId: kind }
+      : requester;
   }
 
   /** Gives since when work of this kind has met locks. */
@@ -102,15 +104,15 @@ export class LockWaits {
     if (this.#isAnyBlocked) this.#blocked.delete(kindOf(work));
   }
 
-  /** For a flight that is not known to be blocked. */
-  freePlace(flight: Flight): Release | undefined {
-    return this.#places.tryTake(flight);
+  /** For a pipeline that is not known to be blocked. */
+  freePlace(pipeline: Pipeline): Release | undefined {
+    return this.#places.tryTake(pipeline);
   }
 
   /** Repeats what has no effect unless it succeeds, until the lock timeout. */
   async persist<T>(terms: Persisting, attempt: (lockMs: number) => Promise<T>): Promise<T> {
     const since = terms.since ?? this.#clock.now();
-    let place = terms.isRead ? undefined : this.freePlace(terms.flight);
+    let place = terms.isRead ? undefined : this.freePlace(terms.pipeline);
     let wait: LockWait | undefined;
     for (let waitMs = FIRST_WAIT_MS; ; waitMs = Math.min(2 * waitMs, LONGEST_WAIT_MS)) {
       try {
@@ -133,8 +135,8 @@ export class LockWaits {
     }
   }
 
-  begin({ flight, asker, since = this.#clock.now() }: Persisting): LockWait {
-    const [clock, tables] = [this.#clock, tablesOf(flight)];
+  begin({ pipeline, requester, since = this.#clock.now() }: Persisting): LockWait {
+    const [clock, tables] = [this.#clock, tablesOf(pipeline)];
     let giveUpAt = since + this.#timeouts.lock;
     const remainingMs = (): number => Math.ceil(giveUpAt - clock.now());
     const gotAt = (): number => this.#gotAt.get(tables) ?? -Infinity;
@@ -158,7 +160,7 @@ export class LockWaits {
     };
     return {
       remainingMs,
-      place: () => this.#crowd.during(asker, () => new DatabaseBusy('crowd'), take),
+      place: () => this.#crowd.during(requester, () => new DatabaseBusy('crowd'), take),
       succeeded: () => void this.#gotAt.set(tables, clock.now()),
     };
   }
@@ -173,12 +175,12 @@ export class LockWaits {
   }
 }
 
-function kindOf({ flight, isRead }: Work): string {
-  return `blocked ${isRead ? 'reads' : 'work'} of ${tablesOf(flight)}`;
+function kindOf({ pipeline, isRead }: Work): string {
+  return `blocked ${isRead ? 'reads' : 'work'} of ${tablesOf(pipeline)}`;
 }
 
 /** Only to tell waits apart, so a stray word among them does no harm. */
-function tablesOf(flight: Flight): string {
-  const names = flight.flatMap(({ sql }) => [...sql.matchAll(TABLE_NAME)].map(([, name]) => name!));
+function tablesOf(pipeline: Pipeline): string {
+  const names = pipeline.flatMap(({ sql }) => [...sql.matchAll(TABLE_NAME)].map(([, name]) => name!));
   return [...new Set(names)].sort().join();
 }

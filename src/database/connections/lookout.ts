@@ -41,7 +41,7 @@ export class Lookout {
     if (!this.#closed) this.#stopTimer ??= this.#clock.after(TICK_MS, this.#tick);
     return (failure) => {
       this.#expecting.delete(expectation);
-      // A set's outgrown tables can outlive many collections, and would keep the flight's rows alive.
+      // A set's outgrown tables can outlive many collections, and would keep the pipeline's rows alive.
       expectation.giveUp = undefined;
       this.#hear(failure);
     };

@@ -1,12 +1,12 @@
 import type { Cancellation } from '../../core/cancellation.ts';
 import { sleep } from '../../core/clock.ts';
-import { type Asker, Crowd, ENGINE } from '../../core/crowd.ts';
+import { type Requester, Crowd, ENGINE } from '../../core/crowd.ts';
 import type { PoolName } from '../../core/events/database-events.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { currentScope } from '../../core/scope.ts';
 import { type Release, Slots } from '../../resilience/slots.ts';
 import type { Timeouts } from '../timeouts.ts';
-import type { Connection, Driver, Flight, Statement } from './driver.ts';
+import type { Connection, Driver, Pipeline, Statement } from './driver.ts';
 import { ConnectionLost, DatabaseBusy, PlanOutdated, spoilsConnection, sqlState } from './failures.ts';
 import { LockWaits } from './lock-waits.ts';
 import type { Lookout } from './lookout.ts';
@@ -35,7 +35,7 @@ const EXTRA_TRIES = 1;
 const TOO_MANY_CONNECTIONS = '53300';
 const SHRUNK_MS = 1_000;
 const FULL_PAUSE_MS = 100;
-/** Others, such as VACUUM, can't follow a statement in one flight, or may commit a part of their work. */
+/** Others, such as VACUUM, can't follow a statement in one pipeline, or may commit a part of their work. */
 const QUERY =
   /^(?:[\s(]|--[^\n]*\n|\/\*(?:(?!\*\/|\/\*)[^])*\*\/)*(?:select|insert|update|delete|merge|with|values|table)\b/i;
 
@@ -74,14 +74,17 @@ export class Pool {
     return { size: this.size, inUse: this.#slots.inUse, waiting: this.#slots.waiting };
   }
 
-  async acquire(asker: Asker = currentScope() ?? ENGINE, cancellation?: Cancellation): Promise<Connection> {
+  async acquire(
+    requester: Requester = currentScope() ?? ENGINE,
+    cancellation?: Cancellation,
+  ): Promise<Connection> {
     const { clock } = this.#runtime;
     const giveUpAt = clock.now() + this.#options.timeouts.poolWait;
     for (;;) {
       if (this.#shrunkUntil !== undefined && clock.now() > this.#shrunkUntil) this.#resize(this.size);
       this.#refuseIfSilent();
       const release =
-        this.#slots.tryTake(asker.callerId) ?? (await this.#wait(asker, giveUpAt, cancellation));
+        this.#slots.tryTake(requester.callerId) ?? (await this.#wait(requester, giveUpAt, cancellation));
       try {
         return await this.#connect(release);
       } catch (cause) {
@@ -91,22 +94,23 @@ export class Pool {
         release();
         if (open > 0 && mayWait) continue;
         if (!mayWait || sqlState(cause) !== TOO_MANY_CONNECTIONS) throw this.#unreachable(cause);
-        if (this.sibling && this.sibling.#driver.open > 0) return this.sibling.acquire(asker, cancellation);
+        if (this.sibling && this.sibling.#driver.open > 0)
+          return this.sibling.acquire(requester, cancellation);
         this.#shrinkTo(1, cause);
-        await this.#waiting.during(asker, tooManyWaiting, () => sleep(clock, FULL_PAUSE_MS));
+        await this.#waiting.during(requester, tooManyWaiting, () => sleep(clock, FULL_PAUSE_MS));
       }
     }
   }
 
   /** Gives a connection on which `first` has run. `first` must be harmless to repeat on another connection. */
   async acquireWith(
-    first: Flight,
-    asker?: Asker,
+    first: Pipeline,
+    requester?: Requester,
     cancellation?: Cancellation,
   ): Promise<{ connection: Connection; results: Result[] }> {
     const giveUpAt = this.#runtime.clock.now() + this.#options.timeouts.poolWait;
     for (let triesLeft = this.size + EXTRA_TRIES; ; triesLeft -= 1) {
-      const connection = await this.acquire(asker, cancellation);
+      const connection = await this.acquire(requester, cancellation);
       try {
         return { connection, results: await connection.send(first) };
       } catch (error) {
@@ -121,11 +125,11 @@ export class Pool {
     return (await this.readAll([statement]))[0]!;
   }
 
-  readAll(flight: Flight, asker: Asker = ENGINE, cancellation?: Cancellation): Promise<Result[]> {
-    const work = { flight, asker, isRead: true };
-    const read = async (before: Flight): Promise<Result[]> => {
+  readAll(pipeline: Pipeline, requester: Requester = ENGINE, cancellation?: Cancellation): Promise<Result[]> {
+    const work = { pipeline, requester, isRead: true };
+    const read = async (before: Pipeline): Promise<Result[]> => {
       const turn = this.lockWaits.turnOf(work);
-      const { connection, results } = await this.acquireWith([...before, ...flight], turn, cancellation);
+      const { connection, results } = await this.acquireWith([...before, ...pipeline], turn, cancellation);
       connection.release();
       return results.slice(before.length);
     };
@@ -134,10 +138,10 @@ export class Pool {
   }
 
   /** A statement that takes effect at most once, outside any transaction of ours. */
-  runOnce(statement: Statement, asker: Asker = currentScope() ?? ENGINE): Promise<Result> {
-    const work = { flight: [statement], asker };
+  runOnce(statement: Statement, requester: Requester = currentScope() ?? ENGINE): Promise<Result> {
+    const work = { pipeline: [statement], requester };
     if (this.#options.isPatient || !isSingleQuery(statement))
-      return this.#run(asker, (connection) => connection.sendAlone(statement));
+      return this.#run(requester, (connection) => connection.sendAlone(statement));
     return this.lockWaits.persist(work, (ms) =>
       this.#run(
         this.lockWaits.turnOf(work),
@@ -165,15 +169,15 @@ export class Pool {
     return transactionSettings(lockMs, this.#options.timeouts.statement);
   }
 
-  async #run(asker: Asker, send: (connection: Connection) => Promise<Result>): Promise<Result> {
-    const connection = await this.acquire(asker);
+  async #run(requester: Requester, send: (connection: Connection) => Promise<Result>): Promise<Result> {
+    const connection = await this.acquire(requester);
     try {
       const result = await send(connection);
       connection.release();
       return result;
     } catch (error) {
       await this.releaseAfter(connection, error);
-      if (error instanceof PlanOutdated) return this.#run(asker, send);
+      if (error instanceof PlanOutdated) return this.#run(requester, send);
       throw error;
     }
   }
@@ -190,7 +194,7 @@ export class Pool {
     this.#report(true);
     return {
       serverEpoch: connection.serverEpoch,
-      send: (flight) => connection.send(flight),
+      send: (pipeline) => connection.send(pipeline),
       sendAlone: (statement) => connection.sendAlone(statement),
       release: (options) => {
         connection.release(options);
@@ -199,12 +203,12 @@ export class Pool {
     };
   }
 
-  #wait(asker: Asker, giveUpAt: number, cancellation: Cancellation | undefined): Promise<Release> {
+  #wait(requester: Requester, giveUpAt: number, cancellation: Cancellation | undefined): Promise<Release> {
     const { clock, events } = this.#runtime;
-    return this.#waiting.during(asker, tooManyWaiting, async () => {
+    return this.#waiting.during(requester, tooManyWaiting, async () => {
       const since = clock.now();
       const grant = await this.#slots.take({
-        callerId: asker.callerId,
+        callerId: requester.callerId,
         waitMs: giveUpAt - since,
         cancellation,
       });

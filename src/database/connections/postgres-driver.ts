@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import type pg from 'pg';
 import type { CancelTimer, Clock } from '../../core/clock.ts';
-import { type Connection, type Driver, type Flight, SERVER_EPOCH, type Statement } from './driver.ts';
+import { type Connection, type Driver, type Pipeline, SERVER_EPOCH, type Statement } from './driver.ts';
 import { connectionRefusal, ConnectionLost, PlanOutdated, refuseNul } from './failures.ts';
-import { askParameterTypes, FlightQuery } from './flight-query.ts';
+import { askParameterTypes, PipelineQuery } from './pipeline-query.ts';
 import type { Lookout } from './lookout.ts';
 import { type Parameter, toParameter } from './parameters.ts';
 import { PreparedStatements } from './prepared-statements.ts';
@@ -92,7 +92,7 @@ export class PostgresDriver implements Driver {
     }
     return {
       serverEpoch: backend.epoch,
-      send: (flight) => this.#send(backend, flight),
+      send: (pipeline) => this.#send(backend, pipeline),
       sendAlone: (statement) => this.#sendAlone(backend, statement),
       release: (options) => (options?.discard ? client.release(true) : this.#giveBack(backend)),
     };
@@ -153,7 +153,7 @@ export class PostgresDriver implements Driver {
   async #sendAlone(backend: Backend, statement: Statement): Promise<Result> {
     const { client, statements, hasExactOutput } = backend;
     const { borrowed, statementMs = 0 } = this.#options;
-    const send = (flight: Flight): Promise<Result[]> => this.#send(backend, flight);
+    const send = (pipeline: Pipeline): Promise<Result[]> => this.#send(backend, pipeline);
     const ownsSession = statements !== undefined && !borrowed;
     // An open transaction got the settings with its BEGIN.
     if (ownsSession || !isIdle(client)) return (await send([statement]))[0]!;
@@ -161,16 +161,16 @@ export class PostgresDriver implements Driver {
   }
 
   /** A list may be meant as an array or as JSON, and only the server knows which. */
-  #send(backend: Backend, flight: Flight): Promise<Result[]> {
-    const unclear = flight.findIndex(
+  #send(backend: Backend, pipeline: Pipeline): Promise<Result[]> {
+    const unclear = pipeline.findIndex(
       ({ sql, parameters }) => parameters?.some(Array.isArray) && !this.#parameterTypes.has(sql),
     );
-    return unclear < 0 ? this.#fly(backend, flight) : this.#askAndSend(backend, flight, unclear);
+    return unclear < 0 ? this.#fly(backend, pipeline) : this.#askAndSend(backend, pipeline, unclear);
   }
 
-  async #askAndSend(backend: Backend, flight: Flight, unclear: number): Promise<Result[]> {
-    const before = unclear === 0 ? [] : await this.#fly(backend, flight.slice(0, unclear));
-    const statement = flight[unclear]!;
+  async #askAndSend(backend: Backend, pipeline: Pipeline, unclear: number): Promise<Result[]> {
+    const before = unclear === 0 ? [] : await this.#fly(backend, pipeline.slice(0, unclear));
+    const statement = pipeline[unclear]!;
     const inTransaction = !isIdle(backend.client);
     refuseNul(statement.sql);
     const types = await new Promise<readonly number[]>((resolve, reject) => {
@@ -181,9 +181,9 @@ export class PostgresDriver implements Driver {
       );
     });
     this.#parameterTypes.set(statement.sql, await this.#underDomains(backend, types));
-    // Outside a transaction, the settings in the first part have ended with it, so the whole flight is sent.
-    if (!inTransaction) return this.#send(backend, flight);
-    return [...before, ...(await this.#send(backend, flight.slice(unclear)))];
+    // Outside a transaction, the settings in the first part have ended with it, so the whole pipeline is sent.
+    if (!inTransaction) return this.#send(backend, pipeline);
+    return [...before, ...(await this.#send(backend, pipeline.slice(unclear)))];
   }
 
   async #underDomains(backend: Backend, types: readonly number[]): Promise<readonly number[]> {
@@ -192,12 +192,12 @@ export class PostgresDriver implements Driver {
     return found!.stored.map(({ texts }) => Number(texts[0]));
   }
 
-  #fly(backend: Backend, flight: Flight): Promise<Result[]> {
+  #fly(backend: Backend, pipeline: Pipeline): Promise<Result[]> {
     return new Promise((resolve, reject) => {
-      const values = flight.map((statement) => this.#valuesOf(statement));
+      const values = pipeline.map((statement) => this.#valuesOf(statement));
       if (backend.migrationsSeen !== this.#migrationsSeen) backend.statements?.forgetAll();
       backend.migrationsSeen = this.#migrationsSeen;
-      const query = new FlightQuery(flight, values, backend.statements, (error, results, failed) => {
+      const query = new PipelineQuery(pipeline, values, backend.statements, (error, results, failed) => {
         ended?.(error);
         if (error) reject(this.#explain(error, failed, query.commands));
         else resolve(results);

@@ -2,7 +2,7 @@ import type { Layout } from './result.ts';
 
 export interface Prepared {
   readonly name: string;
-  /** The flight that last sent its text. Undefined once the server is known to have it. */
+  /** The pipeline that last sent its text. Undefined once the server is known to have it. */
   sentIn: object | null | undefined;
   layout?: Layout;
 }

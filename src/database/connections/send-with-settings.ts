@@ -34,8 +34,8 @@ export async function sendWithSettings(
 
   try {
     if (hasParameters) {
-      const flight = [...['begin', ...settings].map(bare), { ...statement, explain }, bare('commit')];
-      return (await session.send(flight)).at(-2)!;
+      const pipeline = [...['begin', ...settings].map(bare), { ...statement, explain }, bare('commit')];
+      return (await session.send(pipeline)).at(-2)!;
     }
     const [result] = await session.send([{ sql: [...settings, statement.sql].join('; '), explain }]);
     const outlastsSettings = result!.commands.slice(0, -1).some((command) => ENDS_TRANSACTION.has(command));

@@ -1,11 +1,11 @@
 import type { CancelTimer } from '../../core/clock.ts';
-import type { Asker } from '../../core/crowd.ts';
+import type { Requester } from '../../core/crowd.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { Release } from '../../resilience/slots.ts';
 import type { Timeouts } from '../timeouts.ts';
 import { askCommitStatus } from './ask-commit-status.ts';
-import type { Connection, Flight, Statement } from './driver.ts';
+import type { Connection, Pipeline, Statement } from './driver.ts';
 import {
   asBusy,
   commitUnknown,
@@ -24,9 +24,9 @@ export type Isolation = 'read committed' | 'serializable';
 
 export interface SessionOptions {
   /** Sent right after BEGIN. */
-  readonly opening: Flight;
+  readonly opening: Pipeline;
   readonly isolation?: Isolation;
-  readonly asker: Asker;
+  readonly requester: Requester;
   /** The transaction gets its id only when it writes, so that `hasWritten` can tell. */
   readonly defersId?: boolean;
 }
@@ -50,11 +50,11 @@ const SET_UP = `${SET_TRANSACTION_SETTINGS},
 const ASK_ID = `select case when $1 or extract(epoch from now())::text <> $2 then pg_current_xact_id()
   else pg_current_xact_id_if_assigned() end`;
 
-/** One database transaction. It begins with its first flight, and sends flights in order. */
+/** One database transaction. It begins with its first pipeline, and sends pipelines in order. */
 export class Session {
-  /** For each lock, from the next flight on, if that has a place among the pool's lock waits. */
+  /** For each lock, from the next pipeline on, if that has a place among the pool's lock waits. */
   lockMs: number;
-  /** One that is kept until the transaction ends. Otherwise each flight takes one if it is free. */
+  /** One that is kept until the transaction ends. Otherwise each pipeline takes one if it is free. */
   place: Release | undefined;
   /** Hears that the transaction was rolled back, for having sent nothing for too long. */
   onIdle: (() => void) | undefined;
@@ -90,25 +90,28 @@ export class Session {
     return asBusy(this.#failure) ?? this.#failure;
   }
 
-  send(flight: Flight): Promise<Result[]> {
+  send(pipeline: Pipeline): Promise<Result[]> {
     if (this.#ended) return Promise.reject(transactionEnded());
-    return this.#enqueue(() => this.#send(flight));
+    return this.#enqueue(() => this.#send(pipeline));
   }
 
-  /** For a first flight that may wait for locks since `since`. It lets the connection go between its tries. */
-  sendPatiently(flight: Flight, since: number): Promise<Result[]> {
-    if (this.#ended || this.place) return this.send(flight);
+  /** For a first pipeline that may wait for locks since `since`. It lets the connection go between its tries. */
+  sendPatiently(pipeline: Pipeline, since: number): Promise<Result[]> {
+    if (this.#ended || this.place) return this.send(pipeline);
     const tryFor = async (lockMs: number): Promise<Result[]> => {
       if (isLockTimeout(this.#failure)) this.#failure = undefined;
       try {
-        return await this.#send(flight, lockMs);
+        return await this.#send(pipeline, lockMs);
       } catch (error) {
         if (isLockTimeout(error)) await this.#letGo();
         throw error;
       }
     };
     return this.#enqueue(() =>
-      this.#pool.lockWaits.persist({ flight, since, asker: this.#options.asker, goesOn: true }, tryFor),
+      this.#pool.lockWaits.persist(
+        { pipeline, since, requester: this.#options.requester, goesOn: true },
+        tryFor,
+      ),
     );
   }
 
@@ -124,7 +127,7 @@ export class Session {
   }
 
   /** `last` shares the commit's round trip, and must itself fail wherever the commit may not happen. */
-  commit(last: Flight = []): Promise<Result[]> {
+  commit(last: Pipeline = []): Promise<Result[]> {
     this.#ended = true;
     return this.#enqueue(async () => {
       try {
@@ -163,14 +166,14 @@ export class Session {
     return Boolean(begun?.transactionId);
   }
 
-  async #send(flight: Flight, givenMs?: number): Promise<Result[]> {
+  async #send(pipeline: Pipeline, givenMs?: number): Promise<Result[]> {
     this.#cancelIdleTimer?.();
     // Without this, work that swallowed the error would carry on in a second transaction.
     if (this.#failure && (!this.#begun || this.#failure instanceof ConnectionLost)) throw this.failure;
     try {
       const send = (lockMs: number): Promise<Result[]> =>
-        this.#begun ? this.#sendOn(this.#begun, flight, lockMs) : this.#begin(flight, lockMs);
-      const results = await (givenMs === undefined ? this.#withinShare(flight, send) : send(givenMs));
+        this.#begun ? this.#sendOn(this.#begun, pipeline, lockMs) : this.#begin(pipeline, lockMs);
+      const results = await (givenMs === undefined ? this.#withinShare(pipeline, send) : send(givenMs));
       // Only a rollback to a savepoint succeeds after a failure.
       this.#failure = undefined;
       return results;
@@ -183,50 +186,50 @@ export class Session {
   }
 
   /** So that no more than the pool's share of connections waits for locks. */
-  async #withinShare(flight: Flight, send: (lockMs: number) => Promise<Result[]>): Promise<Result[]> {
+  async #withinShare(pipeline: Pipeline, send: (lockMs: number) => Promise<Result[]>): Promise<Result[]> {
     const { lockWaits } = this.#pool;
-    const place = this.place ? undefined : lockWaits.freePlace(flight);
+    const place = this.place ? undefined : lockWaits.freePlace(pipeline);
     const mostMs = (this.place ?? place) ? lockWaits.longestMs : BRIEF_MS;
     try {
       return await send(Math.min(mostMs, this.lockMs));
     } catch (error) {
       if (!isLockTimeout(error)) throw error;
       lockWaits.metLock(this.#work!);
-      throw mostMs < this.lockMs ? new LockedOut(flight, error) : error;
+      throw mostMs < this.lockMs ? new LockedOut(pipeline, error) : error;
     } finally {
       place?.();
     }
   }
 
-  async #begin(flight: Flight, lockMs: number): Promise<Result[]> {
-    const { opening, asker, isolation = 'read committed', defersId } = this.#options;
+  async #begin(pipeline: Pipeline, lockMs: number): Promise<Result[]> {
+    const { opening, requester, isolation = 'read committed', defersId } = this.#options;
     const { statement, idleInTransaction } = this.#timeouts;
-    const start: Flight = [
+    const start: Pipeline = [
       { sql: `begin isolation level ${isolation}` },
       { sql: SET_UP, parameters: [lockMs, statement, idleInTransaction, !defersId], reused: true },
       ...opening,
     ];
-    const apart = needsOwnFlight(flight);
+    const apart = needsOwnPipeline(pipeline);
     const { connection, results } = await this.#pool.acquireWith(
-      apart ? start : [...start, ...flight],
-      this.#pool.lockWaits.turnOf((this.#work = { flight, asker })),
+      apart ? start : [...start, ...pipeline],
+      this.#pool.lockWaits.turnOf((this.#work = { pipeline, requester })),
     );
     const [startedAt, transactionId = null] = results[1]!.stored[0]!.texts.slice(-2);
     this.#begun = { connection, lockMs, startedAt: startedAt!, transactionId };
-    return apart ? connection.send(flight) : results.slice(start.length);
+    return apart ? connection.send(pipeline) : results.slice(start.length);
   }
 
-  async #sendOn(begun: Begun, flight: Flight, lockMs: number): Promise<Result[]> {
+  async #sendOn(begun: Begun, pipeline: Pipeline, lockMs: number): Promise<Result[]> {
     const { connection } = begun;
     // A rollback to a savepoint must come first after a failure, and brings back an earlier setting.
-    const rollsBack = flight.some(({ sql }) => ROLLBACK.test(sql));
+    const rollsBack = pipeline.some(({ sql }) => ROLLBACK.test(sql));
     const isSet = begun.lockMs === lockMs || rollsBack;
     begun.lockMs = rollsBack ? undefined : lockMs;
-    if (isSet) return connection.send(flight);
+    if (isSet) return connection.send(pipeline);
     const change = lockTimeout(lockMs);
-    if (!needsOwnFlight(flight)) return (await connection.send([change, ...flight])).slice(1);
+    if (!needsOwnPipeline(pipeline)) return (await connection.send([change, ...pipeline])).slice(1);
     await connection.send([change]);
-    return connection.send(flight);
+    return connection.send(pipeline);
   }
 
   /** The server's timeout ends the session, but only this frees our pool's slot. PGlite has no other. */
@@ -255,13 +258,13 @@ export class Session {
     this.place = undefined;
   }
 
-  async #commit(last: Flight): Promise<Result[]> {
+  async #commit(last: Pipeline): Promise<Result[]> {
     this.#cancelIdleTimer?.();
     const begun = this.#begun;
     if (!begun) return (this.#leavePlace(), []);
     try {
-      const flight = [...last, COMMIT];
-      const results = await this.#withinShare(flight, (lockMs) => this.#sendOn(begun, flight, lockMs));
+      const pipeline = [...last, COMMIT];
+      const results = await this.#withinShare(pipeline, (lockMs) => this.#sendOn(begun, pipeline, lockMs));
       this.#begun = undefined;
       this.#leavePlace();
       begun.connection.release();
@@ -291,7 +294,7 @@ export function transactionEnded(): UsageError {
   return new UsageError('This transaction has ended. Await all its work inside the unit of work.');
 }
 
-/** Text that may hold several statements can't share a flight. */
-function needsOwnFlight(flight: Flight): boolean {
-  return flight.length === 1 && !flight[0]!.parameters?.length && flight[0]!.sql.includes(';');
+/** Text that may hold several statements can't share a pipeline. */
+function needsOwnPipeline(pipeline: Pipeline): boolean {
+  return pipeline.length === 1 && !pipeline[0]!.parameters?.length && pipeline[0]!.sql.includes(';');
 }

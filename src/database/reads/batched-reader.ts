@@ -1,4 +1,4 @@
-import { sharedAsker } from '../../core/crowd.ts';
+import { sharedRequester } from '../../core/crowd.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { currentScope } from '../../core/scope.ts';
 import { Batcher, type Entering } from '../batcher.ts';
@@ -10,7 +10,7 @@ import type { Statement } from '../connections/driver.ts';
 import { asBusy } from '../connections/failures.ts';
 import type { Pool } from '../connections/pool.ts';
 import type { StoredRow } from '../connections/result.ts';
-import { FlightPlan } from '../flight-plan.ts';
+import { PipelinePlan } from '../pipeline-plan.ts';
 import { isolateFailures, type Waiter } from '../isolate-failures.ts';
 import { forSharing } from '../mapping/row-converter.ts';
 import type { RowKey } from '../mapping/row-key.ts';
@@ -48,7 +48,7 @@ interface ReaderParts {
   readonly crowds: TableCrowds;
 }
 
-type Plan<Read> = (plan: FlightPlan, reads: readonly Read[]) => void;
+type Plan<Read> = (plan: PipelinePlan, reads: readonly Read[]) => void;
 
 /**
  * Reads that wait together, from any requests, share one query. Different tenants each have their own, but share its
@@ -109,8 +109,8 @@ export class BatchedReader {
 
   /** How the present scope waits for a read of this table. */
   #entering({ table }: Selection): Entering {
-    const asker = currentScope();
-    return { crowd: this.#parts.crowds.of(table), asker, cancellation: readCancellation(asker) };
+    const requester = currentScope();
+    return { crowd: this.#parts.crowds.of(table), requester, cancellation: readCancellation(requester) };
   }
 
   #batcher<Read extends KeyRead | SqlRead | StatementRead>(
@@ -119,13 +119,13 @@ export class BatchedReader {
   ): Batcher<string, Read> {
     const { runtime, pool, catalog } = this.#parts;
     const answer = async (reads: readonly Read[]): Promise<void> => {
-      const plan = new FlightPlan();
+      const plan = new PipelinePlan();
       planReads(plan, reads);
       const { survey, table } = reads[0]!.selection;
-      const flight = [...survey.security.opening, ...plan.flight];
+      const pipeline = [...survey.security.opening, ...plan.pipeline];
       plan.deliver(
         await pool
-          .readAll(flight, sharedAsker(table.name))
+          .readAll(pipeline, sharedRequester(table.name))
           .catch((error: unknown) => Promise.reject(asBusy(error) ?? error)),
       );
     };
@@ -142,7 +142,7 @@ export class BatchedReader {
   }
 }
 
-function planKeys(plan: FlightPlan, reads: readonly KeyRead[]): void {
+function planKeys(plan: PipelinePlan, reads: readonly KeyRead[]): void {
   for (const [{ rows, lens }, own] of Map.groupBy(reads, ({ selection }): Selection => selection)) {
     const byKey = Map.groupBy(own, ({ key }) => key);
     plan.add(rows.byKeys([...byKey.keys()]), lens, ({ stored }) => {
@@ -157,17 +157,17 @@ function planKeys(plan: FlightPlan, reads: readonly KeyRead[]): void {
   }
 }
 
-function planQueries(plan: FlightPlan, reads: readonly SqlRead[]): void {
+function planQueries(plan: PipelinePlan, reads: readonly SqlRead[]): void {
   for (const [lens, own] of Map.groupBy(reads, ({ selection }): KnownLens => selection.lens.unfiltered)) {
-    const askers = [...Map.groupBy(own, ({ text }) => text.sql).values()];
-    const texts = askers.map(([first]) => first!.text);
+    const requesters = [...Map.groupBy(own, ({ text }) => text.sql).values()];
+    const texts = requesters.map(([first]) => first!.text);
     plan.add(texts.length === 1 ? texts[0]!.statement : union(texts), lens, ({ stored }) =>
-      handOut(Map.groupBy(stored, texts.length === 1 ? () => 0 : positionOf), askers),
+      handOut(Map.groupBy(stored, texts.length === 1 ? () => 0 : positionOf), requesters),
     );
   }
 }
 
-function planMatches(plan: FlightPlan, reads: readonly MatchRead[]): void {
+function planMatches(plan: PipelinePlan, reads: readonly MatchRead[]): void {
   for (const [lens, own] of Map.groupBy(reads, ({ selection }): KnownLens => selection.lens.unfiltered)) {
     for (const alike of Map.groupBy(own, ({ text }) => text.sql).values()) {
       const { text, match } = alike[0]!;
@@ -182,16 +182,16 @@ function planMatches(plan: FlightPlan, reads: readonly MatchRead[]): void {
 /** At each position are those who asked the same. */
 function handOut(
   found: ReadonlyMap<number, readonly StoredRow[]>,
-  askers: readonly (readonly SqlRead[])[],
+  requesters: readonly (readonly SqlRead[])[],
 ): void {
-  for (const [position, same] of askers.entries()) {
+  for (const [position, same] of requesters.entries()) {
     const rows = found.get(position) ?? [];
     const shared = same.length > 1 ? rows.map(forSharing) : rows;
     for (const read of same) read.resolve(shared);
   }
 }
 
-function planStatements(plan: FlightPlan, reads: readonly StatementRead[]): void {
+function planStatements(plan: PipelinePlan, reads: readonly StatementRead[]): void {
   for (const read of reads)
     plan.add(read.statement, read.selection.lens, ({ stored }) => read.resolve(stored));
 }

@@ -66,8 +66,8 @@ async function readOutside(
       ...(lens.apply ? [lens.apply] : []),
     ];
     try {
-      const [flight, scope] = [[...opening, statement, { sql: 'rollback' }], currentScope()];
-      return (await pool.readAll(flight, scope, readCancellation(scope)))[opening.length]!;
+      const [pipeline, scope] = [[...opening, statement, { sql: 'rollback' }], currentScope()];
+      return (await pool.readAll(pipeline, scope, readCancellation(scope)))[opening.length]!;
     } catch (error) {
       if (!(error instanceof CatalogChanged)) throw error;
       catalog.discard(lens, survey, error, surveys);

@@ -2,7 +2,7 @@ import { announce } from '../orm/listeners.ts';
 import type { Attempt } from './attempt.ts';
 import { endsAttempt } from './fate.ts';
 import { blame } from './refusals.ts';
-import { neededRides, ridersFlight } from './rider.ts';
+import { neededRides, ridersPipeline } from './rider.ts';
 import type { Write } from './shared/write.ts';
 import { Want } from './want.ts';
 import { isSameRow, staleness } from './workspace.ts';
@@ -51,7 +51,7 @@ async function commitAlone(attempt: Attempt, planned: readonly Write[]): Promise
   fate.assertNotDoomed();
   const rides = neededRides(attempt.rides, footing.mustTellIfItWrote && (await own.session.hasWritten()));
   await own.confirm(rides.length > 0);
-  const riders = await ridersFlight(rides, survey.security);
+  const riders = await ridersPipeline(rides, survey.security);
   fate.ended = true;
   const failedBefore = own.session.failure;
   await own.session

@@ -1,6 +1,6 @@
 import { Chain, type Link } from '../../core/chain.ts';
 import type { Clock } from '../../core/clock.ts';
-import type { Asker, Crowd } from '../../core/crowd.ts';
+import type { Requester, Crowd } from '../../core/crowd.ts';
 import type { Scope } from '../../core/scope.ts';
 import type { Survey } from '../catalog/survey.ts';
 import type { KnownLens } from '../catalog/lens.ts';
@@ -24,7 +24,7 @@ export class Claimant {
   /** Lower ones go first. */
   ticket = (tickets += 1);
   readonly lens: KnownLens;
-  readonly asker: Asker;
+  readonly requester: Requester;
   readonly deadline: number;
   survey: Survey | undefined;
   /** The rows that no other unit of this process may have now. */
@@ -51,7 +51,7 @@ export class Claimant {
 
   constructor(lens: KnownLens, scope: Scope) {
     this.lens = lens;
-    this.asker = scope;
+    this.requester = scope;
     this.deadline = scope.deadline;
   }
 

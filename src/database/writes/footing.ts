@@ -8,7 +8,7 @@ import { RunAgain } from './retry-policy.ts';
 import { HeldBack } from './shared/held-back.ts';
 import type { HeldRows } from './shared/held-rows.ts';
 import { isShareable, SharedWork } from './shared/shared-work.ts';
-import { planWrites } from './shared/write-flight.ts';
+import { planWrites } from './shared/write-pipeline.ts';
 import type { Want } from './want.ts';
 import { isSameRow, type Workspace } from './workspace.ts';
 
@@ -111,7 +111,7 @@ export class Footing {
       new Session(resources, {
         opening: [...survey!.security.opening, ...opening],
         isolation: this.#isolation,
-        asker: claimant.asker,
+        requester: claimant.requester,
         defersId: this.mustTellIfItWrote,
       });
     if (claimant.lockWait) {
@@ -139,7 +139,7 @@ export class Footing {
     if (promised.length === 0)
       return own.hold('write', [], ({ want, row }) => want.lock === 'write' && row !== null);
     await own.hold('write');
-    await own.session.send(planWrites(promised, false).flight).catch((error: unknown) => {
+    await own.session.send(planWrites(promised, false).pipeline).catch((error: unknown) => {
       // The unit was told of these writes, so it must hear of their failure where it made them.
       if (!endsAttempt(error)) this.runAgainAlone('A write that was held back has failed.', error);
       throw error;

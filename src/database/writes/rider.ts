@@ -1,12 +1,12 @@
 import type { RowSecurity } from '../catalog/row-security.ts';
-import type { Flight, Statement } from '../connections/driver.ts';
+import type { Pipeline, Statement } from '../connections/driver.ts';
 import { failWhere, whenFailed } from '../connections/failures.ts';
 import { arrayText } from '../connections/parameters.ts';
 import type { Transaction } from '../transaction.ts';
 
 /**
  * Writes the engine's own rows, such as journal entries and tasks, for all the units of work of one commit. Its
- * statement goes in that commit's flight, so nobody reads its answer: it must fail wherever they may not commit.
+ * statement goes in that commit's pipeline, so nobody reads its answer: it must fail wherever they may not commit.
  */
 export type Rider<Item> = (items: readonly Item[]) => Statement | Promise<Statement>;
 
@@ -60,12 +60,12 @@ export function byColumn(rows: readonly (readonly (string | number | null)[])[])
   return rows[0]!.map((_, i) => arrayText(rows.map((row) => row[i]?.toString() ?? null)));
 }
 
-export async function ridersFlight(rides: readonly Ride[], { enter }: RowSecurity): Promise<Flight> {
-  const flight: Statement[] = [];
+export async function ridersPipeline(rides: readonly Ride[], { enter }: RowSecurity): Promise<Pipeline> {
+  const pipeline: Statement[] = [];
   for (const [rider, own] of Map.groupBy(rides, ({ rider }) => rider))
-    flight.push(await rider(own.map(({ item }) => item() as never)));
+    pipeline.push(await rider(own.map(({ item }) => item() as never)));
   // A tenant's role has no rights on the engine's tables.
-  return flight.length > 0 && enter.length > 0
-    ? [{ sql: 'set local role to default' }, ...flight, ...enter]
-    : flight;
+  return pipeline.length > 0 && enter.length > 0
+    ? [{ sql: 'set local role to default' }, ...pipeline, ...enter]
+    : pipeline;
 }

@@ -31,16 +31,16 @@ export class RowCrowds {
       line.crowd ??= new Crowd(this.#tables.of(selection.table));
       if (line.crowd.size >= (longest?.crowd!.size ?? 0)) [longest, table] = [line, selection.table];
     }
-    const { asker } = claimant;
+    const { requester } = claimant;
     const crowd = longest?.crowd ?? this.#tables.of(table);
     if (
       !claimant.hasWaited &&
-      !crowd.has(asker) &&
-      (!crowd.hasRoomFor(asker) || (longest && isTooLong(longest, claimant, now)))
+      !crowd.has(requester) &&
+      (!crowd.hasRoomFor(requester) || (longest && isTooLong(longest, claimant, now)))
     )
       throw longest ? this.#overflow(longest, table!.name, now) : new DatabaseBusy('crowd');
     claimant.hasWaited = true;
-    crowd.enter(asker);
+    crowd.enter(requester);
     return crowd;
   }
 

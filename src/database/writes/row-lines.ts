@@ -109,7 +109,7 @@ export class RowLines {
 
   #withdraw(request: Request): void {
     request.claimant.request = undefined;
-    request.crowd.leave(request.claimant.asker);
+    request.crowd.leave(request.claimant.requester);
     for (const place of request.places) place.line.remove(place);
     for (const { line, behind } of request.places) {
       if (line.holder !== request.claimant) this.#callNext(line);
@@ -151,7 +151,7 @@ export class RowLines {
     this.#batcher.add(contended ?? needs.group + claimant.cohort, request, claimant);
   }
 
-  /** Those behind it follow, so that one flight fetches the rows of all. */
+  /** Those behind it follow, so that one pipeline fetches the rows of all. */
   #admit(first: Request, batch: Batch): boolean {
     const admitted: Request[] = [];
     for (const candidates = [first]; candidates.length > 0;) {

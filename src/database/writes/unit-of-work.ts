@@ -96,7 +96,7 @@ export async function runUnitOfWork<T>(resources: Resources, unit: Unit<T>): Pro
         earlier = undefined;
       } else if (error instanceof LockedOut) {
         claimant.cohort = ALONE;
-        claimant.lockWait ??= pool.lockWaits.begin({ flight: error.flight, asker: scope });
+        claimant.lockWait ??= pool.lockWaits.begin({ pipeline: error.pipeline, requester: scope });
         if (claimant.lockWait.remainingMs() <= 0) throw error;
       } else if (isConflict(error)) {
         await pauseBeforeRetry(runtime, retry, scope.deadline, number++, error);

@@ -1,4 +1,4 @@
-import type { Asker } from '../../core/crowd.ts';
+import type { Requester } from '../../core/crowd.ts';
 import { createScope, runInScope, type Scope } from '../../core/scope.ts';
 import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { Db } from '../../database/db.ts';
@@ -119,7 +119,7 @@ export class WorkflowRuns implements Children {
 
   drive(
     journal: Journal,
-    { id, callerId = id, background }: Pick<Scope, 'id' | 'background'> & Partial<Asker>,
+    { id, callerId = id, background }: Pick<Scope, 'id' | 'background'> & Partial<Requester>,
     impatient = PATIENT,
     leftTooSoon = 0,
   ): Driving {

@@ -4,7 +4,7 @@ import { gotLock, type Lock } from '../../catalog/row-set.ts';
 import type { Selection } from '../../catalog/selection.ts';
 import type { Survey } from '../../catalog/survey.ts';
 import type { KnownLens } from '../../catalog/lens.ts';
-import type { Flight, Statement } from '../../connections/driver.ts';
+import type { Pipeline, Statement } from '../../connections/driver.ts';
 import { isBadValue } from '../../connections/failures.ts';
 import { parseRow, type Result, type StoredRow } from '../../connections/result.ts';
 import type { Session } from '../../connections/session.ts';
@@ -84,7 +84,7 @@ export class OwnTransaction {
     return this.#wrote;
   }
 
-  readonly send: Send = (flight) => this.session.send(flight);
+  readonly send: Send = (pipeline) => this.session.send(pipeline);
 
   watch(em: EntityManager): void {
     hearLoads(em, (entity) => {
@@ -217,10 +217,10 @@ export class OwnTransaction {
   }
 
   /** A transaction's first locks are waited for without a connection, as far as that can be done. */
-  readonly #sendLocking = async (flight: Flight): Promise<Result[]> => {
-    if (!this.session.fresh) return this.session.send(flight);
+  readonly #sendLocking = async (pipeline: Pipeline): Promise<Result[]> => {
+    if (!this.session.fresh) return this.session.send(pipeline);
     const { clock } = this.#resources.runtime;
-    const results = await this.session.sendPatiently(flight, this.#claimant.stuckSince);
+    const results = await this.session.sendPatiently(pipeline, this.#claimant.stuckSince);
     for (const line of this.#claimant.holding) line.progressAt = clock.now();
     return results;
   };

@@ -2,7 +2,7 @@ import { Utils } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { gotLock, type Lock, positionOf } from '../../catalog/row-set.ts';
 import type { Table } from '../../catalog/table.ts';
-import type { Flight, Statement } from '../../connections/driver.ts';
+import type { Pipeline, Statement } from '../../connections/driver.ts';
 import { arrayText } from '../../connections/parameters.ts';
 import { parseRow, type Result, type StoredRow } from '../../connections/result.ts';
 import { keyParts } from '../../mapping/row-key.ts';
@@ -13,7 +13,7 @@ import { isSameRow, type Seen } from '../workspace.ts';
 
 const ONE_SPELLING = /^(smallint|integer|bigint|uuid|text|character varying)$/;
 
-export type Send = (flight: Flight) => Promise<Result[]>;
+export type Send = (pipeline: Pipeline) => Promise<Result[]>;
 
 /** The rows as they are now. One that may be read but not locked, as a policy or a view can have it, is read. */
 export async function lockRows(send: Send, wants: readonly Want[]): Promise<Map<Want, StoredRow>> {

@@ -1,7 +1,7 @@
 import { BreakwaterError } from '../../../core/breakwater-error.ts';
 import type { Selection } from '../../catalog/selection.ts';
 import type { Column, Table } from '../../catalog/table.ts';
-import type { Flight, Statement } from '../../connections/driver.ts';
+import type { Pipeline, Statement } from '../../connections/driver.ts';
 import { Result, type StoredRow } from '../../connections/result.ts';
 import { keyOfRow } from '../../mapping/row-key.ts';
 import type { ChangeSet } from '../../orm/change-sets.ts';
@@ -84,7 +84,7 @@ async function insertWithoutReturning(
     parameters: values,
   };
   const casts = keyColumns.map(({ declaredType, quoted }, i) => `$${i + 1}::${declaredType} as ${quoted}`);
-  const castKey: Flight = canKnowKey
+  const castKey: Pipeline = canKnowKey
     ? [
         {
           sql: `select ${casts.join(', ')}`,

@@ -1,15 +1,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { sharedAsker } from '../../../core/crowd.ts';
+import { sharedRequester } from '../../../core/crowd.ts';
 import type { Survey } from '../../catalog/survey.ts';
 import { asBusy, isShared } from '../../connections/failures.ts';
 import { Session } from '../../connections/session.ts';
 import type { Resources } from '../../resources.ts';
 import { ALONE, type Claimant, type Line, MAX_BATCH_SIZE, type Request } from '../claimant.ts';
-import { type Ride, ridersFlight } from '../rider.ts';
+import { type Ride, ridersPipeline } from '../rider.ts';
 import type { Want } from '../want.ts';
-import { planFetch } from './fetch-flight.ts';
+import { planFetch } from './fetch-pipeline.ts';
 import { HeldRows } from './held-rows.ts';
-import { planWrites } from './write-flight.ts';
+import { planWrites } from './write-pipeline.ts';
 import type { Write } from './write.ts';
 
 // Locked rows are skipped, but a unique index or a foreign key can still make a batch wait.
@@ -17,7 +17,7 @@ const LOCK_WAIT_MS = 100;
 // Past this, those who have finished don't wait for those who keep reading.
 const MOST_FETCHES = 6;
 /** For the pool's turns. A batch that was made for a failure or a locked row is its first unit's own. */
-const BATCHES = sharedAsker('write batches');
+const BATCHES = sharedRequester('write batches');
 
 /** A unit whose function has ended. It hears nothing until the batch has, as its answer may rest on the others. */
 interface Finished {
@@ -32,7 +32,7 @@ let cohorts = 0;
 
 /**
  * One transaction that many units of work share. It locks the rows that they ask for, lets them run one after
- * another on each row, and then writes for all in one flight. It never waits for a unit once another has finished.
+ * another on each row, and then writes for all in one pipeline. It never waits for a unit once another has finished.
  */
 export class Batch {
   readonly held = new HeldRows();
@@ -52,7 +52,11 @@ export class Batch {
   #open = true;
   #wake: (() => void) | undefined;
 
-  constructor(resources: Resources, { survey, lens, cohort, asker }: Claimant, waitsFor: Line | undefined) {
+  constructor(
+    resources: Resources,
+    { survey, lens, cohort, requester }: Claimant,
+    waitsFor: Line | undefined,
+  ) {
     this.waitsFor = waitsFor;
     this.#resources = resources;
     this.#survey = survey!;
@@ -60,7 +64,7 @@ export class Batch {
     this.#cohort = cohort;
     this.#session = new Session(resources, {
       opening: this.#survey.security.opening,
-      asker: cohort || waitsFor ? asker : BATCHES,
+      requester: cohort || waitsFor ? requester : BATCHES,
     });
     this.#session.lockMs = Math.min(LOCK_WAIT_MS, resources.timeouts.lock);
     this.#session.onIdle = () => {
@@ -68,7 +72,7 @@ export class Batch {
     };
   }
 
-  /** A unit has needed a flight more after its lock, and so those behind it will too. */
+  /** A unit has needed a pipeline more after its lock, and so those behind it will too. */
   get isFetchingInTurns(): boolean {
     return this.#fetches > 1 && this.#finished.length > 0;
   }
@@ -188,12 +192,12 @@ export class Batch {
     const waitsFor = this.#session.fresh ? this.waitsFor : undefined;
     const missed = new Set<Want>();
     const plan = planFetch(this.held, requests, waitsFor?.name, missed);
-    if (plan.flight.length > 0) {
+    if (plan.pipeline.length > 0) {
       const stuckSince = (): number => Math.min(...requests.map((request) => request.stuckSince));
       plan.deliver(
         await (waitsFor
-          ? this.#session.sendPatiently(plan.flight, stuckSince())
-          : this.#session.send(plan.flight)),
+          ? this.#session.sendPatiently(plan.pipeline, stuckSince())
+          : this.#session.send(plan.pipeline)),
       );
     }
     this.#fetching = undefined;
@@ -242,9 +246,9 @@ export class Batch {
     } else {
       this.#resources.runtime.events.emit('database.batch', { kind: 'update', size: finished.length });
       const plan = planWrites(writes);
-      if (plan.needsAnswers) plan.deliver(await session.send(plan.flight));
-      const riders = rides.length > 0 ? await ridersFlight(rides, this.#survey.security) : [];
-      await session.commit(plan.needsAnswers ? riders : [...plan.flight, ...riders]);
+      if (plan.needsAnswers) plan.deliver(await session.send(plan.pipeline));
+      const riders = rides.length > 0 ? await ridersPipeline(rides, this.#survey.security) : [];
+      await session.commit(plan.needsAnswers ? riders : [...plan.pipeline, ...riders]);
     }
     for (const { resolve } of finished) resolve(true);
     await ending;

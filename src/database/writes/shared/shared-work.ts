@@ -68,7 +68,7 @@ export class SharedWork {
     return done;
   }
 
-  /** For an attempt's start. What an earlier one has foreseen comes in the same flight. */
+  /** For an attempt's start. What an earlier one has foreseen comes in the same pipeline. */
   acquireFirst(wants: readonly Want[]): Promise<Batch | undefined> {
     const { foreseen } = this.#claimant;
     this.#claimant.foreseen = undefined;
@@ -142,7 +142,7 @@ export class SharedWork {
     );
   }
 
-  /** Each in the line would wait a round trip for the one ahead. So each runs this far, and one flight serves all. */
+  /** Each in the line would wait a round trip for the one ahead. So each runs this far, and one pipeline serves all. */
   #stepBack(needs: Needs): never {
     const claimant = this.#claimant;
     claimant.foreseen = needs;

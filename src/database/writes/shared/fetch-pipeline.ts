@@ -1,6 +1,6 @@
 import { byPosition, gotLock, type Lock } from '../../catalog/row-set.ts';
 import type { Selection } from '../../catalog/selection.ts';
-import { FlightPlan } from '../../flight-plan.ts';
+import { PipelinePlan } from '../../pipeline-plan.ts';
 import type { Request } from '../claimant.ts';
 import type { Want } from '../want.ts';
 import type { HeldRows } from './held-rows.ts';
@@ -12,7 +12,7 @@ type Way = Lock | 'wait';
 const WAYS: readonly Way[] = ['wait', 'write', 'share', 'none'];
 
 /**
- * One flight for all that `requests` still need. The answers go into `held`, and the rows that are locked elsewhere
+ * One pipeline for all that `requests` still need. The answers go into `held`, and the rows that are locked elsewhere
  * into `missed`.
  */
 export function planFetch(
@@ -20,7 +20,7 @@ export function planFetch(
   requests: readonly Request[],
   waitsFor: string | undefined,
   missed: Set<Want>,
-): FlightPlan {
+): PipelinePlan {
   const byWay: Record<Way, Want[]> = { wait: [], write: [], share: [], none: [] };
   const probes: Probe[] = [];
   for (const { needs } of requests) {
@@ -30,7 +30,7 @@ export function planFetch(
     if (needs.probe && held.readinessOfProbe(needs.probe) === 'fetch') probes.push(needs.probe);
   }
 
-  const plan = new FlightPlan();
+  const plan = new PipelinePlan();
   for (const way of WAYS) {
     const lock = way === 'wait' ? 'write' : way;
     for (const [{ rows, lens }, wants] of Map.groupBy(byWay[way], ({ selection }): Selection => selection)) {
@@ -38,10 +38,10 @@ export function planFetch(
       plan.add(rows.byKeys([...byKey.keys()], lock, way === 'wait'), lens, ({ stored }) => {
         const found = byPosition(stored);
         let position = 0;
-        for (const askers of byKey.values()) {
+        for (const requesters of byKey.values()) {
           const row = found[position++] ?? null;
           const got = !row || lock === 'none' || gotLock(row);
-          for (const want of askers) {
+          for (const want of requesters) {
             if (got) held.receive(want, row, lock);
             else missed.add(want);
           }

@@ -4,29 +4,29 @@ import type { Result } from './connections/result.ts';
 
 type Receive = (result: Result) => void;
 
-/** Builds a flight in which each statement runs under its own caller's settings. */
-export class FlightPlan {
-  readonly flight: Statement[] = [];
+/** Builds a pipeline in which each statement runs under its own caller's settings. */
+export class PipelinePlan {
+  readonly pipeline: Statement[] = [];
   readonly #receivers: [index: number, receive: Receive][] = [];
   #applied: KnownLens | undefined;
 
-  /** Whether somebody reads an answer. Such a flight can't share a commit's, whose answers may be lost. */
+  /** Whether somebody reads an answer. Such a pipeline can't share a commit's, whose answers may be lost. */
   get needsAnswers(): boolean {
     return this.#receivers.length > 0;
   }
 
   add(statement: Statement, lens?: KnownLens, receive?: Receive): void {
     if (lens?.apply && lens.unfiltered !== this.#applied) {
-      this.flight.push(lens.apply);
+      this.pipeline.push(lens.apply);
       this.#applied = lens.unfiltered;
     }
-    if (receive) this.#receivers.push([this.flight.length, receive]);
-    this.flight.push(statement);
+    if (receive) this.#receivers.push([this.pipeline.length, receive]);
+    this.pipeline.push(statement);
   }
 
   /** `results` may start with those of statements that were sent before this plan's. */
   deliver(results: readonly Result[]): void {
-    const skipped = results.length - this.flight.length;
+    const skipped = results.length - this.pipeline.length;
     for (const [index, receive] of this.#receivers) receive(results[skipped + index]!);
   }
 }

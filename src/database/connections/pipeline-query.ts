@@ -1,5 +1,5 @@
 import type pg from 'pg';
-import type { Flight, Statement } from './driver.ts';
+import type { Pipeline, Statement } from './driver.ts';
 import type { Parameter } from './parameters.ts';
 import type { Prepared, PreparedStatements } from './prepared-statements.ts';
 import { type Field, Layout, Result, type Texts } from './result.ts';
@@ -19,10 +19,10 @@ interface Wire {
 
 export type Landed = (error: Error | undefined, results: Result[], failed?: Statement) => void;
 
-/** A whole flight as one of `pg`'s custom queries: one write, one Sync, one round trip. */
-export class FlightQuery implements pg.Submittable {
+/** A whole pipeline as one of `pg`'s custom queries: one write, one Sync, one round trip. */
+export class PipelineQuery implements pg.Submittable {
   readonly results: Result[] = [];
-  readonly #flight: Flight;
+  readonly #pipeline: Pipeline;
   readonly #values: readonly (readonly Parameter[] | undefined)[];
   readonly #statements: PreparedStatements | undefined;
   readonly #landed: Landed;
@@ -33,16 +33,16 @@ export class FlightQuery implements pg.Submittable {
 
   /** Without `statements` nothing is prepared by name, as behind a pooler. */
   constructor(
-    flight: Flight,
+    pipeline: Pipeline,
     values: readonly (readonly Parameter[] | undefined)[],
     statements: PreparedStatements | undefined,
     landed: Landed,
   ) {
-    this.#flight = flight;
+    this.#pipeline = pipeline;
     this.#values = values;
     this.#statements = statements;
     this.#landed = landed;
-    this.#simple = flight.length === 1 && !values[0]?.length && !flight[0]!.reused;
+    this.#simple = pipeline.length === 1 && !values[0]?.length && !pipeline[0]!.reused;
   }
 
   /** The command tags of the present text's statements that have completed. */
@@ -52,10 +52,10 @@ export class FlightQuery implements pg.Submittable {
 
   submit(connection: pg.Connection): void {
     const wire = connection as unknown as Wire;
-    if (this.#simple) return wire.query(this.#flight[0]!.sql);
+    if (this.#simple) return wire.query(this.#pipeline[0]!.sql);
     wire.stream.cork();
     let unnamed: string | undefined;
-    for (const [i, { sql, reused }] of this.#flight.entries()) {
+    for (const [i, { sql, reused }] of this.#pipeline.entries()) {
       const prepared = (this.#prepared[i] = reused ? this.#statements?.get(sql) : undefined);
       const isNew = prepared ? prepared.sentIn !== undefined && prepared.sentIn !== this : sql !== unnamed;
       if (prepared && isNew) {
@@ -100,7 +100,7 @@ export class FlightQuery implements pg.Submittable {
     // Its types may be those of before a migration, so it is prepared anew.
     const prepared = this.#prepared[this.results.length];
     if (prepared) prepared.sentIn = null;
-    this.#landed(error, this.results, this.#flight[this.results.length]);
+    this.#landed(error, this.results, this.#pipeline[this.results.length]);
   }
 
   handleReadyForQuery(): void {

@@ -5,7 +5,7 @@ import type { Statement } from '../../connections/driver.ts';
 import { arrayText } from '../../connections/parameters.ts';
 import type { Result } from '../../connections/result.ts';
 import { keyParameters } from '../../mapping/row-key.ts';
-import { FlightPlan } from '../../flight-plan.ts';
+import { PipelinePlan } from '../../pipeline-plan.ts';
 import { writingAll } from '../rider.ts';
 import type { KeyUse, Shape } from './shape.ts';
 import type { Write } from './write.ts';
@@ -25,8 +25,8 @@ interface Step {
 }
 
 /** Sends `writes` so that the database judges each state as it would if they came one at a time. */
-export function planWrites(writes: readonly Write[], shared = true): FlightPlan {
-  const plan = new FlightPlan();
+export function planWrites(writes: readonly Write[], shared = true): PipelinePlan {
+  const plan = new PipelinePlan();
   const steps = inSteps(writes);
   const tables = new Set(steps.map(({ shape }) => shape.table));
   // A check at the commit would see only the last state. Whoever needs the delay fails here, and goes alone.
