@@ -1,4 +1,4 @@
-# PostgreSQL, two replicas behind a proxy, the sandbox and Prometheus. See docs/deployment.md.
+# PostgreSQL, two replicas behind a proxy, the sandbox and Prometheus. See docs/guides/deployment.md.
 
 x-replica: &replica
   build: .

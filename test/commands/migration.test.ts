@@ -136,7 +136,9 @@ describeOnPostgres('with DATABASE_URL', () => {
       }),
     );
     const role = `gateway_${randomUUID().replaceAll('-', '')}`;
-    const [, grants] = /```sql\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/commands.md'), 'utf8'))!;
+    const [, grants] = /```sql\n(.*?)```/s.exec(
+      readFileSync(join(ROOT, 'docs/reference/commands.md'), 'utf8'),
+    )!;
     await database.sql(
       `create role ${role} login password 'test'; ${grants!.replaceAll('to gateway', `to ${role}`)}`,
     );

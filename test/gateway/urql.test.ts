@@ -18,7 +18,7 @@ const PAGE = `
   console.log(JSON.stringify(answers));`;
 
 test("the manual's urql client queries without a token, and mutates and subscribes with one", async () => {
-  const manual = readFileSync(join(ROOT, 'docs/clients.md'), 'utf8');
+  const manual = readFileSync(join(ROOT, 'docs/guides/clients.md'), 'utf8');
   const recipe = /^\/\/ web\/urql\.ts\n.*?(?=^```)/ms.exec(manual)?.[0];
   expect(recipe).toBeDefined();
   await using gateway = await serve({

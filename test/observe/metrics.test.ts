@@ -59,7 +59,7 @@ test('the alert rules use only metrics that exist, and the manual lists them all
   const names = [...scraped.matchAll(/^# TYPE breakwater_(\w+)/gm)].map(([, name]) => name);
   const used = [...readFileSync(join(ROOT, 'deploy/alerts.yml'), 'utf8').matchAll(/breakwater_(\w+)/g)];
   expect(used.map(([, name]) => name).filter((name) => !names.includes(name))).toEqual([]);
-  const manual = readFileSync(join(ROOT, 'docs/metrics.md'), 'utf8');
+  const manual = readFileSync(join(ROOT, 'docs/reference/metrics.md'), 'utf8');
   expect(names.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });
 

@@ -163,5 +163,5 @@ function refusalOf({ name, mayBeSecret }: UrlParameter): string {
   const remedy = REMEDIES.get(name);
   if (remedy) return `sets ${name}, which Breakwater would ignore. Remove it, and ${remedy}`;
   if (mayBeSecret) return `has an unknown parameter, which may be a part of a password. ${ESCAPES}`;
-  return `sets ${name}, which Breakwater would ignore. Remove it, or spell it as in "DATABASE_URL" in Breakwater's docs/settings.md`;
+  return `sets ${name}, which Breakwater would ignore. Remove it, or spell it as in "DATABASE_URL" in Breakwater's docs/reference/settings.md`;
 }
