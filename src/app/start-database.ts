@@ -36,7 +36,7 @@ export async function migrateProject(database: Database, migrations: Project['mi
     if (!database.embedded || !(error instanceof StartupError)) throw error;
     if (!(error.cause instanceof TableNotFoundException)) throw error;
     throw new StartupError(
-      `${error.message}\nThe embedded database has only what the migrations make. If that table is another program's, see "Tables that exist already" in Breakwater's docs/testing.md.`,
+      `${error.message}\nThe embedded database has only what the migrations make. If that table is another program's, see "Tables that exist already" in Breakwater's docs/guides/testing.md.`,
       [],
       { cause: error.cause },
     );

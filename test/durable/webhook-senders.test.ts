@@ -201,7 +201,7 @@ describe('a POST with no body', () => {
 });
 
 it("the manual's Stripe sample settles an intent only when it can no longer change", async () => {
-  const manual = readFileSync(join(ROOT, 'docs/webhooks.md'), 'utf8');
+  const manual = readFileSync(join(ROOT, 'docs/guides/webhooks.md'), 'utf8');
   const project = await linkedProject();
   try {
     project.write('sample.ts', /^\/\/ workflows\/stripe-events\.ts\n.*?(?=^```)/ms.exec(manual)![0]);

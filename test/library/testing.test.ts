@@ -5,7 +5,7 @@ import { startTestApp, type TestApp } from 'breakwater/testing';
 import { parse } from 'graphql';
 import { linkedProject } from '../support/linked-project.ts';
 
-// The samples of docs/testing.md and docs/tutorial.md test sagas and tasks through it, under Node's own runner.
+// The samples of docs/guides/testing.md and docs/tutorial.md test sagas and tasks through it, under Node's own runner.
 let app: TestApp;
 
 beforeAll(async () => {
