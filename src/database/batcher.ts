@@ -28,7 +28,7 @@ interface Entry<Member> extends Entering {
   readonly requester: Requester;
 }
 
-interface Line<Member> {
+interface GroupQueue<Member> {
   /** Those of the next batch. */
   next: Entry<Member>[];
   /** The others, who take turns. */
@@ -43,7 +43,7 @@ const CONCURRENCY = 2;
 /** Gathers what waits together. Nothing waits on a timer, and nothing joins a batch that has started. */
 export class Batcher<Group, Member extends Waiter> {
   readonly #options: BatcherOptions<Group, Member>;
-  readonly #lines = new Map<Group, Line<Member>>();
+  readonly #queues = new Map<Group, GroupQueue<Member>>();
   // Shared work must not inherit the context of whoever happened to ask first.
   readonly #ownContext = new AsyncResource('BreakwaterBatch');
 
@@ -58,42 +58,43 @@ export class Batcher<Group, Member extends Waiter> {
   ): void {
     if (crowd && !crowd.hasRoomFor(requester)) return member.reject(new DatabaseBusy('crowd'));
     crowd?.enter(requester);
-    let line = this.#lines.get(group);
-    if (!line) this.#lines.set(group, (line = { next: [], later: undefined, running: 0, scheduled: false }));
+    let queue = this.#queues.get(group);
+    if (!queue)
+      this.#queues.set(group, (queue = { next: [], later: undefined, running: 0, scheduled: false }));
     const entry = { member, requester, crowd, cancellation };
-    if (line.next.length < this.#options.maxSize && !line.later?.size) line.next.push(entry);
+    if (queue.next.length < this.#options.maxSize && !queue.later?.size) queue.next.push(entry);
     else
-      (line.later ??= new FairQueue<Entry<Member>>(this.#options.clock, turnAway)).join(entry, {
+      (queue.later ??= new FairQueue<Entry<Member>>(this.#options.clock, turnAway)).join(entry, {
         callerId: requester.callerId,
         cancellation,
       });
-    this.#schedule(group, line);
+    this.#schedule(group, queue);
   }
 
-  #schedule(group: Group, line: Line<Member>): void {
-    if (line.scheduled || line.running >= CONCURRENCY) return;
-    line.scheduled = true;
+  #schedule(group: Group, queue: GroupQueue<Member>): void {
+    if (queue.scheduled || queue.running >= CONCURRENCY) return;
+    queue.scheduled = true;
     // After the other sockets that are ready in this turn of the event loop have been read.
-    setImmediate(() => void this.#ownContext.runInAsyncScope(() => this.#runNext(group, line)));
+    setImmediate(() => void this.#ownContext.runInAsyncScope(() => this.#runNext(group, queue)));
   }
 
-  async #runNext(group: Group, line: Line<Member>): Promise<void> {
+  async #runNext(group: Group, queue: GroupQueue<Member>): Promise<void> {
     const { maxSize, run } = this.#options;
-    const entries = line.next;
-    line.next = [];
-    while (entries.length < maxSize && line.later?.size) entries.push(line.later.next()!);
-    line.scheduled = false;
-    line.running += 1;
-    if (line.later?.size) this.#schedule(group, line);
+    const entries = queue.next;
+    queue.next = [];
+    while (entries.length < maxSize && queue.later?.size) entries.push(queue.later.next()!);
+    queue.scheduled = false;
+    queue.running += 1;
+    if (queue.later?.size) this.#schedule(group, queue);
     if (entries.length > 0)
       await run(
         entries.map(({ member }) => member),
         group,
       );
     for (const { crowd, requester } of entries) crowd?.leave(requester);
-    line.running -= 1;
-    if (line.next.length > 0 || line.later?.size) this.#schedule(group, line);
-    else if (line.running === 0 && !line.scheduled) this.#lines.delete(group);
+    queue.running -= 1;
+    if (queue.next.length > 0 || queue.later?.size) this.#schedule(group, queue);
+    else if (queue.running === 0 && !queue.scheduled) this.#queues.delete(group);
   }
 }
 

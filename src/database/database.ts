@@ -20,10 +20,10 @@ import type { Timeouts } from './timeouts.ts';
 import { Watches } from './watches/watches.ts';
 import type { RetryPolicy } from './writes/retry-policy.ts';
 import { RowCrowds } from './writes/row-crowds.ts';
-import { RowLines } from './writes/row-lines.ts';
-import { Batch } from './writes/shared/batch.ts';
+import { LockManager } from './writes/locks/lock-manager.ts';
+import { Batch } from './writes/batch/batch.ts';
 
-export interface DatabaseParts {
+export interface DatabaseDependencies {
   readonly server: Server;
   readonly em: EntityManager;
   readonly timeouts: Timeouts;
@@ -56,7 +56,10 @@ export class Database {
   readonly #reachability: Reachability;
   readonly #watches: Watches;
 
-  constructor(runtime: Runtime, { server, em: given, timeouts, retry, mayMigrate, borrowed }: DatabaseParts) {
+  constructor(
+    runtime: Runtime,
+    { server, em: given, timeouts, retry, mayMigrate, borrowed }: DatabaseDependencies,
+  ) {
     const { clock } = runtime;
     keepValuesExact(given);
     allowLeadingDigits(given);
@@ -91,7 +94,7 @@ export class Database {
         ...shared,
         pool,
         reader: new BatchedReader({ ...shared, pool, crowds }),
-        lines: new RowLines(
+        locks: new LockManager(
           clock,
           timeouts,
           new RowCrowds(runtime, crowds),

@@ -5,7 +5,7 @@ import { isPlainObject } from '../core/plain-data.ts';
 import { createScope, currentScope, type Scope } from '../core/scope.ts';
 import { UsageError } from '../core/usage-error.ts';
 import type { Selection } from './catalog/selection.ts';
-import type { Survey } from './catalog/survey.ts';
+import type { CatalogSnapshot } from './catalog/catalog-snapshot.ts';
 import {
   checkedLens,
   DEFAULT_LENS,
@@ -31,12 +31,12 @@ import { count, find, type FindOptions } from './reads/find.ts';
 import { getRow } from './reads/get.ts';
 import { type Page, type PageRequest, readPage } from './reads/page.ts';
 import { readOnlyManager } from './reads/read-only.ts';
-import { Reading } from './reads/reading.ts';
+import { TableReader } from './reads/table-reader.ts';
 import type { Resources } from './resources.ts';
 import { StaleEdit } from './rules/track-edits.ts';
 import type { Transaction } from './transaction.ts';
 import { userStatement } from './user-statement.ts';
-import { findSubject, rowSubject } from './watches/subjects.ts';
+import { findSubject, rowSubject } from './watches/watch-subject.ts';
 import { Watch } from './watches/watch.ts';
 import { applyChange, refuseChangesToOthers } from './writes/apply-change.ts';
 import { explainRefusal, showIfForbidden } from './writes/refusals.ts';
@@ -83,13 +83,13 @@ export class DbHandle implements Db {
     where: FilterQuery<Entity>,
     options: FindOptions<Entity> = {},
   ): Promise<Snapshot<Entity>[]> {
-    return this.#read(entity, (reading) => find(reading, where as Condition, options)) as Promise<
+    return this.#read(entity, (tableReader) => find(tableReader, where as Condition, options)) as Promise<
       Snapshot<Entity>[]
     >;
   }
 
   count<Entity extends object>(entity: EntityName<Entity>, where?: FilterQuery<Entity>): Promise<number> {
-    return this.#read(entity, (reading) => count(reading, (where ?? {}) as Condition));
+    return this.#read(entity, (tableReader) => count(tableReader, (where ?? {}) as Condition));
   }
 
   page<Entity extends object>(
@@ -98,11 +98,11 @@ export class DbHandle implements Db {
   ): Promise<Page<Snapshot<Entity>>> {
     // It may be asked after the unit of work that lent this call its lens has ended.
     const total =
-      ({ selection }: Reading) =>
+      ({ selection }: TableReader) =>
       (): Promise<number> =>
         new DbHandle(this.#resourcesFor, selection.lens).count(entity, request.where);
-    return this.#read(entity, (reading) =>
-      readPage(reading, request as PageRequest<Fields>, total(reading)),
+    return this.#read(entity, (tableReader) =>
+      readPage(tableReader, request as PageRequest<Fields>, total(tableReader)),
     ) as Promise<Page<Snapshot<Entity>>>;
   }
 
@@ -140,10 +140,11 @@ export class DbHandle implements Db {
       return result.rows as Row[];
     } catch (error) {
       if (error instanceof ConnectionLost) throw commitUnknown(error);
-      const survey = resources.catalog.known(lens);
+      const catalogSnapshot = resources.catalog.known(lens);
       throw reported(
         resources,
-        asBusy(error) ?? (survey ? await explainRefusal(resources.pool, survey, error) : error),
+        asBusy(error) ??
+          (catalogSnapshot ? await explainRefusal(resources.pool, catalogSnapshot, error) : error),
       );
     }
   }
@@ -178,14 +179,14 @@ export class DbHandle implements Db {
   }
 
   /** A list calls this for each of its items, so it makes as few promises as it can. */
-  #get(entity: EntityName, id: Key, required: boolean, surveys = 1): Promise<Fields | null> {
+  #get(entity: EntityName, id: Key, required: boolean, catalogReads = 1): Promise<Fields | null> {
     try {
       const route = this.#route();
       const { resources, tx } = route;
       const read = (selection: Selection): Promise<Fields | null> => {
         const retry = (error: unknown): Promise<Fields | null> => {
-          surveyAgainOrThrow(route, selection, error, surveys + 1);
-          return this.#get(entity, id, required, surveys + 1);
+          refreshCatalogOrThrow(route, selection, error, catalogReads + 1);
+          return this.#get(entity, id, required, catalogReads + 1);
         };
         return getRow(resources, { selection, id, required, tx }, retry);
       };
@@ -197,16 +198,16 @@ export class DbHandle implements Db {
     }
   }
 
-  async #read<T>(entity: EntityName, read: (reading: Reading) => Promise<T>): Promise<T> {
+  async #read<T>(entity: EntityName, read: (tableReader: TableReader) => Promise<T>): Promise<T> {
     const route = this.#route();
-    for (let surveys = 2; ; surveys += 1) {
+    for (let catalogReads = 2; ; catalogReads += 1) {
       let selection: Selection | undefined;
       try {
         const selected = select(route, entity);
         selection = selected instanceof Promise ? await selected : selected;
-        return await read(new Reading(route.resources, selection, route.tx?.attempt));
+        return await read(new TableReader(route.resources, selection, route.tx?.attempt));
       } catch (error) {
-        surveyAgainOrThrow(route, selection, error, surveys);
+        refreshCatalogOrThrow(route, selection, error, catalogReads);
       }
     }
   }
@@ -244,22 +245,22 @@ export class DbHandle implements Db {
 }
 
 function select({ resources, lens, tx }: Route, entity: EntityName): Selection | Promise<Selection> {
-  const survey = tx?.attempt.survey ?? resources.catalog.survey(lens, resources.pool);
-  return survey instanceof Promise
-    ? survey.then((made: Survey) => made.select(entity, lens))
-    : survey.select(entity, lens);
+  const catalogSnapshot = tx?.attempt.catalogSnapshot ?? resources.catalog.snapshotFor(lens, resources.pool);
+  return catalogSnapshot instanceof Promise
+    ? catalogSnapshot.then((made: CatalogSnapshot) => made.select(entity, lens))
+    : catalogSnapshot.select(entity, lens);
 }
 
 /** Inside a unit of work, it is the unit that starts over. */
-function surveyAgainOrThrow(
+function refreshCatalogOrThrow(
   { resources, lens, tx }: Route,
   selection: Selection | undefined,
   error: unknown,
-  surveys: number,
+  catalogReads: number,
 ): void {
   if (selection) showIfForbidden(error, selection.table);
   if (tx || !selection || !(error instanceof CatalogChanged)) throw reported(resources, error);
-  resources.catalog.discard(lens, selection.survey, error, surveys);
+  resources.catalog.discard(lens, selection.catalogSnapshot, error, catalogReads);
 }
 
 function reported({ runtime }: Resources, error: unknown): unknown {

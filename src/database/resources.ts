@@ -8,7 +8,7 @@ import type { QueryTexts } from './reads/query-texts.ts';
 import type { Timeouts } from './timeouts.ts';
 import type { Watches } from './watches/watches.ts';
 import type { RetryPolicy } from './writes/retry-policy.ts';
-import type { RowLines } from './writes/row-lines.ts';
+import type { LockManager } from './writes/locks/lock-manager.ts';
 
 /** What reads and writes on one pool work with. */
 export interface Resources {
@@ -26,5 +26,5 @@ export interface Resources {
   readonly texts: QueryTexts;
   readonly reader: BatchedReader;
   readonly watches: Watches;
-  readonly lines: RowLines;
+  readonly locks: LockManager;
 }

@@ -11,7 +11,7 @@ import {
 import { expect, test } from '@jest/globals';
 import { CriteriaNodeFactory, MikroORM } from '@mikro-orm/postgresql';
 import { activeFilters } from '../../src/database/orm/filters.ts';
-import { insidesOf, joinedEntities, repeatsRows } from '../../src/database/orm/query-builder.ts';
+import { internalsOf, joinedEntities, repeatsRows } from '../../src/database/orm/query-builder.ts';
 
 const Tag = defineEntity({ name: 'Tag', properties: { id: p.integer().primary(), name: p.text() } });
 const Item: any = defineEntity({
@@ -68,6 +68,6 @@ test("a builder's joins and its ON CONFLICT can be read and restricted", () => {
   joined[0]!.restrict([{ name: 'a' }]);
   expect(builder.getFormattedQuery()).toMatch(/left join "tag" as "t" on .* and "t"."name" = 'a'$/);
 
-  const { type, state } = insidesOf(em.qb(Tag).insert({ id: 1 }).onConflict('id').merge().where({ id: 1 }));
+  const { type, state } = internalsOf(em.qb(Tag).insert({ id: 1 }).onConflict('id').merge().where({ id: 1 }));
   expect([type, Object.keys(state.onConflict![0]!)]).toEqual(['INSERT', ['fields', 'merge', 'where']]);
 });

@@ -4,8 +4,14 @@ import type { Clock } from '../../core/clock.ts';
 import { StartupError } from '../../core/startup-error.ts';
 import { asBusy, type CatalogChanged, DatabaseBusy } from '../connections/failures.ts';
 import type { Pool } from '../connections/pool.ts';
-import { NO_SETTINGS, surveyRowSecurity } from './row-security.ts';
-import { inspectTables, type Send, storedEntities, Survey, tryLockingViews } from './survey.ts';
+import { NO_SETTINGS, inspectRowSecurity } from './row-security.ts';
+import {
+  inspectTables,
+  type Send,
+  storedEntities,
+  CatalogSnapshot,
+  tryLockingViews,
+} from './catalog-snapshot.ts';
 import { tableName } from './table.ts';
 import { DEFAULT_LENS, type KnownLens } from './lens.ts';
 
@@ -18,16 +24,16 @@ export interface CatalogOptions {
 }
 
 // A change that matters to a write is noticed at once. This is for the others, such as a trigger that was dropped.
-const SURVEY_LIFETIME_MS = 60_000;
+const SNAPSHOT_LIFETIME_MS = 60_000;
 const PROVISIONAL_LIFETIME_MS = 5_000;
-const MOST_LOOKS = 5;
+const MAX_CATALOG_READS = 5;
 
 /** What we know of the database's tables. */
 export class Catalog {
   readonly #options: CatalogOptions;
-  readonly #surveys = new LRUCache<string, Survey>({ max: 1000 });
-  readonly #underWay = new Map<string, Promise<Survey>>();
-  #usual: Survey | undefined;
+  readonly #snapshots = new LRUCache<string, CatalogSnapshot>({ max: 1000 });
+  readonly #underWay = new Map<string, Promise<CatalogSnapshot>>();
+  #usual: CatalogSnapshot | undefined;
 
   constructor(options: CatalogOptions) {
     this.#options = options;
@@ -50,58 +56,67 @@ export class Catalog {
     );
   }
 
-  survey(lens: KnownLens, pool: Pool): Survey | Promise<Survey> {
+  snapshotFor(lens: KnownLens, pool: Pool): CatalogSnapshot | Promise<CatalogSnapshot> {
     return this.known(lens) ?? this.#renew(lens, pool);
   }
 
-  known({ surveyId }: KnownLens): Survey | undefined {
-    return surveyId === '' ? this.#usual : this.#surveys.get(surveyId);
+  known({ catalogId }: KnownLens): CatalogSnapshot | undefined {
+    return catalogId === '' ? this.#usual : this.#snapshots.get(catalogId);
   }
 
   /** The next call looks again, and waits for that. Throws if this would be one look too many for one call. */
-  discard(lens: KnownLens, survey: Survey, changed: CatalogChanged, nextLook: number): void {
-    if (nextLook > MOST_LOOKS) throw changed.cause ?? new DatabaseBusy('conflicts', changed);
-    if (this.#usual === survey) this.#usual = undefined;
-    if (this.#surveys.peek(lens.surveyId) === survey) this.#surveys.delete(lens.surveyId);
+  discard(
+    lens: KnownLens,
+    catalogSnapshot: CatalogSnapshot,
+    changed: CatalogChanged,
+    nextRead: number,
+  ): void {
+    if (nextRead > MAX_CATALOG_READS) throw changed.cause ?? new DatabaseBusy('conflicts', changed);
+    if (this.#usual === catalogSnapshot) this.#usual = undefined;
+    if (this.#snapshots.peek(lens.catalogId) === catalogSnapshot) this.#snapshots.delete(lens.catalogId);
   }
 
   /** Nobody waits for it. */
-  renewIfOld(lens: KnownLens, survey: Survey, pool: Pool): void {
-    const lifetimeMs = survey.isProvisional ? PROVISIONAL_LIFETIME_MS : SURVEY_LIFETIME_MS;
-    if (this.#options.clock.now() - survey.madeAt < lifetimeMs) return;
-    if (this.known(lens) === survey) this.#renew(lens, pool).catch(() => {});
+  renewIfOld(lens: KnownLens, catalogSnapshot: CatalogSnapshot, pool: Pool): void {
+    const lifetimeMs = catalogSnapshot.isProvisional ? PROVISIONAL_LIFETIME_MS : SNAPSHOT_LIFETIME_MS;
+    if (this.#options.clock.now() - catalogSnapshot.madeAt < lifetimeMs) return;
+    if (this.known(lens) === catalogSnapshot) this.#renew(lens, pool).catch(() => {});
   }
 
   /** For entities of another schema, found by a transaction that is under way. */
-  async surveySchema(survey: Survey, schema: string, send: Send): Promise<Survey> {
+  async snapshotOfSchema(
+    catalogSnapshot: CatalogSnapshot,
+    schema: string,
+    send: Send,
+  ): Promise<CatalogSnapshot> {
     const { em } = this.#options;
     const tables = await inspectTables(em, send, storedEntities(em), schema);
-    return new Survey(this.#options, tables, survey.security, survey.madeAt);
+    return new CatalogSnapshot(this.#options, tables, catalogSnapshot.security, catalogSnapshot.madeAt);
   }
 
-  #renew(lens: KnownLens, pool: Pool): Promise<Survey> {
-    const id = lens.surveyId;
-    let survey = this.#underWay.get(id);
-    if (!survey) {
-      survey = this.#look(lens, pool).finally(() => this.#underWay.delete(id));
-      survey.catch(() => {});
-      this.#underWay.set(id, survey);
+  #renew(lens: KnownLens, pool: Pool): Promise<CatalogSnapshot> {
+    const id = lens.catalogId;
+    let catalogSnapshot = this.#underWay.get(id);
+    if (!catalogSnapshot) {
+      catalogSnapshot = this.#look(lens, pool).finally(() => this.#underWay.delete(id));
+      catalogSnapshot.catch(() => {});
+      this.#underWay.set(id, catalogSnapshot);
     }
-    return survey;
+    return catalogSnapshot;
   }
 
-  async #look(lens: KnownLens, pool: Pool): Promise<Survey> {
+  async #look(lens: KnownLens, pool: Pool): Promise<CatalogSnapshot> {
     const { em, clock, embedded } = this.#options;
     const send: Send = (pipeline) =>
       pool.readAll(pipeline).catch((error: unknown) => Promise.reject(asBusy(error) ?? error));
-    const security = lens.settings ? await surveyRowSecurity(send, lens, embedded) : NO_SETTINGS;
+    const security = lens.settings ? await inspectRowSecurity(send, lens, embedded) : NO_SETTINGS;
     const sendThroughLens: Send = (pipeline) => send([...security.enter, ...pipeline]);
     const tables = await inspectTables(em, sendThroughLens, storedEntities(em), lens.schema);
     await tryLockingViews(sendThroughLens, tables);
 
-    const survey = new Survey(this.#options, tables, security, clock.now());
-    if (lens.surveyId === '') this.#usual = survey;
-    else this.#surveys.set(lens.surveyId, survey);
-    return survey;
+    const catalogSnapshot = new CatalogSnapshot(this.#options, tables, security, clock.now());
+    if (lens.catalogId === '') this.#usual = catalogSnapshot;
+    else this.#snapshots.set(lens.catalogId, catalogSnapshot);
+    return catalogSnapshot;
   }
 }

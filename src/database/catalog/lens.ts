@@ -18,7 +18,7 @@ export interface Lens {
 /** With these, one name may mean another table, or other rights on it. */
 const CHANGES_THE_CATALOG = new Set(['role', 'session_authorization', 'search_path', 'row_security']);
 
-type LensParts = Partial<Pick<KnownLens, 'tenant' | 'filters' | 'settings' | 'schema'>>;
+type LensFields = Partial<Pick<KnownLens, 'tenant' | 'filters' | 'settings' | 'schema'>>;
 
 const known = new LRUCache<string, KnownLens>({ max: 10_000 });
 
@@ -34,7 +34,7 @@ export class KnownLens implements Lens {
   /** The same rows, whatever the filters say. */
   readonly unfiltered: KnownLens;
   /** Equal where the catalog looks the same. */
-  readonly surveyId: string;
+  readonly catalogId: string;
   /** Equal where calls may take turns in one transaction: each one's `apply` then replaces all of the last one's. */
   readonly sharingId: string;
   /** Sets the role and the search path. */
@@ -42,7 +42,7 @@ export class KnownLens implements Lens {
   /** Sets the other settings. */
   readonly apply: Statement | undefined;
 
-  constructor(id: string, { tenant, filters, settings, schema }: LensParts) {
+  constructor(id: string, { tenant, filters, settings, schema }: LensFields) {
     this.id = id;
     this.tenant = tenant;
     this.filters = filters;
@@ -55,10 +55,10 @@ export class KnownLens implements Lens {
     const others = all.filter(([name]) => !CHANGES_THE_CATALOG.has(name));
     this.enter = setAll(fixed);
     this.apply = setAll(others);
-    this.surveyId = settings || schema ? JSON.stringify([fixed, schema, Boolean(settings)]) : '';
+    this.catalogId = settings || schema ? JSON.stringify([fixed, schema, Boolean(settings)]) : '';
     // PostgreSQL's own settings, such as the time zone, change how every value is spelled.
     const shared = others.map(([name, value]) => (name.includes('.') ? name : [name, value]));
-    this.sharingId = this.surveyId && this.surveyId + JSON.stringify(shared);
+    this.sharingId = this.catalogId && this.catalogId + JSON.stringify(shared);
   }
 
   narrow(more: Lens & { readonly schema?: string | undefined }): KnownLens {
@@ -109,7 +109,7 @@ function asSettings(variables: Record<string, unknown>): Record<string, string> 
   return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, text(value)]));
 }
 
-function lensOf({ tenant, filters, settings, schema }: LensParts): KnownLens {
+function lensOf({ tenant, filters, settings, schema }: LensFields): KnownLens {
   if (tenant === undefined && !filters && !settings && !schema) return DEFAULT_LENS;
   const parts = { tenant, filters, settings, schema };
   const id = fingerprint(parts);

@@ -44,14 +44,14 @@ const UNGUARDED_VIEWS = `
     union select uses.view from uses join unguarded on used = unguarded.view)
   select relname::text from unguarded join pg_class on oid = view`;
 
-const STANDING = `
+const ROLE_FACTS = `
   select ${STAMP} as stamp, current_user as role, rolsuper as superuser, rolbypassrls as exempt,
     array(select distinct polrelid::regclass::text from (${BYPASSED}) as bypassed) as bypassed,
     array(select distinct role::regrole::text from pg_policy, unnest(polroles) as role where role <> 0) as "namedRoles",
     array(${UNGUARDED_VIEWS}) as views
   from pg_roles where rolname = current_user`;
 
-interface Standing {
+interface RoleFacts {
   readonly stamp: string;
   readonly role: string;
   readonly superuser: boolean;
@@ -69,29 +69,29 @@ const STILL_GUARDED = failWhere(
 );
 
 /** A superuser steps down to a role that obeys policies. Any other role that would bypass them is refused. */
-export async function surveyRowSecurity(
+export async function inspectRowSecurity(
   send: (pipeline: Pipeline) => Promise<Result[]>,
   lens: KnownLens,
   embedded: boolean,
 ): Promise<RowSecurity> {
   const enter = lens.enter ? [lens.enter] : [];
-  const ask = async (): Promise<Standing> =>
-    (await send([...enter, { sql: STANDING }])).at(-1)!.rows[0] as never;
-  let standing = await ask();
+  const ask = async (): Promise<RoleFacts> =>
+    (await send([...enter, { sql: ROLE_FACTS }])).at(-1)!.rows[0] as never;
+  let roleFacts = await ask();
 
   // In development, the one role that the policies name is the one that production connects as.
-  const rolesFit = standing.namedRoles.length <= (embedded ? 1 : 0);
-  if (standing.bypassed.length > 0 && standing.superuser && !lens.settings?.role && rolesFit) {
-    const first = standing;
-    await send([createTenantRole(standing.namedRoles)]).catch((error: unknown) => {
+  const rolesFit = roleFacts.namedRoles.length <= (embedded ? 1 : 0);
+  if (roleFacts.bypassed.length > 0 && roleFacts.superuser && !lens.settings?.role && rolesFit) {
+    const first = roleFacts;
+    await send([createTenantRole(roleFacts.namedRoles)]).catch((error: unknown) => {
       throw asBusy(error) ? error : bypassRefused(first, error);
     });
     enter.push({ sql: `select set_config('role', '${TENANT_ROLE}', true)`, reused: true });
-    standing = await ask();
+    roleFacts = await ask();
   }
-  if (standing.bypassed.length > 0) throw bypassRefused(standing);
+  if (roleFacts.bypassed.length > 0) throw bypassRefused(roleFacts);
 
-  const { stamp, views } = standing;
+  const { stamp, views } = roleFacts;
   const explain = whenFailed(() => new CatalogChanged('A policy or a view was altered.'));
   return {
     enter,
@@ -112,7 +112,7 @@ function createTenantRole(memberOf: readonly string[]): Statement {
   };
 }
 
-function bypassRefused({ role, superuser, exempt, bypassed }: Standing, cause?: unknown): UsageError {
+function bypassRefused({ role, superuser, exempt, bypassed }: RoleFacts, cause?: unknown): UsageError {
   const remedy =
     superuser || exempt
       ? 'Connect as a role without SUPERUSER and BYPASSRLS, or name one as `role` in the settings.'

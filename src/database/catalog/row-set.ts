@@ -87,7 +87,7 @@ export class RowSet {
   }
 
   /** Whether other rows than its own decide on a row. */
-  get looksFurther(): boolean {
+  get dependsOnOtherRows(): boolean {
     return this.dependsOn('join') || this.dependsOn('select');
   }
 

@@ -19,13 +19,13 @@ export interface ColumnFacts {
   /** SQL for that value, if we may work it out ourselves. */
   readonly defaultSql: string | null;
   /** An identity column that refuses any value but its own. */
-  readonly alwaysMade: boolean;
+  readonly isAlwaysIdentity: boolean;
   readonly mayInsert: boolean;
   readonly isDomain: boolean;
   /** Whether texts that differ are never equal. */
   readonly deterministic: boolean;
   /** A constraint, an index or a policy looks at it, and may refuse a value that its type allows. */
-  readonly judged: boolean;
+  readonly constrained: boolean;
   readonly inPolicy: boolean;
   readonly unique: boolean;
   /** By a foreign key, which may cascade. */
@@ -105,12 +105,12 @@ const COLUMNS = `
     attgenerated <> '' as generated, atthasdef or attidentity <> '' or domains <> '{}' as "hasDefault",
     case when has_sequence_privilege(sequence, 'usage, update') then format('nextval(%L)', sequence)
       when attgenerated = '' and not held.locked then pg_get_expr(adbin, adrelid) end as "defaultSql",
-    attidentity = 'a' as "alwaysMade", domains <> '{}' as "isDomain",
+    attidentity = 'a' as "isAlwaysIdentity", domains <> '{}' as "isDomain",
     coalesce((select collisdeterministic from pg_collation where oid = attcollation), true) as deterministic,
     domains <> '{}' or ${IN_POLICY} or (attlen < 0 and getdatabaseencoding() <> 'UTF8')
       or exists (select from pg_constraint where conrelid = class.oid and contype <> 'n' and attnum = any (conkey))
       or exists (select from pg_index where ${IN_INDEX}
-        and (attlen < 0 or indisunique or indexprs is not null or indpred is not null)) as judged,
+        and (attlen < 0 or indisunique or indexprs is not null or indpred is not null)) as constrained,
     ${IN_POLICY} as "inPolicy",
     exists (select from pg_index where ${IN_INDEX} and (indisunique or indisexclusion)) as "unique",
     exists (select from pg_constraint where confrelid = class.oid and attnum = any (confkey)) as referenced,
@@ -178,7 +178,7 @@ export function askFacts(names: readonly string[]): Statement[] {
   return [{ sql: `select set_config('jit', 'off', true)` }, { sql: FACTS, parameters: [arrayText(names)] }];
 }
 
-const STILL_AS_SURVEYED = failWhere(
+const STILL_UNALTERED = failWhere(
   'pg_class as class',
   `class.oid = to_regclass($1) and ${STAMP} <> $2`,
   'Breakwater will look at this table again',
@@ -190,7 +190,7 @@ const STILL_AS_SURVEYED = failWhere(
  */
 export function assertFacts({ name, stamp }: TableFacts): Statement {
   return {
-    sql: STILL_AS_SURVEYED,
+    sql: STILL_UNALTERED,
     parameters: [name, stamp],
     reused: true,
     explain: whenFailed(() => new CatalogChanged(`${name} was altered.`)),

@@ -8,12 +8,12 @@ import { columnText } from './column-text.ts';
 
 // MikroORM copies a type member by member, so none has private fields.
 
-type Shape = { x: number; y: number; radius?: number };
+type PointOrCircle = { x: number; y: number; radius?: number };
 
 /** `pg` reads a point and a circle into objects, and an oid into a number. */
 function spelled(value: unknown): string {
   if (typeof value !== 'object') return String(value as string);
-  const { x, y, radius } = value as Shape;
+  const { x, y, radius } = value as PointOrCircle;
   return radius === undefined ? `(${x},${y})` : `<(${x},${y}),${radius}>`;
 }
 

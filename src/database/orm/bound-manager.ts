@@ -13,19 +13,19 @@ import {
   imposeParents,
   type UpsertOptions,
 } from './impose-filters.ts';
-import { isKept, keptWritten, leaveKeptAlone } from './kept-entities.ts';
+import { isDetached, detachedEntityError, protectDetached } from './detached-entities.ts';
 
 /** Where an entity manager's SQL goes, and whose it is. Its forks have the same, so that none of them gets out. */
-export interface Binding extends Runner {
+export interface ManagerBinding extends Runner {
   readonly lens: { readonly filters?: FilterSwitches; readonly settings?: unknown };
   /** Must call `write`, or throw. */
   flush(em: EntityManager, write: () => Promise<void>): Promise<void>;
   /** For `em.begin()` and `em.transactional()`. */
-  begin(em: EntityManager, options?: TransactionOptions): Promise<Nested>;
+  begin(em: EntityManager, options?: TransactionOptions): Promise<NestedTransaction>;
   forked?(em: EntityManager): void;
 }
 
-export interface Nested {
+export interface NestedTransaction {
   commit(): Promise<void>;
   rollBack(): Promise<void>;
 }
@@ -79,8 +79,8 @@ function boundPrototype(Base: new () => Overridden): object {
   const manager = (bound: Bound): EntityManager => bound as unknown as EntityManager;
 
   class Bound extends Base {
-    declare binding: Binding;
-    declare nested: Nested[] | undefined;
+    declare binding: ManagerBinding;
+    declare nested: NestedTransaction[] | undefined;
 
     override fork(options: object = {}): EntityManager {
       const fork = attach(super.fork({ ...options, useContext: false }), this.binding);
@@ -140,7 +140,7 @@ function boundPrototype(Base: new () => Overridden): object {
     }
 
     override assign(entity: object, ...rest: never[]): object {
-      refuseKept(manager(this), [entity]);
+      refuseDetached(manager(this), [entity]);
       return super.assign(entity, ...rest);
     }
 
@@ -157,14 +157,14 @@ function boundPrototype(Base: new () => Overridden): object {
     }
 
     override async upsert(subject: unknown, data: unknown, options?: UpsertOptions): Promise<object> {
-      refuseKept(manager(this), [subject, data].flat());
+      refuseDetached(manager(this), [subject, data].flat());
       return imposeOnUpsert(manager(this), this.binding.lens.filters, subject, options, (imposed) =>
         super.upsert(subject, data, imposed),
       );
     }
 
     override async upsertMany(subject: unknown, data: unknown, options?: UpsertOptions): Promise<object> {
-      refuseKept(manager(this), [subject, data].flat());
+      refuseDetached(manager(this), [subject, data].flat());
       return imposeOnUpsert(manager(this), this.binding.lens.filters, subject, options, (imposed) =>
         super.upsertMany(subject, data, imposed),
       );
@@ -208,19 +208,20 @@ function boundPrototype(Base: new () => Overridden): object {
   return Bound.prototype;
 }
 
-function refuseKept(em: EntityManager, given: readonly unknown[]): void {
-  for (const each of given) if (Utils.isEntity<object>(each) && isKept(em, each)) throw keptWritten(each);
+function refuseDetached(em: EntityManager, given: readonly unknown[]): void {
+  for (const each of given)
+    if (Utils.isEntity<object>(each) && isDetached(em, each)) throw detachedEntityError(each);
 }
 
-function isShared({ lens }: Binding): boolean {
+function isShared({ lens }: ManagerBinding): boolean {
   return !lens.filters && !lens.settings;
 }
 
-function attach(em: EntityManager, binding: Binding): EntityManager {
-  (em as { binding?: Binding }).binding = binding;
+function attach(em: EntityManager, binding: ManagerBinding): EntityManager {
+  (em as { binding?: ManagerBinding }).binding = binding;
   em.setTransactionContext(new SqlContext(binding));
   keepKeysApart(em);
-  leaveKeptAlone(em);
+  protectDetached(em);
   return em;
 }
 
@@ -228,7 +229,7 @@ const prototypes = new WeakMap<object, object>();
 const FROM_THIS_ONE = { disableContextResolution: true };
 
 /** A fork of `source` with an empty identity map. */
-export function bindManager(source: EntityManager, binding: Binding): EntityManager {
+export function bindManager(source: EntityManager, binding: ManagerBinding): EntityManager {
   let prototype = prototypes.get(source.constructor);
   if (!prototype)
     prototypes.set(source.constructor, (prototype = boundPrototype(source.constructor as never)));

@@ -22,12 +22,12 @@ export function kindOf({ type }: ChangeSet): WriteKind {
   return type === 'create' ? 'insert' : (type as string).startsWith('update') ? 'update' : 'delete';
 }
 
-interface UnitOfWorkInsides {
+interface UnitOfWorkInternals {
   filterCollectionUpdates(): void;
   computeChangeSets(): void;
 }
 
-interface PersisterInsides {
+interface PersisterInternals {
   validateRequired(entity: object): void;
   markAsPopulated(changeSet: ChangeSet, meta: EntityMetadata): void;
 }
@@ -35,8 +35,8 @@ interface PersisterInsides {
 /** What a flush would write, without one. Undefined where it would take more than a statement for each entity. */
 export function computeChangeSets(em: EntityManager): ChangeSet[] | undefined {
   const unit = em.getUnitOfWork();
-  const insides = unit as unknown as UnitOfWorkInsides;
-  insides.computeChangeSets();
+  const internals = unit as unknown as UnitOfWorkInternals;
+  internals.computeChangeSets();
   const extra = unit.getExtraUpdates();
   if (extra.size > 0) {
     // It has taken these values off their entities, to write them later.
@@ -46,7 +46,7 @@ export function computeChangeSets(em: EntityManager): ChangeSet[] | undefined {
     extra.clear();
     return undefined;
   }
-  if (unit.getCollectionUpdates().length > 0) insides.filterCollectionUpdates();
+  if (unit.getCollectionUpdates().length > 0) internals.filterCollectionUpdates();
   if (unit.getCollectionUpdates().length > 0) return undefined;
   const changeSets = unit.getChangeSets() as ChangeSet[];
   return changeSets.some(({ type }) => (type as string).endsWith('_early')) ? undefined : changeSets;
@@ -60,7 +60,7 @@ export function markCommitted(em: EntityManager, changeSet: ChangeSet): void {
   markWritten(em, entity);
   if (kindOf(changeSet) === 'update') return;
   markInserted(entity);
-  (unit.getChangeSetPersister() as unknown as PersisterInsides).markAsPopulated(changeSet, meta);
+  (unit.getChangeSetPersister() as unknown as PersisterInternals).markAsPopulated(changeSet, meta);
 }
 
 /** Those of every entity that `computeChangeSets` has reached. */
@@ -84,7 +84,7 @@ export function computeChangeSet(em: EntityManager, entity: object): ChangeSet |
 }
 
 export function assertRequiredValues(em: EntityManager, entity: object): void {
-  const persister = em.getUnitOfWork(false).getChangeSetPersister() as unknown as PersisterInsides;
+  const persister = em.getUnitOfWork(false).getChangeSetPersister() as unknown as PersisterInternals;
   if (em.config.get('validateRequired')) persister.validateRequired(entity);
 }
 

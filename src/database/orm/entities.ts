@@ -156,7 +156,7 @@ export function markLoaded(em: EntityManager, entity: object, hints: Fields): vo
 }
 
 /** Calls `hear` for each entity that `em` makes from a row from now on. */
-export function hearLoads(em: EntityManager, hear: (entity: object) => void): void {
+export function onEntityLoad(em: EntityManager, hear: (entity: object) => void): void {
   const factory = em.getEntityFactory();
   const create = factory.create.bind(factory);
   factory.create = ((entityName, data, options) => {

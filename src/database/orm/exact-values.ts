@@ -21,13 +21,13 @@ import { isToOne } from './entities.ts';
 /** The greatest and the least `Date` stand for 'infinity' and '-infinity'. */
 export const LAST_TIME = 8.64e15;
 
-const mended = new WeakSet<object>();
+const patched = new WeakSet<object>();
 
 /** Mends the places where MikroORM rounds a value, or can't read one. Other values behave as before. */
 export function keepValuesExact(em: EntityManager): void {
   const platform = em.getPlatform();
-  if (mended.has(platform)) return;
-  mended.add(platform);
+  if (patched.has(platform)) return;
+  patched.add(platform);
   keepTimes(platform);
   platform.convertJsonToDatabaseValue = (value) => {
     // The exact way is slower, and only a bigint needs it.
@@ -80,7 +80,7 @@ function keepTimes(platform: Platform): void {
   Object.assign(platform, { formatDate });
 }
 
-interface ComparatorInsides {
+interface ComparatorInternals {
   wrap(name: string): string;
   getGenericComparator(member: string, differs: string): string;
   getPropertyComparator(prop: EntityProperty, context: Map<string, unknown>): string;
@@ -103,7 +103,7 @@ function normalizeExactly(this: UnitOfWork, meta: EntityMetadata, data: Row): vo
 /** Its own comparison would take a change within one millisecond for none, and drop it. */
 function compareMicroseconds(em: EntityManager): void {
   UnitOfWork.prototype.normalizeEntityData = normalizeExactly;
-  const comparator = em.getComparator() as unknown as ComparatorInsides;
+  const comparator = em.getComparator() as unknown as ComparatorInternals;
   const usual = comparator.getPropertyComparator.bind(comparator);
   comparator.getPropertyComparator = (prop, context) => {
     if (prop.kind !== 'scalar' || prop.primary || !isTime(prop)) return usual(prop, context);

@@ -13,7 +13,7 @@ import {
   overrideSwitches,
   parentFilters,
 } from './filters.ts';
-import { type Builder, insidesOf, joinedEntities } from './query-builder.ts';
+import { type Builder, internalsOf, joinedEntities } from './query-builder.ts';
 
 const ACCESS: Readonly<Record<string, Access>> = {
   INSERT: 'update',
@@ -94,7 +94,7 @@ function onTheRowHit(em: EntityManager, meta: EntityMetadata, conditions: readon
 }
 
 function restrict(em: EntityManager, builder: Builder, switches: FilterSwitches): void {
-  const { type, mainAlias, state } = insidesOf(builder);
+  const { type, mainAlias, state } = internalsOf(builder);
   const conflict = state.onConflict?.at(-1);
   if (type === 'INSERT' && !(conflict && 'merge' in conflict)) return;
   // One that selects from a subquery or a bare table has no entity of its own.

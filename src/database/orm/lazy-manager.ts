@@ -25,7 +25,7 @@ import {
 } from './entities.ts';
 import { type HookedValue, hookedValues, restoreHookedValues } from './hooked-values.ts';
 import { createEntity, isInIdentityMap } from './identity.ts';
-import { refuseChangedTargets } from './kept-entities.ts';
+import { refuseChangedTargets } from './detached-entities.ts';
 import { LightEntities } from './light-entities.ts';
 import { lendManager } from './light-helper.ts';
 

@@ -15,7 +15,7 @@ interface Join {
   cond: object;
 }
 
-interface Insides {
+interface BuilderInternals {
   readonly state: {
     readonly joins: Record<string, Join>;
     readonly filteredSubQueries: readonly { readonly qb: Builder }[];
@@ -27,11 +27,11 @@ interface Insides {
   nestReferencedJoins(join: Join): void;
 }
 
-export const insidesOf = (builder: Builder): Insides => builder as unknown as Insides;
+export const internalsOf = (builder: Builder): BuilderInternals => builder as unknown as BuilderInternals;
 
 /** Whether one row of the entity may come several times. */
 export function repeatsRows(builder: Builder): boolean {
-  return insidesOf(builder).hasToManyJoins();
+  return internalsOf(builder).hasToManyJoins();
 }
 
 export function withEntityOrder(
@@ -67,9 +67,9 @@ export interface JoinedEntity {
 }
 
 export function joinedEntities(em: EntityManager, builder: Builder): JoinedEntity[] {
-  const insides = insidesOf(builder);
+  const internals = internalsOf(builder);
   // A many-to-many relation joins its table of links, and from there its target.
-  const joins = Object.values(insides.state.joins).filter(
+  const joins = Object.values(internals.state.joins).filter(
     ({ prop, path }) => prop.kind !== 'm:n' && prop.name !== '__subquery__' && !path?.includes('[tpt]'),
   );
   const own = joins.map((join): JoinedEntity => ({
@@ -90,10 +90,10 @@ export function joinedEntities(em: EntityManager, builder: Builder): JoinedEntit
         options,
       );
       join.cond = Reflect.ownKeys(join.cond).length > 0 ? { $and: [join.cond, added] } : added;
-      insides.nestReferencedJoins(join);
+      internals.nestReferencedJoins(join);
     },
   }));
-  return [...own, ...insides.state.filteredSubQueries.flatMap(({ qb }) => joinedEntities(em, qb))];
+  return [...own, ...internals.state.filteredSubQueries.flatMap(({ qb }) => joinedEntities(em, qb))];
 }
 
 /**

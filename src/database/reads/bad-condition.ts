@@ -3,18 +3,18 @@ import { isBadValue } from '../connections/failures.ts';
 import type { Condition } from '../orm/filters.ts';
 import type { Builder } from '../orm/query-builder.ts';
 import { valueRefused } from '../writes/refusals.ts';
-import type { Reading } from './reading.ts';
+import type { TableReader } from './table-reader.ts';
 
 /** The error for a value in `where` that its column's type refuses. The database names no column, so each is tried. */
 export async function badCondition(
-  reading: Reading,
+  tableReader: TableReader,
   where: Condition,
   cause: unknown,
 ): Promise<Error | undefined> {
-  if (!isBadValue(cause) || reading.isInTransaction) return undefined;
+  if (!isBadValue(cause) || tableReader.isInTransaction) return undefined;
   const isRefused = (part: Condition): Promise<boolean> =>
-    reading
-      .rows({ id: ['try', part], build: () => reading.selection.rows.query(part).limit(0) as Builder })
+    tableReader
+      .rows({ id: ['try', part], build: () => tableReader.selection.rows.query(part).limit(0) as Builder })
       .then(() => false, isBadValue);
   // Then it is a filter's or a setting's value.
   if (await isRefused({})) return undefined;

@@ -41,7 +41,7 @@ interface StatementRead extends Waiter {
   resolve(rows: readonly StoredRow[]): void;
 }
 
-interface ReaderParts {
+interface ReaderDependencies {
   readonly runtime: Runtime;
   readonly pool: Pool;
   readonly catalog: Catalog;
@@ -55,14 +55,14 @@ type Plan<Read> = (plan: PipelinePlan, reads: readonly Read[]) => void;
  * round trip. Nothing is kept afterwards.
  */
 export class BatchedReader {
-  readonly #parts: ReaderParts;
+  readonly #dependencies: ReaderDependencies;
   readonly #byKey: Batcher<string, KeyRead>;
   readonly #bySql: Batcher<string, SqlRead>;
   readonly #byMatch: Batcher<string, MatchRead>;
   readonly #byStatement: Batcher<string, StatementRead>;
 
-  constructor(parts: ReaderParts) {
-    this.#parts = parts;
+  constructor(dependencies: ReaderDependencies) {
+    this.#dependencies = dependencies;
     this.#byKey = this.#batcher(2000, planKeys);
     this.#bySql = this.#batcher(200, planQueries);
     this.#byMatch = this.#batcher(1000, planMatches);
@@ -110,19 +110,23 @@ export class BatchedReader {
   /** How the present scope waits for a read of this table. */
   #entering({ table }: Selection): Entering {
     const requester = currentScope();
-    return { crowd: this.#parts.crowds.of(table), requester, cancellation: readCancellation(requester) };
+    return {
+      crowd: this.#dependencies.crowds.of(table),
+      requester,
+      cancellation: readCancellation(requester),
+    };
   }
 
   #batcher<Read extends KeyRead | SqlRead | StatementRead>(
     maxSize: number,
     planReads: Plan<Read>,
   ): Batcher<string, Read> {
-    const { runtime, pool, catalog } = this.#parts;
+    const { runtime, pool, catalog } = this.#dependencies;
     const answer = async (reads: readonly Read[]): Promise<void> => {
       const plan = new PipelinePlan();
       planReads(plan, reads);
-      const { survey, table } = reads[0]!.selection;
-      const pipeline = [...survey.security.opening, ...plan.pipeline];
+      const { catalogSnapshot, table } = reads[0]!.selection;
+      const pipeline = [...catalogSnapshot.security.opening, ...plan.pipeline];
       plan.deliver(
         await pool
           .readAll(pipeline, sharedRequester(table.name))
@@ -133,8 +137,8 @@ export class BatchedReader {
       clock: runtime.clock,
       maxSize,
       run(reads) {
-        const { lens, survey } = reads[0]!.selection;
-        catalog.renewIfOld(lens, survey, pool);
+        const { lens, catalogSnapshot } = reads[0]!.selection;
+        catalog.renewIfOld(lens, catalogSnapshot, pool);
         runtime.events.emit('database.batch', { kind: 'read', size: reads.length });
         return isolateFailures(reads, answer);
       },

@@ -7,8 +7,8 @@ import type { Fields } from '../orm/entities.ts';
 import type { Condition } from '../orm/filters.ts';
 import { type Builder, withEntityOrder } from '../orm/query-builder.ts';
 import { badCondition } from './bad-condition.ts';
-import type { Question } from './query-texts.ts';
-import type { Reading } from './reading.ts';
+import type { QuerySpec } from './query-texts.ts';
+import type { TableReader } from './table-reader.ts';
 
 export interface FindOptions<Entity> {
   /** The entity's own `orderBy` follows it. */
@@ -21,15 +21,17 @@ const MAX_ROWS_WITHOUT_LIMIT = 10_000;
 const MIKRO_ORM_ONLY = ['offset', 'filters', 'schema', 'populate', 'groupBy', 'having', 'lockMode'];
 
 export async function find(
-  reading: Reading,
+  tableReader: TableReader,
   where: Condition,
   options: FindOptions<object>,
 ): Promise<Fields[]> {
   checkFindOptions(options);
   if (options.limit === 0) return [];
-  const { selection } = reading;
-  const found = await reading.rows(findQuestion(selection, where, options)).catch(blaming(reading, where));
-  return reading.snapshots(withinLimit(selection, options, found));
+  const { selection } = tableReader;
+  const found = await tableReader
+    .rows(findQuerySpec(selection, where, options))
+    .catch(rethrowBadCondition(tableReader, where));
+  return tableReader.snapshots(withinLimit(selection, options, found));
 }
 
 export function checkFindOptions(options: FindOptions<object>): void {
@@ -43,11 +45,11 @@ export function checkFindOptions(options: FindOptions<object>): void {
     throw badInput('limit', 'must be a whole number from 0');
 }
 
-export function findQuestion(
+export function findQuerySpec(
   { rows, table }: Selection,
   where: Condition,
   { orderBy, limit }: FindOptions<object>,
-): Omit<Question, 'selection'> {
+): Omit<QuerySpec, 'selection'> {
   return {
     id: ['find', where, orderBy, limit],
     build: () =>
@@ -68,22 +70,25 @@ export function withinLimit<Found extends readonly unknown[]>(
   );
 }
 
-export async function count(reading: Reading, where: Condition): Promise<number> {
-  const { table } = reading.selection;
+export async function count(tableReader: TableReader, where: Condition): Promise<number> {
+  const { table } = tableReader.selection;
   const key = table.keyColumns.map(({ quoted }) => `"${ALIAS}".${quoted}`).join(', ') || 'true';
-  const [total] = await reading
+  const [total] = await tableReader
     .rowsWhere(where, {
       id: 'count',
       shape: (query) => query.select(raw(key.replaceAll('?', '\\?'))) as never,
       wrap: (sql, repeats) =>
         `select count(*) from (${repeats ? `select distinct * from (${sql}) as joined` : sql}) as counted`,
     })
-    .catch(blaming(reading, where));
+    .catch(rethrowBadCondition(tableReader, where));
   return Number(total!.texts[0]);
 }
 
-export function blaming(reading: Reading, where: Condition): (error: unknown) => Promise<never> {
+export function rethrowBadCondition(
+  tableReader: TableReader,
+  where: Condition,
+): (error: unknown) => Promise<never> {
   return async (error) => {
-    throw (await badCondition(reading, where, error)) ?? error;
+    throw (await badCondition(tableReader, where, error)) ?? error;
   };
 }

@@ -7,7 +7,7 @@ import type { Fields } from '../orm/entities.ts';
 import type { Resources } from '../resources.ts';
 import type { UnitTransaction } from '../writes/unit-transaction.ts';
 import { isKeyAtFault } from './bad-key.ts';
-import { Reading } from './reading.ts';
+import { TableReader } from './table-reader.ts';
 
 interface Lookup {
   readonly selection: Selection;
@@ -35,10 +35,10 @@ export function getRow(
 
   const convert = (row: StoredRow | null): Found | Promise<Found> => {
     if (!row || !table.listeners.onLoad) return answer(row && converterFor(resources.em, table)(row));
-    const snapshots = new Reading(resources, selection, undefined).snapshots([row]);
+    const snapshots = new TableReader(resources, selection, undefined).snapshots([row]);
     return Promise.resolve(snapshots).then(([snapshot]) => snapshot!, recover);
   };
-  const excuse = async (error: unknown): Promise<Found> =>
+  const nullIfBadKey = async (error: unknown): Promise<Found> =>
     (await isKeyAtFault(error, resources.reader, selection, key)) ? answer(null) : recover(error);
-  return resources.reader.byKey(selection, key).then(convert, excuse);
+  return resources.reader.byKey(selection, key).then(convert, nullIfBadKey);
 }

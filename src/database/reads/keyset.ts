@@ -6,7 +6,7 @@ import { fitsColumn } from '../mapping/row-key.ts';
 import type { Builder } from '../orm/query-builder.ts';
 
 /** A condition, with a `?` for each value. */
-export interface Stretch {
+export interface KeyRange {
   readonly sql: string;
   readonly values: readonly string[];
   /** Of each value. */
@@ -34,14 +34,14 @@ export class Keyset {
    * The rows past a cursor, as stretches that follow one another. Each is a range that an index on the same columns
    * answers at any depth, which one condition with OR would not be.
    */
-  past(cursor: Texts, descending: boolean, from = 0): Stretch[] {
+  past(cursor: Texts, descending: boolean, from = 0): KeyRange[] {
     const { columns } = this;
     // A comparison of rows can't see past a null, so it goes only as far as the next column that may hold one.
     const next = columns.findIndex((column, i) => i > from && this.#mayBeNull(column));
     const [head, end] = [nameOf(columns[from]!), next < 0 ? columns.length : next];
     if (cursor[from] === null) {
       const within = from + 1 < columns.length ? this.past(cursor, descending, from + 1) : [];
-      const nulls = within.map((stretch) => ({ ...stretch, sql: `${head} is null and ${stretch.sql}` }));
+      const nulls = within.map((range) => ({ ...range, sql: `${head} is null and ${range.sql}` }));
       return descending ? [...nulls, { sql: `${head} is not null`, values: [], columns: [] }] : nulls;
     }
 
@@ -91,8 +91,8 @@ export class Keyset {
   }
 }
 
-export function within(query: Builder, stretch: Stretch | undefined): Builder {
-  return stretch ? (query.andWhere(stretch.sql, [...stretch.values]) as Builder) : query;
+export function within(query: Builder, range: KeyRange | undefined): Builder {
+  return range ? (query.andWhere(range.sql, [...range.values]) as Builder) : query;
 }
 
 export function sortColumns(table: Table, by: readonly string[]): Column[] {

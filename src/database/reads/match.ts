@@ -6,7 +6,7 @@ import { fitsColumn, keyArrays, keyOfParts, keyParameters, type RowKey } from '.
 import { type Fields, isToOne } from '../orm/entities.ts';
 import type { Condition } from '../orm/filters.ts';
 import type { Builder } from '../orm/query-builder.ts';
-import { nameOf, type Stretch } from './keyset.ts';
+import { nameOf, type KeyRange } from './keyset.ts';
 
 /**
  * A question with its values taken out: those of the columns that its `where` fixes, as that of a parent's rows does, and
@@ -19,7 +19,7 @@ export interface Match {
   readonly keyColumns: readonly Column[];
   readonly key: RowKey;
   readonly rest: Condition | undefined;
-  readonly stretch: Stretch | undefined;
+  readonly range: KeyRange | undefined;
 }
 
 /** `fitsColumn` knows all that these refuse. */
@@ -45,7 +45,7 @@ function matchableIn(table: Table): ReadonlyMap<string, Column> {
 }
 
 /** Undefined for any other question, and for a value that its column might refuse. */
-export function matchOf(table: Table, where: Condition, stretch: Stretch | undefined): Match | undefined {
+export function matchOf(table: Table, where: Condition, range: KeyRange | undefined): Match | undefined {
   if (!isPlainObject(where) || Object.getOwnPropertySymbols(where).length > 0) return undefined;
   const keyColumns: Column[] = [];
   const texts: string[] = [];
@@ -64,11 +64,11 @@ export function matchOf(table: Table, where: Condition, stretch: Stretch | undef
     keyColumns.push(column);
     texts.push(String(value));
   }
-  if (stretch) {
-    if (!stretch.columns.every(({ type }) => MATCHED.test(type))) return undefined;
-    id += stretch.sql;
-    keyColumns.push(...stretch.columns);
-    texts.push(...stretch.values);
+  if (range) {
+    if (!range.columns.every(({ type }) => MATCHED.test(type))) return undefined;
+    id += range.sql;
+    keyColumns.push(...range.columns);
+    texts.push(...range.values);
   }
   if (texts.length === 0) return undefined;
   const { $and } = where as Fields;
@@ -77,15 +77,15 @@ export function matchOf(table: Table, where: Condition, stretch: Stretch | undef
     keyColumns,
     key: keyOfParts(texts),
     rest: $and ? ({ $and } as Condition) : undefined,
-    stretch,
+    range,
   };
 }
 
 /** Leaves the values to `forEachMatch`. */
-export function matching(query: Builder, { keyColumns, stretch }: Match): Builder {
-  let next = keyColumns.length - (stretch?.columns.length ?? 0);
+export function matching(query: Builder, { keyColumns, range }: Match): Builder {
+  let next = keyColumns.length - (range?.columns.length ?? 0);
   const conditions = keyColumns.slice(0, next).map((column, i) => `${nameOf(column)} = wanted.k${i}`);
-  if (stretch) conditions.push(stretch.sql.replaceAll(/(?<!\\)\?/g, () => `wanted.k${next++}`));
+  if (range) conditions.push(range.sql.replaceAll(/(?<!\\)\?/g, () => `wanted.k${next++}`));
   return query.andWhere(conditions.join(' and ')) as Builder;
 }
 

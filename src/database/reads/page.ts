@@ -5,9 +5,9 @@ import type { StoredRow } from '../connections/result.ts';
 import type { Fields } from '../orm/entities.ts';
 import type { Builder } from '../orm/query-builder.ts';
 import { badCondition } from './bad-condition.ts';
-import { badCursor, Keyset, type Stretch, within } from './keyset.ts';
+import { badCursor, Keyset, type KeyRange, within } from './keyset.ts';
 import { readByPosition } from './positions.ts';
-import type { Reading } from './reading.ts';
+import type { TableReader } from './table-reader.ts';
 
 export interface PageRequest<Entity> {
   readonly where?: FilterQuery<Entity>;
@@ -70,7 +70,7 @@ export class Page<Node> {
 const EVERY_ROW = [undefined];
 
 export async function readPage(
-  reading: Reading,
+  tableReader: TableReader,
   request: PageRequest<Fields>,
   count: () => Promise<number>,
 ): Promise<Page<Fields>> {
@@ -83,25 +83,25 @@ export async function readPage(
   if (!Number.isInteger(size) || size < 0 || size > maxFirst)
     throw badInput(backwards ? 'last' : 'first', `must be from 0 to ${maxFirst}`);
 
-  if (request.byPosition || reading.selection.table.isKeyless) {
+  if (request.byPosition || tableReader.selection.table.isKeyless) {
     if (backwards || before != null)
       throw badInput(
         last == null ? 'before' : 'last',
         "can't be given for this list, which is read from its start",
       );
-    const { nodes, ...source } = await readByPosition(reading, { where, by, direction, size, after });
+    const { nodes, ...source } = await readByPosition(tableReader, { where, by, direction, size, after });
     return new Page(nodes, { ...source, count });
   }
 
-  const keyset = new Keyset(reading.selection.table, by);
+  const keyset = new Keyset(tableReader.selection.table, by);
   const later = after == null ? undefined : keyset.past(keyset.read('after', after), direction === 'desc');
   const earlier =
     before == null ? undefined : keyset.past(keyset.read('before', before), direction !== 'desc');
-  const [stretches = EVERY_ROW, bound] = backwards ? [earlier, later] : [later, earlier];
+  const [ranges = EVERY_ROW, bound] = backwards ? [earlier, later] : [later, earlier];
   const descending = (direction === 'desc') !== backwards;
 
   const plainId = `page ${descending} ${size} ${by.join()}`;
-  const question = {
+  const spec = {
     id: bound ? [plainId, bound.map(({ sql, values }) => [sql, values])] : plainId,
     shape: (query: Builder): Builder =>
       within(query, bound && anyOf(bound))
@@ -109,14 +109,14 @@ export async function readPage(
         .limit(size + 1) as Builder,
   };
   let rows: readonly StoredRow[] = [];
-  for (const stretch of stretches) {
+  for (const range of ranges) {
     try {
-      const found = await reading.rowsWhere(where, question, stretch);
+      const found = await tableReader.rowsWhere(where, spec, range);
       rows = rows.length === 0 ? found : [...rows, ...found];
     } catch (error) {
       const mayBeCursor = (after ?? before) != null && isBadValue(error);
       throw (
-        (await badCondition(reading, where, error)) ??
+        (await badCondition(tableReader, where, error)) ??
         (mayBeCursor ? badCursor(after == null ? 'before' : 'after') : error)
       );
     }
@@ -124,7 +124,7 @@ export async function readPage(
   }
 
   const shown = backwards ? rows.slice(0, size).reverse() : rows.slice(0, size);
-  const nodes = reading.snapshots(shown);
+  const nodes = tableReader.snapshots(shown);
   return new Page(nodes instanceof Promise ? await nodes : nodes, {
     hasNextPage: backwards ? before != null : rows.length > size,
     hasPreviousPage: backwards ? rows.length > size : after != null,
@@ -133,10 +133,10 @@ export async function readPage(
   });
 }
 
-function anyOf(stretches: readonly Stretch[]): Stretch {
+function anyOf(ranges: readonly KeyRange[]): KeyRange {
   return {
-    sql: stretches.map(({ sql }) => `(${sql})`).join(' or ') || 'false',
-    values: stretches.flatMap(({ values }) => values),
-    columns: stretches.flatMap(({ columns }) => columns),
+    sql: ranges.map(({ sql }) => `(${sql})`).join(' or ') || 'false',
+    values: ranges.flatMap(({ values }) => values),
+    columns: ranges.flatMap(({ columns }) => columns),
   };
 }

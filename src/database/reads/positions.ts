@@ -3,9 +3,9 @@ import type { Column } from '../catalog/table.ts';
 import type { Fields } from '../orm/entities.ts';
 import type { Condition } from '../orm/filters.ts';
 import type { Builder } from '../orm/query-builder.ts';
-import { blaming } from './find.ts';
+import { rethrowBadCondition } from './find.ts';
 import { badCursor, nameOf, sortColumns } from './keyset.ts';
-import type { Reading } from './reading.ts';
+import type { TableReader } from './table-reader.ts';
 
 interface Wanted {
   readonly where: Condition;
@@ -26,9 +26,9 @@ const HAS_ORDER =
   /^(smallint|integer|bigint|numeric|real|double precision|money|boolean|text|character varying|bpchar|(\w+\.)?citext|uuid|bytea|date|time(stamp)? with(out)? time zone|interval|inet|cidr)$/;
 
 /** Every column breaks ties, so only rows that can't be told apart have no order among themselves. */
-export async function readByPosition(reading: Reading, wanted: Wanted): Promise<Found> {
+export async function readByPosition(tableReader: TableReader, wanted: Wanted): Promise<Found> {
   const { where, by, direction, size, after } = wanted;
-  const { table, rows } = reading.selection;
+  const { table, rows } = tableReader.selection;
   const skipped = after == null ? 0 : positionIn(after);
   const build = (): Builder => {
     const columns = new Set([
@@ -41,11 +41,11 @@ export async function readByPosition(reading: Reading, wanted: Wanted): Promise<
       .orderBy(order as never)
       .limit(size + 1, skipped) as Builder;
   };
-  const found = await reading
+  const found = await tableReader
     .rows({ id: ['positions', where, by, direction, size, skipped], build })
-    .catch(blaming(reading, where));
+    .catch(rethrowBadCondition(tableReader, where));
   return {
-    nodes: await reading.snapshots(found.slice(0, size)),
+    nodes: await tableReader.snapshots(found.slice(0, size)),
     hasNextPage: found.length > size,
     hasPreviousPage: skipped > 0,
     cursorAt: (index) => Buffer.from(`@${skipped + index + 1}`).toString('base64url'),

@@ -19,7 +19,7 @@ export interface QueryText {
   readonly repeats: boolean;
 }
 
-export interface Question {
+export interface QuerySpec {
   readonly selection: Selection;
   /** Plain data that is equal for equal questions. Otherwise the text isn't kept. */
   readonly id: unknown;
@@ -31,7 +31,7 @@ export interface Question {
 const MAX_CHARACTERS = 4_000_000;
 const VALUE = /'[^']*'|\b\d+\b/g;
 const LIST_OF_VALUES = /\?[?, ]+/g;
-const MOST_PARAMETERS = 100;
+const MAX_PARAMETERS = 100;
 
 /** Building a query costs more than its share of a batch, so the text is kept for arguments that come again. */
 export class QueryTexts {
@@ -45,35 +45,35 @@ export class QueryTexts {
     this.#em = em;
   }
 
-  get(question: Question): QueryText | Promise<QueryText> {
-    const { selection } = question;
-    const asked = fingerprint(question.id);
+  get(spec: QuerySpec): QueryText | Promise<QueryText> {
+    const { selection } = spec;
+    const asked = fingerprint(spec.id);
     const id = `${selection.rows.id} ${asked}`;
     const known = asked === undefined ? undefined : this.#texts.get(id);
     if (known) return known;
 
-    const builder = question.build();
-    if (joinedEntities(this.#em, builder).length > 0) return this.#withFilteredJoins(question, builder);
-    const text = this.#textOf(question, builder, asked !== undefined && selection.rows.isData);
+    const builder = spec.build();
+    if (joinedEntities(this.#em, builder).length > 0) return this.#withFilteredJoins(spec, builder);
+    const text = this.#textOf(spec, builder, asked !== undefined && selection.rows.isData);
     if (asked !== undefined) this.#texts.set(id, text);
     return text;
   }
 
   /** Never kept, as the filters of the joined entities are not part of the question. */
-  async #withFilteredJoins(question: Question, builder: Builder): Promise<QueryText> {
+  async #withFilteredJoins(spec: QuerySpec, builder: Builder): Promise<QueryText> {
     const em = currentManager(this.#em);
-    const { filters = {} } = question.selection.lens;
+    const { filters = {} } = spec.selection.lens;
     for (const { meta, filters: override, restrict } of joinedEntities(em, builder))
       restrict(await conditionsOf(activeFilters(em, meta, overrideSwitches(em, meta, filters, override))));
-    return this.#textOf(question, builder, false);
+    return this.#textOf(spec, builder, false);
   }
 
-  #textOf({ selection, wrap = (sql) => sql }: Question, builder: Builder, isData: boolean): QueryText {
+  #textOf({ selection, wrap = (sql) => sql }: QuerySpec, builder: Builder, isData: boolean): QueryText {
     const repeats = repeatsRows(builder);
     const sql = wrap(builder.getFormattedQuery(), repeats);
-    selection.survey.security.assertGuarded(sql);
+    selection.catalogSnapshot.security.assertGuarded(sql);
     const prepared =
-      isData && builder.getParams().length <= MOST_PARAMETERS
+      isData && builder.getParams().length <= MAX_PARAMETERS
         ? withParameters(this.#em, builder, 0, false)
         : undefined;
     const statement = prepared

@@ -9,7 +9,7 @@ import type { Result } from '../connections/result.ts';
 import { bindManager, currentManager } from '../orm/bound-manager.ts';
 import { hasChanges } from '../orm/change-sets.ts';
 import type { Resources } from '../resources.ts';
-import type { Attempt } from '../writes/attempt.ts';
+import type { Attempt } from '../writes/attempt/attempt.ts';
 import { readCancellation } from './read-cancellation.ts';
 
 export interface ReadOnlyManager {
@@ -57,12 +57,12 @@ async function readOutside(
   lens: KnownLens,
   statement: Statement,
 ): Promise<Result> {
-  for (let surveys = 2; ; surveys += 1) {
-    const survey = await catalog.survey(lens, pool);
-    survey.security.assertGuarded(statement.sql);
+  for (let catalogReads = 2; ; catalogReads += 1) {
+    const catalogSnapshot = await catalog.snapshotFor(lens, pool);
+    catalogSnapshot.security.assertGuarded(statement.sql);
     const opening = [
       { sql: 'begin read only' },
-      ...survey.security.opening,
+      ...catalogSnapshot.security.opening,
       ...(lens.apply ? [lens.apply] : []),
     ];
     try {
@@ -70,20 +70,22 @@ async function readOutside(
       return (await pool.readAll(pipeline, scope, readCancellation(scope)))[opening.length]!;
     } catch (error) {
       if (!(error instanceof CatalogChanged)) throw error;
-      catalog.discard(lens, survey, error, surveys);
+      catalog.discard(lens, catalogSnapshot, error, catalogReads);
     }
   }
 }
 
 async function readInside(attempt: Attempt, statement: Statement): Promise<Result> {
-  const own = await attempt.alone();
-  attempt.survey.security.assertGuarded(statement.sql);
+  const dedicated = await attempt.toDedicated();
+  attempt.catalogSnapshot.security.assertGuarded(statement.sql);
   const [before, after] = [
     ['savepoint breakwater_read', 'set transaction read only'],
     ['rollback to breakwater_read', 'release breakwater_read'],
   ];
   const asStatement = (sql: string): Statement => ({ sql });
-  return (await own.send([...before.map(asStatement), statement, ...after.map(asStatement)]))[before.length]!;
+  return (await dedicated.send([...before.map(asStatement), statement, ...after.map(asStatement)]))[
+    before.length
+  ]!;
 }
 
 function writeRefused(cause?: unknown): UsageError {

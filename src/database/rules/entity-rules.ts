@@ -2,7 +2,7 @@ import type { EntitySchema } from '@mikro-orm/core';
 import type { Fields } from '../orm/entities.ts';
 
 /** How an entity is about to be written. */
-export interface Write {
+export interface WriteDetails {
   readonly created: boolean;
   readonly changed: (property: string) => boolean;
 }
@@ -10,7 +10,7 @@ export interface Write {
 interface EntityRules {
   invariant?: (entity: object) => void;
   /** Brings bookkeeping properties up to date, and names them if it changed any. */
-  stamp?: (entity: Fields, write: Write) => readonly string[] | undefined;
+  stamp?: (entity: Fields, write: WriteDetails) => readonly string[] | undefined;
 }
 
 /** A `defineEntity` schema, or an entity's class. */
@@ -42,7 +42,7 @@ export function invariant<Entity>(
   });
 }
 
-export function enforceRules(entity: object, write: Write): readonly string[] | undefined {
+export function enforceRules(entity: object, write: WriteDetails): readonly string[] | undefined {
   const rules = rulesOf(entity);
   rules?.invariant?.(entity);
   return rules?.stamp?.(entity as Fields, write);

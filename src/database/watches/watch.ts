@@ -3,36 +3,36 @@ import { currentScope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { Selection } from '../catalog/selection.ts';
 import { asBusy, CatalogChanged } from '../connections/failures.ts';
-import { Reading } from '../reads/reading.ts';
+import { TableReader } from '../reads/table-reader.ts';
 import type { Resources } from '../resources.ts';
-import { areSameRows, type Rows, type Subject } from './subjects.ts';
-import type { Target } from './target.ts';
-import type { Endable } from './watches.ts';
+import { areSameRows, type WatchedRows, type WatchSubject } from './watch-subject.ts';
+import type { WatchTarget } from './watch-target.ts';
+import type { EndableWatcher } from './watches.ts';
 
 const DONE = { done: true, value: undefined } as const;
 
 type Select = () => Selection | Promise<Selection>;
 
 /** Reads only when it is asked for its next value, so a slow reader skips to the newest and nothing piles up. */
-export class Watch<Value> implements AsyncIterableIterator<Value>, Endable {
-  held: Rows | undefined;
+export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatcher {
+  lastRows: WatchedRows | undefined;
   readonly #resources: Resources;
   readonly #select: Select;
-  readonly #subject: Subject<Value>;
+  readonly #subject: WatchSubject<Value>;
   // Filters and load hooks may look at their caller's context, whoever's commit woke us.
   readonly #callersContext = new AsyncResource('BreakwaterWatch');
   readonly #scope = currentScope();
   #overdue = false;
   #stopListening: (() => void) | undefined;
-  #reading: Reading | undefined;
-  #target: Target | undefined;
+  #tableReader: TableReader | undefined;
+  #target: WatchTarget | undefined;
   #state: 'new' | 'open' | 'ended' = 'new';
   #woken = true;
   #resume: (() => void) | undefined;
   #asked = 0;
   #lastAsked: Promise<IteratorResult<Value>> | undefined;
 
-  constructor(resources: Resources, select: Select, subject: Subject<Value>) {
+  constructor(resources: Resources, select: Select, subject: WatchSubject<Value>) {
     refuseOutOfPlace();
     this.#resources = resources;
     this.#select = select;
@@ -94,12 +94,12 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, Endable {
   async #advance(): Promise<IteratorResult<Value>> {
     try {
       if (this.#state === 'new') this.#open();
-      for (let surveys = 1; !this.#hasEnded;) {
+      for (let catalogReads = 1; !this.#hasEnded;) {
         if (!this.#woken) await new Promise<void>((resolve) => (this.#resume = resolve));
-        const lined = this.#target;
-        const turn = lined?.awaitTurn(this.#resources.runtime.clock);
-        if (turn) await turn;
-        let rows: Rows;
+        const queuedAt = this.#target;
+        const slot = queuedAt?.acquireReadSlot(this.#resources.runtime.clock);
+        if (slot) await slot;
+        let rows: WatchedRows;
         try {
           if (this.#hasEnded) break;
           this.#woken = false;
@@ -107,19 +107,19 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, Endable {
           const selection = selected instanceof Promise ? await selected : selected;
           if (!this.#isAt(selection)) await this.#moveTo(selection);
           rows = (await this.#target?.read()) ?? [];
-          surveys = 1;
+          catalogReads = 1;
         } catch (error) {
-          if (!(await this.#meansNoRows(error, (surveys += 1)))) continue;
+          if (!(await this.#meansNoRows(error, (catalogReads += 1)))) continue;
           rows = [];
         } finally {
-          lined?.endTurn();
+          queuedAt?.releaseReadSlot();
         }
-        if (this.#hasEnded || (this.held && areSameRows(this.held, rows))) continue;
-        this.held = rows;
-        if (this.#target) this.#target.suspect = true;
-        const made = this.#reading!.snapshots(rows);
+        if (this.#hasEnded || (this.lastRows && areSameRows(this.lastRows, rows))) continue;
+        this.lastRows = rows;
+        if (this.#target) this.#target.mayBeStale = true;
+        const made = this.#tableReader!.snapshots(rows);
         const snapshots = made instanceof Promise ? await made : made;
-        return { done: false, value: this.#subject.valueOf(snapshots, this.#reading!) };
+        return { done: false, value: this.#subject.valueOf(snapshots, this.#tableReader!) };
       }
       // Not a quiet end, which a loop would take for the state that it waited for.
       if (this.#overdue)
@@ -144,37 +144,46 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, Endable {
     else this.#resources.watches.add(this);
   }
 
-  #isAt({ rows, survey, lens }: Selection): boolean {
-    const at = this.#reading?.selection;
-    return at?.rows === rows && at.survey === survey && at.lens.unfiltered.id === lens.unfiltered.id;
+  #isAt({ rows, catalogSnapshot, lens }: Selection): boolean {
+    const at = this.#tableReader?.selection;
+    return (
+      at?.rows === rows &&
+      at.catalogSnapshot === catalogSnapshot &&
+      at.lens.unfiltered.id === lens.unfiltered.id
+    );
   }
 
   async #moveTo(selection: Selection): Promise<void> {
-    const reading = new Reading(this.#resources, selection, undefined);
-    const place = await this.#subject.locate(reading);
-    if (this.#hasEnded || (place && place.id === this.#target?.place.id))
-      return void (this.#reading = reading);
-    const target = place && this.#resources.watches.join(place, this);
+    const tableReader = new TableReader(this.#resources, selection, undefined);
+    const source = await this.#subject.locate(tableReader);
+    if (this.#hasEnded || (source && source.id === this.#target?.source.id))
+      return void (this.#tableReader = tableReader);
+    const target = source && this.#resources.watches.join(source, this);
     this.#leaveTarget();
     this.#target = target;
-    this.#reading = reading;
+    this.#tableReader = tableReader;
   }
 
   /** False where the read is to be repeated. Throws what ends the watch. */
-  async #meansNoRows(error: unknown, surveys: number): Promise<boolean> {
-    const reading = this.#reading;
-    if (reading && error instanceof CatalogChanged) {
-      this.#resources.catalog.discard(reading.selection.lens, reading.selection.survey, error, surveys);
+  async #meansNoRows(error: unknown, catalogReads: number): Promise<boolean> {
+    const tableReader = this.#tableReader;
+    if (tableReader && error instanceof CatalogChanged) {
+      this.#resources.catalog.discard(
+        tableReader.selection.lens,
+        tableReader.selection.catalogSnapshot,
+        error,
+        catalogReads,
+      );
       this.#woken = true;
       return false;
     }
     // The poll wakes us when the database is back.
-    if (this.held && this.#target && asBusy(error)) {
-      this.#target.suspect = true;
+    if (this.lastRows && this.#target && asBusy(error)) {
+      this.#target.mayBeStale = true;
       return false;
     }
-    if (!reading) throw error;
-    await this.#subject.excuse(reading, error);
+    if (!tableReader) throw error;
+    await this.#subject.rethrowUnlessEmpty(tableReader, error);
     this.#leaveTarget();
     return true;
   }

@@ -2,8 +2,8 @@ import type { RowKey } from '../mapping/row-key.ts';
 import type { BatchedReader } from '../reads/batched-reader.ts';
 import type { Poll } from './poll.ts';
 import { RowVersions, versionedBy } from './row-versions.ts';
-import { type Place, placeId } from './subjects.ts';
-import { Target, type Watcher } from './target.ts';
+import { type WatchSource, sourceId } from './watch-subject.ts';
+import { WatchTarget, type Watcher } from './watch-target.ts';
 
 type StartPoll = (work: () => Promise<unknown>) => Poll;
 
@@ -12,11 +12,11 @@ export class WatchedTable {
   /** In lower case. */
   readonly name: string;
   readonly #reader: BatchedReader;
-  readonly #targets = new Map<string, Target>();
-  readonly #byKey = new Map<RowKey, Set<Target>>();
+  readonly #targets = new Map<string, WatchTarget>();
+  readonly #byKey = new Map<RowKey, Set<WatchTarget>>();
   readonly #versioned = new Map<string, RowVersions>();
-  readonly #unversioned = new Set<Target>();
-  readonly #finds = new Set<Target>();
+  readonly #unversioned = new Set<WatchTarget>();
+  readonly #finds = new Set<WatchTarget>();
   readonly #rowPoll: Poll;
   readonly #findPoll: Poll;
 
@@ -31,24 +31,24 @@ export class WatchedTable {
     return this.#targets.size === 0;
   }
 
-  join(place: Place, watcher: Watcher): Target {
-    const target = this.#targets.get(place.id) ?? this.#add(new Target(place));
+  join(source: WatchSource, watcher: Watcher): WatchTarget {
+    const target = this.#targets.get(source.id) ?? this.#add(new WatchTarget(source));
     target.watchers.add(watcher);
-    target.suspect = true;
+    target.mayBeStale = true;
     return target;
   }
 
-  leave(target: Target, watcher: Watcher): void {
+  leave(target: WatchTarget, watcher: Watcher): void {
     target.watchers.delete(watcher);
     if (target.watchers.size > 0) return;
-    const { id, key, selection } = target.place;
+    const { id, key, selection } = target.source;
     this.#targets.delete(id);
     this.#finds.delete(target);
     this.#unversioned.delete(target);
     if (key === undefined) return;
     deleteFrom(this.#byKey, key, target);
     const versioned = versionedBy(selection);
-    if (versioned) deleteFrom(this.#versioned, placeId(versioned, ''), target);
+    if (versioned) deleteFrom(this.#versioned, sourceId(versioned, ''), target);
   }
 
   /** Without a key, any row may have been. */
@@ -63,8 +63,8 @@ export class WatchedTable {
     this.#findPoll.stop();
   }
 
-  #add(target: Target): Target {
-    const { id, key, selection } = target.place;
+  #add(target: WatchTarget): WatchTarget {
+    const { id, key, selection } = target.source;
     this.#targets.set(id, target);
     if (key === undefined) {
       this.#finds.add(target);
@@ -72,33 +72,33 @@ export class WatchedTable {
     }
     addTo(this.#byKey, key, target, () => new Set());
     const versioned = versionedBy(selection);
-    if (versioned) addTo(this.#versioned, placeId(versioned, ''), target, () => new RowVersions(versioned));
+    if (versioned) addTo(this.#versioned, sourceId(versioned, ''), target, () => new RowVersions(versioned));
     else this.#unversioned.add(target);
     return target;
   }
 
   #pollRows(): Promise<unknown> {
     const versioned = Array.from(this.#versioned.values(), (versions) =>
-      versions.suspects(this.#reader).then(checkAll),
+      versions.staleTargets(this.#reader).then(checkAll),
     );
     return Promise.all([...versioned, checkAll(this.#unversioned)]);
   }
 }
 
-function checkAll(targets: Iterable<Target>): Promise<unknown> {
+function checkAll(targets: Iterable<WatchTarget>): Promise<unknown> {
   return Promise.all(Array.from(targets, (target) => target.check()));
 }
 
 interface Group {
   readonly size: number;
-  add(target: Target): unknown;
-  delete(target: Target): unknown;
+  add(target: WatchTarget): unknown;
+  delete(target: WatchTarget): unknown;
 }
 
 function addTo<G extends Group>(
   groups: Map<string, G>,
   id: string,
-  target: Target,
+  target: WatchTarget,
   make: () => NoInfer<G>,
 ): void {
   let group = groups.get(id);
@@ -106,7 +106,7 @@ function addTo<G extends Group>(
   group.add(target);
 }
 
-function deleteFrom(groups: Map<string, Group>, id: string, target: Target): void {
+function deleteFrom(groups: Map<string, Group>, id: string, target: WatchTarget): void {
   const group = groups.get(id)!;
   group.delete(target);
   if (group.size === 0) groups.delete(id);

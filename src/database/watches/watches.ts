@@ -4,17 +4,17 @@ import { keyOfEntity } from '../mapping/row-key.ts';
 import { kindOf } from '../orm/change-sets.ts';
 import { metaOf } from '../orm/entities.ts';
 import type { BatchedReader } from '../reads/batched-reader.ts';
-import type { Attempt } from '../writes/attempt.ts';
+import type { Attempt } from '../writes/attempt/attempt.ts';
 import { Poll } from './poll.ts';
-import type { Place } from './subjects.ts';
-import type { Target, Watcher } from './target.ts';
+import type { WatchSource } from './watch-subject.ts';
+import type { WatchTarget, Watcher } from './watch-target.ts';
 import { WatchedTable } from './watched-table.ts';
 
 /** A filter may depend on the time. Working it out takes no query, and this many do so in each period. */
 const RESELECTED_AT_ONCE = 200;
 const WRITES = /\b(insert|update|delete|merge|truncate)\b/;
 
-export interface Endable extends Watcher {
+export interface EndableWatcher extends Watcher {
   end(): void;
 }
 
@@ -26,8 +26,8 @@ export class Watches {
   readonly #ownContext = new AsyncResource('BreakwaterWatches');
   /** By oid. */
   readonly #tables = new Map<string, WatchedTable>();
-  readonly #watchers = new Set<Endable>();
-  #unreselected: Iterator<Endable, undefined> | undefined;
+  readonly #watchers = new Set<EndableWatcher>();
+  #unreselected: Iterator<EndableWatcher, undefined> | undefined;
   #reselecting: Poll | undefined;
   #closed = false;
 
@@ -36,31 +36,31 @@ export class Watches {
     this.#reader = reader;
   }
 
-  add(watcher: Endable): void {
+  add(watcher: EndableWatcher): void {
     if (this.#closed) return watcher.end();
     this.#watchers.add(watcher);
     this.#reselecting ??= this.#startPoll(async () => this.#reselect());
   }
 
-  delete(watcher: Endable): void {
+  delete(watcher: EndableWatcher): void {
     this.#watchers.delete(watcher);
     if (this.#watchers.size > 0) return;
     this.#reselecting?.stop();
     this.#reselecting = this.#unreselected = undefined;
   }
 
-  join(place: Place, watcher: Watcher): Target {
-    const { facts, meta } = place.selection.table;
+  join(source: WatchSource, watcher: Watcher): WatchTarget {
+    const { facts, meta } = source.selection.table;
     let table = this.#tables.get(facts.oid);
     if (!table) {
       table = new WatchedTable(meta.tableName, this.#reader(), this.#startPoll);
       this.#tables.set(facts.oid, table);
     }
-    return table.join(place, watcher);
+    return table.join(source, watcher);
   }
 
-  leave(target: Target, watcher: Watcher): void {
-    const { oid } = target.place.selection.table.facts;
+  leave(target: WatchTarget, watcher: Watcher): void {
+    const { oid } = target.source.selection.table.facts;
     const table = this.#tables.get(oid)!;
     table.leave(target, watcher);
     if (!table.isEmpty) return;
@@ -69,15 +69,16 @@ export class Watches {
   }
 
   /** Only ever sooner than the poll: what this overlooks, such as a cascade, is still found. */
-  committed({ workspace, footing, survey, lens }: Attempt): void {
+  committed({ workspace, mode, catalogSnapshot, lens }: Attempt): void {
     if (this.#tables.size === 0) return;
-    for (const { want } of workspace.all) this.#tables.get(want.selection.table.facts.oid)?.written(want.key);
+    for (const { request } of workspace.trackedRows)
+      this.#tables.get(request.selection.table.facts.oid)?.written(request.key);
     // Its SQL and its triggers may have written anything.
-    if (footing.own?.wrote) return this.#tables.forEach((table) => table.written(undefined));
-    for (const changeSet of footing.heldBack.last) {
+    if (mode.dedicated?.wrote) return this.#tables.forEach((table) => table.written(undefined));
+    for (const changeSet of mode.writeBuffer.last) {
       if (kindOf(changeSet) !== 'insert') continue;
       const { entity } = changeSet;
-      const { table } = survey.selectAll(metaOf(entity).class, lens);
+      const { table } = catalogSnapshot.selectAll(metaOf(entity).class, lens);
       this.#tables.get(table.facts.oid)?.written(keyOfEntity(table, entity));
     }
   }

@@ -1,6 +1,6 @@
 import { DriverException, type EntityMetadata, ValidationError } from '@mikro-orm/core';
 import { BreakwaterError, forbidden, showAs } from '../../core/breakwater-error.ts';
-import type { Survey } from '../catalog/survey.ts';
+import type { CatalogSnapshot } from '../catalog/catalog-snapshot.ts';
 import type { Table } from '../catalog/table.ts';
 import { isBadValue, sqlState } from '../connections/failures.ts';
 import type { Pool } from '../connections/pool.ts';
@@ -95,13 +95,19 @@ const CONSTRAINT_COLUMNS = `
  * The error to throw when the database has refused an entity's values, as its own words quote rows. SQL of the
  * program's own keeps PostgreSQL's error, and only a client is told the other.
  */
-export async function explainRefusal(pool: Pool, survey: Survey, cause: unknown): Promise<unknown> {
-  if (cause instanceof ValidationError) return explainValidation(survey, cause);
+export async function explainRefusal(
+  pool: Pool,
+  catalogSnapshot: CatalogSnapshot,
+  cause: unknown,
+): Promise<unknown> {
+  if (cause instanceof ValidationError) return explainValidation(catalogSnapshot, cause);
   if (!sqlState(cause)) return cause;
   const error = cause as ServerError;
   const isOwnSql = !blamed.has(error) && !(error instanceof DriverException);
-  const { table = survey.tables.find(({ meta }) => meta.tableName === error.table), changeSets = [] } =
-    blamed.get(error) ?? {};
+  const {
+    table = catalogSnapshot.tables.find(({ meta }) => meta.tableName === error.table),
+    changeSets = [],
+  } = blamed.get(error) ?? {};
   const refusal = isOwnSql && !table ? undefined : await refusalFor(pool, error, table, changeSets);
   // A journal stores an error with what is shown for it, so that one must not have the error as its cause.
   if (refusal && isOwnSql)
@@ -165,7 +171,9 @@ async function fieldOf(
   } else if (sqlState(error) === TOO_LONG_FOR_INDEX) {
     const sizeOf = (each: string): number =>
       Math.max(...changeSets.map(({ payload }) => columnText(payload[each], table.platform)?.length ?? 0));
-    const indexed = written.filter((each) => table.columnsOf(properties[each]!).some(({ judged }) => judged));
+    const indexed = written.filter((each) =>
+      table.columnsOf(properties[each]!).some(({ constrained }) => constrained),
+    );
     name = indexed.toSorted((a, b) => sizeOf(b) - sizeOf(a))[0];
   } else {
     for (const each of written) if (!name && (await isRefused(pool, table, changeSets, each))) name = each;
@@ -201,11 +209,13 @@ async function isRefused(
 }
 
 /** MikroORM checks some values before the database sees them, and its messages quote the whole entity. */
-function explainValidation(survey: Survey, cause: Error): Error {
+function explainValidation(catalogSnapshot: CatalogSnapshot, cause: Error): Error {
   const [, verb, entity, field] =
     /^(Value for|Trying to set|Invalid enum array items provided in) (\w+)\.(\S+?):? /.exec(cause.message) ??
     [];
-  const prop = survey.tables.find(({ meta }) => meta.className === entity)?.meta.properties[field ?? ''];
+  const prop = catalogSnapshot.tables.find(({ meta }) => meta.className === entity)?.meta.properties[
+    field ?? ''
+  ];
   // Any other value of the wrong type is the program's mistake.
   if (!prop || (verb === 'Trying to set' && !prop.enum && prop.runtimeType !== 'Date')) return cause;
   return valueRefused(field!, cause, verb === 'Value for' ? 'must not be null' : NOT_ACCEPTED);

@@ -3,7 +3,7 @@ import { Crowd } from '../../core/crowd.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { DatabaseBusy } from '../connections/failures.ts';
 import type { TableCrowds } from '../table-crowds.ts';
-import type { Claimant, Line, Needs } from './claimant.ts';
+import type { LockOwner, WaitQueue, RowNeeds } from './locks/lock-owner.ts';
 
 /** A burst is served in full, if that can be done in time. Once a line has overflowed, it is kept to this wait, or else to this length. */
 const STANDING_MS = 1_000;
@@ -22,41 +22,50 @@ export class RowCrowds {
   }
 
   /** Gives the crowd that the unit has entered, and throws where there is no room. */
-  enter(claimant: Claimant, { wants }: Needs, lines: ReadonlyMap<string, Line>, now: number): Crowd {
-    let table = wants[0]?.selection.table;
-    let longest: Line | undefined;
-    for (const { name, lock, selection } of wants) {
-      const line = lock === 'write' ? lines.get(name) : undefined;
-      if (!line?.first) continue;
-      line.crowd ??= new Crowd(this.#tables.of(selection.table));
-      if (line.crowd.size >= (longest?.crowd!.size ?? 0)) [longest, table] = [line, selection.table];
+  enter(
+    owner: LockOwner,
+    { requests }: RowNeeds,
+    queues: ReadonlyMap<string, WaitQueue>,
+    now: number,
+  ): Crowd {
+    let table = requests[0]?.selection.table;
+    let longest: WaitQueue | undefined;
+    for (const { name, lock, selection } of requests) {
+      const queue = lock === 'write' ? queues.get(name) : undefined;
+      if (!queue?.first) continue;
+      queue.crowd ??= new Crowd(this.#tables.of(selection.table));
+      if (queue.crowd.size >= (longest?.crowd!.size ?? 0)) [longest, table] = [queue, selection.table];
     }
-    const { requester } = claimant;
+    const { requester } = owner;
     const crowd = longest?.crowd ?? this.#tables.of(table);
     if (
-      !claimant.hasWaited &&
+      !owner.hasWaited &&
       !crowd.has(requester) &&
-      (!crowd.hasRoomFor(requester) || (longest && isTooLong(longest, claimant, now)))
+      (!crowd.hasRoomFor(requester) || (longest && isTooLong(longest, owner, now)))
     )
       throw longest ? this.#overflow(longest, table!.name, now) : new DatabaseBusy('crowd');
-    claimant.hasWaited = true;
+    owner.hasWaited = true;
     crowd.enter(requester);
     return crowd;
   }
 
-  #overflow(line: Line, table: string, now: number): BreakwaterError {
-    line.overflowed = true;
-    if (now - line.progressAt > STANDING_MS) return new DatabaseBusy('crowd');
+  #overflow(queue: WaitQueue, table: string, now: number): BreakwaterError {
+    queue.overflowed = true;
+    if (now - queue.progressAt > STANDING_MS) return new DatabaseBusy('crowd');
     this.#runtime.events.emit('database.rowCrowded', { table });
     const message = 'Too many requests are waiting to change the same row; nothing was changed.';
     return new BreakwaterError('OVERLOADED', message, { retryAfterMs: STANDING_MS });
   }
 }
 
-function isTooLong({ crowd, first, overflowed, paceMs }: Line, { deadline }: Claimant, now: number): boolean {
-  const { since, claimant } = first!.request;
+function isTooLong(
+  { crowd, first, overflowed, paceMs }: WaitQueue,
+  { deadline }: LockOwner,
+  now: number,
+): boolean {
+  const { since, owner } = first!.acquisition;
   if (crowd!.size < STANDING_SIZE || now - since <= STANDING_MS) return false;
   // One request that has little time left must not close the line to the others.
-  const timeMs = Math.max(deadline - now, claimant.deadline - since);
+  const timeMs = Math.max(deadline - now, owner.deadline - since);
   return overflowed || crowd!.size * paceMs > timeMs * SHARE_OF_DEADLINE;
 }

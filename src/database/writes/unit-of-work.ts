@@ -1,14 +1,14 @@
 import { runInScope, type Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
-import type { Survey } from '../catalog/survey.ts';
+import type { CatalogSnapshot } from '../catalog/catalog-snapshot.ts';
 import type { KnownLens } from '../catalog/lens.ts';
 import { CatalogChanged, LockedOut, sqlState } from '../connections/failures.ts';
 import type { Isolation } from '../connections/session.ts';
 import { announce } from '../orm/listeners.ts';
 import type { Resources } from '../resources.ts';
-import { abort, commit } from './attempt-ending.ts';
-import { Attempt } from './attempt.ts';
-import { ALONE, Claimant } from './claimant.ts';
+import { abort, commit } from './attempt/end-attempt.ts';
+import { Attempt } from './attempt/attempt.ts';
+import { DEDICATED, LockOwner } from './locks/lock-owner.ts';
 import { explainRefusal, UNIQUE_VIOLATION } from './refusals.ts';
 import {
   isConflict,
@@ -19,7 +19,7 @@ import {
   RunAgain,
 } from './retry-policy.ts';
 import { UnitTransaction } from './unit-transaction.ts';
-import { Want } from './want.ts';
+import { LockRequest } from './locks/lock-request.ts';
 
 export interface UnitOptions extends RetryOptions {
   /** `serializable` also protects what rests on a query's answer, such as a count. Default `read committed`. */
@@ -52,33 +52,36 @@ export function isolationOf(options: UnitOptions | undefined): Isolation {
  * again. The last one first locks the rows of the earlier ones, so that it can't lose them.
  */
 export async function runUnitOfWork<T>(resources: Resources, unit: Unit<T>): Promise<T> {
-  const { runtime, catalog, pool, lines } = resources;
+  const { runtime, catalog, pool, locks } = resources;
   const { scope, lens, options } = unit;
   const [retry, isolation] = [resolveRetryPolicy(options, resources.retry), isolationOf(options)];
-  const claimant = new Claimant(lens, scope);
-  let earlier: Map<string, Want> | undefined;
+  const owner = new LockOwner(lens, scope);
+  let earlier: Map<string, LockRequest> | undefined;
 
-  for (let number = 1, surveys = 1, again = false; ;) {
+  for (let number = 1, catalogReads = 1, again = false; ;) {
     // One that runs again may hold a batch, and with it the connection that a new survey would wait for.
-    const found: Survey | Promise<Survey> = again ? claimant.survey! : catalog.survey(lens, pool);
-    const survey = (claimant.survey = found instanceof Promise ? await found : found);
-    if (survey.isProvisional) catalog.renewIfOld(lens, survey, pool);
-    const tx = new UnitTransaction(resources, new Attempt(resources, claimant, isolation), isolation);
+    const found: CatalogSnapshot | Promise<CatalogSnapshot> = again
+      ? owner.catalogSnapshot!
+      : catalog.snapshotFor(lens, pool);
+    const catalogSnapshot = (owner.catalogSnapshot = found instanceof Promise ? await found : found);
+    if (catalogSnapshot.isProvisional) catalog.renewIfOld(lens, catalogSnapshot, pool);
+    const tx = new UnitTransaction(resources, new Attempt(resources, owner, isolation), isolation);
     const last = number > retry.retries;
     const first =
       earlier && (last || again)
-        ? [...earlier.values()].map(({ selection, key }) => new Want(selection, key, 'write'))
+        ? [...earlier.values()].map(({ selection, key }) => new LockRequest(selection, key, 'write'))
         : undefined;
     const run = (): Promise<T> => runAttempt(resources, unit, tx, first);
     try {
       const result = await (unit.changesOne
         ? run()
         : runtime.tracer.span('unit of work', { attributes: { 'breakwater.attempt': number } }, run));
-      lines.release(claimant);
-      claimant.lockWait?.succeeded();
+      locks.release(owner);
+      owner.lockWait?.succeeded();
       tx.open = false;
       resources.watches.committed(tx.attempt);
-      if (resources.listeners.onWrite || tx.attempt.afterCommit.length > 0) await tellOfCommit(resources, tx);
+      if (resources.listeners.onWrite || tx.attempt.afterCommit.length > 0)
+        await runAfterCommit(resources, tx);
       return result;
     } catch (thrown) {
       const error =
@@ -87,21 +90,23 @@ export async function runUnitOfWork<T>(resources: Resources, unit: Unit<T>): Pro
           : thrown;
       again = error instanceof RunAgain;
       // The next attempt can go on with the rows, unless a transaction of this one's own had them.
-      if (!again || tx.attempt.isAlone) lines.release(claimant);
-      const wants = again ? tx.locked : [...tx.attempt.workspace.all.map(({ want }) => want), ...tx.locked];
-      for (const want of wants) (earlier ??= new Map()).set(want.name, want);
+      if (!again || tx.attempt.isDedicated) locks.release(owner);
+      const requests = again
+        ? tx.locked
+        : [...tx.attempt.workspace.trackedRows.map(({ request }) => request), ...tx.locked];
+      for (const request of requests) (earlier ??= new Map()).set(request.name, request);
       if (again) continue;
       if (error instanceof CatalogChanged) {
-        catalog.discard(lens, survey, error, (surveys += 1));
+        catalog.discard(lens, catalogSnapshot, error, (catalogReads += 1));
         earlier = undefined;
       } else if (error instanceof LockedOut) {
-        claimant.cohort = ALONE;
-        claimant.lockWait ??= pool.lockWaits.begin({ pipeline: error.pipeline, requester: scope });
-        if (claimant.lockWait.remainingMs() <= 0) throw error;
+        owner.bisectGroup = DEDICATED;
+        owner.lockWait ??= pool.lockWaits.begin({ pipeline: error.pipeline, requester: scope });
+        if (owner.lockWait.remainingMs() <= 0) throw error;
       } else if (isConflict(error)) {
         await pauseBeforeRetry(runtime, retry, scope.deadline, number++, error);
       } else {
-        throw await explainRefusal(pool, survey, error);
+        throw await explainRefusal(pool, catalogSnapshot, error);
       }
     }
   }
@@ -111,14 +116,14 @@ async function runAttempt<T>(
   { listeners }: Resources,
   { scope, work, changesOne }: Unit<T>,
   tx: UnitTransaction,
-  first: readonly Want[] | undefined,
+  first: readonly LockRequest[] | undefined,
 ): Promise<T> {
   const { attempt } = tx;
   const { workspace } = attempt;
   try {
     return await runInScope({ ...scope, transaction: tx }, async () => {
       if (listeners.onWrite) await announce(workspace.em, 'beforeTransactionStart');
-      if (first) await attempt.footing.lockFirst(first);
+      if (first) await attempt.mode.lockFirst(first);
       if (listeners.onWrite) await announce(workspace.em, 'afterTransactionStart');
       const result = await work(tx);
       await commit(attempt, changesOne ? (result as object) : undefined);
@@ -133,7 +138,10 @@ async function runAttempt<T>(
 }
 
 /** The commit stands, whatever these do. */
-async function tellOfCommit({ runtime, listeners }: Resources, { attempt }: UnitTransaction): Promise<void> {
+async function runAfterCommit(
+  { runtime, listeners }: Resources,
+  { attempt }: UnitTransaction,
+): Promise<void> {
   const report = (error: unknown): void =>
     runtime.events.emit('background.failed', { source: 'afterCommit', error });
   for (const hook of attempt.afterCommit) {
@@ -150,6 +158,8 @@ async function tellOfCommit({ runtime, listeners }: Resources, { attempt }: Unit
 function isLostRace({ attempt }: UnitTransaction, error: unknown, number: number): boolean {
   if (sqlState(error) !== UNIQUE_VIOLATION) return false;
   const { table } = error as { table?: string };
-  const isLink = attempt.survey.tables.some(({ meta }) => meta.pivotTable && meta.tableName === table);
+  const isLink = attempt.catalogSnapshot.tables.some(
+    ({ meta }) => meta.pivotTable && meta.tableName === table,
+  );
   return isLink || (number === 1 && attempt.workspace.missedRowOf(table ?? ''));
 }

@@ -14,21 +14,21 @@ import { rulesOf } from '../rules/entity-rules.ts';
 import type { Transaction } from '../transaction.ts';
 import { userStatement } from '../user-statement.ts';
 import { applyChange, AsyncChange, type Change } from './apply-change.ts';
-import { loadRow } from './attempt-reads.ts';
-import type { Attempt } from './attempt.ts';
-import { insertIfAbsent } from './insert-if-absent.ts';
-import type { Ride, RideTaker } from './rider.ts';
-import { Want } from './want.ts';
+import { loadRow } from './attempt/attempt-reads.ts';
+import type { Attempt } from './attempt/attempt.ts';
+import { insertIfAbsent } from './attempt/insert-if-absent.ts';
+import type { Enlistment, Enlister } from './commit-participant.ts';
+import { LockRequest } from './locks/lock-request.ts';
 
 /** The `tx` of one attempt, and what `db` does inside it. */
-export class UnitTransaction implements Transaction, RideTaker {
+export class UnitTransaction implements Transaction, Enlister {
   readonly resources: Resources;
   readonly attempt: Attempt;
   readonly isolation: Isolation;
   /** Stays true after a rollback, so that what is left of failed work can't act on its own. */
   open = true;
   /** The rows that it asked to lock, for a later attempt to lock first. */
-  readonly locked: Want[] = [];
+  readonly locked: LockRequest[] = [];
   #updating: Promise<unknown> | undefined;
 
   constructor(resources: Resources, attempt: Attempt, isolation: Isolation) {
@@ -84,10 +84,10 @@ export class UnitTransaction implements Transaction, RideTaker {
     this.attempt.afterCommit.push(hook);
   }
 
-  ride(ride: Ride): void {
+  enlist(enlistment: Enlistment): void {
     this.attempt.assertOpen();
-    this.attempt.rides.push(ride);
-    if (ride.onlyWithChanges) this.attempt.footing.mustTellIfItWrote = true;
+    this.attempt.enlistments.push(enlistment);
+    if (enlistment.onlyWithChanges) this.attempt.mode.detectsWrites = true;
   }
 
   /** A nested unit of work. Its half-made changes can't be told from the outer one's, so its failure is final. */
@@ -95,7 +95,7 @@ export class UnitTransaction implements Transaction, RideTaker {
     try {
       return await work(this);
     } catch (error) {
-      return this.attempt.fate.doom(error);
+      return this.attempt.status.failWith(error);
     }
   }
 
@@ -104,11 +104,11 @@ export class UnitTransaction implements Transaction, RideTaker {
     const { attempt } = this;
     const key = parseKey(selection.table, id);
     if (key === undefined) return null;
-    const want = new Want(selection, key, 'none');
-    const known = attempt.workspace.named(want.name)?.entity;
-    if (!selection.table.plain || selection.rows.looksFurther) await attempt.flushAll();
+    const request = new LockRequest(selection, key, 'none');
+    const known = attempt.workspace.named(request.name)?.entity;
+    if (!selection.table.plain || selection.rows.dependsOnOtherRows) await attempt.flushAll();
     else await attempt.flushFor(known);
-    const entity = await loadRow(attempt, want);
+    const entity = await loadRow(attempt, request);
     return entity && snapshotOf(entity);
   }
 
@@ -133,7 +133,7 @@ export class UnitTransaction implements Transaction, RideTaker {
       applyChange(this, entity, change, scope);
       rulesOf(entity)?.invariant?.(entity);
     } catch (error) {
-      if (error instanceof AsyncChange) this.attempt.fate.doom(error);
+      if (error instanceof AsyncChange) this.attempt.status.failWith(error);
       restoreSnapshot(this.attempt.workspace.em, entity, before);
       throw error;
     }
@@ -142,7 +142,7 @@ export class UnitTransaction implements Transaction, RideTaker {
   #load(entity: EntityName, id: Key, lock: Lock, lens: KnownLens): Promise<object | null> {
     try {
       this.attempt.assertOpen();
-      const selected = this.attempt.survey.select(entity, lens);
+      const selected = this.attempt.catalogSnapshot.select(entity, lens);
       if (!(selected instanceof Promise)) return this.#loadFrom(selected, id, lock);
       return selected.then((selection) => this.#loadFrom(selection, id, lock));
     } catch (error) {
@@ -153,8 +153,8 @@ export class UnitTransaction implements Transaction, RideTaker {
   #loadFrom(selection: Selection, id: Key, lock: Lock): Promise<object | null> {
     const key = parseKey(selection.table, id);
     if (key === undefined) return Promise.resolve(null);
-    const want = new Want(selection, key, lock);
-    if (lock === 'write') this.locked.push(want);
-    return loadRow(this.attempt, want);
+    const request = new LockRequest(selection, key, lock);
+    if (lock === 'write') this.locked.push(request);
+    return loadRow(this.attempt, request);
   }
 }

@@ -6,11 +6,11 @@ import { entityData } from '../mapping/row-converter.ts';
 import type { Fields } from '../orm/entities.ts';
 import type { LazyManager } from '../orm/lazy-manager.ts';
 import { RowChanged, RunAgain } from './retry-policy.ts';
-import type { Want } from './want.ts';
+import type { LockRequest } from './locks/lock-request.ts';
 
 /** A row that a unit of work has read, or found missing. What it writes may rest on that. */
-export interface Seen {
-  want: Want;
+export interface TrackedRow {
+  request: LockRequest;
   /** As it was first read. Undefined where MikroORM read it, and `state` has its values. */
   readonly row: StoredRow | null | undefined;
   readonly state: Fields | undefined;
@@ -18,7 +18,7 @@ export interface Seen {
   latest: StoredRow | null | undefined;
   readonly entity: object | undefined;
   /** How a transaction of the unit's own holds it. Undefined until it has been compared under that lock. */
-  held: Lock | undefined;
+  heldLock: Lock | undefined;
   /** It was compared for a write but could not be locked, as the role may not update it. Others can still change it. */
   isUnlocked?: boolean;
   /** The unit has made this row, so nobody else can have changed it. */
@@ -29,9 +29,9 @@ export interface Seen {
 export class Workspace {
   readonly manager: LazyManager;
   /** In the order in which they were first seen. */
-  readonly all: Seen[] = [];
-  readonly #byName = new Map<string, Seen>();
-  readonly #byEntity = new Map<object, Seen>();
+  readonly trackedRows: TrackedRow[] = [];
+  readonly #byName = new Map<string, TrackedRow>();
+  readonly #byEntity = new Map<object, TrackedRow>();
 
   constructor(manager: LazyManager) {
     this.manager = manager;
@@ -43,54 +43,60 @@ export class Workspace {
   }
 
   /** Not if its entity is one that would never be written. The row is then loaded anew, and compared for both. */
-  named(name: string): Seen | undefined {
-    const seen = this.#byName.get(name);
-    return seen?.entity && !this.manager.has(seen.entity) ? undefined : seen;
+  named(name: string): TrackedRow | undefined {
+    const tracked = this.#byName.get(name);
+    return tracked?.entity && !this.manager.has(tracked.entity) ? undefined : tracked;
   }
 
-  hasSeen(name: string): boolean {
+  isTracked(name: string): boolean {
     return this.#byName.has(name);
   }
 
-  of(entity: object): Seen | undefined {
+  of(entity: object): TrackedRow | undefined {
     return this.#byEntity.get(entity);
   }
 
   /** Makes the row's entity, and notes what it was made from. */
-  load(want: Want, row: StoredRow | null): Seen {
+  load(request: LockRequest, row: StoredRow | null): TrackedRow {
     const { manager } = this;
-    const { table } = want.selection;
+    const { table } = request.selection;
     const entity = row ? manager.load(table, row, entityData(manager.root, table, row)) : undefined;
-    return this.note(want, row, entity);
+    return this.note(request, row, entity);
   }
 
-  note(want: Want, row: StoredRow | null | undefined, entity: object | undefined, state?: Fields): Seen {
-    const seen: Seen = {
-      want,
+  note(
+    request: LockRequest,
+    row: StoredRow | null | undefined,
+    entity: object | undefined,
+    state?: Fields,
+  ): TrackedRow {
+    const tracked: TrackedRow = {
+      request,
       row: state ? undefined : row,
       state,
       latest: row,
       entity,
-      held: undefined,
+      heldLock: undefined,
       inserted: false,
     };
-    this.all.push(seen);
-    if (entity && !this.#byEntity.has(entity)) this.#byEntity.set(entity, seen);
-    if (entity || !this.#byName.has(want.name)) this.#byName.set(want.name, seen);
-    return seen;
+    this.trackedRows.push(tracked);
+    if (entity && !this.#byEntity.has(entity)) this.#byEntity.set(entity, tracked);
+    if (entity || !this.#byName.has(request.name)) this.#byName.set(request.name, tracked);
+    return tracked;
   }
 
   forgetSince(count: number): void {
-    for (const seen of this.all.splice(count)) {
-      if (this.#byName.get(seen.want.name) === seen) this.#byName.delete(seen.want.name);
-      if (seen.entity && this.#byEntity.get(seen.entity) === seen) this.#byEntity.delete(seen.entity);
+    for (const tracked of this.trackedRows.splice(count)) {
+      if (this.#byName.get(tracked.request.name) === tracked) this.#byName.delete(tracked.request.name);
+      if (tracked.entity && this.#byEntity.get(tracked.entity) === tracked)
+        this.#byEntity.delete(tracked.entity);
     }
   }
 
   /** Whether the unit has found a row of this table missing. */
   missedRowOf(tableName: string): boolean {
-    return this.all.some(
-      ({ row, want }) => row === null && want.selection.table.meta.tableName === tableName,
+    return this.trackedRows.some(
+      ({ row, request }) => row === null && request.selection.table.meta.tableName === tableName,
     );
   }
 }
@@ -109,7 +115,7 @@ export function isSameRow(
 }
 
 /** A row that the unit had locked was changed only because we let it go, so that is no conflict of its own. */
-export function staleness({ want, held }: Seen): Error {
-  const message = `A ${want.selection.table.meta.className} was changed by somebody else.`;
-  return want.lock === 'write' && !held ? new RunAgain(message) : new RowChanged(message);
+export function staleRowError({ request, heldLock }: TrackedRow): Error {
+  const message = `A ${request.selection.table.meta.className} was changed by somebody else.`;
+  return request.lock === 'write' && !heldLock ? new RunAgain(message) : new RowChanged(message);
 }

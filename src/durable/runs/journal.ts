@@ -2,7 +2,7 @@ import { Cancellation } from '../../core/cancellation.ts';
 import { BreakwaterError } from '../../core/breakwater-error.ts';
 import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
-import { rideAlong } from '../../database/writes/rider.ts';
+import { enlistInCommit } from '../../database/writes/commit-participant.ts';
 import type { UnitOptions } from '../../database/writes/unit-of-work.ts';
 import { hasCode } from '../failure.ts';
 import type { Entry } from './entry.ts';
@@ -174,7 +174,7 @@ export class Journal<Facts extends object = object> {
       };
       riding = undefined;
       // Before the work, so that its transaction knows from the start that it will be asked whether it wrote.
-      rideAlong(tx, runsRider, write, { onlyWithChanges });
+      enlistInCommit(tx, runsRider, write, { onlyWithChanges });
       return (value = await work(tx));
     };
     // The lease may still be ours, and letting it go is quicker than letting it run out.

@@ -6,7 +6,7 @@ import { DatabaseBusy } from '../../database/connections/failures.ts';
 import type { Db } from '../../database/db.ts';
 import { isolateFailures, type Waiter } from '../../database/isolate-failures.ts';
 import type { Transaction } from '../../database/transaction.ts';
-import { rideAlong } from '../../database/writes/rider.ts';
+import { enlistInCommit } from '../../database/writes/commit-participant.ts';
 import type { Host } from '../host.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { noteEnqueued } from './enqueued.ts';
@@ -64,7 +64,7 @@ export class Runs implements JournalStore {
     run: Run,
     release: Pick<Release, 'wakeAfterMs' | 'wakeAt'> = { wakeAfterMs: 0 },
   ): void {
-    rideAlong(tx, runsRider, () => ({ id: run.id, create: run, release }));
+    enlistInCommit(tx, runsRider, () => ({ id: run.id, create: run, release }));
     noteEnqueued(tx, run);
     // NOTIFY would reach other replicas sooner than their polling, but it makes all commits take turns.
     tx.afterCommit(() => this.#wakeInTime(run, release, run.createdAt));
@@ -105,7 +105,7 @@ export class Runs implements JournalStore {
 
   async write(journal: Journal, write: () => RunWrite, db = this.#dbOf(journal.background)): Promise<void> {
     if (journal.firstCommit)
-      return journal.firstCommit({ db, work: (tx) => rideAlong(tx, runsRider, write) });
+      return journal.firstCommit({ db, work: (tx) => enlistInCommit(tx, runsRider, write) });
     const { wakeups, cancelled } = await new Promise<Pick<Run, 'wakeups' | 'cancelled'>>((resolve, reject) =>
       this.#batcher.add(db, { write, resolve, reject }, { crowd: this.#crowd }),
     );

@@ -1,7 +1,7 @@
 import { BreakwaterError } from '../../core/breakwater-error.ts';
 import type { Statement } from '../../database/connections/driver.ts';
 import { failWhere, whenFailed } from '../../database/connections/failures.ts';
-import type { Rider } from '../../database/writes/rider.ts';
+import type { CommitParticipant } from '../../database/writes/commit-participant.ts';
 import { fromEpochMs } from '../host.ts';
 import type { Entry } from './entry.ts';
 import type { Release, Run } from './run.ts';
@@ -179,7 +179,7 @@ export function writeRuns(writes: readonly RunWrite[]): Required<Pick<Statement,
 }
 
 /** The same inside a unit of work's commit, which fails unless every lease holds. */
-export const runsRider: Rider<RunWrite> = (writes) => {
+export const runsRider: CommitParticipant<RunWrite> = (writes) => {
   const { text, parameters } = compose(writes);
   const isLost = `lease is not null and not ${isAmong('(id, lease)', 'select id, lease from ours where lease is not null')}`;
   return {

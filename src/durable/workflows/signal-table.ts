@@ -1,6 +1,10 @@
 import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { Transaction } from '../../database/transaction.ts';
-import { byColumn, rideAlong, type Rider } from '../../database/writes/rider.ts';
+import {
+  byColumn,
+  enlistInCommit,
+  type CommitParticipant,
+} from '../../database/writes/commit-participant.ts';
 import { epochMs, fromEpochMs, type Host, type Queryable } from '../host.ts';
 import type { Run } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
@@ -8,7 +12,7 @@ import { tenancyOf } from '../runs/tenancy.ts';
 import { encodeInput } from '../stored-value.ts';
 import type { SignalSender } from './signal.ts';
 
-const insertSignals: Rider<(string | number | null)[]> = (rows) => ({
+const insertSignals: CommitParticipant<(string | number | null)[]> = (rows) => ({
   sql: `insert into breakwater.signal (address, tenant, value, sender, sent_at)
         select address, tenant, value, sender::jsonb, ${fromEpochMs('sent')}
         from unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::float8[]) as given (address, tenant, value, sender, sent)`,
@@ -21,7 +25,7 @@ export function signalSender({ time }: Host, runs: Runs): SignalSender {
     send(tx: Transaction, address: string, value: unknown): void {
       const row = [address, tenancyOf(tx).tenant, encodeInput(toPlain(value), "A signal's value")];
       const { atWork } = runs;
-      rideAlong(tx, insertSignals, () => [...row, atWork ? JSON.stringify(atWork) : null, time.now()]);
+      enlistInCommit(tx, insertSignals, () => [...row, atWork ? JSON.stringify(atWork) : null, time.now()]);
       tx.afterCommit(() => runs.dispatcher.announce());
     },
   };

@@ -1,7 +1,7 @@
 import { v5 as uuidV5 } from 'uuid';
 import { UsageError } from '../../core/usage-error.ts';
 import type { PendingWrite, ReadTerms, WriteOutcome } from '../../core/write-journal.ts';
-import { rideAlong } from '../../database/writes/rider.ts';
+import { enlistInCommit } from '../../database/writes/commit-participant.ts';
 import type { PendingStart, RunJournal } from '../effects/run-journal.ts';
 import type { Intent } from '../runs/entry.ts';
 import { tryIsOver, type Unit } from '../runs/journal.ts';
@@ -48,7 +48,7 @@ export class StepJournal implements RunJournal {
   commit<T>({ db, work, options }: Unit<T>): Promise<T> {
     const refuse = (): never => this.outsideTransaction();
     return db.unitOfWork((tx) => {
-      rideAlong(tx, runsRider, refuse, { onlyWithChanges: true });
+      enlistInCommit(tx, runsRider, refuse, { onlyWithChanges: true });
       return work(tx);
     }, options);
   }

@@ -1,0 +1,174 @@
+import type { EntityMetadata, EntityName } from '@mikro-orm/core';
+import type { EntityManager } from '@mikro-orm/postgresql';
+import { LRUCache } from 'lru-cache';
+import { copyData, fingerprint } from '../../core/plain-data.ts';
+import { UsageError } from '../../core/usage-error.ts';
+import type { Pipeline } from '../connections/driver.ts';
+import { asBusy, isLockTimeout } from '../connections/failures.ts';
+import type { Result } from '../connections/result.ts';
+import { currentManager } from '../orm/bound-manager.ts';
+import { type ActiveFilter, type Condition, conditionsOf, filtersOf } from '../orm/filters.ts';
+import { isKeyless } from './keyless.ts';
+import type { RowSecurity } from './row-security.ts';
+import { RowSet } from './row-set.ts';
+import type { Selection } from './selection.ts';
+import { askFacts, type TableFacts } from './table-facts.ts';
+import { Table, tableName } from './table.ts';
+import type { KnownLens } from './lens.ts';
+
+export type Send = (pipeline: Pipeline) => Promise<Result[]>;
+
+/** What a lens had of a table the last time. */
+interface CachedSelection {
+  readonly filters: readonly ActiveFilter[];
+  readonly computed: boolean;
+  conditionsId?: string | undefined;
+  selection?: Selection;
+}
+
+interface Entry {
+  readonly table: Table;
+  readonly all: RowSet;
+  /** By lens, which are few or else forgotten in time. */
+  readonly filtered: WeakMap<KnownLens, CachedSelection>;
+  readonly unfiltered: WeakMap<KnownLens, Selection>;
+}
+
+const rowSets = new LRUCache<string, RowSet>({ max: 5000 });
+
+export function storedEntities(em: EntityManager): EntityMetadata[] {
+  return [...em.getMetadata().getAll().values()].filter(
+    (meta) => meta.tableName && (!meta.virtual || isKeyless(meta)) && !meta.embeddable,
+  );
+}
+
+export async function inspectTables(
+  em: EntityManager,
+  send: Send,
+  entities: readonly EntityMetadata[],
+  otherSchema: string | undefined,
+): Promise<Table[]> {
+  const nameOf = (meta: EntityMetadata): string => tableName(em, meta, otherSchema);
+  const found = (await send(askFacts([...new Set(entities.map(nameOf))]))).at(-1)!
+    .rows as unknown as TableFacts[];
+  const facts = new Map(found.map((each) => [each.name, each]));
+  return entities.flatMap((meta) => {
+    const known = facts.get(nameOf(meta));
+    return known?.columns ? new Table(em, meta, known, otherSchema) : [];
+  });
+}
+
+/** The catalog can't say whether a view's rows can be locked, so this tries. */
+export async function tryLockingViews(send: Send, tables: readonly Table[]): Promise<void> {
+  for (const table of tables.filter(({ facts, isKeyless }) => facts.isView && facts.mayLock && !isKeyless)) {
+    await send([{ sql: `explain select from ${table.name} for no key update` }]).catch((error: unknown) => {
+      if (isLockTimeout(error)) table.isProvisional = true;
+      else if (asBusy(error)) throw error;
+      else table.lockable = false;
+    });
+  }
+}
+
+/** The entities' tables at one time, as one role with one search path finds them. */
+export class CatalogSnapshot {
+  readonly security: RowSecurity;
+  readonly madeAt: number;
+  readonly hasReadonly: boolean;
+  readonly isProvisional: boolean;
+  readonly #em: EntityManager;
+  readonly #borrowed: boolean;
+  readonly #entries = new Map<unknown, Entry>();
+
+  constructor(
+    { em, borrowed }: { em: EntityManager; borrowed: boolean },
+    tables: readonly Table[],
+    security: RowSecurity,
+    madeAt: number,
+  ) {
+    this.#em = em;
+    this.#borrowed = borrowed;
+    this.security = security;
+    this.madeAt = madeAt;
+    this.hasReadonly = tables.some(({ meta }) => meta.readonly);
+    this.isProvisional = tables.some(({ isProvisional }) => isProvisional);
+    const sameTable = Map.groupBy(tables, ({ facts }) => facts.oid);
+    for (const table of tables) {
+      for (const other of sameTable.get(table.facts.oid)!) table.compareWith(other);
+      const all = new RowSet(em, table, []);
+      this.#entries.set(table.meta.class, { table, all, filtered: new WeakMap(), unfiltered: new WeakMap() });
+    }
+  }
+
+  get tables(): Table[] {
+    return [...new Set(this.#entries.values())].map(({ table }) => table);
+  }
+
+  /** Whether this is the survey for an entity that says it is in `schema`. */
+  has(entity: EntityName, schema: string): boolean {
+    return this.#entries.get(entity)?.table.isInSchema(schema) ?? false;
+  }
+
+  select(entity: EntityName, lens: KnownLens): Selection | Promise<Selection> {
+    const entry = this.#entryFor(entity);
+    let cached = entry.filtered.get(lens);
+    // The user's own entity manager may have other filters for each request.
+    const filters =
+      cached && !this.#borrowed
+        ? cached.filters
+        : filtersOf(currentManager(this.#em), entry.table.meta, lens.filters);
+    if (!cached) {
+      cached = { filters, computed: this.#borrowed || filters.some(({ computed }) => computed) };
+      entry.filtered.set(lens, cached);
+    }
+    if (cached.selection && !cached.computed) return cached.selection;
+    const conditions = conditionsOf(filters);
+    return conditions instanceof Promise
+      ? conditions.then((found) => this.#selectionFor(entry, lens, cached, found))
+      : this.#selectionFor(entry, lens, cached, conditions);
+  }
+
+  /** Every row that the lens's settings allow, whatever its filters say. */
+  selectAll(entity: EntityName, { unfiltered: lens }: KnownLens): Selection {
+    const entry = this.#entryFor(entity);
+    let selection = entry.unfiltered.get(lens);
+    if (!selection) entry.unfiltered.set(lens, (selection = this.#selection(entry.all, lens)));
+    return selection;
+  }
+
+  #selectionFor(entry: Entry, lens: KnownLens, cached: CachedSelection, conditions: Condition[]): Selection {
+    if (conditions.length === 0) return (cached.selection = this.selectAll(entry.table.meta.class, lens));
+    const id = fingerprint(conditions);
+    if (cached.selection?.rows.conditions.length && id !== undefined && id === cached.conditionsId)
+      return cached.selection;
+
+    const made = new RowSet(this.#em, entry.table, id === undefined ? conditions : copyData(conditions));
+    const key = entry.table.id + (id ?? made.query().getFormattedQuery());
+    const rows = rowSets.get(key) ?? made;
+    rowSets.set(key, rows);
+    cached.conditionsId = id;
+    return (cached.selection =
+      cached.selection?.rows === rows ? cached.selection : this.#selection(rows, lens));
+  }
+
+  #selection(rows: RowSet, lens: KnownLens): Selection {
+    const { table } = rows;
+    // A formula or a filter may name a view too.
+    if (lens.settings)
+      this.security.assertGuarded(table.isKeyless ? rows.query().getQuery() : rows.byKeys([]).sql);
+    return { catalogSnapshot: this, table, rows, lens, sharingId: `${table.id} ${lens.sharingId}` };
+  }
+
+  #entryFor(entity: EntityName): Entry {
+    const known = this.#entries.get(entity);
+    if (known) return known;
+    const entry = this.#entries.get(this.#em.getMetadata().find(entity)?.class);
+    if (!entry) {
+      const { name } = entity as { name?: string };
+      throw new UsageError(
+        `${name} is not an entity with a table. Export it from a file in datasources/database/.`,
+      );
+    }
+    this.#entries.set(entity, entry);
+    return entry;
+  }
+}

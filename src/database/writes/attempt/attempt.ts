@@ -1,0 +1,170 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import type { EntityManager, TransactionOptions } from '@mikro-orm/postgresql';
+import { UsageError } from '../../../core/usage-error.ts';
+import type { CatalogSnapshot } from '../../catalog/catalog-snapshot.ts';
+import type { KnownLens } from '../../catalog/lens.ts';
+import type { Statement } from '../../connections/driver.ts';
+import type { Result } from '../../connections/result.ts';
+import type { Isolation } from '../../connections/session.ts';
+import {
+  type ManagerBinding,
+  bindManager,
+  currentManager,
+  type NestedTransaction,
+} from '../../orm/bound-manager.ts';
+import { flushOnly, isChanged, refuseReadonlyChanges } from '../../orm/change-sets.ts';
+import { LazyManager } from '../../orm/lazy-manager.ts';
+import type { Resources } from '../../resources.ts';
+import type { DedicatedTransaction } from '../dedicated/dedicated-transaction.ts';
+import { beginSavepoint } from '../dedicated/savepoint.ts';
+import type { LockOwner } from '../locks/lock-owner.ts';
+import { AttemptStatus } from './attempt-status.ts';
+import { TransactionMode } from './transaction-mode.ts';
+import type { Enlistment } from '../commit-participant.ts';
+import { Workspace } from '../workspace.ts';
+
+// Comparing every entity at each call would take a loop over rows quadratic time.
+const MAX_COMPARED_ENTITIES = 100;
+
+/** Tells an entity's hook from other code that runs while a flush is under way. */
+const insideFlush = new AsyncLocalStorage<Attempt>();
+
+/**
+ * One run of a unit of work, and where its entity manager's SQL and flushes go. It reads through attempt-reads.ts,
+ * and ends through attempt-ending.ts.
+ */
+export class Attempt implements ManagerBinding {
+  readonly resources: Resources;
+  readonly lens: KnownLens;
+  readonly catalogSnapshot: CatalogSnapshot;
+  readonly isolation: Isolation;
+  /** What the unit's entity manager is forked from. */
+  readonly source: EntityManager;
+  readonly workspace: Workspace;
+  readonly mode: TransactionMode;
+  readonly status = new AttemptStatus();
+  readonly beforeCommit: (() => Promise<unknown>)[] = [];
+  readonly afterCommit: (() => void)[] = [];
+  readonly enlistments: Enlistment[] = [];
+  #flushing: Promise<unknown> | undefined;
+
+  constructor(resources: Resources, owner: LockOwner, isolation: Isolation) {
+    this.resources = resources;
+    this.lens = owner.lens;
+    this.catalogSnapshot = owner.catalogSnapshot!;
+    this.isolation = isolation;
+    this.source = currentManager(resources.em);
+    this.workspace = new Workspace(new LazyManager(resources.em, this.source, () => this.#bindManager()));
+    this.mode = new TransactionMode(resources, owner, isolation, this.workspace);
+  }
+
+  get isDedicated(): boolean {
+    return this.mode.isDedicated;
+  }
+
+  get isInsideFlush(): boolean {
+    return this.mode.dedicated !== undefined && insideFlush.getStore() === this;
+  }
+
+  assertOpen(): void {
+    this.status.assertOpen();
+  }
+
+  /** The unit's own transaction. */
+  async toDedicated(): Promise<DedicatedTransaction> {
+    this.assertOpen();
+    return this.mode.toDedicated().catch((error: unknown) => this.status.failWith(error));
+  }
+
+  async run(statement: Statement): Promise<Result> {
+    const dedicated = await this.toDedicated();
+    return dedicated.run(statement).catch((error: unknown) => this.status.rethrow(error));
+  }
+
+  /**
+   * Makes the unit's changes as good as written: each entity gets its new version, and whatever the database computes.
+   * A large unit leaves out the loaded entities other than `needed`.
+   */
+  async flushFor(needed: object | undefined): Promise<void> {
+    const { manager } = this.workspace;
+    if (this.isInsideFlush) return;
+    if (manager.hasPendingRows()) return this.flushPending(needed);
+    const others = this.#isLarge ? [] : manager.entities.filter((entity) => entity !== needed);
+    const changed = [...others, needed].filter(
+      (entity) => entity && isChanged(manager.root, entity),
+    ) as object[];
+    if (changed.length === 0) return;
+    if (this.catalogSnapshot.hasReadonly) manager.refuseReadonlyChanges(changed);
+    if (!this.mode.mayBatch || !this.mode.writeBuffer.bufferUpdates(changed)) await this.flushPending(needed);
+  }
+
+  /** A flush. In a large unit, only of what was created or removed, and of `needed`. */
+  async flushPending(needed?: object): Promise<void> {
+    if (this.isInsideFlush) return;
+    const { em, manager } = this.workspace;
+    if (!this.#isLarge) return em.flush();
+    while (this.#flushing) await this.#flushing;
+    if (needed || manager.hasPendingRows()) await flushOnly(em, needed ? [needed] : []);
+  }
+
+  async flushAll(): Promise<void> {
+    if (!this.isInsideFlush && this.workspace.manager.hasChanges()) await this.workspace.em.flush();
+  }
+
+  flush(em: EntityManager, write: () => Promise<void>): Promise<void> {
+    const done = this.#flush(em, write);
+    const all: Promise<unknown> = Promise.allSettled([this.#flushing, done]).then(() => {
+      if (this.#flushing === all) this.#flushing = undefined;
+    });
+    this.#flushing = all;
+    return done;
+  }
+
+  async begin(em: EntityManager, options?: TransactionOptions): Promise<NestedTransaction> {
+    if (
+      this.isolation !== 'serializable' &&
+      /serializable|repeatable|snapshot/.test(options?.isolationLevel ?? '')
+    )
+      throw new UsageError(
+        "A savepoint has no isolation of its own. Give the unit of work { isolation: 'serializable' }.",
+      );
+    await em.flush();
+    const savepoint = await beginSavepoint(await this.toDedicated(), this.workspace, em);
+    const { status } = this;
+    const lists = [this.beforeCommit, this.afterCommit, this.enlistments];
+    const [lengths, rollbackCause] = [lists.map(({ length }) => length), status.rollbackCause];
+    return {
+      commit: () => savepoint.commit(),
+      async rollBack() {
+        if (status.isUnrecoverable) return;
+        await savepoint.rollBack().catch((error: unknown) => status.failWith(error));
+        lists.forEach((list, i) => (list.length = lengths[i]!));
+        status.rollbackCause = rollbackCause;
+      },
+    };
+  }
+
+  forked(em: EntityManager): void {
+    this.mode.watch(em);
+  }
+
+  get #isLarge(): boolean {
+    return this.workspace.trackedRows.length > MAX_COMPARED_ENTITIES;
+  }
+
+  async #flush(em: EntityManager, write: () => Promise<void>): Promise<void> {
+    await this.toDedicated();
+    try {
+      if (this.catalogSnapshot.hasReadonly) refuseReadonlyChanges(em);
+      await insideFlush.run(this, write);
+    } catch (error) {
+      this.status.failWith(error);
+    }
+  }
+
+  #bindManager(): EntityManager {
+    const em = bindManager(this.source, this);
+    this.forked(em);
+    return em;
+  }
+}

@@ -1,0 +1,97 @@
+import { announce } from '../../orm/listeners.ts';
+import type { Attempt } from './attempt.ts';
+import { endsAttempt } from './attempt-status.ts';
+import { blame } from '../refusals.ts';
+import { neededEnlistments, participantsPipeline } from '../commit-participant.ts';
+import type { BufferedWrite } from '../batch/buffered-write.ts';
+import { LockRequest } from '../locks/lock-request.ts';
+import { isSameRow, staleRowError } from '../workspace.ts';
+
+/** Once the unit's function has returned. With `only`, it has changed no other entity. */
+export async function commit(attempt: Attempt, only?: object): Promise<void> {
+  const { catalogSnapshot, mode, status } = attempt;
+  const { batchClient, writeBuffer } = mode;
+  const { manager } = attempt.workspace;
+  if (batchClient.idle) await batchClient.idle;
+  status.assertCanCommit();
+  if (catalogSnapshot.hasReadonly) manager.refuseReadonlyChanges();
+  if (!mode.mayBatch || attempt.beforeCommit.length > 0) return commitDedicated(attempt, []);
+
+  const writes = writeBuffer.finish(only);
+  if (writes) {
+    status.ended = true;
+    const enlistments = neededEnlistments(attempt.enlistments, writes.length > 0);
+    if (writes.length + enlistments.length === 0 && !batchClient.isInBatch) return confirmReads(attempt);
+    if (await batchClient.commit(catalogSnapshot, writes, enlistments))
+      return only ? undefined : manager.markCommitted(writeBuffer.last);
+    if (writeBuffer.hasInserted) mode.runAgainDedicated('A batch failed after it had inserted rows.');
+    status.ended = false;
+  }
+  manager.discardChangeSets();
+  return commitDedicated(attempt, writes ?? []);
+}
+
+/** `planned` are the writes that no batch would take, where they are known. */
+async function commitDedicated(attempt: Attempt, planned: readonly BufferedWrite[]): Promise<void> {
+  const { resources, catalogSnapshot, mode, status, beforeCommit } = attempt;
+  const dedicated = await mode.toDedicated(
+    planned.flatMap(({ selection, key, shape }) =>
+      shape.kind === 'insert' ? [] : new LockRequest(selection, key!, 'write'),
+    ),
+  );
+  const { em } = attempt.workspace;
+  const hasListeners = resources.listeners.onWrite;
+  dedicated.ending = beforeCommit.length === 0 && !hasListeners;
+  await em.flush();
+  while (!status.rollbackCause && beforeCommit.length > 0) {
+    for (const hook of beforeCommit.splice(0)) await hook();
+    await em.flush();
+  }
+  if (hasListeners) await announce(em, 'beforeTransactionCommit');
+  status.assertCanCommit();
+  const enlistments = neededEnlistments(
+    attempt.enlistments,
+    mode.detectsWrites && (await dedicated.session.hasWritten()),
+  );
+  await dedicated.confirm(enlistments.length > 0);
+  const participants = await participantsPipeline(enlistments, catalogSnapshot.security);
+  status.ended = true;
+  const failedBefore = dedicated.session.failure;
+  await dedicated.session
+    .commit(participants)
+    .catch((error: Error) => Promise.reject(failedBefore ? error : blame(error)));
+}
+
+/** Rolls back, and gives the error that ends the attempt. A refusal stands only if the rows that it rests on do. */
+export async function abort(attempt: Attempt, thrown: unknown): Promise<unknown> {
+  const { mode, status } = attempt;
+  const wasCommitting = status.ended;
+  status.ended = true;
+  await mode.settle();
+  const failure = mode.dedicated?.session.failure;
+  let error = [status.rollbackCause?.error, failure].find(endsAttempt) ?? thrown;
+  if (!wasCommitting && !failure && !endsAttempt(error))
+    await confirmRefusal(attempt).catch((stale: unknown) => (error = endsAttempt(stale) ? stale : error));
+  await mode.dedicated?.session.rollBack();
+  return error;
+}
+
+async function confirmRefusal(attempt: Attempt): Promise<void> {
+  const { catalogSnapshot, mode } = attempt;
+  // Had the database refused a write that was held back, the unit would not have come this far.
+  if (!mode.dedicated && mode.writeBuffer.acknowledged.every(({ cannotFail }) => cannotFail)) {
+    if (!mode.batchClient.isInBatch) return confirmReads(attempt);
+    if (await mode.batchClient.commit(catalogSnapshot, [], [])) return;
+  }
+  await (await mode.toDedicated()).confirmReads();
+}
+
+/** Rows that were read at different times belong together only if none has changed in between. */
+async function confirmReads({ resources, workspace: { trackedRows } }: Attempt): Promise<void> {
+  if (trackedRows.length < 2) return;
+  const rows = await Promise.all(
+    trackedRows.map(({ request }) => resources.reader.byKey(request.selection, request.key)),
+  );
+  const stale = trackedRows.find(({ request, row }, i) => !isSameRow(request.selection.table, row, rows[i]));
+  if (stale) throw staleRowError(stale);
+}

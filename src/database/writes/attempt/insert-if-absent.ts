@@ -1,0 +1,85 @@
+import { type EntityName, Utils } from '@mikro-orm/core';
+import type { Selection } from '../../catalog/selection.ts';
+import { parseRow } from '../../connections/result.ts';
+import { keyOfRow } from '../../mapping/row-key.ts';
+import { scratchManager } from '../../orm/bound-manager.ts';
+import { type ChangeSet, readonlyChanged } from '../../orm/change-sets.ts';
+import { loadEntity, metaOf, storedState } from '../../orm/entities.ts';
+import { LazyManager } from '../../orm/lazy-manager.ts';
+import { insertIgnoringConflicts } from '../../orm/query-builder.ts';
+import { enforceRules } from '../../rules/entity-rules.ts';
+import { notWritten } from '../dedicated/plain-writes.ts';
+import type { Attempt } from './attempt.ts';
+import { columnValues } from '../column-values.ts';
+import { blame } from '../refusals.ts';
+import { type InsertCheck, insertCheckOf } from '../batch/insert-check.ts';
+
+export async function insertIfAbsent(
+  attempt: Attempt,
+  entity: EntityName,
+  data: object,
+): Promise<object | null> {
+  attempt.assertOpen();
+  const { manager } = attempt.workspace;
+  const { root } = manager;
+  // The new row may refer to ones that are not written yet.
+  if (manager.hasPendingRows()) await attempt.flushPending();
+  const draft = new LazyManager(root, attempt.source, () => scratchManager(attempt.source)).draft(
+    entity,
+    data,
+  );
+  if (metaOf(draft).readonly) throw readonlyChanged(draft);
+  enforceRules(draft, { created: true, changed: () => true });
+  const changeSet = {
+    entity: draft,
+    meta: metaOf(draft),
+    type: 'create',
+    payload: storedState(root, draft),
+  } as ChangeSet;
+
+  const selection = attempt.catalogSnapshot.selectAll(changeSet.meta.class, attempt.lens);
+  const given = columnValues(selection.table, changeSet);
+  const insertCheck = given && selection.table.plain ? insertCheckOf(selection, given) : undefined;
+  const inserted = insertCheck && (await insertBuffered(attempt, insertCheck));
+  return inserted === undefined ? insertAtOnce(attempt, selection, changeSet) : inserted;
+}
+
+/** The new entity, or null if its key is taken. Undefined if only the real insert can tell. */
+async function insertBuffered(
+  { mode, status }: Attempt,
+  insertCheck: InsertCheck,
+): Promise<object | null | undefined> {
+  const { batchClient, writeBuffer } = mode;
+  if (!mode.mayBatch || writeBuffer.movesKeysOf(insertCheck.selection)) return undefined;
+  try {
+    const batch = await batchClient.serially(() =>
+      batchClient.acquire([], insertCheck.selection, insertCheck),
+    );
+    if (!batch || mode.isDedicated) return undefined;
+  } catch (error) {
+    status.failWith(error);
+  }
+  return insertCheck.found ? writeBuffer.bufferInsert(insertCheck, insertCheck.found) : null;
+}
+
+async function insertAtOnce(
+  attempt: Attempt,
+  selection: Selection,
+  changeSet: ChangeSet,
+): Promise<object | null> {
+  const { em } = attempt.workspace;
+  const { table, rows } = selection;
+  Utils.dropUndefinedProperties(changeSet.payload);
+  const sql = insertIgnoringConflicts(em, table, changeSet.payload);
+  const [returned] = (await attempt.run({ sql, explain: (error) => blame(error, table, [changeSet]) }))
+    .stored;
+  if (!returned) return null;
+
+  const dedicated = await attempt.toDedicated();
+  // What RETURNING gave lacks formulas, and whatever a trigger did afterwards.
+  const [row] = (await dedicated.send([rows.byKeys([keyOfRow(table, returned)])]))[0]!.stored;
+  if (!row) return attempt.status.failWith(notWritten(table, 'created'));
+  const inserted = loadEntity(em, table, parseRow(row));
+  dedicated.adopt(selection, inserted, row);
+  return inserted;
+}

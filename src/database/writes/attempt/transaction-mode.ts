@@ -1,0 +1,150 @@
+import type { EntityManager } from '@mikro-orm/postgresql';
+import { type Isolation, Session } from '../../connections/session.ts';
+import type { Resources } from '../../resources.ts';
+import { DedicatedTransaction } from '../dedicated/dedicated-transaction.ts';
+import { DEDICATED, type LockOwner } from '../locks/lock-owner.ts';
+import { endsAttempt } from './attempt-status.ts';
+import { RunAgain } from '../retry-policy.ts';
+import { WriteBuffer } from '../batch/write-buffer.ts';
+import type { LockedRows } from '../batch/locked-rows.ts';
+import { isBatchable, BatchClient } from '../batch/batch-client.ts';
+import { planWrites } from '../batch/write-pipeline.ts';
+import type { LockRequest } from '../locks/lock-request.ts';
+import { isSameRow, type Workspace } from '../workspace.ts';
+
+/**
+ * Which transaction an attempt is in. It starts in none: its reads are batched and its writes held back, to be
+ * committed with those of others. The first thing that can't be done so moves it, for good, into one of its own.
+ */
+export class TransactionMode {
+  readonly batchClient: BatchClient;
+  readonly writeBuffer: WriteBuffer;
+  /** Set before the work begins, where its commit depends on whether it has written anything. */
+  detectsWrites = false;
+  readonly #resources: Resources;
+  readonly #owner: LockOwner;
+  readonly #isolation: Isolation;
+  readonly #workspace: Workspace;
+  #managers: EntityManager[] | undefined;
+  #lockedFirst: ReadonlyMap<string, LockRequest> | undefined;
+  #opening: Promise<DedicatedTransaction> | undefined;
+  #dedicated: DedicatedTransaction | undefined;
+
+  constructor(resources: Resources, owner: LockOwner, isolation: Isolation, workspace: Workspace) {
+    this.batchClient = new BatchClient(resources, owner, workspace);
+    this.writeBuffer = new WriteBuffer(owner.catalogSnapshot!, owner.lens, workspace);
+    this.#resources = resources;
+    this.#owner = owner;
+    this.#isolation = isolation;
+    this.#workspace = workspace;
+  }
+
+  /** From the moment that it is on its way. */
+  get isDedicated(): boolean {
+    return this.#opening !== undefined;
+  }
+
+  get mayBatch(): boolean {
+    return (
+      !this.#opening &&
+      this.#owner.bisectGroup !== DEDICATED &&
+      this.#isolation === 'read committed' &&
+      !this.#resources.listeners.onWrite
+    );
+  }
+
+  get dedicated(): DedicatedTransaction | undefined {
+    return this.#dedicated;
+  }
+
+  /** `wants` are the rows that it is about to lock. */
+  toDedicated(requests: readonly LockRequest[] = []): Promise<DedicatedTransaction> {
+    return (this.#opening ??= this.batchClient.serially(() => this.#openDedicated(requests)));
+  }
+
+  /** Once nothing is under way. */
+  async settle(): Promise<void> {
+    await this.batchClient.idle;
+    await this.#opening?.catch(() => {});
+  }
+
+  /** Takes the rows that earlier attempts wanted, so that this one can't lose them. */
+  async lockFirst(requests: readonly LockRequest[]): Promise<void> {
+    const catalogSnapshot = this.#owner.catalogSnapshot!;
+    const batchable = this.mayBatch && requests.every((request) => isBatchable(catalogSnapshot, request));
+    this.#lockedFirst = new Map(
+      requests
+        .filter(({ selection }) => selection.catalogSnapshot === catalogSnapshot)
+        .map((request) => [request.name, request]),
+    );
+    if (!batchable || !(await this.batchClient.acquireFirst(requests))) await this.toDedicated(requests);
+  }
+
+  hasLockedFirst({ name }: LockRequest): boolean {
+    return this.#lockedFirst?.has(name) ?? false;
+  }
+
+  /** An own transaction must hear of all that each of the unit's entity managers loads and flushes. */
+  watch(em: EntityManager): void {
+    if (this.#dedicated) this.#dedicated.watch(em);
+    else (this.#managers ??= []).push(em);
+  }
+
+  runAgainDedicated(reason: string, cause?: unknown): never {
+    this.#owner.bisectGroup = DEDICATED;
+    throw new RunAgain(reason, { cause });
+  }
+
+  async #openDedicated(requests: readonly LockRequest[]): Promise<DedicatedTransaction> {
+    const [resources, owner, workspace] = [this.#resources, this.#owner, this.#workspace];
+    const { batch, lens, catalogSnapshot } = owner;
+    const opening = lens.apply ? [lens.apply] : [];
+    const handedOver = batch?.handOver(owner);
+    if (!handedOver) {
+      batch?.drop(owner);
+      // One that holds rows waits only for those, and leaves the rest to the database.
+      const needed = owner.heldQueues.length > 0 ? owner.heldQueues.map(({ heldAs }) => heldAs!) : requests;
+      await resources.locks.acquire(owner, { requests: needed, batchKey: undefined });
+    }
+    owner.idleSince = Infinity;
+    owner.prefetch = undefined;
+    const session =
+      handedOver ??
+      new Session(resources, {
+        opening: [...catalogSnapshot!.security.opening, ...opening],
+        isolation: this.#isolation,
+        requester: owner.requester,
+        defersId: this.detectsWrites,
+      });
+    if (owner.lockWait) {
+      session.place = await owner.lockWait.place();
+      session.lockMs = Math.max(1, Math.min(session.lockMs, owner.lockWait.remainingMs()));
+    }
+    session.onIdle = () => resources.locks.release(owner);
+    const dedicated = (this.#dedicated = new DedicatedTransaction({ resources, owner, workspace, session }));
+    for (const em of this.#managers ?? []) dedicated.watch(em);
+    if (handedOver && opening.length > 0) await session.send(opening);
+    await this.#carryOver(dedicated, handedOver && batch!.lockedRows);
+    return dedicated;
+  }
+
+  /** Gives the new transaction the locks and the writes that the unit believes it has. `kept` came with it. */
+  async #carryOver(dedicated: DedicatedTransaction, inherited: LockedRows | undefined): Promise<void> {
+    for (const tracked of this.#workspace.trackedRows) {
+      const { request, row, inserted } = tracked;
+      const isInherited = request.lock === 'write' && inherited?.lockOn(request) === 'write';
+      if (inserted || (isInherited && isSameRow(request.selection.table, row, inherited.rowFor(request))))
+        tracked.heldLock = 'write';
+    }
+    if (this.#lockedFirst) await dedicated.lockFirst([...this.#lockedFirst.values()]);
+    const { acknowledged } = this.writeBuffer;
+    if (acknowledged.length === 0)
+      return dedicated.hold('write', [], ({ request, row }) => request.lock === 'write' && row !== null);
+    await dedicated.hold('write');
+    await dedicated.session.send(planWrites(acknowledged, false).pipeline).catch((error: unknown) => {
+      // The unit was told of these writes, so it must hear of their failure where it made them.
+      if (!endsAttempt(error)) this.runAgainDedicated('A write that was held back has failed.', error);
+      throw error;
+    });
+  }
+}

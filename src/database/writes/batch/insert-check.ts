@@ -1,0 +1,110 @@
+import type { Selection } from '../../catalog/selection.ts';
+import type { Column } from '../../catalog/table.ts';
+import type { Statement } from '../../connections/driver.ts';
+import { arrayText } from '../../connections/parameters.ts';
+import type { StoredRow } from '../../connections/result.ts';
+import { spelledAs } from '../../mapping/column-text.ts';
+import { keyOfRow, rowName } from '../../mapping/row-key.ts';
+import type { ColumnValues } from '../column-values.ts';
+import { givenRows, givenValue, WriteShape } from './write-shape.ts';
+import type { BufferedWrite } from './buffered-write.ts';
+
+/**
+ * Asks what `insert … on conflict do nothing` would do, so that the insert itself can be held back. If it then
+ * conflicts after all, its unit goes alone and sends the real statement.
+ */
+export interface InsertCheck {
+  readonly selection: Selection;
+  readonly shape: WriteShape;
+  readonly values: readonly (string | null)[];
+  /** The whole new row, or null where a unique key is taken. It counts only in `foundIn`. */
+  found?: StoredRow | null;
+  foundIn?: object;
+}
+
+const queries = new WeakMap<WriteShape, string | null>();
+
+/** Undefined where the insert might be refused before its keys are looked at. */
+export function insertCheckOf(
+  selection: Selection,
+  { columns, values }: ColumnValues,
+): InsertCheck | undefined {
+  const shape = WriteShape.of(selection.table, 'insert', columns);
+  const fits = (text: string | null, i: number): boolean =>
+    text === null ? !columns[i]!.notNull : spelledAs(columns[i]!, text) !== undefined;
+  return queryFor(shape) && values.every(fits) ? { selection, shape, values } : undefined;
+}
+
+/** False unless `earlier` is another probe that asked the same. */
+export function reuseResult(insertCheck: InsertCheck, earlier: InsertCheck): boolean {
+  const isSame =
+    insertCheck !== earlier &&
+    insertCheck.shape === earlier.shape &&
+    insertCheck.selection === earlier.selection &&
+    insertCheck.values.every((value, i) => value === earlier.values[i]);
+  if (isSame) [insertCheck.found, insertCheck.foundIn] = [earlier.found, earlier.foundIn];
+  return isSame;
+}
+
+/** Gives the rows that are absent, each with its position among `probes`. */
+export function checkInserts(shape: WriteShape, insertChecks: readonly InsertCheck[]): Statement {
+  const parameters = shape.columns.map((_, i) =>
+    arrayText(insertChecks.map(({ values }) => values[i] ?? null)),
+  );
+  return { sql: queryFor(shape)!, parameters, reused: true };
+}
+
+/** Inserts the very row that the unit was shown. */
+export function checkedInsert({ selection }: InsertCheck, row: StoredRow): BufferedWrite {
+  const { table } = selection;
+  const key = keyOfRow(table, row);
+  const shape = WriteShape.of(table, 'insert', table.mapped);
+  const values = row.texts.slice(0, table.mapped.length);
+  return {
+    shape,
+    values,
+    selection,
+    key,
+    name: rowName(table, key),
+    after: row,
+    cannotFail: false,
+    receive: undefined,
+  };
+}
+
+function queryFor(shape: WriteShape): string | null {
+  let sql = queries.get(shape);
+  if (sql === undefined) queries.set(shape, (sql = buildQuery(shape)));
+  return sql;
+}
+
+function buildQuery({ table, columns }: WriteShape): string | null {
+  const { facts, mapped } = table;
+  const given = (name: string): number => columns.findIndex((column) => column.name === name);
+  const isKnown = (column: Column): boolean =>
+    !column.isDomain &&
+    !column.generated &&
+    !(column.isAlwaysIdentity && given(column.name) >= 0) &&
+    (given(column.name) >= 0 || (column.hasDefault ? column.defaultSql !== null : !column.notNull));
+  if (columns.length === 0 || facts.checks || facts.policies || ![...table.columns.values()].every(isKnown))
+    return null;
+
+  const free: string[] = [];
+  for (const key of facts.uniqueKeys) {
+    if (!key) return null;
+    // A key that is made for the row, or left null, is free.
+    if (key.some((name) => given(name) < 0)) continue;
+    const match = key.map(
+      (name) =>
+        `taken.${table.columns.get(name)!.quoted} = ${givenValue(columns[given(name)]!, given(name))}`,
+    );
+    // OFFSET keeps the planner from reading the whole table for a hash join.
+    free.push(`not exists (select from ${table.name} as taken where ${match.join(' and ')} offset 0)`);
+  }
+  const row = mapped.map((column) => {
+    const at = given(column.name);
+    return `(${at < 0 ? (column.defaultSql ?? 'null') : givenValue(column, at)})::${column.declaredType} as ${column.quoted}`;
+  });
+  return `select ${row.join(', ')}, given.n::int - 1 as breakwater_position
+    from ${givenRows([], columns)} where ${free.join(' and ') || 'true'}`;
+}

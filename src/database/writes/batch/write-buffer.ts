@@ -1,0 +1,127 @@
+import type { CatalogSnapshot } from '../../catalog/catalog-snapshot.ts';
+import type { Selection } from '../../catalog/selection.ts';
+import type { KnownLens } from '../../catalog/lens.ts';
+import type { StoredRow } from '../../connections/result.ts';
+import { type ChangeSet, kindOf } from '../../orm/change-sets.ts';
+import { isStored, markWritten, metaOf, schemaOf } from '../../orm/entities.ts';
+import { relationToOthers } from '../apply-change.ts';
+import { LockRequest } from '../locks/lock-request.ts';
+import type { Workspace } from '../workspace.ts';
+import { mayAffectSelection } from './locked-rows.ts';
+import { checkedInsert, type InsertCheck } from './insert-check.ts';
+import type { WriteShape } from './write-shape.ts';
+import { deleteOf, insertOf, NO_WRITE, updateOf, type BufferedWrite } from './buffered-write.ts';
+
+const ORDER = { insert: 0, update: 1, delete: 2 };
+
+/** A unit's writes, for as long as none of them has been sent. */
+export class WriteBuffer {
+  /** Those that the unit has been told are made, in order. */
+  readonly acknowledged: BufferedWrite[] = [];
+  /** What the unit's last writes were made from. */
+  last: readonly ChangeSet[] = [];
+  readonly #catalogSnapshot: CatalogSnapshot;
+  readonly #lens: KnownLens;
+  readonly #workspace: Workspace;
+  #shapesByRow: Map<string | undefined, Set<WriteShape>> | undefined;
+  #shapes: Set<WriteShape> | undefined;
+
+  constructor(catalogSnapshot: CatalogSnapshot, lens: KnownLens, workspace: Workspace) {
+    this.#catalogSnapshot = catalogSnapshot;
+    this.#lens = lens;
+    this.#workspace = workspace;
+  }
+
+  /** All of the unit's writes. Undefined if one of them can't be held back. With `only`, no other entity has changed. */
+  finish(only: object | undefined): BufferedWrite[] | undefined {
+    const { manager } = this.#workspace;
+    const changeSets = manager.changeSets(only);
+    if (!changeSets) return undefined;
+    this.last = changeSets;
+    const writes: BufferedWrite[] = [];
+    for (const changeSet of changeSets) {
+      const write = this.#writeOf(changeSet);
+      if (!write) return undefined;
+      if (write !== NO_WRITE) writes.push(write);
+    }
+    if (writes.some(({ shape }) => shape.kind !== 'update'))
+      writes.sort((a, b) => ORDER[a.shape.kind] - ORDER[b.shape.kind]);
+    return this.acknowledged.length > 0 ? [...this.acknowledged, ...writes] : writes;
+  }
+
+  /** Whether a new entity has taken values from a batch. */
+  get hasInserted(): boolean {
+    return this.last.some((changeSet) => kindOf(changeSet) === 'insert' && isStored(changeSet.entity));
+  }
+
+  /** Treats the entities' changes as written, in this order. False if it takes a flush to write the rest. */
+  bufferUpdates(entities: readonly object[]): boolean {
+    // A flush knows how to hand a unique value from one row to another.
+    if (entities.filter((entity) => metaOf(entity).uniqueProps.length > 0).length > 1) return false;
+    return entities.every((entity) => !relationToOthers(entity) && this.#bufferUpdate(entity));
+  }
+
+  bufferInsert(insertCheck: InsertCheck, row: StoredRow): object | undefined {
+    const write = checkedInsert(insertCheck, row);
+    const request = new LockRequest(insertCheck.selection, write.key!, 'none');
+    // The database knows nothing of the unit's earlier inserts.
+    if (this.#workspace.named(request.name)?.entity) return undefined;
+    const tracked = this.#workspace.load(request, row);
+    tracked.inserted = true;
+    this.#acknowledge(write);
+    return tracked.entity;
+  }
+
+  /** Whether the database, which has none of these writes, might answer otherwise than it would with them. */
+  mayChangeAnswer({ selection, name }: LockRequest): boolean {
+    if (this.#shapesByRow?.has(name) && !this.#workspace.named(name)) return true;
+    const shapes = selection.rows.dependsOnOtherRows ? this.#shapes : this.#shapesByRow?.get(name);
+    return shapes !== undefined && [...shapes].some((shape) => mayAffectSelection(shape, selection));
+  }
+
+  movesKeysOf({ table }: Selection): boolean {
+    return [...(this.#shapes ?? [])].some(
+      (shape) => shape.table.facts.oid === table.facts.oid && shape.useOfKeysIn(table) === 'change',
+    );
+  }
+
+  /** False if only the database can tell what its row would be. */
+  #bufferUpdate(entity: object): boolean {
+    const { manager } = this.#workspace;
+    const changeSet = manager.changeSets(entity)?.[0];
+    const write = changeSet ? this.#writeOf(changeSet) : NO_WRITE;
+    if (write === NO_WRITE) return true;
+    if (!write?.after) {
+      manager.discardChangeSets();
+      return false;
+    }
+    this.#workspace.of(entity)!.latest = write.after;
+    markWritten(manager.root, entity);
+    this.#acknowledge(write);
+    return true;
+  }
+
+  #acknowledge(write: BufferedWrite): void {
+    this.acknowledged.push(write);
+    (this.#shapes ??= new Set()).add(write.shape);
+    const byRow = (this.#shapesByRow ??= new Map());
+    byRow.set(write.name, (byRow.get(write.name) ?? new Set()).add(write.shape));
+  }
+
+  #writeOf(changeSet: ChangeSet): BufferedWrite | typeof NO_WRITE | undefined {
+    const { manager } = this.#workspace;
+    const { entity, meta } = changeSet;
+    const kind = kindOf(changeSet);
+    const tracked = this.#workspace.of(entity);
+    if (kind !== 'insert' && !tracked) return undefined;
+    const selection = this.#catalogSnapshot.selectAll(
+      (tracked?.request.selection.table.meta ?? meta).class,
+      this.#lens,
+    );
+    if (!selection.table.plain || !selection.table.isInSchema(schemaOf(entity))) return undefined;
+    if (kind === 'insert') return insertOf(manager, selection, changeSet);
+    return kind === 'update'
+      ? updateOf(manager, selection, changeSet, tracked!)
+      : deleteOf(selection, tracked!);
+  }
+}

@@ -1,0 +1,77 @@
+import type { RowSecurity } from '../catalog/row-security.ts';
+import type { Pipeline, Statement } from '../connections/driver.ts';
+import { failWhere, whenFailed } from '../connections/failures.ts';
+import { arrayText } from '../connections/parameters.ts';
+import type { Transaction } from '../transaction.ts';
+
+/**
+ * Writes the engine's own rows, such as journal entries and tasks, for all the units of work of one commit. Its
+ * statement goes in that commit's pipeline, so nobody reads its answer: it must fail wherever they may not commit.
+ */
+export type CommitParticipant<Item> = (items: readonly Item[]) => Statement | Promise<Statement>;
+
+export interface Enlistment {
+  readonly participant: CommitParticipant<never>;
+  readonly item: () => unknown;
+  /** It is left out of a commit that would otherwise change nothing. Such a ride must be added before any work. */
+  readonly onlyWithChanges?: boolean;
+}
+
+export interface Enlister {
+  enlist(enlistment: Enlistment): void;
+}
+
+/** `item` is asked once the unit's entities have their generated values, and may be asked again. */
+export function enlistInCommit<Item>(
+  tx: Transaction,
+  participant: CommitParticipant<Item>,
+  item: () => Item,
+  { onlyWithChanges = false } = {},
+): void {
+  (tx as Transaction & Enlister).enlist({ participant, item, onlyWithChanges });
+}
+
+export function neededEnlistments(
+  enlistments: readonly Enlistment[],
+  changesRows: boolean,
+): readonly Enlistment[] {
+  return changesRows || enlistments.some(({ onlyWithChanges }) => !onlyWithChanges) ? enlistments : [];
+}
+
+/** An INSERT, UPDATE or DELETE that fails with `otherwise` unless it writes `count` rows. */
+export function writingAll(
+  sql: string,
+  parameters: readonly unknown[],
+  count: number,
+  otherwise: () => Error,
+): Statement {
+  const check = failWhere(
+    '(select count(*) from written) as total',
+    `count <> $${parameters.length + 1}`,
+    'A row was not written',
+  );
+  return {
+    sql: `with written as (${sql} returning 1) ${check}`,
+    parameters: [...parameters, count],
+    reused: true,
+    explain: whenFailed(otherwise),
+  };
+}
+
+/** The parameters for a rider's `unnest`: an array for each place in `rows`. */
+export function byColumn(rows: readonly (readonly (string | number | null)[])[]): string[] {
+  return rows[0]!.map((_, i) => arrayText(rows.map((row) => row[i]?.toString() ?? null)));
+}
+
+export async function participantsPipeline(
+  enlistments: readonly Enlistment[],
+  { enter }: RowSecurity,
+): Promise<Pipeline> {
+  const pipeline: Statement[] = [];
+  for (const [participant, own] of Map.groupBy(enlistments, ({ participant }) => participant))
+    pipeline.push(await participant(own.map(({ item }) => item() as never)));
+  // A tenant's role has no rights on the engine's tables.
+  return pipeline.length > 0 && enter.length > 0
+    ? [{ sql: 'set local role to default' }, ...pipeline, ...enter]
+    : pipeline;
+}

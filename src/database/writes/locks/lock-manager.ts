@@ -1,0 +1,224 @@
+import type { CancelTimer, Clock } from '../../../core/clock.ts';
+import { Batcher } from '../../batcher.ts';
+import { DatabaseBusy } from '../../connections/failures.ts';
+import type { Timeouts } from '../../timeouts.ts';
+import {
+  DEDICATED,
+  type AcquireResult,
+  type LockOwner,
+  WaitQueue,
+  MAX_BATCH_SIZE,
+  type RowNeeds,
+  Acquisition,
+} from './lock-owner.ts';
+import type { RowCrowds } from '../row-crowds.ts';
+import type { Batch } from '../batch/batch.ts';
+import type { LockRequest } from './lock-request.ts';
+
+const SWEEP_MS = 250;
+
+/** `waitsFor` is a row that is locked elsewhere. Only a batch that is made for it waits for it. */
+type MakeBatch = (first: LockOwner, waitsFor: WaitQueue | undefined) => Batch;
+
+/**
+ * Decides who has each row within this process, and in which transaction. Those who want one row queue here, so a
+ * popular row takes one connection. A unit that holds a row never waits for another unit, so nothing deadlocks.
+ */
+export class LockManager {
+  readonly #clock: Clock;
+  readonly #timeouts: Timeouts;
+  readonly #crowds: RowCrowds;
+  readonly #makeBatch: MakeBatch;
+  readonly #queues = new Map<string, WaitQueue>();
+  readonly #batcher: Batcher<string | WaitQueue, Acquisition>;
+  #stopSweeping: CancelTimer | undefined;
+
+  constructor(clock: Clock, timeouts: Timeouts, crowds: RowCrowds, makeBatch: MakeBatch) {
+    this.#clock = clock;
+    this.#timeouts = timeouts;
+    this.#crowds = crowds;
+    this.#makeBatch = makeBatch;
+    this.#batcher = new Batcher({
+      clock,
+      maxSize: MAX_BATCH_SIZE,
+      run: (acquisitions, group) => this.#start(acquisitions, group instanceof WaitQueue ? group : undefined),
+    });
+  }
+
+  acquire(owner: LockOwner, needs: RowNeeds): Promise<AcquireResult> {
+    return new Promise((resolve, reject) => {
+      const isRunning = owner.heldQueues.length > 0;
+      if (isRunning && needs.requests.some((request) => this.#isHeldByAnother(owner, request)))
+        return resolve('yield');
+      const now = this.#clock.now();
+      const crowd = this.#crowds.enter(owner, needs, this.#queues, now);
+      const acquisition = (owner.acquisition = new Acquisition(owner, needs, now, crowd, resolve, reject));
+      owner.idleSince = Infinity;
+      for (const request of needs.requests) {
+        if (request.lock !== 'write') continue;
+        const queue = this.#queueOf(request.name);
+        queue.contended ||= request.contended;
+        if (acquisition.queues.has(queue)) continue;
+        acquisition.queues.set(queue, request);
+        if (isRunning) hold(owner, queue, request);
+        else acquisition.entries.push(queue.join(acquisition));
+      }
+      this.#advance(acquisition);
+      if (!acquisition.pending || acquisition.offered) return;
+      if (!acquisition.batch) owner.batch?.drop(owner);
+      this.#stopSweeping ??= this.#clock.after(SWEEP_MS, () => this.#sweep());
+    });
+  }
+
+  holds(owner: LockOwner, requests: readonly LockRequest[]): boolean {
+    return requests.every(({ lock, name }) => lock !== 'write' || this.#queues.get(name)?.holder === owner);
+  }
+
+  answer(acquisition: Acquisition, answer: AcquireResult): void {
+    if (answer === 'granted' || answer === 'dedicated') {
+      acquisition.owner.stuckSince = acquisition.stuckSince;
+      for (const [queue, request] of acquisition.queues) hold(acquisition.owner, queue, request);
+      for (const { queue } of acquisition.entries) queue.countTurn(this.#clock);
+    }
+    this.#withdraw(acquisition);
+    acquisition.resolve(answer);
+  }
+
+  refuse(acquisition: Acquisition, error: unknown): void {
+    this.#withdraw(acquisition);
+    acquisition.reject(error);
+  }
+
+  /** Once the unit has finished, or has given up. */
+  release(owner: LockOwner): void {
+    owner.batch?.drop(owner);
+    const { heldQueues } = owner;
+    owner.heldQueues = [];
+    for (const queue of heldQueues) queue.holder = queue.heldAs = undefined;
+    for (const queue of heldQueues) this.#callNext(queue);
+  }
+
+  /** Once a batch has ended, or can't have these rows. `unserved` go back to waiting. */
+  vacate(batch: Batch, queues: readonly WaitQueue[], unserved: readonly Acquisition[] = []): void {
+    for (const queue of queues) if (queue.batch === batch) queue.batch = undefined;
+    for (const acquisition of unserved) acquisition.batch = undefined;
+    for (const queue of queues) this.#callNext(queue);
+    for (const acquisition of unserved) this.#advance(acquisition);
+  }
+
+  #isHeldByAnother(owner: LockOwner, { lock, name }: LockRequest): boolean {
+    return lock === 'write' && (this.#queues.get(name)?.holder ?? owner) !== owner;
+  }
+
+  #queueOf(name: string): WaitQueue {
+    let queue = this.#queues.get(name);
+    if (!queue) this.#queues.set(name, (queue = new WaitQueue(name)));
+    return queue;
+  }
+
+  #withdraw(acquisition: Acquisition): void {
+    acquisition.owner.acquisition = undefined;
+    acquisition.crowd.leave(acquisition.owner.requester);
+    for (const entry of acquisition.entries) entry.queue.remove(entry);
+    for (const { queue, behind } of acquisition.entries) {
+      if (queue.holder !== acquisition.owner) this.#callNext(queue);
+      if (behind) this.#advance(behind.acquisition);
+    }
+  }
+
+  #callNext(queue: WaitQueue): void {
+    const next = queue.holder ? queue.holder.acquisition : queue.first?.acquisition;
+    if (next?.batch) next.batch.serve(next);
+    else if (next) this.#advance(next);
+    else if (!queue.holder && !queue.batch && this.#queues.get(queue.name) === queue) this.#forget(queue);
+  }
+
+  #forget({ name }: WaitQueue): void {
+    this.#queues.delete(name);
+    if (this.#queues.size > 0) return;
+    this.#stopSweeping?.();
+    this.#stopSweeping = undefined;
+  }
+
+  /** Into the batch that has its rows, or else to the next one, or else it goes on waiting. */
+  #advance(acquisition: Acquisition): void {
+    if (!acquisition.pending || acquisition.batch || acquisition.offered) return;
+    const { owner, needs } = acquisition;
+    let batch = owner.batch;
+    let contended: WaitQueue | undefined;
+    let needsDedicated = needs.batchKey === undefined || owner.bisectGroup === DEDICATED;
+    for (const queue of acquisition.queues.keys()) {
+      batch ??= queue.batch;
+      // Only a transaction of its own can wait for two rows, as it locks them in order.
+      needsDedicated ||= queue.contended && contended !== undefined;
+      if (queue.contended) contended = queue;
+    }
+    if (batch && !needsDedicated) this.#admit(acquisition, batch);
+    if (batch || !acquisition.isNext) return;
+    if (needsDedicated) return this.answer(acquisition, 'dedicated');
+    acquisition.offered = true;
+    this.#batcher.add(contended ?? needs.batchKey + owner.bisectGroup, acquisition, owner);
+  }
+
+  /** Those behind it follow, so that one pipeline fetches the rows of all. */
+  #admit(first: Acquisition, batch: Batch): boolean {
+    const admitted: Acquisition[] = [];
+    for (const candidates = [first]; candidates.length > 0;) {
+      const acquisition = candidates.pop()!;
+      if (acquisition.batch || acquisition.offered || !mayJoin(acquisition, batch)) continue;
+      batch.admit(acquisition);
+      admitted.push(acquisition);
+      for (const { behind } of acquisition.entries) if (behind) candidates.push(behind.acquisition);
+    }
+    for (const acquisition of admitted) batch.serve(acquisition);
+    return admitted.length > 0;
+  }
+
+  async #start(acquisitions: readonly Acquisition[], waitsFor: WaitQueue | undefined): Promise<void> {
+    const now = this.#clock.now();
+    let batch: Batch | undefined;
+    for (const acquisition of acquisitions) {
+      acquisition.offered = false;
+      if (!acquisition.pending) continue;
+      if (now > this.#giveUpAt(acquisition)) this.refuse(acquisition, new DatabaseBusy('pool'));
+      else if (!this.#admit(acquisition, (batch ??= this.#makeBatch(acquisition.owner, waitsFor))))
+        this.#advance(acquisition);
+    }
+    await batch?.run();
+  }
+
+  #giveUpAt({ owner, since }: Acquisition): number {
+    return Math.max(owner.deadline, since + this.#timeouts.lock);
+  }
+
+  /** Ends the waits that are too long, and takes rows from units that seem stuck. Those are compared at their end. */
+  #sweep(): void {
+    const now = this.#clock.now();
+    this.#stopSweeping = this.#queues.size > 0 ? this.#clock.after(SWEEP_MS, () => this.#sweep()) : undefined;
+    for (const { holder, first } of this.#queues.values()) {
+      const waiting = holder?.acquisition ? [holder.acquisition] : [];
+      for (let entry = first; entry; entry = entry.behind) waiting.push(entry.acquisition);
+      for (const acquisition of waiting)
+        if (acquisition.pending && now > this.#giveUpAt(acquisition))
+          this.refuse(acquisition, new DatabaseBusy('lock'));
+      if (holder && first && now > holder.idleSince + this.#timeouts.idleInTransaction) this.release(holder);
+    }
+  }
+}
+
+function hold(owner: LockOwner, queue: WaitQueue, request: LockRequest): void {
+  if (queue.holder === owner) return;
+  queue.holder = owner;
+  queue.heldAs = request;
+  owner.heldQueues.push(queue);
+}
+
+function mayJoin({ owner, needs, queues, entries }: Acquisition, batch: Batch): boolean {
+  if (needs.batchKey === undefined || !batch.accepts(owner)) return false;
+  for (const queue of queues.keys()) {
+    const { batch: lockedBy, holder } = queue;
+    if (lockedBy ? lockedBy !== batch : queue.contended && queue !== batch.waitsFor) return false;
+    if (holder && holder !== owner && holder.batch !== batch) return false;
+  }
+  return entries.every(({ ahead }) => !ahead || ahead.acquisition.batch === batch);
+}

@@ -1,0 +1,178 @@
+import { Chain, type Link } from '../../../core/chain.ts';
+import type { Clock } from '../../../core/clock.ts';
+import type { Requester, Crowd } from '../../../core/crowd.ts';
+import type { Scope } from '../../../core/scope.ts';
+import type { CatalogSnapshot } from '../../catalog/catalog-snapshot.ts';
+import type { KnownLens } from '../../catalog/lens.ts';
+import type { LockWait } from '../../connections/lock-waits.ts';
+import type { Batch } from '../batch/batch.ts';
+import type { InsertCheck } from '../batch/insert-check.ts';
+import type { LockRequest } from './lock-request.ts';
+
+export const MAX_BATCH_SIZE = 500;
+
+/** The cohort of a unit that no batch is to take. */
+export const DEDICATED = 'dedicated';
+
+const CROWD = 4;
+const LAP_TURNS = 16;
+
+let tickets = 0;
+
+/** A unit of work as the row lines know it. It lasts through all its attempts, and so keeps its place. */
+export class LockOwner {
+  /** Lower ones go first. */
+  ticket = (tickets += 1);
+  readonly lens: KnownLens;
+  readonly requester: Requester;
+  readonly deadline: number;
+  catalogSnapshot: CatalogSnapshot | undefined;
+  /** The rows that no other unit of this process may have now. */
+  heldQueues: WaitQueue[] = [];
+  acquisition: Acquisition | undefined;
+  /** The batch in which it is running. */
+  batch: Batch | undefined;
+  /** One that could not serve it, and that it doesn't join again. */
+  leftBatch: Batch | undefined;
+  /** How often it had to leave a batch, or give way to another unit. */
+  batchChanges = 0;
+  /** After a batch has failed, its halves are tried apart. */
+  bisectGroup = '';
+  /** Since when it has held rows and asked for nothing, after its batch went on without it. */
+  idleSince = Infinity;
+  /** When it began to wait or, if later, when one ahead of it last got the row. */
+  stuckSince = 0;
+  /** What it went on to need after its lock. Its next attempt asks for that together with the lock. */
+  prefetch: RowNeeds | undefined;
+  /** It has had a place in a line, and is not turned away from another. */
+  hasWaited = false;
+  /** Set once it has met a lock for which it had no place to wait. */
+  lockWait: LockWait | undefined;
+
+  constructor(lens: KnownLens, scope: Scope) {
+    this.lens = lens;
+    this.requester = scope;
+    this.deadline = scope.deadline;
+  }
+
+  goToTheBack(): void {
+    this.ticket = tickets += 1;
+  }
+}
+
+/** Those who want to change one row, in the order of their tickets. */
+export class WaitQueue extends Chain<QueueEntry> {
+  readonly name: string;
+  holder: LockOwner | undefined;
+  heldAs: LockRequest | undefined;
+  /** The one that has the row's lock in the database, or is about to take it. */
+  batch: Batch | undefined;
+  /** It was found locked by another process. */
+  contended = false;
+  progressAt = 0;
+  /** Made once somebody has to wait. */
+  crowd: Crowd | undefined;
+  /** It has turned somebody away since it was last empty. */
+  overflowed = false;
+  #turns = 0;
+  #lapAt: number | undefined;
+  #laps: readonly [number, number] = [0, 0];
+
+  constructor(name: string) {
+    super();
+    this.name = name;
+  }
+
+  get isCrowded(): boolean {
+    let count = 0;
+    for (let entry = this.first; entry && count < CROWD; entry = entry.behind) count += 1;
+    return count === CROWD;
+  }
+
+  /** The time for each unit in the quicker of the last two laps, so that one hold-up doesn't count. At first 0. */
+  get paceMs(): number {
+    return Math.min(...this.#laps) / LAP_TURNS;
+  }
+
+  countTurn(clock: Clock): void {
+    if (++this.#turns % LAP_TURNS > 0) return;
+    const now = clock.now();
+    this.#laps = [this.#laps[1], now - (this.#lapAt ?? now)];
+    this.#lapAt = now;
+  }
+
+  join(acquisition: Acquisition): QueueEntry {
+    let ahead = this.last;
+    while (ahead && ahead.acquisition.owner.ticket > acquisition.owner.ticket) ahead = ahead.ahead;
+    const entry: QueueEntry = { queue: this, acquisition, ahead: undefined, behind: undefined };
+    this.insert(entry, ahead);
+    return entry;
+  }
+}
+
+export interface QueueEntry extends Link<QueueEntry> {
+  readonly queue: WaitQueue;
+  readonly acquisition: Acquisition;
+}
+
+export interface RowNeeds {
+  readonly requests: readonly LockRequest[];
+  readonly insertCheck?: InsertCheck | undefined;
+  /** Requests with equal groups start a batch together. Without one, it is for a transaction of its own. */
+  readonly batchKey: string | undefined;
+}
+
+/**
+ * `granted`: the rows are the unit's, in its batch. `alone`: they are its own, but it must lock them in a transaction
+ * of its own. `again`: things have changed, so ask anew. `yield`: another running unit has one of them.
+ */
+export type AcquireResult = 'granted' | 'dedicated' | 'again' | 'yield';
+
+export class Acquisition {
+  readonly owner: LockOwner;
+  readonly needs: RowNeeds;
+  readonly since: number;
+  readonly crowd: Crowd;
+  readonly queues = new Map<WaitQueue, LockRequest>();
+  /** None for a unit that holds rows already, as it never waits for another unit. */
+  readonly entries: QueueEntry[] = [];
+  readonly resolve: (answer: AcquireResult) => void;
+  readonly reject: (error: unknown) => void;
+  /** It will be in the next batch of its group. */
+  offered = false;
+  batch: Batch | undefined;
+  /** Its batch is fetching rows for it. */
+  awaitingFetch = false;
+
+  constructor(
+    owner: LockOwner,
+    needs: RowNeeds,
+    since: number,
+    crowd: Crowd,
+    resolve: Acquisition['resolve'],
+    reject: Acquisition['reject'],
+  ) {
+    this.owner = owner;
+    this.needs = needs;
+    this.since = since;
+    this.crowd = crowd;
+    this.resolve = resolve;
+    this.reject = reject;
+  }
+
+  get pending(): boolean {
+    return this.owner.acquisition === this;
+  }
+
+  /** Whether nobody is ahead of it, and nobody else has one of its rows. */
+  get isNext(): boolean {
+    for (const { holder } of this.queues.keys()) if (holder && holder !== this.owner) return false;
+    return this.entries.every(({ ahead }) => !ahead);
+  }
+
+  get stuckSince(): number {
+    let since = this.since;
+    for (const { progressAt } of this.queues.keys()) since = Math.max(since, progressAt);
+    return since;
+  }
+}
