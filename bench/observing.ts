@@ -1,5 +1,5 @@
 // What logs, metrics and the console's charts add to each request and each upstream attempt, with tracing off.
-import { History } from '../src/admin/history.ts';
+import { History } from '../src/admin/status/traffic-history.ts';
 import { createRuntime } from '../src/core/runtime.ts';
 import { logEvents } from '../src/observe/logs/log-events.ts';
 import { openLogger } from '../src/observe/logs/logger.ts';

@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import { task } from 'breakwater';
 import { createRuntime } from '../src/core/runtime.ts';
 import { createScope, runInScope } from '../src/core/scope.ts';
-import { SettingsReader } from '../src/core/settings-reader.ts';
+import { SettingsReader } from '../src/core/settings/settings-reader.ts';
 import { readDatabaseSettings } from '../src/database/database-settings.ts';
 import { openDatabase } from '../src/database/open-database.ts';
 import { readDurableSettings } from '../src/durable/durable-settings.ts';

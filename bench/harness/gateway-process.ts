@@ -1,6 +1,6 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { tuneMemory } from '../../src/cli/tune-memory.ts';
+import { tuneMemory } from '../../src/cli/process/tune-memory.ts';
 import { treeFixture } from '../../test/gateway/support/hostile-requests.ts';
 import { serve } from '../../test/gateway/support/serve.ts';
 

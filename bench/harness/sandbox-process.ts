@@ -1,5 +1,5 @@
 // The stand-ins in a process of their own, steered by messages, so that their work isn't the load generator's.
-import { loadStandIns } from '../../src/app/project.ts';
+import { loadStandIns } from '../../src/app/project/project.ts';
 import { startSandbox } from '../../src/sandbox/public.ts';
 import { ROOT } from '../../test/support/replica.ts';
 

@@ -1,6 +1,6 @@
 import { hash, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
-import { isLoopback } from '../core/loopback.ts';
+import { isLoopback } from '../core/settings/loopback.ts';
 import { AdminRefusal } from './admin-refusal.ts';
 
 /** Loopback is no barrier to a page in the operator's own browser. */

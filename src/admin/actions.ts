@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import type { AdminParts } from './admin-parts.ts';
+import type { AdminParts } from './admin-dependencies.ts';
 import { AdminRefusal, parsed } from './admin-refusal.ts';
-import { type ActionOutcome, applyRemedy, forDeadLetters, sendSignal } from './run-actions.ts';
-import { deadLetterFilter, durableOf, text } from './run-lookup.ts';
-import { CONDITIONS, setCondition } from './sandbox-conditions.ts';
+import { type ActionOutcome, applyRemedy, forDeadLetters, sendSignal } from './runs/run-actions.ts';
+import { deadLetterFilter, durableOf, text } from './runs/run-lookup.ts';
+import { CONDITIONS, setCondition } from './demo/sandbox-conditions.ts';
 
 interface Action<Input, Outcome> {
   readonly input: z.ZodType<Input>;

@@ -1,5 +1,5 @@
 import { isIPv6 } from 'node:net';
-import { type Environment, SettingsReader, wholeNumber } from '../core/settings-reader.ts';
+import { type Environment, SettingsReader, wholeNumber } from '../core/settings/settings-reader.ts';
 import { StartupError } from '../core/startup-error.ts';
 import { readAdminSettings } from './admin-settings.ts';
 import type { ActionName, InputOf, OutcomeOf, Query, Readings } from './api.ts';

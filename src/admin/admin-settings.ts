@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { isLoopback } from '../core/loopback.ts';
-import { type SettingsReader, wholeNumber } from '../core/settings-reader.ts';
+import { isLoopback } from '../core/settings/loopback.ts';
+import { type SettingsReader, wholeNumber } from '../core/settings/settings-reader.ts';
 
 const HIGHEST_PORT = 65_535;
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { StartupError } from '../core/startup-error.ts';
-import type { AdminParts } from './admin-parts.ts';
+import type { AdminParts } from './admin-dependencies.ts';
 import { adminRoutes } from './admin-routes.ts';
 import type { AdminSettings } from './admin-settings.ts';
 

@@ -2,11 +2,11 @@ import type { ApolloServerPlugin, GraphQLRequestListener, HeaderMap } from '@apo
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { forClients } from '../core/breakwater-error.ts';
 import { Cancellation } from '../core/cancellation.ts';
-import { type Duration, milliseconds } from '../core/duration.ts';
+import { type Duration, milliseconds } from '../core/values/duration.ts';
 import type { Events } from '../core/events/events.ts';
 import { createRuntime, type Runtime } from '../core/runtime.ts';
 import { ANSWERED, createScope, DEFAULT_DEADLINE_MS, enterScope, runInScope } from '../core/scope.ts';
-import { type Environment, SettingsReader } from '../core/settings-reader.ts';
+import { type Environment, SettingsReader } from '../core/settings/settings-reader.ts';
 import type { Db } from '../database/db.ts';
 import { borrowDatabase, type DatabaseOptions } from '../database/open-database.ts';
 import { encodableMembers } from '../gateway/values/encodable.ts';

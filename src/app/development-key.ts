@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { link, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readTextFile } from '../core/text-file.ts';
+import { readTextFile } from '../core/settings/text-file.ts';
 
 /** A random signing key, made once and kept, so that a printed token still works after a restart. */
 export async function developmentKey(dataFolder: string): Promise<string> {

@@ -1,1 +1,1 @@
-export { type Config, defineConfig, type DemoOptions } from './config.ts';
+export { type Config, defineConfig, type DemoOptions } from './project/config.ts';

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { type AdminSettings, readAdminSettings } from '../admin/admin-settings.ts';
-import { type Environment, SettingsReader } from '../core/settings-reader.ts';
-import { urlVariable } from '../core/upstream-variables.ts';
+import { type Environment, SettingsReader } from '../core/settings/settings-reader.ts';
+import { urlVariable } from '../core/settings/upstream-variables.ts';
 import { type DatabaseSettings, readDatabaseSettings } from '../database/database-settings.ts';
 import { type DurableSettings, readDurableSettings } from '../durable/durable-settings.ts';
 import { type GatewaySettings, readGatewaySettings } from '../gateway/gateway-settings.ts';
@@ -10,7 +10,7 @@ import { type LogSettings, readLogSettings } from '../observe/logs/log-settings.
 import { readTraceSettings, type TraceSettings } from '../observe/traces/trace-settings.ts';
 import type { StandIn } from '../sandbox/stand-in.ts';
 import { readUpstreamSettings, type UpstreamSettings } from '../upstream/upstream-settings.ts';
-import { loadStandIns, type Project } from './project.ts';
+import { loadStandIns, type Project } from './project/project.ts';
 
 export interface Settings {
   readonly dataFolder: string;

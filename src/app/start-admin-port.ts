@@ -1,11 +1,11 @@
 import type { FormattedExecutionResult } from 'graphql';
-import type { AdminParts } from '../admin/admin-parts.ts';
+import type { AdminParts } from '../admin/admin-dependencies.ts';
 import { type Admin, startAdmin } from '../admin/admin.ts';
-import { DemoTraffic, type SendOperation } from '../admin/demo-traffic.ts';
+import { DemoTraffic, type SendOperation } from '../admin/demo/demo-traffic.ts';
 import { signToken } from '../gateway/auth/sign-token.ts';
 import { nameOf } from '../upstream/upstream.ts';
-import { demoCaller } from './config.ts';
-import type { Project } from './project.ts';
+import { demoCaller } from './project/config.ts';
+import type { Project } from './project/project.ts';
 import type { Settings } from './settings.ts';
 import type { Shutdown } from './shutdown.ts';
 

@@ -3,7 +3,7 @@ import type { Runtime } from '../core/runtime.ts';
 import { StartupError } from '../core/startup-error.ts';
 import type { DatabaseSettings } from '../database/database-settings.ts';
 import type { Database } from '../database/database.ts';
-import type { Project } from './project.ts';
+import type { Project } from './project/project.ts';
 
 /** Connects, migrates, and checks the entities against their tables. */
 export async function startDatabase(

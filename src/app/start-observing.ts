@@ -5,7 +5,7 @@ import { logEvents } from '../observe/logs/log-events.ts';
 import { type LogDestination, openLogger } from '../observe/logs/logger.ts';
 import { Metrics } from '../observe/metrics/metrics.ts';
 import { nameOf } from '../upstream/upstream.ts';
-import type { Project } from './project.ts';
+import type { Project } from './project/project.ts';
 import type { Settings } from './settings.ts';
 import type { Shutdown } from './shutdown.ts';
 

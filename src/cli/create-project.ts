@@ -4,8 +4,8 @@ import { cp, mkdir, mkdtemp, readdir, rename, rm, writeFile } from 'node:fs/prom
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
-import { GENERATOR_PACKAGES } from '../app/type-generator.ts';
-import { manifest, PACKAGE_ROOT } from '../core/manifest.ts';
+import { GENERATOR_PACKAGES } from '../app/tools/type-generator.ts';
+import { manifest, PACKAGE_ROOT } from '../core/settings/manifest.ts';
 import { StartupError } from '../core/startup-error.ts';
 
 export const TEMPLATE = join(PACKAGE_ROOT, 'templates/project');

@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import { relative, sep } from 'node:path';
 import { watch } from 'chokidar';
 import { readDataFolder } from '../app/settings.ts';
-import { readSchemaFiles } from '../app/project-files.ts';
-import { missingGenerator } from '../app/type-generator.ts';
-import { SettingsReader } from '../core/settings-reader.ts';
+import { readSchemaFiles } from '../app/project/project-files.ts';
+import { missingGenerator } from '../app/tools/type-generator.ts';
+import { SettingsReader } from '../core/settings/settings-reader.ts';
 import { StartupError } from '../core/startup-error.ts';
-import { stopRequest } from './stop-request.ts';
+import { stopRequest } from './process/stop-request.ts';
 
 const SOURCE_FILE = /(^\.env|(?<!\.generated|\.test|\.spec)\.([cm]?[jt]s|graphqls?|gql|json))$/i;
 const OTHER_FOLDER = /(^|\/)(node_modules|\.[^/]+)(\/|$)|^(test|dist|coverage)(\/|$)/;

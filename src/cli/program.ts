@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import util from 'node:util';
 import { Command } from 'commander';
-import { manifest } from '../core/manifest.ts';
+import { manifest } from '../core/settings/manifest.ts';
 import { StartupError } from '../core/startup-error.ts';
-import { readTextFile } from '../core/text-file.ts';
+import { readTextFile } from '../core/settings/text-file.ts';
 import { UsageError } from '../core/usage-error.ts';
 import { addAdminCommand } from './commands/admin.ts';
 import { addCheckCommand } from './commands/check.ts';
@@ -16,8 +16,8 @@ import { addSchemaCommand } from './commands/schema.ts';
 import { addStartCommand } from './commands/start.ts';
 import { addTokenCommand } from './commands/token.ts';
 import { addTypesCommand } from './commands/types.ts';
-import { assertNodeIsNewEnough } from './node-version.ts';
-import { followNpmShell } from './npm-shell.ts';
+import { assertNodeIsNewEnough } from './process/node-version.ts';
+import { followNpmShell } from './process/npm-shell.ts';
 
 const FAILURE = 1;
 const WRONG_USAGE = 2;

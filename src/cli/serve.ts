@@ -1,9 +1,9 @@
 import { type Application, startApplication } from '../app/application.ts';
-import { loadProject, type Project } from '../app/project.ts';
+import { loadProject, type Project } from '../app/project/project.ts';
 import { isInWorkflowBody } from '../durable/workflows/body.ts';
-import { containerEndsWithNpmShell } from './npm-shell.ts';
-import { stopRequest } from './stop-request.ts';
-import { tuneMemory } from './tune-memory.ts';
+import { containerEndsWithNpmShell } from './process/npm-shell.ts';
+import { stopRequest } from './process/stop-request.ts';
+import { tuneMemory } from './process/tune-memory.ts';
 
 /** After the requests have drained: for a write that one sent at the last moment, and for running steps. */
 const LAST_WORK_MS = 30_000;

@@ -1,4 +1,4 @@
-import { Tally } from './tally.ts';
+import { Tally } from './collections/tally.ts';
 
 /** Below the 10,000 requests that a gateway runs at once. */
 const MOST_WAITING = 9_000;

@@ -1,4 +1,4 @@
 export { badInput, BreakwaterError, forbidden, notFound } from './breakwater-error.ts';
-export type { Duration } from './duration.ts';
+export type { Duration } from './values/duration.ts';
 export type { ErrorCode } from './error-codes.ts';
-export { type FromEnv, fromEnv } from './settings-reader.ts';
+export { type FromEnv, fromEnv } from './settings/settings-reader.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { flag, type SettingsReader, wholeNumber } from '../core/settings-reader.ts';
+import { flag, type SettingsReader, wholeNumber } from '../core/settings/settings-reader.ts';
 import { LIBPQ_VARIABLES } from './connections/connection-parameters.ts';
 import { readPostgresTarget, type TargetSettings } from './connections/postgres-target.ts';
 

@@ -1,7 +1,7 @@
 import type { EntityName, FilterQuery } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { notFound } from '../core/breakwater-error.ts';
-import { isPlainObject } from '../core/plain-data.ts';
+import { isPlainObject } from '../core/values/plain-data.ts';
 import { createScope, currentScope, type Scope } from '../core/scope.ts';
 import { UsageError } from '../core/usage-error.ts';
 import type { Selection } from './catalog/selection.ts';

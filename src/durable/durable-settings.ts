@@ -1,4 +1,4 @@
-import type { SettingsReader } from '../core/settings-reader.ts';
+import type { SettingsReader } from '../core/settings/settings-reader.ts';
 import type { Definition } from './definition.ts';
 import { Schedule } from './schedules/schedule.ts';
 import { readInterval, readTiming, type Timing } from './schedules/timing.ts';

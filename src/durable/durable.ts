@@ -1,5 +1,5 @@
 import type { Runtime } from '../core/runtime.ts';
-import { SettingsReader } from '../core/settings-reader.ts';
+import { SettingsReader } from '../core/settings/settings-reader.ts';
 import { UsageError } from '../core/usage-error.ts';
 import type { Database } from '../database/database.ts';
 import type { Db } from '../database/db.ts';

@@ -1,4 +1,4 @@
-import { type Duration, milliseconds } from '../core/duration.ts';
+import { type Duration, milliseconds } from '../core/values/duration.ts';
 import { UsageError } from '../core/usage-error.ts';
 
 const LONGEST_RUN_MS = 86_400_000;

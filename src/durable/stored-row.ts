@@ -1,7 +1,7 @@
 // A step's result is a copy, so a change to a row in it would never reach the database. Such a row is stored with a
 // mark, and comes back as an object that throws at any change.
 import { Utils } from '@mikro-orm/core';
-import { isPlainObject } from '../core/plain-data.ts';
+import { isPlainObject } from '../core/values/plain-data.ts';
 import { UsageError } from '../core/usage-error.ts';
 import { toPlain } from '../database/mapping/snapshot.ts';
 

@@ -1,7 +1,7 @@
 import { types } from 'node:util';
 import { defaultParseOperations, DevalueError, parse, stringify } from 'devalue';
-import { microsecondsOf, withMicroseconds } from '../core/exact-date.ts';
-import { isDeeperThan, isPlainObject } from '../core/plain-data.ts';
+import { microsecondsOf, withMicroseconds } from '../core/values/exact-date.ts';
+import { isDeeperThan, isPlainObject } from '../core/values/plain-data.ts';
 import { UsageError } from '../core/usage-error.ts';
 import { isEmbeddable, toPlain } from '../database/mapping/snapshot.ts';
 import { fieldsOfRow, unchangeableRow } from './stored-row.ts';

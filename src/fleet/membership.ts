@@ -5,7 +5,7 @@ import type { Db } from '../database/db.ts';
 import type { Upstreams } from '../upstream/upstreams.ts';
 import type { Fleet, FleetStatus } from './fleet.ts';
 import { type BreakerOrder, ForcedBreakers } from './forced-breakers.ts';
-import { type Replica, Roster } from './roster.ts';
+import { type Replica, Roster } from './replica-table.ts';
 
 const HEARTBEAT_MS = 500;
 const JOIN_POLL_MS = 25;

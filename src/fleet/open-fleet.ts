@@ -4,7 +4,7 @@ import type { Upstreams } from '../upstream/upstreams.ts';
 import { fleetTables } from './fleet-tables.ts';
 import type { Fleet } from './fleet.ts';
 import { Membership } from './membership.ts';
-import { replicaName } from './roster.ts';
+import { replicaName } from './replica-table.ts';
 
 /** Without a database that others can reach, this is a fleet of one. */
 export async function openFleet(

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { flag, type SettingsReader, wholeNumber } from '../core/settings-reader.ts';
+import { flag, type SettingsReader, wholeNumber } from '../core/settings/settings-reader.ts';
 import { readTokenSettings, type TokenSettings } from './auth/token-settings.ts';
 
 export interface GatewaySettings {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { SettingsReader } from '../core/settings-reader.ts';
+import type { SettingsReader } from '../core/settings/settings-reader.ts';
 
 /** One of a few words, in any letter case. */
 export function readChoice<const Word extends string>(

@@ -1,5 +1,5 @@
 import type { Cancellation } from '../core/cancellation.ts';
-import { Chain, type Link } from '../core/chain.ts';
+import { Chain, type Link } from '../core/collections/linked-list.ts';
 import type { Clock } from '../core/clock.ts';
 import { limitWait } from './wait.ts';
 

@@ -1,6 +1,6 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Clock } from '../core/clock.ts';
-import { Tally } from '../core/tally.ts';
+import { Tally } from '../core/collections/tally.ts';
 import { FairQueue, type TurnedAway, type Wait } from './fair-queue.ts';
 
 /** How long slots are kept free for others after they last needed them. */

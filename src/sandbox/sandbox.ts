@@ -1,8 +1,8 @@
-import { urlVariable } from '../core/upstream-variables.ts';
+import { urlVariable } from '../core/settings/upstream-variables.ts';
 import { UsageError } from '../core/usage-error.ts';
-import { makeSecret, secretVariable } from '../core/webhook-signatures.ts';
+import { makeSecret, secretVariable } from '../signatures/webhook-secrets.ts';
 import { checkFault, type Fault } from './fault.ts';
-import { Provider } from './provider.ts';
+import { Provider } from './stand-in-provider.ts';
 import type { StandIn } from './stand-in.ts';
 import type { SeenRequest, Traffic } from './traffic-log.ts';
 import { type SendOptions, WebhookSender } from './webhook-sender.ts';

@@ -2,14 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { request } from 'undici';
 import { systemClock } from '../core/clock.ts';
-import { stringifyJson } from '../core/exact-json.ts';
+import { stringifyJson } from '../core/values/exact-json.ts';
 import {
   DELIVERY_HEADERS,
   HMAC_SCHEMES,
   type HmacScheme,
   type SchemeName,
-  signWebhook,
-} from '../core/webhook-signatures.ts';
+} from '../signatures/hmac-schemes.ts';
+import { signWebhook } from '../signatures/webhook-signatures.ts';
 import type { WebhookFault } from './fault.ts';
 
 /** The pauses double, so these tries span about 25 s. */

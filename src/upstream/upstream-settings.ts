@@ -1,5 +1,5 @@
-import { type SettingsReader, wholeNumber } from '../core/settings-reader.ts';
-import { urlVariable, variablePrefix } from '../core/upstream-variables.ts';
+import { type SettingsReader, wholeNumber } from '../core/settings/settings-reader.ts';
+import { urlVariable, variablePrefix } from '../core/settings/upstream-variables.ts';
 import { type CallPolicy, callPolicy, type UpstreamPolicy, upstreamPolicy } from './definition/policy.ts';
 import type { AccessOptions, TlsOptions, UpstreamOptions } from './definition/upstream-options.ts';
 import { type Access, readAccess } from './settings/access.ts';

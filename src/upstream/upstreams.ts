@@ -1,6 +1,6 @@
 import type { BreakerMode } from '../core/events/upstream-events.ts';
 import type { Runtime } from '../core/runtime.ts';
-import { SettingsReader } from '../core/settings-reader.ts';
+import { SettingsReader } from '../core/settings/settings-reader.ts';
 import { StartupError } from '../core/startup-error.ts';
 import type { Share } from './calls/provider.ts';
 import { RunningUpstream, type UpstreamStatus } from './running-upstream.ts';

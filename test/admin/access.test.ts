@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { readAdminSettings } from '../../src/admin/admin-settings.ts';
 import type { Application } from '../../src/app/application.ts';
-import { SettingsReader } from '../../src/core/settings-reader.ts';
+import { SettingsReader } from '../../src/core/settings/settings-reader.ts';
 import { startReferenceApp } from '../support/application.ts';
 import { startQuickApp } from './quick-app.ts';
 import { act, askAdmin, statusAt } from './admin-http.ts';

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, beforeAll } from '@jest/globals';
 import { type Application, startApplication } from '../../src/app/application.ts';
-import { loadProject } from '../../src/app/project.ts';
+import { loadProject } from '../../src/app/project/project.ts';
 import { workflow } from '../../src/durable/workflows/workflow.ts';
 import { JWT_SECRET } from '../support/graphql-client.ts';
 import { createTestDatabase, type TestDatabase } from '../support/postgres.ts';

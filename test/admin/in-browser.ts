@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import type { Browser } from 'playwright-core';
-import { loadProject } from '../../src/app/project.ts';
+import { loadProject } from '../../src/app/project/project.ts';
 import { seedDemoRows } from '../../src/app/start-database.ts';
 import { startReferenceApp } from '../support/application.ts';
 import { ROOT } from '../support/replica.ts';

@@ -1,5 +1,5 @@
 import { type Application, type StartOptions, startApplication } from '../../src/app/application.ts';
-import { loadProject } from '../../src/app/project.ts';
+import { loadProject } from '../../src/app/project/project.ts';
 import { JWT_SECRET } from '../support/graphql-client.ts';
 import { createTestDatabase } from '../support/postgres.ts';
 import { type Environment, ROOT } from '../support/replica.ts';

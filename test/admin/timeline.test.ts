@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { SECONDS_KEPT, Timeline } from '../../src/admin/timeline.ts';
+import { SECONDS_KEPT, Timeline } from '../../src/admin/status/timeline.ts';
 
 test('gives whole seconds, idle ones too, and forgets the old', () => {
   const timeline = new Timeline();

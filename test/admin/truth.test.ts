@@ -1,8 +1,8 @@
 import { describe, expect, test } from '@jest/globals';
-import { History } from '../../src/admin/history.ts';
-import { RequestDoubts } from '../../src/admin/request-doubts.ts';
-import { moneyTile, reconciled, strandedRuns, upstreamsTile } from '../../src/admin/tiles.ts';
-import { healthOf } from '../../src/admin/upstream-health.ts';
+import { History } from '../../src/admin/status/traffic-history.ts';
+import { RequestDoubts } from '../../src/admin/status/unknown-writes.ts';
+import { moneyTile, reconciled, strandedRuns, upstreamsTile } from '../../src/admin/status/tiles.ts';
+import { healthOf } from '../../src/admin/status/upstream-health.ts';
 import { Events } from '../../src/core/events/events.ts';
 import { DoubtCount } from '../../src/durable/inspection/doubt-count.ts';
 import { shown } from '../../src/durable/inspection/shown-value.ts';

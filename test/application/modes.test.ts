@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from '@jest/globals';
-import { loadProject } from '../../src/app/project.ts';
+import { loadProject } from '../../src/app/project/project.ts';
 import { readSettings } from '../../src/app/settings.ts';
 import { freePort } from '../support/free-port.ts';
 import { JWT_SECRET } from '../support/graphql-client.ts';

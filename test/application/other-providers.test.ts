@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, beforeEach, expect, it } from '@jest/globals';
 import { Webhook } from 'standardwebhooks';
-import { TestApp } from '../../src/app/test-app.ts';
+import { TestApp } from '../../src/app/testing/test-app.ts';
 import { startQuickApp } from '../admin/quick-app.ts';
 import { signUp } from '../support/graphql-client.ts';
 

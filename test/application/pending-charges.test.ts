@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
 import { paymentsStandIn } from '../../sandbox/payments.ts';
 import { pointsStandIn } from '../../sandbox/points.ts';
-import { TestApp } from '../../src/app/test-app.ts';
+import { TestApp } from '../../src/app/testing/test-app.ts';
 import { startQuickApp } from '../admin/quick-app.ts';
 
 let app: TestApp;

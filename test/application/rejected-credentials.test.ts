@@ -3,7 +3,7 @@ import { payments } from '../../datasources/payments.ts';
 import { paymentsStandIn } from '../../sandbox/payments.ts';
 import { pointsStandIn } from '../../sandbox/points.ts';
 import type { Application } from '../../src/app/application.ts';
-import { TestApp } from '../../src/app/test-app.ts';
+import { TestApp } from '../../src/app/testing/test-app.ts';
 import { askAdmin, statusAt } from '../admin/admin-http.ts';
 import { startQuickApp } from '../admin/quick-app.ts';
 

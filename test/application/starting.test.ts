@@ -2,7 +2,7 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { generateResolverTypes, RESOLVER_TYPES_FILE } from '../../src/app/resolver-types.ts';
+import { generateResolverTypes, RESOLVER_TYPES_FILE } from '../../src/app/tools/resolver-types.ts';
 import { graphqlClient } from '../support/graphql-client.ts';
 import { ROOT, runCommand, startReplica } from '../support/replica.ts';
 import { until } from '../support/until.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { assertNodeIsNewEnough } from '../../src/cli/node-version.ts';
+import { assertNodeIsNewEnough } from '../../src/cli/process/node-version.ts';
 
 function checkOn(node: string) {
   const versions = Object.getOwnPropertyDescriptor(process, 'versions')!;

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { parseJson, stringifyJson } from '../../src/core/exact-json.ts';
+import { parseJson, stringifyJson } from '../../src/core/values/exact-json.ts';
 
 test('any JSON with long integers in it is written again as it was read', () => {
   const text = fc.oneof(

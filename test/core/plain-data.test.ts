@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { copyData, fingerprint } from '../../src/core/plain-data.ts';
+import { copyData, fingerprint } from '../../src/core/values/plain-data.ts';
 
 test('data that contains itself is copied with its cycles, and has no fingerprint', () => {
   const data: any = { list: [], map: new Map(), set: new Set(), at: new Date(5) };

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { z } from 'zod';
-import { flag, SettingsReader, wholeNumber } from '../../src/core/settings-reader.ts';
+import { flag, SettingsReader, wholeNumber } from '../../src/core/settings/settings-reader.ts';
 
 test('lists every problem at once, by variable, without quoting values', () => {
   const settings = new SettingsReader({ PORT: 'hunter2', SIZE: '0', DEBUG: 'maybe' });

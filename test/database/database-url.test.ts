@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { TLSSocket } from 'node:tls';
 import { afterAll, beforeAll, describe, expect, jest, test } from '@jest/globals';
 import { createRuntime } from '../../src/core/runtime.ts';
-import { SettingsReader } from '../../src/core/settings-reader.ts';
+import { SettingsReader } from '../../src/core/settings/settings-reader.ts';
 import { readDatabaseSettings } from '../../src/database/database-settings.ts';
 import { type DatabaseOptions, openDatabase } from '../../src/database/open-database.ts';
 import { guardStrayCalls } from '../../src/upstream/stray-call-guard.ts';

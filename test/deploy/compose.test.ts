@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
-import { loadProject } from '../../src/app/project.ts';
+import { loadProject } from '../../src/app/project/project.ts';
 import { readSettings } from '../../src/app/settings.ts';
 import { describeWithProgram } from '../support/programs.ts';
 import { ROOT } from '../support/replica.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { loadStandIns } from '../../src/app/project.ts';
+import { loadStandIns } from '../../src/app/project/project.ts';
 import { Shutdown } from '../../src/app/shutdown.ts';
 import { startSandbox } from '../../src/sandbox/public.ts';
 import { startReferenceApp } from '../support/application.ts';

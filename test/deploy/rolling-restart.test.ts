@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { loadStandIns } from '../../src/app/project.ts';
+import { loadStandIns } from '../../src/app/project/project.ts';
 import { Shutdown } from '../../src/app/shutdown.ts';
 import { startSandbox } from '../../src/sandbox/public.ts';
 import { freePort } from '../support/free-port.ts';

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, beforeEach } from '@jest/globals';
 import { Type } from '@mikro-orm/core';
 import { type Db, defineEntity, idempotentWrite, Migration, p, read, upstream, write } from 'breakwater';
 import { type Application, startApplication } from '../../src/app/application.ts';
-import { TestApp } from '../../src/app/test-app.ts';
+import { TestApp } from '../../src/app/testing/test-app.ts';
 import type { Definition } from '../../src/durable/definition.ts';
 import { buildSchema } from '../../src/gateway/schema/build-schema.ts';
 import { createTestDatabase, type TestDatabase } from '../support/postgres.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { schedule } from 'breakwater';
 import fc from 'fast-check';
-import { SettingsReader } from '../../src/core/settings-reader.ts';
+import { SettingsReader } from '../../src/core/settings/settings-reader.ts';
 import { nextRunAt, readTiming } from '../../src/durable/schedules/timing.ts';
 
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];

@@ -16,7 +16,7 @@ import { pointsStandIn } from '../../sandbox/points.ts';
 import type { EventMap, EventName } from '../../src/core/events/events.ts';
 import { createRuntime, type Runtime } from '../../src/core/runtime.ts';
 import { createScope, runInScope } from '../../src/core/scope.ts';
-import { SettingsReader } from '../../src/core/settings-reader.ts';
+import { SettingsReader } from '../../src/core/settings/settings-reader.ts';
 import type { Database } from '../../src/database/database.ts';
 import { openDatabase } from '../../src/database/open-database.ts';
 import type { Definition } from '../../src/durable/definition.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
 import { fromEnv, saga, schedule, task, workflow } from 'breakwater';
-import { SettingsReader } from '../../src/core/settings-reader.ts';
+import { SettingsReader } from '../../src/core/settings/settings-reader.ts';
 import { readDurableSettings } from '../../src/durable/durable-settings.ts';
 import { nextRunAt } from '../../src/durable/schedules/timing.ts';
 import { until } from '../support/until.ts';

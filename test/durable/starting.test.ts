@@ -3,7 +3,7 @@ import { expect, it } from '@jest/globals';
 import { task } from 'breakwater';
 import { createRuntime } from '../../src/core/runtime.ts';
 import { createScope, runInScope } from '../../src/core/scope.ts';
-import { SettingsReader } from '../../src/core/settings-reader.ts';
+import { SettingsReader } from '../../src/core/settings/settings-reader.ts';
 import { readDurableSettings } from '../../src/durable/durable-settings.ts';
 import { Durable } from '../../src/durable/durable.ts';
 import type { Task } from '../../src/durable/tasks/task.ts';

@@ -4,8 +4,9 @@ import { gzipSync } from 'node:zlib';
 import { beforeEach, describe, expect, it } from '@jest/globals';
 import { fromEnv, webhook } from 'breakwater';
 import { z } from 'zod';
-import { SettingsReader } from '../../src/core/settings-reader.ts';
-import { HMAC_SCHEMES, signWebhook } from '../../src/core/webhook-signatures.ts';
+import { SettingsReader } from '../../src/core/settings/settings-reader.ts';
+import { HMAC_SCHEMES } from '../../src/signatures/hmac-schemes.ts';
+import { signWebhook } from '../../src/signatures/webhook-signatures.ts';
 import { readDurableSettings } from '../../src/durable/durable-settings.ts';
 import { useBilling } from './billing.ts';
 

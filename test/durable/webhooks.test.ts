@@ -8,8 +8,9 @@ import { BreakwaterError, fromEnv, signal, webhook, workflow } from 'breakwater'
 import { Webhook as StandardWebhook } from 'standardwebhooks';
 import Stripe from 'stripe';
 import { z } from 'zod';
-import { SettingsReader } from '../../src/core/settings-reader.ts';
-import { HMAC_SCHEMES, signWebhook } from '../../src/core/webhook-signatures.ts';
+import { SettingsReader } from '../../src/core/settings/settings-reader.ts';
+import { HMAC_SCHEMES } from '../../src/signatures/hmac-schemes.ts';
+import { signWebhook } from '../../src/signatures/webhook-signatures.ts';
 import { readDurableSettings } from '../../src/durable/durable-settings.ts';
 import { describeOnPostgres } from '../support/postgres.ts';
 import { until } from '../support/until.ts';

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import type { Application } from '../../src/app/application.ts';
-import { loadStandIns } from '../../src/app/project.ts';
+import { loadStandIns } from '../../src/app/project/project.ts';
 import { type Sandbox, startSandbox } from '../../src/sandbox/public.ts';
 import { act } from '../admin/admin-http.ts';
 import { startReferenceApp } from '../support/application.ts';

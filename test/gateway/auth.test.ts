@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, jest, test } from '@jest/globals
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import { systemClock } from '../../src/core/clock.ts';
 import { createRuntime } from '../../src/core/runtime.ts';
-import { SettingsReader } from '../../src/core/settings-reader.ts';
+import { SettingsReader } from '../../src/core/settings/settings-reader.ts';
 import { readGatewaySettings } from '../../src/gateway/gateway-settings.ts';
 import { JWT_SECRET } from '../support/graphql-client.ts';
 import { until } from '../support/until.ts';

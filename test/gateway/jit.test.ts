@@ -9,7 +9,7 @@ import {
   validate,
 } from 'graphql';
 import { type Clock, systemClock } from '../../src/core/clock.ts';
-import { copyData } from '../../src/core/plain-data.ts';
+import { copyData } from '../../src/core/values/plain-data.ts';
 import { createRuntime } from '../../src/core/runtime.ts';
 import { planOperation } from '../../src/gateway/execution/operation-plan.ts';
 import { OperationRunner } from '../../src/gateway/execution/operation-runner.ts';

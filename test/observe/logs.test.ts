@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { createRuntime } from '../../src/core/runtime.ts';
-import { SettingsReader } from '../../src/core/settings-reader.ts';
+import { SettingsReader } from '../../src/core/settings/settings-reader.ts';
 import { describeError } from '../../src/observe/describe-error.ts';
 import { logEvents } from '../../src/observe/logs/log-events.ts';
 import { readLogSettings } from '../../src/observe/logs/log-settings.ts';

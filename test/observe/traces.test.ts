@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { afterAll, beforeAll, beforeEach, expect, test } from '@jest/globals';
 import { SpanStatusCode } from '@opentelemetry/api';
-import { SettingsReader } from '../../src/core/settings-reader.ts';
+import { SettingsReader } from '../../src/core/settings/settings-reader.ts';
 import { readTraceSettings } from '../../src/observe/traces/trace-settings.ts';
 import { captureLogs } from '../admin/troubled-app.ts';
 import { startQuickApp } from '../admin/quick-app.ts';

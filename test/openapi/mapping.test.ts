@@ -2,8 +2,8 @@ import { runInNewContext } from 'node:vm';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { assertValidSchema, buildSchema, type GraphQLObjectType } from 'graphql';
-import { importOpenApi } from '../../src/openapi/import-openapi.ts';
-import { comment, quote } from '../../src/source/source-text.ts';
+import { importOpenApi } from '../../src/importers/openapi/import-openapi.ts';
+import { comment, quote } from '../../src/importers/source/source-text.ts';
 
 const ref = (name: string) => ({ $ref: `#/components/schemas/${name}` });
 const json = (schema: unknown) => ({ content: { 'application/json': { schema } } });

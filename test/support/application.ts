@@ -1,5 +1,5 @@
 import { type StartOptions, startApplication } from '../../src/app/application.ts';
-import { loadProject } from '../../src/app/project.ts';
+import { loadProject } from '../../src/app/project/project.ts';
 import { JWT_SECRET } from './graphql-client.ts';
 import { type Environment, ROOT } from './replica.ts';
 

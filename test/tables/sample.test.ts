@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from '@jest/globals';
-import { removableSample } from '../../src/cli/sample.ts';
+import { removableSample } from '../../src/cli/importing/sample.ts';
 import { type LinkedProject, linkedProject, succeeds } from '../support/linked-project.ts';
 import { createTestDatabase, describeOnPostgres } from '../support/postgres.ts';
 

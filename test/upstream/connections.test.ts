@@ -6,7 +6,7 @@ import { getCACertificates, setDefaultCACertificates, type TLSSocket } from 'nod
 import { describe, expect, jest, test } from '@jest/globals';
 import { createRuntime } from '../../src/core/runtime.ts';
 import { createScope, runInScope } from '../../src/core/scope.ts';
-import { fromEnv, SettingsReader } from '../../src/core/settings-reader.ts';
+import { fromEnv, SettingsReader } from '../../src/core/settings/settings-reader.ts';
 import { oauth2, read, upstream, write } from '../../src/upstream/public.ts';
 import { readUpstreamSettings } from '../../src/upstream/upstream-settings.ts';
 import { Upstreams } from '../../src/upstream/upstreams.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { payments } from '../../datasources/payments.ts';
 import { points } from '../../datasources/points.ts';
-import { SettingsReader } from '../../src/core/settings-reader.ts';
+import { SettingsReader } from '../../src/core/settings/settings-reader.ts';
 import { describeUpstream } from '../../src/upstream/describe-upstream.ts';
 import { read, type Upstream, upstream } from '../../src/upstream/public.ts';
 import { readUpstreamSettings } from '../../src/upstream/upstream-settings.ts';

@@ -8,7 +8,7 @@ import { Crowd } from '../../src/core/crowd.ts';
 import type { EventMap, EventName } from '../../src/core/events/events.ts';
 import { createRuntime } from '../../src/core/runtime.ts';
 import { createScope, runInScope, type Scope } from '../../src/core/scope.ts';
-import { SettingsReader } from '../../src/core/settings-reader.ts';
+import { SettingsReader } from '../../src/core/settings/settings-reader.ts';
 import type { Upstream } from '../../src/upstream/upstream.ts';
 import { readUpstreamSettings } from '../../src/upstream/upstream-settings.ts';
 import { Upstreams } from '../../src/upstream/upstreams.ts';

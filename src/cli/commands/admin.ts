@@ -3,9 +3,9 @@ import type { AdminClient } from '../../admin/admin-client.ts';
 import type { ActionName, InputOf, RunFilter, ShownRun } from '../../admin/api.ts';
 import { counted } from '../../admin/wording.ts';
 import { KINDS, STATUSES } from '../../durable/inspection/run-reports.ts';
-import { printRun, printRuns } from '../print-runs.ts';
-import { printStatus } from '../print-status.ts';
-import { printJson, printLines } from '../terminal.ts';
+import { printRun, printRuns } from '../output/print-runs.ts';
+import { printStatus } from '../output/print-status.ts';
+import { printJson, printLines } from '../output/terminal.ts';
 
 const STEPS_AT_ONCE = 1_000;
 const JSON_OPTION = ['--json', 'print everything that the console shows, as JSON'] as const;

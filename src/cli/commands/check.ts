@@ -5,8 +5,8 @@ export function addCheckCommand(program: Command): void {
     .command('check')
     .description("validate the project and its settings without starting, and print each operation's policy")
     .action(async () => {
-      const { checkProject } = await import('../../app/check-project.ts');
-      const { policyReport } = await import('../policy-report.ts');
+      const { checkProject } = await import('../../app/tools/check-project.ts');
+      const { policyReport } = await import('../output/policy-report.ts');
       const upstreams = await checkProject(process.cwd(), process.env);
       for (const upstream of upstreams) console.log(`${policyReport(upstream)}\n`);
       const warnings = upstreams.flatMap((upstream) => upstream.warnings);

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { DatabaseImportRequest } from '../import-database.ts';
-import type { ImportRequest } from '../import-service.ts';
+import type { DatabaseImportRequest } from '../importing/import-database.ts';
+import type { ImportRequest } from '../importing/import-service.ts';
 
 export function addImportCommand(program: Command): void {
   const command = program
@@ -14,7 +14,7 @@ export function addImportCommand(program: Command): void {
     .option('--only <tags-or-ids...>', 'import only the operations with these tags or ids')
     .option('--force', 'overwrite the three files if they exist')
     .action(async (file: string, options: Omit<ImportRequest, 'file'>) => {
-      const { importService } = await import('../import-service.ts');
+      const { importService } = await import('../importing/import-service.ts');
       console.log(await importService(process.cwd(), { file, ...options }));
     });
   command
@@ -32,7 +32,7 @@ export function addImportCommand(program: Command): void {
       'keep the sample that init made; a start then creates its table in that database',
     )
     .action(async (request: DatabaseImportRequest) => {
-      const { importDatabase } = await import('../import-database.ts');
+      const { importDatabase } = await import('../importing/import-database.ts');
       console.log(await importDatabase(process.cwd(), process.env, request));
     });
 }

@@ -8,7 +8,7 @@ export function addMigrationCommand(program: Command): void {
     .description('write a migration that gives the database what the entities map; it drops nothing else')
     .argument('[name]', 'a few words for the name of the file', 'changes')
     .action(async (name: string) => {
-      const { createMigration } = await import('../../app/create-migration.ts');
+      const { createMigration } = await import('../../app/tools/create-migration.ts');
       const { file, leftAlone } = await createMigration(process.cwd(), process.env, name);
       console.log(file ? `Wrote ${file}` : 'Nothing to do: the database has all that the entities map.');
       if (leftAlone.length === 0) return;
@@ -20,7 +20,7 @@ export function addMigrationCommand(program: Command): void {
     .command('up')
     .description("run the project's and the engine's pending migrations, and exit")
     .action(async () => {
-      const { migrate } = await import('../../app/migrate.ts');
+      const { migrate } = await import('../../app/tools/migrate.ts');
       const database = await migrate(process.cwd(), process.env, (name) => console.log(`Ran ${name}`));
       console.log(database === 'absent' ? 'This project has no database.' : 'The database is up to date.');
     });

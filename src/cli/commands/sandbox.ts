@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { StartupError } from '../../core/startup-error.ts';
-import { secretVariable, splitSecrets } from '../../core/webhook-signatures.ts';
-import { stopRequest } from '../stop-request.ts';
+import { secretVariable, splitSecrets } from '../../signatures/webhook-secrets.ts';
+import { stopRequest } from '../process/stop-request.ts';
 
 type FirstPorts = ReadonlyMap<string, number>;
 
@@ -31,7 +31,7 @@ function addPort(text: string, earlier: FirstPorts | undefined): FirstPorts {
 }
 
 async function serveStandIns(firstPorts: FirstPorts, { host, webhooksTo = [] }: Options): Promise<void> {
-  const { loadStandIns } = await import('../../app/project.ts');
+  const { loadStandIns } = await import('../../app/project/project.ts');
   const { startSandbox } = await import('../../sandbox/public.ts');
   const standIns = await loadStandIns(process.cwd());
   if (standIns.length === 0)

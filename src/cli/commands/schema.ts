@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { StartupError } from '../../core/startup-error.ts';
-import { readTextFile } from '../../core/text-file.ts';
+import { readTextFile } from '../../core/settings/text-file.ts';
 
 interface SchemaOptions {
   readonly subgraph?: boolean;
@@ -18,7 +18,7 @@ export function addSchemaCommand(program: Command): void {
       ),
     )
     .action(async ({ subgraph, check }: SchemaOptions) => {
-      const { readSchemaFiles } = await import('../../app/project-files.ts');
+      const { readSchemaFiles } = await import('../../app/project/project-files.ts');
       const { buildSubgraph } = await import('../../gateway/schema/build-subgraph.ts');
       const { printApiSchema, printSubgraphSdl } = await import('../../gateway/schema/print-schema.ts');
       const schema = buildSubgraph(await readSchemaFiles(process.cwd()));

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Duration } from '../../core/duration.ts';
+import type { Duration } from '../../core/values/duration.ts';
 
 interface TokenOptions {
   readonly scope?: readonly string[];
@@ -16,7 +16,7 @@ export function addTokenCommand(program: Command): void {
     .option('--claims <json>', `further claims, such as '{"org_id":"a"}'`, parseClaims)
     .option('--lifetime <duration>', 'such as 15m or 2h', '30d')
     .action(async (id: string, { scope, claims, lifetime }: TokenOptions) => {
-      const { developmentToken } = await import('../../app/development-token.ts');
+      const { developmentToken } = await import('../../app/tools/development-token.ts');
       const scopes = scope?.flatMap((list) => list.split(','));
       console.log(await developmentToken(process.cwd(), process.env, { id, scopes, claims, lifetime }));
     });

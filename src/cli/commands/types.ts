@@ -7,7 +7,8 @@ export function addTypesCommand(program: Command): void {
     .command('types')
     .description("generate the resolvers' TypeScript types from the schema")
     .action(async () => {
-      const { generateResolverTypes, RESOLVER_TYPES_FILE } = await import('../../app/resolver-types.ts');
+      const { generateResolverTypes, RESOLVER_TYPES_FILE } =
+        await import('../../app/tools/resolver-types.ts');
       const types = await generateResolverTypes(process.cwd());
       await mkdir(dirname(RESOLVER_TYPES_FILE), { recursive: true });
       await writeFile(RESOLVER_TYPES_FILE, types);

@@ -1,7 +1,7 @@
 import type { EntityMetadata, EntityName } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { LRUCache } from 'lru-cache';
-import { copyData, fingerprint } from '../../core/plain-data.ts';
+import { copyData, fingerprint } from '../../core/values/plain-data.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { Pipeline } from '../connections/driver.ts';
 import { asBusy, isLockTimeout } from '../connections/failures.ts';

@@ -1,6 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { LRUCache } from 'lru-cache';
-import { copyData, fingerprint } from '../../core/plain-data.ts';
+import { copyData, fingerprint } from '../../core/values/plain-data.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { Statement } from '../connections/driver.ts';
 import { type FilterSwitches, variablesOfFilters } from '../orm/filters.ts';

@@ -1,6 +1,6 @@
 import { raw } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { fingerprint } from '../../core/plain-data.ts';
+import { fingerprint } from '../../core/values/plain-data.ts';
 import type { Statement } from '../connections/driver.ts';
 import { CatalogChanged, sqlState } from '../connections/failures.ts';
 import type { StoredRow } from '../connections/result.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Environment, wholeNumber } from '../../core/settings-reader.ts';
+import { type Environment, wholeNumber } from '../../core/settings/settings-reader.ts';
 import { splitDatabaseUrl, type UrlParameter } from './database-url.ts';
 
 /** Takes the variable at fault, and the rest of a sentence that quotes none of its values. */

@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import { stringifyJson } from '../../core/exact-json.ts';
+import { stringifyJson } from '../../core/values/exact-json.ts';
 import type { Texts } from './result.ts';
 
 export type Parameter = string | Buffer | null;

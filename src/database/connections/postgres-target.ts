@@ -1,5 +1,5 @@
-import { isLoopback } from '../../core/loopback.ts';
-import type { Environment } from '../../core/settings-reader.ts';
+import { isLoopback } from '../../core/settings/loopback.ts';
+import type { Environment } from '../../core/settings/settings-reader.ts';
 import { type ConnectionParameters, readConnectionParameters, type Report } from './connection-parameters.ts';
 import { PostgresTls } from './postgres-tls.ts';
 import { tlsModeOf } from './tls-mode.ts';

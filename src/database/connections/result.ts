@@ -2,7 +2,7 @@ import { createPostgreSqlTypeParsers } from '@mikro-orm/postgresql';
 import { LRUCache } from 'lru-cache';
 import pg from 'pg';
 import { parse as parseArray } from 'postgres-array';
-import { parseJson } from '../../core/exact-json.ts';
+import { parseJson } from '../../core/values/exact-json.ts';
 
 export type Row = Record<string, unknown>;
 export type Texts = readonly (string | null)[];

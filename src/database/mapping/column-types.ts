@@ -1,6 +1,6 @@
 import { p, type Platform, Type } from '@mikro-orm/core';
 import { parse as parseArray } from 'postgres-array';
-import { parseJson, stringifyJson } from '../../core/exact-json.ts';
+import { parseJson, stringifyJson } from '../../core/values/exact-json.ts';
 import { toParameter } from '../connections/parameters.ts';
 import { columnText } from './column-text.ts';
 

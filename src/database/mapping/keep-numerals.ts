@@ -1,4 +1,4 @@
-import { isPlainObject } from '../../core/plain-data.ts';
+import { isPlainObject } from '../../core/values/plain-data.ts';
 
 // Node has both since version 21; TypeScript's es2024 library doesn't describe them.
 const json = JSON as unknown as {

@@ -1,7 +1,7 @@
 import type { EntityProperty } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { parseJson } from '../../core/exact-json.ts';
-import { copyData } from '../../core/plain-data.ts';
+import { parseJson } from '../../core/values/exact-json.ts';
+import { copyData } from '../../core/values/plain-data.ts';
 import type { Table } from '../catalog/table.ts';
 import { type Layout, parseRow, type StoredRow } from '../connections/result.ts';
 import { scratchManager } from '../orm/bound-manager.ts';

@@ -7,7 +7,7 @@ import {
   Utils,
 } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { copyData } from '../../core/plain-data.ts';
+import { copyData } from '../../core/values/plain-data.ts';
 import { assignData, type Fields, findMeta, isToOne, metaOf, platformOf } from '../orm/entities.ts';
 
 type KeyNames<Declared> = Declared extends readonly (infer Name)[] ? Name : Declared;

@@ -13,8 +13,8 @@ import {
   microsecondsOf,
   spellingMicroseconds,
   withMicroseconds,
-} from '../../core/exact-date.ts';
-import { stringifyJson } from '../../core/exact-json.ts';
+} from '../../core/values/exact-date.ts';
+import { stringifyJson } from '../../core/values/exact-json.ts';
 import type { Row } from '../connections/result.ts';
 import { isToOne } from './entities.ts';
 

@@ -9,7 +9,7 @@ import {
   QueryHelper,
 } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { isPlainObject } from '../../core/plain-data.ts';
+import { isPlainObject } from '../../core/values/plain-data.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { isToOne } from './entities.ts';
 

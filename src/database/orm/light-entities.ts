@@ -7,7 +7,7 @@ import {
   Utils,
 } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { isPlainObject } from '../../core/plain-data.ts';
+import { isPlainObject } from '../../core/values/plain-data.ts';
 import type { ChangeSet } from './change-sets.ts';
 import { type Fields, isLoaded, isStored, metaOf, storedState } from './entities.ts';
 import type { LazyManager } from './lazy-manager.ts';

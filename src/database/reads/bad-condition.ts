@@ -1,4 +1,4 @@
-import { isPlainObject } from '../../core/plain-data.ts';
+import { isPlainObject } from '../../core/values/plain-data.ts';
 import { isBadValue } from '../connections/failures.ts';
 import type { Condition } from '../orm/filters.ts';
 import type { Builder } from '../orm/query-builder.ts';

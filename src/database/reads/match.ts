@@ -1,5 +1,5 @@
 import { BigIntType } from '@mikro-orm/core';
-import { isPlainObject } from '../../core/plain-data.ts';
+import { isPlainObject } from '../../core/values/plain-data.ts';
 import type { Column, Table } from '../catalog/table.ts';
 import type { Statement } from '../connections/driver.ts';
 import { fitsColumn, keyArrays, keyOfParts, keyParameters, type RowKey } from '../mapping/row-key.ts';

@@ -1,6 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { LRUCache } from 'lru-cache';
-import { fingerprint } from '../../core/plain-data.ts';
+import { fingerprint } from '../../core/values/plain-data.ts';
 import { explain } from '../catalog/row-set.ts';
 import type { Selection } from '../catalog/selection.ts';
 import type { Statement } from '../connections/driver.ts';

@@ -1,4 +1,4 @@
-import { copyData } from '../../core/plain-data.ts';
+import { copyData } from '../../core/values/plain-data.ts';
 import type { Selection } from '../catalog/selection.ts';
 import type { StoredRow } from '../connections/result.ts';
 import { type Key, parseKey, type RowKey } from '../mapping/row-key.ts';

@@ -1,6 +1,6 @@
 import { backoff } from '../../core/backoff.ts';
 import { sleep } from '../../core/clock.ts';
-import { type Duration, milliseconds } from '../../core/duration.ts';
+import { type Duration, milliseconds } from '../../core/values/duration.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { DatabaseBusy, PlanOutdated, sqlState } from '../connections/failures.ts';

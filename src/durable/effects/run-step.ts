@@ -1,7 +1,7 @@
 import { v5 as uuidV5 } from 'uuid';
 import { Cancellation } from '../../core/cancellation.ts';
 import type { Scope } from '../../core/scope.ts';
-import { Tally } from '../../core/tally.ts';
+import { Tally } from '../../core/collections/tally.ts';
 import { describeFailure } from '../failure.ts';
 import type { Host } from '../host.ts';
 import { runWithin } from '../in-background.ts';

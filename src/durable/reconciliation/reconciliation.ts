@@ -1,4 +1,4 @@
-import { type Duration, milliseconds } from '../../core/duration.ts';
+import { type Duration, milliseconds } from '../../core/values/duration.ts';
 import { requireScope } from '../../core/scope.ts';
 import type { Db } from '../../database/db.ts';
 import type { Upstream } from '../../upstream/upstream.ts';

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { fingerprint } from '../../core/plain-data.ts';
+import { fingerprint } from '../../core/values/plain-data.ts';
 import type { KnownLens, Lens } from '../../database/catalog/lens.ts';
 import type { Db } from '../../database/db.ts';
 import { toPlain } from '../../database/mapping/snapshot.ts';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { copyData } from '../../core/plain-data.ts';
+import { copyData } from '../../core/values/plain-data.ts';
 import type { PendingWrite } from '../../core/write-journal.ts';
 import { digest } from '../digest.ts';
 import { encodeLoosely, isBuiltIn } from '../stored-value.ts';

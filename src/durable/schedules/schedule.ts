@@ -1,5 +1,5 @@
-import type { Duration } from '../../core/duration.ts';
-import type { FromEnv } from '../../core/settings-reader.ts';
+import type { Duration } from '../../core/values/duration.ts';
+import type { FromEnv } from '../../core/settings/settings-reader.ts';
 import type { Db } from '../../database/db.ts';
 import { Definition } from '../definition.ts';
 import { timeLimit, yesOrNo } from '../option-checks.ts';

@@ -1,5 +1,5 @@
-import { milliseconds } from '../../core/duration.ts';
-import { type SettingsReader, wholeNumber } from '../../core/settings-reader.ts';
+import { milliseconds } from '../../core/values/duration.ts';
+import { type SettingsReader, wholeNumber } from '../../core/settings/settings-reader.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { type CronLine, nextTick } from './cron.ts';
 import type { Interval, Schedule } from './schedule.ts';

@@ -1,5 +1,5 @@
 import { UsageError } from '../../core/usage-error.ts';
-import type { WebhookHeaders } from '../../core/webhook-signatures.ts';
+import type { WebhookHeaders } from '../../signatures/webhook-signatures.ts';
 import { digest } from '../digest.ts';
 import { encodeLoosely } from '../stored-value.ts';
 import type { Webhook, WebhookRequest } from './webhook.ts';

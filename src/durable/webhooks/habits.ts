@@ -1,4 +1,5 @@
-import { DELIVERY_HEADERS, type WebhookHeaders } from '../../core/webhook-signatures.ts';
+import { DELIVERY_HEADERS } from '../../signatures/hmac-schemes.ts';
+import type { WebhookHeaders } from '../../signatures/webhook-signatures.ts';
 
 /** What a known sender does beside signing. */
 export interface Habits {

@@ -1,7 +1,7 @@
 import { TextDecoder } from 'node:util';
 import { unzipSync } from 'node:zlib';
-import { parseJson } from '../../core/exact-json.ts';
-import { isDeeperThan } from '../../core/plain-data.ts';
+import { parseJson } from '../../core/values/exact-json.ts';
+import { isDeeperThan } from '../../core/values/plain-data.ts';
 import type { WebhookRequest } from './webhook.ts';
 
 const DEEPEST = 256;

@@ -1,6 +1,7 @@
 import { v5 as uuidV5 } from 'uuid';
 import type { DurableEvents } from '../../core/events/durable-events.ts';
-import { checkSignature, keyOf, type WebhookHeaders } from '../../core/webhook-signatures.ts';
+import { keyOf } from '../../signatures/webhook-secrets.ts';
+import { checkSignature, type WebhookHeaders } from '../../signatures/webhook-signatures.ts';
 import { isTransient } from '../failure.ts';
 import type { Host } from '../host.ts';
 import { digest } from '../digest.ts';

@@ -1,12 +1,7 @@
 import { z } from 'zod';
-import type { SettingsReader } from '../../core/settings-reader.ts';
-import {
-  type HmacScheme,
-  keyOf,
-  makeSecret,
-  secretVariable,
-  splitSecrets,
-} from '../../core/webhook-signatures.ts';
+import type { SettingsReader } from '../../core/settings/settings-reader.ts';
+import type { HmacScheme } from '../../signatures/hmac-schemes.ts';
+import { keyOf, makeSecret, secretVariable, splitSecrets } from '../../signatures/webhook-secrets.ts';
 import type { Webhook } from './webhook.ts';
 
 /** Whoever has seen one signed request can try keys against it offline, as fast as their hardware allows. */

@@ -1,12 +1,8 @@
-import { type Duration, milliseconds } from '../../core/duration.ts';
-import type { FromEnv } from '../../core/settings-reader.ts';
+import { type Duration, milliseconds } from '../../core/values/duration.ts';
+import type { FromEnv } from '../../core/settings/settings-reader.ts';
 import { UsageError } from '../../core/usage-error.ts';
-import {
-  HMAC_SCHEMES,
-  type HmacScheme,
-  type SchemeName,
-  type WebhookHeaders,
-} from '../../core/webhook-signatures.ts';
+import { HMAC_SCHEMES, type HmacScheme, type SchemeName } from '../../signatures/hmac-schemes.ts';
+import type { WebhookHeaders } from '../../signatures/webhook-signatures.ts';
 import { placesOf, type Schema, validate } from '../../upstream/definition/schema.ts';
 import { Definition } from '../definition.ts';
 import { positiveInteger } from '../option-checks.ts';

@@ -1,4 +1,4 @@
-import type { Duration } from '../../core/duration.ts';
+import type { Duration } from '../../core/values/duration.ts';
 import { createScope, currentScope, runInScope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { RunJournal } from '../effects/run-journal.ts';

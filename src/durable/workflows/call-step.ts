@@ -1,5 +1,5 @@
 import type { BreakwaterError } from '../../core/breakwater-error.ts';
-import { milliseconds } from '../../core/duration.ts';
+import { milliseconds } from '../../core/values/duration.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { UpstreamRefusal } from '../../upstream/upstream-refusal.ts';
 import { reasonOf } from '../failure.ts';

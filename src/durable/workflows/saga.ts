@@ -1,4 +1,4 @@
-import { milliseconds } from '../../core/duration.ts';
+import { milliseconds } from '../../core/values/duration.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { Db } from '../../database/db.ts';
 import { Definition } from '../definition.ts';

@@ -1,4 +1,4 @@
-import type { Duration } from '../../core/duration.ts';
+import type { Duration } from '../../core/values/duration.ts';
 import type { Db } from '../../database/db.ts';
 import type { Snapshot } from '../../database/mapping/snapshot.ts';
 import type { Transaction } from '../../database/transaction.ts';

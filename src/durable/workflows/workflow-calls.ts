@@ -1,6 +1,6 @@
 import { sleep } from '../../core/clock.ts';
 import { refuseInsideTransaction } from '../../core/network-guard.ts';
-import { copyData } from '../../core/plain-data.ts';
+import { copyData } from '../../core/values/plain-data.ts';
 import { ANSWER_MS, createScope, currentScope, type Scope } from '../../core/scope.ts';
 import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';

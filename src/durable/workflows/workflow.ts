@@ -1,6 +1,6 @@
-import { type Duration, milliseconds } from '../../core/duration.ts';
+import { type Duration, milliseconds } from '../../core/values/duration.ts';
 import { currentScope, requireScope } from '../../core/scope.ts';
-import type { FromEnv } from '../../core/settings-reader.ts';
+import type { FromEnv } from '../../core/settings/settings-reader.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';

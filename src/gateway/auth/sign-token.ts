@@ -1,5 +1,5 @@
 import { SignJWT } from 'jose/jwt/sign';
-import { type Duration, milliseconds } from '../../core/duration.ts';
+import { type Duration, milliseconds } from '../../core/values/duration.ts';
 import { StartupError } from '../../core/startup-error.ts';
 import type { TokenSettings } from './token-settings.ts';
 

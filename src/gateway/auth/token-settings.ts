@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { flag, type SettingsReader } from '../../core/settings-reader.ts';
+import { flag, type SettingsReader } from '../../core/settings/settings-reader.ts';
 
 export interface TokenSettings {
   readonly secret?: string | undefined;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { StartupError } from '../../core/startup-error.ts';
-import { readTextFile } from '../../core/text-file.ts';
+import { readTextFile } from '../../core/settings/text-file.ts';
 import type { GraphQLParameters } from '../http/read-parameters.ts';
 import { Refusal } from '../refusal.ts';
 

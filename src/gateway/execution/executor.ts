@@ -7,7 +7,7 @@ import {
 } from 'graphql';
 import { BreakwaterError } from '../../core/breakwater-error.ts';
 import type { Clock } from '../../core/clock.ts';
-import { Tally } from '../../core/tally.ts';
+import { Tally } from '../../core/collections/tally.ts';
 import { EXCHANGE, type RequestContext } from '../exchange.ts';
 import type { Limits } from '../limits/limits.ts';
 import type { Variables } from '../limits/operation-cost.ts';

@@ -7,7 +7,7 @@ import {
   responsePathAsArray,
 } from 'graphql';
 import { badInput, BreakwaterError } from '../../core/breakwater-error.ts';
-import { jsonInteger, parseJson } from '../../core/exact-json.ts';
+import { jsonInteger, parseJson } from '../../core/values/exact-json.ts';
 import { requireScope, runInScope } from '../../core/scope.ts';
 import type { IdempotencyKeys } from '../../durable/idempotency/idempotency-keys.ts';
 import { ownerOfKey } from '../../durable/idempotency/key-owner.ts';

@@ -1,5 +1,5 @@
 import type { Runtime } from '../../core/runtime.ts';
-import { Tally } from '../../core/tally.ts';
+import { Tally } from '../../core/collections/tally.ts';
 import { FairQueue } from '../../resilience/fair-queue.ts';
 
 /** Short turns of the event loop are what keeps timers, answers and health checks on time. */

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { parseJson } from '../../core/exact-json.ts';
+import { parseJson } from '../../core/values/exact-json.ts';
 import { badRequest, Refusal } from '../refusal.ts';
 import type { BodyReader } from './body-reader.ts';
 

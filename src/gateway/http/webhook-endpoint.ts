@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import pLimit from 'p-limit';
 import { Crowd } from '../../core/crowd.ts';
-import { stringifyJson } from '../../core/exact-json.ts';
+import { stringifyJson } from '../../core/values/exact-json.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { createScope, runInScope } from '../../core/scope.ts';
 import type { WebhookAnswer, WebhookInbox } from '../../durable/webhooks/webhook-inbox.ts';

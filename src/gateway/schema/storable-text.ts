@@ -10,7 +10,7 @@ import {
   isInputObjectType,
 } from 'graphql';
 import { badInput } from '../../core/breakwater-error.ts';
-import { isPlainObject } from '../../core/plain-data.ts';
+import { isPlainObject } from '../../core/values/plain-data.ts';
 
 // An ID is left alone: one that could never be stored is simply an id that doesn't exist.
 const WITHOUT_TEXT: readonly unknown[] = [GraphQLID, GraphQLInt, GraphQLFloat, GraphQLBoolean];

@@ -1,5 +1,5 @@
 import type { Events } from '../../core/events/events.ts';
-import { Tally } from '../../core/tally.ts';
+import { Tally } from '../../core/collections/tally.ts';
 import type { Release } from '../../resilience/slots.ts';
 import type { Caller } from '../auth/caller.ts';
 import type { Limits } from '../limits/limits.ts';

@@ -1,4 +1,4 @@
-import { jsonInteger } from '../../core/exact-json.ts';
+import { jsonInteger } from '../../core/values/exact-json.ts';
 
 /** Well short of where JSON.stringify runs out of stack. */
 const DEEPEST = 1000;

@@ -10,7 +10,7 @@ import {
   isScalarType,
   Kind,
 } from 'graphql';
-import { literalValue } from '../../core/literal-value.ts';
+import { literalValue } from '../../core/values/literal-value.ts';
 import { encodable } from './encodable.ts';
 
 // graphql 16's own scalars refuse a bigint, and a schema can't hold others of their names. So they are extended in

@@ -11,7 +11,7 @@ import {
   validateSchema,
   valueFromAST,
 } from 'graphql';
-import { copyData } from '../../core/plain-data.ts';
+import { copyData } from '../../core/values/plain-data.ts';
 
 type Input = GraphQLArgument | GraphQLInputField;
 

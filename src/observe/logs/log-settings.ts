@@ -1,4 +1,4 @@
-import type { SettingsReader } from '../../core/settings-reader.ts';
+import type { SettingsReader } from '../../core/settings/settings-reader.ts';
 import { readChoice } from '../read-choice.ts';
 
 const LEVELS = ['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'] as const;

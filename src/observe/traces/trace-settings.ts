@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { flag, type SettingsReader, wholeNumber } from '../../core/settings-reader.ts';
+import { flag, type SettingsReader, wholeNumber } from '../../core/settings/settings-reader.ts';
 import { readChoice } from '../read-choice.ts';
 
 const PROTOCOLS = ['http/protobuf', 'http/json'] as const;

@@ -2,7 +2,7 @@ import { Cancellation } from '../../core/cancellation.ts';
 import { OTHER } from '../outcome.ts';
 import type { AttemptResult, PreparedRequest } from './attempt.ts';
 import type { Call } from './call.ts';
-import type { Leg } from './deliver.ts';
+import type { Leg } from './execute-call.ts';
 import type { Provider, Rejection } from './provider.ts';
 
 interface ReadyLeg extends Leg {

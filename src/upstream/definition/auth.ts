@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import type { FromEnv } from '../../core/settings-reader.ts';
+import type { FromEnv } from '../../core/settings/settings-reader.ts';
 import type { Scope } from '../../core/scope.ts';
 
 /** Text, or the environment variable that holds it. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Duration } from '../../core/duration.ts';
+import type { Duration } from '../../core/values/duration.ts';
 import { HEADER_NAME } from '../http/headers.ts';
 import type { UpstreamError } from '../upstream-error.ts';
 import {

@@ -1,4 +1,4 @@
-import { milliseconds } from '../../core/duration.ts';
+import { milliseconds } from '../../core/values/duration.ts';
 import { USUAL_KEY_LIFETIME_MS } from '../../core/write-journal.ts';
 import type { RefusalOf } from '../outcome.ts';
 import type {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Duration, milliseconds } from '../../core/duration.ts';
+import { type Duration, milliseconds } from '../../core/values/duration.ts';
 import { UsageError } from '../../core/usage-error.ts';
 
 export interface TimeoutOptions {

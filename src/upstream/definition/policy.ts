@@ -1,4 +1,4 @@
-import { milliseconds } from '../../core/duration.ts';
+import { milliseconds } from '../../core/values/duration.ts';
 import type { RetryPolicy } from '../../core/backoff.ts';
 import type { BreakerPolicy } from '../../resilience/breaker.ts';
 import type { BudgetPolicy } from '../../resilience/retry-budget.ts';

@@ -1,6 +1,6 @@
 import { promisify } from 'node:util';
 import { brotliDecompress, inflateRaw, unzip, zstdDecompress } from 'node:zlib';
-import type { RawAnswer } from './transmission.ts';
+import type { RawAnswer } from './http-attempt.ts';
 
 type Unpack = (bytes: Buffer, options: { maxOutputLength: number }) => Promise<Buffer>;
 

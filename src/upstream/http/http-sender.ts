@@ -17,11 +17,11 @@ import type { Operation } from '../definition/operation.ts';
 import { placesOf, validate } from '../definition/schema.ts';
 import type { Definition } from '../upstream.ts';
 import { UpstreamError } from '../upstream-error.ts';
-import type { Endpoint } from './endpoint.ts';
-import { stringifyJson } from '../../core/exact-json.ts';
+import type { Endpoint } from './provider-endpoint.ts';
+import { stringifyJson } from '../../core/values/exact-json.ts';
 import { addHeaders, forwardedHeaders, type HeaderMap, styledHeaders, withCookies } from './headers.ts';
 import type { Message } from './origin.ts';
-import { readAnswer } from './read-answer.ts';
+import { readAnswer } from './classify-response.ts';
 import { Route } from './route.ts';
 import { urlEncode } from './url-encoding.ts';
 

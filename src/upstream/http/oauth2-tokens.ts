@@ -5,7 +5,7 @@ import { waitFor } from '../../resilience/wait.ts';
 import { type AttemptTerms, cancelled, type Failure, timedOut } from '../calls/attempt.ts';
 import { basicAuthorization, type OAuth2Options } from '../definition/auth.ts';
 import type { Timeouts } from '../definition/policy.ts';
-import { bodyValue } from './answer-body.ts';
+import { bodyValue } from './response-body.ts';
 import { ACCEPTED_CODINGS } from './content-coding.ts';
 import { fitsInHeader, retryAfterMs } from './headers.ts';
 import { type Message, Origin, type OriginOptions } from './origin.ts';

@@ -2,7 +2,7 @@ import type { Clock } from '../../core/clock.ts';
 import { type AttemptTerms, cancelled, type Failure } from '../calls/attempt.ts';
 import { type ConnectionOptions, connectionsTo } from './connections.ts';
 import { unpackedBody } from './content-coding.ts';
-import { Transmission, type RawAnswer } from './transmission.ts';
+import { Transmission, type RawAnswer } from './http-attempt.ts';
 import type { HeaderMap } from './headers.ts';
 import type { Connections } from './plain-http-proxy.ts';
 

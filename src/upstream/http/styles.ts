@@ -1,6 +1,6 @@
 import { badInput } from '../../core/breakwater-error.ts';
 import type { Style } from '../definition/operation-options.ts';
-import { stringifyJson } from '../../core/exact-json.ts';
+import { stringifyJson } from '../../core/values/exact-json.ts';
 
 /** Makes a name or a value fit for the place where it goes. */
 export type Escape = (text: string) => string;

@@ -1,6 +1,6 @@
 import type { SecureContext } from 'node:tls';
 import { z } from 'zod';
-import type { SettingsReader } from '../../core/settings-reader.ts';
+import type { SettingsReader } from '../../core/settings/settings-reader.ts';
 import {
   type AuthFunction,
   basicAuthorization,

@@ -1,6 +1,6 @@
 import { BlockList, isIP } from 'node:net';
 import { z } from 'zod';
-import type { SettingsReader } from '../../core/settings-reader.ts';
+import type { SettingsReader } from '../../core/settings/settings-reader.ts';
 import { httpUrl, urlText } from './provider-list.ts';
 
 /** The proxy through which a host is reached, if any. Its URL may hold credentials. */

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { SettingsReader } from '../../core/settings-reader.ts';
+import type { SettingsReader } from '../../core/settings/settings-reader.ts';
 import type { Setting } from '../definition/auth.ts';
 
 /** A datasource's text, or the variable that it names. Empty where it is unset or wrong. */

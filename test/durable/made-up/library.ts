@@ -1,6 +1,6 @@
 import { beforeAll, beforeEach } from '@jest/globals';
 import { BreakwaterError, type Db, signal, type Transaction } from 'breakwater';
-import { milliseconds } from '../../../src/core/duration.ts';
+import { milliseconds } from '../../../src/core/values/duration.ts';
 import { type EngineOptions, useEngines } from '../engine.ts';
 import { bank } from './bank.ts';
 

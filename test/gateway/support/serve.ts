@@ -1,5 +1,5 @@
 import { createRuntime } from '../../../src/core/runtime.ts';
-import { SettingsReader } from '../../../src/core/settings-reader.ts';
+import { SettingsReader } from '../../../src/core/settings/settings-reader.ts';
 import { signToken } from '../../../src/gateway/auth/sign-token.ts';
 import { readGatewaySettings } from '../../../src/gateway/gateway-settings.ts';
 import { type GatewayParts, startGateway } from '../../../src/gateway/gateway.ts';

@@ -1,4 +1,4 @@
-import { Chain, type Link } from '../../../core/chain.ts';
+import { Chain, type Link } from '../../../core/collections/linked-list.ts';
 import type { Clock } from '../../../core/clock.ts';
 import type { Requester, Crowd } from '../../../core/crowd.ts';
 import type { Scope } from '../../../core/scope.ts';

@@ -1,0 +1,68 @@
+import type { RunDetail, RunSummary } from '../../durable/inspection/run-reports.ts';
+import { queueOf } from '../../durable/runs/queues.ts';
+import type { Fleet } from '../../fleet/fleet.ts';
+import { sentences, type Tone } from '../wording.ts';
+
+export interface Explanation {
+  /** Its status in a word, and what it is doing in a sentence or two. */
+  readonly label: string;
+  readonly tone: Tone;
+  readonly says: string;
+  /** It is unfinished, and no live replica has its code. */
+  readonly stranded: boolean;
+}
+
+export function explained<Run extends RunSummary>(run: Run, fleet: Pick<Fleet, 'serves'>): Run & Explanation {
+  const { kind, name, version, status } = run;
+  const isUnfinished = kind !== 'request' && (status === 'pending' || status === 'parked');
+  const stranded = isUnfinished && !fleet.serves(queueOf(kind, name, version));
+  const [label, tone, says] = describe(run, stranded);
+  return { ...run, label, tone, says: sentences(says, stranded && noCodeFor(run)), stranded };
+}
+
+export function explainedGone(run: RunDetail['gone'][number]): typeof run & Omit<Explanation, 'stranded'> {
+  const by = `The step "${run.step}" enqueued it.`;
+  return run.done
+    ? { ...run, label: 'done', tone: 'good', says: `${by} It has finished, and so is no longer kept.` }
+    : { ...run, label: 'ended', tone: 'plain', says: `${by} It has ended, and is no longer kept.` };
+}
+
+export function noCodeFor({ kind, name, version }: RunSummary): string {
+  const code = kind === 'workflow' ? `version ${version} of ${name}` : `the ${kind} ${name}`;
+  return `No replica has ${code}, so nothing happens until one does.`;
+}
+
+function describe(run: RunSummary, stranded: boolean): [label: string, Tone, says: string] {
+  const { kind, status, step, problem, failure, inDoubt } = run;
+  const at = step === null ? '' : ` at ${run.undoing ? 'the undo of ' : ''}"${step}"`;
+  const doubt = inDoubt && `A write to ${inDoubt.upstream} may have happened.`;
+  const why = failure && `${failure.reason}${failure.step && ` at "${failure.step}"`}`;
+
+  if (status === 'done' && kind === 'request' && problem)
+    return ['in doubt', 'warn', sentences('Answered.', problem)];
+  if (status === 'done') return ['done', 'good', kind === 'request' ? 'Answered.' : 'Finished.'];
+  if (status === 'undone' && kind !== 'workflow') return ['discarded', 'plain', 'An operator discarded it.'];
+  if (status === 'undone') return ['undone', 'plain', why ? `Undone: ${why}.` : 'Undone.'];
+  if (status === 'parked' && kind === 'task') return ['dead letter', 'bad', sentences(problem, doubt)];
+  if (status === 'parked') return ['parked', 'bad', sentences(`Parked${at}.`, problem)];
+
+  const turning = why ? `It is being undone: ${why}.` : run.cancelled && 'A cancel has been asked for.';
+  if (run.running)
+    return [
+      doubt ? 'in doubt' : 'running',
+      doubt ? 'warn' : 'good',
+      sentences(`Running${at}.`, doubt, turning),
+    ];
+  if (stranded) return ['no code', 'bad', sentences(`Stopped${at}.`, doubt)];
+  if (kind === 'request')
+    return [
+      'unanswered',
+      'warn',
+      sentences(doubt, problem ?? 'It goes on only if its client repeats it with the same key.'),
+    ];
+  if (kind === 'schedule') return ['scheduled', 'plain', 'Waiting for its next time.'];
+  if (doubt) return ['in doubt', 'warn', sentences(`Waiting${at}.`, doubt, turning)];
+  if (problem) return ['waiting', 'warn', sentences(`Waiting to try again${at}.`, problem, turning)];
+  if (run.resting) return ['resting', 'plain', sentences(`Resting${at}.`, turning)];
+  return ['queued', 'plain', sentences(`Waiting for a worker${at}.`, turning)];
+}

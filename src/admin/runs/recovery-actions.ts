@@ -1,0 +1,178 @@
+import type { RunStanding, StepReport } from '../../durable/inspection/run-reports.ts';
+import { type Explanation, noCodeFor } from './explain-run.ts';
+import { listOf, sentences } from '../wording.ts';
+
+export type RemedyName =
+  'resume' | 'done' | 'not-done' | 'cancel' | 'signal' | 'retry' | 'resend' | 'discard';
+
+/** Something that an operator can do about a run as it stands, and what will really come of it. */
+export interface Remedy {
+  readonly name: RemedyName;
+  readonly label: string;
+  readonly question: string;
+  readonly consequence: string;
+  readonly warning: string | null;
+  /** The one that `signal` sends. */
+  readonly signal?: { readonly name: string; readonly key: string };
+}
+
+type Standing = RunStanding & Pick<Explanation, 'stranded'>;
+type Effect = [consequence: string, warning?: string | false];
+
+export function remediesFor(run: Standing): Remedy[] {
+  const ofKind = { workflow: forWorkflow, task: forTask, request: forRequest, schedule: undefined }[run.kind];
+  return (ofKind?.(run) ?? []).map((each) =>
+    run.stranded && each.name !== 'discard'
+      ? { ...each, warning: sentences(noCodeFor(run), each.warning) }
+      : each,
+  );
+}
+
+/** For a remedy that `remediesFor` doesn't give. */
+export function whyNot(name: RemedyName, run: RunStanding & Explanation): string {
+  const isForTask = name === 'retry' || name === 'resend' || name === 'discard';
+  if (isForTask !== (run.kind === 'task') || !['task', 'workflow'].includes(run.kind))
+    return `That is for a ${isForTask ? 'dead letter' : 'workflow'}, and this run is a ${run.kind}.`;
+  const isOpen = run.endedAt === null;
+  if (name === 'cancel' && isOpen && run.pastNoReturn !== null)
+    return `It has passed its point of no return, "${run.pastNoReturn}", and can't be cancelled.`;
+  if (name === 'cancel') return `It ${isOpen ? 'is being undone' : 'has ended'} already. ${run.says}`;
+  if (name === 'signal') return `It is not waiting for a signal. ${run.says}`;
+  if (run.status === 'parked') return `It is parked at no step, so there is none to rule on. ${run.says}`;
+  return `It is not ${isForTask ? 'a dead letter' : 'parked'}. ${run.says}`;
+}
+
+function remedy(name: RemedyName, label: string, question: string, [consequence, warning]: Effect): Remedy {
+  return { name, label, question, consequence, warning: warning || null };
+}
+
+function forTask({ status, name, openSteps, hasCommitted }: Standing): Remedy[] {
+  if (status !== 'parked') return [];
+  const upstreams = listOf([...new Set(openSteps.flatMap((step) => doubtAt(step) ?? []))]);
+  const isStuck = openSteps.some((step) => doubtAt(step) && !step.write!.idempotent);
+  const retry = remedy('retry', 'Retry', `Retry this ${name} task?`, [
+    'It is queued again. What it has committed or sent already is not repeated.',
+    isStuck &&
+      `Its write to ${upstreams} is not sent again, and stays unknown. If that is what ended the task, it will be a dead letter again at once.`,
+  ]);
+  const retryIfIdempotent = remedy('retry', 'Retry', `Retry this ${name} task?`, [
+    'It is queued again. It has made its commit, so it runs only if its code now says `idempotent: true`.',
+    'It then runs from its start. Otherwise it will be a dead letter again at once.',
+  ]);
+  const resend = remedy('resend', 'Retry and resend', 'Send its writes again?', [
+    'It is queued again, and its writes of unknown outcome are sent anew.',
+    `One that did happen will happen twice. Check the records of ${upstreams} first.`,
+  ]);
+  const discard = remedy('discard', 'Discard', `Discard this ${name} task?`, [
+    'It will never run, and what it has done so far stays done.',
+    upstreams && `The only record that a write to ${upstreams} may have happened is deleted with it.`,
+  ]);
+  if (hasCommitted) return [retryIfIdempotent, discard];
+  return upstreams ? [retry, resend, discard] : [retry, discard];
+}
+
+function forRequest({ status }: Standing): Remedy[] {
+  if (status !== 'parked') return [];
+  return [
+    remedy('discard', 'Discard', 'Discard this request?', [
+      'What it has done stays done. The list of that is deleted.',
+    ]),
+  ];
+}
+
+function forWorkflow(run: Standing): Remedy[] {
+  const mayTurn = run.endedAt === null && run.pastNoReturn === null && !run.failure;
+  const upstream = run.inDoubt?.upstream;
+  const cancel = remedy('cancel', 'Cancel run', `Cancel this ${run.name} run?`, [
+    'It starts no further step, and the steps that it has finished are undone, last first.',
+    run.status === 'parked' && (upstream || run.undoing)
+      ? 'It must first settle the step that it is parked at, and will park there again unless that has been mended.'
+      : upstream && `Nothing is undone until its write to ${upstream} has been settled.`,
+  ]);
+  return [
+    ...(run.status === 'parked' ? forParked(run) : []),
+    ...(run.endedAt === null && !run.failure ? forWaits(run) : []),
+    ...(mayTurn && !run.cancelled ? [cancel] : []),
+  ];
+}
+
+function forWaits({ openSteps, status }: Standing): Remedy[] {
+  const waits = new Map(openSteps.map((step) => [JSON.stringify(step.signal), step]));
+  return [...waits.values()].flatMap(({ name: step, signal }) => {
+    if (!signal) return [];
+    const send = remedy('signal', `Send ${signal.name}`, `Send the signal ${signal.name}?`, [
+      `The wait "${step}" ends with this value, as if the application had sent it. No other run gets it.`,
+      status === 'parked' && 'The run is parked, and takes the signal only once it is resumed.',
+    ]);
+    return { ...send, signal: { name: signal.name, key: signal.key } };
+  });
+}
+
+function forParked(run: Standing): Remedy[] {
+  const step = run.openSteps.find(({ id }) => id === run.parkedAt);
+  const resume = remedy('resume', 'Resume', 'Resume this run?', resuming(step));
+  if (run.parkedAt === null) return [resume];
+  const subject = `${run.undoing ? 'The undo of' : 'The step'} "${run.step}"`;
+  return [
+    resume,
+    remedy('done', 'It happened', `${subject} happened?`, happened(run, step)),
+    remedy('not-done', 'It did not happen', `${subject} did not happen?`, didNotHappen(run, step)),
+  ];
+}
+
+function doubtAt(step: StepReport | undefined): string | undefined {
+  return step?.outcome === 'unknown' ? step.write!.upstream : undefined;
+}
+
+function resuming(step: StepReport | undefined): Effect {
+  const upstream = doubtAt(step);
+  if (!step)
+    return ['Its code runs again from the journal. Unless the cause has been mended, it parks again.'];
+  if (step.outcome === 'failed') return ['The step is tried anew, and a call gets a new key.'];
+  if (!upstream) return ['The step is tried again. Unless the cause has been mended, it parks again.'];
+  if (step.write!.idempotent)
+    return [
+      `The write is sent to ${upstream} again with the same key, if that still keeps the key. If not, it parks again.`,
+    ];
+  const unless =
+    step.direction === 'run'
+      ? ", unless the step's confirm now finds the write, or it can now be undone"
+      : '';
+  return [
+    `The write to ${upstream} is not sent again, as it may have happened.`,
+    `The run will park again${unless}. To settle it, say whether the write happened.`,
+  ];
+}
+
+function happened({ undoing }: Standing, step: StepReport | undefined): Effect {
+  const upstream = doubtAt(step);
+  const goesOn = undoing
+    ? 'The run goes on with its next undo.'
+    : 'The run goes on past it. The step gives the value that you enter, or else what its confirm finds. Its undo runs if the run is undone later.';
+  if (upstream) return [goesOn, `The gateway takes your word. Check the records of ${upstream} first.`];
+  const work = {
+    transaction:
+      'This is a database step, and it has committed nothing. Its work will be skipped: make its changes by hand first.',
+    step: 'This step only reads. Its work will be skipped, and the code that follows gets only the value that you enter.',
+    child: 'Its work will be skipped, and the child stays as it is.',
+  }[step?.kind as string];
+  return [
+    goesOn,
+    work ?? 'No write of this step is in doubt. Its work will be skipped: do it by hand first.',
+  ];
+}
+
+function didNotHappen({ undoing, pastNoReturn }: Standing, step: StepReport | undefined): Effect {
+  const upstream = doubtAt(step);
+  const check = (risk: string): string | undefined =>
+    upstream && `If it did happen, ${risk}. Check the records of ${upstream} first.`;
+  if (undoing) return [`The undo is ${upstream ? 'sent' : 'tried'} again.`, check('it will happen twice')];
+  const skipped =
+    step?.kind === 'transaction' && 'This is a database step. Its work will be skipped, not tried again.';
+  return [
+    pastNoReturn === null
+      ? 'The step fails. Unless its code catches that, the earlier steps are undone.'
+      : `The step fails. Nothing is undone past "${pastNoReturn}", so unless its code catches that, the run parks again.`,
+    check('nothing will reverse it') ?? skipped,
+  ];
+}

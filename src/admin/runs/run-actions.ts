@@ -1,0 +1,221 @@
+import { sleep } from '../../core/clock.ts';
+import { parseJson } from '../../core/values/exact-json.ts';
+import { isDeeperThan } from '../../core/values/plain-data.ts';
+import type { RunFilter, RunStanding } from '../../durable/inspection/run-reports.ts';
+import type { Operator } from '../../durable/operator.ts';
+import type { AdminParts } from '../admin-dependencies.ts';
+import { AdminRefusal } from '../admin-refusal.ts';
+import { explained, type Explanation } from './explain-run.ts';
+import { remediesFor, type Remedy, type RemedyName, whyNot } from './recovery-actions.ts';
+import { durableOf, noSuchRun, oneRun } from './run-lookup.ts';
+import { counted, sentences, type Tone } from '../wording.ts';
+
+/** An answer tells what came of an action, if that shows this soon. */
+const [WATCH_MS, LOOK_EVERY_MS] = [1_500, 50];
+/** Of work on dead letters, in one request. */
+const [BULK_MS, BULK_SIZE] = [5_000, 100];
+const DEEPEST_VALUE = 100;
+
+/** These could do harm in another state than the one that was seen. */
+const NEEDS_STATE = new Set<RemedyName>(['done', 'not-done', 'resend', 'discard']);
+
+export interface ActionOutcome {
+  readonly tone: Tone;
+  readonly message: string;
+}
+
+export interface BulkOutcome extends ActionOutcome {
+  readonly count: number;
+  /** Set if time ran out: ask again, with this as `after`. */
+  readonly next: string | null;
+}
+
+interface Decision {
+  readonly id: string;
+  readonly state?: string | undefined;
+  /** As JSON: a signal's value, or that of a step which is said to be done. */
+  readonly value?: string | undefined;
+}
+
+type Standing = RunStanding & Explanation;
+type Apply = (operator: Operator, id: string, state: string, value?: unknown) => Promise<boolean>;
+
+const APPLY: Record<Exclude<RemedyName, 'signal'>, Apply> = {
+  resume: (operator, id, state) => operator.resumeWorkflow(id, state),
+  done: (operator, id, state, value) => operator.resolveWorkflow(id, 'done', state, value),
+  'not-done': (operator, id, state) => operator.resolveWorkflow(id, 'not-done', state),
+  cancel: (operator, id, state) => operator.cancelRun(id, state),
+  retry: (operator, id, state) => operator.retryDeadLetter(id, { state }),
+  resend: (operator, id, state) => operator.retryDeadLetter(id, { state, resend: true }),
+  discard: (operator, id, state) => operator.discardDeadLetter(id, state),
+};
+
+export async function applyRemedy(
+  parts: AdminParts,
+  name: keyof typeof APPLY,
+  decision: Decision,
+): Promise<ActionOutcome> {
+  const value = valueOf(decision.value);
+  const run = await decidedOn(parts, decision);
+  // Where a run is parked at no step, 'done' can only resume it, and 'not-done' cancel it.
+  const atNoStep = run.status === 'parked' && run.parkedAt === null;
+  const instead = { done: 'resume', 'not-done': 'cancel', resend: 'retry' }[name as string];
+  const remedies = remediesFor(run);
+  const remedy =
+    remedies.find((each) => each.name === name) ?? remedies.find((each) => atNoStep && each.name === instead);
+  if (!remedy) throw new AdminRefusal(409, `Nothing was done. ${whyNot(name, run)}`);
+  // A run that has been parked only once has had no other state that anybody could have decided on.
+  if (decision.state === undefined && NEEDS_STATE.has(name) && run.revision > 1)
+    throw needsState(run, 'has changed since it was first parked');
+  const { operator } = durableOf(parts);
+  const applied =
+    name === 'cancel'
+      ? operator.cancelRun(run.id, decision.state)
+      : APPLY[name](operator, run.id, run.state, value);
+  return report(parts, run, remedy, await applied);
+}
+
+interface Signalling extends Decision {
+  /** The name of the signal, or of the step that waits for it. */
+  readonly signal: string;
+  readonly key?: string | undefined;
+}
+
+export async function sendSignal(parts: AdminParts, given: Signalling): Promise<ActionOutcome> {
+  const value = valueOf(given.value);
+  const { operator, inspector } = durableOf(parts);
+  const run = await decidedOn(parts, given);
+  const open = remediesFor(run).filter(({ signal }) => signal);
+  const ofStep = run.openSteps.find(({ name, signal }) => signal && name === given.signal)?.signal;
+  const isNamed = open.some(({ signal }) => signal!.name === given.signal);
+  const wanted = isNamed || !ofStep ? { name: given.signal, key: given.key } : ofStep;
+  const [remedy, another] = open.filter(
+    ({ signal }) => signal!.name === wanted.name && signal!.key === (wanted.key ?? signal!.key),
+  );
+  if (!remedy || another) {
+    const waits = open
+      .map(({ signal }) => `${signal!.name} with the key "${signal!.key}"`)
+      .join(', and for ');
+    throw new AdminRefusal(
+      409,
+      `Nothing was sent. ${waits ? `It waits for ${waits}.` : whyNot('signal', run)}`,
+    );
+  }
+  const { name, key } = remedy.signal!;
+  const wait = run.openSteps.find(({ signal }) => signal?.name === name && signal.key === key)!;
+  const earlier = (await inspector.signals(run)).filter((each) => each.name === name);
+  if (earlier.some((each) => each.key === key && !each.received))
+    throw new AdminRefusal(409, `Nothing was sent: a signal ${name} is waiting for this run already.`);
+  // The same words would have ended an earlier wait, so they may be a repeat. A step's name is of one wait only.
+  const mayBeRepeat =
+    wanted !== ofStep && earlier.some((each) => each.received && each.key === (given.key ?? each.key));
+  if (given.state === undefined && mayBeRepeat) throw needsState(run, `has had a signal ${name} already`);
+  const address = wait.signal!.address!;
+  return report(parts, run, remedy, await operator.signalRun(run.id, { address, value }, run.state));
+}
+
+function valueOf(json: string | undefined): unknown {
+  let value: unknown;
+  try {
+    value = json?.trim() ? parseJson(json) : undefined;
+  } catch {
+    throw new AdminRefusal(400, 'A value must be JSON, such as {"paid": true} or "some text".');
+  }
+  if (!isDeeperThan(value, DEEPEST_VALUE)) return value;
+  throw new AdminRefusal(400, `A value may be nested ${DEEPEST_VALUE} deep at most.`);
+}
+
+async function standingOf(parts: AdminParts, id: string): Promise<Standing | undefined> {
+  const run = await durableOf(parts).inspector.standing(id);
+  return run && explained(run, parts.fleet);
+}
+
+async function decidedOn(parts: AdminParts, { id, state }: Decision): Promise<Standing> {
+  const run = await standingOf(parts, (await oneRun(parts, id)).id);
+  if (!run || (state ?? run.state) !== run.state) throw changed(run);
+  return run;
+}
+
+function needsState({ id, says }: Standing, why: string): AdminRefusal {
+  return new AdminRefusal(
+    409,
+    `Nothing was done: the run ${why}, so this must name the state that it was decided on. ` +
+      `${says} Read it with \`breakwater admin show ${id}\`, and give its state with --state.`,
+  );
+}
+
+function changed(run: Standing | undefined): AdminRefusal {
+  if (!run) return noSuchRun();
+  return new AdminRefusal(
+    409,
+    `Nothing was done: the run has changed since this was decided. Now: ${run.says}`,
+  );
+}
+
+/** What the action does, and what has come of it so far. */
+async function report(
+  parts: AdminParts,
+  before: Standing,
+  remedy: Remedy,
+  applied: boolean,
+): Promise<ActionOutcome> {
+  if (!applied) throw changed(await standingOf(parts, before.id));
+  if (remedy.name === 'discard') return { tone: 'good', message: `The ${before.kind} is discarded.` };
+  // The action is stored, so a failure to watch it must not read as its own.
+  const after = await watch(parts, before, remedy).catch(() => null);
+  const said = sentences(remedy.consequence, remedy.warning);
+  if (after === null) return { tone: remedy.warning ? 'warn' : 'plain', message: said };
+  if (!after || after.status === 'done')
+    return { tone: 'good', message: sentences(remedy.name === 'done' && said, 'It has now finished.') };
+  if (after.status !== 'parked') return { tone: after.tone, message: `${said} Now: ${after.says}` };
+  const again = after.kind === 'task' ? 'It is a dead letter again:' : 'It needs an operator again:';
+  return { tone: 'warn', message: `${said} ${again} ${after.says}` };
+}
+
+/** Null while no replica has finished a turn on it, and undefined once it is gone. */
+async function watch(
+  parts: AdminParts,
+  before: Standing,
+  { name }: Remedy,
+): Promise<Standing | null | undefined> {
+  const { clock } = parts.runtime;
+  if (before.stranded || (name === 'signal' && before.status === 'parked')) return null;
+  // Unparking takes the run once itself.
+  const takes = before.takes + (name === 'cancel' || name === 'signal' ? 0 : 1) - Number(before.running);
+  for (const until = clock.now() + WATCH_MS; clock.now() < until;) {
+    await sleep(clock, LOOK_EVERY_MS);
+    const run = await standingOf(parts, before.id);
+    if (!run || (run.takes > takes && !run.running)) return run;
+  }
+  return null;
+}
+
+interface Bulk extends Omit<RunFilter, 'status'> {
+  /** When they were counted. */
+  readonly asOf: string;
+  readonly after?: string | undefined;
+}
+
+/**
+ * Each letter is checked like a single one. None is resent, as that needs a look at each. They go one at a time, oldest
+ * first, so that a webhook's events with one key keep their order.
+ */
+export async function forDeadLetters(
+  parts: AdminParts,
+  name: 'retry' | 'discard',
+  { asOf, after, ...filter }: Bulk,
+): Promise<BulkOutcome> {
+  const { operator, inspector } = durableOf(parts);
+  const { clock } = parts.runtime;
+  let [count, next] = [0, after ?? null];
+  const until = clock.now() + BULK_MS;
+  do {
+    const paging = { after: next ?? undefined, limit: BULK_SIZE, oldestFirst: true };
+    const page = await inspector.find({ ...filter, status: 'dead' }, paging, asOf);
+    const seen = page.runs.filter(({ updatedAt }) => new Date(updatedAt) <= new Date(asOf));
+    for (const { id, state } of seen) count += Number(await APPLY[name](operator, id, state));
+    next = page.next;
+  } while (next !== null && clock.now() < until);
+  const message = `${counted(count, 'dead letter')} ${name === 'retry' ? 'queued again' : 'discarded'}.`;
+  return { tone: count > 0 ? 'good' : 'plain', message, count, next };
+}

@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import { isStorableText } from '../../database/mapping/column-text.ts';
+import type { Durable } from '../../durable/durable.ts';
+import {
+  type DeadLetterCount,
+  KINDS,
+  type RunDetail,
+  type RunPage,
+  type RunSummary,
+  STATUSES,
+} from '../../durable/inspection/run-reports.ts';
+import type { AdminParts } from '../admin-dependencies.ts';
+import { AdminRefusal, parsed } from '../admin-refusal.ts';
+import { explained, explainedGone, type Explanation } from './explain-run.ts';
+import { remediesFor, type Remedy } from './recovery-actions.ts';
+
+export type ListedRun = RunSummary & Explanation;
+
+export type RunList = RunPage<ListedRun>;
+
+export interface ShownRun extends Omit<RunDetail, 'children' | 'related' | 'gone'>, Explanation {
+  readonly children: readonly ListedRun[];
+  readonly related: readonly ListedRun[];
+  readonly gone: readonly ReturnType<typeof explainedGone>[];
+  readonly remedies: readonly Remedy[];
+}
+
+export const text = z.string().min(1).max(1_000).refine(isStorableText, 'must be text without NUL');
+
+export const deadLetterFilter = {
+  id: text.optional(),
+  kind: z.enum(KINDS).optional(),
+  name: text.optional(),
+  tenant: text.optional(),
+};
+
+const count = (least: number, most: number): z.ZodType<number> =>
+  z.coerce.number().int().min(least).max(most);
+
+const listQuery = z.strictObject({
+  ...deadLetterFilter,
+  status: z.enum(STATUSES).optional(),
+  after: text.optional(),
+  limit: count(1, 500).default(50),
+});
+
+const lettersQuery = z.strictObject({ ...deadLetterFilter, asOf: z.iso.datetime().optional() });
+
+const runQuery = z.strictObject({
+  id: text,
+  from: count(0, 1e6).default(0),
+  limit: count(1, 1_000).default(100),
+});
+
+export function durableOf({ durable }: AdminParts): Durable {
+  if (durable) return durable;
+  throw new AdminRefusal(404, 'This project has no database, and so no runs.');
+}
+
+/** By its UUID, or by the id that its starter chose. */
+export async function oneRun(parts: AdminParts, id: string): Promise<RunSummary> {
+  const named = await durableOf(parts).inspector.named(id);
+  if (named.length === 0) throw noSuchRun();
+  if (named.length === 1) return named[0]!;
+  const each = named.map(
+    ({ id, name, tenant }) => `${id} (${name}${tenant ? ` of ${tenant.name ?? tenant.key}` : ''})`,
+  );
+  throw new AdminRefusal(409, `Several runs have this id. Name one by its UUID: ${each.join(', ')}.`);
+}
+
+export function noSuchRun(): AdminRefusal {
+  return new AdminRefusal(
+    404,
+    'There is no such run. A workflow is kept for 7 days after its end, and a task only until it is done.',
+  );
+}
+
+export async function listRuns(parts: AdminParts, query: unknown): Promise<RunList> {
+  const { after, limit, ...filter } = parsed(listQuery, query);
+  const { runs, next } = await durableOf(parts).inspector.find(filter, { after, limit });
+  return { runs: runs.map((run) => explained(run, parts.fleet)), next };
+}
+
+export async function showRun(parts: AdminParts, query: unknown): Promise<ShownRun> {
+  const { id, ...steps } = parsed(runQuery, query);
+  const detail = await durableOf(parts).inspector.read((await oneRun(parts, id)).id, steps);
+  if (!detail) throw noSuchRun();
+  const run = explained(detail, parts.fleet);
+  const explainAll = (runs: readonly RunSummary[]): ListedRun[] =>
+    runs.map((each) => explained(each, parts.fleet));
+  return {
+    ...run,
+    children: explainAll(run.children),
+    related: explainAll(run.related),
+    gone: run.gone.map(explainedGone),
+    remedies: remediesFor(run),
+  };
+}
+
+export function countDeadLetters(parts: AdminParts, query: unknown): Promise<DeadLetterCount> {
+  const { asOf, ...filter } = parsed(lettersQuery, query);
+  return durableOf(parts).inspector.countDeadLetters(filter, asOf);
+}

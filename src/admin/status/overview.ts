@@ -1,0 +1,63 @@
+import type { AdminParts } from '../admin-dependencies.ts';
+import { explained } from '../runs/explain-run.ts';
+import type { History, RecentHistory } from './traffic-history.ts';
+import type { ReplicaStatus } from './replica-status.ts';
+import type { RecentDoubts } from './unknown-writes.ts';
+import type { ListedRun } from '../runs/run-lookup.ts';
+import {
+  gatewayTile,
+  moneyTile,
+  reconciled,
+  type Stranded,
+  strandedRuns,
+  type Tile,
+  upstreamsTile,
+} from './tiles.ts';
+import { healthOf, type UpstreamHealth } from './upstream-health.ts';
+import type { Tone } from '../wording.ts';
+
+/** The figures, and what they mean. The console and the command only lay it out, so they say the same. */
+export interface Overview extends ReplicaStatus {
+  /** This replica's time, by which a reader judges the others: its own clock may be wrong. */
+  readonly now: string;
+  readonly tiles: readonly Tile[];
+  /** In the order of `upstreams`. */
+  readonly health: readonly UpstreamHealth[];
+  readonly unsettled: readonly ListedRun[];
+  readonly stranded: readonly Stranded[];
+  /** At this replica, in the last hour. */
+  readonly requestDoubts: RecentDoubts;
+  readonly reconciled: { readonly tone: Tone; readonly says: string } | undefined;
+  readonly history: RecentHistory;
+}
+
+export function overviewOf(
+  status: ReplicaStatus,
+  history: History,
+  { runtime, fleet }: AdminParts,
+): Overview {
+  const { upstreams, workflows, database } = status;
+  const [now, date] = [runtime.clock.now(), Date.now()];
+  const toIso = (at: number): string => new Date(date + at - now).toISOString();
+  const health = upstreams.map((each) =>
+    healthOf(each, (provider) => history.recordOf(each.name, provider), now, toIso),
+  );
+  const recent = history.read(upstreams.map(({ name }) => name));
+  const stranded = workflows ? strandedRuns(workflows, fleet) : [];
+  const requestDoubts = history.requestDoubts.read(now, toIso);
+  return {
+    now: toIso(now),
+    tiles: [
+      upstreamsTile(health),
+      ...(database ? [moneyTile(workflows, stranded, status.workflowsAgeMs, requestDoubts.count)] : []),
+      gatewayTile(status, recent.requests.recently),
+    ],
+    health,
+    unsettled: workflows?.sagas.map((run) => explained(run, fleet)) ?? [],
+    stranded,
+    requestDoubts,
+    reconciled: workflows && reconciled(workflows),
+    ...status,
+    history: recent,
+  };
+}

@@ -1,0 +1,107 @@
+import type { BreakerState, Denial } from '../../core/events/upstream-events.ts';
+import { duration } from '../wording.ts';
+
+const ATTEMPTS_KEPT = 100;
+const REMEMBERED_MS = 60_000;
+/** So many failures in a row are an outage, and the next answer is its end. */
+export const OUTAGE_FAILURES = 3;
+const [SLOW_MS, SLOW_WEIGHT] = [2_000, 0.1];
+
+export interface Moment {
+  readonly at: number;
+  readonly problem: string;
+}
+
+/** What this replica has seen of one provider. Times are the runtime's, and -Infinity is never. */
+export class ProviderRecord {
+  failuresInRow = 0;
+  answersInRow = 0;
+  lastAnswerAt = -Infinity;
+  /** Of its latest answers, the later the weightier. */
+  slowShare = 0;
+  /** When its last outage ended. */
+  recoveredAt = -Infinity;
+  /** When our own limits last turned a call away. */
+  lastBusyAt = -Infinity;
+  /** When a call was last turned away before it got to any of the upstream's providers. */
+  readonly crowded: { readonly at: number };
+  /** The attempts since its last outcome that were cancelled, such as by a quicker hedge, and when the first and last were. */
+  unanswered: { readonly count: number; readonly since: number; readonly at: number } | undefined;
+  lastFailure: (Moment & { readonly denial: Denial | undefined }) | undefined;
+  lastSlow: Moment | undefined;
+  readonly #times = new Float64Array(ATTEMPTS_KEPT).fill(-Infinity);
+  readonly #failed = new Uint8Array(ATTEMPTS_KEPT);
+  /** For each operation whose latest answers were 403s: how many in a row, and when the last came. */
+  readonly #forbidden = new Map<string, { readonly count: number; readonly at: number }>();
+  #attempts = 0;
+  #tripped = false;
+
+  constructor(crowded: { readonly at: number }) {
+    this.crowded = crowded;
+  }
+
+  /** `problem` is set for a failure. */
+  attempted(at: number, durationMs: number, problem: string | undefined, denial: Denial | undefined): void {
+    const slot = this.#attempts++ % ATTEMPTS_KEPT;
+    this.unanswered = undefined;
+    this.#times[slot] = at;
+    this.#failed[slot] = Number(problem !== undefined);
+    if (problem !== undefined) {
+      this.failuresInRow += 1;
+      this.answersInRow = 0;
+      this.lastFailure = { at, problem, denial };
+      return;
+    }
+    if (this.failuresInRow >= OUTAGE_FAILURES) this.recoveredAt = at;
+    if (durationMs > SLOW_MS) this.lastSlow = { at, problem: `an answer took ${duration(durationMs)}` };
+    this.slowShare += (Number(durationMs > SLOW_MS) - this.slowShare) * SLOW_WEIGHT;
+    this.failuresInRow = 0;
+    this.answersInRow += 1;
+    this.lastAnswerAt = at;
+  }
+
+  /** Counted for each operation, because a key that may read but not write gets good answers in between. */
+  answered(at: number, operation: string, denial: Denial | undefined): void {
+    if (denial !== 'forbidden') return void this.#forbidden.delete(operation);
+    this.#forbidden.set(operation, { count: (this.#forbidden.get(operation)?.count ?? 0) + 1, at });
+  }
+
+  /** A run of 403s. It is forgotten once the provider has gone on answering other calls for a minute. */
+  forbiddenRun(): Moment | undefined {
+    for (const [operation, { count, at }] of this.#forbidden) {
+      if (count >= OUTAGE_FAILURES && this.lastAnswerAt - at < REMEMBERED_MS)
+        return { at, problem: `the last ${count} calls of ${operation} were forbidden (403)` };
+    }
+    return undefined;
+  }
+
+  /** Its caller left. Where all do, nothing else would show that the provider hangs. */
+  abandoned(at: number, durationMs: number): void {
+    const { count = 0, since = at } = this.unanswered ?? {};
+    this.unanswered = { count: count + 1, since, at };
+    if (durationMs <= SLOW_MS) return;
+    this.lastSlow = { at, problem: `no answer had come after ${duration(durationMs)}` };
+    this.slowShare += (1 - this.slowShare) * SLOW_WEIGHT;
+  }
+
+  /** `state` is undefined while the breaker is forced. */
+  breakerChanged(at: number, state: BreakerState | undefined): void {
+    if (state === 'open') this.answersInRow = 0;
+    if (state === 'closed' && this.#tripped) this.recoveredAt = at;
+    this.#tripped = state === 'open' || state === 'half-open';
+  }
+
+  /** Of its last hundred attempts, those of the last minute, unless their outage is over. Idleness mends nothing. */
+  failures(now: number, withinMs = REMEMBERED_MS): { readonly count: number; readonly share: number } {
+    const isOver = this.recoveredAt >= (this.lastFailure?.at ?? -Infinity);
+    let [attempts, count] = [0, 0];
+    for (const [slot, at] of this.#times.entries()) {
+      if (isOver || at < now - withinMs) continue;
+      attempts += 1;
+      count += this.#failed[slot]!;
+    }
+    return attempts > 0
+      ? { count, share: count / attempts }
+      : { count: this.failuresInRow, share: Number(this.failuresInRow > 0) };
+  }
+}

@@ -1,0 +1,92 @@
+import { Cancellation } from '../../core/cancellation.ts';
+import type { DatabaseStatus } from '../../database/database.ts';
+import { reportFailure } from '../../durable/in-background.ts';
+import type { DurableStatus } from '../../durable/durable-status.ts';
+import type { FleetStatus } from '../../fleet/fleet.ts';
+import type { GatewayStatus } from '../../gateway/gateway.ts';
+import { waitFor } from '../../resilience/wait.ts';
+import type { UpstreamStatus } from '../../upstream/running-upstream.ts';
+import type { AdminParts } from '../admin-dependencies.ts';
+import { readConditions, type StandInStatus } from '../demo/sandbox-conditions.ts';
+
+/** However many consoles and scrapers ask, the database is asked no more often than this. */
+const FRESH_FOR_MS = 900;
+/** The rest of the status matters most just when the database doesn't answer, so the last reading then stands in. */
+const [PATIENCE_MS, PATIENCE_WATCHED_MS, USABLE_FOR_MS] = [2_000, 600, 10_000];
+
+/** Plain JSON. `workflows` and `fleet` are about all replicas, and the rest about this one. */
+export interface ReplicaStatus {
+  readonly gateway: GatewayStatus | undefined;
+  readonly fleet: FleetStatus;
+  readonly upstreams: readonly UpstreamStatus[];
+  readonly database: (DatabaseStatus & { readonly reachable: boolean }) | undefined;
+  /** Undefined without a database, and while it doesn't answer. */
+  readonly workflows: DurableStatus | undefined;
+  readonly workflowsAgeMs: number | undefined;
+  readonly standIns: readonly StandInStatus[];
+  readonly demoTraffic: { readonly running: boolean } | undefined;
+}
+
+export class StatusReader {
+  readonly #parts: AdminParts;
+  #reading: { readonly ended: Promise<void>; staleAt: number } | undefined;
+  #latest: { readonly workflows: DurableStatus | undefined; readonly askedAt: number } | undefined;
+  #lastAskedAt = -Infinity;
+  #reachable = true;
+
+  constructor(parts: AdminParts) {
+    this.#parts = parts;
+    parts.runtime.events.on('database.reachable', ({ reachable }) => void (this.#reachable = reachable));
+  }
+
+  async read(): Promise<ReplicaStatus> {
+    const { gateway, fleet, upstreams, database, sandbox, demoTraffic } = this.#parts;
+    const { workflows, ageMs: workflowsAgeMs } = (await this.#readWorkflows()) ?? {};
+    return {
+      gateway: gateway()?.status(),
+      fleet: fleet.status(),
+      upstreams: upstreams.status(),
+      database: database && { ...database.status(), reachable: this.#reachable },
+      workflows,
+      workflowsAgeMs,
+      standIns: sandbox ? readConditions(sandbox) : [],
+      demoTraffic: demoTraffic && { running: demoTraffic.running },
+    };
+  }
+
+  /** So that an operator sees the effect of an action at once. */
+  forget(): void {
+    this.#reading = undefined;
+  }
+
+  async #readWorkflows(): Promise<{ workflows: DurableStatus; ageMs: number } | undefined> {
+    const { runtime, durable } = this.#parts;
+    const { clock } = runtime;
+    if (!durable) return undefined;
+    const askedAt = clock.now();
+    if (!this.#reading || askedAt > this.#reading.staleAt) {
+      const ended = durable
+        .status()
+        .catch((error: unknown) => {
+          reportFailure(runtime, 'admin port', error);
+          return undefined;
+        })
+        .then((workflows) => {
+          reading.staleAt = clock.now() + FRESH_FOR_MS;
+          if (askedAt >= (this.#latest?.askedAt ?? 0)) this.#latest = { workflows, askedAt };
+        });
+      const reading = (this.#reading = { ended, staleAt: Infinity });
+    }
+    const isWatched = askedAt - this.#lastAskedAt < USABLE_FOR_MS;
+    this.#lastAskedAt = askedAt;
+    await waitFor(
+      this.#reading.ended,
+      clock,
+      isWatched ? PATIENCE_WATCHED_MS : PATIENCE_MS,
+      new Cancellation(),
+    );
+    const { workflows, askedAt: readAt = -Infinity } = this.#latest ?? {};
+    const ageMs = Math.round(clock.now() - readAt);
+    return workflows && ageMs < USABLE_FOR_MS ? { workflows, ageMs } : undefined;
+  }
+}

@@ -1,0 +1,130 @@
+import type { Clock } from '../../core/clock.ts';
+import { isFailure } from '../../core/events/upstream-events.ts';
+import type { Runtime } from '../../core/runtime.ts';
+import { currentScope } from '../../core/scope.ts';
+import { ProviderRecord } from './provider-record.ts';
+import { RequestDoubts } from './unknown-writes.ts';
+import { type Second, Timeline } from './timeline.ts';
+
+const RECENT_SECONDS = 5;
+
+/** The codes that say the gateway or something behind it failed, rather than the client. */
+const OUR_FAILURES = new Set<string | undefined>([
+  'INTERNAL_SERVER_ERROR',
+  'UPSTREAM_BUSY',
+  'UPSTREAM_UNAVAILABLE',
+  'DATABASE_BUSY',
+  'OUTCOME_UNKNOWN',
+]);
+
+const RESULTS = { answered: 'ok', failed: 'failed', turnedAway: 'refused' } as const;
+
+export interface Traffic {
+  readonly seconds: readonly Second[];
+  /** Per second, over the last few. */
+  readonly recently: Second & { readonly rate: number; readonly errorShare: number };
+}
+
+export interface RecentHistory {
+  readonly requests: Traffic;
+  /** `ok` counts commits and queries that were shared; `refused`, conflicts; and `failed`, DATABASE_BUSY. */
+  readonly database: Traffic;
+  /** Of whole calls: one that a retry or another provider has answered is no error. */
+  readonly upstreams: Readonly<Record<string, Traffic>>;
+}
+
+interface OfUpstream {
+  readonly calls: Timeline;
+  readonly providers: Map<string, ProviderRecord>;
+  readonly crowded: { at: number };
+}
+
+/** What this replica saw lately, kept so that a console opened after the alarm still shows how it began. */
+export class History {
+  readonly requestDoubts = new RequestDoubts();
+  readonly #clock: Clock;
+  readonly #requests = new Timeline();
+  readonly #database = new Timeline();
+  readonly #upstreams = new Map<string, OfUpstream>();
+
+  constructor({ events, clock }: Pick<Runtime, 'events' | 'clock'>) {
+    this.#clock = clock;
+    events.on('request.finished', ({ code, durationMs }) =>
+      this.#requests.record(clock.now(), OUR_FAILURES.has(code) ? 'failed' : 'ok', durationMs),
+    );
+    events.on('request.shed', () => this.#requests.record(clock.now(), 'refused'));
+
+    events.on('database.batch', () => this.#database.record(clock.now(), 'ok'));
+    events.on('database.conflict', () => this.#database.record(clock.now(), 'refused'));
+    events.on('database.busy', () => this.#database.record(clock.now(), 'failed'));
+
+    events.on('upstream.call', ({ upstream, outcome, durationMs }) =>
+      this.#of(upstream).calls.record(
+        clock.now(),
+        RESULTS[outcome],
+        outcome === 'turnedAway' ? undefined : durationMs,
+      ),
+    );
+    events.on('upstream.attempt', (attempt) => {
+      const { upstream, provider, operation, outcome, durationMs, problem = 'it failed', denial } = attempt;
+      const record = this.recordOf(upstream, provider);
+      if (outcome === 'cancelled') return record.abandoned(clock.now(), durationMs);
+      record.attempted(clock.now(), durationMs, isFailure(outcome) ? problem : undefined, denial);
+      if (!isFailure(outcome)) record.answered(clock.now(), operation, denial);
+    });
+    events.on('upstream.crowded', ({ upstream }) => {
+      const { calls, crowded } = this.#of(upstream);
+      calls.record(clock.now(), 'refused');
+      crowded.at = clock.now();
+    });
+    events.on('upstream.outcomeUnknown', ({ upstream, operation, provider }) => {
+      // Only a request's own scope has an answer: a workflow that it starts has another.
+      const scope = currentScope();
+      if (scope?.answered)
+        this.requestDoubts.add({ at: clock.now(), upstream, operation, provider, requestId: scope.id });
+    });
+    events.on('upstream.rejected', ({ upstream, provider, by }) => {
+      if (by !== 'breaker') this.recordOf(upstream, provider).lastBusyAt = clock.now();
+    });
+    events.on('upstream.breaker', ({ upstream, provider, state, mode }) =>
+      this.recordOf(upstream, provider).breakerChanged(clock.now(), mode === 'automatic' ? state : undefined),
+    );
+  }
+
+  recordOf(upstream: string, provider: string): ProviderRecord {
+    const { providers, crowded } = this.#of(upstream);
+    if (!providers.has(provider)) providers.set(provider, new ProviderRecord(crowded));
+    return providers.get(provider)!;
+  }
+
+  read(upstreams: readonly string[]): RecentHistory {
+    const trafficOf = (timeline: Timeline): Traffic => {
+      const seconds = timeline.read(this.#clock.now());
+      return { seconds, recently: recently(seconds.slice(-RECENT_SECONDS)) };
+    };
+    return {
+      requests: trafficOf(this.#requests),
+      database: trafficOf(this.#database),
+      upstreams: Object.fromEntries(upstreams.map((name) => [name, trafficOf(this.#of(name).calls)])),
+    };
+  }
+
+  #of(upstream: string): OfUpstream {
+    if (!this.#upstreams.has(upstream))
+      this.#upstreams.set(upstream, {
+        calls: new Timeline(),
+        providers: new Map(),
+        crowded: { at: -Infinity },
+      });
+    return this.#upstreams.get(upstream)!;
+  }
+}
+
+function recently(seconds: readonly Second[]): Traffic['recently'] {
+  const [ok, failed, refused] = (['ok', 'failed', 'refused'] as const).map(
+    (result) => seconds.reduce((sum, second) => sum + second[result], 0) / seconds.length,
+  ) as [number, number, number];
+  const rate = ok + failed + refused;
+  const p95Ms = seconds.findLast((second) => second.p95Ms !== undefined)?.p95Ms;
+  return { ok, failed, refused, rate, p95Ms, errorShare: rate && (failed + refused) / rate };
+}

@@ -1,0 +1,228 @@
+import type { ProviderStatus } from '../../upstream/calls/provider.ts';
+import type { UpstreamStatus } from '../../upstream/running-upstream.ts';
+import { type Moment, OUTAGE_FAILURES, type ProviderRecord } from './provider-record.ts';
+import { listOf, sentences, type Tone } from '../wording.ts';
+
+const [FAILING_SHARE, SLOW_SHARE] = [0.1, 0.05];
+/** How long a state is shown after its last sign, so that it doesn't flicker. */
+const [RECOVERING_MS, BUSY_MS, SLOW_MS, BLIP_MS] = [6_000, 5_000, 10_000, 2_000];
+/** An outage shows in the failure rate this soon, however many answers came before it. */
+const LATEST_MS = 5_000;
+/** A backup that gets no calls can't show that it is well again. */
+const BACKUP_FAILURE_MS = 30_000;
+/** How long a slow answer counts while no other has followed it. */
+const LAST_ANSWER_MS = 120_000;
+
+const CONDITIONS = {
+  'cut off': ['bad', 'An operator forced its breaker open, so calls fail at once.'],
+  down: ['bad', 'Its breaker is open: calls fail at once, until probes find it well.'],
+  'rejecting our credentials': [
+    'bad',
+    'It does nothing that we ask, and workflows wait. Renew the credentials.',
+  ],
+  failing: ['warn', 'Calls that are safe to repeat are retried, within the budget.'],
+  'denying access': [
+    'warn',
+    'These calls are refused, not retried. Check what the credentials are allowed to do.',
+  ],
+  'at its limit': ['warn', 'Calls wait briefly for a slot, and are then turned away.'],
+  slow: ['warn', 'Its bulkhead keeps it from holding up anything else.'],
+  'perhaps recovering': ['warn', 'Its breaker is half-open, and the next calls will test it.'],
+  recovering: ['warn', 'It is answering again.'],
+  'on standby': ['plain', ''],
+  healthy: ['good', ''],
+} as const satisfies Record<string, readonly [Tone, string]>;
+
+type Condition = keyof typeof CONDITIONS;
+
+/** What the present trouble is due to, and when that was last seen. */
+export interface Cause {
+  readonly problem: string;
+  readonly at: string;
+}
+
+export interface ProviderHealth {
+  readonly name: string;
+  readonly tone: Tone;
+  readonly label: Condition;
+  /** Of its recent attempts, whatever its breaker's mode. */
+  readonly failureRate: number;
+  readonly cause: Cause | null;
+}
+
+export interface UpstreamHealth {
+  readonly name: string;
+  readonly tone: Tone;
+  /** Follows "is". */
+  readonly label: string;
+  /** What the gateway is doing about it. */
+  readonly response: string;
+  readonly cause: Cause | null;
+  readonly providers: readonly ProviderHealth[];
+}
+
+/** `toIso` turns a time of the runtime's clock into a date. */
+export function healthOf(
+  { name, providers: all }: Pick<UpstreamStatus, 'name' | 'providers'>,
+  recordOf: (provider: string) => ProviderRecord,
+  now: number,
+  toIso = (at: number): string => new Date(at).toISOString(),
+): UpstreamHealth {
+  let servedSince: number | undefined;
+  const providers = all.map((status): ProviderHealth => {
+    const record = recordOf(status.name);
+    const label =
+      servedSince === undefined
+        ? leadingCondition(status, record, now)
+        : backupCondition(status, record, now, servedSince);
+    if (isAnswering(label)) servedSince ??= record.recoveredAt;
+    const cause = causeOf(label, status, record, now);
+    return {
+      name: status.name,
+      tone: CONDITIONS[label][0],
+      label,
+      failureRate: Math.max(record.failures(now).share, record.failures(now, LATEST_MS).share),
+      cause: cause ? { problem: cause.problem, at: toIso(cause.at) } : null,
+    };
+  });
+  const overall = overallOf(providers);
+  const forced = all.filter(({ breaker }) => breaker.mode === 'closed').map((provider) => provider.name);
+  if (forced.length === 0) return { name, ...overall, providers };
+
+  const isFailing = providers.some((each) => each.label === 'failing' && forced.includes(each.name));
+  return {
+    name,
+    tone: isFailing && overall.label === 'failing' ? 'bad' : overall.tone === 'good' ? 'warn' : overall.tone,
+    label: overall.tone === 'good' ? 'forced closed' : `${overall.label}, and forced closed`,
+    response: sentences(
+      `An operator forced the breaker of ${listOf(forced)} closed, so it is called however often it fails.`,
+      overall.response,
+    ),
+    cause: overall.cause,
+    providers,
+  };
+}
+
+function isAnswering(label: Condition): boolean {
+  return ['healthy', 'recovering', 'slow', 'at its limit', 'denying access'].includes(label);
+}
+
+function conditionOf({ breaker, bulkhead }: ProviderStatus, record: ProviderRecord, now: number): Condition {
+  const { failuresInRow, answersInRow, lastAnswerAt, lastSlow } = record;
+  if (breaker.mode === 'open') return 'cut off';
+  if (failuresInRow > 0 && record.lastFailure?.denial === 'unauthorized') return 'rejecting our credentials';
+  if (breaker.state === 'open') return 'down';
+  if (breaker.state === 'half-open') return answersInRow > 0 ? 'recovering' : 'perhaps recovering';
+
+  const { count, share } = record.failures(now);
+  const shareBefore = count / (count / share - answersInRow);
+  const keepsFailing =
+    failuresInRow >= OUTAGE_FAILURES || (failuresInRow > 0 && now - lastAnswerAt > BLIP_MS);
+  // It is over once the answers in a row are too many to be luck.
+  const failsOften = count > 1 && share > FAILING_SHARE && answersInRow * shareBefore < 3;
+  if (keepsFailing || failsOften) return 'failing';
+  if (record.forbiddenRun()) return 'denying access';
+  if (bulkhead.waiting > 0 || now - Math.max(record.lastBusyAt, record.crowded.at) < BUSY_MS)
+    return 'at its limit';
+  if (
+    lastSlow &&
+    now - lastSlow.at < (lastSlow.at >= lastAnswerAt ? LAST_ANSWER_MS : SLOW_MS) &&
+    record.slowShare > SLOW_SHARE
+  )
+    return 'slow';
+  return now - record.recoveredAt < RECOVERING_MS ? 'recovering' : 'healthy';
+}
+
+/** Hedges hide a provider that hangs: each attempt is cancelled early. It is no news that a backup loses such races. */
+function leadingCondition(status: ProviderStatus, record: ProviderRecord, now: number): Condition {
+  const label = conditionOf(status, record, now);
+  return (label === 'healthy' || label === 'recovering') && silenceOf(record, now) ? 'slow' : label;
+}
+
+function silenceOf({ unanswered }: ProviderRecord, now: number): Moment | undefined {
+  const { count = 0, since = 0, at = 0 } = unanswered ?? {};
+  if (count < OUTAGE_FAILURES || at - since <= BLIP_MS || now - at >= LAST_ANSWER_MS) return undefined;
+  return { at, problem: `its last ${count} attempts were cancelled before it answered` };
+}
+
+/** Calls reach it only when those before it fail. So its trouble counts only if it has shown since theirs ended. */
+function backupCondition(
+  status: ProviderStatus,
+  record: ProviderRecord,
+  now: number,
+  servedSince: number,
+): Condition {
+  const label = conditionOf(status, record, now);
+  if (label === 'healthy' || status.breaker.state === 'open' || status.bulkhead.waiting > 0) return label;
+  const seenAt = Math.max(
+    record.lastFailure?.at ?? -Infinity,
+    label === 'slow' ? record.lastSlow!.at : -Infinity,
+    record.forbiddenRun()?.at ?? -Infinity,
+  );
+  const isNews = label !== 'recovering' && seenAt > servedSince && now - seenAt < BACKUP_FAILURE_MS;
+  return isNews ? label : 'on standby';
+}
+
+function causeOf(
+  label: Condition,
+  { bulkhead }: ProviderStatus,
+  record: ProviderRecord,
+  now: number,
+): Moment | undefined {
+  const { lastFailure, lastSlow: slow, lastAnswerAt, lastBusyAt, crowded } = record;
+  if (label === 'healthy' || label === 'cut off') return undefined;
+  if (label === 'failing' || label === 'rejecting our credentials') return lastFailure;
+  if (label === 'denying access') return record.forbiddenRun();
+  if (label === 'slow') return slow && now - slow.at < SLOW_MS ? slow : (silenceOf(record, now) ?? slow);
+  if (label === 'at its limit') {
+    if (slow && slow.at >= lastAnswerAt && now - slow.at < SLOW_MS) return slow;
+    const { inUse, limit, waiting } = bulkhead;
+    if (waiting > 0)
+      return { at: now, problem: `${inUse} of ${limit} slots are in use, with ${waiting} waiting` };
+    return crowded.at > lastBusyAt
+      ? { at: crowded.at, problem: 'too many calls were waiting for it' }
+      : { at: lastBusyAt, problem: 'a call found no free slot or turn' };
+  }
+  // A breaker opens for slowness too.
+  return slow && slow.at > (lastFailure?.at ?? -Infinity) ? slow : lastFailure;
+}
+
+function overallOf(providers: readonly ProviderHealth[]): Omit<UpstreamHealth, 'name' | 'providers'> {
+  const asOne = ({ tone, label, cause }: ProviderHealth): Omit<UpstreamHealth, 'name' | 'providers'> => ({
+    tone,
+    label,
+    response: CONDITIONS[label][1],
+    cause,
+  });
+  const [first] = providers as [ProviderHealth];
+  const serving = providers.find(({ label }) => isAnswering(label));
+  if (!serving) {
+    const withLabel = (label: Condition): ProviderHealth | undefined =>
+      providers.find((each) => each.label === label);
+    return asOne(
+      withLabel('rejecting our credentials') ??
+        withLabel('failing') ??
+        withLabel('perhaps recovering') ??
+        withLabel('down') ??
+        first,
+    );
+  }
+  if (serving !== first) {
+    // A failing provider's write of unknown outcome never moves on, so only its open breaker sends all calls elsewhere.
+    const response =
+      first.label === 'failing'
+        ? `${first.name} is failing. Calls that are safe to move go on to ${serving.name}.`
+        : `${first.name} is ${first.label}. New calls go to ${serving.name}.`;
+    const alsoTroubled = serving.label !== 'healthy' && `That one is ${serving.label}.`;
+    return {
+      tone: 'warn',
+      label: 'failing over',
+      response: sentences(response, alsoTroubled),
+      cause: first.cause,
+    };
+  }
+  const backup = providers.find(({ tone }) => tone === 'warn' || tone === 'bad');
+  if (first.label !== 'healthy' || !backup) return asOne(first);
+  const response = `${first.name} is answering, but ${backup.name} is ${backup.label}.`;
+  return { tone: 'warn', label: 'short of a backup', response, cause: backup.cause };
+}

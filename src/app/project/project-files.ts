@@ -1,0 +1,66 @@
+import { globSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { StartupError } from '../../core/startup-error.ts';
+import { readTextFile } from '../../core/settings/text-file.ts';
+
+export interface ProjectModule {
+  /** Its path from the project's root. */
+  readonly name: string;
+  readonly exports: Readonly<Record<string, unknown>>;
+}
+
+const NOT_A_PART = /\.(d|test|spec|generated)\.ts$/i;
+
+export function listFiles(root: string, pattern: string, extension: RegExp): string[] {
+  const names = globSync(pattern, { cwd: root }).map((name) => name.replaceAll(sep, '/'));
+  return names.filter((name) => extension.test(name) && !NOT_A_PART.test(name)).sort();
+}
+
+export function listModules(root: string, pattern: string): string[] {
+  return listFiles(root, pattern, /\.[tj]s$/);
+}
+
+export async function importModule(root: string, name: string): Promise<ProjectModule> {
+  // Node would load it with U+FFFD in place of each accent.
+  await readTextFile(join(root, name), name);
+  try {
+    return {
+      name,
+      exports: (await import(pathToFileURL(join(root, name)).href)) as ProjectModule['exports'],
+    };
+  } catch (cause) {
+    const { stack = String(cause) } = cause as Error;
+    const outsideNode = stack.split('\n').filter((line) => !/^\s+at .*node:internal/.test(line));
+    throw new StartupError(`${name} could not be loaded:\n${outsideNode.join('\n')}`, [], { cause });
+  }
+}
+
+export async function importModules(root: string, names: readonly string[]): Promise<ProjectModule[]> {
+  const modules: ProjectModule[] = [];
+  // In turn, so that the first file named in an error is always the same one.
+  for (const name of names) modules.push(await importModule(root, name));
+  return modules;
+}
+
+export function exportsOf<T>(
+  modules: readonly ProjectModule[],
+  matches: (value: unknown) => value is T,
+): T[] {
+  return [...new Set(modules.flatMap(({ exports }) => Object.values(exports).filter(matches)))];
+}
+
+export function listSchemaFiles(root: string): string[] {
+  return listFiles(root, 'schema/**/*', /\.(graphqls?|gql)$/i);
+}
+
+/** Reads the SDL alone, which runs none of the project's code. */
+export async function readSchemaFiles(root: string): Promise<{ name: string; text: string }[]> {
+  const names = listSchemaFiles(root);
+  if (names.length === 0) {
+    throw new StartupError(
+      `There is no schema/*.graphql in ${root}. Run this in a project's folder, or make one with \`breakwater init DIR\`.`,
+    );
+  }
+  return Promise.all(names.map(async (name) => ({ name, text: await readTextFile(join(root, name), name) })));
+}

@@ -1,0 +1,204 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { resolve } from 'node:path';
+import type { ASTNode } from 'graphql';
+import { type Duration, milliseconds } from '../../core/values/duration.ts';
+import { stringifyJson } from '../../core/values/exact-json.ts';
+import { type Environment, SettingsReader } from '../../core/settings/settings-reader.ts';
+import { StartupError } from '../../core/startup-error.ts';
+import { urlVariable } from '../../core/settings/upstream-variables.ts';
+import { UsageError } from '../../core/usage-error.ts';
+import { signWebhook } from '../../signatures/webhook-signatures.ts';
+import type { Db } from '../../database/db.ts';
+import type { CrashEnding, RecoveryOptions } from '../../durable/by-hand.ts';
+import type { Definition } from '../../durable/definition.ts';
+import type { Durable } from '../../durable/durable.ts';
+import type { Webhook } from '../../durable/webhooks/webhook.ts';
+import type { Signal } from '../../durable/workflows/signal.ts';
+import type { Sandbox } from '../../sandbox/public.ts';
+import { definitionOf } from '../../upstream/upstream.ts';
+import { type Application, startApplication } from '../application.ts';
+import { loadProject, loadStandIns, type Project } from '../project/project.ts';
+import { readSettings } from '../settings.ts';
+import {
+  sendTestRequest,
+  streamTestRequest,
+  type TestAnswer,
+  type TestRequest,
+  type UncheckedData,
+} from './test-request.ts';
+
+export interface TestAppOptions {
+  /** The project's folder. Default: the working directory. */
+  readonly root?: string;
+  /** The only variables that it sees. `process.env` and `.env` are not read, as they may name real services. */
+  readonly environment?: Environment;
+  /** True lets tasks, schedules and saga recovery run by themselves. */
+  readonly workers?: boolean;
+}
+
+/** Starts the project in this process: on free ports, its stand-ins, and an empty database in memory. */
+export async function startTestApp({
+  root = '.',
+  environment: given,
+  workers = false,
+}: TestAppOptions = {}): Promise<TestApp> {
+  const environment = {
+    NODE_ENV: 'test',
+    PORT: '0',
+    LOG_LEVEL: 'error',
+    SHUTDOWN_DELAY_MS: '0',
+    JWT_SECRET: given?.JWKS_URL ? undefined : randomBytes(32).toString('hex'),
+    ...given,
+  };
+  const project = await loadProject(resolve(root));
+  await checkSettings(project, environment);
+  return new TestApp(await startApplication(project, { environment, workers, throwaway: true }));
+}
+
+/** A variable that is "not set" may well be in `.env`, so the error says where a test's variables come from. */
+async function checkSettings(project: Project, environment: Environment): Promise<void> {
+  try {
+    await refuseRealServices(project, environment);
+    await readSettings(project, environment);
+  } catch (error) {
+    if (!(error instanceof StartupError) || error.problems.length === 0) throw error;
+    throw new StartupError(
+      'A test reads neither process.env nor .env. Set these in startTestApp({ environment }), or, for a NAME_URL, export a stand-in from sandbox/:',
+      error.problems,
+    );
+  }
+}
+
+/** A datasource's own `url` is usually production's. */
+async function refuseRealServices({ root, upstreams }: Project, environment: Environment): Promise<void> {
+  const reader = new SettingsReader(environment);
+  const standIns = new Set((await loadStandIns(root)).map(({ name }) => name));
+  for (const { name, options } of upstreams.map(definitionOf)) {
+    const variable = urlVariable(name);
+    if (options.url === undefined || standIns.has(name) || reader.has(variable)) continue;
+    reader.report(variable, `is not set and ${name} has no stand-in, so a test would call the real service`);
+  }
+  reader.assertValid();
+}
+
+export class TestApp implements AsyncDisposable {
+  /** For a client of your own. */
+  readonly url: string;
+  readonly db: Db;
+  readonly #app: Application;
+
+  constructor(app: Application) {
+    this.url = app.gateway.url;
+    this.db = app.db;
+    this.#app = app;
+  }
+
+  /** Injects faults into the stand-ins, and shows their state and what they were sent. */
+  get sandbox(): Sandbox {
+    if (this.#app.sandbox) return this.#app.sandbox;
+    throw new UsageError('No stand-in is running. Export one from sandbox/, and leave its NAME_URL unset.');
+  }
+
+  request<Data = UncheckedData>(
+    operation: string | ASTNode,
+    options?: TestRequest,
+  ): Promise<TestAnswer<Data>> {
+    return sendTestRequest(this.#app, operation, options);
+  }
+
+  /** Begins at the first `next()`, and ends when the loop over it is left, or with the application. */
+  subscribe<Data = UncheckedData>(
+    operation: string | ASTNode,
+    options?: TestRequest,
+  ): AsyncGenerator<TestAnswer<Data>, void> {
+    return streamTestRequest(this.#app, operation, options);
+  }
+
+  /** Ends every fault, and closes the breakers that they opened, so that the next call goes through. */
+  async heal(): Promise<void> {
+    const { upstreams } = this.#app;
+    await this.sandbox.heal();
+    for (const { name } of upstreams.status()) {
+      upstreams.forceBreaker(name, undefined, 'closed');
+      upstreams.forceBreaker(name, undefined, 'automatic');
+    }
+  }
+
+  /** Runs code as a request would, so that it can call upstreams and start sagas. */
+  run<T>(work: () => T): T {
+    return this.#app.run(work);
+  }
+
+  /** Tries each waiting task once, due or not: those of one task, or all. Returns how many it tried. */
+  runTasks(task?: Definition | string): Promise<number> {
+    return this.#durable.runTasks(task);
+  }
+
+  /** Runs a schedule or a reconciliation now, and throws what it throws. */
+  runSchedule(schedule: Definition | string): Promise<void> {
+    return this.#durable.runSchedule(schedule);
+  }
+
+  /** Resumes each workflow and saga that waits to try a step again, due or not. Returns how many. */
+  recoverSagas(options?: RecoveryOptions): Promise<number> {
+    return this.#durable.recoverSagas(options);
+  }
+
+  /** Moves the workflows' and tasks' clock on, and runs each of them when it is due. With 0, runs what is due now, such as the stand-ins' webhooks. */
+  async skipTime(duration: Duration): Promise<void> {
+    await this.#app.sandbox?.webhooksDelivered();
+    await this.#durable.byHand.skipTime(milliseconds(duration, 'The time to skip'));
+  }
+
+  /** Sends a signed event over HTTP, and runs what it wakes. Gives the answer's status. */
+  async webhook(
+    { name, scheme, habits }: Webhook,
+    event: unknown,
+    headers?: Record<string, string>,
+  ): Promise<number> {
+    const { secrets } =
+      this.#app.settings.durable.webhooks.find(({ webhook }) => webhook.name === name) ?? {};
+    const body = Buffer.from(stringifyJson(event));
+    const signed = scheme && secrets && signWebhook(scheme, secrets[0]!, body, randomUUID(), Date.now());
+    const delivery = habits.deliveryHeader && { [habits.deliveryHeader]: randomUUID() };
+    const all = new Headers({ 'content-type': 'application/json', ...delivery, ...signed });
+    for (const [header, value] of Object.entries(headers ?? {})) all.set(header, value);
+    const answer = await fetch(new URL(`/webhooks/${name}`, this.url), {
+      method: 'POST',
+      headers: all,
+      body,
+    });
+    await answer.arrayBuffer();
+    await this.skipTime(0);
+    return answer.status;
+  }
+
+  /** Sends a signal, and runs what it wakes. */
+  async signal<Value>(signal: Signal<Value>, key: string, value: Value): Promise<void> {
+    await this.db.unitOfWork((tx) => signal.send(tx, key, value));
+    await this.skipTime(0);
+  }
+
+  /**
+   * Runs `scenario` once as it is, and then once for each point at which a run of it can crash. A run that has crashed
+   * goes on at the scenario's next `skipTime`. Gives what each pass returned.
+   */
+  crashAtEveryPoint<Ending>(scenario: (point: number) => Promise<Ending>): Promise<CrashEnding<Ending>[]> {
+    return this.#durable.byHand.crashAtEveryPoint(scenario);
+  }
+
+  async stop(): Promise<void> {
+    // A call that a fault holds would keep the application draining until its timeout.
+    await this.#app.sandbox?.heal();
+    await this.#app.stop();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.stop();
+  }
+
+  get #durable(): Durable {
+    if (this.#app.durable) return this.#app.durable;
+    throw new UsageError('This project has no workflows. Export one from a file in workflows/.');
+  }
+}

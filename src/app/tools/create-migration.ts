@@ -1,0 +1,59 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createRuntime } from '../../core/runtime.ts';
+import { type Environment, SettingsReader } from '../../core/settings/settings-reader.ts';
+import { StartupError } from '../../core/startup-error.ts';
+import { readDatabaseSettings } from '../../database/database-settings.ts';
+import { draftMigration, type MigrationDraft } from '../../database/migrations/draft-migration.ts';
+import { migrationFile } from '../../database/migrations/migration-file.ts';
+import { openDatabase } from '../../database/open-database.ts';
+import { loadProject, MIGRATIONS_FOLDER, type Project } from '../project/project.ts';
+import { migrateProject } from '../start-database.ts';
+
+export interface CreatedMigration {
+  /** Undefined when there was nothing to do. */
+  readonly file: string | undefined;
+  readonly leftAlone: readonly string[];
+}
+
+export async function createMigration(
+  root: string,
+  environment: Environment,
+  title: string,
+): Promise<CreatedMigration> {
+  const project = await loadProject(root);
+  const { sql, leftAlone } = await compareEntities(project, environment);
+  if (sql === '') return { file: undefined, leftAlone };
+
+  const { name, text } = migrationFile(title, sql, project.migrations.at(-1)?.name);
+  const file = `${MIGRATIONS_FOLDER}/${name}.ts`;
+  await mkdir(join(root, MIGRATIONS_FOLDER), { recursive: true });
+  await writeFile(join(root, file), text, { flag: 'wx' });
+  return { file, leftAlone };
+}
+
+/** With DATABASE_URL's database, which is only read, or else with one in memory that has had the migrations. */
+async function compareEntities(project: Project, environment: Environment): Promise<MigrationDraft> {
+  const reader = new SettingsReader(environment);
+  const settings = readDatabaseSettings(reader);
+  reader.assertValid();
+  const mayMigrate = settings.url === undefined;
+  const database = await openDatabase(createRuntime(), {
+    ...project.config.database,
+    settings: { ...settings, mayMigrate },
+    entities: [...project.entities],
+    extensions: project.extensions,
+  });
+  try {
+    await migrateProject(database, project.migrations).catch((error: unknown) => {
+      if (mayMigrate || !(error instanceof StartupError)) throw error;
+      throw new StartupError(
+        "DATABASE_URL's database has not had these migrations, which a new one would repeat. Run `breakwater migration up` first:",
+        error.problems,
+      );
+    });
+    return await draftMigration(database.em);
+  } finally {
+    await database.close();
+  }
+}

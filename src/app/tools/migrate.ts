@@ -1,0 +1,35 @@
+import { createRuntime } from '../../core/runtime.ts';
+import { type Environment, SettingsReader } from '../../core/settings/settings-reader.ts';
+import { readDatabaseSettings } from '../../database/database-settings.ts';
+import { readDurableSettings } from '../../durable/durable-settings.ts';
+import { Durable } from '../../durable/durable.ts';
+import { fleetTables } from '../../fleet/fleet-tables.ts';
+import { loadProject } from '../project/project.ts';
+import { readDataFolder } from '../settings.ts';
+import { startDatabase } from '../start-database.ts';
+
+/** Does all the DDL that a start would do. It needs no key and no upstream, and ignores DATABASE_MIGRATE. */
+export async function migrate(
+  root: string,
+  environment: Environment,
+  onRan: (name: string) => void,
+): Promise<'current' | 'absent'> {
+  const project = await loadProject(root);
+  if (!project.needsDatabase) return 'absent';
+  const reader = new SettingsReader(environment);
+  const settings = { ...readDatabaseSettings(reader), mayMigrate: true };
+  // The engine's tables are the same for any workflows, so it takes none of their settings to migrate.
+  const durableSettings = readDurableSettings(reader, []);
+  reader.assertValid();
+
+  const runtime = createRuntime();
+  runtime.events.on('database.migrated', ({ name }) => onRan(name));
+  const database = await startDatabase(runtime, project, settings, readDataFolder(reader, root));
+  try {
+    await database.migrateEngine(fleetTables);
+    await (await Durable.open(runtime, database, durableSettings)).stop();
+    return 'current';
+  } finally {
+    await database.close();
+  }
+}

@@ -1,0 +1,138 @@
+import type { ListedRun, Remedy, RunList, ShownRun, StepReport } from '../../admin/api.ts';
+import { printable } from '../../admin/printable.ts';
+import { duration, sentences } from '../../admin/wording.ts';
+import { aligned } from './aligned.ts';
+import { printJson, printLines, printTable, type Row } from './terminal.ts';
+
+const BAR_WIDTH = 20;
+
+export function printRuns({ runs, next }: RunList): void {
+  printTable('Runs', runs.map(rowOf));
+  if (next) printLines('', `For older ones, add --after ${next}`);
+}
+
+function rowOf({
+  id,
+  reference,
+  kind,
+  name,
+  tenant,
+  label,
+  startedAt,
+  says,
+}: Pick<ListedRun, 'id' | 'kind' | 'name' | 'label' | 'says'> & Partial<ListedRun>): Row {
+  return {
+    id,
+    'given id': reference === id ? null : reference,
+    kind,
+    name,
+    tenant: tenant && (tenant.name ?? tenant.key),
+    status: label,
+    started: startedAt,
+    story: says,
+  };
+}
+
+export function printRun(run: ShownRun): void {
+  const { id, reference, kind, name, tenant, startedBy, openSteps, signals, remedies } = run;
+  printLines(
+    `${kind} ${name}${kind === 'workflow' ? `, version ${run.version}` : ''}: ${run.label}`,
+    run.says,
+    '',
+  );
+  const facts = Object.entries({
+    id,
+    'given id': reference === id ? null : reference,
+    state: remedies.length > 0 ? run.state : null,
+    tenant: tenant && (tenant.name ?? tenant.key),
+    started: run.startedAt,
+    'started by': startedBy && `${startedBy.kind} ${startedBy.name} ${startedBy.id}`,
+    attempt: run.attempt,
+    ended: run.endedAt,
+    'next look': run.nextAt,
+    deadline: run.deadlineAt,
+    'kept until': run.keptUntil,
+    'trace id': run.traceId ?? 'none, as tracing was off',
+  }).filter(([, value]) => value !== null);
+  console.log(aligned(facts.map(([fact, value]) => [fact, printable(String(value))])).join('\n'));
+  for (const [title, value] of Object.entries({ Input: run.input, Result: run.result })) {
+    if (value === undefined) continue;
+    printLines('', title);
+    printJson(value, '  ');
+  }
+
+  if (openSteps.length > 0)
+    printTable(
+      'Waiting for',
+      openSteps.map(({ title: step, waitsFor, until }) => ({ step, for: waitsFor, until })),
+    );
+  if (run.earlier.length > 0)
+    printTable(
+      'Before the upgrade',
+      run.earlier.map(({ at, step, event, times, detail }) => ({ at, step, event, times, detail })),
+    );
+  printTable('Steps', stepRows(run.steps));
+  if (signals.length > 0) {
+    printTable(
+      'Signals',
+      signals.map(({ name: signal, key, sentAt: sent, received, sender, value }) => ({
+        signal,
+        key,
+        sent,
+        received: received ? 'yes' : 'no',
+        from: sender === 'operator' ? 'an operator' : sender && `${sender.name} ${sender.id}`,
+        value: JSON.stringify(value),
+      })),
+    );
+  }
+  const related = [...run.related, ...run.gone];
+  if (related.length > 0) printTable('Webhooks and tasks', related.map(rowOf));
+  if (run.children.length > 0) printTable('Children', run.children.map(rowOf));
+  if (remedies.length > 0) printLines('', 'What you can do');
+  for (const remedy of remedies) {
+    printLines(
+      `  breakwater admin ${commandFor(remedy, id)} --state ${run.state}`,
+      `    ${remedy.consequence}`,
+      remedy.warning && `    Warning: ${remedy.warning}`,
+    );
+  }
+}
+
+function stepRows(steps: readonly StepReport[]): Row[] {
+  const starts = steps.map(({ startedAt }) => Date.parse(startedAt));
+  const span = steps.reduce(
+    (most, { durationMs }, index) => Math.max(most, starts[index]! + durationMs - starts[0]!),
+    1,
+  );
+  return steps.map((step, index) => {
+    const { title, kind, outcome, startedAt, durationMs, write, problem, waits, resumed, result } = step;
+    const from = Math.min(Math.floor(((starts[index]! - starts[0]!) / span) * BAR_WIDTH), BAR_WIDTH - 1);
+    const length = Math.min(Math.max(Math.round((durationMs / span) * BAR_WIDTH), 1), BAR_WIDTH - from);
+    return {
+      step: title,
+      kind,
+      outcome,
+      started: startedAt,
+      took: duration(durationMs),
+      'time line': '#'
+        .repeat(length)
+        .padStart(from + length, '.')
+        .padEnd(BAR_WIDTH, '.'),
+      provider: write && `${write.upstream}/${write.provider}`,
+      key: write?.key,
+      notes:
+        sentences(
+          problem,
+          waits > 0 && `Waited ${waits}×.`,
+          resumed && `Resumed: ${resumed}.`,
+          result !== undefined && `Result: ${JSON.stringify(result)}`,
+        ) || null,
+    };
+  });
+}
+
+function commandFor({ name, signal }: Remedy, id: string): string {
+  if (name === 'done' || name === 'not-done') return `resolve ${id} ${name}`;
+  if (name === 'resend') return `retry ${id} --resend`;
+  return signal ? `signal ${id} ${signal.name} JSON` : `${name} ${id}`;
+}

@@ -1,0 +1,98 @@
+import type { Cause, Overview } from '../../admin/api.ts';
+import { sentences } from '../../admin/wording.ts';
+import { printLines, printTable } from './terminal.ts';
+
+const because = (cause: Cause | null | undefined): string | undefined =>
+  cause ? `${cause.problem}, at ${cause.at}` : undefined;
+
+export function printStatus({
+  tiles,
+  fleet,
+  upstreams,
+  health,
+  workflows,
+  unsettled,
+  reconciled,
+  requestDoubts,
+}: Overview): void {
+  for (const { subject, headline, detail, cause } of tiles)
+    printLines(sentences(`${subject}: ${headline}.`, detail, cause && `Cause: ${because(cause)}.`));
+  printLines(`Replicas: ${fleet.replicas.map(({ name }) => name).join(', ')}`);
+  printTable(
+    'Upstreams',
+    upstreams.flatMap(({ name: upstream, providers }, index) =>
+      providers.map(({ name: provider, breaker, bulkhead }, place) => {
+        const { label, failureRate, cause } = health[index]!.providers[place]!;
+        return {
+          upstream,
+          provider,
+          breaker: breaker.mode === 'automatic' ? breaker.state : `forced ${breaker.mode}`,
+          slots: `${bulkhead.inUse}/${bulkhead.limit}`,
+          health: label,
+          failures: `${Math.round(failureRate * 100)}%`,
+          cause: because(cause),
+        };
+      }),
+    ),
+  );
+  if (requestDoubts.count > 0) {
+    printTable(
+      `Requests' writes of unknown outcome: ${requestDoubts.count} in the last hour`,
+      requestDoubts.latest.map(({ at, upstream, operation, provider, requestId }) => ({
+        at,
+        write: `${upstream}.${operation}`,
+        provider,
+        'request id': requestId,
+      })),
+    );
+  }
+  if (!workflows) return;
+
+  const { sagaTotals, queues, deadLetters, findings, openFindings, schedules } = workflows;
+  const some = (title: string, shown: number, counts: number[], more: string): string => {
+    const all = counts.reduce((sum, count) => sum + count, 0);
+    return all > shown ? `${title}: ${shown} of ${all}${more}` : title;
+  };
+  const seeAll = (status: string): string => `; \`breakwater admin list --status ${status}\` has all`;
+  printTable(
+    some(
+      'Unsettled workflows',
+      unsettled.length,
+      sagaTotals.map(({ pending, parked }) => pending + parked),
+      seeAll('unsettled'),
+    ),
+    unsettled.map(({ id, name, status, step, undoing, inDoubt, state }) => ({
+      id,
+      name,
+      status,
+      step: step !== null && undoing ? `undo ${step}` : step,
+      'in doubt at': inDoubt?.upstream,
+      state,
+    })),
+  );
+  printTable(
+    some(
+      'Dead letters',
+      deadLetters.length,
+      queues.map((queue) => queue.deadLetters),
+      seeAll('dead'),
+    ),
+    deadLetters.map(({ id, task, state, problem }) => ({ id, task, state, problem })),
+  );
+  const open = findings.filter(({ status }) => status === 'open');
+  printLines('', `Reconciliation: ${reconciled!.says}`);
+  printTable(
+    some('Open findings', open.length, [openFindings], ''),
+    open.map(({ id, reference, problem }) => ({ id, reference, problem })),
+  );
+  printTable(
+    'Schedules',
+    schedules.map(({ name, timing, running, nextRunAt, lastRun }) => ({
+      name,
+      timing,
+      'next run': running ? 'running' : nextRunAt,
+      'last run': lastRun?.at,
+      result: lastRun && (lastRun.problem ?? 'done'),
+    })),
+  );
+}

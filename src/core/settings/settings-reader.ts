@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import { StartupError } from '../startup-error.ts';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** Stands for an environment variable in a definition; it is read and checked at start. */
+export interface FromEnv<Fallback = never> {
+  readonly variable: string;
+  readonly fallback: Fallback | undefined;
+}
+
+/** Without a fallback, the variable is required. */
+export function fromEnv<const Fallback = never>(variable: string, fallback?: Fallback): FromEnv<Fallback> {
+  return { variable, fallback };
+}
+
+export function wholeNumber(min: number, max = 2 ** 31 - 1): z.ZodType<number> {
+  const error = `must be a whole number from ${min} to ${max}`;
+  return z
+    .string()
+    .trim()
+    .regex(/^\d+$/, { error })
+    .transform(Number)
+    .pipe(z.number().min(min, { error }).max(max, { error }));
+}
+
+export const flag: z.ZodType<boolean> = z
+  .string()
+  .trim()
+  .pipe(z.stringbool({ error: 'must be true or false' }));
+
+/** Reads variables for every layer, and collects what is wrong so that it is all reported at once. */
+export class SettingsReader {
+  readonly #environment: Environment;
+  readonly #problems = new Set<string>();
+
+  constructor(environment: Environment) {
+    this.#environment = environment;
+  }
+
+  /** Nothing falls back in production. It is what a deployment gets unless it is plainly something else. */
+  get production(): boolean {
+    const mode = this.#mode;
+    return mode ? mode !== 'development' && mode !== 'test' : this.has('DATABASE_URL');
+  }
+
+  /** Only where NODE_ENV says so. */
+  get development(): boolean {
+    return this.#mode === 'development';
+  }
+
+  /** Finishes a sentence that begins with "NODE_ENV". */
+  get whyProduction(): string {
+    if (this.#mode === 'production') return 'is production';
+    const reason = this.#mode ? 'is neither development nor test' : 'is not set and DATABASE_URL is';
+    return `${reason}, so this is production`;
+  }
+
+  get #mode(): string | undefined {
+    return this.#environment.NODE_ENV?.trim().toLowerCase();
+  }
+
+  has(variable: string): boolean {
+    return Boolean(this.#environment[variable]?.trim());
+  }
+
+  /** Undefined when the variable is unset, empty or wrong. Messages never quote the value: it may be a secret. */
+  optional<T>(variable: string, schema: z.ZodType<T>): T | undefined {
+    if (!this.has(variable)) return undefined;
+    const result = schema.safeParse(this.#environment[variable]);
+    for (const issue of result.error?.issues ?? []) this.report(variable, issue.message);
+    return result.data;
+  }
+
+  required<T>(variable: string, schema: z.ZodType<T>, purpose: string): T | undefined {
+    if (!this.has(variable)) this.report(variable, `is not set; it is ${purpose}`);
+    return this.optional(variable, schema);
+  }
+
+  report(variable: string, problem: string): void {
+    this.#problems.add(`${variable} ${problem}`);
+  }
+
+  /** For whoever is asked for a setting that a fallback would have given, and may not know why. */
+  explainProduction(): void {
+    if (this.#problems.size === 0 || !this.production || this.#mode === 'production') return;
+    this.report(
+      'NODE_ENV',
+      `${this.whyProduction}, where nothing falls back; to develop, set it to development`,
+    );
+  }
+
+  assertValid(): void {
+    if (this.#problems.size > 0) throw new StartupError('These settings need fixing:', [...this.#problems]);
+  }
+}

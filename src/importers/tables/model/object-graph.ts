@@ -1,0 +1,84 @@
+import type { FoundObject } from '../read/catalog-objects.ts';
+import type { FoundDatabase } from '../read/read-database.ts';
+
+/** Which of a database's objects must be there before which. */
+export class ObjectGraph {
+  readonly #objects: ReadonlyMap<string, FoundObject>;
+  readonly #comesWith: Map<string, string>;
+  readonly #needs = new Map<FoundObject, Set<FoundObject>>();
+  readonly #users = new Map<FoundObject, Set<FoundObject>>();
+  readonly #parts: ReadonlyMap<string | null, readonly FoundObject[]>;
+  readonly #named: ReadonlyMap<string, readonly FoundObject[]>;
+
+  constructor(objects: readonly FoundObject[], { dependencies, tables }: FoundDatabase) {
+    this.#objects = new Map(objects.map((object) => [object.id, object]));
+    this.#parts = Map.groupBy(objects, ({ partOf }) => partOf);
+    this.#named = Map.groupBy(objects, ({ name }) => name.toLowerCase());
+    this.#comesWith = new Map(
+      dependencies.filter(({ comesWith }) => comesWith).map(({ id, on }) => [id, on]),
+    );
+    for (const { id, columns } of tables)
+      for (const { expressionId } of columns)
+        this.#comesWith.set(`pg_attrdef ${expressionId}`, `pg_class ${id}`);
+
+    for (const { id, on } of dependencies) this.#link(id, on);
+    for (const { id, kind, partOf } of objects) {
+      if (partOf && kind !== 'table') this.#link(id, partOf);
+      if (id.startsWith('owner ')) this.#link(id, id.replace('owner', 'pg_class'));
+    }
+  }
+
+  /** The object whose statement makes the thing with this id. */
+  get(id: string): FoundObject | undefined {
+    const whole = this.#comesWith.get(id);
+    return this.#objects.get(id) ?? (whole === undefined ? undefined : this.get(whole));
+  }
+
+  usersOf(object: FoundObject): Iterable<FoundObject> {
+    return this.#users.get(object) ?? [];
+  }
+
+  /** With their parts and all that they need, in the order in which the objects were given. */
+  closure(seeds: readonly FoundObject[]): FoundObject[] {
+    const found = new Set(seeds);
+    for (const object of found) {
+      // The catalog doesn't know what a function's source or a trigger's arguments name.
+      const words =
+        object.kind === 'function' || object.kind === 'trigger'
+          ? object.sql?.toLowerCase().match(/(?<=")[^"\n]+(?=")|[\p{L}\w$]+/gu)
+          : [];
+      const named = (words ?? []).flatMap((word) => this.#named.get(word) ?? []);
+      for (const next of [
+        ...(this.#needs.get(object) ?? []),
+        ...(this.#parts.get(object.id) ?? []),
+        ...named,
+      ])
+        found.add(next);
+    }
+    return [...this.#objects.values()].filter((object) => found.has(object));
+  }
+
+  /** Moves each object ahead only as far as another needs it. */
+  inOrder(objects: readonly FoundObject[]): FoundObject[] {
+    const places = new Map(objects.map((object, place) => [object, place]));
+    const [seen, ordered] = [new Set<FoundObject>(), [] as FoundObject[]];
+    const visit = (object: FoundObject): void => {
+      if (seen.has(object)) return;
+      seen.add(object);
+      for (const needed of [...(this.#needs.get(object) ?? [])].sort(
+        (a, b) => places.get(a)! - places.get(b)!,
+      ))
+        visit(needed);
+      ordered.push(object);
+    };
+    for (const object of objects) visit(object);
+    return ordered;
+  }
+
+  #link(id: string, on: string): void {
+    const [user, needed] = [this.get(id), this.get(on)];
+    if (!user || !needed || user === needed) return;
+    this.#needs.set(user, (this.#needs.get(user) ?? new Set()).add(needed));
+    this.#users.set(needed, (this.#users.get(needed) ?? new Set()).add(user));
+  }
+}

@@ -1,0 +1,111 @@
+import { namesIn } from '../../../database/catalog/row-security.ts';
+import type { FoundColumn } from '../read/catalog-tables.ts';
+import type { FoundDatabase } from '../read/read-database.ts';
+import type { ColumnAddress } from '../read/view-lineage.ts';
+import type { Column, Table } from './model.ts';
+import { relate } from './relations.ts';
+import { buildTable } from './tables.ts';
+import { typeName } from './type-names.ts';
+import { functionBehind } from './view-functions.ts';
+
+/** Each with the reason. */
+export type Secrets = ReadonlyMap<FoundColumn, string>;
+
+// The words of a name may be run together, as in `cardnumber`, so an underscore between two of them is optional.
+const CARD_OR_PERSON_NUMBER =
+  '(card|(^|_)cc)_?(num(ber)?|nbr|nr|no|pan|pin|cv[vc]2?|security_?code)(_|$)|(credit|debit)_?card$|' +
+  '(^|_)(cv[vc]2?|ssn)(_|$)|social_?security_?(num(ber)?|no)';
+const SECRET = new RegExp(
+  `${CARD_OR_PERSON_NUMBER}|pass_?(word|wd|phrase|code|hash|key)|secret|token(?!iz)|credential|` +
+    '(^|_)(api|private|priv|access|session|signing|encryption|auth|master|license|activation|reset|recovery|ssh|stream)_?keys?(_|$)|' +
+    '(^|_)(recovery|backup|auth|authorization|verification|confirmation|reset|activation|access|security|invite|invitation)_?codes?(_|$)|' +
+    '(api|private|access)key|code_?verifier|^pan$|' +
+    '(^|_)(pass|pwd?|salt|[th]?otp|pin|jwt|bearer|cookie|nonce|hmac|crypt|encrypted|ciphertext|keypair)(_?(hash|code))?(_|$)',
+);
+/** These tell about a secret, and hold none. */
+const ABOUT =
+  /_(ids?|uuid|type|kind|name|at|on|date|time|count|status|state|format|version|method|algorithm|policy|scopes?|endpoint|ur[li])$/;
+const KEY = /(^|_)keys?(_(hash|digest|data|bytes|json))?$/;
+const HARMLESS_KEY =
+  /(^|_)(public|pub|foreign|primary|sort|partition|idempotency|cache|group|grouping|lookup|routing|state|translation|i18n|event|data|object|concurrency|cron|aggregation|unique|lock|dedup)_key/;
+/** What the column is called where the table's name says that it is a secret. */
+const CONTENT = /^(value|data|details|payload|hash|digest|hashed_\w+|code|key|first|second)$/;
+const SESSIONS = /(^|_)sessions?$/;
+const SECRET_NUMBER = new RegExp(`${CARD_OR_PERSON_NUMBER}|(^|_)(pin|[th]?otp|passcode|password)(_code)?$`);
+const CARDS = /(credit|debit|payment|bank|^)_?cards?$/;
+const NEVER_SECRET = ['boolean', 'date', 'timestamp', 'timestamptz', 'enum', 'float', 'double'];
+const NUMBERS = ['smallint', 'integer', 'bigint', 'decimal'];
+
+/**
+ * The columns that look like secrets, with those that copy one or are computed from one, and a view's columns that a
+ * function may have read from anywhere. It looks at every table, as a view may show one that is not imported.
+ */
+export function findSecrets(database: FoundDatabase): Secrets {
+  const tables = database.tables.map((found) =>
+    buildTable(found, typeName(found.name, 'Table'), database, [], () => undefined),
+  );
+  relate(tables, database.tables);
+
+  const secrets = new Map<Column, string>();
+  const owners = new Map<Column, Table>();
+  const add = (table: Table, column: Column, reason = 'it looks like a secret'): void => {
+    if (secrets.has(column)) return;
+    secrets.set(column, reason);
+    owners.set(column, table);
+  };
+  for (const table of tables)
+    for (const column of table.columns) if (looksSecret(table, column)) add(table, column);
+
+  const viewColumns = tables.flatMap((view) => {
+    const { columns, rows } = database.views.get(view.found.id) ?? {};
+    if (!columns || !rows) return [];
+    return view.columns.map((column) => ({ view, column, rows, lineage: columns.get(column.found.number)! }));
+  });
+  for (const { view, column, lineage } of viewColumns) {
+    const called = functionBehind(lineage, database);
+    if (called) add(view, column, `${called.title} computes it, and may read a secret`);
+  }
+
+  for (const [secret, owner] of owners) {
+    for (const { source, columns, targetColumns } of owner.referrers)
+      if (targetColumns.includes(secret)) add(source, columns[targetColumns.indexOf(secret)]!);
+    for (const column of owner.columns)
+      if (column.found.generated && namesIn(column.found.expression!).includes(secret.found.name))
+        add(owner, column);
+    const holdsSecret = (address: ColumnAddress): boolean =>
+      address.tableId === owner.found.id && (address.number === 0 || address.number === secret.found.number);
+    const title = `${owner.title}.${secret.found.name}`;
+    for (const { view, column, rows, lineage } of viewColumns) {
+      if (lineage.origin) {
+        if (holdsSecret(lineage.origin)) add(view, column, `it is ${title}`);
+      } else if (couldHold(column, secret) && [...lineage.columns, ...rows.columns].some(holdsSecret))
+        add(view, column, `it may be computed from ${title}`);
+    }
+  }
+  return new Map([...secrets].map(([{ found }, reason]) => [found, reason]));
+}
+
+function couldHold({ type: { kind } }: Column, secret: Column): boolean {
+  return !NEVER_SECRET.includes(kind) && (!NUMBERS.includes(kind) || NUMBERS.includes(secret.type.kind));
+}
+
+function looksSecret(table: Table, column: Column): boolean {
+  const [name, tableName] = [wordsOf(column.found.name), wordsOf(table.found.name)];
+  const { kind } = column.type;
+  if (NEVER_SECRET.includes(kind)) return false;
+  if (name === 'number' && CARDS.test(tableName)) return true;
+  if (NUMBERS.includes(kind)) return SECRET_NUMBER.test(name);
+  if (ABOUT.test(name)) return false;
+  if (SECRET.test(name)) return true;
+  if (CONTENT.test(name) && (SECRET.test(tableName) || KEY.test(tableName) || SESSIONS.test(tableName)))
+    return true;
+  // A key that names a row, as that of a setting does, opens nothing.
+  const namesRow =
+    table.key.includes(column) || table.relations.some(({ columns }) => columns.includes(column));
+  const namesValue = name === 'key' && table.columns.some(({ found }) => /^values?$/i.test(found.name));
+  return KEY.test(name) && !namesValue && !HARMLESS_KEY.test(name) && !namesRow;
+}
+
+function wordsOf(name: string): string {
+  return name.replaceAll(/(?<=[a-z\d])(?=[A-Z])|[^a-zA-Z\d]+/g, '_').toLowerCase();
+}

@@ -1,0 +1,141 @@
+import pg from 'pg';
+import type { FoundObject } from '../read/catalog-objects.ts';
+import type { FoundColumn, FoundTable } from '../read/catalog-tables.ts';
+import type { FoundDatabase } from '../read/read-database.ts';
+import type { LeftOut } from './model.ts';
+import { titleOf } from './tables.ts';
+
+interface Circumstances {
+  readonly database: FoundDatabase;
+  /** Whether the copy lacks the object with this id. */
+  readonly isMissing: (id: string) => boolean;
+  /** For a view whose query can't be copied. */
+  readonly isStandIn: boolean;
+  readonly leftOut: LeftOut[];
+}
+
+const quoted = pg.escapeIdentifier;
+
+export function tableObject(table: FoundTable): FoundObject {
+  const { id, name, query, bounds, parentIds } = table;
+  const partOf = bounds ? `pg_class ${parentIds[0]}` : null;
+  return {
+    id: `pg_class ${id}`,
+    kind: query ? 'view' : 'table',
+    name,
+    title: titleOf(table),
+    sql: '',
+    partOf,
+    roles: [],
+  };
+}
+
+/** Those that are set after the table is made. */
+export function defaultsOf(table: FoundTable, database: FoundDatabase): FoundObject[] {
+  return table.columns
+    .filter((column) => isSetLater(table, column, database))
+    .map(({ name, expression, expressionId }) => ({
+      id: `pg_attrdef ${expressionId}`,
+      kind: 'default',
+      name: '',
+      title: `of ${titleOf(table)}.${name}`,
+      sql: `alter table only ${table.sqlName} alter column ${quoted(name)} set default ${expression}`,
+      partOf: `pg_class ${table.id}`,
+      roles: [],
+    }));
+}
+
+/** A function of the user's own may need the table first, or be missing. It is known by its schema's name. */
+function isSetLater(table: FoundTable, column: FoundColumn, database: FoundDatabase): boolean {
+  const { expression, generated } = column;
+  if (expression === null || generated) return false;
+  if (
+    table.query ||
+    /\.("[^"]+"|\w+)\(|::[^ )]+\./.test(expression.replace(/^nextval\('.*'::regclass\)$/, ''))
+  )
+    return true;
+  return !column.isLocal && inherited(table, column, database)?.expression !== expression;
+}
+
+function parentsOf({ parentIds }: FoundTable, { tables }: FoundDatabase): FoundTable[] {
+  return parentIds.flatMap((id) => tables.find((table) => table.id === id) ?? []);
+}
+
+function inherited(
+  table: FoundTable,
+  { name }: FoundColumn,
+  database: FoundDatabase,
+): FoundColumn | undefined {
+  return parentsOf(table, database)
+    .flatMap(({ columns }) => columns)
+    .find((column) => column.name === name);
+}
+
+/** A foreign table becomes an ordinary one. */
+export function tableSql(table: FoundTable, circumstances: Circumstances): string {
+  const { sqlName, columns, bounds, partitionKey } = table;
+  const { database } = circumstances;
+  if (table.query) return viewSql(table, circumstances);
+  const parents = parentsOf(table, database)
+    .map((parent) => parent.sqlName)
+    .join(', ');
+  const own = columns
+    .filter(({ isLocal }) => isLocal)
+    .map((column) => `\n  ${columnSql(table, column, circumstances)}`);
+  const body = bounds
+    ? `partition of ${parents} ${bounds}`
+    : `(${own.join()}\n)${parents && ` inherits (${parents})`}`;
+  const stricter = columns.filter(
+    (column) => !column.isLocal && column.notNull && !inherited(table, column, database)?.notNull,
+  );
+  return [
+    `create table ${sqlName} ${body}${partitionKey ? ` partition by ${partitionKey}` : ''}`,
+    ...stricter.map(({ name }) => `alter table ${sqlName} alter column ${quoted(name)} set not null`),
+  ].join(';\n');
+}
+
+function viewSql(
+  { kind, sqlName, options, query, columns }: FoundTable,
+  { isStandIn, isMissing }: Circumstances,
+): string {
+  const nulls = columns.map((column) => `null::${typeSql(column, isMissing)} as ${quoted(column.name)}`);
+  const select = isStandIn ? `select ${nulls.join(', ')} where false` : query!.trim().replace(/;$/, '');
+  if (kind === 'view')
+    return `create view ${sqlName}${options && !isStandIn ? ` with (${options.join(', ')})` : ''} as\n${select}`;
+  return `create materialized view ${sqlName} as\n${select}${isStandIn ? '' : '\nwith no data'}`;
+}
+
+function typeSql({ typeId, sqlType }: FoundColumn, isMissing: Circumstances['isMissing']): string {
+  return isMissing(`pg_type ${typeId}`) ? `text${sqlType.endsWith('[]') ? '[]' : ''}` : sqlType;
+}
+
+function columnSql(
+  table: FoundTable,
+  column: FoundColumn,
+  { database, isMissing, leftOut }: Circumstances,
+): string {
+  const { name, sqlType, collation, expression, generated, identity, sequence, notNull } = column;
+  const what = `${titleOf(table)}.${name}`;
+  const type = typeSql(column, isMissing);
+  if (type !== sqlType)
+    leftOut.push({
+      what: `the type of ${what}`,
+      reason: `the embedded database lacks ${sqlType}, so it is text`,
+    });
+  const isComputable = (): boolean =>
+    type === sqlType &&
+    !database.dependencies.some(({ id, on }) => id === `pg_attrdef ${column.expressionId}` && isMissing(on));
+  const isLost = generated && !isComputable();
+  if (isLost)
+    leftOut.push({ what: `the value of ${what}`, reason: 'the embedded database cannot compute it' });
+  return [
+    `${quoted(name)} ${type}`,
+    collation && `collate ${collation}`,
+    generated && !isLost && `generated always as (${expression}) ${generated}`,
+    !generated && expression !== null && !isSetLater(table, column, database) && `default ${expression}`,
+    identity && `generated ${identity} as identity${sequence ? ` (${sequence})` : ''}`,
+    notNull && !isLost && 'not null',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

@@ -1,0 +1,128 @@
+import { camelCase, pascalCase } from '../../source/names.ts';
+import type { FoundColumn, FoundTable } from '../read/catalog-tables.ts';
+import type { FoundDatabase } from '../read/read-database.ts';
+import { distinctNames } from './distinct-names.ts';
+import { singular } from './inflect.ts';
+import { latinize } from './latinize.ts';
+import type { Column, LeftOut, Table } from './model.ts';
+import { typeName, type TypeNames } from './type-names.ts';
+import { valueTypeOf } from './value-type.ts';
+
+/** Every object has these already, an enum can't hold them, or a filter uses them. */
+export const RESERVED_FIELDS = [
+  ...Object.getOwnPropertyNames(Object.prototype),
+  ...'prototype toJSON then true false null and or'.split(' '),
+];
+
+// MikroORM takes a dot for the end of a schema's or a table's name, and compiles code that a line break would end.
+const UNMAPPABLE = /[.\n\r]|^\*$/;
+const ODD_NAME = 'MikroORM cannot spell its name';
+
+export function titleOf({ schema, name }: { schema: string; name: string }): string {
+  return schema === 'public' ? name : `${schema}.${name}`;
+}
+
+/** Undefined for a table that can have an entity. */
+export function reasonAgainst(table: FoundTable, { tables }: FoundDatabase): string | undefined {
+  if (table.bounds)
+    return `it is a partition, read and written through ${titleOf(tables.find(({ id }) => id === table.parentIds[0]) ?? table)}`;
+  if (UNMAPPABLE.test(table.name) || UNMAPPABLE.test(table.schema)) return ODD_NAME;
+  if (table.columns.length === 0) return 'it has no columns';
+  const reasons = table.columns.map(reasonAgainstColumn);
+  return reasons.includes(undefined) ? undefined : reasons[0];
+}
+
+function reasonAgainstColumn({ name, readable }: FoundColumn): string | undefined {
+  if (!readable) return 'this role may not read it';
+  return UNMAPPABLE.test(name) ? ODD_NAME : undefined;
+}
+
+/** Of two that want one name, the first gets it: tables before views, `public` before other schemas, then the shorter. */
+export function nameTables(tables: readonly FoundTable[], names: TypeNames): Map<FoundTable, string> {
+  const isView = ({ query }: FoundTable): number => Number(query !== null);
+  const isElsewhere = ({ schema }: FoundTable): number => Number(schema !== 'public');
+  return new Map(
+    tables
+      .toSorted(
+        (a, b) => isView(a) - isView(b) || isElsewhere(a) - isElsewhere(b) || a.name.length - b.name.length,
+      )
+      .map((table) => {
+        const name = singular(typeName(table.name, 'Table'));
+        const withSchema = table.schema === 'public' ? [] : [typeName(table.schema, 'Schema') + name];
+        return [table, names.claim(name, ...withSchema, name + (isView(table) ? 'View' : 'Row'))];
+      }),
+  );
+}
+
+export function buildTable(
+  found: FoundTable,
+  name: string,
+  database: FoundDatabase,
+  leftOut: LeftOut[],
+  objection: (column: FoundColumn) => string | undefined = reasonAgainstColumn,
+): Table {
+  const title = titleOf(found);
+  const mapped = found.columns.filter((column) => {
+    const reason = objection(column);
+    if (reason) leftOut.push({ what: `${title}.${column.name}`, reason });
+    return !reason;
+  });
+  // All are named, so that a column's name doesn't depend on which others the role may read.
+  const names = distinctNames(
+    found.columns.map((column) => column.name),
+    fieldName,
+  );
+  const columns = mapped.map((column): Column => {
+    const type = valueTypeOf(column, database.types);
+    return {
+      found: column,
+      name: names[found.columns.indexOf(column)]!,
+      type,
+      nullable: !column.notNull && !(type.notNull && found.query === null),
+      filledIn: type.hasDefault || isSetByTrigger(found, column),
+    };
+  });
+
+  const keys = found.indexes
+    .filter(({ unique }) => unique)
+    .map(({ primary, columns: own }) => ({
+      primary,
+      parts: own.map((each) => columns.find(({ found }) => found.name === each)),
+    }))
+    .filter(({ parts }) => parts.every((column) => column && !column.nullable));
+  const best =
+    keys.find(({ primary }) => primary) ?? keys.toSorted((a, b) => a.parts.length - b.parts.length)[0];
+  const key = [...new Set(best?.parts as Column[] | undefined)];
+  return {
+    found,
+    title,
+    name,
+    file: name.replaceAll(/(?<=[a-z\d])(?=[A-Z])/g, '-').toLowerCase(),
+    columns: [...new Set([...key, ...columns])],
+    key,
+    writable: best?.primary ?? false,
+    relations: [],
+    referrers: [],
+  };
+}
+
+function fieldName(columnName: string): string {
+  const name = camelCase(latinize(columnName)).replace(/^\d.*/, (whole) => `column${pascalCase(whole)}`);
+  return RESERVED_FIELDS.includes(name) ? `${name}Value` : name;
+}
+
+/** By `new.total := …`, by `select … into new.total`, or as the first argument of one of PostgreSQL's own triggers. */
+function isSetByTrigger({ beforeInsert }: FoundTable, { name }: FoundColumn): boolean {
+  const own = name.replaceAll(
+    /\W/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+  const field = `new\\."?${own}"?(?!\\w)`;
+  const ways = [
+    `${field}\\s*:=`,
+    `(^|;|\\b(begin|then|else|loop))\\s*${field}\\s*=`,
+    `\\binto\\s[^;]*${field}`,
+    `FUNCTION \\S+\\('${own}'`,
+  ];
+  return new RegExp(ways.join('|'), 'im').test(beforeInsert ?? '');
+}

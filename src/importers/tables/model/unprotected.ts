@@ -1,0 +1,70 @@
+import type { FoundTable } from '../read/catalog-tables.ts';
+import type { FoundDatabase } from '../read/read-database.ts';
+import { titleOf } from './tables.ts';
+import { functionBehind } from './view-functions.ts';
+
+/**
+ * The tables and views through which a caller could learn of rows that row-level security hides from it, each with the
+ * reason and the remedy. It looks at every table, as the way may lead through one that is not imported.
+ */
+export function findUnprotected(database: FoundDatabase): Map<FoundTable, string> {
+  const reasons = new Map<FoundTable, string>();
+  const reached = new Set(database.tables.filter(({ isProtected }) => isProtected));
+  if (reached.size === 0) return reasons;
+  const add = (table: FoundTable, reason: string): void => {
+    if (table.isProtected || reasons.has(table)) return;
+    reasons.set(table, reason);
+    reached.add(table);
+  };
+  const named = (table: FoundTable): string =>
+    `${titleOf(table)}, which ${table.isProtected ? 'has policies' : 'leads to protected rows'}`;
+  const addPolicy = ({ kind, sqlName }: FoundTable): string =>
+    kind === 'table'
+      ? `Run \`alter table ${sqlName} enable row level security, force row level security\`, and create a policy on it`
+      : 'A foreign table can have no policy, so serve it with a resolver of your own';
+
+  // First come the tables whose own rows belong with protected ones. A Set's loop also visits what is added during it.
+  for (const source of reached)
+    for (const table of database.tables) {
+      if (table.foreignKeys.some(({ targetId }) => targetId === source.id))
+        add(table, `it refers to ${named(source)}, and has no policy itself. ${addPolicy(table)}`);
+      if (table.parentIds.includes(source.id))
+        add(table, `it is a child of ${named(source)}, and has no policy itself. ${addPolicy(table)}`);
+      if (source.bounds && source.parentIds.includes(table.id))
+        add(table, `it has the partition ${named(source)}, and has no policy itself. ${addPolicy(table)}`);
+    }
+
+  for (const view of database.tables) {
+    const rows = database.views.get(view.id)?.rows;
+    const called = rows && functionBehind(rows, database);
+    if (called)
+      add(
+        view,
+        `its rows depend on ${called.title}, which may read past policies. Put that function's SQL into the view itself`,
+      );
+  }
+
+  // Then come those that only show such rows: a parent shows its children's under its own policies, and a view its tables'.
+  // A view that obeys the policies is followed too, as a materialized view may store its rows.
+  for (let known = 0; known < reached.size + reasons.size;) {
+    known = reached.size + reasons.size;
+    for (const source of reached)
+      for (const table of database.tables) {
+        if (source.parentIds.includes(table.id))
+          add(table, `it shows the rows of ${named(source)}, and has no policy itself. ${addPolicy(table)}`);
+        const read = table.reads.find(({ tableId }) => tableId === source.id);
+        if (!read) continue;
+        reached.add(table);
+        if (reasons.has(source))
+          add(table, `it reads ${named(source)}. Protect that, or read a table with policies instead`);
+        else if (table.kind === 'materialized view')
+          add(table, `it stores rows of ${named(source)}. Make it a view \`with (security_invoker = true)\``);
+        else if (source.isProtected && !read.obeysPolicies)
+          add(
+            table,
+            `it reads ${named(source)}, as its owner. Run \`alter view ${table.sqlName} set (security_invoker = true)\``,
+          );
+      }
+  }
+  return reasons;
+}

@@ -1,0 +1,186 @@
+import { camelCase } from '../../source/names.ts';
+import { block, described, file, indent, LINE_WIDTH } from '../../source/source-text.ts';
+import {
+  type Api,
+  type Filter,
+  isRequired,
+  type Scalar,
+  SCOPE,
+  type Served,
+  WRITE_SCOPE,
+} from '../model/api-model.ts';
+import { singular } from '../model/inflect.ts';
+import type { Column, Table } from '../model/model.ts';
+import { typeName } from '../model/type-names.ts';
+import { keyArguments, relationFields } from './fields.ts';
+
+const GUARD = `@scope(name: "${SCOPE}")`;
+// A mutation answers with its row, and `seen` tells of stored values, so it needs the right to read as well.
+const WRITE_GUARD = `${GUARD} @scope(name: "${WRITE_SCOPE}")`;
+
+const SCALARS: Readonly<Record<Scalar, string>> = {
+  BigInt: 'A whole number of 64 bits, as a string of digits.',
+  Decimal: 'An exact number, as a string such as "4.99".',
+  Double: 'A floating-point number, or one of the strings "NaN", "Infinity" and "-Infinity".',
+  UUID: 'A UUID, with its hyphens.',
+  Date: 'A day, such as "2027-01-31".',
+  DateTime:
+    'A time to the microsecond, such as "2027-01-31T09:30:00.000Z". One that is stored without a zone is in UTC.',
+  JSON: 'Any JSON value.',
+  Bytes: 'Bytes, in Base64.',
+};
+
+const definition = (head: string, members: readonly string[]): string | false =>
+  members.length > 0 && `${head} ${block(members, '')}`;
+
+export function printTableSchema(served: Served, api: Api, isSubgraph: boolean): string {
+  const { table, columns, types, fields, given, changed, hasKey, isRemovable } = served;
+  const { name } = table;
+  const typed = (column: Column, nonNull = false): string =>
+    `${column.name}: ${api.typeOf(column.type)}${nonNull ? '!' : ''}`;
+  const key = keyArguments(table).map(([argument, column]) => `${argument}: ${api.typeOf(column.type)}!`);
+  const seen = `seen: ${types.Values}`;
+  const federated =
+    isSubgraph && hasKey ? ` @key(fields: "${table.key.map((column) => column.name).join(' ')}")` : '';
+  const own = [
+    ...columns.map((column) =>
+      described(
+        [column.found.comment ?? undefined, columnOrigin(column)],
+        typed(column, !column.nullable && !mayBeJsonNull(column)),
+      ),
+    ),
+    ...relationFields(served, api).map((field) =>
+      field.isList ? listField(field.name, field.other, api) : `${field.name}: ${field.other.table.name}`,
+    ),
+  ];
+  const filters = served.filtered.map((column) => `${column.name}: ${api.filterOf(column.type)}`);
+  const mutations = [
+    given && withArguments(fields.create, given.length > 0 ? [`input: ${types.Input}!`] : [], name),
+    changed.length > 0 && withArguments(fields.update, [...key, `set: ${types.Changes}!`, seen], name),
+    isRemovable && withArguments(fields.delete, [...key, seen], name),
+  ];
+  return file([
+    described(
+      [table.found.comment ?? undefined, tableOrigin(table)],
+      definition(`type ${name}${federated} ${GUARD}`, own) as string,
+    ),
+    definition(`type Query ${GUARD}`, [
+      ...(hasKey ? [withArguments(fields.get, key, name)] : []),
+      listField(fields.list, served, api),
+    ]),
+    definition(
+      `type Mutation ${WRITE_GUARD}`,
+      mutations.filter((field) => typeof field === 'string'),
+    ),
+    definition(`type ${types.Connection}`, [
+      `nodes: [${name}!]!`,
+      `edges: [${types.Edge}!]!`,
+      `pageInfo: ${api.pageInfo}!`,
+      'totalCount: Int!',
+    ]),
+    definition(`type ${types.Edge}`, ['cursor: String!', `node: ${name}!`]),
+    filters.length > 0 &&
+      definition(`input ${types.Filter}`, [...filters, `and: [${types.Filter}!]`, `or: [${types.Filter}!]`]),
+    definition(
+      `enum ${types.Order}`,
+      served.sorted.map((column) => column.name),
+    ),
+    definition(
+      `input ${types.Input}`,
+      (given ?? []).map((column) => typed(column, isRequired(column))),
+    ),
+    definition(
+      `input ${types.Changes}`,
+      changed.map((column) => typed(column)),
+    ),
+    isRemovable &&
+      described(
+        ['As they were read. If one has changed since, the write is CONFLICT.'],
+        definition(
+          `input ${types.Values}`,
+          columns.map((column) => typed(column)),
+        ) as string,
+      ),
+  ]);
+}
+
+/** Of these, a name in the schema differs only by its case and its underscores. */
+const PLAIN_NAME = /^\w+$/;
+
+/** Gives the column's own name wherever its field's name doesn't show it. */
+function columnOrigin({ name, found }: Column): string | undefined {
+  return PLAIN_NAME.test(found.name) && name === camelCase(found.name)
+    ? undefined
+    : `The column "${found.name}".`;
+}
+
+function tableOrigin({ name, title, found }: Table): string | undefined {
+  return PLAIN_NAME.test(title) && name === singular(typeName(title, ''))
+    ? undefined
+    : `The ${found.kind} "${title}".`;
+}
+
+/** JSON's own null is a value to PostgreSQL, and null to GraphQL. */
+function mayBeJsonNull({ type }: Column): boolean {
+  return type.kind.startsWith('json') && type.dimensions === 0;
+}
+
+/** `first` is never null, so the gateway's cost limit always knows the size. */
+function listField(name: string, { types, filtered, sorted }: Served, api: Api): string {
+  const order = [`orderBy: [${types.Order}!]`, `direction: ${api.direction}`];
+  return withArguments(
+    name,
+    [
+      'first: Int! = 20',
+      'after: String',
+      ...(filtered.length > 0 ? [`where: ${types.Filter}`] : []),
+      ...(sorted.length > 0 ? order : []),
+    ],
+    `${types.Connection}!`,
+  );
+}
+
+function withArguments(name: string, list: readonly string[], type: string): string {
+  const line = `${name}${list.length > 0 ? `(${list.join(', ')})` : ''}: ${type}`;
+  return line.length <= LINE_WIDTH - 2 ? line : `${name}(\n${indent(list.join('\n'))}\n): ${type}`;
+}
+
+/** After the tables' files, which ask for these types. */
+export function printSharedSchema(
+  { pageInfo, direction, scalars, elements, enums, filters }: Api,
+  isSubgraph: boolean,
+): string {
+  return file([
+    definition(`type ${pageInfo}${isSubgraph ? ' @shareable' : ''}`, [
+      'hasNextPage: Boolean!',
+      'hasPreviousPage: Boolean!',
+      'startCursor: String',
+      'endCursor: String',
+    ]),
+    described(['Null is the greatest value.'], definition(`enum ${direction}`, ['ASC', 'DESC']) as string),
+    ...[...scalars].map(([scalar, name]) => described([SCALARS[scalar]], `scalar ${name}`)),
+    ...[...elements.values()].map(({ name, type }) =>
+      described(
+        [`A value of the type ${type}. In an array of several dimensions, a list of such elements.`],
+        `scalar ${name}`,
+      ),
+    ),
+    ...[...enums.values()].map(({ name, found, values }) => {
+      const members = values.map(([value, label]) => described([value === label ? undefined : label], value));
+      const origin = PLAIN_NAME.test(found.name) ? undefined : `The type "${found.name}".`;
+      return described([found.comment ?? undefined, origin], definition(`enum ${name}`, members) as string);
+    }),
+    ...[...filters.values()].map((filter) =>
+      definition(`input ${filter.name}`, [...comparisons(filter), 'isNull: Boolean']),
+    ),
+  ]);
+}
+
+function comparisons({ type, form }: Filter): string[] {
+  if (form === 'contained') return [`${type.startsWith('[') ? 'containsAll' : 'contains'}: ${type}`];
+  return [
+    ...['eq', 'ne', 'lt', 'lte', 'gt', 'gte'].map((name) => `${name}: ${type}`),
+    ...['in', 'notIn'].map((name) => `${name}: [${type}!]`),
+    ...(form === 'text' ? ['startsWith: String'] : []),
+  ];
+}

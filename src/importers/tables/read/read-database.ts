@@ -1,0 +1,71 @@
+import { createRuntime } from '../../../core/runtime.ts';
+import { openPostgresServer, type PostgresOptions } from '../../../database/connections/postgres-server.ts';
+import { SET_EXACT_OUTPUT } from '../../../database/connections/transaction-settings.ts';
+import { STANDARD_SPELLING } from '../../../database/migrations/standard-spelling.ts';
+import { askDatabaseName } from '../../../database/open-database.ts';
+import { resolveTimeouts } from '../../../database/timeouts.ts';
+import {
+  DEPENDENCIES,
+  type Dependency,
+  FOUND_OBJECTS,
+  type FoundObject,
+  type Membership,
+  MEMBERSHIPS,
+} from './catalog-objects.ts';
+import { FOUND_FUNCTIONS, type FoundFunction } from './catalog-functions.ts';
+import { FOUND_TABLES, type FoundTable } from './catalog-tables.ts';
+import { FOUND_TYPES, type FoundType } from './catalog-types.ts';
+import { lineageOf, type ViewLineage } from './view-lineage.ts';
+
+/** What the catalog says, at one moment. */
+export interface FoundDatabase {
+  /** The role's schemas that exist, in the order in which a name is looked up. */
+  readonly searchPath: readonly string[];
+  readonly tables: readonly FoundTable[];
+  /** By the view's id. */
+  readonly views: ReadonlyMap<string, ViewLineage>;
+  readonly functions: ReadonlyMap<string, FoundFunction>;
+  readonly types: ReadonlyMap<string, FoundType>;
+  readonly objects: readonly FoundObject[];
+  readonly dependencies: readonly Dependency[];
+  readonly memberships: readonly Membership[];
+}
+
+const SEARCH_PATH = `select current_schemas(false)::text[] as schemas`;
+
+const SETTINGS = `${STANDARD_SPELLING}, set_config('jit', 'off', true), set_config('lock_timeout', '10s', true)`;
+
+/** In one read-only transaction, and from the catalog alone. */
+export async function readDatabase(options: PostgresOptions): Promise<FoundDatabase> {
+  const runtime = createRuntime();
+  const server = openPostgresServer(runtime, options, resolveTimeouts(undefined));
+  try {
+    await askDatabaseName(runtime, server);
+    const questions = [FOUND_TABLES, FOUND_FUNCTIONS, FOUND_TYPES, FOUND_OBJECTS, DEPENDENCIES, MEMBERSHIPS];
+    const [, , path, , ...answers] = await server.migrations.readAll(
+      [
+        'begin isolation level repeatable read, read only',
+        `select set_config('statement_timeout', '0', true), ${SET_EXACT_OUTPUT}`,
+        SEARCH_PATH,
+        SETTINGS,
+        ...questions,
+        'rollback',
+      ].map((sql) => ({ sql })),
+    );
+    const [tables, functions, types, objects, dependencies, memberships] = answers.map(
+      ({ rows }) => rows,
+    ) as never as [FoundTable[], FoundFunction[], FoundType[], FoundObject[], Dependency[], Membership[]];
+    return {
+      searchPath: path!.rows[0]!.schemas as string[],
+      tables,
+      views: new Map(tables.flatMap(({ id, tree }) => (tree === null ? [] : [[id, lineageOf(tree)]]))),
+      functions: new Map(functions.map((each) => [each.id, each])),
+      types: new Map(types.map((type) => [type.id, type])),
+      objects,
+      dependencies,
+      memberships,
+    };
+  } finally {
+    await server.close();
+  }
+}

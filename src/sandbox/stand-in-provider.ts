@@ -1,0 +1,221 @@
+import { once } from 'node:events';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { parse as parseForm } from 'node:querystring';
+import { parseJson, stringifyJson } from '../core/values/exact-json.ts';
+import { systemClock } from '../core/clock.ts';
+import { UsageError } from '../core/usage-error.ts';
+import type { CallFault, Fault, WebhookFault } from './fault.ts';
+import { FaultyCall } from './faulty-call.ts';
+import { Listener } from './stand-in-server.ts';
+import { seededRandom } from './seeded-random.ts';
+import type { StandIn, StandInAnswer, StandInRequest } from './stand-in.ts';
+import { type SeenRequest, TrafficLog } from './traffic-log.ts';
+import type { SendOptions, WebhookSender } from './webhook-sender.ts';
+
+const UNREADABLE = Symbol('unreadable');
+
+/** One running copy of a stand-in, with its own port, state and faults. */
+export class Provider {
+  readonly standIn: StandIn;
+  readonly index: number;
+  readonly state: unknown;
+  readonly listener: Listener;
+  /** Shared with the stand-in's other providers. */
+  readonly webhooks: WebhookSender | undefined;
+  readonly log = new TrafficLog();
+  /** Each is shared with the other providers that it strikes, so that `times` counts the calls to all of them. */
+  #faults: Fault[] = [];
+  readonly #faultyCalls = new Map<FaultyCall, Promise<unknown>>();
+  /** In order of arrival. */
+  readonly #inProgress = new Set<SeenRequest>();
+  readonly #luck: () => number;
+  readonly #random: () => number;
+
+  constructor(
+    standIn: StandIn,
+    index: number,
+    place: { seed: number; host: string; port?: number },
+    webhooks?: WebhookSender,
+  ) {
+    this.webhooks = webhooks;
+    this.standIn = standIn;
+    this.index = index;
+    this.state = standIn.createState();
+    this.listener = new Listener(place.host, place.port, (...call) => void this.#serve(...call));
+    this.#luck = seededRandom(place.seed, `${standIn.name} ${index} faults`);
+    this.#random = seededRandom(place.seed, `${standIn.name} ${index} routes`);
+  }
+
+  get faults(): Fault[] {
+    return this.#faults.filter((fault) => fault.kind === 'dead' || fault.times !== 0);
+  }
+
+  inject(fault: Fault): void {
+    this.#faults = [...this.faults, fault];
+    if (fault.kind === 'dead') this.listener.close();
+  }
+
+  async heal(): Promise<void> {
+    const wasDead = this.#faults.some((fault) => fault.kind === 'dead');
+    this.#faults = [];
+    this.webhooks?.release();
+    await Promise.all([this.#releaseCalls(), wasDead && this.listener.open()]);
+  }
+
+  async stop(): Promise<void> {
+    this.#faults = [];
+    this.listener.close();
+    await Promise.all([this.#releaseCalls(), this.webhooks?.stop()]);
+  }
+
+  /** An early one is sent at once and awaited. Any other is sent once `answered` has resolved. */
+  async sendWebhook(
+    event: unknown,
+    options: SendOptions = {},
+    route?: string,
+    answered?: Promise<unknown>,
+  ): Promise<unknown> {
+    const fault = this.#drawFault(route, true) as WebhookFault | undefined;
+    const sending = this.#sender.send(
+      event,
+      options,
+      fault,
+      fault?.delivery === 'early' ? undefined : answered,
+    );
+    return fault?.delivery === 'early' ? sending : undefined;
+  }
+
+  get #sender(): WebhookSender {
+    if (this.webhooks) return this.webhooks;
+    throw new UsageError(`The stand-in for ${this.standIn.name} needs the option \`webhook\` to send one.`);
+  }
+
+  async #releaseCalls(): Promise<void> {
+    for (const call of this.#faultyCalls.keys()) call.release();
+    await Promise.all(this.#faultyCalls.values());
+  }
+
+  async #serve(request: IncomingMessage, text: string, response: ServerResponse): Promise<void> {
+    const { method = 'GET', url = '/', headers } = request;
+    const [path = url] = url.split('?', 1);
+    const match = this.standIn.router.match(method, path);
+    const body = parseBody(text, headers['content-type']);
+    const fault = this.#drawFault(match?.route, false) as CallFault | undefined;
+    const seen: SeenRequest = {
+      provider: this.index,
+      route: match?.route,
+      method,
+      url,
+      headers,
+      body: body === UNREADABLE ? text : body,
+      arrivedAt: systemClock.now(),
+      fault: fault?.kind,
+      status: undefined,
+    };
+    this.log.arrived(seen);
+    response.on('close', () => this.log.ended(seen));
+    // A late call is one that is stuck on its way, so the service doesn't know of it yet.
+    if (fault?.kind !== 'late') this.#inProgress.add(seen);
+
+    const work = async (): Promise<StandInAnswer> => {
+      try {
+        if (!match) return refusal(404, `The stand-in has no route for ${method} ${path}.`);
+        if (body === UNREADABLE) return refusal(400, 'The body is not valid JSON.');
+        const early: Promise<unknown>[] = [];
+        const sendWebhook = (event: unknown, options?: SendOptions): void => {
+          const answered = response.closed ? undefined : once(response, 'close').catch(() => {});
+          early.push(this.sendWebhook(event, options, match.route, answered));
+        };
+        const answer = await match.handler(
+          this.#requestFor(seen, match.params, url.slice(path.length + 1), sendWebhook),
+        );
+        if (early.length > 0) await Promise.all(early);
+        return answer;
+      } catch (error) {
+        return refusal(500, String(error));
+      } finally {
+        this.#inProgress.delete(seen);
+      }
+    };
+    const answer = await (fault ? this.#suffer(fault, new FaultyCall(response, work)) : work());
+    this.#inProgress.delete(seen);
+    // Before the answer leaves, or the caller's next call could be counted beside this one.
+    this.log.ended(seen);
+    if (answer && !response.destroyed) seen.status = send(response, answer);
+    else response.destroy();
+  }
+
+  #suffer(fault: CallFault, call: FaultyCall): Promise<StandInAnswer | undefined> {
+    const ending = call.suffer(fault).finally(() => this.#faultyCalls.delete(call));
+    this.#faultyCalls.set(call, ending);
+    return ending;
+  }
+
+  #drawFault(route: string | undefined, ofWebhook: boolean): Fault | undefined {
+    for (const fault of this.#faults) {
+      if (fault.kind === 'dead' || fault.times === 0 || (fault.route ?? route) !== route) continue;
+      if ((fault.kind === 'webhook') !== ofWebhook) continue;
+      if (fault.probability !== undefined && this.#luck() >= fault.probability) continue;
+      if (fault.times !== undefined) fault.times -= 1;
+      return fault;
+    }
+    return undefined;
+  }
+
+  #requestFor(
+    seen: SeenRequest,
+    params: Record<string, string>,
+    query: string,
+    sendWebhook: StandInRequest['sendWebhook'],
+  ): StandInRequest<unknown, string> {
+    const { headers, body } = seen;
+    const inProgress = (header: string): boolean => {
+      const name = header.toLowerCase();
+      const first = [...this.#inProgress].find((other) => other.headers[name] === headers[name]);
+      return headers[name] !== undefined && first !== undefined && first !== seen;
+    };
+    return {
+      params,
+      query: parseForm(query),
+      headers,
+      body,
+      state: this.state,
+      random: this.#random,
+      inProgress,
+      url: this.listener.url,
+      sendWebhook,
+    };
+  }
+}
+
+function parseBody(text: string, contentType = ''): unknown {
+  if (text === '') return undefined;
+  if (/x-www-form-urlencoded/i.test(contentType)) return { ...parseForm(text) };
+  try {
+    return /json/i.test(contentType) ? parseJson(text) : text;
+  } catch {
+    return UNREADABLE;
+  }
+}
+
+function refusal(status: number, error: string): StandInAnswer {
+  return { status, body: { error } };
+}
+
+/** Returns the status that was sent. */
+function send(response: ServerResponse, { status = 200, headers = {}, body, html }: StandInAnswer): number {
+  try {
+    const text = html ?? (stringifyJson(body) as string | undefined);
+    if (text !== undefined)
+      response.setHeader(
+        'content-type',
+        html === undefined ? 'application/json' : 'text/html; charset=utf-8',
+      );
+    for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
+    response.statusCode = status;
+    response.end(text);
+    return status;
+  } catch (error) {
+    return send(response, refusal(500, `The stand-in's answer cannot be sent: ${String(error)}`));
+  }
+}

@@ -1,0 +1,157 @@
+import { BreakwaterError } from '../../core/breakwater-error.ts';
+import { Cancellation } from '../../core/cancellation.ts';
+import type { Clock } from '../../core/clock.ts';
+import { fingerprint } from '../../core/values/plain-data.ts';
+import type { Scope } from '../../core/scope.ts';
+import { UsageError } from '../../core/usage-error.ts';
+import type { OperationFunction, OperationKind } from '../definition/operation.ts';
+import type { FunctionContext, FunctionOptions } from '../definition/operation-options.ts';
+import { forwardedHeaders, type HeaderMap } from '../http/headers.ts';
+import { OTHER } from '../outcome.ts';
+import {
+  type AttemptResult,
+  type AttemptTerms,
+  cancelled,
+  type Failure,
+  type PreparedRequest,
+  type Sender,
+  timedOut,
+  timeLimit,
+} from '../calls/attempt.ts';
+import { ownError, resultOf } from '../calls/classification.ts';
+import { type CredentialOwner, credentialOwner } from '../calls/credential-owner.ts';
+import { denialOf, withDenial } from '../calls/denial.ts';
+import { watchRequests } from './watch-requests.ts';
+
+interface Setup {
+  readonly call: OperationFunction;
+  readonly kind: OperationKind;
+  readonly options: FunctionOptions;
+  readonly provider: string;
+  readonly forwardHeaders: readonly string[] | undefined;
+  readonly clock: Clock;
+}
+
+/** How a function ended, as its classifiers put it, and the HTTP status that its error or its value holds. */
+interface Ending {
+  readonly result: AttemptResult;
+  readonly status: number | undefined;
+}
+
+class Context implements FunctionContext {
+  readonly provider: string;
+  readonly idempotencyKey: string | undefined;
+  readonly headers: HeaderMap;
+  readonly #stop: Cancellation;
+
+  constructor(provider: string, idempotencyKey: string | undefined, headers: HeaderMap, stop: Cancellation) {
+    this.provider = provider;
+    this.idempotencyKey = idempotencyKey;
+    this.headers = headers;
+    this.#stop = stop;
+  }
+
+  /** Made only for a function that asks, as it costs more than all the policies together. */
+  get signal(): AbortSignal {
+    return this.#stop.signal;
+  }
+}
+
+/** Puts any async function, such as an SDK's method, behind the policies. */
+export class FunctionSender implements Sender {
+  readonly #setup: Setup;
+
+  constructor(setup: Setup) {
+    this.#setup = setup;
+  }
+
+  async prepare(input: unknown, scope: Scope): Promise<PreparedRequest> {
+    const { forwardHeaders = [] } = this.#setup;
+    const headers = forwardedHeaders(forwardHeaders, scope);
+    const names = forwardHeaders.map((name) => name.toLowerCase());
+    // An SDK keeps its credentials where we can't see them.
+    const owner = credentialOwner({ names, hasOwnCredentials: true }, scope);
+    return {
+      identity: () => fingerprint([input, headers]),
+      send: (terms) => this.#send(input, headers, terms, owner),
+    };
+  }
+
+  #send(
+    input: unknown,
+    headers: HeaderMap,
+    terms: AttemptTerms,
+    owner: CredentialOwner,
+  ): Promise<AttemptResult> {
+    const { clock, provider } = this.#setup;
+    return new Promise((resolve) => {
+      const stop = new Cancellation();
+      const finish = (result: AttemptResult): void => {
+        stopTimer();
+        stopListening?.();
+        resolve(result);
+      };
+      const abandon = (failure: Failure): void => {
+        finish({ ...failure, lingering: running });
+        stop.cancel(new Error(failure.problem));
+      };
+      const limit = timeLimit(terms, 'read', clock.now());
+      const stopTimer = clock.after(limit.ms, () => abandon(timedOut('unknown', limit.kind)));
+      const context = new Context(provider, terms.idempotencyKey, headers, stop);
+      const running = (
+        terms.isWrite ? this.#write(input, context, owner) : this.#read(input, context, owner)
+      ).then(finish, (error: unknown) => finish(ownError(error)));
+      const stopListening = terms.isWrite ? undefined : terms.cancellation.onCancel(() => abandon(cancelled));
+    });
+  }
+
+  async #read(input: unknown, context: FunctionContext, owner: CredentialOwner): Promise<AttemptResult> {
+    const { result, status } = await this.#run(input, context);
+    return withDenial(result, denialOf(status), owner);
+  }
+
+  /** The answer to an SDK's own resend says as little of its first request as the answer to one of ours. */
+  async #write(input: unknown, context: FunctionContext, owner: CredentialOwner): Promise<AttemptResult> {
+    const { result: ending, resent, anySucceeded } = await watchRequests(() => this.#run(input, context));
+    const result = withDenial(ending.result, denialOf(ending.status), owner);
+    // A refusal is never repeated and an outage is. The classifier didn't promise that the earlier requests may be.
+    if (anySucceeded && ending.result.kind === 'refused' && result.kind === 'nothingDone')
+      return { ...result, kind: 'unknown' };
+    const isReplayed =
+      this.#setup.kind === 'idempotentWrite' && result.kind === 'refused' && result.reason !== OTHER;
+    const deniesWork = result.kind === 'nothingDone' || (result.kind === 'refused' && !isReplayed);
+    if (!resent || !deniesWork) return result;
+    const problem = 'the function sent its request again after one that may have worked';
+    return { kind: 'unknown', problem, denial: result.denial };
+  }
+
+  async #run(input: unknown, context: FunctionContext): Promise<Ending> {
+    const { call, options } = this.#setup;
+    let body: unknown;
+    try {
+      body = await call(input, context);
+    } catch (cause) {
+      const classification = options.classifyError?.(cause);
+      if (!classification && isOwnError(cause)) throw cause;
+      const result = await resultOf(classification ?? 'unknown', { body: undefined, cause }, options);
+      return { result, status: statusIn(cause) };
+    }
+    const result = await resultOf(options.classify?.(body) ?? 'done', { body }, options);
+    return { result, status: result.kind === 'done' ? undefined : statusIn(body) };
+  }
+}
+
+/** SDKs and HTTP clients put the status in one of these fields, of the error itself or of its `response`. */
+function statusIn(outcome: unknown): number | undefined {
+  const own = Object(outcome) as Record<string, unknown>;
+  const response = Object(own.response) as Record<string, unknown>;
+  return [own.status, own.statusCode, response.status, response.statusCode].find(
+    (each) => typeof each === 'number',
+  );
+}
+
+/** fetch and some SDKs report network faults as a TypeError too, but with a cause or a code. */
+function isOwnError(error: unknown): boolean {
+  if (error instanceof TypeError) return error.cause === undefined && !('code' in error);
+  return error instanceof ReferenceError || error instanceof UsageError || error instanceof BreakwaterError;
+}

@@ -1,0 +1,42 @@
+import { copyData } from '../../core/values/plain-data.ts';
+import type { Delivered, Delivery } from '../calls/execute-call.ts';
+
+const WORD_BYTES = 8;
+
+/** An answer that several callers get. It is never handed out itself, so nobody can change it for the others. */
+export class SharedAnswer {
+  readonly #delivery: Delivery;
+  #bytes: number | undefined;
+
+  constructor(delivery: Delivery) {
+    this.#delivery = delivery;
+  }
+
+  /** Roughly, of each copy. */
+  get bytes(): number {
+    const { outcome } = this.#delivery;
+    return (this.#bytes ??= sizeOf(outcome.kind === 'done' ? outcome.value : outcome.body));
+  }
+
+  get keptBytes(): number {
+    return this.bytes + (this.#delivery.reread?.bytes ?? 0);
+  }
+
+  /** An instance that a schema made can't be copied, so each caller gets one made anew. */
+  copy(): Delivered | Promise<Delivered> {
+    const { outcome, reread } = this.#delivery;
+    let isPlain = true;
+    const copy = copyData(outcome, (instance) => ((isPlain = false), instance));
+    if (isPlain || !reread) return copy;
+    return reread.run().then((again) => (again.kind === 'done' ? { ...copy, value: again.value } : copy));
+  }
+}
+
+function sizeOf(value: unknown, seen = new Set<object>()): number {
+  if (typeof value === 'string') return WORD_BYTES + value.length;
+  if (typeof value !== 'object' || value === null || seen.has(value)) return WORD_BYTES;
+  if (ArrayBuffer.isView(value) || value instanceof ArrayBuffer) return value.byteLength;
+  seen.add(value);
+  const parts: unknown[] = value instanceof Map || value instanceof Set ? [...value] : Object.values(value);
+  return parts.reduce<number>((bytes, part) => bytes + sizeOf(part, seen), WORD_BYTES);
+}
