@@ -1,5 +1,5 @@
 // What logs, metrics and the console's charts add to each request and each upstream attempt, with tracing off.
-import { History } from '../src/admin/status/traffic-history.ts';
+import { TrafficHistory } from '../src/admin/status/traffic-history.ts';
 import { createRuntime } from '../src/core/runtime.ts';
 import { logEvents } from '../src/observe/logs/log-events.ts';
 import { openLogger } from '../src/observe/logs/logger.ts';
@@ -12,7 +12,7 @@ const runtime = createRuntime();
 const { events } = runtime;
 logEvents(runtime, openLogger(runtime, { level: 'info', format: 'json' }));
 const metrics = new Metrics(events, []);
-new History(runtime).read();
+new TrafficHistory(runtime).read();
 
 const emitters = {
   request: (name: string, durationMs: number) =>

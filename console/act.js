@@ -1,4 +1,4 @@
-/** @import { ActionName, ActionOutcome, InputOf } from '../src/admin/api.ts' */
+/** @import { ActionName, ActionOutcome, ActionInput } from '../src/admin/api.ts' */
 import { Refusal, send } from './api.js';
 import { byId, h } from './dom.js';
 
@@ -18,14 +18,14 @@ const ARMING_MS = 600;
 /**
  * A click handler that sends an action, after asking the `question` if there is one, and says how it went.
  * @template {ActionName} Name
- * @param {Name} action @param {InputOf<Name>} input @param {Question} [question]
+ * @param {Name} action @param {ActionInput<Name>} input @param {Question} [question]
  */
-export function acting(action, input, question) {
-  return async () => (!question || (await ask(question))) && tell(await send(action, input));
+export function actionHandler(action, input, question) {
+  return async () => (!question || (await confirmAction(question))) && showToast(await send(action, input));
 }
 
 /** What went well goes away by itself. Anything else stays until it has been read. @param {ActionOutcome | Refusal} outcome */
-export function tell(outcome) {
+export function showToast(outcome) {
   const tone = outcome instanceof Refusal ? 'bad' : outcome.tone;
   const close = h('button', { 'aria-label': 'Close this message', onclick: () => toast.remove() }, '×');
   const toast = h(`div.toast.${tone}`, {}, h('p', {}, outcome.message), close);
@@ -35,7 +35,7 @@ export function tell(outcome) {
 }
 
 /** @param {Question} question @returns {Promise<boolean>} */
-export function ask({ title, consequence, warning, yes, fields }) {
+export function confirmAction({ title, consequence, warning, yes, fields }) {
   const dialog = /** @type {HTMLDialogElement} */ (byId('question'));
   if (dialog.open) return Promise.resolve(false);
   const confirm = () =>

@@ -1,7 +1,7 @@
-/** @import { ActionName, InputOf, OutcomeOf, Query, Readings } from '../src/admin/api.ts' */
+/** @import { ActionName, ActionInput, ActionResult, Query, Readings } from '../src/admin/api.ts' */
 
 const TOKEN = 'breakwater.token';
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
 export const SILENCE = 'This replica is not answering.';
 
@@ -42,7 +42,7 @@ export function read(name, query = {}) {
 
 /**
  * @template {ActionName} Name
- * @param {Name} action @param {InputOf<Name>} input @returns {Promise<OutcomeOf<Name> | Refusal>}
+ * @param {Name} action @param {ActionInput<Name>} input @returns {Promise<ActionResult<Name> | Refusal>}
  */
 export function send(action, input) {
   const silence =
@@ -57,7 +57,7 @@ async function request(path, init, silence) {
   if (token !== null && !/^[!-~]+$/.test(token)) return new Refusal(401, '');
   const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
   try {
-    const response = await fetch(path, { ...init, headers, signal: AbortSignal.timeout(PATIENCE_MS) });
+    const response = await fetch(path, { ...init, headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
     const answer = await response.json();
     return response.ok ? answer : new Refusal(response.status, answer.error ?? silence);
   } catch {

@@ -3,7 +3,7 @@
 /** @typedef {Record<string, string | number | boolean | null | undefined | ((event: never) => unknown)>} Attributes */
 
 const SVG_TAGS = new Set(['svg', 'path', 'rect', 'line']);
-const STEERING = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu;
+const CONTROL_CHARACTERS = /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu;
 const HANDLERS = /** @type {const} */ (['onclick', 'onsubmit', 'onchange']);
 
 /**
@@ -27,7 +27,7 @@ export function h(selector, attributes, ...children) {
 
 /** Stored text must not reverse the words after it, nor pass for other text. @param {string} text */
 function printable(text) {
-  return text.replace(STEERING, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return text.replace(CONTROL_CHARACTERS, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 /** @param {Element} element @param {Content} content */

@@ -17,12 +17,12 @@ export class Feed {
   #answeredAt = performance.now();
   #round = 0;
   #timer = 0;
-  #ask;
+  #fetch;
   #onChange;
 
   /** @param {Name} name @param {Query} query @param {() => void} onChange */
   constructor(name, query, onChange) {
-    this.#ask = () => read(name, query);
+    this.#fetch = () => read(name, query);
     this.#onChange = onChange;
     void this.refresh();
   }
@@ -34,7 +34,7 @@ export class Feed {
   async refresh() {
     this.stop();
     const [round, askedAt] = [this.#round, performance.now()];
-    const answer = await this.#ask();
+    const answer = await this.#fetch();
     if (round !== this.#round) return;
     this.refusal = answer instanceof Refusal ? answer : undefined;
     if (!(answer instanceof Refusal)) this.value = answer;

@@ -1,6 +1,6 @@
 /** @import { Overview, Tile } from '../../src/admin/api.ts' */
 /** @import { Content } from '../dom.js' */
-import { acting } from '../act.js';
+import { actionHandler } from '../act.js';
 import { h } from '../dom.js';
 import { toOverview } from '../place.js';
 import { because, note } from '../widgets/basics.js';
@@ -63,6 +63,6 @@ function section(id, title, aside, content) {
 
 /** @param {{ running: boolean }} traffic */
 function demoButton({ running }) {
-  const onclick = acting('set-demo-traffic', { running: !running });
+  const onclick = actionHandler('set-demo-traffic', { running: !running });
   return h(running ? 'button' : 'button.primary', { onclick }, `${running ? 'Stop' : 'Start'} demo traffic`);
 }

@@ -1,5 +1,5 @@
-/** @import { Remedy, ShownRun } from '../../src/admin/api.ts' */
-import { ask, tell } from '../act.js';
+/** @import { RecoveryAction, ShownRun } from '../../src/admin/api.ts' */
+import { confirmAction, showToast } from '../act.js';
 import { read, Refusal, send } from '../api.js';
 import { h } from '../dom.js';
 
@@ -7,35 +7,35 @@ const CHANGED = 409;
 
 /** Each button holds the state that is on the screen, and so does the question that it opens. @param {ShownRun} run */
 export function remedies(run) {
-  const buttons = run.remedies.map((remedy) =>
+  const buttons = run.remedies.map((action) =>
     h(
       'button',
-      { 'data-key': remedy.label + remedy.signal?.key, onclick: () => apply(run, remedy) },
-      remedy.label,
+      { 'data-key': action.label + action.signal?.key, onclick: () => apply(run, action) },
+      action.label,
     ),
   );
   return buttons.length > 0 && h('div.buttons', { 'data-key': 'remedies' }, buttons);
 }
 
-/** @param {ShownRun} run @param {Remedy} remedy */
+/** @param {ShownRun} run @param {RecoveryAction} remedy */
 async function apply({ id, state, undoing }, { name, label, question: title, consequence, warning, signal }) {
   const value = valueField();
   const takesValue = signal !== undefined || (name === 'done' && !undoing);
   const fields = takesValue
     ? [signal && h('p.note', {}, 'Key: ', h('code', {}, signal.key)), h('label', {}, 'Value, as JSON', value)]
     : undefined;
-  if (!(await ask({ title, consequence, warning, fields, yes: label }))) return;
+  if (!(await confirmAction({ title, consequence, warning, fields, yes: label }))) return;
   const decision = { id, state };
   switch (name) {
     case 'resume':
-      return tell(await send('resume-run', decision));
+      return showToast(await send('resume-run', decision));
     case 'done':
     case 'not-done':
-      return tell(await send('resolve-run', { ...decision, verdict: name, value: value.value }));
+      return showToast(await send('resolve-run', { ...decision, verdict: name, value: value.value }));
     case 'cancel':
       return cancel(decision);
     case 'signal':
-      return tell(
+      return showToast(
         await send('signal-run', {
           ...decision,
           signal: signal?.name ?? '',
@@ -45,26 +45,27 @@ async function apply({ id, state, undoing }, { name, label, question: title, con
       );
     case 'retry':
     case 'resend':
-      return tell(await send('retry-dead-letter', { ...decision, resend: name === 'resend' }));
+      return showToast(await send('retry-dead-letter', { ...decision, resend: name === 'resend' }));
     case 'discard':
-      return tell(await send('discard-dead-letter', decision));
+      return showToast(await send('discard-dead-letter', decision));
   }
 }
 
 /** A run that keeps moving would outrun every question. @param {{ id: string, state: string }} decision */
 async function cancel({ id, state }) {
   const outcome = await send('cancel-run', { id, state });
-  tell(outcome);
+  showToast(outcome);
   const run =
     outcome instanceof Refusal && outcome.status === CHANGED && (await read('run', { id, limit: 1 }));
-  const remedy = run && !(run instanceof Refusal) && run.remedies.find(({ name }) => name === 'cancel');
-  if (!remedy) return;
+  const action = run && !(run instanceof Refusal) && run.remedies.find(({ name }) => name === 'cancel');
+  if (!action) return;
   const question = {
-    ...remedy,
+    ...action,
     title: 'It has moved on. Cancel it wherever it is?',
-    consequence: `${run.says} ${remedy.consequence}`,
+    consequence: `${run.says} ${action.consequence}`,
   };
-  if (await ask({ ...question, yes: 'Cancel it anyway' })) tell(await send('cancel-run', { id }));
+  if (await confirmAction({ ...question, yes: 'Cancel it anyway' }))
+    showToast(await send('cancel-run', { id }));
 }
 
 function valueField() {

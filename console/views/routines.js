@@ -1,5 +1,5 @@
 /** @import { DurableStatus, FindingStatus, ScheduleStatus, Tone } from '../../src/admin/api.ts' */
-import { acting } from '../act.js';
+import { actionHandler } from '../act.js';
 import { h } from '../dom.js';
 import { duration, fromNow } from '../format.js';
 import { toRun, toRuns } from '../place.js';
@@ -20,7 +20,7 @@ function schedule({ id, name, timing, running, nextRunAt, lastRun, reconciles })
     consequence: `It does its work once more, ahead of its time. It ${lastRun ? `last ran ${fromNow(lastRun.at)}` : 'has never run'}.`,
     yes: 'Run now',
   };
-  const runNow = acting(
+  const runNow = actionHandler(
     'run-schedule',
     { name, lastRun: lastRun?.at ?? 'never' },
     reconciles ? undefined : question,
@@ -95,7 +95,7 @@ function finding({ id, reconciliation, provider, reference, problem, status, at 
       {},
       badge(FINDING_TONES[status], status),
       link(toRuns({ id: reference }), h('code', {}, reference)),
-      status === 'open' && button('Dismiss', acting('dismiss-finding', { id, problem }, question)),
+      status === 'open' && button('Dismiss', actionHandler('dismiss-finding', { id, problem }, question)),
     ),
     h('p', {}, problem),
     note(`${reconciliation} at ${provider}, ${fromNow(at)}`),

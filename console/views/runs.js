@@ -1,6 +1,6 @@
 /** @import { Overview, RunFilter } from '../../src/admin/api.ts' */
 /** @import { Feed } from '../feed.js' */
-import { ask, tell } from '../act.js';
+import { confirmAction, showToast } from '../act.js';
 import { read, Refusal, send } from '../api.js';
 import { h } from '../dom.js';
 import { counted } from '../format.js';
@@ -122,7 +122,7 @@ async function forAll(verb, { id, kind, name, tenant }) {
     tenant: tenant || undefined,
   };
   const letters = await read('dead-letters', filter);
-  if (letters instanceof Refusal) return tell(letters);
+  if (letters instanceof Refusal) return showToast(letters);
   const { count, inDoubt, asOf } = letters;
   const given = Object.entries(filter).flatMap(([field, value]) => (value ? `${field} ${value}` : []));
   const which =
@@ -142,17 +142,17 @@ async function forAll(verb, { id, kind, name, tenant }) {
     warning: inDoubt > 0 && `${inDoubt} of them made a write of unknown outcome. ${doubt}`,
     yes: `${label} ${count}`,
   };
-  if (!(await ask(question))) return;
+  if (!(await confirmAction(question))) return;
   for (let total = 0, after; ;) {
     const outcome = await send(`${verb}-dead-letters`, { ...filter, asOf, after });
-    if (outcome instanceof Refusal) return tell(outcome);
+    if (outcome instanceof Refusal) return showToast(outcome);
     total += outcome.count;
     const sofar = `${counted(total, 'dead letter')} ${done}`;
     if (outcome.next === null) {
       const rest = total < count ? ` The other ${count - total} had been dealt with meanwhile.` : '';
-      return tell({ tone: total < count ? 'warn' : 'good', message: `${sofar}.${rest}` });
+      return showToast({ tone: total < count ? 'warn' : 'good', message: `${sofar}.${rest}` });
     }
-    tell({ tone: 'plain', message: `${sofar} so far…` });
+    showToast({ tone: 'plain', message: `${sofar} so far…` });
     after = /** @type {string} */ (outcome.next);
   }
 }

@@ -1,5 +1,5 @@
 /** @import { Overview, ProviderHealth } from '../../src/admin/api.ts' */
-import { acting } from '../act.js';
+import { actionHandler } from '../act.js';
 import { h } from '../dom.js';
 import { badge, because, choice, meter, note } from '../widgets/basics.js';
 import { trafficCharts } from '../widgets/chart.js';
@@ -91,7 +91,7 @@ function breakerSwitch(upstream, provider, current) {
       label,
       tone,
       chosen: mode === current,
-      onclick: acting('force-breaker', { upstream, provider, mode }, question),
+      onclick: actionHandler('force-breaker', { upstream, provider, mode }, question),
     };
   });
   return choice('Breaker', options);
@@ -100,7 +100,7 @@ function breakerSwitch(upstream, provider, current) {
 /** @param {StandIn} standIn */
 function sandboxSwitch({ upstream, provider, condition: current }) {
   const options = CONDITIONS.map(([condition, tone]) => {
-    const onclick = acting('set-sandbox', { upstream, provider, condition });
+    const onclick = actionHandler('set-sandbox', { upstream, provider, condition });
     return { label: condition, tone, chosen: condition === current, onclick };
   });
   return choice('Sandbox', options);

@@ -1,11 +1,11 @@
-/** @import { Second, Traffic } from '../../src/admin/api.ts' */
+/** @import { Second, TrafficSeries } from '../../src/admin/api.ts' */
 import { h } from '../dom.js';
 import { amount, duration } from '../format.js';
 
 const HEIGHT = 100;
 const HEADROOM = 1.1;
 
-/** Rate, errors and latency, side by side. @param {Traffic} traffic @param {string} noun */
+/** Rate, errors and latency, side by side. @param {TrafficSeries} traffic @param {string} noun */
 export function trafficCharts({ seconds, recently: { rate, errorShare, p95Ms } }, noun) {
   /** @param {Second} second */
   const total = ({ ok, failed, refused }) => ok + failed + refused;

@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import type { AdminParts } from './admin-dependencies.ts';
+import type { AdminDependencies } from './admin-dependencies.ts';
 import { AdminRefusal, parsed } from './admin-refusal.ts';
-import { type ActionOutcome, applyRemedy, forDeadLetters, sendSignal } from './runs/run-actions.ts';
+import { type ActionOutcome, applyRecoveryAction, forDeadLetters, sendSignal } from './runs/run-actions.ts';
 import { deadLetterFilter, durableOf, text } from './runs/run-lookup.ts';
 import { CONDITIONS, setCondition } from './demo/sandbox-conditions.ts';
 
 interface Action<Input, Outcome> {
   readonly input: z.ZodType<Input>;
-  run(parts: AdminParts, input: Input): Promise<Outcome>;
+  run(dependencies: AdminDependencies, input: Input): Promise<Outcome>;
 }
 
 function action<Shape extends z.ZodRawShape, Outcome extends ActionOutcome>(
@@ -35,22 +35,26 @@ const actions = {
         `The breaker of ${order.upstream} is now ${order.mode === 'automatic' ? '' : 'forced '}${order.mode}.`,
       ),
   ),
-  'resume-run': action(decision, (parts, input) => applyRemedy(parts, 'resume', input)),
+  'resume-run': action(decision, (dependencies, input) => applyRecoveryAction(dependencies, 'resume', input)),
   'resolve-run': action(
     { ...decision, verdict: z.enum(['done', 'not-done']), value: z.string().optional() },
-    (parts, input) => applyRemedy(parts, input.verdict, input),
+    (dependencies, input) => applyRecoveryAction(dependencies, input.verdict, input),
   ),
-  'cancel-run': action(decision, (parts, input) => applyRemedy(parts, 'cancel', input)),
+  'cancel-run': action(decision, (dependencies, input) => applyRecoveryAction(dependencies, 'cancel', input)),
   'signal-run': action(
     { ...decision, signal: text, key: z.string().optional(), value: z.string().optional() },
     sendSignal,
   ),
-  'retry-dead-letter': action({ ...decision, resend: z.boolean().optional() }, (parts, input) =>
-    applyRemedy(parts, input.resend ? 'resend' : 'retry', input),
+  'retry-dead-letter': action({ ...decision, resend: z.boolean().optional() }, (dependencies, input) =>
+    applyRecoveryAction(dependencies, input.resend ? 'resend' : 'retry', input),
   ),
-  'discard-dead-letter': action(decision, (parts, input) => applyRemedy(parts, 'discard', input)),
-  'retry-dead-letters': action(bulk, (parts, input) => forDeadLetters(parts, 'retry', input)),
-  'discard-dead-letters': action(bulk, (parts, input) => forDeadLetters(parts, 'discard', input)),
+  'discard-dead-letter': action(decision, (dependencies, input) =>
+    applyRecoveryAction(dependencies, 'discard', input),
+  ),
+  'retry-dead-letters': action(bulk, (dependencies, input) => forDeadLetters(dependencies, 'retry', input)),
+  'discard-dead-letters': action(bulk, (dependencies, input) =>
+    forDeadLetters(dependencies, 'discard', input),
+  ),
   'run-schedule': action(
     { name: text, lastRun: z.iso.datetime().or(z.literal('never')).optional() },
     async ({ durable }, { name, lastRun }) => {
@@ -69,9 +73,9 @@ const actions = {
   ),
   'dismiss-finding': action(
     { id: text, problem: text.or(z.literal('')).optional() },
-    async (parts, { id, problem }) =>
+    async (dependencies, { id, problem }) =>
       done(
-        await durableOf(parts).operator.dismissFinding(id.trim().toLowerCase(), problem),
+        await durableOf(dependencies).operator.dismissFinding(id.trim().toLowerCase(), problem),
         `such open finding${problem ? ', or it has changed since' : ''}`,
         'The finding is dismissed.',
       ),
@@ -97,12 +101,12 @@ const actions = {
 };
 
 export type ActionName = keyof typeof actions;
-export type InputOf<Name extends ActionName> = z.infer<(typeof actions)[Name]['input']>;
-export type OutcomeOf<Name extends ActionName> = Awaited<ReturnType<(typeof actions)[Name]['run']>>;
+export type ActionInput<Name extends ActionName> = z.infer<(typeof actions)[Name]['input']>;
+export type ActionResult<Name extends ActionName> = Awaited<ReturnType<(typeof actions)[Name]['run']>>;
 
 /** Each attempt is logged, whatever comes of it. */
 export async function act(
-  parts: AdminParts,
+  dependencies: AdminDependencies,
   action: string,
   body: unknown,
   from: string,
@@ -115,9 +119,9 @@ export async function act(
   // Logs hold no users' values.
   const { value: _, problem: __, ...input } = given as Record<string, unknown>;
   const log = (outcome: 'done' | 'notFound' | 'refused' | 'failed'): void =>
-    parts.runtime.events.emit('operator.acted', { action, input, from, outcome });
+    dependencies.runtime.events.emit('operator.acted', { action, input, from, outcome });
   try {
-    const outcome = await chosen.run(parts, given);
+    const outcome = await chosen.run(dependencies, given);
     log('done');
     return outcome;
   } catch (error) {

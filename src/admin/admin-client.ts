@@ -2,10 +2,10 @@ import { isIPv6 } from 'node:net';
 import { type Environment, SettingsReader, wholeNumber } from '../core/settings/settings-reader.ts';
 import { StartupError } from '../core/startup-error.ts';
 import { readAdminSettings } from './admin-settings.ts';
-import type { ActionName, InputOf, OutcomeOf, Query, Readings } from './api.ts';
+import type { ActionName, ActionInput, ActionResult, Query, Readings } from './api.ts';
 import { printable } from './printable.ts';
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 /** Talks to a running replica's admin port, by default the one that this environment would open. */
 export class AdminClient {
@@ -34,7 +34,7 @@ export class AdminClient {
     return this.#request(`/api/${name}?${new URLSearchParams(given).toString()}`);
   }
 
-  act<Name extends ActionName>(action: Name, input: InputOf<Name>): Promise<OutcomeOf<Name>> {
+  act<Name extends ActionName>(action: Name, input: ActionInput<Name>): Promise<ActionResult<Name>> {
     return this.#request(`/api/actions/${action}`, { method: 'POST', body: JSON.stringify(input) });
   }
 
@@ -47,7 +47,7 @@ export class AdminClient {
     const response = await fetch(origin + path, {
       ...init,
       headers,
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
     }).catch((error: Error & { cause?: { code?: string } }) => {
       if (init && (error.name === 'TimeoutError' || /SOCKET|ECONNRESET/.test(error.cause?.code ?? '')))
         throw new StartupError(

@@ -9,7 +9,7 @@ import type { Upstreams } from '../upstream/upstreams.ts';
 import type { DemoTraffic } from './demo/demo-traffic.ts';
 
 /** What the admin port shows and acts on. */
-export interface AdminParts {
+export interface AdminDependencies {
   readonly runtime: Runtime;
   readonly metrics: Metrics;
   readonly upstreams: Upstreams;

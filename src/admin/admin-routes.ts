@@ -4,12 +4,12 @@ import { BreakwaterError } from '../core/breakwater-error.ts';
 import { createScope, runInScope } from '../core/scope.ts';
 import { demandToken, refuseOtherSites } from './access.ts';
 import { act } from './actions.ts';
-import type { AdminParts } from './admin-dependencies.ts';
+import type { AdminDependencies } from './admin-dependencies.ts';
 import { AdminRefusal } from './admin-refusal.ts';
 import type { Readings } from './api.ts';
 import { readConsoleFile } from './console-files.ts';
 import { gaugesOf } from './status/gauges.ts';
-import { History } from './status/traffic-history.ts';
+import { TrafficHistory } from './status/traffic-history.ts';
 import { overviewOf } from './status/overview.ts';
 import { StatusReader } from './status/replica-status.ts';
 import { countDeadLetters, listRuns, showRun } from './runs/run-lookup.ts';
@@ -31,15 +31,15 @@ interface Content {
   readonly body: string;
 }
 
-export function adminRoutes(parts: AdminParts, token: string | undefined): RequestListener {
-  const { runtime, metrics } = parts;
-  const status = new StatusReader(parts);
-  const history = new History(runtime);
+export function adminRoutes(dependencies: AdminDependencies, token: string | undefined): RequestListener {
+  const { runtime, metrics } = dependencies;
+  const status = new StatusReader(dependencies);
+  const history = new TrafficHistory(runtime);
   const readings: { [Name in keyof Readings]: (query: object) => Promise<Readings[Name]> } = {
-    status: async () => overviewOf(await status.read(), history, parts),
-    runs: (query) => listRuns(parts, query),
-    run: (query) => showRun(parts, query),
-    'dead-letters': (query) => countDeadLetters(parts, query),
+    status: async () => overviewOf(await status.read(), history, dependencies),
+    runs: (query) => listRuns(dependencies, query),
+    run: (query) => showRun(dependencies, query),
+    'dead-letters': (query) => countDeadLetters(dependencies, query),
   };
 
   async function route(request: IncomingMessage): Promise<Content> {
@@ -62,7 +62,7 @@ export function adminRoutes(parts: AdminParts, token: string | undefined): Reque
     }
     if (method === 'POST' && path.startsWith(ACTIONS_PATH)) {
       const outcome = await act(
-        parts,
+        dependencies,
         path.slice(ACTIONS_PATH.length),
         await readJson(request),
         String(request.socket.remoteAddress),

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { StartupError } from '../core/startup-error.ts';
-import type { AdminParts } from './admin-dependencies.ts';
+import type { AdminDependencies } from './admin-dependencies.ts';
 import { adminRoutes } from './admin-routes.ts';
 import type { AdminSettings } from './admin-settings.ts';
 
@@ -14,11 +14,14 @@ export interface Admin {
   close(): Promise<void>;
 }
 
-export async function startAdmin({ host, port, token }: AdminSettings, parts: AdminParts): Promise<Admin> {
+export async function startAdmin(
+  { host, port, token }: AdminSettings,
+  dependencies: AdminDependencies,
+): Promise<Admin> {
   const server = createServer(
     // A search may hold an id, a name and a tenant of 1,000 characters each, in percent-encoding.
     { maxHeaderSize: 65_536, headersTimeout: RECEIVE_MS, requestTimeout: RECEIVE_MS },
-    adminRoutes(parts, token),
+    adminRoutes(dependencies, token),
   );
   try {
     await once(server.listen(port, host), 'listening');

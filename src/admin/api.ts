@@ -5,9 +5,9 @@ import type { RunList, ShownRun } from './runs/run-lookup.ts';
 
 export type { DurableStatus, FindingStatus, ScheduleStatus } from '../durable/durable-status.ts';
 export type { RunFilter, SignalReport, StepReport } from '../durable/inspection/run-reports.ts';
-export type { ActionName, InputOf, OutcomeOf } from './actions.ts';
-export type { Traffic } from './status/traffic-history.ts';
-export type { Remedy, RemedyName } from './runs/recovery-actions.ts';
+export type { ActionName, ActionInput, ActionResult } from './actions.ts';
+export type { TrafficSeries } from './status/traffic-history.ts';
+export type { RecoveryAction, RecoveryActionName } from './runs/recovery-actions.ts';
 export type { ActionOutcome } from './runs/run-actions.ts';
 export type { ListedRun } from './runs/run-lookup.ts';
 export type { Tile } from './status/tiles.ts';

@@ -24,7 +24,7 @@ import { startAdminPort } from './start-admin-port.ts';
 import { seedDemoRows, startDatabase } from './start-database.ts';
 import { startObserving } from './start-observing.ts';
 
-export interface StartOptions {
+export interface ApplicationOptions {
   readonly environment: Environment;
   /** False leaves tasks, schedules and saga recovery to be run by hand. Default true. */
   readonly workers?: boolean;
@@ -54,7 +54,7 @@ export interface Application {
 }
 
 /** The composition root. If any part fails to start, those before it are stopped again. */
-export async function startApplication(project: Project, options: StartOptions): Promise<Application> {
+export async function startApplication(project: Project, options: ApplicationOptions): Promise<Application> {
   const settings = await readSettings(project, options.environment);
   const shutdown = new Shutdown();
   try {
@@ -68,7 +68,7 @@ export async function startApplication(project: Project, options: StartOptions):
 async function startParts(
   project: Project,
   settings: Settings,
-  { workers = true, throwaway = false, logTo }: StartOptions,
+  { workers = true, throwaway = false, logTo }: ApplicationOptions,
   shutdown: Shutdown,
 ): Promise<Application> {
   const { runtime, metrics } = await startObserving(project, settings, logTo, shutdown);
@@ -98,8 +98,22 @@ async function startParts(
 
   const { gatewaySettings, demoToken } = await withKey(project, settings);
   let listening: Gateway | undefined;
-  const parts = { runtime, metrics, upstreams, fleet, database, durable, sandbox, gateway: () => listening };
-  const admin = await startAdminPort(project, { ...settings, gateway: gatewaySettings }, parts, shutdown);
+  const dependencies = {
+    runtime,
+    metrics,
+    upstreams,
+    fleet,
+    database,
+    durable,
+    sandbox,
+    gateway: () => listening,
+  };
+  const admin = await startAdminPort(
+    project,
+    { ...settings, gateway: gatewaySettings },
+    dependencies,
+    shutdown,
+  );
   await fleet.join(durable?.queues ?? []);
   const gateway = await startGateway({
     runtime,

@@ -1,5 +1,5 @@
 import type { FormattedExecutionResult } from 'graphql';
-import type { AdminParts } from '../admin/admin-dependencies.ts';
+import type { AdminDependencies } from '../admin/admin-dependencies.ts';
 import { type Admin, startAdmin } from '../admin/admin.ts';
 import { DemoTraffic, type SendOperation } from '../admin/demo/demo-traffic.ts';
 import { signToken } from '../gateway/auth/sign-token.ts';
@@ -12,22 +12,24 @@ import type { Shutdown } from './shutdown.ts';
 export async function startAdminPort(
   project: Project,
   settings: Settings,
-  parts: Omit<AdminParts, 'demoTraffic'>,
+  dependencies: Omit<AdminDependencies, 'demoTraffic'>,
   shutdown: Shutdown,
 ): Promise<Admin> {
   const visit = project.config.demo?.traffic;
-  const send = demoSender(project, settings, () => parts.gateway()!.url);
+  const send = demoSender(project, settings, () => dependencies.gateway()!.url);
   const demoTraffic =
-    visit && isAllPretend(project, settings) ? new DemoTraffic(parts.runtime, () => visit(send)) : undefined;
-  parts.runtime.events.on('replica.stopping', () => demoTraffic?.stop());
+    visit && isFullySandboxed(project, settings)
+      ? new DemoTraffic(dependencies.runtime, () => visit(send))
+      : undefined;
+  dependencies.runtime.events.on('replica.stopping', () => demoTraffic?.stop());
 
-  const admin = await startAdmin(settings.admin, { ...parts, demoTraffic });
+  const admin = await startAdmin(settings.admin, { ...dependencies, demoTraffic });
   shutdown.defer(() => admin.close());
   return admin;
 }
 
 /** Demo traffic places orders, so nothing that it can reach may be real. */
-function isAllPretend({ upstreams }: Project, { gateway, database, standIns }: Settings): boolean {
+function isFullySandboxed({ upstreams }: Project, { gateway, database, standIns }: Settings): boolean {
   const sandboxed = upstreams.every((upstream) => standIns.some(({ name }) => name === nameOf(upstream)));
   return sandboxed && !database?.url && !gateway.production && gateway.tokens.secret !== undefined;
 }

@@ -14,7 +14,7 @@ const OTHER_FOLDER = /(^|\/)(node_modules|\.[^/]+)(\/|$)|^(test|dist|coverage)(\
 /** An editor's save, or a checkout, is several changes. */
 const QUIET_MS = 100;
 /** A request that hangs must not hold up the next try. */
-const STOP_PATIENCE_MS = 5000;
+const STOP_TIMEOUT_MS = 5000;
 
 /** Runs the project in a child process, as Node can't unload a module. Ends on SIGINT or SIGTERM. */
 export async function develop(root: string, environment: NodeJS.ProcessEnv): Promise<void> {
@@ -97,5 +97,5 @@ class RestartingServer {
 }
 
 function terminate(child: ChildProcess): void {
-  if (child.kill('SIGTERM')) setTimeout(() => child.kill('SIGKILL'), STOP_PATIENCE_MS).unref();
+  if (child.kill('SIGTERM')) setTimeout(() => child.kill('SIGKILL'), STOP_TIMEOUT_MS).unref();
 }

@@ -25,16 +25,16 @@ export class BreakwaterError extends Error {
   }
 }
 
-const standIns = new WeakMap<object, BreakwaterError>();
+const clientErrors = new WeakMap<object, BreakwaterError>();
 
 /** The program keeps the error that it knows, and a client that it reaches is told `shown`. */
 export function showAs(error: object, shown: BreakwaterError): void {
-  standIns.set(error, shown);
+  clientErrors.set(error, shown);
 }
 
 /** Undefined for an error that is not meant for clients. */
 export function forClients(error: unknown): BreakwaterError | undefined {
-  return error instanceof BreakwaterError ? error : standIns.get(error as object);
+  return error instanceof BreakwaterError ? error : clientErrors.get(error as object);
 }
 
 export function badInput(field: string, problem: string): BreakwaterError {

@@ -9,7 +9,7 @@ export type WriteOutcome = { readonly upstream: string; readonly provider: strin
 );
 
 /** What a journal imposes on a write. Each term wins over what the call site asked for. */
-export interface WriteTerms {
+export interface WriteOverrides {
   readonly idempotencyKey?: string;
   /** Only this provider is called. */
   readonly provider?: string;
@@ -39,10 +39,10 @@ export interface PendingWrite {
   /** The one that the call site has asked for. */
   readonly provider: string | undefined;
   /** Throws only when certainly nothing was done. */
-  send(terms?: WriteTerms): Promise<WriteOutcome>;
+  send(terms?: WriteOverrides): Promise<WriteOutcome>;
 }
 
-export interface ReadTerms {
+export interface ReadOverrides {
   readonly provider?: string;
   /** Past any cache, coalescing and fallback. */
   readonly fresh?: boolean;
@@ -57,7 +57,7 @@ export interface WriteJournal {
   write(write: PendingWrite): Promise<WriteOutcome>;
   /** Hears of each read before it is sent. */
   beforeRead?(upstream: string, provider: string | undefined): void;
-  readTerms?(upstream: string): ReadTerms | undefined;
+  readOverrides?(upstream: string): ReadOverrides | undefined;
   /** Throws where no call has a place, as it would be repeated at every resume of a workflow. */
   refuseUnrecorded?(call: string): void;
 }

@@ -1,4 +1,4 @@
-import type { BreakerOrder } from './forced-breakers.ts';
+import type { BreakerOverride } from './forced-breakers.ts';
 
 export interface FleetStatus {
   /** Oldest first. */
@@ -13,7 +13,7 @@ export interface Fleet {
   /** Whether any live replica has the code for this queue's runs. */
   serves(queue: string): boolean;
   /** On every replica. False where there is no such upstream or provider. */
-  forceBreaker(order: BreakerOrder): Promise<boolean>;
+  forceBreaker(override: BreakerOverride): Promise<boolean>;
   status(): FleetStatus;
   /** Hands the share back, so call it after the last upstream call has ended. */
   leave(): Promise<void>;

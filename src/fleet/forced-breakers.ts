@@ -5,7 +5,7 @@ import type { Upstreams } from '../upstream/upstreams.ts';
 /** Stands for all of an upstream's providers, also those that only other replicas have. */
 const EVERY_PROVIDER = '';
 
-export interface BreakerOrder {
+export interface BreakerOverride {
   readonly upstream: string;
   /** Default: all of them. */
   readonly provider?: string | undefined;
@@ -23,7 +23,7 @@ export class ForcedBreakers {
   }
 
   /** An order for a whole upstream replaces those for its single providers. */
-  async store({ upstream, provider = EVERY_PROVIDER, mode }: BreakerOrder): Promise<void> {
+  async store({ upstream, provider = EVERY_PROVIDER, mode }: BreakerOverride): Promise<void> {
     await this.#db.query(
       `with replaced as (
          delete from breakwater.forced_breaker where upstream = $1 and $2 = $4 and provider <> $4)
@@ -34,14 +34,14 @@ export class ForcedBreakers {
   }
 
   async follow(): Promise<void> {
-    const orders = await this.#db.query<BreakerOrder>(
+    const overrides = await this.#db.query<BreakerOverride>(
       'select upstream, provider, mode from breakwater.forced_breaker',
     );
     for (const { name: upstream, providers } of this.#upstreams.status()) {
-      const orderFor = (provider: string): BreakerMode | undefined =>
-        orders.find((order) => order.upstream === upstream && order.provider === provider)?.mode;
+      const modeFor = (provider: string): BreakerMode | undefined =>
+        overrides.find((override) => override.upstream === upstream && override.provider === provider)?.mode;
       for (const { name: provider, breaker } of providers) {
-        const mode = orderFor(provider) ?? orderFor(EVERY_PROVIDER) ?? 'automatic';
+        const mode = modeFor(provider) ?? modeFor(EVERY_PROVIDER) ?? 'automatic';
         if (mode !== breaker.mode) this.#upstreams.forceBreaker(upstream, provider, mode);
       }
     }

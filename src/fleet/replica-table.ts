@@ -39,7 +39,7 @@ const HEARTBEAT = `
     steady_since = case when own.seen_at < now() - ${LATE_AFTER} then now() else own.steady_since end`;
 
 /** The table of live replicas. Only the database's clock is used, and no state is kept in a session. */
-export class Roster {
+export class ReplicaTable {
   readonly id = randomUUID();
   /** Those whose runs this replica has the code for. */
   queues: readonly string[] = [];

@@ -1,5 +1,5 @@
 import type { Cancellation } from '../core/cancellation.ts';
-import { Chain, type Link } from '../core/collections/linked-list.ts';
+import { LinkedList, type ListNode } from '../core/collections/linked-list.ts';
 import type { Clock } from '../core/clock.ts';
 import { limitWait } from './wait.ts';
 
@@ -13,16 +13,16 @@ export interface Wait {
   readonly cancellation?: Cancellation | undefined;
 }
 
-interface Place<Item> extends Link<Place<Item>> {
+interface Place<Item> extends ListNode<Place<Item>> {
   readonly item: Item;
   readonly since: number;
   disarm: (() => void) | undefined;
 }
 
 /** One caller's waiters. */
-interface Party<Item> extends Link<Party<Item>> {
+interface Party<Item> extends ListNode<Party<Item>> {
   readonly callerId: unknown;
-  readonly places: Chain<Place<Item>>;
+  readonly places: LinkedList<Place<Item>>;
   size: number;
   /** When it came, or last had a turn. */
   since: number;
@@ -33,7 +33,7 @@ export class FairQueue<Item> {
   readonly #clock: Clock;
   readonly #turnAway: (item: Item, why: TurnedAway) => void;
   readonly #parties = new Map<unknown, Party<Item>>();
-  readonly #turns = new Chain<Party<Item>>();
+  readonly #turns = new LinkedList<Party<Item>>();
   #partyCount = 0;
   #size = 0;
 
@@ -101,7 +101,7 @@ export class FairQueue<Item> {
   }
 
   #open(callerId: unknown, since: number): Party<Item> {
-    const places = new Chain<Place<Item>>();
+    const places = new LinkedList<Place<Item>>();
     const party: Party<Item> = { callerId, places, size: 0, since, ahead: undefined, behind: undefined };
     if (callerId !== undefined) this.#parties.set(callerId, party);
     this.#partyCount += 1;

@@ -17,7 +17,7 @@ export class FaultyCall {
   }
 
   /** Gives the answer to send, or undefined when the connection is to be dropped. */
-  async suffer(fault: CallFault): Promise<StandInAnswer | undefined> {
+  async applyFault(fault: CallFault): Promise<StandInAnswer | undefined> {
     const released = this.#released.promise;
     const done = fault.kind !== 'late' && fault.when === 'after' ? await this.#work() : undefined;
     switch (fault.kind) {

@@ -3,7 +3,7 @@ import { UsageError } from '../core/usage-error.ts';
 
 const PARAMETER = /\{([^}]+)\}/;
 
-export interface Match<Handler> {
+export interface RouteMatch<Handler> {
   readonly route: string;
   readonly handler: Handler;
   readonly params: Record<string, string>;
@@ -21,7 +21,7 @@ export class Router<Handler> {
       .sort((a, b) => a.names.length - b.names.length);
   }
 
-  match(method: string, path: string): Match<Handler> | undefined {
+  match(method: string, path: string): RouteMatch<Handler> | undefined {
     const line = `${method} ${path}`;
     for (const { route, handler, names, pattern } of this.#patterns) {
       const found = pattern.exec(line);

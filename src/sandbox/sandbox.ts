@@ -2,7 +2,7 @@ import { urlVariable } from '../core/settings/upstream-variables.ts';
 import { UsageError } from '../core/usage-error.ts';
 import { makeSecret, secretVariable } from '../signatures/webhook-secrets.ts';
 import { checkFault, type Fault } from './fault.ts';
-import { Provider } from './stand-in-provider.ts';
+import { StandInProvider } from './stand-in-provider.ts';
 import type { StandIn } from './stand-in.ts';
 import type { SeenRequest, Traffic } from './traffic-log.ts';
 import { type SendOptions, WebhookSender } from './webhook-sender.ts';
@@ -18,7 +18,7 @@ export interface SandboxOptions {
   readonly secrets?: Readonly<Record<string, string | undefined>>;
 }
 
-export interface ProviderStatus extends Traffic {
+export interface StandInProviderStatus extends Traffic {
   readonly upstream: string;
   readonly provider: number;
   readonly url: string;
@@ -32,20 +32,20 @@ export async function startSandbox(
   options: SandboxOptions = {},
 ): Promise<Sandbox> {
   const { seed = 1, host = '127.0.0.1', ports, secrets } = options;
-  const upstreams = new Map<string, Provider[]>();
+  const upstreams = new Map<string, StandInProvider[]>();
   for (const standIn of new Set(standIns)) {
     const { name, providers, webhook } = standIn;
     if (upstreams.has(name)) throw new UsageError(`There are two stand-ins for ${name}. Keep one.`);
     const hook = webhook?.name ?? name;
     const sender =
       webhook && new WebhookSender(hook, webhook.scheme, (scheme) => secrets?.[hook] ?? makeSecret(scheme));
-    const create = (index: number): Provider =>
-      new Provider(standIn, index, { seed, host, port: ports?.[name]?.[index] }, sender);
+    const create = (index: number): StandInProvider =>
+      new StandInProvider(standIn, index, { seed, host, port: ports?.[name]?.[index] }, sender);
     upstreams.set(name, [...Array(providers).keys()].map(create));
   }
   const sandbox = new Sandbox(upstreams);
   try {
-    for (const provider of [...upstreams.values()].flat()) await provider.listener.open();
+    for (const provider of [...upstreams.values()].flat()) await provider.server.open();
   } catch (error) {
     await sandbox.stop();
     throw error;
@@ -54,16 +54,16 @@ export async function startSandbox(
 }
 
 export class Sandbox {
-  readonly #upstreams: ReadonlyMap<string, readonly Provider[]>;
+  readonly #upstreams: ReadonlyMap<string, readonly StandInProvider[]>;
 
-  constructor(upstreams: ReadonlyMap<string, readonly Provider[]>) {
+  constructor(upstreams: ReadonlyMap<string, readonly StandInProvider[]>) {
     this.#upstreams = upstreams;
   }
 
   /** Base URLs by upstream name, in failover order. */
   get urls(): Record<string, string[]> {
     return Object.fromEntries(
-      [...this.#upstreams].map(([name, providers]) => [name, providers.map(({ listener }) => listener.url)]),
+      [...this.#upstreams].map(([name, providers]) => [name, providers.map(({ server }) => server.url)]),
     );
   }
 
@@ -124,11 +124,11 @@ export class Sandbox {
     for (const { log } of this.#all()) log.reset();
   }
 
-  status(): ProviderStatus[] {
-    return this.#all().map(({ standIn, index, listener, faults, log }) => ({
+  status(): StandInProviderStatus[] {
+    return this.#all().map(({ standIn, index, server, faults, log }) => ({
       upstream: standIn.name,
       provider: index,
-      url: listener.url,
+      url: server.url,
       routes: standIn.router.routes,
       faults: faults.map((fault) => ({ ...fault })),
       ...log.traffic,
@@ -143,12 +143,12 @@ export class Sandbox {
     return [...new Set(this.#all().flatMap(({ webhooks }) => webhooks ?? []))];
   }
 
-  #all(): Provider[] {
+  #all(): StandInProvider[] {
     return [...this.#upstreams.values()].flat();
   }
 
   /** Refuses a misspelt name, with which a test would pass without its fault. */
-  #select(upstream: string, index?: number, route?: string): readonly Provider[] {
+  #select(upstream: string, index?: number, route?: string): readonly StandInProvider[] {
     const providers = this.#upstreams.get(upstream);
     if (!providers) throw missing('The sandbox', `stand-in for ${upstream}`, this.#upstreams.keys());
     const { routes } = providers[0]!.standIn.router;

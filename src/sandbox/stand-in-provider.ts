@@ -6,7 +6,7 @@ import { systemClock } from '../core/clock.ts';
 import { UsageError } from '../core/usage-error.ts';
 import type { CallFault, Fault, WebhookFault } from './fault.ts';
 import { FaultyCall } from './faulty-call.ts';
-import { Listener } from './stand-in-server.ts';
+import { StandInServer } from './stand-in-server.ts';
 import { seededRandom } from './seeded-random.ts';
 import type { StandIn, StandInAnswer, StandInRequest } from './stand-in.ts';
 import { type SeenRequest, TrafficLog } from './traffic-log.ts';
@@ -15,11 +15,11 @@ import type { SendOptions, WebhookSender } from './webhook-sender.ts';
 const UNREADABLE = Symbol('unreadable');
 
 /** One running copy of a stand-in, with its own port, state and faults. */
-export class Provider {
+export class StandInProvider {
   readonly standIn: StandIn;
   readonly index: number;
   readonly state: unknown;
-  readonly listener: Listener;
+  readonly server: StandInServer;
   /** Shared with the stand-in's other providers. */
   readonly webhooks: WebhookSender | undefined;
   readonly log = new TrafficLog();
@@ -28,7 +28,7 @@ export class Provider {
   readonly #faultyCalls = new Map<FaultyCall, Promise<unknown>>();
   /** In order of arrival. */
   readonly #inProgress = new Set<SeenRequest>();
-  readonly #luck: () => number;
+  readonly #faultRandom: () => number;
   readonly #random: () => number;
 
   constructor(
@@ -41,8 +41,8 @@ export class Provider {
     this.standIn = standIn;
     this.index = index;
     this.state = standIn.createState();
-    this.listener = new Listener(place.host, place.port, (...call) => void this.#serve(...call));
-    this.#luck = seededRandom(place.seed, `${standIn.name} ${index} faults`);
+    this.server = new StandInServer(place.host, place.port, (...call) => void this.#serve(...call));
+    this.#faultRandom = seededRandom(place.seed, `${standIn.name} ${index} faults`);
     this.#random = seededRandom(place.seed, `${standIn.name} ${index} routes`);
   }
 
@@ -52,19 +52,19 @@ export class Provider {
 
   inject(fault: Fault): void {
     this.#faults = [...this.faults, fault];
-    if (fault.kind === 'dead') this.listener.close();
+    if (fault.kind === 'dead') this.server.close();
   }
 
   async heal(): Promise<void> {
     const wasDead = this.#faults.some((fault) => fault.kind === 'dead');
     this.#faults = [];
     this.webhooks?.release();
-    await Promise.all([this.#releaseCalls(), wasDead && this.listener.open()]);
+    await Promise.all([this.#releaseCalls(), wasDead && this.server.open()]);
   }
 
   async stop(): Promise<void> {
     this.#faults = [];
-    this.listener.close();
+    this.server.close();
     await Promise.all([this.#releaseCalls(), this.webhooks?.stop()]);
   }
 
@@ -137,7 +137,7 @@ export class Provider {
         this.#inProgress.delete(seen);
       }
     };
-    const answer = await (fault ? this.#suffer(fault, new FaultyCall(response, work)) : work());
+    const answer = await (fault ? this.#applyFault(fault, new FaultyCall(response, work)) : work());
     this.#inProgress.delete(seen);
     // Before the answer leaves, or the caller's next call could be counted beside this one.
     this.log.ended(seen);
@@ -145,8 +145,8 @@ export class Provider {
     else response.destroy();
   }
 
-  #suffer(fault: CallFault, call: FaultyCall): Promise<StandInAnswer | undefined> {
-    const ending = call.suffer(fault).finally(() => this.#faultyCalls.delete(call));
+  #applyFault(fault: CallFault, call: FaultyCall): Promise<StandInAnswer | undefined> {
+    const ending = call.applyFault(fault).finally(() => this.#faultyCalls.delete(call));
     this.#faultyCalls.set(call, ending);
     return ending;
   }
@@ -155,7 +155,7 @@ export class Provider {
     for (const fault of this.#faults) {
       if (fault.kind === 'dead' || fault.times === 0 || (fault.route ?? route) !== route) continue;
       if ((fault.kind === 'webhook') !== ofWebhook) continue;
-      if (fault.probability !== undefined && this.#luck() >= fault.probability) continue;
+      if (fault.probability !== undefined && this.#faultRandom() >= fault.probability) continue;
       if (fault.times !== undefined) fault.times -= 1;
       return fault;
     }
@@ -182,7 +182,7 @@ export class Provider {
       state: this.state,
       random: this.#random,
       inProgress,
-      url: this.listener.url,
+      url: this.server.url,
       sendWebhook,
     };
   }

@@ -10,7 +10,7 @@ const PORT_TRIES = 20;
 type Receive = (request: IncomingMessage, text: string, response: ServerResponse) => void;
 
 /** An HTTP server that can stop listening, and come back on the same port. */
-export class Listener {
+export class StandInServer {
   readonly #server: Server;
   readonly #host: string;
   #port: number | undefined;

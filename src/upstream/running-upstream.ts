@@ -4,19 +4,19 @@ import { RetryBudget } from '../resilience/retry-budget.ts';
 import { UsualTime } from '../resilience/usual-time.ts';
 import type { Sender } from './calls/attempt.ts';
 import { FunctionSender } from './functions/function-sender.ts';
-import { Itinerary } from './calls/failover-order.ts';
-import { LiveBatch } from './calls/read-batcher.ts';
-import { LiveRead } from './calls/running-read.ts';
-import { LiveWrite } from './calls/running-write.ts';
+import { FailoverOrder } from './calls/failover-order.ts';
+import { ReadBatcher } from './calls/read-batcher.ts';
+import { RunningRead } from './calls/running-read.ts';
+import { RunningWrite } from './calls/running-write.ts';
 import { Provider, type ProviderStatus } from './calls/provider.ts';
 import type { BatchedRead } from './definition/batched.ts';
 import { keyLifetimeOf, type Operation } from './definition/operation.ts';
 import type { CallPolicy, UpstreamPolicy } from './definition/policy.ts';
-import { Endpoint } from './http/provider-endpoint.ts';
+import { ProviderEndpoint } from './http/provider-endpoint.ts';
 import { HttpSender, keyHeaderOf } from './http/http-sender.ts';
 import type { ProviderAddress } from './settings/provider-list.ts';
 import type { ProxyChoice } from './settings/proxies.ts';
-import type { Definition, LiveOperation, LiveUpstream } from './upstream.ts';
+import type { UpstreamDefinition, RunningOperation, UpstreamInstance } from './upstream.ts';
 import type { UpstreamSettings } from './upstream-settings.ts';
 
 export interface UpstreamStatus {
@@ -27,18 +27,18 @@ export interface UpstreamStatus {
 }
 
 /** One definition's breakers, pools and caches in one application. */
-export class RunningUpstream implements LiveUpstream {
+export class RunningUpstream implements UpstreamInstance {
   readonly name: string;
   readonly providers: readonly Provider[];
   readonly providerNames: readonly string[];
-  readonly operations = new Map<string, LiveOperation>();
+  readonly operations = new Map<string, RunningOperation>();
   readonly #runtime: Runtime;
-  readonly #definition: Definition;
+  readonly #definition: UpstreamDefinition;
   readonly #policy: UpstreamPolicy;
   readonly #budget: RetryBudget;
   readonly #crowd: Crowd;
-  readonly #endpoints = new Map<string, Endpoint>();
-  readonly #reads: LiveRead[] = [];
+  readonly #endpoints = new Map<string, ProviderEndpoint>();
+  readonly #reads: RunningRead[] = [];
   readonly #writesInFlight = new Set<Promise<unknown>>();
 
   constructor(runtime: Runtime, settings: UpstreamSettings, addresses: readonly ProviderAddress[]) {
@@ -64,7 +64,7 @@ export class RunningUpstream implements LiveUpstream {
       const proxyFor: ProxyChoice = (target) =>
         !settings.providers && target.origin === url.origin ? undefined : settings.proxyFor(target);
       const options = { ...limits, tls: access.tls, proxyFor };
-      this.#endpoints.set(name, new Endpoint(url, access, options, runtime.clock));
+      this.#endpoints.set(name, new ProviderEndpoint(url, access, options, runtime.clock));
     }
     for (const [key, operation] of Object.entries(definition.options.operations)) {
       this.operations.set(key, this.#start(key, operation, callPolicies.get(key)!));
@@ -86,9 +86,9 @@ export class RunningUpstream implements LiveUpstream {
     await Promise.all([...this.#endpoints.values()].map((endpoint) => endpoint.close()));
   }
 
-  #start(key: string, operation: Operation | BatchedRead, policy: CallPolicy): LiveOperation {
+  #start(key: string, operation: Operation | BatchedRead, policy: CallPolicy): RunningOperation {
     const { kind } = operation;
-    const site = {
+    const context = {
       upstream: this.name,
       operation: key,
       kind,
@@ -99,25 +99,25 @@ export class RunningUpstream implements LiveUpstream {
       hedge: operation.options.hedge ?? false,
       runtime: this.#runtime,
     };
-    const stops = this.providers.map((provider) => {
+    const bindings = this.providers.map((provider) => {
       const adapter = this.#definition.options.providers?.[provider.name]?.adapters?.[key];
       const sender = this.#senderOf(adapter?.via ?? operation, provider.name, policy);
       return { provider, sender, adapt: adapter?.input?.bind(adapter) };
     });
-    const itinerary = new Itinerary(this.name, stops);
+    const failoverOrder = new FailoverOrder(this.name, bindings);
     if (kind !== 'read') {
-      return new LiveWrite({
-        site,
-        itinerary,
+      return new RunningWrite({
+        context,
+        failoverOrder,
         keyHeader: keyHeaderOf(operation),
         keyLifetimeMs: keyLifetimeOf(operation),
         track: (write) => this.#track(write),
       });
     }
-    const overHttp = stops.every(({ sender }) => sender instanceof HttpSender);
-    const read = new LiveRead(site, itinerary, operation, overHttp, this.#policy.bulkhead);
+    const overHttp = bindings.every(({ sender }) => sender instanceof HttpSender);
+    const read = new RunningRead(context, failoverOrder, operation, overHttp, this.#policy.bulkhead);
     this.#reads.push(read);
-    return 'batch' in operation ? new LiveBatch(read, operation.batch) : read;
+    return 'batch' in operation ? new ReadBatcher(read, operation.batch) : read;
   }
 
   #senderOf(operation: Operation, provider: string, { timeout }: CallPolicy): Sender {

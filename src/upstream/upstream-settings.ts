@@ -2,21 +2,21 @@ import { type SettingsReader, wholeNumber } from '../core/settings/settings-read
 import { urlVariable, variablePrefix } from '../core/settings/upstream-variables.ts';
 import { type CallPolicy, callPolicy, type UpstreamPolicy, upstreamPolicy } from './definition/policy.ts';
 import type { AccessOptions, TlsOptions, UpstreamOptions } from './definition/upstream-options.ts';
-import { type Access, readAccess } from './settings/access.ts';
+import { type ProviderAccess, readAccess } from './settings/access.ts';
 import { type ProviderAddress, providerList } from './settings/provider-list.ts';
 import { type ProxyChoice, readProxies } from './settings/proxies.ts';
 import { readTls } from './settings/tls.ts';
-import { type Definition, definitionOf, type Upstream } from './upstream.ts';
+import { type UpstreamDefinition, definitionOf, type Upstream } from './upstream.ts';
 
 /** A definition together with the environment's part. It holds secrets: show `describeUpstream` instead. */
 export interface UpstreamSettings {
-  readonly definition: Definition;
+  readonly definition: UpstreamDefinition;
   readonly policy: UpstreamPolicy;
   readonly callPolicies: ReadonlyMap<string, CallPolicy>;
   /** Undefined until a stand-in has supplied them. */
   readonly providers: readonly ProviderAddress[] | undefined;
   readonly proxyFor: ProxyChoice;
-  accessTo(provider: string): Access;
+  accessTo(provider: string): ProviderAccess;
 }
 
 /** Reports every problem to `reader`, and starts nothing. The upstreams named in `standIns` may lack a URL. */
@@ -40,7 +40,7 @@ export function readUpstreamSettings(
 
 function readOne(
   reader: SettingsReader,
-  definition: Definition,
+  definition: UpstreamDefinition,
   standIn: boolean,
 ): Omit<UpstreamSettings, 'proxyFor'> {
   const { name, options } = definition;
@@ -52,11 +52,11 @@ function readOne(
   };
   const providers = standIn && usesHttp(options) ? undefined : readProviders(reader, definition);
 
-  const accessBy = (given: AccessOptions, ownTls?: TlsOptions): Access => ({
+  const accessBy = (given: AccessOptions, ownTls?: TlsOptions): ProviderAccess => ({
     ...readAccess(reader, name, given, standIn),
     tls: standIn ? undefined : readTls(reader, name, options.tls, ownTls),
   });
-  const access = new Map<string, Access>();
+  const access = new Map<string, ProviderAccess>();
   for (const [provider, own] of Object.entries(options.providers ?? {})) {
     // One that an operator has taken off the list needs no credentials.
     if (providers?.length && !providers.some((listed) => listed.name === provider)) continue;
@@ -77,7 +77,7 @@ function readOne(
   };
 }
 
-function readProviders(reader: SettingsReader, { name, options }: Definition): ProviderAddress[] {
+function readProviders(reader: SettingsReader, { name, options }: UpstreamDefinition): ProviderAddress[] {
   const declared = Object.keys(options.providers ?? {});
   if (!usesHttp(options))
     return (declared.length > 0 ? declared : [name]).map((name) => ({ name, url: undefined }));

@@ -38,7 +38,7 @@ type CallOf<Op> =
         : (...call: Arguments<Input, WriteCallOptions>) => Promise<Outcome<Value, Refusal>>
       : never;
 
-export interface Definition {
+export interface UpstreamDefinition {
   readonly name: string;
   readonly options: UpstreamOptions;
 }
@@ -47,24 +47,24 @@ export interface Definition {
 const definitionKey: unique symbol = Symbol('upstream');
 
 export type Upstream<Ops extends Operations = {}> = { readonly [Name in keyof Ops]: CallOf<Ops[Name]> } & {
-  readonly [definitionKey]: Definition;
+  readonly [definitionKey]: UpstreamDefinition;
 };
 
 /** One operation in one application. */
-export interface LiveOperation {
+export interface RunningOperation {
   call(scope: Scope, input: unknown, options?: object): Promise<unknown>;
   outcome?(scope: Scope, input: unknown, options?: object): Promise<unknown>;
 }
 
 /** What an application provides for each definition. */
-export interface LiveUpstream {
+export interface UpstreamInstance {
   readonly providerNames: readonly string[];
-  readonly operations: ReadonlyMap<string, LiveOperation>;
+  readonly operations: ReadonlyMap<string, RunningOperation>;
 }
 
 /** Defines an external service. The value is inert: its calls find their application through the scope. */
 export function upstream<Ops extends Operations>(name: string, options: UpstreamOptions<Ops>): Upstream<Ops> {
-  const definition = { name, options } as Definition;
+  const definition = { name, options } as UpstreamDefinition;
   checkUpstream(name, definition.options);
   const calls = Object.entries(options.operations).map(([key, { kind }]) => {
     const call = entryPoint(definition, key, 'call');
@@ -76,14 +76,14 @@ export function upstream<Ops extends Operations>(name: string, options: Upstream
   return { ...Object.fromEntries(calls), [definitionKey]: definition };
 }
 
-function entryPoint(definition: Definition, key: string, method: keyof LiveOperation): object {
+function entryPoint(definition: UpstreamDefinition, key: string, method: keyof RunningOperation): object {
   const label = `${definition.name}.${key}`;
   return (input: unknown, options?: object): Promise<unknown> => {
     try {
       const scope = requireScope(label);
       refuseMisplacedCall(scope, label);
-      const live = scope.runtime.services.resolve<LiveUpstream>(definition, label);
-      return live.operations.get(key)![method]!(scope, input, options);
+      const instance = scope.runtime.services.resolve<UpstreamInstance>(definition, label);
+      return instance.operations.get(key)![method]!(scope, input, options);
     } catch (error) {
       return Promise.reject(error);
     }
@@ -94,7 +94,7 @@ export function isUpstream(value: unknown): value is Upstream {
   return definitionKey in Object(value);
 }
 
-export function definitionOf(service: Upstream): Definition {
+export function definitionOf(service: Upstream): UpstreamDefinition {
   return service[definitionKey];
 }
 
@@ -105,5 +105,5 @@ export function nameOf(service: Upstream): string {
 /** The providers' names, in failover order. */
 export function providersOf(service: Upstream): readonly string[] {
   const { services } = requireScope('providersOf()').runtime;
-  return services.resolve<LiveUpstream>(definitionOf(service), nameOf(service)).providerNames;
+  return services.resolve<UpstreamInstance>(definitionOf(service), nameOf(service)).providerNames;
 }

@@ -2,11 +2,11 @@ import type { BreakerMode } from '../core/events/upstream-events.ts';
 import type { Runtime } from '../core/runtime.ts';
 import { SettingsReader } from '../core/settings/settings-reader.ts';
 import { StartupError } from '../core/startup-error.ts';
-import type { Share } from './calls/provider.ts';
+import type { FleetShare } from './calls/provider.ts';
 import { RunningUpstream, type UpstreamStatus } from './running-upstream.ts';
 import { type ProviderAddress, providerList } from './settings/provider-list.ts';
 import { readProxies } from './settings/proxies.ts';
-import type { Definition, Upstream } from './upstream.ts';
+import type { UpstreamDefinition, Upstream } from './upstream.ts';
 import { readUpstreamSettings, type UpstreamSettings } from './upstream-settings.ts';
 
 /** All the upstreams of one application. Connections are made when they are first needed. */
@@ -51,7 +51,7 @@ export class Upstreams {
   }
 
   /** Takes this replica's share of every concurrency and rate limit, never less than one. */
-  setShare(share: Share): void {
+  setShare(share: FleetShare): void {
     for (const { providers } of this.#running) for (const provider of providers) provider.setShare(share);
   }
 
@@ -61,7 +61,7 @@ export class Upstreams {
   }
 }
 
-function standInProviders({ name, options }: Definition, list = ''): ProviderAddress[] {
+function standInProviders({ name, options }: UpstreamDefinition, list = ''): ProviderAddress[] {
   const { data, error } = providerList(Object.keys(options.providers ?? {})).safeParse(list);
   if (data) return data;
   throw new StartupError(`The address of the stand-in for ${name} ${error.issues[0]?.message}.`);

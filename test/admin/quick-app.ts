@@ -1,4 +1,4 @@
-import { type Application, type StartOptions, startApplication } from '../../src/app/application.ts';
+import { type Application, type ApplicationOptions, startApplication } from '../../src/app/application.ts';
 import { loadProject } from '../../src/app/project/project.ts';
 import { JWT_SECRET } from '../support/graphql-client.ts';
 import { createTestDatabase } from '../support/postgres.ts';
@@ -7,7 +7,7 @@ import { type Environment, ROOT } from '../support/replica.ts';
 /** With its workers off, and on the shared PostgreSQL where there is one: the embedded database takes seconds to start. */
 export async function startQuickApp(
   environment: Environment,
-  options: Partial<StartOptions> = {},
+  options: Partial<ApplicationOptions> = {},
   root = ROOT,
 ): Promise<Application> {
   const database = process.env.TEST_DATABASE_URL ? await createTestDatabase() : undefined;

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
-import { History } from '../../src/admin/status/traffic-history.ts';
-import { RequestDoubts } from '../../src/admin/status/unknown-writes.ts';
+import { TrafficHistory } from '../../src/admin/status/traffic-history.ts';
+import { UnknownWrites } from '../../src/admin/status/unknown-writes.ts';
 import { moneyTile, reconciled, strandedRuns, upstreamsTile } from '../../src/admin/status/tiles.ts';
 import { healthOf } from '../../src/admin/status/upstream-health.ts';
 import { Events } from '../../src/core/events/events.ts';
@@ -13,7 +13,7 @@ const REFUSED = 'no connection (ECONNREFUSED)';
 function watched(...names: string[]) {
   let now = 1_000_000;
   const events = new Events();
-  const history = new History({ events, clock: { now: () => now, after: () => () => {} } });
+  const history = new TrafficHistory({ events, clock: { now: () => now, after: () => () => {} } });
   const providers = names.map((name) => ({
     name,
     breaker: { state: 'closed', mode: 'automatic' },
@@ -212,7 +212,7 @@ describe('money', () => {
   });
 
   test("requests' unknown writes are all counted, for an hour", () => {
-    const doubts = new RequestDoubts();
+    const doubts = new UnknownWrites();
     const write = { upstream: 'pay', operation: 'charge', provider: 'main', requestId: 'r' };
     for (let at = 0; at < 90_000; at += 1_000) doubts.add({ ...write, at });
     const read = (minutes: number) => doubts.read(minutes * 60_000, String);

@@ -46,12 +46,12 @@ function describe(run: RunSummary, stranded: boolean): [label: string, Tone, say
   if (status === 'parked' && kind === 'task') return ['dead letter', 'bad', sentences(problem, doubt)];
   if (status === 'parked') return ['parked', 'bad', sentences(`Parked${at}.`, problem)];
 
-  const turning = why ? `It is being undone: ${why}.` : run.cancelled && 'A cancel has been asked for.';
+  const undoNotice = why ? `It is being undone: ${why}.` : run.cancelled && 'A cancel has been asked for.';
   if (run.running)
     return [
       doubt ? 'in doubt' : 'running',
       doubt ? 'warn' : 'good',
-      sentences(`Running${at}.`, doubt, turning),
+      sentences(`Running${at}.`, doubt, undoNotice),
     ];
   if (stranded) return ['no code', 'bad', sentences(`Stopped${at}.`, doubt)];
   if (kind === 'request')
@@ -61,8 +61,8 @@ function describe(run: RunSummary, stranded: boolean): [label: string, Tone, say
       sentences(doubt, problem ?? 'It goes on only if its client repeats it with the same key.'),
     ];
   if (kind === 'schedule') return ['scheduled', 'plain', 'Waiting for its next time.'];
-  if (doubt) return ['in doubt', 'warn', sentences(`Waiting${at}.`, doubt, turning)];
-  if (problem) return ['waiting', 'warn', sentences(`Waiting to try again${at}.`, problem, turning)];
-  if (run.resting) return ['resting', 'plain', sentences(`Resting${at}.`, turning)];
-  return ['queued', 'plain', sentences(`Waiting for a worker${at}.`, turning)];
+  if (doubt) return ['in doubt', 'warn', sentences(`Waiting${at}.`, doubt, undoNotice)];
+  if (problem) return ['waiting', 'warn', sentences(`Waiting to try again${at}.`, problem, undoNotice)];
+  if (run.resting) return ['resting', 'plain', sentences(`Resting${at}.`, undoNotice)];
+  return ['queued', 'plain', sentences(`Waiting for a worker${at}.`, undoNotice)];
 }

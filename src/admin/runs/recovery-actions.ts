@@ -2,12 +2,12 @@ import type { RunStanding, StepReport } from '../../durable/inspection/run-repor
 import { type Explanation, noCodeFor } from './explain-run.ts';
 import { listOf, sentences } from '../wording.ts';
 
-export type RemedyName =
+export type RecoveryActionName =
   'resume' | 'done' | 'not-done' | 'cancel' | 'signal' | 'retry' | 'resend' | 'discard';
 
 /** Something that an operator can do about a run as it stands, and what will really come of it. */
-export interface Remedy {
-  readonly name: RemedyName;
+export interface RecoveryAction {
+  readonly name: RecoveryActionName;
   readonly label: string;
   readonly question: string;
   readonly consequence: string;
@@ -16,10 +16,10 @@ export interface Remedy {
   readonly signal?: { readonly name: string; readonly key: string };
 }
 
-type Standing = RunStanding & Pick<Explanation, 'stranded'>;
+type ExplainedRun = RunStanding & Pick<Explanation, 'stranded'>;
 type Effect = [consequence: string, warning?: string | false];
 
-export function remediesFor(run: Standing): Remedy[] {
+export function recoveryActionsFor(run: ExplainedRun): RecoveryAction[] {
   const ofKind = { workflow: forWorkflow, task: forTask, request: forRequest, schedule: undefined }[run.kind];
   return (ofKind?.(run) ?? []).map((each) =>
     run.stranded && each.name !== 'discard'
@@ -29,7 +29,7 @@ export function remediesFor(run: Standing): Remedy[] {
 }
 
 /** For a remedy that `remediesFor` doesn't give. */
-export function whyNot(name: RemedyName, run: RunStanding & Explanation): string {
+export function whyNot(name: RecoveryActionName, run: RunStanding & Explanation): string {
   const isForTask = name === 'retry' || name === 'resend' || name === 'discard';
   if (isForTask !== (run.kind === 'task') || !['task', 'workflow'].includes(run.kind))
     return `That is for a ${isForTask ? 'dead letter' : 'workflow'}, and this run is a ${run.kind}.`;
@@ -42,28 +42,33 @@ export function whyNot(name: RemedyName, run: RunStanding & Explanation): string
   return `It is not ${isForTask ? 'a dead letter' : 'parked'}. ${run.says}`;
 }
 
-function remedy(name: RemedyName, label: string, question: string, [consequence, warning]: Effect): Remedy {
+function action(
+  name: RecoveryActionName,
+  label: string,
+  question: string,
+  [consequence, warning]: Effect,
+): RecoveryAction {
   return { name, label, question, consequence, warning: warning || null };
 }
 
-function forTask({ status, name, openSteps, hasCommitted }: Standing): Remedy[] {
+function forTask({ status, name, openSteps, hasCommitted }: ExplainedRun): RecoveryAction[] {
   if (status !== 'parked') return [];
-  const upstreams = listOf([...new Set(openSteps.flatMap((step) => doubtAt(step) ?? []))]);
-  const isStuck = openSteps.some((step) => doubtAt(step) && !step.write!.idempotent);
-  const retry = remedy('retry', 'Retry', `Retry this ${name} task?`, [
+  const upstreams = listOf([...new Set(openSteps.flatMap((step) => upstreamInDoubt(step) ?? []))]);
+  const isStuck = openSteps.some((step) => upstreamInDoubt(step) && !step.write!.idempotent);
+  const retry = action('retry', 'Retry', `Retry this ${name} task?`, [
     'It is queued again. What it has committed or sent already is not repeated.',
     isStuck &&
       `Its write to ${upstreams} is not sent again, and stays unknown. If that is what ended the task, it will be a dead letter again at once.`,
   ]);
-  const retryIfIdempotent = remedy('retry', 'Retry', `Retry this ${name} task?`, [
+  const retryIfIdempotent = action('retry', 'Retry', `Retry this ${name} task?`, [
     'It is queued again. It has made its commit, so it runs only if its code now says `idempotent: true`.',
     'It then runs from its start. Otherwise it will be a dead letter again at once.',
   ]);
-  const resend = remedy('resend', 'Retry and resend', 'Send its writes again?', [
+  const resend = action('resend', 'Retry and resend', 'Send its writes again?', [
     'It is queued again, and its writes of unknown outcome are sent anew.',
     `One that did happen will happen twice. Check the records of ${upstreams} first.`,
   ]);
-  const discard = remedy('discard', 'Discard', `Discard this ${name} task?`, [
+  const discard = action('discard', 'Discard', `Discard this ${name} task?`, [
     'It will never run, and what it has done so far stays done.',
     upstreams && `The only record that a write to ${upstreams} may have happened is deleted with it.`,
   ]);
@@ -71,19 +76,19 @@ function forTask({ status, name, openSteps, hasCommitted }: Standing): Remedy[] 
   return upstreams ? [retry, resend, discard] : [retry, discard];
 }
 
-function forRequest({ status }: Standing): Remedy[] {
+function forRequest({ status }: ExplainedRun): RecoveryAction[] {
   if (status !== 'parked') return [];
   return [
-    remedy('discard', 'Discard', 'Discard this request?', [
+    action('discard', 'Discard', 'Discard this request?', [
       'What it has done stays done. The list of that is deleted.',
     ]),
   ];
 }
 
-function forWorkflow(run: Standing): Remedy[] {
-  const mayTurn = run.endedAt === null && run.pastNoReturn === null && !run.failure;
+function forWorkflow(run: ExplainedRun): RecoveryAction[] {
+  const mayCancel = run.endedAt === null && run.pastNoReturn === null && !run.failure;
   const upstream = run.inDoubt?.upstream;
-  const cancel = remedy('cancel', 'Cancel run', `Cancel this ${run.name} run?`, [
+  const cancel = action('cancel', 'Cancel run', `Cancel this ${run.name} run?`, [
     'It starts no further step, and the steps that it has finished are undone, last first.',
     run.status === 'parked' && (upstream || run.undoing)
       ? 'It must first settle the step that it is parked at, and will park there again unless that has been mended.'
@@ -92,15 +97,15 @@ function forWorkflow(run: Standing): Remedy[] {
   return [
     ...(run.status === 'parked' ? forParked(run) : []),
     ...(run.endedAt === null && !run.failure ? forWaits(run) : []),
-    ...(mayTurn && !run.cancelled ? [cancel] : []),
+    ...(mayCancel && !run.cancelled ? [cancel] : []),
   ];
 }
 
-function forWaits({ openSteps, status }: Standing): Remedy[] {
+function forWaits({ openSteps, status }: ExplainedRun): RecoveryAction[] {
   const waits = new Map(openSteps.map((step) => [JSON.stringify(step.signal), step]));
   return [...waits.values()].flatMap(({ name: step, signal }) => {
     if (!signal) return [];
-    const send = remedy('signal', `Send ${signal.name}`, `Send the signal ${signal.name}?`, [
+    const send = action('signal', `Send ${signal.name}`, `Send the signal ${signal.name}?`, [
       `The wait "${step}" ends with this value, as if the application had sent it. No other run gets it.`,
       status === 'parked' && 'The run is parked, and takes the signal only once it is resumed.',
     ]);
@@ -108,24 +113,24 @@ function forWaits({ openSteps, status }: Standing): Remedy[] {
   });
 }
 
-function forParked(run: Standing): Remedy[] {
+function forParked(run: ExplainedRun): RecoveryAction[] {
   const step = run.openSteps.find(({ id }) => id === run.parkedAt);
-  const resume = remedy('resume', 'Resume', 'Resume this run?', resuming(step));
+  const resume = action('resume', 'Resume', 'Resume this run?', resuming(step));
   if (run.parkedAt === null) return [resume];
   const subject = `${run.undoing ? 'The undo of' : 'The step'} "${run.step}"`;
   return [
     resume,
-    remedy('done', 'It happened', `${subject} happened?`, happened(run, step)),
-    remedy('not-done', 'It did not happen', `${subject} did not happen?`, didNotHappen(run, step)),
+    action('done', 'It happened', `${subject} happened?`, happened(run, step)),
+    action('not-done', 'It did not happen', `${subject} did not happen?`, didNotHappen(run, step)),
   ];
 }
 
-function doubtAt(step: StepReport | undefined): string | undefined {
+function upstreamInDoubt(step: StepReport | undefined): string | undefined {
   return step?.outcome === 'unknown' ? step.write!.upstream : undefined;
 }
 
 function resuming(step: StepReport | undefined): Effect {
-  const upstream = doubtAt(step);
+  const upstream = upstreamInDoubt(step);
   if (!step)
     return ['Its code runs again from the journal. Unless the cause has been mended, it parks again.'];
   if (step.outcome === 'failed') return ['The step is tried anew, and a call gets a new key.'];
@@ -144,8 +149,8 @@ function resuming(step: StepReport | undefined): Effect {
   ];
 }
 
-function happened({ undoing }: Standing, step: StepReport | undefined): Effect {
-  const upstream = doubtAt(step);
+function happened({ undoing }: ExplainedRun, step: StepReport | undefined): Effect {
+  const upstream = upstreamInDoubt(step);
   const goesOn = undoing
     ? 'The run goes on with its next undo.'
     : 'The run goes on past it. The step gives the value that you enter, or else what its confirm finds. Its undo runs if the run is undone later.';
@@ -162,8 +167,8 @@ function happened({ undoing }: Standing, step: StepReport | undefined): Effect {
   ];
 }
 
-function didNotHappen({ undoing, pastNoReturn }: Standing, step: StepReport | undefined): Effect {
-  const upstream = doubtAt(step);
+function didNotHappen({ undoing, pastNoReturn }: ExplainedRun, step: StepReport | undefined): Effect {
+  const upstream = upstreamInDoubt(step);
   const check = (risk: string): string | undefined =>
     upstream && `If it did happen, ${risk}. Check the records of ${upstream} first.`;
   if (undoing) return [`The undo is ${upstream ? 'sent' : 'tried'} again.`, check('it will happen twice')];

@@ -3,10 +3,15 @@ import { parseJson } from '../../core/values/exact-json.ts';
 import { isDeeperThan } from '../../core/values/plain-data.ts';
 import type { RunFilter, RunStanding } from '../../durable/inspection/run-reports.ts';
 import type { Operator } from '../../durable/operator.ts';
-import type { AdminParts } from '../admin-dependencies.ts';
+import type { AdminDependencies } from '../admin-dependencies.ts';
 import { AdminRefusal } from '../admin-refusal.ts';
 import { explained, type Explanation } from './explain-run.ts';
-import { remediesFor, type Remedy, type RemedyName, whyNot } from './recovery-actions.ts';
+import {
+  recoveryActionsFor,
+  type RecoveryAction,
+  type RecoveryActionName,
+  whyNot,
+} from './recovery-actions.ts';
 import { durableOf, noSuchRun, oneRun } from './run-lookup.ts';
 import { counted, sentences, type Tone } from '../wording.ts';
 
@@ -17,7 +22,7 @@ const [BULK_MS, BULK_SIZE] = [5_000, 100];
 const DEEPEST_VALUE = 100;
 
 /** These could do harm in another state than the one that was seen. */
-const NEEDS_STATE = new Set<RemedyName>(['done', 'not-done', 'resend', 'discard']);
+const NEEDS_STATE = new Set<RecoveryActionName>(['done', 'not-done', 'resend', 'discard']);
 
 export interface ActionOutcome {
   readonly tone: Tone;
@@ -37,10 +42,10 @@ interface Decision {
   readonly value?: string | undefined;
 }
 
-type Standing = RunStanding & Explanation;
+type ExplainedRun = RunStanding & Explanation;
 type Apply = (operator: Operator, id: string, state: string, value?: unknown) => Promise<boolean>;
 
-const APPLY: Record<Exclude<RemedyName, 'signal'>, Apply> = {
+const APPLY: Record<Exclude<RecoveryActionName, 'signal'>, Apply> = {
   resume: (operator, id, state) => operator.resumeWorkflow(id, state),
   done: (operator, id, state, value) => operator.resolveWorkflow(id, 'done', state, value),
   'not-done': (operator, id, state) => operator.resolveWorkflow(id, 'not-done', state),
@@ -50,29 +55,29 @@ const APPLY: Record<Exclude<RemedyName, 'signal'>, Apply> = {
   discard: (operator, id, state) => operator.discardDeadLetter(id, state),
 };
 
-export async function applyRemedy(
-  parts: AdminParts,
+export async function applyRecoveryAction(
+  dependencies: AdminDependencies,
   name: keyof typeof APPLY,
   decision: Decision,
 ): Promise<ActionOutcome> {
   const value = valueOf(decision.value);
-  const run = await decidedOn(parts, decision);
+  const run = await decidedOn(dependencies, decision);
   // Where a run is parked at no step, 'done' can only resume it, and 'not-done' cancel it.
   const atNoStep = run.status === 'parked' && run.parkedAt === null;
   const instead = { done: 'resume', 'not-done': 'cancel', resend: 'retry' }[name as string];
-  const remedies = remediesFor(run);
-  const remedy =
+  const remedies = recoveryActionsFor(run);
+  const action =
     remedies.find((each) => each.name === name) ?? remedies.find((each) => atNoStep && each.name === instead);
-  if (!remedy) throw new AdminRefusal(409, `Nothing was done. ${whyNot(name, run)}`);
+  if (!action) throw new AdminRefusal(409, `Nothing was done. ${whyNot(name, run)}`);
   // A run that has been parked only once has had no other state that anybody could have decided on.
   if (decision.state === undefined && NEEDS_STATE.has(name) && run.revision > 1)
     throw needsState(run, 'has changed since it was first parked');
-  const { operator } = durableOf(parts);
+  const { operator } = durableOf(dependencies);
   const applied =
     name === 'cancel'
       ? operator.cancelRun(run.id, decision.state)
       : APPLY[name](operator, run.id, run.state, value);
-  return report(parts, run, remedy, await applied);
+  return report(dependencies, run, action, await applied);
 }
 
 interface Signalling extends Decision {
@@ -81,18 +86,18 @@ interface Signalling extends Decision {
   readonly key?: string | undefined;
 }
 
-export async function sendSignal(parts: AdminParts, given: Signalling): Promise<ActionOutcome> {
+export async function sendSignal(dependencies: AdminDependencies, given: Signalling): Promise<ActionOutcome> {
   const value = valueOf(given.value);
-  const { operator, inspector } = durableOf(parts);
-  const run = await decidedOn(parts, given);
-  const open = remediesFor(run).filter(({ signal }) => signal);
+  const { operator, inspector } = durableOf(dependencies);
+  const run = await decidedOn(dependencies, given);
+  const open = recoveryActionsFor(run).filter(({ signal }) => signal);
   const ofStep = run.openSteps.find(({ name, signal }) => signal && name === given.signal)?.signal;
   const isNamed = open.some(({ signal }) => signal!.name === given.signal);
   const wanted = isNamed || !ofStep ? { name: given.signal, key: given.key } : ofStep;
-  const [remedy, another] = open.filter(
+  const [action, another] = open.filter(
     ({ signal }) => signal!.name === wanted.name && signal!.key === (wanted.key ?? signal!.key),
   );
-  if (!remedy || another) {
+  if (!action || another) {
     const waits = open
       .map(({ signal }) => `${signal!.name} with the key "${signal!.key}"`)
       .join(', and for ');
@@ -101,7 +106,7 @@ export async function sendSignal(parts: AdminParts, given: Signalling): Promise<
       `Nothing was sent. ${waits ? `It waits for ${waits}.` : whyNot('signal', run)}`,
     );
   }
-  const { name, key } = remedy.signal!;
+  const { name, key } = action.signal!;
   const wait = run.openSteps.find(({ signal }) => signal?.name === name && signal.key === key)!;
   const earlier = (await inspector.signals(run)).filter((each) => each.name === name);
   if (earlier.some((each) => each.key === key && !each.received))
@@ -111,7 +116,7 @@ export async function sendSignal(parts: AdminParts, given: Signalling): Promise<
     wanted !== ofStep && earlier.some((each) => each.received && each.key === (given.key ?? each.key));
   if (given.state === undefined && mayBeRepeat) throw needsState(run, `has had a signal ${name} already`);
   const address = wait.signal!.address!;
-  return report(parts, run, remedy, await operator.signalRun(run.id, { address, value }, run.state));
+  return report(dependencies, run, action, await operator.signalRun(run.id, { address, value }, run.state));
 }
 
 function valueOf(json: string | undefined): unknown {
@@ -125,18 +130,21 @@ function valueOf(json: string | undefined): unknown {
   throw new AdminRefusal(400, `A value may be nested ${DEEPEST_VALUE} deep at most.`);
 }
 
-async function standingOf(parts: AdminParts, id: string): Promise<Standing | undefined> {
-  const run = await durableOf(parts).inspector.standing(id);
-  return run && explained(run, parts.fleet);
+async function findExplainedRun(
+  dependencies: AdminDependencies,
+  id: string,
+): Promise<ExplainedRun | undefined> {
+  const run = await durableOf(dependencies).inspector.standing(id);
+  return run && explained(run, dependencies.fleet);
 }
 
-async function decidedOn(parts: AdminParts, { id, state }: Decision): Promise<Standing> {
-  const run = await standingOf(parts, (await oneRun(parts, id)).id);
+async function decidedOn(dependencies: AdminDependencies, { id, state }: Decision): Promise<ExplainedRun> {
+  const run = await findExplainedRun(dependencies, (await oneRun(dependencies, id)).id);
   if (!run || (state ?? run.state) !== run.state) throw changed(run);
   return run;
 }
 
-function needsState({ id, says }: Standing, why: string): AdminRefusal {
+function needsState({ id, says }: ExplainedRun, why: string): AdminRefusal {
   return new AdminRefusal(
     409,
     `Nothing was done: the run ${why}, so this must name the state that it was decided on. ` +
@@ -144,7 +152,7 @@ function needsState({ id, says }: Standing, why: string): AdminRefusal {
   );
 }
 
-function changed(run: Standing | undefined): AdminRefusal {
+function changed(run: ExplainedRun | undefined): AdminRefusal {
   if (!run) return noSuchRun();
   return new AdminRefusal(
     409,
@@ -154,19 +162,19 @@ function changed(run: Standing | undefined): AdminRefusal {
 
 /** What the action does, and what has come of it so far. */
 async function report(
-  parts: AdminParts,
-  before: Standing,
-  remedy: Remedy,
+  dependencies: AdminDependencies,
+  before: ExplainedRun,
+  action: RecoveryAction,
   applied: boolean,
 ): Promise<ActionOutcome> {
-  if (!applied) throw changed(await standingOf(parts, before.id));
-  if (remedy.name === 'discard') return { tone: 'good', message: `The ${before.kind} is discarded.` };
+  if (!applied) throw changed(await findExplainedRun(dependencies, before.id));
+  if (action.name === 'discard') return { tone: 'good', message: `The ${before.kind} is discarded.` };
   // The action is stored, so a failure to watch it must not read as its own.
-  const after = await watch(parts, before, remedy).catch(() => null);
-  const said = sentences(remedy.consequence, remedy.warning);
-  if (after === null) return { tone: remedy.warning ? 'warn' : 'plain', message: said };
+  const after = await watch(dependencies, before, action).catch(() => null);
+  const said = sentences(action.consequence, action.warning);
+  if (after === null) return { tone: action.warning ? 'warn' : 'plain', message: said };
   if (!after || after.status === 'done')
-    return { tone: 'good', message: sentences(remedy.name === 'done' && said, 'It has now finished.') };
+    return { tone: 'good', message: sentences(action.name === 'done' && said, 'It has now finished.') };
   if (after.status !== 'parked') return { tone: after.tone, message: `${said} Now: ${after.says}` };
   const again = after.kind === 'task' ? 'It is a dead letter again:' : 'It needs an operator again:';
   return { tone: 'warn', message: `${said} ${again} ${after.says}` };
@@ -174,17 +182,17 @@ async function report(
 
 /** Null while no replica has finished a turn on it, and undefined once it is gone. */
 async function watch(
-  parts: AdminParts,
-  before: Standing,
-  { name }: Remedy,
-): Promise<Standing | null | undefined> {
-  const { clock } = parts.runtime;
+  dependencies: AdminDependencies,
+  before: ExplainedRun,
+  { name }: RecoveryAction,
+): Promise<ExplainedRun | null | undefined> {
+  const { clock } = dependencies.runtime;
   if (before.stranded || (name === 'signal' && before.status === 'parked')) return null;
   // Unparking takes the run once itself.
   const takes = before.takes + (name === 'cancel' || name === 'signal' ? 0 : 1) - Number(before.running);
   for (const until = clock.now() + WATCH_MS; clock.now() < until;) {
     await sleep(clock, LOOK_EVERY_MS);
-    const run = await standingOf(parts, before.id);
+    const run = await findExplainedRun(dependencies, before.id);
     if (!run || (run.takes > takes && !run.running)) return run;
   }
   return null;
@@ -201,12 +209,12 @@ interface Bulk extends Omit<RunFilter, 'status'> {
  * first, so that a webhook's events with one key keep their order.
  */
 export async function forDeadLetters(
-  parts: AdminParts,
+  dependencies: AdminDependencies,
   name: 'retry' | 'discard',
   { asOf, after, ...filter }: Bulk,
 ): Promise<BulkOutcome> {
-  const { operator, inspector } = durableOf(parts);
-  const { clock } = parts.runtime;
+  const { operator, inspector } = durableOf(dependencies);
+  const { clock } = dependencies.runtime;
   let [count, next] = [0, after ?? null];
   const until = clock.now() + BULK_MS;
   do {

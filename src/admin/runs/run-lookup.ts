@@ -9,10 +9,10 @@ import {
   type RunSummary,
   STATUSES,
 } from '../../durable/inspection/run-reports.ts';
-import type { AdminParts } from '../admin-dependencies.ts';
+import type { AdminDependencies } from '../admin-dependencies.ts';
 import { AdminRefusal, parsed } from '../admin-refusal.ts';
 import { explained, explainedGone, type Explanation } from './explain-run.ts';
-import { remediesFor, type Remedy } from './recovery-actions.ts';
+import { recoveryActionsFor, type RecoveryAction } from './recovery-actions.ts';
 
 export type ListedRun = RunSummary & Explanation;
 
@@ -22,7 +22,7 @@ export interface ShownRun extends Omit<RunDetail, 'children' | 'related' | 'gone
   readonly children: readonly ListedRun[];
   readonly related: readonly ListedRun[];
   readonly gone: readonly ReturnType<typeof explainedGone>[];
-  readonly remedies: readonly Remedy[];
+  readonly remedies: readonly RecoveryAction[];
 }
 
 export const text = z.string().min(1).max(1_000).refine(isStorableText, 'must be text without NUL');
@@ -52,14 +52,14 @@ const runQuery = z.strictObject({
   limit: count(1, 1_000).default(100),
 });
 
-export function durableOf({ durable }: AdminParts): Durable {
+export function durableOf({ durable }: AdminDependencies): Durable {
   if (durable) return durable;
   throw new AdminRefusal(404, 'This project has no database, and so no runs.');
 }
 
 /** By its UUID, or by the id that its starter chose. */
-export async function oneRun(parts: AdminParts, id: string): Promise<RunSummary> {
-  const named = await durableOf(parts).inspector.named(id);
+export async function oneRun(dependencies: AdminDependencies, id: string): Promise<RunSummary> {
+  const named = await durableOf(dependencies).inspector.named(id);
   if (named.length === 0) throw noSuchRun();
   if (named.length === 1) return named[0]!;
   const each = named.map(
@@ -75,29 +75,29 @@ export function noSuchRun(): AdminRefusal {
   );
 }
 
-export async function listRuns(parts: AdminParts, query: unknown): Promise<RunList> {
+export async function listRuns(dependencies: AdminDependencies, query: unknown): Promise<RunList> {
   const { after, limit, ...filter } = parsed(listQuery, query);
-  const { runs, next } = await durableOf(parts).inspector.find(filter, { after, limit });
-  return { runs: runs.map((run) => explained(run, parts.fleet)), next };
+  const { runs, next } = await durableOf(dependencies).inspector.find(filter, { after, limit });
+  return { runs: runs.map((run) => explained(run, dependencies.fleet)), next };
 }
 
-export async function showRun(parts: AdminParts, query: unknown): Promise<ShownRun> {
+export async function showRun(dependencies: AdminDependencies, query: unknown): Promise<ShownRun> {
   const { id, ...steps } = parsed(runQuery, query);
-  const detail = await durableOf(parts).inspector.read((await oneRun(parts, id)).id, steps);
+  const detail = await durableOf(dependencies).inspector.read((await oneRun(dependencies, id)).id, steps);
   if (!detail) throw noSuchRun();
-  const run = explained(detail, parts.fleet);
+  const run = explained(detail, dependencies.fleet);
   const explainAll = (runs: readonly RunSummary[]): ListedRun[] =>
-    runs.map((each) => explained(each, parts.fleet));
+    runs.map((each) => explained(each, dependencies.fleet));
   return {
     ...run,
     children: explainAll(run.children),
     related: explainAll(run.related),
     gone: run.gone.map(explainedGone),
-    remedies: remediesFor(run),
+    remedies: recoveryActionsFor(run),
   };
 }
 
-export function countDeadLetters(parts: AdminParts, query: unknown): Promise<DeadLetterCount> {
+export function countDeadLetters(dependencies: AdminDependencies, query: unknown): Promise<DeadLetterCount> {
   const { asOf, ...filter } = parsed(lettersQuery, query);
-  return durableOf(parts).inspector.countDeadLetters(filter, asOf);
+  return durableOf(dependencies).inspector.countDeadLetters(filter, asOf);
 }

@@ -1,8 +1,8 @@
-import type { AdminParts } from '../admin-dependencies.ts';
+import type { AdminDependencies } from '../admin-dependencies.ts';
 import { explained } from '../runs/explain-run.ts';
-import type { History, RecentHistory } from './traffic-history.ts';
+import type { TrafficHistory, RecentHistory } from './traffic-history.ts';
 import type { ReplicaStatus } from './replica-status.ts';
-import type { RecentDoubts } from './unknown-writes.ts';
+import type { RecentUnknownWrites } from './unknown-writes.ts';
 import type { ListedRun } from '../runs/run-lookup.ts';
 import {
   gatewayTile,
@@ -26,15 +26,15 @@ export interface Overview extends ReplicaStatus {
   readonly unsettled: readonly ListedRun[];
   readonly stranded: readonly Stranded[];
   /** At this replica, in the last hour. */
-  readonly requestDoubts: RecentDoubts;
+  readonly requestDoubts: RecentUnknownWrites;
   readonly reconciled: { readonly tone: Tone; readonly says: string } | undefined;
   readonly history: RecentHistory;
 }
 
 export function overviewOf(
   status: ReplicaStatus,
-  history: History,
-  { runtime, fleet }: AdminParts,
+  history: TrafficHistory,
+  { runtime, fleet }: AdminDependencies,
 ): Overview {
   const { upstreams, workflows, database } = status;
   const [now, date] = [runtime.clock.now(), Date.now()];

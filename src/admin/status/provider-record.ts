@@ -7,7 +7,7 @@ const REMEMBERED_MS = 60_000;
 export const OUTAGE_FAILURES = 3;
 const [SLOW_MS, SLOW_WEIGHT] = [2_000, 0.1];
 
-export interface Moment {
+export interface Incident {
   readonly at: number;
   readonly problem: string;
 }
@@ -27,8 +27,8 @@ export class ProviderRecord {
   readonly crowded: { readonly at: number };
   /** The attempts since its last outcome that were cancelled, such as by a quicker hedge, and when the first and last were. */
   unanswered: { readonly count: number; readonly since: number; readonly at: number } | undefined;
-  lastFailure: (Moment & { readonly denial: Denial | undefined }) | undefined;
-  lastSlow: Moment | undefined;
+  lastFailure: (Incident & { readonly denial: Denial | undefined }) | undefined;
+  lastSlow: Incident | undefined;
   readonly #times = new Float64Array(ATTEMPTS_KEPT).fill(-Infinity);
   readonly #failed = new Uint8Array(ATTEMPTS_KEPT);
   /** For each operation whose latest answers were 403s: how many in a row, and when the last came. */
@@ -67,7 +67,7 @@ export class ProviderRecord {
   }
 
   /** A run of 403s. It is forgotten once the provider has gone on answering other calls for a minute. */
-  forbiddenRun(): Moment | undefined {
+  forbiddenRun(): Incident | undefined {
     for (const [operation, { count, at }] of this.#forbidden) {
       if (count >= OUTAGE_FAILURES && this.lastAnswerAt - at < REMEMBERED_MS)
         return { at, problem: `the last ${count} calls of ${operation} were forbidden (403)` };

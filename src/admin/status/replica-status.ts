@@ -6,13 +6,13 @@ import type { FleetStatus } from '../../fleet/fleet.ts';
 import type { GatewayStatus } from '../../gateway/gateway.ts';
 import { waitFor } from '../../resilience/wait.ts';
 import type { UpstreamStatus } from '../../upstream/running-upstream.ts';
-import type { AdminParts } from '../admin-dependencies.ts';
+import type { AdminDependencies } from '../admin-dependencies.ts';
 import { readConditions, type StandInStatus } from '../demo/sandbox-conditions.ts';
 
 /** However many consoles and scrapers ask, the database is asked no more often than this. */
 const FRESH_FOR_MS = 900;
 /** The rest of the status matters most just when the database doesn't answer, so the last reading then stands in. */
-const [PATIENCE_MS, PATIENCE_WATCHED_MS, USABLE_FOR_MS] = [2_000, 600, 10_000];
+const [TIMEOUT_MS, POLLED_TIMEOUT_MS, USABLE_FOR_MS] = [2_000, 600, 10_000];
 
 /** Plain JSON. `workflows` and `fleet` are about all replicas, and the rest about this one. */
 export interface ReplicaStatus {
@@ -28,19 +28,22 @@ export interface ReplicaStatus {
 }
 
 export class StatusReader {
-  readonly #parts: AdminParts;
+  readonly #dependencies: AdminDependencies;
   #reading: { readonly ended: Promise<void>; staleAt: number } | undefined;
   #latest: { readonly workflows: DurableStatus | undefined; readonly askedAt: number } | undefined;
   #lastAskedAt = -Infinity;
   #reachable = true;
 
-  constructor(parts: AdminParts) {
-    this.#parts = parts;
-    parts.runtime.events.on('database.reachable', ({ reachable }) => void (this.#reachable = reachable));
+  constructor(dependencies: AdminDependencies) {
+    this.#dependencies = dependencies;
+    dependencies.runtime.events.on(
+      'database.reachable',
+      ({ reachable }) => void (this.#reachable = reachable),
+    );
   }
 
   async read(): Promise<ReplicaStatus> {
-    const { gateway, fleet, upstreams, database, sandbox, demoTraffic } = this.#parts;
+    const { gateway, fleet, upstreams, database, sandbox, demoTraffic } = this.#dependencies;
     const { workflows, ageMs: workflowsAgeMs } = (await this.#readWorkflows()) ?? {};
     return {
       gateway: gateway()?.status(),
@@ -60,7 +63,7 @@ export class StatusReader {
   }
 
   async #readWorkflows(): Promise<{ workflows: DurableStatus; ageMs: number } | undefined> {
-    const { runtime, durable } = this.#parts;
+    const { runtime, durable } = this.#dependencies;
     const { clock } = runtime;
     if (!durable) return undefined;
     const askedAt = clock.now();
@@ -77,14 +80,9 @@ export class StatusReader {
         });
       const reading = (this.#reading = { ended, staleAt: Infinity });
     }
-    const isWatched = askedAt - this.#lastAskedAt < USABLE_FOR_MS;
+    const isPolled = askedAt - this.#lastAskedAt < USABLE_FOR_MS;
     this.#lastAskedAt = askedAt;
-    await waitFor(
-      this.#reading.ended,
-      clock,
-      isWatched ? PATIENCE_WATCHED_MS : PATIENCE_MS,
-      new Cancellation(),
-    );
+    await waitFor(this.#reading.ended, clock, isPolled ? POLLED_TIMEOUT_MS : TIMEOUT_MS, new Cancellation());
     const { workflows, askedAt: readAt = -Infinity } = this.#latest ?? {};
     const ageMs = Math.round(clock.now() - readAt);
     return workflows && ageMs < USABLE_FOR_MS ? { workflows, ageMs } : undefined;

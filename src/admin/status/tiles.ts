@@ -1,7 +1,7 @@
 import type { DurableStatus, ScheduleStatus } from '../../durable/durable-status.ts';
 import { queueOf } from '../../durable/runs/queues.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
-import type { Traffic } from './traffic-history.ts';
+import type { TrafficSeries } from './traffic-history.ts';
 import type { ReplicaStatus } from './replica-status.ts';
 import type { Cause, UpstreamHealth } from './upstream-health.ts';
 import { amount, counted, duration, listOf, sentences, type Tone } from '../wording.ts';
@@ -173,7 +173,7 @@ export function moneyTile(
 
 export function gatewayTile(
   { gateway, database }: Pick<ReplicaStatus, 'gateway' | 'database'>,
-  { rate, refused, errorShare, p95Ms }: Traffic['recently'],
+  { rate, refused, errorShare, p95Ms }: TrafficSeries['recently'],
 ): Tile {
   const tile = (tone: Tone, headline: string, detail: string): Tile => ({
     subject: 'Gateway',

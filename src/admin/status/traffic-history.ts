@@ -3,7 +3,7 @@ import { isFailure } from '../../core/events/upstream-events.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { currentScope } from '../../core/scope.ts';
 import { ProviderRecord } from './provider-record.ts';
-import { RequestDoubts } from './unknown-writes.ts';
+import { UnknownWrites } from './unknown-writes.ts';
 import { type Second, Timeline } from './timeline.ts';
 
 const RECENT_SECONDS = 5;
@@ -19,18 +19,18 @@ const OUR_FAILURES = new Set<string | undefined>([
 
 const RESULTS = { answered: 'ok', failed: 'failed', turnedAway: 'refused' } as const;
 
-export interface Traffic {
+export interface TrafficSeries {
   readonly seconds: readonly Second[];
   /** Per second, over the last few. */
   readonly recently: Second & { readonly rate: number; readonly errorShare: number };
 }
 
 export interface RecentHistory {
-  readonly requests: Traffic;
+  readonly requests: TrafficSeries;
   /** `ok` counts commits and queries that were shared; `refused`, conflicts; and `failed`, DATABASE_BUSY. */
-  readonly database: Traffic;
+  readonly database: TrafficSeries;
   /** Of whole calls: one that a retry or another provider has answered is no error. */
-  readonly upstreams: Readonly<Record<string, Traffic>>;
+  readonly upstreams: Readonly<Record<string, TrafficSeries>>;
 }
 
 interface OfUpstream {
@@ -40,8 +40,8 @@ interface OfUpstream {
 }
 
 /** What this replica saw lately, kept so that a console opened after the alarm still shows how it began. */
-export class History {
-  readonly requestDoubts = new RequestDoubts();
+export class TrafficHistory {
+  readonly requestDoubts = new UnknownWrites();
   readonly #clock: Clock;
   readonly #requests = new Timeline();
   readonly #database = new Timeline();
@@ -98,7 +98,7 @@ export class History {
   }
 
   read(upstreams: readonly string[]): RecentHistory {
-    const trafficOf = (timeline: Timeline): Traffic => {
+    const trafficOf = (timeline: Timeline): TrafficSeries => {
       const seconds = timeline.read(this.#clock.now());
       return { seconds, recently: recently(seconds.slice(-RECENT_SECONDS)) };
     };
@@ -120,7 +120,7 @@ export class History {
   }
 }
 
-function recently(seconds: readonly Second[]): Traffic['recently'] {
+function recently(seconds: readonly Second[]): TrafficSeries['recently'] {
   const [ok, failed, refused] = (['ok', 'failed', 'refused'] as const).map(
     (result) => seconds.reduce((sum, second) => sum + second[result], 0) / seconds.length,
   ) as [number, number, number];

@@ -1,6 +1,6 @@
 const [MINUTE_MS, MINUTES_KEPT, MOST_LISTED] = [60_000, 60, 20];
 
-export interface RequestDoubt<Time = string> {
+export interface UnknownWrite<Time = string> {
   readonly at: Time;
   readonly upstream: string;
   readonly operation: string;
@@ -9,31 +9,31 @@ export interface RequestDoubt<Time = string> {
   readonly requestId: string;
 }
 
-export interface RecentDoubts {
+export interface RecentUnknownWrites {
   readonly count: number;
   /** Newest first. */
-  readonly latest: readonly RequestDoubt[];
+  readonly latest: readonly UnknownWrite[];
 }
 
 /** The writes that requests made outside any workflow in the last hour, and whose outcome is unknown. No run looks into those. */
-export class RequestDoubts {
+export class UnknownWrites {
   readonly #byMinute = new Map<number, number>();
-  #latest: RequestDoubt<number>[] = [];
+  #latest: UnknownWrite<number>[] = [];
 
-  add(doubt: RequestDoubt<number>): void {
-    const minute = minuteOf(doubt.at);
-    this.#forgetOld(doubt.at);
+  add(write: UnknownWrite<number>): void {
+    const minute = minuteOf(write.at);
+    this.#forgetOld(write.at);
     this.#byMinute.set(minute, (this.#byMinute.get(minute) ?? 0) + 1);
-    this.#latest = [doubt, ...this.#latest.slice(0, MOST_LISTED - 1)];
+    this.#latest = [write, ...this.#latest.slice(0, MOST_LISTED - 1)];
   }
 
-  read(now: number, toIso: (at: number) => string): RecentDoubts {
+  read(now: number, toIso: (at: number) => string): RecentUnknownWrites {
     this.#forgetOld(now);
     return {
       count: [...this.#byMinute.values()].reduce((sum, count) => sum + count, 0),
       latest: this.#latest
         .filter(({ at }) => this.#byMinute.has(minuteOf(at)))
-        .map((doubt) => ({ ...doubt, at: toIso(doubt.at) })),
+        .map((write) => ({ ...write, at: toIso(write.at) })),
     };
   }
 

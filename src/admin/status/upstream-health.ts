@@ -1,6 +1,6 @@
 import type { ProviderStatus } from '../../upstream/calls/provider.ts';
 import type { UpstreamStatus } from '../../upstream/running-upstream.ts';
-import { type Moment, OUTAGE_FAILURES, type ProviderRecord } from './provider-record.ts';
+import { type Incident, OUTAGE_FAILURES, type ProviderRecord } from './provider-record.ts';
 import { listOf, sentences, type Tone } from '../wording.ts';
 
 const [FAILING_SHARE, SLOW_SHARE] = [0.1, 0.05];
@@ -139,7 +139,7 @@ function leadingCondition(status: ProviderStatus, record: ProviderRecord, now: n
   return (label === 'healthy' || label === 'recovering') && silenceOf(record, now) ? 'slow' : label;
 }
 
-function silenceOf({ unanswered }: ProviderRecord, now: number): Moment | undefined {
+function silenceOf({ unanswered }: ProviderRecord, now: number): Incident | undefined {
   const { count = 0, since = 0, at = 0 } = unanswered ?? {};
   if (count < OUTAGE_FAILURES || at - since <= BLIP_MS || now - at >= LAST_ANSWER_MS) return undefined;
   return { at, problem: `its last ${count} attempts were cancelled before it answered` };
@@ -159,8 +159,8 @@ function backupCondition(
     label === 'slow' ? record.lastSlow!.at : -Infinity,
     record.forbiddenRun()?.at ?? -Infinity,
   );
-  const isNews = label !== 'recovering' && seenAt > servedSince && now - seenAt < BACKUP_FAILURE_MS;
-  return isNews ? label : 'on standby';
+  const isRecent = label !== 'recovering' && seenAt > servedSince && now - seenAt < BACKUP_FAILURE_MS;
+  return isRecent ? label : 'on standby';
 }
 
 function causeOf(
@@ -168,7 +168,7 @@ function causeOf(
   { bulkhead }: ProviderStatus,
   record: ProviderRecord,
   now: number,
-): Moment | undefined {
+): Incident | undefined {
   const { lastFailure, lastSlow: slow, lastAnswerAt, lastBusyAt, crowded } = record;
   if (label === 'healthy' || label === 'cut off') return undefined;
   if (label === 'failing' || label === 'rejecting our credentials') return lastFailure;

@@ -1,6 +1,6 @@
 import { Argument, type Command, Option } from 'commander';
 import type { AdminClient } from '../../admin/admin-client.ts';
-import type { ActionName, InputOf, RunFilter, ShownRun } from '../../admin/api.ts';
+import type { ActionName, ActionInput, RunFilter, ShownRun } from '../../admin/api.ts';
 import { counted } from '../../admin/wording.ts';
 import { KINDS, STATUSES } from '../../durable/inspection/run-reports.ts';
 import { printRun, printRuns } from '../output/print-runs.ts';
@@ -22,7 +22,7 @@ interface Decided {
   readonly state?: string;
 }
 
-type OnLetters = Decided &
+type DeadLetterOptions = Decided &
   Omit<RunFilter, 'status' | 'id'> & {
     readonly all?: boolean;
     readonly resend?: boolean;
@@ -59,14 +59,14 @@ export function addAdminCommand(program: Command): void {
     return new AdminClient(process.env, admin.opts<{ url?: string }>().url);
   }
 
-  async function act<Name extends ActionName>(action: Name, input: InputOf<Name>): Promise<void> {
+  async function act<Name extends ActionName>(action: Name, input: ActionInput<Name>): Promise<void> {
     printLines((await (await connect()).act(action, input)).message);
   }
 
-  function onLetters(verb: 'retry' | 'discard') {
+  function deadLetterAction(verb: 'retry' | 'discard') {
     return async (
       id: string | undefined,
-      { all, state, resend, dryRun, asOf: seenAt, ...filter }: OnLetters,
+      { all, state, resend, dryRun, asOf: seenAt, ...filter }: DeadLetterOptions,
       command: Command,
     ): Promise<void> => {
       if (id !== undefined && !all && !dryRun && seenAt === undefined && Object.keys(filter).length === 0)
@@ -134,18 +134,18 @@ export function addAdminCommand(program: Command): void {
     .argument('<upstream>')
     .addArgument(new Argument('<mode>').choices(['open', 'closed', 'automatic']))
     .option('--provider <name>', 'only this one of its providers')
-    .action((upstream: string, mode: InputOf<'force-breaker'>['mode'], options: object) =>
+    .action((upstream: string, mode: ActionInput<'force-breaker'>['mode'], options: object) =>
       act('force-breaker', { upstream, mode, ...options }),
     );
 
   onAll(admin.command('retry [id]').description('run a dead letter again, or all that match'))
     .option('--resend', 'also its writes of unknown outcome, once you know that they did not happen')
     .option(...STATE_OPTION)
-    .action(onLetters('retry'));
+    .action(deadLetterAction('retry'));
 
   onAll(admin.command('discard [id]').description('give up a dead letter, or all that match'))
     .option(...STATE_OPTION)
-    .action(onLetters('discard'));
+    .action(deadLetterAction('discard'));
 
   admin
     .command('resume <id>')

@@ -16,11 +16,11 @@ import { StartupError } from '../../core/startup-error.ts';
 import { readTextFile } from '../../core/settings/text-file.ts';
 import { readDatabaseSettings } from '../../database/database-settings.ts';
 import { findFederationLink } from '../../gateway/schema/federation-link.ts';
-import { difference } from '../../importers/source/line-diff.ts';
+import { lineDiff } from '../../importers/source/line-diff.ts';
 import {
   type ImportedTables,
   importTables,
-  type Surroundings,
+  type ExistingProject,
 } from '../../importers/tables/import-tables.ts';
 import { SCOPE, WRITE_SCOPE } from '../../importers/tables/model/api-model.ts';
 import { lineOf } from '../../importers/tables/model/model.ts';
@@ -30,7 +30,7 @@ import {
   printable,
   readOtherSchemas,
   section,
-  splitWishes,
+  splitLists,
   takenNames,
   writeFiles,
 } from './import-helpers.ts';
@@ -71,18 +71,18 @@ export async function importDatabase(
   const config = (configModule?.exports.default ?? {}) as Config;
   const [database, project] = await Promise.all([
     readDatabase({ url, ...settings, password: config.database?.password }),
-    surroundingsOf(root, config, sample),
+    describeProject(root, config, sample),
   ]);
   const imported = importTables(database, project, {
-    only: splitWishes(request.only),
+    only: splitLists(request.only),
     api: request.api ?? false,
-    write: splitWishes(request.write),
+    write: splitLists(request.write),
   });
   const paths = Object.keys(imported.files);
   const fresh = paths.filter((path) => !existsSync(join(root, path)));
   const differences = new Map<string, string[]>();
   for (const path of paths.filter((each) => !fresh.includes(each))) {
-    const lines = difference(await readTextFile(join(root, path), path), imported.files[path]!);
+    const lines = lineDiff(await readTextFile(join(root, path), path), imported.files[path]!);
     if (lines.length > 0) differences.set(path, lines);
   }
   const shown = [...differences].flatMap(([path, lines]) => [
@@ -163,11 +163,11 @@ export default defineConfig({
   await writeFiles(root, { [CONFIG_FILE]: config });
 }
 
-async function surroundingsOf(
+async function describeProject(
   root: string,
   { database, gateway }: Config,
   sample: readonly string[],
-): Promise<Surroundings> {
+): Promise<ExistingProject> {
   const definitions = await readOtherSchemas(
     root,
     (path) => dirname(path) === FOLDERS.schema || sample.includes(path),
@@ -209,7 +209,7 @@ function report(
   written: readonly string[],
   notes: readonly string[],
 ): string[] {
-  const views = tables.filter(({ found }) => found.query !== null);
+  const views = tables.filter(({ catalog }) => catalog.query !== null);
   const counted = (count: number, what: string): string => `${count} ${what}${count === 1 ? '' : 's'}`;
   const folders = [...Map.groupBy(written, dirname)].map(([folder, own]) =>
     own.length === 1 ? own[0]! : `${folder}/: ${own.length} files`,
@@ -226,7 +226,7 @@ function report(
     ...section('Left out of the copy for tests and `dev`:', leftOut.copy.map(lineOf)),
     ...section('Notes:', [
       ...views
-        .filter(({ found }) => !found.populated)
+        .filter(({ catalog }) => !catalog.populated)
         .map(({ title }) => `${title} can't be read until it is refreshed.`),
       ...notes,
     ]),

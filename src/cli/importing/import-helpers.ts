@@ -6,8 +6,8 @@ import { listSchemaFiles, readSchemaFiles } from '../../app/project/project-file
 import { StartupError } from '../../core/startup-error.ts';
 
 /** Each may be a comma-separated list. */
-export function splitWishes(only: readonly string[] | undefined): string[] | undefined {
-  return only?.flatMap((list) => list.split(',')).map((wish) => wish.trim());
+export function splitLists(only: readonly string[] | undefined): string[] | undefined {
+  return only?.flatMap((list) => list.split(',')).map((selector) => selector.trim());
 }
 
 export async function writeFiles(root: string, files: Readonly<Record<string, string>>): Promise<void> {

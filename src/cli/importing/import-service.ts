@@ -5,12 +5,12 @@ import { StartupError } from '../../core/startup-error.ts';
 import { readTextFile } from '../../core/settings/text-file.ts';
 import { variablePrefix } from '../../core/settings/upstream-variables.ts';
 import { ImportError } from '../../importers/openapi/import-error.ts';
-import { type Imported, importOpenApi } from '../../importers/openapi/import-openapi.ts';
+import { type ImportedService, importOpenApi } from '../../importers/openapi/import-openapi.ts';
 import {
   printable,
   readOtherSchemas,
   section,
-  splitWishes,
+  splitLists,
   takenNames,
   writeFiles,
 } from './import-helpers.ts';
@@ -32,7 +32,7 @@ export async function importService(
 ): Promise<string> {
   const imported = await importOpenApi(await readText(resolve(root, file)), {
     name,
-    only: splitWishes(only),
+    only: splitLists(only),
     takenNames: takenNames(await readOtherSchemas(root, (path) => path === `schema/${name}.graphql`)),
   }).catch((error: unknown) => {
     throw error instanceof ImportError
@@ -75,7 +75,7 @@ function namesakes(root: string, name: string): string[] {
   return files.filter((path) => variablePrefix(parsePath(path).name) === variablePrefix(name));
 }
 
-function report(name: string, imported: Imported): string {
+function report(name: string, imported: ImportedService): string {
   const { files, mapped, skipped, warnings, urlVariable, credentialVariables } = imported;
   const count = (safety: string): number => mapped.filter((each) => each.safety === safety).length;
   return [

@@ -1,8 +1,8 @@
-import type { ListedRun, Remedy, RunList, ShownRun, StepReport } from '../../admin/api.ts';
+import type { ListedRun, RecoveryAction, RunList, ShownRun, StepReport } from '../../admin/api.ts';
 import { printable } from '../../admin/printable.ts';
 import { duration, sentences } from '../../admin/wording.ts';
 import { aligned } from './aligned.ts';
-import { printJson, printLines, printTable, type Row } from './terminal.ts';
+import { printJson, printLines, printTable, type TableRow } from './terminal.ts';
 
 const BAR_WIDTH = 20;
 
@@ -20,7 +20,7 @@ function rowOf({
   label,
   startedAt,
   says,
-}: Pick<ListedRun, 'id' | 'kind' | 'name' | 'label' | 'says'> & Partial<ListedRun>): Row {
+}: Pick<ListedRun, 'id' | 'kind' | 'name' | 'label' | 'says'> & Partial<ListedRun>): TableRow {
   return {
     id,
     'given id': reference === id ? null : reference,
@@ -89,16 +89,16 @@ export function printRun(run: ShownRun): void {
   if (related.length > 0) printTable('Webhooks and tasks', related.map(rowOf));
   if (run.children.length > 0) printTable('Children', run.children.map(rowOf));
   if (remedies.length > 0) printLines('', 'What you can do');
-  for (const remedy of remedies) {
+  for (const action of remedies) {
     printLines(
-      `  breakwater admin ${commandFor(remedy, id)} --state ${run.state}`,
-      `    ${remedy.consequence}`,
-      remedy.warning && `    Warning: ${remedy.warning}`,
+      `  breakwater admin ${commandFor(action, id)} --state ${run.state}`,
+      `    ${action.consequence}`,
+      action.warning && `    Warning: ${action.warning}`,
     );
   }
 }
 
-function stepRows(steps: readonly StepReport[]): Row[] {
+function stepRows(steps: readonly StepReport[]): TableRow[] {
   const starts = steps.map(({ startedAt }) => Date.parse(startedAt));
   const span = steps.reduce(
     (most, { durationMs }, index) => Math.max(most, starts[index]! + durationMs - starts[0]!),
@@ -131,7 +131,7 @@ function stepRows(steps: readonly StepReport[]): Row[] {
   });
 }
 
-function commandFor({ name, signal }: Remedy, id: string): string {
+function commandFor({ name, signal }: RecoveryAction, id: string): string {
   if (name === 'done' || name === 'not-done') return `resolve ${id} ${name}`;
   if (name === 'resend') return `retry ${id} --resend`;
   return signal ? `signal ${id} ${signal.name} JSON` : `${name} ${id}`;

@@ -3,7 +3,7 @@ import { aligned } from './aligned.ts';
 
 const WIDEST_COLUMN = 80;
 
-export type Row = Readonly<Record<string, string | number | null | undefined>>;
+export type TableRow = Readonly<Record<string, string | number | null | undefined>>;
 
 export function printLines(...lines: (string | false | null | undefined)[]): void {
   for (const line of lines) if (typeof line === 'string') console.log(printable(line));
@@ -16,7 +16,7 @@ export function printJson(value: unknown, indent = ''): void {
 }
 
 /** Leaves out the columns that no row fills. */
-export function printTable(title: string, rows: readonly Row[]): void {
+export function printTable(title: string, rows: readonly TableRow[]): void {
   if (!rows[0]) return printLines('', `${title}: none`);
   const columns = Object.keys(rows[0]).filter((column) => rows.some((row) => row[column] != null));
   const cells = rows.map((row) => columns.map((column) => printable(String(row[column] ?? '-'))));

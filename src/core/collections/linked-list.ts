@@ -1,10 +1,10 @@
-export interface Link<Self> {
+export interface ListNode<Self> {
   ahead: Self | undefined;
   behind: Self | undefined;
 }
 
 /** A doubly linked list, which any member can leave at no cost. */
-export class Chain<Member extends Link<Member>> {
+export class LinkedList<Member extends ListNode<Member>> {
   first: Member | undefined;
   last: Member | undefined;
 

@@ -9,7 +9,7 @@ import { inputOf, labelOf } from '../runs/write-input.ts';
 export function atProvider<T>(upstream: string, provider: string, work: () => T): T {
   const pinFor = (called: string): string | undefined => (called === upstream ? provider : undefined);
   const journal: WriteJournal = {
-    readTerms: (called) => ({ fresh: true, provider: pinFor(called) }),
+    readOverrides: (called) => ({ fresh: true, provider: pinFor(called) }),
     async write(write) {
       if (!write.idempotent) {
         throw new UsageError(

@@ -1,6 +1,6 @@
 import { v5 as uuidV5 } from 'uuid';
 import { UsageError } from '../../core/usage-error.ts';
-import type { PendingWrite, ReadTerms, WriteOutcome } from '../../core/write-journal.ts';
+import type { PendingWrite, ReadOverrides, WriteOutcome } from '../../core/write-journal.ts';
 import { enlistInCommit } from '../../database/writes/commit-participant.ts';
 import type { PendingStart, RunJournal } from '../effects/run-journal.ts';
 import type { Intent } from '../runs/entry.ts';
@@ -67,7 +67,7 @@ export class StepJournal implements RunJournal {
     );
   }
 
-  readTerms(upstream: string): ReadTerms {
+  readOverrides(upstream: string): ReadOverrides {
     return { fresh: true, provider: this.#providerFor(upstream) };
   }
 

@@ -17,7 +17,7 @@ export interface ImportOptions {
   readonly takenNames?: Iterable<string>;
 }
 
-export interface Imported {
+export interface ImportedService {
   /** Their text, by path from the project's root. */
   readonly files: Readonly<Record<string, string>>;
   readonly mapped: readonly { readonly field: string; readonly safety: Safety }[];
@@ -31,7 +31,7 @@ export interface Imported {
 export async function importOpenApi(
   text: string,
   { name, only = [], takenNames = [] }: ImportOptions,
-): Promise<Imported> {
+): Promise<ImportedService> {
   checkName(name);
   const service = readService(await readDocument(text), name, only);
   const { operations, skipped, warnings, urlVariable, credentials } = service;

@@ -3,7 +3,7 @@ const CONTEXT_LINES = 2;
 const MOST_PAIRS = 25_000_000;
 
 /** The lines that differ, with a few around them: `-` for those of `old`, and `+` for those of `fresh`. */
-export function difference(old: string, fresh: string): string[] {
+export function lineDiff(old: string, fresh: string): string[] {
   const lines = marked(old.split(/\r?\n/), fresh.split('\n'));
   const isShown = (at: number): boolean =>
     lines.slice(Math.max(0, at - CONTEXT_LINES), at + CONTEXT_LINES + 1).some((line) => line[0] !== ' ');

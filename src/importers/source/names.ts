@@ -30,9 +30,10 @@ export class Names {
   }
 
   /** The first wish that is free, or else the last with a number. */
-  claim(...wishes: [string, ...string[]]): string {
-    const wish = wishes.find((each) => !this.#taken.has(each.replace(/^(?=\d)/, '_'))) ?? wishes.at(-1)!;
-    const base = wish.replace(/^(?=\d)/, '_');
+  claim(...candidates: [string, ...string[]]): string {
+    const candidate =
+      candidates.find((each) => !this.#taken.has(each.replace(/^(?=\d)/, '_'))) ?? candidates.at(-1)!;
+    const base = candidate.replace(/^(?=\d)/, '_');
     let name = base;
     let number = this.#lastNumber.get(base) ?? 1;
     while (this.#taken.has(name)) name = `${base}${/\d$/.test(base) ? '_' : ''}${++number}`;

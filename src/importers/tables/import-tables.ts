@@ -1,7 +1,7 @@
 import { StartupError } from '../../core/startup-error.ts';
-import { Api } from './model/api-model.ts';
+import { ApiModel } from './model/api-model.ts';
 import { planCopy } from './model/copy.ts';
-import { type LeftOut, lineOf, type Table } from './model/model.ts';
+import { type LeftOut, lineOf, type TableModel } from './model/model.ts';
 import { pickTables } from './model/pick-tables.ts';
 import { relate } from './model/relations.ts';
 import { findSecrets } from './model/secrets.ts';
@@ -13,11 +13,11 @@ import { printCopy } from './print/print-copy.ts';
 import { printEntity } from './print/print-entity.ts';
 import { printSharedResolvers, printTableResolvers } from './print/print-resolvers.ts';
 import { printSharedSchema, printTableSchema } from './print/print-schema.ts';
-import type { FoundTable } from './read/catalog-tables.ts';
-import type { FoundDatabase } from './read/read-database.ts';
+import type { CatalogTable } from './read/catalog-tables.ts';
+import type { DatabaseCatalog } from './read/read-database.ts';
 
 /** What the project has besides the importer's own files. */
-export interface Surroundings {
+export interface ExistingProject {
   /** Of its types, its entities and its root fields. */
   readonly takenNames: readonly string[];
   readonly entities: readonly {
@@ -30,7 +30,7 @@ export interface Surroundings {
   readonly isSubgraph: boolean;
 }
 
-export interface Wishes {
+export interface TableImportOptions {
   /** Each is `table` or `schema.table`, where `*` stands for any text. Default: those on the search path. */
   readonly only: readonly string[] | undefined;
   readonly api: boolean;
@@ -40,18 +40,22 @@ export interface Wishes {
 
 export interface ImportedTables {
   readonly files: Readonly<Record<string, string>>;
-  readonly tables: readonly Table[];
+  readonly tables: readonly TableModel[];
   /** A root field to try first. */
   readonly example: string | undefined;
   readonly leftOut: Readonly<Record<'entities' | 'api' | 'copy', readonly LeftOut[]>>;
 }
 
 /** The source files for a database's tables. The same database always gives the same files. */
-export function importTables(database: FoundDatabase, project: Surroundings, wishes: Wishes): ImportedTables {
+export function importTables(
+  database: DatabaseCatalog,
+  project: ExistingProject,
+  options: TableImportOptions,
+): ImportedTables {
   const leftOut = { entities: [] as LeftOut[], api: [] as LeftOut[], copy: [] as LeftOut[] };
   const { searchPath } = database;
   const defaultSchema = project.defaultSchema ?? searchPath[0];
-  const entityOf = (table: FoundTable): string | undefined =>
+  const entityOf = (table: CatalogTable): string | undefined =>
     project.entities.find((own) => own.table === table.name && (own.schema ?? defaultSchema) === table.schema)
       ?.name;
   const reasons = new Map(
@@ -60,8 +64,8 @@ export function importTables(database: FoundDatabase, project: Surroundings, wis
       entityOf(table) ? `the project maps it already, as ${entityOf(table)}` : reasonAgainst(table, database),
     ]),
   );
-  const picked = wishes.only
-    ? pickTables({ option: '--only', patterns: wishes.only, tables: database.tables, schemas: searchPath })
+  const picked = options.only
+    ? pickTables({ option: '--only', patterns: options.only, tables: database.tables, schemas: searchPath })
     : database.tables.filter(({ schema }) => searchPath.includes(schema));
   for (const table of picked)
     if (reasons.get(table)) leftOut.entities.push({ what: titleOf(table), reason: reasons.get(table)! });
@@ -75,7 +79,7 @@ export function importTables(database: FoundDatabase, project: Surroundings, wis
   const tables = picked
     .filter((table) => names.has(table))
     .map((table) => buildTable(table, names.get(table)!, database, leftOut.entities));
-  leftOut.entities.push(...notImported(database, tables, wishes));
+  leftOut.entities.push(...notImported(database, tables, options));
   if (tables.length === 0)
     throw new StartupError("DATABASE_URL's database has no table to import.", leftOut.entities.map(lineOf));
   relate(tables, database.tables);
@@ -99,22 +103,22 @@ export function importTables(database: FoundDatabase, project: Surroundings, wis
       database,
       picked.filter((table) => !own.includes(table)),
       own,
-      !wishes.only,
+      !options.only,
       leftOut.copy,
     ),
   );
-  if (!wishes.api) return { files, tables, example: undefined, leftOut };
+  if (!options.api) return { files, tables, example: undefined, leftOut };
 
-  const imported = tables.map(({ found }) => found);
+  const imported = tables.map(({ catalog }) => catalog);
   const schemas = [...new Set([...searchPath, ...imported.map(({ schema }) => schema)])];
   const written = new Set(
-    wishes.write && pickTables({ option: '--write', patterns: wishes.write, tables: imported, schemas }),
+    options.write && pickTables({ option: '--write', patterns: options.write, tables: imported, schemas }),
   );
   const unprotected = findUnprotected(database);
-  for (const { title, found } of tables)
-    if (unprotected.has(found)) leftOut.api.push({ what: title, reason: unprotected.get(found)! });
-  const api = new Api(
-    tables.filter(({ found }) => !unprotected.has(found)),
+  for (const { title, catalog } of tables)
+    if (unprotected.has(catalog)) leftOut.api.push({ what: title, reason: unprotected.get(catalog)! });
+  const api = new ApiModel(
+    tables.filter(({ catalog }) => !unprotected.has(catalog)),
     { secrets: findSecrets(database), written },
     typeNames,
     project.takenNames,
@@ -131,17 +135,21 @@ export function importTables(database: FoundDatabase, project: Surroundings, wis
 }
 
 /** What the database has besides the imported tables, and that a user may expect to find among them. */
-function notImported(database: FoundDatabase, tables: readonly Table[], { only }: Wishes): LeftOut[] {
+function notImported(
+  database: DatabaseCatalog,
+  tables: readonly TableModel[],
+  { only }: TableImportOptions,
+): LeftOut[] {
   const { searchPath } = database;
   const otherSchemas = only ? [] : database.tables.filter(({ schema }) => !searchPath.includes(schema));
-  const schemas = new Set([...(only ? [] : searchPath), ...tables.map(({ found }) => found.schema)]);
+  const schemas = new Set([...(only ? [] : searchPath), ...tables.map(({ catalog }) => catalog.schema)]);
   return [
     ...[...new Set(otherSchemas.map(({ schema }) => schema))].map((schema) => ({
       what: `the schema ${schema}`,
       reason: `it is not on the role's search path. To import it too, use --only '*,${schema}.*'`,
     })),
-    ...tables.flatMap(({ title, found }) =>
-      found.foreignKeys
+    ...tables.flatMap(({ title, catalog }) =>
+      catalog.foreignKeys
         .filter(({ hasPeriod }) => hasPeriod)
         .map(({ name }) => ({
           what: `the relation ${name} of ${title}`,

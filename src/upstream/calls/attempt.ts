@@ -1,21 +1,21 @@
 import type { Cancellation } from '../../core/cancellation.ts';
 import type { Denial, TimeoutKind } from '../../core/events/upstream-events.ts';
 import type { Scope } from '../../core/scope.ts';
-import type { Timeouts } from '../definition/policy.ts';
+import type { CallTimeouts } from '../definition/policy.ts';
 
 /** Makes a read's result anew from the bytes that were received. */
-export interface Reread {
+export interface Reparse {
   readonly bytes: number;
   run(): Promise<AttemptResult>;
 }
 
 /** The upstream's real answer. */
-export type Answered = { readonly status?: number; readonly denial?: Denial } & (
-  | { readonly kind: 'done'; readonly value: unknown; readonly reread?: Reread }
+export type AttemptAnswer = { readonly status?: number; readonly denial?: Denial } & (
+  | { readonly kind: 'done'; readonly value: unknown; readonly reparse?: Reparse }
   | { readonly kind: 'refused'; readonly reason: string; readonly body: unknown }
 );
 
-export interface Failure {
+export interface AttemptFailure {
   /** After `notSent` and `nothingDone` anything may be repeated anywhere. After the others the work may be done. */
   readonly kind: 'notSent' | 'nothingDone' | 'inProgress' | 'unknown' | 'cancelled';
   /** A few words for the logs, with no URL and no body. */
@@ -29,14 +29,14 @@ export interface Failure {
   /** The application's own code threw: nothing to retry, and not the upstream's fault. */
   readonly ownError?: { readonly thrown: unknown };
   /** The work that we stopped waiting for. It keeps its slot until it has really ended. */
-  readonly lingering?: Promise<unknown>;
+  readonly stillRunning?: Promise<unknown>;
 }
 
-export type AttemptResult = Answered | Failure;
+export type AttemptResult = AttemptAnswer | AttemptFailure;
 
-export const cancelled: Failure = { kind: 'cancelled', problem: 'cancelled' };
+export const cancelled: AttemptFailure = { kind: 'cancelled', problem: 'cancelled' };
 
-export function timedOut(kind: 'notSent' | 'unknown', timeout: TimeoutKind): Failure {
+export function timedOut(kind: 'notSent' | 'unknown', timeout: TimeoutKind): AttemptFailure {
   return { kind, problem: `${timeout} timeout`, timeout };
 }
 
@@ -48,10 +48,10 @@ export function labelOf(error: unknown): string {
 }
 
 /** What an attempt must keep to. */
-export interface AttemptTerms {
+export interface AttemptOptions {
   /** Once it is sent, neither cancellation nor `endsAt` stops it. */
   readonly isWrite: boolean;
-  readonly timeout: Timeouts;
+  readonly timeout: CallTimeouts;
   readonly endsAt: number;
   readonly cancellation: Cancellation;
   readonly idempotencyKey: string | undefined;
@@ -59,7 +59,7 @@ export interface AttemptTerms {
 
 /** How long the next stage may take, and what the timeout is called if it doesn't end by then. */
 export function timeLimit(
-  { isWrite, timeout, endsAt }: AttemptTerms,
+  { isWrite, timeout, endsAt }: AttemptOptions,
   stage: 'connect' | 'read',
   now: number,
 ): { ms: number; kind: TimeoutKind } {
@@ -74,7 +74,7 @@ export interface PreparedRequest {
   /** Equal only for requests that send the same, credentials included. Undefined if that can't be told. */
   identity(): string | undefined;
   /** Never rejects. */
-  send(terms: AttemptTerms): Promise<AttemptResult>;
+  send(attemptOptions: AttemptOptions): Promise<AttemptResult>;
 }
 
 /** One operation at one provider. */

@@ -6,10 +6,10 @@ import type { UsualTime } from '../../resilience/usual-time.ts';
 import type { OperationKind } from '../definition/operation.ts';
 import type { CallPolicy } from '../definition/policy.ts';
 import { UpstreamError } from '../upstream-error.ts';
-import type { AttemptTerms } from './attempt.ts';
+import type { AttemptOptions } from './attempt.ts';
 
 /** What all calls of one operation have in common. */
-export interface CallSite {
+export interface OperationContext {
   readonly upstream: string;
   readonly operation: string;
   readonly kind: OperationKind;
@@ -23,8 +23,8 @@ export interface CallSite {
 }
 
 /** One call, across its attempts and providers. */
-export interface Call extends AttemptTerms {
-  readonly site: CallSite;
+export interface Call extends AttemptOptions {
+  readonly context: OperationContext;
   readonly audience: Audience;
   readonly callerId: string;
   readonly background: boolean;
@@ -33,12 +33,12 @@ export interface Call extends AttemptTerms {
   inDoubtAt: string | undefined;
 }
 
-export function timeLeft({ site, endsAt, audience }: Call): number {
-  return Math.min(endsAt, audience.deadline) - site.runtime.clock.now();
+export function timeLeft({ context, endsAt, audience }: Call): number {
+  return Math.min(endsAt, audience.deadline) - context.runtime.clock.now();
 }
 
 /** Refuses a call before it gets to any provider. */
-export function tooManyWaiting({ upstream, operation, runtime }: CallSite): UpstreamError {
+export function tooManyWaiting({ upstream, operation, runtime }: OperationContext): UpstreamError {
   runtime.events.emit('upstream.crowded', { upstream, operation });
   return new UpstreamError(upstream, 'busy');
 }

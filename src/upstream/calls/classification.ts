@@ -1,7 +1,7 @@
 import type { Classification, DeclaredRefusal, Refusals } from '../definition/operation-options.ts';
 import { placesOf, type Schema, validate } from '../definition/schema.ts';
 import { OTHER } from '../outcome.ts';
-import { type AttemptResult, type Failure, labelOf } from './attempt.ts';
+import { type AttemptResult, type AttemptFailure, labelOf } from './attempt.ts';
 import { withDenial } from './denial.ts';
 
 interface Expectations {
@@ -58,6 +58,6 @@ export async function resultOf(
 }
 
 /** For a classifier or validator that threw: the request was sent all the same. */
-export function ownError(thrown: unknown): Failure {
+export function ownError(thrown: unknown): AttemptFailure {
   return { kind: 'unknown', problem: "an error in the application's own code", ownError: { thrown } };
 }

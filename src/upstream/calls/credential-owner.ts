@@ -11,13 +11,16 @@ export type CredentialOwner = 'gateway' | 'client' | 'either';
 const NO_CREDENTIAL =
   /^(accept(-\w+)?|baggage|content-\w+|forwarded|idempotency-key|if-[\w-]+|traceparent|tracestate|user-agent|x-(correlation-id|forwarded-(for|host|proto)|real-ip|request-id))$/;
 
-interface Passing {
+interface ForwardedCredentials {
   /** The client's headers that the call passes on or makes its credentials from, in lower case. */
   readonly names: readonly string[];
   readonly hasOwnCredentials: boolean;
 }
 
-export function credentialOwner({ names, hasOwnCredentials }: Passing, { headers }: Scope): CredentialOwner {
+export function credentialOwner(
+  { names, hasOwnCredentials }: ForwardedCredentials,
+  { headers }: Scope,
+): CredentialOwner {
   const candidates = names.filter((name) => !NO_CREDENTIAL.test(name));
   // Work that has no client, such as a workflow's step, has no headers at all.
   if (candidates.length === 0 || Object.keys(headers).length === 0) return 'gateway';

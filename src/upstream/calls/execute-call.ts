@@ -3,34 +3,34 @@ import type { UpstreamEvents } from '../../core/events/upstream-events.ts';
 import { pause } from '../../resilience/wait.ts';
 import { type Done, OTHER, type Refused } from '../outcome.ts';
 import { UpstreamError } from '../upstream-error.ts';
-import { type Failure, type PreparedRequest, type Reread, timedOut } from './attempt.ts';
+import { type AttemptFailure, type PreparedRequest, type Reparse, timedOut } from './attempt.ts';
 import { type Call, timeLeft } from './call.ts';
 import { hedged } from './hedge.ts';
 import type { Provider, Rejection } from './provider.ts';
 
-export interface Leg {
+export interface FailoverTarget {
   readonly provider: Provider;
   /** A promise while a backup's auth function is still at work. It gives null if that fails. */
   readonly request: PreparedRequest | Promise<PreparedRequest | null>;
 }
 
-export type Delivered = Done<unknown> | Refused;
+export type AnsweredOutcome = Done<unknown> | Refused;
 
-export interface Delivery {
-  readonly outcome: Delivered;
-  readonly reread?: Reread;
+export interface CallResult {
+  readonly outcome: AnsweredOutcome;
+  readonly reparse?: Reparse;
 }
 
-type Setback = Failure | Rejection;
+type FailedAttempt = AttemptFailure | Rejection;
 
-const BACKGROUND_PATIENCE_MS = 5_000;
+const BACKGROUND_MAX_RETRY_AFTER_MS = 5_000;
 
 /**
  * Tries each provider in turn, with its retries, until one really answers; otherwise it throws.
  * `call.inDoubtAt` then tells whether a write may have been done all the same.
  */
-export async function deliver(call: Call, legs: readonly Leg[]): Promise<Delivery> {
-  const { upstream, operation, runtime } = call.site;
+export async function executeCall(call: Call, targets: readonly FailoverTarget[]): Promise<CallResult> {
+  const { upstream, operation, runtime } = call.context;
   const startedAt = runtime.clock.now();
   const report = (outcome: UpstreamEvents['upstream.call']['outcome']): void =>
     runtime.events.emit('upstream.call', {
@@ -40,9 +40,9 @@ export async function deliver(call: Call, legs: readonly Leg[]): Promise<Deliver
       durationMs: runtime.clock.now() - startedAt,
     });
   try {
-    const delivery = await tryProviders(call, legs);
+    const callResult = await tryProviders(call, targets);
     report('answered');
-    return delivery;
+    return callResult;
   } catch (error) {
     const isOurs =
       error instanceof UpstreamError && (error.reason === 'breaker-open' || error.reason === 'busy');
@@ -51,30 +51,30 @@ export async function deliver(call: Call, legs: readonly Leg[]): Promise<Deliver
   }
 }
 
-async function tryProviders(call: Call, legs: readonly Leg[]): Promise<Delivery> {
-  const { upstream, operation, runtime, budget } = call.site;
-  const setbacks: Setback[] = [];
+async function tryProviders(call: Call, targets: readonly FailoverTarget[]): Promise<CallResult> {
+  const { upstream, operation, runtime, budget } = call.context;
+  const failedAttempts: FailedAttempt[] = [];
   // Retries at one provider leave a third of the time to those after it.
-  const reserveMs = legs.length > 1 ? timeLeft(call) / 3 : 0;
+  const reserveMs = targets.length > 1 ? timeLeft(call) / 3 : 0;
 
-  for (const [index, { provider, request: preparing }] of legs.entries()) {
+  for (const [index, { provider, request: preparing }] of targets.entries()) {
     const request = preparing instanceof Promise ? await preparing : preparing;
     if (!request) continue;
-    const next = legs[index + 1]?.provider.name;
+    const next = targets[index + 1]?.provider.name;
     if (call.beforeSend && !provider.breaker.refusing && !stopped(call)) await call.beforeSend(provider.name);
 
     for (let attempt = 1; ; attempt++) {
       if (stopped(call)) throw stopError(call);
       const startedAt = runtime.clock.now();
       const { result, by } =
-        call.site.hedge && attempt === 1
-          ? await hedged(call, { provider, request }, legs[index + 1])
+        call.context.hedge && attempt === 1
+          ? await hedged(call, { provider, request }, targets[index + 1])
           : { result: await provider.attempt(call, request), by: provider };
       if (attempt === 1 && result.kind !== 'rejected') budget.countCall(startedAt);
 
       if (result.kind === 'done') {
-        const { value, reread } = result;
-        return { outcome: { kind: 'done', value, upstream, provider: by.name }, reread };
+        const { value, reparse } = result;
+        return { outcome: { kind: 'done', value, upstream, provider: by.name }, reparse };
       }
       if (result.kind === 'refused') {
         const { reason, status, body } = result;
@@ -84,7 +84,7 @@ async function tryProviders(call: Call, legs: readonly Leg[]): Promise<Delivery>
         return { outcome: { kind: 'refused', reason, status, body, upstream, provider: by.name } };
       }
 
-      setbacks.push(result);
+      failedAttempts.push(result);
       if (result.kind === 'rejected') break;
       if (call.isWrite && (result.kind === 'unknown' || result.kind === 'inProgress'))
         call.inDoubtAt = provider.name;
@@ -102,24 +102,24 @@ async function tryProviders(call: Call, legs: readonly Leg[]): Promise<Delivery>
     if (call.inDoubtAt || next === undefined) break;
     runtime.events.emit('upstream.failover', { upstream, operation, from: provider.name, to: next });
   }
-  throw failureOf(upstream, setbacks);
+  throw failureOf(upstream, failedAttempts);
 }
 
 /** Nobody waits for a provider while the next one is free, and background work comes back by itself. */
 function longestRetryAfterMs({ background }: Call, mayMoveOn: boolean): number {
   if (mayMoveOn) return 0;
-  return background ? BACKGROUND_PATIENCE_MS : Infinity;
+  return background ? BACKGROUND_MAX_RETRY_AFTER_MS : Infinity;
 }
 
 /** Undefined where this provider gets no further attempt. `keepMs` of the call's time must be left after it. */
 function retryDelay(
   call: Call,
   provider: Provider,
-  failure: Failure,
+  failure: AttemptFailure,
   retry: number,
   keepMs: number,
 ): number | undefined {
-  const { upstream, operation, kind, policy, runtime, budget } = call.site;
+  const { upstream, operation, kind, policy, runtime, budget } = call.context;
   if ((kind === 'write' && call.inDoubtAt) || retry > policy.retry.retries || provider.breaker.refusing)
     return undefined;
   const delayMs = Math.max(backoff(policy.retry, retry, runtime.random()), failure.retryAfterMs ?? 0);
@@ -138,23 +138,23 @@ function stopped(call: Call): boolean {
   return call.cancellation.reason !== undefined || timeLeft(call) <= 0;
 }
 
-function stopError({ site, cancellation, audience, endsAt }: Call): Error {
+function stopError({ context, cancellation, audience, endsAt }: Call): Error {
   if (cancellation.reason) return cancellation.reason;
-  const { upstream, operation, runtime } = site;
+  const { upstream, operation, runtime } = context;
   const kind = audience.deadline < endsAt ? 'deadline' : 'total';
   runtime.events.emit('upstream.timeout', { upstream, operation, kind });
   return failureOf(upstream, [timedOut('notSent', kind)]);
 }
 
 /** Busy or breaker-open only if no attempt was made at all. Otherwise the last attempt tells the story. */
-function failureOf(upstream: string, setbacks: readonly Setback[]): UpstreamError {
-  const failure = setbacks.findLast((setback) => setback.kind !== 'rejected');
+function failureOf(upstream: string, failedAttempts: readonly FailedAttempt[]): UpstreamError {
+  const failure = failedAttempts.findLast((failed) => failed.kind !== 'rejected');
   if (failure) {
     const cause = new Error(failure.problem);
     return new UpstreamError(upstream, failure.timeout ? 'timeout' : 'failed', { ...failure, cause });
   }
-  const busy = setbacks.find((setback) => setback.kind === 'rejected' && setback.by !== 'breaker');
+  const busy = failedAttempts.find((failed) => failed.kind === 'rejected' && failed.by !== 'breaker');
   if (busy) return new UpstreamError(upstream, 'busy', busy);
-  const retryAfterMs = Math.min(...setbacks.map((setback) => setback.retryAfterMs ?? 0));
+  const retryAfterMs = Math.min(...failedAttempts.map((failed) => failed.retryAfterMs ?? 0));
   return new UpstreamError(upstream, 'breaker-open', { retryAfterMs });
 }

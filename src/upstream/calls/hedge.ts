@@ -2,10 +2,10 @@ import { Cancellation } from '../../core/cancellation.ts';
 import { OTHER } from '../outcome.ts';
 import type { AttemptResult, PreparedRequest } from './attempt.ts';
 import type { Call } from './call.ts';
-import type { Leg } from './execute-call.ts';
+import type { FailoverTarget } from './execute-call.ts';
 import type { Provider, Rejection } from './provider.ts';
 
-interface ReadyLeg extends Leg {
+interface ReadyTarget extends FailoverTarget {
   readonly request: PreparedRequest;
 }
 
@@ -17,14 +17,18 @@ interface Attempted {
 const lost = new Error('The other attempt was quicker.');
 
 /** A read's attempt and, if that is slower than usual, a second beside it. If neither answers, the first tells why. */
-export async function hedged(call: Call, first: ReadyLeg, next: Leg | undefined): Promise<Attempted> {
-  const { upstream, operation, runtime, budget, usualTime } = call.site;
+export async function hedged(
+  call: Call,
+  first: ReadyTarget,
+  next: FailoverTarget | undefined,
+): Promise<Attempted> {
+  const { upstream, operation, runtime, budget, usualTime } = call.context;
   const { clock, events } = runtime;
   const startedAt = clock.now();
   const cancellation = new Cancellation();
   const stopListening = call.cancellation.onCancel((reason) => cancellation.cancel(reason));
   const own = { ...call, cancellation };
-  const attempt = async ({ provider, request }: ReadyLeg): Promise<Attempted> => ({
+  const attempt = async ({ provider, request }: ReadyTarget): Promise<Attempted> => ({
     result: await provider.attempt(own, request),
     by: provider,
   });
@@ -34,12 +38,12 @@ export async function hedged(call: Call, first: ReadyLeg, next: Leg | undefined)
   let isFirstRunning = true;
   const hedge = (): void => {
     // It never waits for a slot, so a provider that is slow for being full gets no more to do.
-    const leg = [next, first].find((each) => isReady(each) && each.provider.isFree(call)) as
-      ReadyLeg | undefined;
-    if (!leg || !budget.spend(clock.now())) return;
-    second = attempt(leg).then((ended) => {
+    const target = [next, first].find((each) => isReady(each) && each.provider.isFree(call)) as
+      ReadyTarget | undefined;
+    if (!target || !budget.spend(clock.now())) return;
+    second = attempt(target).then((ended) => {
       const won = !cancellation.reason && isAnswer(ended.result, true);
-      events.emit('upstream.hedge', { upstream, operation, provider: leg.provider.name, won });
+      events.emit('upstream.hedge', { upstream, operation, provider: target.provider.name, won });
       // Leaving the loser out would make the usual time ever shorter.
       if (won && isFirstRunning) usualTime.add(clock.now() - startedAt);
       if (won) winner.resolve(ended);
@@ -62,8 +66,8 @@ export async function hedged(call: Call, first: ReadyLeg, next: Leg | undefined)
   }
 }
 
-function isReady(leg: Leg | undefined): leg is ReadyLeg {
-  return leg !== undefined && !(leg.request instanceof Promise);
+function isReady(target: FailoverTarget | undefined): target is ReadyTarget {
+  return target !== undefined && !(target.request instanceof Promise);
 }
 
 /** A stray 403 or 404 of the second attempt must not beat what the first may yet bring. */

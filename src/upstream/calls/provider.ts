@@ -20,7 +20,7 @@ export interface Rejection {
 }
 
 /** This replica's place among those that are alive, counted from 0. */
-export interface Share {
+export interface FleetShare {
   readonly index: number;
   readonly replicas: number;
 }
@@ -68,7 +68,7 @@ export class Provider {
   }
 
   async attempt(call: Call, request: PreparedRequest): Promise<AttemptResult | Rejection> {
-    const { upstream, operation, runtime } = call.site;
+    const { upstream, operation, runtime } = call.context;
     const { clock } = runtime;
     let period = this.breaker.admit();
     if (!period) return this.#reject(call, 'breaker');
@@ -87,9 +87,9 @@ export class Provider {
       if (typeof release === 'string')
         return this.#reject(call, 'bulkhead', release === 'gaveUp' ? 'queue' : undefined);
       // Booked while holding the slot, or calls that were spaced out could bunch up again in its queue.
-      const turnInMs = this.#rate ? this.#rate.book(clock.now(), askedAt + waitMs - clock.now()) : 0;
-      if (turnInMs === undefined) return this.#reject(call, 'rate');
-      if (turnInMs > 0) await pause(clock, turnInMs, call.cancellation);
+      const rateDelayMs = this.#rate ? this.#rate.book(clock.now(), askedAt + waitMs - clock.now()) : 0;
+      if (rateDelayMs === undefined) return this.#reject(call, 'rate');
+      if (rateDelayMs > 0) await pause(clock, rateDelayMs, call.cancellation);
       if (call.cancellation.reason) return cancelled;
       period = this.breaker.readmit(period);
       if (!period) return this.#reject(call, 'breaker');
@@ -106,18 +106,18 @@ export class Provider {
           return sent;
         },
       );
-      this.#learn(call, result, { startedAt, durationMs, load });
+      this.#recordTiming(call, result, { startedAt, durationMs, load });
       return result;
     } finally {
       if (period) this.#record(period, call, result, durationMs);
       if (typeof release !== 'string') {
-        if ('lingering' in result) void result.lingering?.then(release);
+        if ('stillRunning' in result) void result.stillRunning?.then(release);
         else release();
       }
     }
   }
 
-  setShare(share: Share): void {
+  setShare(share: FleetShare): void {
     const { limit, perSecond } = this.#limits;
     if (this.#adaptive) this.#adaptive.most = shareOf(limit, share);
     else this.#bulkhead.resize(shareOf(limit, share));
@@ -140,31 +140,35 @@ export class Provider {
     if (this.#adaptive) this.#bulkhead.resize(this.#adaptive.limitAt(this.#clock.now()));
   }
 
-  #learn({ site }: Call, result: AttemptResult, timing: Omit<Sample, 'operation' | 'refused'>): void {
+  #recordTiming(
+    { context }: Call,
+    result: AttemptResult,
+    timing: Omit<Sample, 'operation' | 'refused'>,
+  ): void {
     const isAnswer = result.kind === 'done' || result.kind === 'refused';
     if (isAnswer) {
       this.#answeredAt = timing.startedAt + timing.durationMs;
-      site.usualTime.add(timing.durationMs);
+      context.usualTime.add(timing.durationMs);
     }
     const refused = mayBeOverload(result);
     if (!this.#adaptive || !(isAnswer || refused || result.timeout === 'read')) return;
-    this.#adaptive.add({ ...timing, operation: site.operation, refused });
+    this.#adaptive.add({ ...timing, operation: context.operation, refused });
     this.#adapt();
   }
 
   /** A shared read that timed out while other calls hang too counts for all the calls that it stood in for. */
   #record(period: Period, call: Call, result: AttemptResult, durationMs: number): void {
     // While fewer calls may cure it, being told of too many is the adaptive limit's business.
-    const isCurable = this.#adaptive && mayBeOverload(result) && this.#bulkhead.inUse > 1;
-    const showing = isCurable ? 'ignored' : showingOf(result, call);
-    const timedOut = showing === 'failure' && 'timeout' in result && result.timeout !== undefined;
+    const isOverloadThatLimitHandles = this.#adaptive && mayBeOverload(result) && this.#bulkhead.inUse > 1;
+    const breakerOutcome = isOverloadThatLimitHandles ? 'ignored' : breakerOutcomeOf(result, call);
+    const timedOut = breakerOutcome === 'failure' && 'timeout' in result && result.timeout !== undefined;
     const allHang = timedOut && this.#bulkhead.inUse > 1 && this.#answeredAt < this.#clock.now() - durationMs;
     const calls = allHang ? (call.audience.joined ?? 1) : 1;
-    for (let counted = 0; counted < calls; counted++) this.breaker.record(period, showing, durationMs);
+    for (let counted = 0; counted < calls; counted++) this.breaker.record(period, breakerOutcome, durationMs);
   }
 
-  #reject({ site }: Call, by: Rejection['by'], timeout?: TimeoutKind): Rejection {
-    const { upstream, operation, runtime } = site;
+  #reject({ context }: Call, by: Rejection['by'], timeout?: TimeoutKind): Rejection {
+    const { upstream, operation, runtime } = context;
     runtime.events.emit('upstream.rejected', { upstream, operation, provider: this.name, by });
     if (timeout) runtime.events.emit('upstream.timeout', { upstream, operation, kind: timeout });
     return {
@@ -175,8 +179,8 @@ export class Provider {
     };
   }
 
-  #report({ site }: Call, result: AttemptResult, durationMs: number): void {
-    const { upstream, operation, runtime } = site;
+  #report({ context }: Call, result: AttemptResult, durationMs: number): void {
+    const { upstream, operation, runtime } = context;
     const failure = 'problem' in result ? result : undefined;
     const { denial } = result;
     runtime.events.emit('upstream.attempt', {
@@ -196,7 +200,7 @@ export class Provider {
 }
 
 /** The first replicas take the remainder, so that the shares add up to the limit. */
-function shareOf(limit: number, { index, replicas }: Share): number {
+function shareOf(limit: number, { index, replicas }: FleetShare): number {
   return Math.max(1, Math.floor(limit / replicas) + (index < limit % replicas ? 1 : 0));
 }
 
@@ -205,7 +209,7 @@ function mayBeOverload({ kind, denial }: AttemptResult): boolean {
   return kind === 'nothingDone' && !denial;
 }
 
-function showingOf(result: AttemptResult, { timeout }: Call): Showing {
+function breakerOutcomeOf(result: AttemptResult, { timeout }: Call): Showing {
   if (result.kind === 'done') return 'success';
   if (result.kind === 'refused') return result.reason === OTHER ? 'alive' : 'success';
   if (result.kind === 'inProgress' || result.mayBeClientsFault) return 'alive';

@@ -1,7 +1,7 @@
 import { copyData } from '../../core/values/plain-data.ts';
 import type { Scope } from '../../core/scope.ts';
 import type { BatchedRead } from '../definition/batched.ts';
-import type { LiveOperation } from '../upstream.ts';
+import type { RunningOperation } from '../upstream.ts';
 
 interface Batch {
   readonly ids: Set<unknown>;
@@ -9,12 +9,12 @@ interface Batch {
 }
 
 /** Gathers the ids that one request asks for in the same turn. Requests never mix, so neither do credentials. */
-export class LiveBatch implements LiveOperation {
-  readonly #many: LiveOperation;
+export class ReadBatcher implements RunningOperation {
+  readonly #many: RunningOperation;
   readonly #options: BatchedRead['batch'];
   readonly #gathering = new WeakMap<Scope, Batch>();
 
-  constructor(many: LiveOperation, options: BatchedRead['batch']) {
+  constructor(many: RunningOperation, options: BatchedRead['batch']) {
     this.#many = many;
     this.#options = options;
   }

@@ -4,30 +4,30 @@ import type { Operation } from '../definition/operation.ts';
 import type { ReadOptions } from '../definition/operation-options.ts';
 import type { UpstreamPolicy } from '../definition/policy.ts';
 import { unwrap } from '../outcome.ts';
-import type { LiveOperation, ReadCallOptions } from '../upstream.ts';
+import type { RunningOperation, ReadCallOptions } from '../upstream.ts';
 import { UpstreamError } from '../upstream-error.ts';
-import { type Call, type CallSite, tooManyWaiting } from './call.ts';
-import { deliver, type Delivered, type Leg } from './execute-call.ts';
-import type { Itinerary } from './failover-order.ts';
+import { type Call, type OperationContext, tooManyWaiting } from './call.ts';
+import { executeCall, type AnsweredOutcome, type FailoverTarget } from './execute-call.ts';
+import type { FailoverOrder } from './failover-order.ts';
 import { SharedReads } from '../sharing/shared-reads.ts';
 
 /** A read, with what only reads may have: coalescing, a cache, stale answers and a fallback. */
-export class LiveRead implements LiveOperation {
-  readonly #site: CallSite;
-  readonly #itinerary: Itinerary;
+export class RunningRead implements RunningOperation {
+  readonly #context: OperationContext;
+  readonly #failoverOrder: FailoverOrder;
   readonly #shared: SharedReads;
   readonly #fallback: ReadOptions['fallback'];
 
   constructor(
-    site: CallSite,
-    itinerary: Itinerary,
+    context: OperationContext,
+    failoverOrder: FailoverOrder,
     { options }: Operation,
     overHttp: boolean,
     bulkhead: UpstreamPolicy['bulkhead'],
   ) {
-    this.#site = site;
-    this.#itinerary = itinerary;
-    this.#shared = new SharedReads(site, {
+    this.#context = context;
+    this.#failoverOrder = failoverOrder;
+    this.#shared = new SharedReads(context, {
       coalesce: options.coalesce ?? overHttp,
       cache: options.cache,
       bulkhead,
@@ -36,19 +36,19 @@ export class LiveRead implements LiveOperation {
   }
 
   call(scope: Scope, input: unknown, options?: ReadCallOptions): Promise<unknown> {
-    return this.#value(scope, input, this.#termsOf(scope, options));
+    return this.#value(scope, input, this.#withOverrides(scope, options));
   }
 
-  outcome(scope: Scope, input: unknown, options?: ReadCallOptions): Promise<Delivered> {
-    return this.#read(scope, input, this.#termsOf(scope, options));
+  outcome(scope: Scope, input: unknown, options?: ReadCallOptions): Promise<AnsweredOutcome> {
+    return this.#read(scope, input, this.#withOverrides(scope, options));
   }
 
-  async #value(scope: Scope, input: unknown, terms: ReadCallOptions): Promise<unknown> {
-    const { upstream, operation, runtime } = this.#site;
+  async #value(scope: Scope, input: unknown, callOptions: ReadCallOptions): Promise<unknown> {
+    const { upstream, operation, runtime } = this.#context;
     try {
-      return unwrap(await this.#read(scope, input, terms));
+      return unwrap(await this.#read(scope, input, callOptions));
     } catch (error) {
-      if (!this.#fallback || terms.fresh || !(error instanceof UpstreamError)) throw error;
+      if (!this.#fallback || callOptions.fresh || !(error instanceof UpstreamError)) throw error;
       const value = await this.#fallback(input, error);
       scope.notices.push({ kind: 'fallback', upstream });
       runtime.events.emit('upstream.fallback', { upstream, operation, error });
@@ -60,37 +60,37 @@ export class LiveRead implements LiveOperation {
     this.#shared.stopSharing();
   }
 
-  #termsOf({ journal }: Scope, options: ReadCallOptions = {}): ReadCallOptions {
-    const { upstream } = this.#site;
-    const imposed = journal?.readTerms?.(upstream);
-    if (!imposed) return options;
-    const provider = imposed.provider ?? options.provider;
+  #withOverrides({ journal }: Scope, options: ReadCallOptions = {}): ReadCallOptions {
+    const { upstream } = this.#context;
+    const overrides = journal?.readOverrides?.(upstream);
+    if (!overrides) return options;
+    const provider = overrides.provider ?? options.provider;
     journal!.beforeRead?.(upstream, provider);
-    return { provider, fresh: imposed.fresh ?? options.fresh };
+    return { provider, fresh: overrides.fresh ?? options.fresh };
   }
 
-  #read(scope: Scope, input: unknown, { provider, fresh }: ReadCallOptions): Promise<Delivered> {
-    const { policy, runtime, crowd } = this.#site;
+  #read(scope: Scope, input: unknown, { provider, fresh }: ReadCallOptions): Promise<AnsweredOutcome> {
+    const { policy, runtime, crowd } = this.#context;
     const endsAt = runtime.clock.now() + policy.timeout.totalMs;
     return crowd.during(scope, this.#tooManyWaiting, async () => {
-      const legs = await this.#itinerary.prepare(input, scope, provider);
+      const targets = await this.#failoverOrder.prepare(input, scope, provider);
       if (scope.cancellation.reason) throw scope.cancellation.reason;
       return await this.#shared.read({
         scope,
-        identity: !fresh && this.#shared.sharesAny ? identityOf(legs) : undefined,
+        identity: !fresh && this.#shared.sharesAny ? identityOf(targets) : undefined,
         endsAt,
-        send: (audience) => deliver(this.#callOf(audience, endsAt, scope), legs),
+        send: (audience) => executeCall(this.#callOf(audience, endsAt, scope), targets),
       });
     });
   }
 
-  readonly #tooManyWaiting = (): Error => tooManyWaiting(this.#site);
+  readonly #tooManyWaiting = (): Error => tooManyWaiting(this.#context);
 
   #callOf(audience: Audience, endsAt: number, { callerId, background }: Scope): Call {
     return {
-      site: this.#site,
+      context: this.#context,
       isWrite: false,
-      timeout: this.#site.policy.timeout,
+      timeout: this.#context.policy.timeout,
       endsAt,
       audience,
       callerId,
@@ -104,9 +104,9 @@ export class LiveRead implements LiveOperation {
 }
 
 /** Everything that would be sent, and to whom. */
-function identityOf(legs: readonly Leg[]): string | undefined {
+function identityOf(targets: readonly FailoverTarget[]): string | undefined {
   let identity = '';
-  for (const { provider, request } of legs) {
+  for (const { provider, request } of targets) {
     const sent = request instanceof Promise ? undefined : request.identity();
     if (sent === undefined) return undefined;
     identity += `${provider.name} ${sent.length} ${sent}`;

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import type { Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
-import type { WriteOutcome, WriteTerms } from '../../core/write-journal.ts';
+import type { WriteOutcome, WriteOverrides } from '../../core/write-journal.ts';
 import { headerValue } from '../http/headers.ts';
-import type { LiveOperation, WriteCallOptions } from '../upstream.ts';
-import { type Call, type CallSite, tooManyWaiting } from './call.ts';
-import { deliver, type Delivery } from './execute-call.ts';
-import type { Itinerary } from './failover-order.ts';
+import type { RunningOperation, WriteCallOptions } from '../upstream.ts';
+import { type Call, type OperationContext, tooManyWaiting } from './call.ts';
+import { executeCall, type CallResult } from './execute-call.ts';
+import type { FailoverOrder } from './failover-order.ts';
 
-interface Setup {
-  readonly site: CallSite;
-  readonly itinerary: Itinerary;
+interface RunningWriteOptions {
+  readonly context: OperationContext;
+  readonly failoverOrder: FailoverOrder;
   readonly keyHeader: string | undefined;
   readonly keyLifetimeMs: number | undefined;
   /** Lets the upstream know of a write from its start to its end. */
@@ -18,21 +18,21 @@ interface Setup {
 }
 
 /** A write. It throws only when certainly nothing was done; any doubt makes its outcome unknown. */
-export class LiveWrite implements LiveOperation {
-  readonly #setup: Setup;
+export class RunningWrite implements RunningOperation {
+  readonly #options: RunningWriteOptions;
 
-  constructor(setup: Setup) {
-    this.#setup = setup;
+  constructor(options: RunningWriteOptions) {
+    this.#options = options;
   }
 
-  call(scope: Scope, input: unknown, options: WriteCallOptions = {}): Promise<WriteOutcome> {
-    const { upstream, operation, kind } = this.#setup.site;
-    const idempotencyKey = options.idempotencyKey ?? this.#keyAmongHeaders(input);
-    const send = (terms: WriteTerms = {}): Promise<WriteOutcome> =>
+  call(scope: Scope, input: unknown, callOptions: WriteCallOptions = {}): Promise<WriteOutcome> {
+    const { upstream, operation, kind } = this.#options.context;
+    const idempotencyKey = callOptions.idempotencyKey ?? this.#keyAmongHeaders(input);
+    const send = (overrides: WriteOverrides = {}): Promise<WriteOutcome> =>
       this.#send(scope, input, {
-        ...terms,
-        provider: terms.provider ?? options.provider,
-        idempotencyKey: terms.idempotencyKey ?? idempotencyKey,
+        ...overrides,
+        provider: overrides.provider ?? callOptions.provider,
+        idempotencyKey: overrides.idempotencyKey ?? idempotencyKey,
       });
     if (!scope.journal) return send();
     return scope.journal.write({
@@ -41,24 +41,24 @@ export class LiveWrite implements LiveOperation {
       idempotent: kind === 'idempotentWrite',
       input,
       idempotencyKey,
-      keyLifetimeMs: this.#setup.keyLifetimeMs,
-      provider: options.provider,
+      keyLifetimeMs: this.#options.keyLifetimeMs,
+      provider: callOptions.provider,
       send,
     });
   }
 
-  async #send(scope: Scope, input: unknown, terms: WriteTerms): Promise<WriteOutcome> {
-    const { site, itinerary, keyHeader, track } = this.#setup;
-    const { upstream, operation, policy, runtime } = site;
-    const { provider: pinned, unknownBefore = false } = terms;
+  async #send(scope: Scope, input: unknown, overrides: WriteOverrides): Promise<WriteOutcome> {
+    const { context, failoverOrder, keyHeader, track } = this.#options;
+    const { upstream, operation, policy, runtime } = context;
+    const { provider: pinned, unknownBefore = false } = overrides;
     if (unknownBefore) {
       if (pinned === undefined) throw new UsageError('A write that was unknown before needs its provider.');
-      if (site.kind === 'write') return { kind: 'unknown', upstream, provider: pinned };
+      if (context.kind === 'write') return { kind: 'unknown', upstream, provider: pinned };
     }
 
-    const key = terms.idempotencyKey ?? randomUUID();
+    const key = overrides.idempotencyKey ?? randomUUID();
     const call: Call = {
-      site,
+      context,
       isWrite: true,
       timeout: policy.timeout,
       endsAt: runtime.clock.now() + policy.timeout.totalMs,
@@ -67,14 +67,14 @@ export class LiveWrite implements LiveOperation {
       cancellation: scope.cancellation,
       background: scope.background,
       idempotencyKey: key,
-      beforeSend: terms.beforeSend,
+      beforeSend: overrides.beforeSend,
       inDoubtAt: unknownBefore ? pinned : undefined,
     };
     try {
       if (keyHeader) headerValue(keyHeader, key);
-      const send = async (): Promise<Delivery> =>
-        track(deliver(call, await itinerary.prepare(input, scope, pinned)));
-      return (await site.crowd.during(scope, () => tooManyWaiting(site), send)).outcome;
+      const send = async (): Promise<CallResult> =>
+        track(executeCall(call, await failoverOrder.prepare(input, scope, pinned)));
+      return (await context.crowd.during(scope, () => tooManyWaiting(context), send)).outcome;
     } catch (error) {
       const provider = call.inDoubtAt;
       if (provider === undefined) throw error;
@@ -87,7 +87,7 @@ export class LiveWrite implements LiveOperation {
   #keyAmongHeaders(input: unknown): string | undefined {
     const { headers } = (input ?? {}) as { headers?: Record<string, string | null | undefined> };
     const [, key] =
-      Object.entries(headers ?? {}).find(([name]) => name.toLowerCase() === this.#setup.keyHeader) ?? [];
+      Object.entries(headers ?? {}).find(([name]) => name.toLowerCase() === this.#options.keyHeader) ?? [];
     return key ?? undefined;
   }
 }

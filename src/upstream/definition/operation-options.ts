@@ -35,7 +35,7 @@ export type Classification =
   | { readonly refused: string; readonly body?: unknown }
   | undefined;
 
-export interface HttpAnswer {
+export interface HttpResponse {
   readonly status: number;
   readonly headers: Readonly<Record<string, string | string[] | undefined>>;
   readonly body: unknown;
@@ -104,7 +104,7 @@ export interface HttpOptions<
   readonly nothingDone?: readonly number[];
   /** Statuses which say that an earlier attempt is still running. For a write with a key, so does 409. */
   readonly inProgress?: readonly number[];
-  readonly classify?: (answer: HttpAnswer) => Classification;
+  readonly classify?: (answer: HttpResponse) => Classification;
 }
 
 export interface FunctionOptions<

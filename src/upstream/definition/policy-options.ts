@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Duration, milliseconds } from '../../core/values/duration.ts';
 import { UsageError } from '../../core/usage-error.ts';
 
-export interface TimeoutOptions {
+export interface CallTimeoutOptions {
   /** Until the request can be written. 3 s, or a third of `total` where that is less. */
   readonly connect?: Duration;
   /** For each attempt, from sending it to the answer's last byte. 5 s. */
@@ -26,7 +26,7 @@ export interface RetryOptions {
 
 /** What one operation may set differently from its upstream. */
 export interface CallPolicyOptions {
-  readonly timeout?: TimeoutOptions;
+  readonly timeout?: CallTimeoutOptions;
   readonly retry?: RetryOptions;
 }
 

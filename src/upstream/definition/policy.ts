@@ -5,13 +5,13 @@ import type { BudgetPolicy } from '../../resilience/retry-budget.ts';
 import type { CallPolicyOptions, PolicyOptions } from './policy-options.ts';
 
 /** An operator's values, which win over the datasource's. */
-export interface Overrides {
+export interface PolicyOverrides {
   readonly readMs: number | undefined;
   readonly limit: number | undefined;
   readonly openMs: number | undefined;
 }
 
-export interface Timeouts {
+export interface CallTimeouts {
   readonly connectMs: number;
   readonly readMs: number;
   readonly queueMs: number;
@@ -19,7 +19,7 @@ export interface Timeouts {
 }
 
 export interface CallPolicy {
-  readonly timeout: Timeouts;
+  readonly timeout: CallTimeouts;
   readonly retry: RetryPolicy;
 }
 
@@ -38,7 +38,7 @@ export interface UpstreamPolicy {
 export function callPolicy(
   upstream: CallPolicyOptions,
   operation: CallPolicyOptions,
-  overrides: Overrides,
+  overrides: PolicyOverrides,
 ): CallPolicy {
   const { connect, read = '5s', queue = '1s', total } = { ...upstream.timeout, ...operation.timeout };
   const {
@@ -61,7 +61,7 @@ export function callPolicy(
   };
 }
 
-export function upstreamPolicy(options: PolicyOptions, overrides: Overrides): UpstreamPolicy {
+export function upstreamPolicy(options: PolicyOptions, overrides: PolicyOverrides): UpstreamPolicy {
   const { limit = 30, queue = 1_000, perSecond, adaptive = false } = options.bulkhead ?? {};
   const { ratio = 0.1, floor = 10 } = options.retryBudget ?? {};
   const { failureRate = 0.5, window = '10s', lastCalls = 100, minimumCalls } = options.breaker ?? {};

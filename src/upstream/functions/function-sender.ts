@@ -10,9 +10,9 @@ import { forwardedHeaders, type HeaderMap } from '../http/headers.ts';
 import { OTHER } from '../outcome.ts';
 import {
   type AttemptResult,
-  type AttemptTerms,
+  type AttemptOptions,
   cancelled,
-  type Failure,
+  type AttemptFailure,
   type PreparedRequest,
   type Sender,
   timedOut,
@@ -23,7 +23,7 @@ import { type CredentialOwner, credentialOwner } from '../calls/credential-owner
 import { denialOf, withDenial } from '../calls/denial.ts';
 import { watchRequests } from './watch-requests.ts';
 
-interface Setup {
+interface FunctionSenderConfig {
   readonly call: OperationFunction;
   readonly kind: OperationKind;
   readonly options: FunctionOptions;
@@ -33,12 +33,12 @@ interface Setup {
 }
 
 /** How a function ended, as its classifiers put it, and the HTTP status that its error or its value holds. */
-interface Ending {
+interface FunctionResult {
   readonly result: AttemptResult;
   readonly status: number | undefined;
 }
 
-class Context implements FunctionContext {
+class LazyFunctionContext implements FunctionContext {
   readonly provider: string;
   readonly idempotencyKey: string | undefined;
   readonly headers: HeaderMap;
@@ -59,31 +59,31 @@ class Context implements FunctionContext {
 
 /** Puts any async function, such as an SDK's method, behind the policies. */
 export class FunctionSender implements Sender {
-  readonly #setup: Setup;
+  readonly #config: FunctionSenderConfig;
 
-  constructor(setup: Setup) {
-    this.#setup = setup;
+  constructor(config: FunctionSenderConfig) {
+    this.#config = config;
   }
 
   async prepare(input: unknown, scope: Scope): Promise<PreparedRequest> {
-    const { forwardHeaders = [] } = this.#setup;
+    const { forwardHeaders = [] } = this.#config;
     const headers = forwardedHeaders(forwardHeaders, scope);
     const names = forwardHeaders.map((name) => name.toLowerCase());
     // An SDK keeps its credentials where we can't see them.
     const owner = credentialOwner({ names, hasOwnCredentials: true }, scope);
     return {
       identity: () => fingerprint([input, headers]),
-      send: (terms) => this.#send(input, headers, terms, owner),
+      send: (attemptOptions) => this.#send(input, headers, attemptOptions, owner),
     };
   }
 
   #send(
     input: unknown,
     headers: HeaderMap,
-    terms: AttemptTerms,
+    attemptOptions: AttemptOptions,
     owner: CredentialOwner,
   ): Promise<AttemptResult> {
-    const { clock, provider } = this.#setup;
+    const { clock, provider } = this.#config;
     return new Promise((resolve) => {
       const stop = new Cancellation();
       const finish = (result: AttemptResult): void => {
@@ -91,17 +91,19 @@ export class FunctionSender implements Sender {
         stopListening?.();
         resolve(result);
       };
-      const abandon = (failure: Failure): void => {
-        finish({ ...failure, lingering: running });
+      const abandon = (failure: AttemptFailure): void => {
+        finish({ ...failure, stillRunning: running });
         stop.cancel(new Error(failure.problem));
       };
-      const limit = timeLimit(terms, 'read', clock.now());
+      const limit = timeLimit(attemptOptions, 'read', clock.now());
       const stopTimer = clock.after(limit.ms, () => abandon(timedOut('unknown', limit.kind)));
-      const context = new Context(provider, terms.idempotencyKey, headers, stop);
+      const context = new LazyFunctionContext(provider, attemptOptions.idempotencyKey, headers, stop);
       const running = (
-        terms.isWrite ? this.#write(input, context, owner) : this.#read(input, context, owner)
+        attemptOptions.isWrite ? this.#write(input, context, owner) : this.#read(input, context, owner)
       ).then(finish, (error: unknown) => finish(ownError(error)));
-      const stopListening = terms.isWrite ? undefined : terms.cancellation.onCancel(() => abandon(cancelled));
+      const stopListening = attemptOptions.isWrite
+        ? undefined
+        : attemptOptions.cancellation.onCancel(() => abandon(cancelled));
     });
   }
 
@@ -112,21 +114,21 @@ export class FunctionSender implements Sender {
 
   /** The answer to an SDK's own resend says as little of its first request as the answer to one of ours. */
   async #write(input: unknown, context: FunctionContext, owner: CredentialOwner): Promise<AttemptResult> {
-    const { result: ending, resent, anySucceeded } = await watchRequests(() => this.#run(input, context));
-    const result = withDenial(ending.result, denialOf(ending.status), owner);
+    const { result: classified, resent, anySucceeded } = await watchRequests(() => this.#run(input, context));
+    const result = withDenial(classified.result, denialOf(classified.status), owner);
     // A refusal is never repeated and an outage is. The classifier didn't promise that the earlier requests may be.
-    if (anySucceeded && ending.result.kind === 'refused' && result.kind === 'nothingDone')
+    if (anySucceeded && classified.result.kind === 'refused' && result.kind === 'nothingDone')
       return { ...result, kind: 'unknown' };
     const isReplayed =
-      this.#setup.kind === 'idempotentWrite' && result.kind === 'refused' && result.reason !== OTHER;
+      this.#config.kind === 'idempotentWrite' && result.kind === 'refused' && result.reason !== OTHER;
     const deniesWork = result.kind === 'nothingDone' || (result.kind === 'refused' && !isReplayed);
     if (!resent || !deniesWork) return result;
     const problem = 'the function sent its request again after one that may have worked';
     return { kind: 'unknown', problem, denial: result.denial };
   }
 
-  async #run(input: unknown, context: FunctionContext): Promise<Ending> {
-    const { call, options } = this.#setup;
+  async #run(input: unknown, context: FunctionContext): Promise<FunctionResult> {
+    const { call, options } = this.#config;
     let body: unknown;
     try {
       body = await call(input, context);

@@ -1,13 +1,13 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 
-interface Watched {
+interface WatchedRequest {
   /** `complete` is node:http's. undici reports an answer that was cut off as an error. */
   response?: { readonly statusCode: number; readonly complete?: boolean };
   error?: { readonly code?: unknown };
 }
 
-type Report = Watched & { readonly request: { readonly method: string } };
+type ChannelMessage = WatchedRequest & { readonly request: { readonly method: string } };
 
 const NEVER_CONNECTED = new Set<unknown>([
   'ECONNREFUSED',
@@ -16,12 +16,12 @@ const NEVER_CONNECTED = new Set<unknown>([
   'UND_ERR_CONNECT_TIMEOUT',
 ]);
 
-const madeHere = new AsyncLocalStorage<Watched[]>();
-const byRequest = new WeakMap<object, Watched>();
+const watchedRequests = new AsyncLocalStorage<WatchedRequest[]>();
+const byRequest = new WeakMap<object, WatchedRequest>();
 
 function began(message: unknown): void {
-  const { request } = message as Report;
-  const requests = madeHere.getStore();
+  const { request } = message as ChannelMessage;
+  const requests = watchedRequests.getStore();
   if (!requests || /^(GET|HEAD|OPTIONS|CONNECT)$/.test(request.method)) return;
   const watched = {};
   requests.push(watched);
@@ -29,7 +29,7 @@ function began(message: unknown): void {
 }
 
 function ended(message: unknown): void {
-  const { request, ...ending } = message as Report;
+  const { request, ...ending } = message as ChannelMessage;
   Object.assign(byRequest.get(request) ?? {}, ending);
 }
 
@@ -54,8 +54,8 @@ export async function watchRequests<T>(
 ): Promise<{ result: T; resent: boolean; anySucceeded: boolean }> {
   if (watches++ === 0) for (const [channel, listener] of listeners) subscribe(channel, listener);
   try {
-    const requests: Watched[] = [];
-    const result = await madeHere.run(requests, work);
+    const requests: WatchedRequest[] = [];
+    const result = await watchedRequests.run(requests, work);
     const anySucceeded = requests.some(({ response }) => response && response.statusCode < 400);
     const lastStatus = requests.pop()?.response?.statusCode;
     return { result, resent: requests.some((request) => isInDoubt(request, lastStatus)), anySucceeded };
@@ -64,7 +64,7 @@ export async function watchRequests<T>(
   }
 }
 
-function isInDoubt({ response, error }: Watched, lastStatus: number | undefined): boolean {
+function isInDoubt({ response, error }: WatchedRequest, lastStatus: number | undefined): boolean {
   if (!response) return !NEVER_CONNECTED.has(error?.code);
   const { statusCode, complete = !error } = response;
   if (statusCode < 400) return !complete;

@@ -6,15 +6,15 @@ import type { AnyOptions, Operation } from '../definition/operation.ts';
 import type { Classification } from '../definition/operation-options.ts';
 import { OTHER } from '../outcome.ts';
 import { bodyText, bodyValue, unreadable } from './response-body.ts';
-import type { RawAnswer } from './http-attempt.ts';
+import type { RawResponse } from './http-attempt.ts';
 import { classifyGraphqlErrors, graphqlData, graphqlDenial } from './graphql-response.ts';
 import { retryAfterMs } from './headers.ts';
 
 const CONFLICT = 409;
 
 /** Says what an HTTP answer means for this operation. */
-export async function readAnswer(
-  answer: RawAnswer,
+export async function classifyResponse(
+  answer: RawResponse,
   { kind, options }: Operation,
   nothingDone: ReadonlySet<number>,
   carriedKey: boolean,
@@ -46,7 +46,7 @@ export async function readAnswer(
   return withDenial(result, denialOf(status) ?? (options.graphql ? graphqlDenial(body) : undefined), owner);
 }
 
-function decode(answer: RawAnswer, form: AnyOptions['answer']): unknown {
+function decode(answer: RawResponse, form: AnyOptions['answer']): unknown {
   if (form === 'base64') return answer.body?.toString('base64') ?? unreadable;
   return form === 'text' ? bodyText(answer) : bodyValue(answer);
 }

@@ -1,6 +1,6 @@
 import { promisify } from 'node:util';
 import { brotliDecompress, inflateRaw, unzip, zstdDecompress } from 'node:zlib';
-import type { RawAnswer } from './http-attempt.ts';
+import type { RawResponse } from './http-attempt.ts';
 
 type Unpack = (bytes: Buffer, options: { maxOutputLength: number }) => Promise<Buffer>;
 
@@ -20,7 +20,7 @@ const unpackers = new Map<string, Unpack>([
 
 /** Undefined for a coding that we don't know, for damaged bytes, and past `maxBytes`. */
 export async function unpackedBody(
-  { body, headers }: RawAnswer,
+  { body, headers }: RawResponse,
   maxBytes: number,
 ): Promise<Buffer | undefined> {
   if (!body?.length) return body;

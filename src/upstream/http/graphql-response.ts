@@ -5,7 +5,7 @@ import type { OperationKind } from '../definition/operation.ts';
 import type { Classification, Refusals } from '../definition/operation-options.ts';
 import { OTHER } from '../outcome.ts';
 
-const GraphqlAnswer = z.object({
+const GraphqlResponse = z.object({
   data: z.unknown().optional(),
   errors: z
     .array(
@@ -34,7 +34,7 @@ export function classifyGraphqlErrors(
   kind: OperationKind,
   refusals: Refusals | undefined,
 ): Classification {
-  const { data, errors } = GraphqlAnswer.safeParse(body).data ?? {};
+  const { data, errors } = GraphqlResponse.safeParse(body).data ?? {};
   if (!errors?.length) return status < 300 && data == null ? 'unknown' : undefined;
 
   // An error in a mutation's selection comes after the mutation has run.
@@ -50,11 +50,11 @@ export function classifyGraphqlErrors(
 
 /** A GraphQL service says 401 and 403 by its errors' codes, often under status 200. */
 export function graphqlDenial(body: unknown): Denial | undefined {
-  const codes = GraphqlAnswer.safeParse(body).data?.errors?.map(({ extensions }) => extensions?.code) ?? [];
+  const codes = GraphqlResponse.safeParse(body).data?.errors?.map(({ extensions }) => extensions?.code) ?? [];
   if (codes.includes('UNAUTHENTICATED')) return 'unauthorized';
   return codes.includes('FORBIDDEN') ? 'forbidden' : undefined;
 }
 
 export function graphqlData(body: unknown): unknown {
-  return GraphqlAnswer.safeParse(body).data?.data;
+  return GraphqlResponse.safeParse(body).data?.data;
 }

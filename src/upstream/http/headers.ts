@@ -1,7 +1,7 @@
 import { badInput } from '../../core/breakwater-error.ts';
 import type { Scope } from '../../core/scope.ts';
 import type { StyleMap } from '../definition/operation-options.ts';
-import { apart, asItIs, percentEncode, styledPairs, styledText } from './styles.ts';
+import { withoutDelimiter, asItIs, percentEncode, styledPairs, styledText } from './styles.ts';
 
 /** With names in lower case. */
 export type HeaderMap = Record<string, string>;
@@ -57,10 +57,11 @@ export function styledHeaders(
 export function withCookies(header: string | undefined, given: object, styles: StyleMap): string | undefined {
   const own = header?.split(/;\s*/) ?? [];
   const added = Object.entries(styles).flatMap(([name, style]) => {
-    const escape = style.style === 'cookie' ? (text: string) => apart(name, text, ';') : percentEncode;
+    const escape =
+      style.style === 'cookie' ? (text: string) => withoutDelimiter(name, text, ';') : percentEncode;
     return styledPairs(name, (given as Record<string, unknown>)[name], style, escape)
       .filter(([key]) => !own.some((cookie) => cookie.startsWith(`${key.trim()}=`)))
-      .map(([key, value]) => `${apart(name, key, '=')}=${value}`);
+      .map(([key, value]) => `${withoutDelimiter(name, key, '=')}=${value}`);
   });
   return [...own, ...added].join('; ') || undefined;
 }

@@ -1,20 +1,20 @@
 import type { Dispatcher } from 'undici';
 import type { CancelTimer, Clock } from '../../core/clock.ts';
 import {
-  type AttemptTerms,
+  type AttemptOptions,
   cancelled,
-  type Failure,
+  type AttemptFailure,
   labelOf,
   timedOut,
   timeLimit,
 } from '../calls/attempt.ts';
-import type { HttpAnswer } from '../definition/operation-options.ts';
+import type { HttpResponse } from '../definition/operation-options.ts';
 import { proxyStatusOf } from './plain-http-proxy.ts';
 
-export interface RawAnswer {
+export interface RawResponse {
   readonly kind: 'answer';
   readonly status: number;
-  readonly headers: HttpAnswer['headers'];
+  readonly headers: HttpResponse['headers'];
   /** Undefined for an error status whose body never came whole. */
   readonly body: Buffer | undefined;
 }
@@ -28,32 +28,32 @@ const stopped = new Error('The attempt was stopped.');
  * One request and its answer. Error codes can't tell whether a request left, as a reset comes both before and
  * after; `onRequestStart` can. The timers are ours, as undici's tick coarsely and a dripping body resets them.
  */
-export class Transmission implements Dispatcher.DispatchHandler {
-  readonly #terms: AttemptTerms;
+export class HttpAttempt implements Dispatcher.DispatchHandler {
+  readonly #attemptOptions: AttemptOptions;
   readonly #clock: Clock;
   readonly #maxBytes: number;
   readonly #chunks: Buffer[] = [];
   readonly #stopListening: () => void;
-  #resolve: ((result: RawAnswer | Failure) => void) | undefined;
+  #resolve: ((result: RawResponse | AttemptFailure) => void) | undefined;
   #stopTimer: CancelTimer;
   /** Set from the moment that the request may have left. */
   #sent: Dispatcher.DispatchController | undefined;
   #status = 0;
-  #headers: RawAnswer['headers'] = {};
+  #headers: RawResponse['headers'] = {};
   #bytes = 0;
 
   constructor(
-    terms: AttemptTerms,
+    attemptOptions: AttemptOptions,
     clock: Clock,
     maxBytes: number,
-    resolve: (result: RawAnswer | Failure) => void,
+    resolve: (result: RawResponse | AttemptFailure) => void,
   ) {
-    this.#terms = terms;
+    this.#attemptOptions = attemptOptions;
     this.#clock = clock;
     this.#maxBytes = maxBytes;
     this.#resolve = resolve;
     this.#stopTimer = this.#startTimer('connect');
-    this.#stopListening = terms.cancellation.onCancel(() => this.#fail(cancelled));
+    this.#stopListening = attemptOptions.cancellation.onCancel(() => this.#fail(cancelled));
   }
 
   onRequestStart(controller: Dispatcher.DispatchController): void {
@@ -61,12 +61,12 @@ export class Transmission implements Dispatcher.DispatchHandler {
     if (this.#sent) this.#fail({ kind: 'unknown', problem: 'the connection was dropped' });
     if (!this.#resolve) return controller.abort(stopped);
     this.#sent = controller;
-    if (this.#terms.isWrite) this.#stopListening();
+    if (this.#attemptOptions.isWrite) this.#stopListening();
     this.#stopTimer();
     this.#stopTimer = this.#startTimer('read');
   }
 
-  onResponseStart(_controller: unknown, status: number, headers: RawAnswer['headers']): void {
+  onResponseStart(_controller: unknown, status: number, headers: RawResponse['headers']): void {
     this.#status = status;
     this.#headers = headers;
   }
@@ -92,7 +92,7 @@ export class Transmission implements Dispatcher.DispatchHandler {
   }
 
   #startTimer(stage: 'connect' | 'read'): CancelTimer {
-    const { ms, kind } = timeLimit(this.#terms, stage, this.#clock.now());
+    const { ms, kind } = timeLimit(this.#attemptOptions, stage, this.#clock.now());
     return this.#clock.after(ms, () => this.#fail(timedOut(this.#sent ? 'unknown' : 'notSent', kind)));
   }
 
@@ -100,14 +100,14 @@ export class Transmission implements Dispatcher.DispatchHandler {
     this.#finish({ kind: 'answer', status: this.#status, headers: this.#headers, body });
   }
 
-  #fail(failure: Failure): void {
+  #fail(failure: AttemptFailure): void {
     if (!this.#resolve) return;
     if (this.#status >= FIRST_ERROR_STATUS) this.#answer(undefined);
     else this.#finish(failure);
     this.#sent?.abort(stopped);
   }
 
-  #finish(result: RawAnswer | Failure): void {
+  #finish(result: RawResponse | AttemptFailure): void {
     this.#stopTimer();
     this.#stopListening();
     this.#resolve?.(result);

@@ -5,7 +5,7 @@ import { UsageError } from '../../core/usage-error.ts';
 import { waitFor } from '../../resilience/wait.ts';
 import {
   type AttemptResult,
-  type AttemptTerms,
+  type AttemptOptions,
   labelOf,
   type PreparedRequest,
   type Sender,
@@ -15,21 +15,21 @@ import { copiedFromClient, type CredentialOwner, credentialOwner } from '../call
 import type { AuthFunction } from '../definition/auth.ts';
 import type { Operation } from '../definition/operation.ts';
 import { placesOf, validate } from '../definition/schema.ts';
-import type { Definition } from '../upstream.ts';
+import type { UpstreamDefinition } from '../upstream.ts';
 import { UpstreamError } from '../upstream-error.ts';
-import type { Endpoint } from './provider-endpoint.ts';
+import type { ProviderEndpoint } from './provider-endpoint.ts';
 import { stringifyJson } from '../../core/values/exact-json.ts';
 import { addHeaders, forwardedHeaders, type HeaderMap, styledHeaders, withCookies } from './headers.ts';
-import type { Message } from './origin.ts';
-import { readAnswer } from './classify-response.ts';
+import type { HttpRequest } from './origin.ts';
+import { classifyResponse } from './classify-response.ts';
 import { Route } from './route.ts';
 import { urlEncode } from './url-encoding.ts';
 
-interface Setup {
-  readonly upstream: Definition;
+interface HttpSenderConfig {
+  readonly upstream: UpstreamDefinition;
   readonly operation: Operation;
   readonly provider: string;
-  readonly endpoint: Endpoint;
+  readonly endpoint: ProviderEndpoint;
   readonly signWithinMs: number;
   readonly runtime: Runtime;
 }
@@ -57,14 +57,14 @@ export function keyHeaderOf({ kind, options }: Operation): string | undefined {
 
 /** Turns an operation's input into an HTTP request, and its answer into a result. */
 export class HttpSender implements Sender {
-  readonly #setup: Setup;
+  readonly #config: HttpSenderConfig;
   readonly #route: Route;
   readonly #nothingDone: ReadonlySet<number>;
   readonly #keyHeader: string | undefined;
 
-  constructor(route: string, setup: Setup) {
-    const { upstream, operation } = setup;
-    this.#setup = setup;
+  constructor(route: string, config: HttpSenderConfig) {
+    const { upstream, operation } = config;
+    this.#config = config;
     this.#route = Route.parse(route);
     this.#nothingDone = new Set([
       429,
@@ -75,7 +75,7 @@ export class HttpSender implements Sender {
   }
 
   async prepare(argument: unknown, scope: Scope): Promise<PreparedRequest> {
-    const { upstream, operation, endpoint } = this.#setup;
+    const { upstream, operation, endpoint } = this.#config;
     const { options } = operation;
     const { styles } = options;
     const input = (argument ?? {}) as Input;
@@ -95,7 +95,7 @@ export class HttpSender implements Sender {
     if (styles?.cookies)
       addHeaders(headers, { cookie: withCookies(headers.cookie, input.cookies ?? {}, styles.cookies) });
 
-    const message: Message = {
+    const message: HttpRequest = {
       method: this.#route.method,
       path: endpoint.locate(path, query ? urlEncode(query, options.arrays ?? 'repeat', styles?.query) : ''),
       headers,
@@ -106,17 +106,17 @@ export class HttpSender implements Sender {
     const owner = this.#ownerOf(given ?? {}, signature, scope);
 
     // The provider's own headers are the same for every caller.
-    const personal = forwardHeaders ?? input.headers ?? styles?.cookies ?? endpoint.sign;
+    const variesByCaller = forwardHeaders ?? input.headers ?? styles?.cookies ?? endpoint.sign;
     return {
       identity: () =>
-        `${message.path}\n${personal ? JSON.stringify(headers) : ''}\n${body?.toString('base64') ?? ''}`,
-      send: (terms) => this.#send(message, terms, owner),
+        `${message.path}\n${variesByCaller ? JSON.stringify(headers) : ''}\n${body?.toString('base64') ?? ''}`,
+      send: (attemptOptions) => this.#send(message, attemptOptions, owner),
     };
   }
 
   /** A client's header gets to the provider by `forwardHeaders`, by the call's own headers, or by an auth function. */
   #ownerOf(given: HeaderMap, signature: Signature | undefined, scope: Scope): CredentialOwner {
-    const { upstream, endpoint } = this.#setup;
+    const { upstream, endpoint } = this.#config;
     const forwarded = (upstream.options.forwardHeaders ?? []).map((name) => name.toLowerCase());
     const ours = [...endpoint.credentialNames, ...Object.keys(signature?.headers ?? {})];
     const passed = [...forwarded.filter((name) => !(name in given)), ...copiedFromClient(given, scope)];
@@ -125,27 +125,31 @@ export class HttpSender implements Sender {
     return credentialOwner({ names, hasOwnCredentials }, scope);
   }
 
-  async #send(message: Message, terms: AttemptTerms, owner: CredentialOwner): Promise<AttemptResult> {
-    const { endpoint, operation, runtime } = this.#setup;
-    if (this.#keyHeader) message.headers[this.#keyHeader] = terms.idempotencyKey!;
+  async #send(
+    message: HttpRequest,
+    attemptOptions: AttemptOptions,
+    owner: CredentialOwner,
+  ): Promise<AttemptResult> {
+    const { endpoint, operation, runtime } = this.#config;
+    if (this.#keyHeader) message.headers[this.#keyHeader] = attemptOptions.idempotencyKey!;
     Object.assign(message.headers, runtime.tracer.carrier());
-    const result = await endpoint.send(message, terms);
+    const result = await endpoint.send(message, attemptOptions);
     if (result.kind !== 'answer') return result;
-    const carriedKey = terms.isWrite && (this.#keyHeader ?? USUAL_KEY_HEADER) in message.headers;
+    const carriedKey = attemptOptions.isWrite && (this.#keyHeader ?? USUAL_KEY_HEADER) in message.headers;
     const run = (): Promise<AttemptResult> =>
-      readAnswer(result, operation, this.#nothingDone, carriedKey, owner);
+      classifyResponse(result, operation, this.#nothingDone, carriedKey, owner);
     try {
       const read = await run();
       // Only a schema can make what isn't plain data.
-      if (read.kind !== 'done' || terms.isWrite || !operation.options.returns) return read;
-      return { ...read, reread: { run, bytes: result.body?.length ?? 0 } };
+      if (read.kind !== 'done' || attemptOptions.isWrite || !operation.options.returns) return read;
+      return { ...read, reparse: { run, bytes: result.body?.length ?? 0 } };
     } catch (error) {
       return ownError(error);
     }
   }
 
   async #checked(part: 'query' | 'body', value: unknown): Promise<unknown> {
-    const { upstream, operation } = this.#setup;
+    const { upstream, operation } = this.#config;
     const checked = await validate(operation.options[part], value);
     if (!checked.issues) return checked.value;
     throw new UsageError(
@@ -153,16 +157,20 @@ export class HttpSender implements Sender {
     );
   }
 
-  #encode(body: unknown): Message['body'] {
-    const { graphql, encoding, arrays = 'brackets', styles } = this.#setup.operation.options;
+  #encode(body: unknown): HttpRequest['body'] {
+    const { graphql, encoding, arrays = 'brackets', styles } = this.#config.operation.options;
     if (graphql) return stringifyJson({ query: graphql, variables: body });
     if (body === undefined) return undefined;
     if (encoding === 'raw') return Buffer.from((body ?? '') as string);
     return encoding === 'form' ? urlEncode(body ?? {}, arrays, styles?.body) : stringifyJson(body);
   }
 
-  async #signature(sign: AuthFunction, { method, path, body }: Message, scope: Scope): Promise<Signature> {
-    const { upstream, provider, signWithinMs, runtime } = this.#setup;
+  async #signature(
+    sign: AuthFunction,
+    { method, path, body }: HttpRequest,
+    scope: Scope,
+  ): Promise<Signature> {
+    const { upstream, provider, signWithinMs, runtime } = this.#config;
     const clientHeadersRead: string[] = [];
     const clientHeaders = new Proxy(scope.headers, {
       get(all, name): unknown {

@@ -2,13 +2,13 @@ import { z } from 'zod';
 import { Cancellation } from '../../core/cancellation.ts';
 import type { Clock } from '../../core/clock.ts';
 import { waitFor } from '../../resilience/wait.ts';
-import { type AttemptTerms, cancelled, type Failure, timedOut } from '../calls/attempt.ts';
+import { type AttemptOptions, cancelled, type AttemptFailure, timedOut } from '../calls/attempt.ts';
 import { basicAuthorization, type OAuth2Options } from '../definition/auth.ts';
-import type { Timeouts } from '../definition/policy.ts';
+import type { CallTimeouts } from '../definition/policy.ts';
 import { bodyValue } from './response-body.ts';
 import { ACCEPTED_CODINGS } from './content-coding.ts';
 import { fitsInHeader, retryAfterMs } from './headers.ts';
-import { type Message, Origin, type OriginOptions } from './origin.ts';
+import { type HttpRequest, Origin, type OriginOptions } from './origin.ts';
 import { urlEncode } from './url-encoding.ts';
 
 const Grant = z.object({
@@ -36,12 +36,12 @@ interface Token {
 /** Access tokens by the client credentials grant: one is kept, and one is fetched at a time. */
 export class OAuth2Tokens {
   readonly #origin: Origin;
-  readonly #request: Message;
+  readonly #request: HttpRequest;
   readonly #clock: Clock;
   #current: Token | undefined;
   /** Of the last fetch. */
-  #failure: Failure | undefined;
-  #renewal: Promise<string | Failure> | undefined;
+  #failure: AttemptFailure | undefined;
+  #renewal: Promise<string | AttemptFailure> | undefined;
   #nextRepeatAt = -Infinity;
 
   constructor(options: OAuth2Options<string>, origin: OriginOptions, clock: Clock) {
@@ -69,21 +69,24 @@ export class OAuth2Tokens {
   }
 
   /** A token that can't be renewed serves until it expires. */
-  async get(terms: AttemptTerms): Promise<string | Failure> {
+  async get(attemptOptions: AttemptOptions): Promise<string | AttemptFailure> {
     const now = this.#clock.now();
     if (this.#current && now < this.#current.renewAt) return this.#current.text;
-    const renewal = this.#renew(terms.timeout, this.#failure !== undefined);
+    const renewal = this.#renew(attemptOptions.timeout, this.#failure !== undefined);
     const failedBefore = this.#failure && this.#unexpired();
     if (failedBefore) return failedBefore;
-    const token = renewal ? await this.#await(renewal, terms) : this.#failure!;
+    const token = renewal ? await this.#await(renewal, attemptOptions) : this.#failure!;
     return typeof token === 'string' ? token : (this.#unexpired() ?? token);
   }
 
   /** After a 401. Undefined where new tokens have just been tried, so that the 401 stands. */
-  async replace(rejected: string, terms: AttemptTerms): Promise<string | Failure | undefined> {
-    if (this.#current?.text !== rejected) return this.get(terms);
-    const renewal = this.#renew(terms.timeout, true);
-    return renewal ? this.#await(renewal, terms) : this.#failure;
+  async replace(
+    rejected: string,
+    attemptOptions: AttemptOptions,
+  ): Promise<string | AttemptFailure | undefined> {
+    if (this.#current?.text !== rejected) return this.get(attemptOptions);
+    const renewal = this.#renew(attemptOptions.timeout, true);
+    return renewal ? this.#await(renewal, attemptOptions) : this.#failure;
   }
 
   close(): Promise<void> {
@@ -95,7 +98,7 @@ export class OAuth2Tokens {
   }
 
   /** Joins the fetch in flight, or starts one. Undefined where a repeat isn't due. */
-  #renew(timeout: Timeouts, isRepeat: boolean): Promise<string | Failure> | undefined {
+  #renew(timeout: CallTimeouts, isRepeat: boolean): Promise<string | AttemptFailure> | undefined {
     if (this.#renewal) return this.#renewal;
     if (isRepeat) {
       const now = this.#clock.now();
@@ -106,7 +109,7 @@ export class OAuth2Tokens {
     return (this.#renewal = this.#fetch(timeout).then((fetched) => this.#adopt(fetched)));
   }
 
-  #adopt(fetched: Token | Failure): string | Failure {
+  #adopt(fetched: Token | AttemptFailure): string | AttemptFailure {
     this.#renewal = undefined;
     if ('text' in fetched) {
       this.#current = fetched;
@@ -119,14 +122,14 @@ export class OAuth2Tokens {
   }
 
   async #await(
-    renewal: Promise<string | Failure>,
-    { endsAt, cancellation }: AttemptTerms,
-  ): Promise<string | Failure> {
+    renewal: Promise<string | AttemptFailure>,
+    { endsAt, cancellation }: AttemptOptions,
+  ): Promise<string | AttemptFailure> {
     const token = await waitFor(renewal, this.#clock, endsAt - this.#clock.now(), cancellation);
     return token ?? (cancellation.reason ? cancelled : timedOut('notSent', 'total'));
   }
 
-  async #fetch(timeout: Timeouts): Promise<Token | Failure> {
+  async #fetch(timeout: CallTimeouts): Promise<Token | AttemptFailure> {
     const askedAt = this.#clock.now();
     const answer = await this.#origin.send(this.#request, {
       isWrite: false,

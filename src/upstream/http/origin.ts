@@ -1,12 +1,12 @@
 import type { Clock } from '../../core/clock.ts';
-import { type AttemptTerms, cancelled, type Failure } from '../calls/attempt.ts';
+import { type AttemptOptions, cancelled, type AttemptFailure } from '../calls/attempt.ts';
 import { type ConnectionOptions, connectionsTo } from './connections.ts';
 import { unpackedBody } from './content-coding.ts';
-import { Transmission, type RawAnswer } from './http-attempt.ts';
+import { HttpAttempt, type RawResponse } from './http-attempt.ts';
 import type { HeaderMap } from './headers.ts';
 import type { Connections } from './plain-http-proxy.ts';
 
-export interface Message {
+export interface HttpRequest {
   readonly method: string;
   readonly path: string;
   readonly headers: HeaderMap;
@@ -36,21 +36,31 @@ export class Origin {
   }
 
   /** Gives the whole answer, decompressed. Never rejects. */
-  async send(message: Message, terms: AttemptTerms, redirects = 0): Promise<RawAnswer | Failure> {
-    if (terms.cancellation.reason) return cancelled;
+  async send(
+    message: HttpRequest,
+    attemptOptions: AttemptOptions,
+    redirects = 0,
+  ): Promise<RawResponse | AttemptFailure> {
+    if (attemptOptions.cancellation.reason) return cancelled;
     const startedAt = this.#clock.now();
-    const result = await new Promise<RawAnswer | Failure>((resolve) => {
+    const result = await new Promise<RawResponse | AttemptFailure>((resolve) => {
       const { method, path, headers, body } = message;
       this.#pool.dispatch(
         { origin: this.#origin, method, path, headers, body },
-        new Transmission(terms, this.#clock, this.#maxBytes, (ended) => this.#handOver(() => resolve(ended))),
+        new HttpAttempt(attemptOptions, this.#clock, this.#maxBytes, (ended) =>
+          this.#resumeAtEndOfTick(() => resolve(ended)),
+        ),
       );
     });
     if (result.kind !== 'answer') return result;
-    const next = !terms.isWrite && redirects < MAX_REDIRECTS && this.#redirected(message, result);
+    const next = !attemptOptions.isWrite && redirects < MAX_REDIRECTS && this.#redirected(message, result);
     if (next) {
-      const readMs = terms.timeout.readMs - (this.#clock.now() - startedAt);
-      return this.send(next, { ...terms, timeout: { ...terms.timeout, readMs } }, redirects + 1);
+      const readMs = attemptOptions.timeout.readMs - (this.#clock.now() - startedAt);
+      return this.send(
+        next,
+        { ...attemptOptions, timeout: { ...attemptOptions.timeout, readMs } },
+        redirects + 1,
+      );
     }
     return result.headers['content-encoding'] ? this.#decompressed(result) : result;
   }
@@ -60,7 +70,7 @@ export class Origin {
   }
 
   /** Never to another origin, which would be handed our credentials. */
-  #redirected(message: Message, { status, headers }: RawAnswer): Message | undefined {
+  #redirected(message: HttpRequest, { status, headers }: RawResponse): HttpRequest | undefined {
     if (!REDIRECTS.has(status) || typeof headers.location !== 'string') return undefined;
     const target = URL.parse(headers.location, this.#origin + message.path);
     if (target?.origin !== this.#origin) return undefined;
@@ -68,14 +78,14 @@ export class Origin {
     return status === 303 ? { ...message, path, method: 'GET', body: undefined } : { ...message, path };
   }
 
-  async #decompressed(answer: RawAnswer): Promise<RawAnswer | Failure> {
+  async #decompressed(answer: RawResponse): Promise<RawResponse | AttemptFailure> {
     const body = await unpackedBody(answer, this.#maxBytes);
     if (body || answer.status >= 400) return { ...answer, body };
     return { kind: 'unknown', problem: `an answer that doesn't unpack into ${this.#maxBytes} bytes` };
   }
 
   /** Callers resume together at the end of the event loop's turn: taking each step for many at once is cheaper. */
-  #handOver(resume: () => void): void {
+  #resumeAtEndOfTick(resume: () => void): void {
     if (this.#ended.push(resume) > 1) return;
     setImmediate(() => this.#ended.splice(0).forEach((each) => each()));
   }

@@ -1,16 +1,16 @@
 import type { Clock } from '../../core/clock.ts';
-import type { AttemptTerms, Failure } from '../calls/attempt.ts';
+import type { AttemptOptions, AttemptFailure } from '../calls/attempt.ts';
 import { type AuthFunction, authorizationIn } from '../definition/auth.ts';
-import type { Access } from '../settings/access.ts';
+import type { ProviderAccess } from '../settings/access.ts';
 import { ACCEPTED_CODINGS } from './content-coding.ts';
-import type { RawAnswer } from './http-attempt.ts';
+import type { RawResponse } from './http-attempt.ts';
 import type { HeaderMap } from './headers.ts';
 import { OAuth2Tokens } from './oauth2-tokens.ts';
-import { type Message, Origin, type OriginOptions } from './origin.ts';
+import { type HttpRequest, Origin, type OriginOptions } from './origin.ts';
 import { urlEncode } from './url-encoding.ts';
 
 /** One provider's base URL, with its connections and credentials. */
-export class Endpoint {
+export class ProviderEndpoint {
   readonly headers: Readonly<HeaderMap>;
   readonly credentials: Readonly<HeaderMap>;
   readonly sign: AuthFunction | undefined;
@@ -22,7 +22,7 @@ export class Endpoint {
   readonly #origin: Origin;
   readonly #tokens: OAuth2Tokens | undefined;
 
-  constructor(url: URL, access: Access, options: OriginOptions, clock: Clock) {
+  constructor(url: URL, access: ProviderAccess, options: OriginOptions, clock: Clock) {
     const inUrl = authorizationIn(url);
     this.headers = {
       accept: 'application/json',
@@ -46,10 +46,10 @@ export class Endpoint {
     return withQuery(withQuery(base + path, this.#fixedQuery), query);
   }
 
-  send(message: Message, terms: AttemptTerms): Promise<RawAnswer | Failure> {
+  send(message: HttpRequest, attemptOptions: AttemptOptions): Promise<RawResponse | AttemptFailure> {
     return this.#tokens
-      ? this.#sendWithToken(this.#tokens, message, terms)
-      : this.#origin.send(message, terms);
+      ? this.#sendWithToken(this.#tokens, message, attemptOptions)
+      : this.#origin.send(message, attemptOptions);
   }
 
   async close(): Promise<void> {
@@ -59,19 +59,19 @@ export class Endpoint {
   /** A 401 did nothing, so even a plain write may go once more, with a new token. */
   async #sendWithToken(
     tokens: OAuth2Tokens,
-    message: Message,
-    terms: AttemptTerms,
-  ): Promise<RawAnswer | Failure> {
-    const sendWith = (token: string): Promise<RawAnswer | Failure> =>
+    message: HttpRequest,
+    attemptOptions: AttemptOptions,
+  ): Promise<RawResponse | AttemptFailure> {
+    const sendWith = (token: string): Promise<RawResponse | AttemptFailure> =>
       this.#origin.send(
         { ...message, headers: { ...message.headers, authorization: `Bearer ${token}` } },
-        terms,
+        attemptOptions,
       );
-    const token = await tokens.get(terms);
+    const token = await tokens.get(attemptOptions);
     if (typeof token !== 'string') return token;
     const result = await sendWith(token);
     if (result.kind !== 'answer' || result.status !== 401) return result;
-    const another = await tokens.replace(token, terms);
+    const another = await tokens.replace(token, attemptOptions);
     return typeof another === 'string' ? sendWith(another) : (another ?? result);
   }
 }

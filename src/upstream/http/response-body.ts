@@ -1,6 +1,6 @@
 import { isAscii } from 'node:buffer';
 import { parseJson } from '../../core/values/exact-json.ts';
-import type { RawAnswer } from './http-attempt.ts';
+import type { RawResponse } from './http-attempt.ts';
 
 export const unreadable: unique symbol = Symbol('unreadable');
 
@@ -9,7 +9,7 @@ const ASCII = /^((us-)?ascii|ansi_x3\.4-1968)$/;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** In the declared charset, or else UTF-8. Nothing is guessed, and no byte is replaced. */
-export function bodyText({ body, headers }: RawAnswer): string | typeof unreadable {
+export function bodyText({ body, headers }: RawResponse): string | typeof unreadable {
   if (!body) return unreadable;
   if (body.length === 0) return '';
   let charset = CHARSET.exec(String(headers['content-type']))?.[1]?.toLowerCase() ?? 'utf-8';
@@ -27,7 +27,7 @@ export function bodyText({ body, headers }: RawAnswer): string | typeof unreadab
 }
 
 /** JSON, else text, and undefined when empty. Many servers send JSON objects and lists under another type. */
-export function bodyValue(answer: RawAnswer): unknown {
+export function bodyValue(answer: RawResponse): unknown {
   const text = bodyText(answer);
   if (text === unreadable) return unreadable;
   if (text === '') return undefined;

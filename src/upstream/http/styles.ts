@@ -56,13 +56,13 @@ export function styledText(name: string, value: unknown, style: Style, escape: E
 
   const delimiter = isLabel ? '.' : ',';
   const part = (item: unknown): string =>
-    apart(
+    withoutDelimiter(
       name,
       joined(name, scalar(name, item), style, escape).replaceAll('.', isLabel ? '%2E' : '.'),
       delimiter,
     );
   const parts = membersOf(value).map(([key, item]) =>
-    Array.isArray(value) ? part(item) : `${apart(name, part(key), '=')}=${part(item)}`,
+    Array.isArray(value) ? part(item) : `${withoutDelimiter(name, part(key), '=')}=${part(item)}`,
   );
   return (isLabel ? '.' : '') + parts.join(delimiter);
 }
@@ -75,7 +75,7 @@ function joined(name: string, value: unknown, { style, items }: Style, escape: E
   const parts = membersOf(value).flatMap(([key, item]) => (Array.isArray(value) ? [item] : [key, item]));
   return parts
     .map((part) => joined(name, items ? part : scalar(name, part), { style: items ?? style }, escape))
-    .map((text) => apart(name, text, delimiter))
+    .map((text) => withoutDelimiter(name, text, delimiter))
     .join(delimiter);
 }
 
@@ -89,7 +89,7 @@ function scalar(name: string, value: unknown): unknown {
 }
 
 /** The service would read two values where one was given. */
-export function apart(name: string, text: string, delimiter: string): string {
+export function withoutDelimiter(name: string, text: string, delimiter: string): string {
   if (!text.includes(delimiter)) return text;
   throw badInput(name, `holds '${decodeURIComponent(delimiter)}', which the service reads as a separator`);
 }

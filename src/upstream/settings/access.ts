@@ -13,7 +13,7 @@ import { urlText } from './provider-list.ts';
 import { readSetting } from './setting.ts';
 
 /** What goes with every call to one provider, with the environment's values filled in. */
-export interface Access {
+export interface ProviderAccess {
   readonly headers: HeaderMap;
   readonly query: Readonly<Record<string, string>>;
   /** Headers that neither a client nor a call's input can replace. */
@@ -33,7 +33,7 @@ export function readAccess(
   upstream: string,
   options: AccessOptions,
   standIn: boolean,
-): Access {
+): ProviderAccess {
   const read = (setting: Setting, schema: z.ZodType<string> = text): string =>
     readSetting(reader, upstream, setting, schema, standIn);
   const readAll = (settings: AccessOptions['headers'] = {}, schema?: z.ZodType<string>): HeaderMap =>

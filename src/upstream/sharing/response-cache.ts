@@ -2,20 +2,20 @@ import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../core/clock.ts';
 import { milliseconds } from '../../core/values/duration.ts';
 import type { ReadOptions } from '../definition/operation-options.ts';
-import type { SharedAnswer } from './shared-response.ts';
+import type { SharedResponse } from './shared-response.ts';
 
 const MAX_BYTES = 32 * 2 ** 20;
 
 export interface Cached {
-  readonly answer: SharedAnswer;
+  readonly answer: SharedResponse;
   readonly ageMs: number;
 }
 
 /** The last good answers of one read, bounded in number and in bytes. */
-export class AnswerCache {
+export class ResponseCache {
   readonly #entries: LRUCache<
     string,
-    { readonly answer: SharedAnswer; readonly askedAt: number; readonly storedAt: number }
+    { readonly answer: SharedResponse; readonly askedAt: number; readonly storedAt: number }
   >;
   readonly #clock: Clock;
   readonly #ttlMs: number;
@@ -40,7 +40,7 @@ export class AnswerCache {
   }
 
   /** `askedAt` keeps a slow call's answer from replacing that of a later one. */
-  store(key: string, answer: SharedAnswer, askedAt: number): void {
+  store(key: string, answer: SharedResponse, askedAt: number): void {
     if (askedAt < (this.#entries.peek(key)?.askedAt ?? 0)) return;
     this.#entries.set(
       key,

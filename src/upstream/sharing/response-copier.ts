@@ -1,76 +1,77 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTick } from 'node:timers/promises';
 import type { Cancellation } from '../../core/cancellation.ts';
 import { sleep } from '../../core/clock.ts';
 import { ANSWER_MS, type Scope } from '../../core/scope.ts';
 import { type Release, Slots } from '../../resilience/slots.ts';
 import { limitWait } from '../../resilience/wait.ts';
-import { type CallSite, tooManyWaiting } from '../calls/call.ts';
-import type { Delivered } from '../calls/execute-call.ts';
-import type { SharedAnswer } from './shared-response.ts';
+import { type OperationContext, tooManyWaiting } from '../calls/call.ts';
+import type { AnsweredOutcome } from '../calls/execute-call.ts';
+import type { SharedResponse } from './shared-response.ts';
 
 /** The number of requests bounds copies below this. */
 const LARGE_BYTES = 32 * 2 ** 10;
-const MOST_COPIED_BYTES = 64 * 2 ** 20;
+const MAX_COPIED_BYTES = 64 * 2 ** 20;
 /** After this much copying, everything else gets as much time. */
-const STINT_MS = 5;
+const TIME_SLICE_MS = 5;
 
 /** A request waits for room only once, whatever it reads, so that no two wait for each other. */
-const keeping = new WeakMap<Cancellation, Promise<void>>();
+const memoryReservations = new WeakMap<Cancellation, Promise<void>>();
 
 /** Hands out the copies of one read's shared answers. Large ones take turns, for the sake of memory and of the CPU. */
-export class Copier {
-  readonly #site: CallSite;
+export class ResponseCopier {
+  readonly #context: OperationContext;
   /** One for each request that has a copy and no answer yet. */
-  readonly #keepers: Slots;
-  readonly #turn: Slots;
+  readonly #memorySlots: Slots;
+  readonly #copySlot: Slots;
   #workedMs = 0;
 
-  constructor(site: CallSite) {
-    this.#site = site;
-    this.#keepers = new Slots(site.runtime.clock, 1);
-    this.#turn = new Slots(site.runtime.clock, 1);
+  constructor(context: OperationContext) {
+    this.#context = context;
+    this.#memorySlots = new Slots(context.runtime.clock, 1);
+    this.#copySlot = new Slots(context.runtime.clock, 1);
   }
 
-  copy(answer: SharedAnswer, scope: Scope): Delivered | Promise<Delivered> {
-    return answer.bytes < LARGE_BYTES ? answer.copy() : this.#copyInTurn(answer, scope);
+  copy(answer: SharedResponse, scope: Scope): AnsweredOutcome | Promise<AnsweredOutcome> {
+    return answer.bytes < LARGE_BYTES ? answer.copy() : this.#copyLarge(answer, scope);
   }
 
-  async #copyInTurn(answer: SharedAnswer, scope: Scope): Promise<Delivered> {
-    const { clock } = this.#site.runtime;
+  async #copyLarge(answer: SharedResponse, scope: Scope): Promise<AnsweredOutcome> {
+    const { clock } = this.#context.runtime;
     const { answered } = scope;
-    if (answered && !keeping.has(answered)) keeping.set(answered, this.#keep(answer, scope, answered));
-    if (answered) await keeping.get(answered);
-    const endTurn = await this.#take(this.#turn, scope);
+    if (answered && !memoryReservations.has(answered))
+      memoryReservations.set(answered, this.#reserveMemory(answer, scope, answered));
+    if (answered) await memoryReservations.get(answered);
+    const releaseCopySlot = await this.#take(this.#copySlot, scope);
     const startedAt = clock.now();
     try {
       return await answer.copy();
     } finally {
       this.#workedMs += clock.now() - startedAt;
-      if (this.#workedMs < STINT_MS) endTurn();
-      else void this.#rest().then(endTurn);
+      if (this.#workedMs < TIME_SLICE_MS) releaseCopySlot();
+      else void this.#yieldCpu().then(releaseCopySlot);
     }
   }
 
-  async #keep({ bytes }: SharedAnswer, scope: Scope, answered: Cancellation): Promise<void> {
-    this.#keepers.limit = Math.ceil(MOST_COPIED_BYTES / bytes);
-    const release = await this.#take(this.#keepers, scope);
+  async #reserveMemory({ bytes }: SharedResponse, scope: Scope, answered: Cancellation): Promise<void> {
+    this.#memorySlots.limit = Math.ceil(MAX_COPIED_BYTES / bytes);
+    const release = await this.#take(this.#memorySlots, scope);
     // In a server that is not ours, a request may end without a word.
-    const { clock } = this.#site.runtime;
+    const { clock } = this.#context.runtime;
     limitWait(clock, scope.deadline - clock.now(), answered, release);
   }
 
   async #take(slots: Slots, { callerId, cancellation, deadline }: Scope): Promise<Release> {
-    const waitMs = deadline - ANSWER_MS - this.#site.runtime.clock.now();
+    const waitMs = deadline - ANSWER_MS - this.#context.runtime.clock.now();
     const grant = await slots.take({ callerId, cancellation, waitMs });
-    if (typeof grant === 'string') throw cancellation.reason ?? tooManyWaiting(this.#site);
+    if (typeof grant === 'string') throw cancellation.reason ?? tooManyWaiting(this.#context);
     return grant;
   }
 
   /** What the resolvers do with the copies in this turn of the event loop counts too. */
-  async #rest(): Promise<void> {
-    const { clock } = this.#site.runtime;
+  async #yieldCpu(): Promise<void> {
+    const { clock } = this.#context.runtime;
     const copiedAt = clock.now();
-    await nextTurn();
+    await nextTick();
     await sleep(clock, this.#workedMs + clock.now() - copiedAt);
     this.#workedMs = 0;
   }

@@ -5,49 +5,49 @@ import { waitFor } from '../../resilience/wait.ts';
 import type { ReadOptions } from '../definition/operation-options.ts';
 import type { UpstreamPolicy } from '../definition/policy.ts';
 import { UpstreamError } from '../upstream-error.ts';
-import { AnswerCache, type Cached } from './response-cache.ts';
-import { type CallSite, tooManyWaiting } from '../calls/call.ts';
-import { Copier } from './response-copier.ts';
-import type { Delivered, Delivery } from '../calls/execute-call.ts';
-import { SharedAnswer } from './shared-response.ts';
+import { ResponseCache, type Cached } from './response-cache.ts';
+import { type OperationContext, tooManyWaiting } from '../calls/call.ts';
+import { ResponseCopier } from './response-copier.ts';
+import type { AnsweredOutcome, CallResult } from '../calls/execute-call.ts';
+import { SharedResponse } from './shared-response.ts';
 
-export interface Sharing {
+export interface SharingOptions {
   readonly coalesce: boolean;
   readonly cache: ReadOptions['cache'];
   readonly bulkhead: UpstreamPolicy['bulkhead'];
 }
 
-export interface Ask {
+export interface ReadRequest {
   readonly scope: Scope;
   /** Equal for reads that send the same. Undefined for one that is not to be shared. */
   readonly identity: string | undefined;
   readonly endsAt: number;
-  readonly send: (audience: Audience) => Promise<Delivery>;
+  readonly send: (audience: Audience) => Promise<CallResult>;
 }
 
 interface Fetched {
-  readonly outcome: Delivered;
-  readonly shared: SharedAnswer;
+  readonly outcome: AnsweredOutcome;
+  readonly shared: SharedResponse;
 }
 
 /** What is known of the calls since the last answer: that one is `overdue`, or that one has `failed` by a timeout. */
-type Trouble = 'overdue' | 'failed';
+type Degradation = 'overdue' | 'failed';
 
 /** Lets callers of one read share calls and cached answers, without letting a call that hangs gather them all. */
 export class SharedReads {
-  readonly #site: CallSite;
-  readonly #sharing: Sharing;
+  readonly #context: OperationContext;
+  readonly #sharing: SharingOptions;
   readonly #coalescer: Coalescer<Fetched>;
-  readonly #cache: AnswerCache | undefined;
-  readonly #copier: Copier;
-  #trouble: Trouble | undefined;
+  readonly #cache: ResponseCache | undefined;
+  readonly #copier: ResponseCopier;
+  #degradation: Degradation | undefined;
 
-  constructor(site: CallSite, sharing: Sharing) {
-    this.#site = site;
+  constructor(context: OperationContext, sharing: SharingOptions) {
+    this.#context = context;
     this.#sharing = sharing;
-    this.#coalescer = new Coalescer(site.runtime.clock);
-    this.#cache = sharing.cache && new AnswerCache(sharing.cache, site.runtime.clock);
-    this.#copier = new Copier(site);
+    this.#coalescer = new Coalescer(context.runtime.clock);
+    this.#cache = sharing.cache && new ResponseCache(sharing.cache, context.runtime.clock);
+    this.#copier = new ResponseCopier(context);
   }
 
   get sharesAny(): boolean {
@@ -59,49 +59,49 @@ export class SharedReads {
     this.#coalescer.forget();
   }
 
-  read(ask: Ask): Delivered | Promise<Delivered> {
-    const { scope, identity } = ask;
-    if (identity === undefined || !this.#cache) return this.#call(ask, this.#keyOf(ask));
+  read(request: ReadRequest): AnsweredOutcome | Promise<AnsweredOutcome> {
+    const { scope, identity } = request;
+    if (identity === undefined || !this.#cache) return this.#call(request, this.#keyOf(request));
     const cached = this.#cache.fresh(identity);
-    if (!cached) return this.#callOrStale(ask, () => this.#cache!.stale(identity));
-    this.#tell('cache');
+    if (!cached) return this.#callOrStale(request, () => this.#cache!.stale(identity));
+    this.#reportShared('cache');
     return this.#copier.copy(cached.answer, scope);
   }
 
   get #overdueMs(): number {
-    const { policy, usualTime } = this.#site;
+    const { policy, usualTime } = this.#context;
     return Math.max(policy.timeout.queueMs, usualTime.slowMs ?? 0);
   }
 
   /** An overdue call takes nobody new, so that one lost request doesn't hold up all who ask until its timeout. */
-  #keyOf({ scope, identity }: Ask): string | undefined {
+  #keyOf({ scope, identity }: ReadRequest): string | undefined {
     if (!this.#sharing.coalesce || identity === undefined) return undefined;
     // A request must not wait in the background's narrower queue.
     const key = scope.background ? `\n${identity}` : identity;
     const startedAt = this.#coalescer.startedAt(key);
-    if (startedAt !== undefined && this.#site.runtime.clock.now() - startedAt > this.#overdueMs) {
+    if (startedAt !== undefined && this.#context.runtime.clock.now() - startedAt > this.#overdueMs) {
       this.#coalescer.forget(key);
-      this.#trouble ??= 'overdue';
+      this.#degradation ??= 'overdue';
     }
     return key;
   }
 
-  #isUnderWay(key: string | undefined): boolean {
+  #isInFlight(key: string | undefined): boolean {
     return key !== undefined && this.#coalescer.startedAt(key) !== undefined;
   }
 
   /** A caller who has a stale answer waits only until the call is overdue. The call goes on, and renews the cache. */
-  async #callOrStale(ask: Ask, findStale: () => Cached | undefined): Promise<Delivered> {
-    const { upstream, operation, runtime } = this.#site;
-    const { scope } = ask;
-    const key = this.#keyOf(ask);
+  async #callOrStale(request: ReadRequest, findStale: () => Cached | undefined): Promise<AnsweredOutcome> {
+    const { upstream, operation, runtime } = this.#context;
+    const { scope } = request;
+    const key = this.#keyOf(request);
     let error: UpstreamError | undefined;
     try {
-      if (!findStale()) return await this.#call(ask, key);
-      if (!this.#trouble || !this.#isUnderWay(key)) {
-        const calling = this.#call(ask, key);
-        const delivered = await waitFor(calling, runtime.clock, this.#overdueMs, scope.cancellation);
-        if (delivered ?? !findStale()) return delivered ?? (await calling);
+      if (!findStale()) return await this.#call(request, key);
+      if (!this.#degradation || !this.#isInFlight(key)) {
+        const calling = this.#call(request, key);
+        const answered = await waitFor(calling, runtime.clock, this.#overdueMs, scope.cancellation);
+        if (answered ?? !findStale()) return answered ?? (await calling);
       }
     } catch (thrown) {
       if (!(thrown instanceof UpstreamError)) throw thrown;
@@ -115,17 +115,18 @@ export class SharedReads {
     return this.#copier.copy(stale.answer, scope);
   }
 
-  async #call(ask: Ask, key: string | undefined): Promise<Delivered> {
-    const { upstream, operation, policy, runtime } = this.#site;
-    const { scope, endsAt } = ask;
+  async #call(request: ReadRequest, key: string | undefined): Promise<AnsweredOutcome> {
+    const { upstream, operation, policy, runtime } = this.#context;
+    const { scope, endsAt } = request;
     const { id, callerId, background, cancellation } = scope;
     let { deadline } = scope;
-    if (this.#isUnderWay(key)) {
+    if (this.#isInFlight(key)) {
       // In trouble, those who join are what they would be without sharing: the bulkhead's queue.
       const { limit, queue } = this.#sharing.bulkhead;
-      if (this.#trouble && this.#coalescer.waiting >= limit + queue) throw tooManyWaiting(this.#site);
-      if (this.#trouble === 'failed') deadline = Math.min(deadline, runtime.clock.now() + this.#overdueMs);
-      this.#tell('coalescing');
+      if (this.#degradation && this.#coalescer.waiting >= limit + queue) throw tooManyWaiting(this.#context);
+      if (this.#degradation === 'failed')
+        deadline = Math.min(deadline, runtime.clock.now() + this.#overdueMs);
+      this.#reportShared('coalescing');
     }
 
     const ended = await this.#coalescer.run(
@@ -133,7 +134,7 @@ export class SharedReads {
       { cancellation, deadline },
       policy.timeout.totalMs,
       (audience) => {
-        const fetch = (): Promise<Fetched> => this.#fetch(ask, audience);
+        const fetch = (): Promise<Fetched> => this.#fetch(request, audience);
         if (key === undefined) return fetch();
         const own = { id, callerId, background, cancellation: audience.cancellation, deadline: endsAt };
         return runInScope(createScope(runtime, own), fetch);
@@ -143,33 +144,33 @@ export class SharedReads {
       const { outcome, shared } = ended.result;
       return ended.isShared ? this.#copier.copy(shared, scope) : outcome;
     }
-    if (deadline < scope.deadline) throw tooManyWaiting(this.#site);
+    if (deadline < scope.deadline) throw tooManyWaiting(this.#context);
     runtime.events.emit('upstream.timeout', { upstream, operation, kind: 'deadline' });
     throw new UpstreamError(upstream, 'timeout', { timeout: 'deadline' });
   }
 
-  async #fetch({ identity, send }: Ask, audience: Audience): Promise<Fetched> {
-    const { clock } = this.#site.runtime;
+  async #fetch({ identity, send }: ReadRequest, audience: Audience): Promise<Fetched> {
+    const { clock } = this.#context.runtime;
     const askedAt = clock.now();
-    let delivery: Delivery;
+    let callResult: CallResult;
     try {
-      delivery = await send(audience);
+      callResult = await send(audience);
     } catch (error) {
-      if (error instanceof UpstreamError && error.reason === 'timeout') this.#trouble = 'failed';
+      if (error instanceof UpstreamError && error.reason === 'timeout') this.#degradation = 'failed';
       throw error;
     }
-    this.#trouble = undefined;
-    const { outcome } = delivery;
-    if (identity === undefined || !this.#cache) return { outcome, shared: new SharedAnswer(delivery) };
-    const shared = new SharedAnswer({ ...delivery, outcome: copyData(outcome) });
+    this.#degradation = undefined;
+    const { outcome } = callResult;
+    if (identity === undefined || !this.#cache) return { outcome, shared: new SharedResponse(callResult) };
+    const shared = new SharedResponse({ ...callResult, outcome: copyData(outcome) });
     // What the upstream now denies must not come back as a stale answer.
     if (outcome.kind === 'refused') this.#cache.drop(identity);
     else this.#cache.store(identity, shared, askedAt);
     return { outcome, shared };
   }
 
-  #tell(by: 'cache' | 'coalescing'): void {
-    const { upstream, operation, runtime } = this.#site;
+  #reportShared(by: 'cache' | 'coalescing'): void {
+    const { upstream, operation, runtime } = this.#context;
     runtime.events.emit('upstream.shared', { upstream, operation, by });
   }
 }

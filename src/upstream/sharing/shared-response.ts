@@ -1,34 +1,34 @@
 import { copyData } from '../../core/values/plain-data.ts';
-import type { Delivered, Delivery } from '../calls/execute-call.ts';
+import type { AnsweredOutcome, CallResult } from '../calls/execute-call.ts';
 
 const WORD_BYTES = 8;
 
 /** An answer that several callers get. It is never handed out itself, so nobody can change it for the others. */
-export class SharedAnswer {
-  readonly #delivery: Delivery;
+export class SharedResponse {
+  readonly #callResult: CallResult;
   #bytes: number | undefined;
 
-  constructor(delivery: Delivery) {
-    this.#delivery = delivery;
+  constructor(callResult: CallResult) {
+    this.#callResult = callResult;
   }
 
   /** Roughly, of each copy. */
   get bytes(): number {
-    const { outcome } = this.#delivery;
+    const { outcome } = this.#callResult;
     return (this.#bytes ??= sizeOf(outcome.kind === 'done' ? outcome.value : outcome.body));
   }
 
   get keptBytes(): number {
-    return this.bytes + (this.#delivery.reread?.bytes ?? 0);
+    return this.bytes + (this.#callResult.reparse?.bytes ?? 0);
   }
 
   /** An instance that a schema made can't be copied, so each caller gets one made anew. */
-  copy(): Delivered | Promise<Delivered> {
-    const { outcome, reread } = this.#delivery;
+  copy(): AnsweredOutcome | Promise<AnsweredOutcome> {
+    const { outcome, reparse } = this.#callResult;
     let isPlain = true;
     const copy = copyData(outcome, (instance) => ((isPlain = false), instance));
-    if (isPlain || !reread) return copy;
-    return reread.run().then((again) => (again.kind === 'done' ? { ...copy, value: again.value } : copy));
+    if (isPlain || !reparse) return copy;
+    return reparse.run().then((again) => (again.kind === 'done' ? { ...copy, value: again.value } : copy));
   }
 }
 

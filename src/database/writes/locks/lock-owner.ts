@@ -1,4 +1,4 @@
-import { Chain, type Link } from '../../../core/collections/linked-list.ts';
+import { LinkedList, type ListNode } from '../../../core/collections/linked-list.ts';
 import type { Clock } from '../../../core/clock.ts';
 import type { Requester, Crowd } from '../../../core/crowd.ts';
 import type { Scope } from '../../../core/scope.ts';
@@ -61,7 +61,7 @@ export class LockOwner {
 }
 
 /** Those who want to change one row, in the order of their tickets. */
-export class WaitQueue extends Chain<QueueEntry> {
+export class WaitQueue extends LinkedList<QueueEntry> {
   readonly name: string;
   holder: LockOwner | undefined;
   heldAs: LockRequest | undefined;
@@ -110,7 +110,7 @@ export class WaitQueue extends Chain<QueueEntry> {
   }
 }
 
-export interface QueueEntry extends Link<QueueEntry> {
+export interface QueueEntry extends ListNode<QueueEntry> {
   readonly queue: WaitQueue;
   readonly acquisition: Acquisition;
 }

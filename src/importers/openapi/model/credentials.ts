@@ -1,7 +1,7 @@
 import type { ApiDocument } from '../document/api-document.ts';
 import { asList, asNode, asText, type JsonNode } from '../document/json-node.ts';
 import { Names } from '../../source/names.ts';
-import type { Endpoint } from './endpoints.ts';
+import type { DocumentEndpoint } from './endpoints.ts';
 
 /** What the gateway sends as its own. Each is read from variables, and is left out while they are unset. */
 export type Credential = { readonly variables: readonly string[] } & (
@@ -15,7 +15,7 @@ export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 export function readCredentials(
   document: ApiDocument,
-  endpoints: readonly Endpoint[],
+  endpoints: readonly DocumentEndpoint[],
   prefix: string,
 ): { credentials: Credential[]; warnings: string[] } {
   const requirements = endpoints.flatMap(({ definition }) =>

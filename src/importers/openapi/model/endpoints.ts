@@ -5,7 +5,7 @@ import { ImportError } from '../import-error.ts';
 const METHODS = /^(get|put|post|delete|patch|head|options|trace|query)$/i;
 
 /** One method of one path, as the document has it. */
-export interface Endpoint {
+export interface DocumentEndpoint {
   readonly method: string;
   readonly path: string;
   readonly id: string | undefined;
@@ -21,12 +21,15 @@ export interface Skipped {
   readonly reason: string;
 }
 
-export function labelOf({ method, path, id }: Endpoint): string {
+export function labelOf({ method, path, id }: DocumentEndpoint): string {
   return id === undefined ? `${method} ${path}` : `${method} ${path} (${id})`;
 }
 
-export function listEndpoints(document: ApiDocument): { endpoints: Endpoint[]; unreadable: Skipped[] } {
-  const endpoints: Endpoint[] = [];
+export function listEndpoints(document: ApiDocument): {
+  endpoints: DocumentEndpoint[];
+  unreadable: Skipped[];
+} {
+  const endpoints: DocumentEndpoint[] = [];
   const unreadable: Skipped[] = [];
   for (const [path, item] of Object.entries(asNode(document.root.paths))) {
     try {
@@ -38,7 +41,7 @@ export function listEndpoints(document: ApiDocument): { endpoints: Endpoint[]; u
   return { endpoints, unreadable };
 }
 
-function endpointsOf(path: string, item: JsonNode, root: JsonNode): Endpoint[] {
+function endpointsOf(path: string, item: JsonNode, root: JsonNode): DocumentEndpoint[] {
   return Object.entries(item).flatMap(([method, definition]) => {
     if (!METHODS.test(method) || !isNode(definition)) return [];
     const servers = [definition, item, root]
@@ -57,21 +60,26 @@ function endpointsOf(path: string, item: JsonNode, root: JsonNode): Endpoint[] {
 }
 
 /** Picks by tag or operation id, in any letter case. */
-export function selectEndpoints(endpoints: readonly Endpoint[], only: readonly string[]): Endpoint[] {
-  const matches = ({ id, tags }: Endpoint, wish: string): boolean =>
-    [id, ...tags].some((name) => name?.toLowerCase() === wish.toLowerCase());
-  const unknown = only.filter((wish) => !endpoints.some((endpoint) => matches(endpoint, wish)));
+export function selectEndpoints(
+  endpoints: readonly DocumentEndpoint[],
+  only: readonly string[],
+): DocumentEndpoint[] {
+  const matches = ({ id, tags }: DocumentEndpoint, selector: string): boolean =>
+    [id, ...tags].some((name) => name?.toLowerCase() === selector.toLowerCase());
+  const unknown = only.filter((selector) => !endpoints.some((endpoint) => matches(endpoint, selector)));
   if (unknown.length > 0) {
     const tags = [...new Set(endpoints.flatMap((endpoint) => endpoint.tags))].join(', ') || 'none';
     throw new ImportError(
       `No operation has the tag or id ${unknown.join(' or ')}. The document's tags: ${tags}.`,
     );
   }
-  return endpoints.filter((endpoint) => only.length === 0 || only.some((wish) => matches(endpoint, wish)));
+  return endpoints.filter(
+    (endpoint) => only.length === 0 || only.some((selector) => matches(endpoint, selector)),
+  );
 }
 
 /** The server of most endpoints. A datasource has one base URL, and its credentials go nowhere else. */
-export function mainServer(endpoints: readonly Endpoint[]): string | undefined {
+export function mainServer(endpoints: readonly DocumentEndpoint[]): string | undefined {
   const groups = Map.groupBy(
     endpoints.flatMap(({ servers }) => servers),
     (server) => server,

@@ -1,14 +1,14 @@
 import { asNode, asText, isTrue } from '../document/json-node.ts';
 import { ImportError } from '../import-error.ts';
 import { camelCase, fieldNames, type Names, pascalCase } from '../../source/names.ts';
-import type { Endpoint } from './endpoints.ts';
-import { type Parameter, readParameters, type Surroundings } from './parameters.ts';
-import { type Answer, readAnswer, readBody, type RequestBody } from './payloads.ts';
-import type { Field } from './shape.ts';
+import type { DocumentEndpoint } from './endpoints.ts';
+import { type OperationParameter, readParameters, type ImportContext } from './parameters.ts';
+import { type ResponseBody, readResponse, readBody, type RequestBody } from './payloads.ts';
+import type { ShapeField } from './shape.ts';
 
 export type Safety = 'read' | 'idempotentWrite' | 'write';
 
-export interface Operation {
+export interface ImportedOperation {
   /** In the datasource. */
   readonly name: string;
   readonly method: string;
@@ -16,9 +16,9 @@ export interface Operation {
   readonly path: string;
   readonly safety: Safety;
   readonly idempotencyHeader: string | undefined;
-  readonly parameters: readonly (Parameter & Field)[];
-  readonly body: (RequestBody & Field) | undefined;
-  readonly answer: Answer;
+  readonly parameters: readonly (OperationParameter & ShapeField)[];
+  readonly body: (RequestBody & ShapeField) | undefined;
+  readonly response: ResponseBody;
   /** A look-up for which the document declares a 404. */
   readonly nullWhenMissing: boolean;
   readonly summary: string | undefined;
@@ -28,14 +28,18 @@ export interface Operation {
 }
 
 /** Throws an ImportError with the reason when the endpoint can't be mapped. */
-export function readOperation(endpoint: Endpoint, names: Names, around: Surroundings): Operation {
+export function readOperation(
+  endpoint: DocumentEndpoint,
+  names: Names,
+  context: ImportContext,
+): ImportedOperation {
   const { method, definition } = endpoint;
-  const { document, shapes } = around;
+  const { document, shapes } = context;
   if (method === 'TRACE' || method === 'QUERY')
     throw new ImportError(`the gateway sends no ${method} requests`);
   const name = names.claim(camelCase(endpoint.id ?? '') || nameFromRoute(endpoint));
   const typeName = pascalCase(name).replace(/^(?=\d)/, '_');
-  const { path, parameters, idempotencyHeader, warnings } = readParameters(endpoint, typeName, around);
+  const { path, parameters, idempotencyHeader, warnings } = readParameters(endpoint, typeName, context);
   const safety = safetyOf(method, idempotencyHeader);
 
   let body = readBody(
@@ -59,7 +63,7 @@ export function readOperation(endpoint: Endpoint, names: Names, around: Surround
     idempotencyHeader,
     parameters: parameters.map((parameter, index) => ({ ...parameter, name: argumentNames[index]! })),
     body: body && { ...body, name: argumentNames.at(-1)!, wireName: 'body' },
-    answer: readAnswer(responses, `${typeName}Result`, shapes, document),
+    response: readResponse(responses, `${typeName}Result`, shapes, document),
     nullWhenMissing: safety === 'read' && path.includes('{') && '404' in asNode(definition.responses),
     summary: asText(definition.summary),
     description: asText(definition.description),
@@ -68,7 +72,7 @@ export function readOperation(endpoint: Endpoint, names: Names, around: Surround
   };
 }
 
-export function argumentsOf({ parameters, body }: Operation): Field[] {
+export function argumentsOf({ parameters, body }: ImportedOperation): ShapeField[] {
   return body ? [...parameters, body] : [...parameters];
 }
 
@@ -78,6 +82,6 @@ function safetyOf(method: string, idempotencyHeader: string | undefined): Safety
 }
 
 /** GET /pets/{id}/toys becomes getPetsByIdToys. */
-function nameFromRoute({ method, path }: Endpoint): string {
+function nameFromRoute({ method, path }: DocumentEndpoint): string {
   return method.toLowerCase() + pascalCase(path.replaceAll('{', ' by '));
 }

@@ -3,10 +3,10 @@ import { asNode, asText, isTrue, type JsonNode } from '../document/json-node.ts'
 import { ImportError } from '../import-error.ts';
 import { pascalCase } from '../../source/names.ts';
 import { type Credential, HEADER_NAME } from './credentials.ts';
-import type { Endpoint } from './endpoints.ts';
+import type { DocumentEndpoint } from './endpoints.ts';
 import type { ShapeBuilder } from './shape-builder.ts';
-import type { Field } from './shape.ts';
-import { type Location, parameterStyle, type Style } from './styles.ts';
+import type { ShapeField } from './shape.ts';
+import { type ParameterLocation, parameterStyle, type ParameterStyle } from './styles.ts';
 
 const IDEMPOTENCY_HEADER = /idempoten(cy|ce|t)[-_]?(key|token|id)?$|^paypal-request-id$/i;
 
@@ -14,39 +14,43 @@ const IDEMPOTENCY_HEADER = /idempoten(cy|ce|t)[-_]?(key|token|id)?$|^paypal-requ
 const OWN_HEADER =
   /^(accept(-encoding)?|authorization|connection|content-(length|type)|cookie|expect|host|keep-alive|te|transfer-encoding|upgrade)$/i;
 
-export interface Parameter extends Omit<Field, 'name'> {
-  readonly location: Location;
-  readonly style: Style | undefined;
+export interface OperationParameter extends Omit<ShapeField, 'name'> {
+  readonly location: ParameterLocation;
+  readonly style: ParameterStyle | undefined;
 }
 
-export interface Parameters {
+export interface OperationParameters {
   /** Starts with a slash, and holds nothing but path parameters in braces. */
   readonly path: string;
-  readonly parameters: Parameter[];
+  readonly parameters: OperationParameter[];
   readonly idempotencyHeader: string | undefined;
   readonly warnings: string[];
 }
 
-export interface Surroundings {
+export interface ImportContext {
   readonly document: ApiDocument;
   readonly shapes: ShapeBuilder;
   readonly credentials: readonly Credential[];
 }
 
-export function readParameters(endpoint: Endpoint, typeName: string, around: Surroundings): Parameters {
-  const { path, declared } = reconcileWithPath(endpoint, around.document);
-  const parameters: Parameter[] = [];
+export function readParameters(
+  endpoint: DocumentEndpoint,
+  typeName: string,
+  context: ImportContext,
+): OperationParameters {
+  const { path, declared } = reconcileWithPath(endpoint, context.document);
+  const parameters: OperationParameter[] = [];
   const warnings: string[] = [];
   let idempotencyHeader: string | undefined;
   for (const parameter of declared) {
     const { name, in: location } = parameter;
     const isHeader = location === 'header' && HEADER_NAME.test(name);
-    if (isCredential(parameter, around) || (isHeader && OWN_HEADER.test(name))) continue;
+    if (isCredential(parameter, context) || (isHeader && OWN_HEADER.test(name))) continue;
     if (isHeader && IDEMPOTENCY_HEADER.test(name) && !/^(GET|HEAD|OPTIONS)$/.test(endpoint.method)) {
       idempotencyHeader = name;
     } else if (isHeader || location === 'path' || location === 'query' || location === 'cookie') {
       const warn = (problem: string): void => void warnings.push(`the parameter ${name} ${problem}`);
-      parameters.push(describe(parameter, location as Location, typeName, around.shapes, warn));
+      parameters.push(describe(parameter, location as ParameterLocation, typeName, context.shapes, warn));
     } else {
       const problem = `the parameter ${name} (in: ${location}) cannot be sent`;
       if (isTrue(parameter.required)) throw new ImportError(problem);
@@ -60,7 +64,7 @@ type Declared = JsonNode & { name: string; in: string };
 
 /** Where the path and the list of parameters disagree, the path is what the service routes by. */
 function reconcileWithPath(
-  endpoint: Endpoint,
+  endpoint: DocumentEndpoint,
   document: ApiDocument,
 ): { path: string; declared: Declared[] } {
   const declared = new Map<string, Declared>();
@@ -98,11 +102,11 @@ function reconcileWithPath(
 
 function describe(
   parameter: Declared,
-  location: Location,
+  location: ParameterLocation,
   typeName: string,
   shapes: ShapeBuilder,
   warn: (problem: string) => void,
-): Parameter {
+): OperationParameter {
   const content = Object.values(asNode(parameter.content))[0];
   // Documents that were converted by hand keep the type on the parameter, as Swagger 2.0 had it.
   const schema = asNode(content).schema ?? parameter.schema ?? { type: 'string', ...parameter };
@@ -118,7 +122,7 @@ function describe(
   };
 }
 
-function isCredential({ name, in: location }: Declared, { credentials, document }: Surroundings): boolean {
+function isCredential({ name, in: location }: Declared, { credentials, document }: ImportContext): boolean {
   if (location === 'cookie') {
     const schemes = Object.values(document.components('securitySchemes')).map(asNode);
     return schemes.some((scheme) => scheme.in === 'cookie' && scheme.name === name);

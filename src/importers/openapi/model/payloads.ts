@@ -2,8 +2,8 @@ import type { ApiDocument } from '../document/api-document.ts';
 import { asNode, asText, isTrue, type JsonNode } from '../document/json-node.ts';
 import { ImportError } from '../import-error.ts';
 import type { ShapeBuilder } from './shape-builder.ts';
-import type { Shape } from './shape.ts';
-import { fieldStyles, type Style } from './styles.ts';
+import type { TypeShape } from './shape.ts';
+import { fieldStyles, type ParameterStyle } from './styles.ts';
 
 /** In order of preference, where an operation offers several. */
 const FORMATS = [
@@ -28,18 +28,18 @@ export interface RequestBody {
   /** Only where the format doesn't imply it. */
   readonly contentType: string | undefined;
   /** Of a form's fields, by the service's names. */
-  readonly styles: ReadonlyMap<string, Style>;
-  readonly shape: Shape;
+  readonly styles: ReadonlyMap<string, ParameterStyle>;
+  readonly shape: TypeShape;
   readonly required: boolean;
   readonly description: string | undefined;
 }
 
-export interface Answer {
+export interface ResponseBody {
   /** An undescribed answer is one that the document gives no content, though its status allows some. */
   readonly format: 'json' | 'text' | 'bytes' | 'empty' | 'undescribed';
   /** Only where JSON isn't on offer, or has a type of its own. */
   readonly accept?: string;
-  readonly shape: Shape;
+  readonly shape: TypeShape;
 }
 
 export function readBody(
@@ -72,12 +72,12 @@ export function readBody(
   };
 }
 
-export function readAnswer(
+export function readResponse(
   responses: JsonNode,
   name: string,
   shapes: ShapeBuilder,
   document: ApiDocument,
-): Answer {
+): ResponseBody {
   const statuses = Object.keys(responses);
   const successes = statuses.filter((status) => status.startsWith('2'));
   if (successes.length === 0 && statuses.some((status) => /^(101|30[12378])$/.test(status))) {
@@ -106,7 +106,7 @@ export function readAnswer(
   };
 }
 
-function rawShape(format: Format): Shape | undefined {
+function rawShape(format: Format): TypeShape | undefined {
   if (format === 'text') return { kind: 'string' };
   return format === 'bytes' ? { kind: 'base64' } : undefined;
 }

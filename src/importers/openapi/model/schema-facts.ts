@@ -1,10 +1,10 @@
 import { asList, asNode, asText, isNode, isTrue, type JsonNode } from '../document/json-node.ts';
 
-export type Kind = 'string' | 'base64' | 'int' | 'bigint' | 'float' | 'boolean' | 'array' | 'object';
+export type SchemaKind = 'string' | 'base64' | 'int' | 'bigint' | 'float' | 'boolean' | 'array' | 'object';
 
 /** What a schema says once its allOf, oneOf and anyOf are folded into it. */
-export interface Facts {
-  readonly kinds: ReadonlySet<Kind>;
+export interface SchemaFacts {
+  readonly kinds: ReadonlySet<SchemaKind>;
   /** One of its alternatives allows anything. */
   readonly vague: boolean;
   readonly values: readonly string[] | undefined;
@@ -24,7 +24,7 @@ export interface Facts {
 }
 
 /** Leaves out what the schema refers to or is composed of. */
-export function ownFacts(schema: JsonNode): Facts {
+export function ownFacts(schema: JsonNode): SchemaFacts {
   const allowed = [...new Set(asList(schema.enum ?? schema.const))].filter((value) => value !== null);
   const values =
     allowed.length > 0 && allowed.every((value) => typeof value === 'string') ? allowed : undefined;
@@ -54,7 +54,10 @@ export function ownFacts(schema: JsonNode): Facts {
   };
 }
 
-function kindOf(type: string, { format, minimum, maximum, contentMediaType }: JsonNode): Kind | undefined {
+function kindOf(
+  type: string,
+  { format, minimum, maximum, contentMediaType }: JsonNode,
+): SchemaKind | undefined {
   if (type === 'boolean' || type === 'array' || type === 'object') return type;
   if (type === 'number') return format === 'int64' ? 'bigint' : 'float';
   if (type === 'string') return format === 'binary' || contentMediaType ? 'base64' : 'string';
@@ -64,7 +67,7 @@ function kindOf(type: string, { format, minimum, maximum, contentMediaType }: Js
   return small || /^(int32|u?int(8|16))$/.test(String(format)) ? 'int' : 'bigint';
 }
 
-export function allOf(parts: readonly Facts[]): Facts {
+export function allOf(parts: readonly SchemaFacts[]): SchemaFacts {
   if (parts.length === 1) return parts[0]!;
   return {
     ...merge(parts, 'allOf'),
@@ -78,7 +81,7 @@ export function allOf(parts: readonly Facts[]): Facts {
 }
 
 /** Alternatives become one type with the fields of them all, so that no answer can fail to match it. */
-export function anyOf(alternatives: readonly Facts[]): Facts {
+export function anyOf(alternatives: readonly SchemaFacts[]): SchemaFacts {
   const nonNull = alternatives.filter(({ kinds, nullable }) => kinds.size > 0 || !nullable);
   const merged = merge(alternatives, 'anyOf');
   const [first] = nonNull;
@@ -99,13 +102,16 @@ export function anyOf(alternatives: readonly Facts[]): Facts {
   };
 }
 
-function isDescribed({ kinds, properties, vague }: Facts): boolean {
+function isDescribed({ kinds, properties, vague }: SchemaFacts): boolean {
   return !vague && (properties.size > 0 || (kinds.size > 0 && !kinds.has('object')));
 }
 
-type Merged = Pick<Facts, 'kinds' | 'values' | 'properties' | 'items' | 'open' | 'nullable' | 'sources'>;
+type Merged = Pick<
+  SchemaFacts,
+  'kinds' | 'values' | 'properties' | 'items' | 'open' | 'nullable' | 'sources'
+>;
 
-function merge(parts: readonly Facts[], keyword: 'allOf' | 'anyOf'): Merged {
+function merge(parts: readonly SchemaFacts[], keyword: 'allOf' | 'anyOf'): Merged {
   const compose = (schemas: unknown[]): unknown => {
     const distinct = [...new Set(schemas)].filter((schema) => schema !== undefined);
     return distinct.length > 1 ? { [keyword]: distinct } : distinct[0];

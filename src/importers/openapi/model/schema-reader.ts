@@ -1,7 +1,7 @@
 import type { ApiDocument } from '../document/api-document.ts';
 import { asList, asNode, isNode, type JsonNode } from '../document/json-node.ts';
 import { ImportError } from '../import-error.ts';
-import { allOf, anyOf, type Facts, ownFacts } from './schema-facts.ts';
+import { allOf, anyOf, type SchemaFacts, ownFacts } from './schema-facts.ts';
 
 const NOTHING = ownFacts({});
 const MAX_DEPTH = 100;
@@ -12,7 +12,7 @@ export class SchemaReader {
   readonly warnings = new Set<string>();
   readonly #document: ApiDocument;
   readonly #subtypes = new Map<JsonNode, JsonNode[]>();
-  readonly #known = new Map<JsonNode, Facts>();
+  readonly #known = new Map<JsonNode, SchemaFacts>();
 
   constructor(document: ApiDocument) {
     this.#document = document;
@@ -25,7 +25,7 @@ export class SchemaReader {
     this.warnings.clear();
   }
 
-  read(given: unknown): Facts {
+  read(given: unknown): SchemaFacts {
     const schema = Object.keys(asNode(given)).length === 1 ? this.#dereference(given) : asNode(given);
     const facts = this.#known.get(schema) ?? this.#fold(schema, new Map());
     this.#known.set(schema, facts);
@@ -33,11 +33,11 @@ export class SchemaReader {
   }
 
   /** `visited` holds undefined for the schemas that this one is a part of. */
-  #fold(schema: JsonNode, visited: Map<JsonNode, Facts | undefined>, depth = 0): Facts {
+  #fold(schema: JsonNode, visited: Map<JsonNode, SchemaFacts | undefined>, depth = 0): SchemaFacts {
     if (visited.has(schema)) return visited.get(schema) ?? NOTHING;
     if (depth > MAX_DEPTH) throw new ImportError(`A schema is composed more than ${MAX_DEPTH} levels deep.`);
     visited.set(schema, undefined);
-    const fold = (part: unknown): Facts => this.#fold(asNode(part), visited, depth + 1);
+    const fold = (part: unknown): SchemaFacts => this.#fold(asNode(part), visited, depth + 1);
     const isAncestor = (part: unknown): boolean => {
       const target = this.#dereference(part);
       return visited.has(target) && visited.get(target) === undefined;

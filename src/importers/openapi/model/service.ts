@@ -4,7 +4,7 @@ import { ImportError } from '../import-error.ts';
 import { camelCase, Names, pascalCase, RESERVED_WORDS } from '../../source/names.ts';
 import { type Credential, readCredentials } from './credentials.ts';
 import { labelOf, listEndpoints, mainServer, selectEndpoints, type Skipped } from './endpoints.ts';
-import { type Operation, readOperation } from './operation.ts';
+import { type ImportedOperation, readOperation } from './operation.ts';
 import { ShapeBuilder } from './shape-builder.ts';
 
 /** What the generated modules import or declare themselves. */
@@ -23,7 +23,7 @@ export interface Service {
   readonly title: string;
   readonly server: string | undefined;
   readonly credentials: readonly Credential[];
-  readonly operations: readonly Operation[];
+  readonly operations: readonly ImportedOperation[];
   readonly skipped: readonly Skipped[];
   readonly warnings: readonly string[];
   /** Those of the datasource's TypeScript types. */
@@ -40,7 +40,7 @@ export function readService(document: ApiDocument, name: string, only: readonly 
   // An object with a `then` would be taken for a promise.
   const operationNames = new Names(['then', ...Object.getOwnPropertyNames(Object.prototype)]);
 
-  const operations: Operation[] = [];
+  const operations: ImportedOperation[] = [];
   for (const endpoint of endpoints) {
     try {
       const [elsewhere] = endpoint.servers.includes(server!) ? [] : endpoint.servers;

@@ -1,9 +1,9 @@
 import type { ApiDocument } from '../document/api-document.ts';
 import { isNode, type JsonNode } from '../document/json-node.ts';
 import { fieldNames, type Names, pascalCase } from '../../source/names.ts';
-import type { Facts, Kind } from './schema-facts.ts';
+import type { SchemaFacts, SchemaKind } from './schema-facts.ts';
 import { SchemaReader } from './schema-reader.ts';
-import type { Field, NamedShape, ObjectShape, Shape } from './shape.ts';
+import type { ShapeField, NamedShape, ObjectShape, TypeShape } from './shape.ts';
 
 /** Merging recursive alternatives can make exponentially many types. Real documents stay far below this. */
 const MAX_TYPES = 20_000;
@@ -11,7 +11,7 @@ const MAX_LIST_DEPTH = 5;
 const MAX_NAME_LENGTH = 100;
 
 /** Where a value may be of several kinds, the first of these that covers them all. */
-const COVERING_KINDS: [Kind, Kind[]][] = [
+const COVERING_KINDS: [SchemaKind, SchemaKind[]][] = [
   ['string', ['string', 'base64']],
   ['bigint', ['bigint', 'int']],
   ['float', ['float', 'bigint', 'int']],
@@ -23,7 +23,7 @@ export class ShapeBuilder {
   readonly #componentNames = new Map<string, string>();
   readonly #shapes = new Map<string, NamedShape>();
   readonly #sourceIds = new Map<JsonNode, number>();
-  readonly #unfilled: [ObjectShape, Facts][] = [];
+  readonly #unfilled: [ObjectShape, SchemaFacts][] = [];
 
   constructor(document: ApiDocument) {
     this.reader = new SchemaReader(document);
@@ -37,7 +37,7 @@ export class ShapeBuilder {
   }
 
   /** `name` is for a schema that the document gives none. */
-  build(schema: unknown, name: string): Shape {
+  build(schema: unknown, name: string): TypeShape {
     const shape = this.#shapeOf(this.reader.read(schema), name);
     // A queue instead of recursion, as references can chain through a whole document.
     for (const [object, facts] of this.#unfilled) this.#fill(object, facts);
@@ -52,7 +52,7 @@ export class ShapeBuilder {
     for (const [, shape] of shapes) shape.name = names.claim(shape.name);
   }
 
-  #shapeOf(facts: Facts, name: string, listDepth = 0): Shape {
+  #shapeOf(facts: SchemaFacts, name: string, listDepth = 0): TypeShape {
     const kind = facts.vague ? undefined : singleKind([...facts.kinds]);
     if (kind === 'array') {
       if (listDepth === MAX_LIST_DEPTH) return { kind: 'json' };
@@ -66,7 +66,7 @@ export class ShapeBuilder {
     return { kind: kind ?? 'json' };
   }
 
-  #named(facts: Facts, fallbackName: string, kind: NamedShape['kind']): Shape {
+  #named(facts: SchemaFacts, fallbackName: string, kind: NamedShape['kind']): TypeShape {
     const key = this.#keyOf(facts);
     const known = this.#shapes.get(key);
     if (known) return known;
@@ -85,7 +85,7 @@ export class ShapeBuilder {
     return shape;
   }
 
-  #fill(object: ObjectShape, { properties, required, open }: Facts): void {
+  #fill(object: ObjectShape, { properties, required, open }: SchemaFacts): void {
     const names = fieldNames([...properties.keys(), 'additionalProperties']);
     if (open) object.others = names.at(-1);
     for (const [index, [wireName, schema]] of [...properties].entries()) {
@@ -93,13 +93,13 @@ export class ShapeBuilder {
       const { nullable, description, deprecated, readOnly, writeOnly } = facts;
       const name = names[index]!;
       const shape = this.#shapeOf(facts, object.name + pascalCase(name));
-      const onlyIn: Field['onlyIn'] = readOnly ? 'output' : writeOnly ? 'input' : undefined;
+      const onlyIn: ShapeField['onlyIn'] = readOnly ? 'output' : writeOnly ? 'input' : undefined;
       const details = { required: required.has(wireName), nullable, onlyIn, description, deprecated };
       object.fields.push({ name, wireName, shape, ...details });
     }
   }
 
-  #keyOf({ sources, required }: Facts): string {
+  #keyOf({ sources, required }: SchemaFacts): string {
     for (const source of sources)
       if (!this.#sourceIds.has(source)) this.#sourceIds.set(source, this.#sourceIds.size);
     const ids = [...sources].map((source) => this.#sourceIds.get(source)!).sort((a, b) => a - b);
@@ -107,7 +107,7 @@ export class ShapeBuilder {
   }
 }
 
-function singleKind(kinds: Kind[]): Kind | undefined {
+function singleKind(kinds: SchemaKind[]): SchemaKind | undefined {
   if (kinds.length <= 1) return kinds[0];
   return COVERING_KINDS.find(([, covered]) => kinds.every((kind) => covered.includes(kind)))?.[0];
 }

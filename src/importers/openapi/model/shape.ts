@@ -1,10 +1,10 @@
-import type { Kind } from './schema-facts.ts';
+import type { SchemaKind } from './schema-facts.ts';
 
 /** The type of a value, as far as both GraphQL and TypeScript can say it. */
-export type Shape =
+export type TypeShape =
   // A map is an object with any keys, and json is any value at all.
-  | { readonly kind: Exclude<Kind, 'array' | 'object'> | 'map' | 'json' }
-  | { readonly kind: 'list'; readonly item: Shape; readonly nullableItems: boolean }
+  | { readonly kind: Exclude<SchemaKind, 'array' | 'object'> | 'map' | 'json' }
+  | { readonly kind: 'list'; readonly item: TypeShape; readonly nullableItems: boolean }
   | NamedShape;
 
 export type NamedShape = EnumShape | ObjectShape;
@@ -19,37 +19,37 @@ export interface ObjectShape {
   readonly kind: 'object';
   name: string;
   readonly description?: string;
-  readonly fields: Field[];
+  readonly fields: ShapeField[];
   /** The name of the GraphQL field that holds the properties which the document allows but doesn't list. */
   others?: string;
 }
 
-export interface Field {
+export interface ShapeField {
   /** In GraphQL. */
   readonly name: string;
   /** As the service spells it. */
   readonly wireName: string;
-  readonly shape: Shape;
+  readonly shape: TypeShape;
   readonly required: boolean;
   readonly nullable?: boolean;
-  readonly onlyIn?: Direction;
+  readonly onlyIn?: DataDirection;
   readonly description?: string;
   readonly deprecated?: boolean;
 }
 
-export type Direction = 'input' | 'output';
+export type DataDirection = 'input' | 'output';
 
-export function innermost(shape: Shape): Shape {
+export function innermost(shape: TypeShape): TypeShape {
   return shape.kind === 'list' ? innermost(shape.item) : shape;
 }
 
 /** Without a direction, all of them. */
-export function fieldsOf(shape: ObjectShape, direction?: Direction): Field[] {
+export function fieldsOf(shape: ObjectShape, direction?: DataDirection): ShapeField[] {
   return shape.fields.filter(({ onlyIn }) => !direction || !onlyIn || onlyIn === direction);
 }
 
 /** The enums and objects that these shapes lead to, in the order they are met. */
-export function reachableShapes(roots: readonly Shape[], direction?: Direction): NamedShape[] {
+export function reachableShapes(roots: readonly TypeShape[], direction?: DataDirection): NamedShape[] {
   const found = new Set(roots.map(innermost));
   for (const shape of found) {
     if (shape.kind === 'object')

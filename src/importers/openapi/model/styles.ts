@@ -1,14 +1,14 @@
 import { asNode, asText, isTrue, type JsonNode } from '../document/json-node.ts';
 import { SWAGGER_STYLE } from '../document/upgrade-swagger.ts';
-import { innermost, type Shape } from './shape.ts';
+import { innermost, type TypeShape } from './shape.ts';
 
-export type Location = 'path' | 'query' | 'header' | 'cookie';
+export type ParameterLocation = 'path' | 'query' | 'header' | 'cookie';
 
 type StyleName =
   (typeof DELIMITED)[number] | 'simple' | 'label' | 'matrix' | 'form' | 'cookie' | 'deepObject' | 'json';
 
 /** As the datasource's `styles` will hold it. */
-export interface Style {
+export interface ParameterStyle {
   readonly style: StyleName;
   readonly explode?: boolean;
   readonly items?: StyleName;
@@ -18,7 +18,7 @@ export interface Style {
 const DELIMITED = ['spaceDelimited', 'pipeDelimited', 'tabDelimited'] as const;
 
 /** The first is the default. Only Swagger has delimited lists outside the query. */
-const STYLES: Record<Location, readonly StyleName[]> = {
+const STYLES: Record<ParameterLocation, readonly StyleName[]> = {
   path: ['simple', 'label', 'matrix', ...DELIMITED],
   query: ['form', 'deepObject', ...DELIMITED],
   header: ['simple', ...DELIMITED],
@@ -28,10 +28,10 @@ const STYLES: Record<Location, readonly StyleName[]> = {
 /** Undefined where a datasource writes the value in that way by itself. */
 export function parameterStyle(
   parameter: JsonNode,
-  location: Location,
-  shape: Shape,
+  location: ParameterLocation,
+  shape: TypeShape,
   warn: (problem: string) => void,
-): Style | undefined {
+): ParameterStyle | undefined {
   const [mediaType] = Object.keys(asNode(parameter.content));
   if (mediaType !== undefined && (/json/i.test(mediaType) || !isScalar(shape))) return { style: 'json' };
 
@@ -46,10 +46,10 @@ export function parameterStyle(
 /** Those fields of a form that aren't written as a name and a value, repeated for a list. */
 export function fieldStyles(
   { encoding, schema }: JsonNode,
-  form: Shape,
+  form: TypeShape,
   warn: (problem: string) => void,
-): Map<string, Style> {
-  const styles = new Map<string, Style>();
+): Map<string, ParameterStyle> {
+  const styles = new Map<string, ParameterStyle>();
   for (const { wireName, shape } of form.kind === 'object' ? form.fields : []) {
     const given = {
       ...asNode(asNode(asNode(schema).properties)[wireName]),
@@ -61,7 +61,11 @@ export function fieldStyles(
   return styles;
 }
 
-function fieldStyle(field: JsonNode, shape: Shape, warn: (problem: string) => void): Style | undefined {
+function fieldStyle(
+  field: JsonNode,
+  shape: TypeShape,
+  warn: (problem: string) => void,
+): ParameterStyle | undefined {
   if (['style', 'explode', 'allowReserved', SWAGGER_STYLE].some((key) => key in field)) {
     const style = declaredStyle(field, 'query', shape, warn);
     return !style.allowReserved && (isScalar(shape) || repeats(style, shape)) ? undefined : style;
@@ -73,10 +77,10 @@ function fieldStyle(field: JsonNode, shape: Shape, warn: (problem: string) => vo
 
 function declaredStyle(
   owner: JsonNode,
-  location: Location,
-  shape: Shape,
+  location: ParameterLocation,
+  shape: TypeShape,
   warn: (problem: string) => void,
-): Style {
+): ParameterStyle {
   const declared = { ...owner, ...asNode(owner[SWAGGER_STYLE]) };
   const [usual] = STYLES[location];
   const name = asText(declared.style) ?? usual!;
@@ -93,10 +97,10 @@ function declaredStyle(
   };
 }
 
-function repeats({ explode, items }: Style, shape: Shape): boolean {
+function repeats({ explode, items }: ParameterStyle, shape: TypeShape): boolean {
   return shape.kind === 'list' && explode === true && items === undefined;
 }
 
-function isScalar({ kind }: Shape): boolean {
+function isScalar({ kind }: TypeShape): boolean {
   return !['list', 'object', 'map', 'json'].includes(kind);
 }

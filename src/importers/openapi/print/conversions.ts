@@ -1,10 +1,10 @@
 import {
-  type Direction,
-  type Field,
+  type DataDirection,
+  type ShapeField,
   fieldsOf,
   innermost,
   type ObjectShape,
-  type Shape,
+  type TypeShape,
 } from '../model/shape.ts';
 import type { GraphqlTypes } from './graphql-types.ts';
 import { block, indent, literal, property, quote } from '../../source/source-text.ts';
@@ -26,7 +26,7 @@ export class Conversions {
   }
 
   /** The function that gives an input of this shape the service's names, if it needs one. */
-  functionFor(given: Shape): string | undefined {
+  functionFor(given: TypeShape): string | undefined {
     const shape = innermost(given);
     return shape.kind === 'object' && this.#converted.has(shape)
       ? `from${this.#types.inputs.get(shape)}`
@@ -66,6 +66,6 @@ export class Conversions {
   }
 }
 
-function renamed(shape: ObjectShape, direction: Direction): Field[] {
+function renamed(shape: ObjectShape, direction: DataDirection): ShapeField[] {
   return fieldsOf(shape, direction).filter(({ name, wireName }) => name !== wireName);
 }

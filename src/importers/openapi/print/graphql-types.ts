@@ -1,6 +1,12 @@
 import { argumentsOf } from '../model/operation.ts';
 import type { Service } from '../model/service.ts';
-import { type Direction, fieldsOf, type NamedShape, reachableShapes, type Shape } from '../model/shape.ts';
+import {
+  type DataDirection,
+  fieldsOf,
+  type NamedShape,
+  reachableShapes,
+  type TypeShape,
+} from '../model/shape.ts';
 import { camelCase, isGraphqlName, Names, pascalCase } from '../../source/names.ts';
 
 const BUILT_IN = { string: 'String', base64: 'String', int: 'Int', float: 'Float', boolean: 'Boolean' };
@@ -19,12 +25,12 @@ export class GraphqlTypes {
     const names = new Names([...taken, 'Query', 'Mutation', 'Subscription']);
     const prefix = pascalCase(name);
     this.#scalarNames = { BigInt: names.claim(`${prefix}BigInt`), JSON: names.claim(`${prefix}JSON`) };
-    const nameAll = (roots: Shape[], direction: Direction): Map<NamedShape, string> => {
+    const nameAll = (roots: TypeShape[], direction: DataDirection): Map<NamedShape, string> => {
       const shapes = reachableShapes(roots, direction).filter((shape) => hasOwnType(shape, direction));
       return new Map(shapes.map((shape) => [shape, names.claim(prefix + typeName(shape, direction))]));
     };
     this.outputs = nameAll(
-      operations.map(({ answer }) => answer.shape),
+      operations.map(({ response }) => response.shape),
       'output',
     );
     this.inputs = nameAll(
@@ -39,7 +45,7 @@ export class GraphqlTypes {
     );
   }
 
-  reference(shape: Shape, direction: Direction): string {
+  reference(shape: TypeShape, direction: DataDirection): string {
     switch (shape.kind) {
       case 'list':
         return `[${this.reference(shape.item, direction)}${direction === 'input' && !shape.nullableItems ? '!' : ''}]`;
@@ -64,7 +70,7 @@ export class GraphqlTypes {
   }
 }
 
-function hasOwnType(shape: NamedShape, direction: Direction): boolean {
+function hasOwnType(shape: NamedShape, direction: DataDirection): boolean {
   if (shape.kind === 'object') return fieldsOf(shape, direction).length > 0;
   // In an answer, a value that the service has added since would be an error.
   return (
@@ -73,7 +79,7 @@ function hasOwnType(shape: NamedShape, direction: Direction): boolean {
   );
 }
 
-function typeName({ kind, name }: NamedShape, direction: Direction): string {
+function typeName({ kind, name }: NamedShape, direction: DataDirection): string {
   const base = name.replace(/^_/, '');
   return kind === 'object' && direction === 'input' ? base.replace(/(Input)?$/, 'Input') : base;
 }

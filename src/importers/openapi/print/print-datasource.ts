@@ -1,12 +1,15 @@
 import type { Credential } from '../model/credentials.ts';
-import { argumentsOf, type Operation } from '../model/operation.ts';
+import { argumentsOf, type ImportedOperation } from '../model/operation.ts';
 import type { Service } from '../model/service.ts';
 import { type ObjectShape, reachableShapes } from '../model/shape.ts';
-import type { Style } from '../model/styles.ts';
+import type { ParameterStyle } from '../model/styles.ts';
 import { block, comment, file, LINE_WIDTH, literal, property, quote } from '../../source/source-text.ts';
 import { declaration, typeOf } from './typescript-types.ts';
 
-export function printDatasource(service: Service, queries: ReadonlyMap<Operation, ObjectShape>): string {
+export function printDatasource(
+  service: Service,
+  queries: ReadonlyMap<ImportedOperation, ObjectShape>,
+): string {
   const { name, variable, title, server, urlVariable, credentials, operations } = service;
   const imports = new Set(['fromEnv', 'upstream']);
   const use = (imported: string): string => (imports.add(imported), imported);
@@ -22,7 +25,7 @@ export function printDatasource(service: Service, queries: ReadonlyMap<Operation
   const shapes = operations.flatMap((operation) => [
     ...(queries.has(operation) ? [queries.get(operation)!] : []),
     ...argumentsOf(operation).map(({ shape }) => shape),
-    operation.answer.shape,
+    operation.response.shape,
   ]);
   return file([
     `import ${literal([...imports].sort(), LINE_WIDTH)} from 'breakwater';`,
@@ -61,8 +64,8 @@ function credentialOptions(credentials: readonly Credential[], use: Use): string
   ];
 }
 
-function printOperation(operation: Operation, query: ObjectShape | undefined, use: Use): string {
-  const { name, safety, idempotencyHeader, body, answer, nullWhenMissing, summary } = operation;
+function printOperation(operation: ImportedOperation, query: ObjectShape | undefined, use: Use): string {
+  const { name, safety, idempotencyHeader, body, response, nullWhenMissing, summary } = operation;
   const typed = (type: string): string => `${use('typed')}<${type}>()`;
   const isRaw = body && body.format !== 'json' && body.format !== 'form';
   const options = [
@@ -75,9 +78,11 @@ function printOperation(operation: Operation, query: ObjectShape | undefined, us
     body && body.format !== 'json' && `encoding: ${quote(isRaw ? 'raw' : 'form')}`,
     body?.format === 'form' && "arrays: 'repeat'",
     stylesOption(operation),
-    answer.format === 'text' && "answer: 'text'",
-    answer.format === 'bytes' && "answer: 'base64'",
-    answer.format !== 'empty' && answer.shape.kind !== 'json' && `returns: ${typed(typeOf(answer.shape))}`,
+    response.format === 'text' && "answer: 'text'",
+    response.format === 'bytes' && "answer: 'base64'",
+    response.format !== 'empty' &&
+      response.shape.kind !== 'json' &&
+      `returns: ${typed(typeOf(response.shape))}`,
     nullWhenMissing && 'nullOn: [404]',
   ].filter((option) => typeof option === 'string');
 
@@ -88,8 +93,8 @@ function printOperation(operation: Operation, query: ObjectShape | undefined, us
 
 const PLACES = { path: 'path', query: 'query', header: 'headers', cookie: 'cookies' };
 
-function stylesOption({ parameters, body }: Operation): string | undefined {
-  const places = new Map<string, Map<string, Style>>();
+function stylesOption({ parameters, body }: ImportedOperation): string | undefined {
+  const places = new Map<string, Map<string, ParameterStyle>>();
   for (const { location, name, wireName, style } of parameters) {
     if (!style) continue;
     const key = location === 'path' ? pathKey(name) : wireName;
@@ -101,7 +106,7 @@ function stylesOption({ parameters, body }: Operation): string | undefined {
   return members.length > 0 ? `styles: ${literal(members)}` : undefined;
 }
 
-export function printStyles(styles: Iterable<readonly [string, Style]>): string {
+export function printStyles(styles: Iterable<readonly [string, ParameterStyle]>): string {
   const option = ([name, value]: [string, unknown]): string =>
     `${name}: ${typeof value === 'string' ? quote(value) : String(value)}`;
   return literal(
@@ -109,7 +114,7 @@ export function printStyles(styles: Iterable<readonly [string, Style]>): string 
   );
 }
 
-function routeOf({ method, path, parameters }: Operation): string {
+function routeOf({ method, path, parameters }: ImportedOperation): string {
   const inPath = parameters.filter(({ location }) => location === 'path');
   const keys = new Map(inPath.map(({ wireName, name }) => [`{${wireName}}`, `{${pathKey(name)}}`]));
   const sendable = (text: string): string => keys.get(text) ?? encodeURI(text.toWellFormed());

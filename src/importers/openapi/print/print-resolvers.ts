@@ -1,7 +1,7 @@
-import { argumentsOf, type Operation } from '../model/operation.ts';
-import type { Parameter } from '../model/parameters.ts';
+import { argumentsOf, type ImportedOperation } from '../model/operation.ts';
+import type { OperationParameter } from '../model/parameters.ts';
 import type { Service } from '../model/service.ts';
-import { type Field, innermost, type ObjectShape } from '../model/shape.ts';
+import { type ShapeField, innermost, type ObjectShape } from '../model/shape.ts';
 import { Names, RESERVED_WORDS } from '../../source/names.ts';
 import { Conversions } from './conversions.ts';
 import type { GraphqlTypes } from './graphql-types.ts';
@@ -14,7 +14,7 @@ const TAKEN_LOCALS = [...RESERVED_WORDS, '_', 'Api', 'openapi', 'query', 'unwrap
 
 export function printResolvers(
   service: Service,
-  queries: ReadonlyMap<Operation, ObjectShape>,
+  queries: ReadonlyMap<ImportedOperation, ObjectShape>,
   types: GraphqlTypes,
 ): string {
   const conversions = new Conversions(types);
@@ -52,23 +52,23 @@ export function printResolvers(
 
 function resolver(
   field: string,
-  operation: Operation,
+  operation: ImportedOperation,
   query: ObjectShape | undefined,
   datasource: string,
   conversions: Conversions,
 ): string {
   const inQuery = operation.parameters.filter(({ location }) => location === 'query');
-  const isPlain = ({ name, wireName, shape }: Parameter & Field): boolean =>
+  const isPlain = ({ name, wireName, shape }: OperationParameter & ShapeField): boolean =>
     name === wireName && !conversions.functionFor(shape);
   // Then the remaining arguments are the query as they stand.
   const restQuery = inQuery.every(isPlain) ? query : undefined;
   const named = argumentsOf(operation).filter(
-    (argument) => !restQuery || !(inQuery as Field[]).includes(argument),
+    (argument) => !restQuery || !(inQuery as ShapeField[]).includes(argument),
   );
 
   const locals = new Names([...TAKEN_LOCALS, datasource]);
   const localOf = new Map(named.map((argument) => [argument, locals.claim(argument.name)]));
-  const valueOf = (argument: Field): string => {
+  const valueOf = (argument: ShapeField): string => {
     const convert = conversions.functionFor(argument.shape);
     return convert ? `${convert}(${localOf.get(argument)})` : localOf.get(argument)!;
   };
@@ -94,22 +94,22 @@ function resolver(
   return body.startsWith('{') || fits(`${head} ${body}`) ? `${head} ${body}` : `${head}\n${indent(body)}`;
 }
 
-function resultOf({ safety, answer, nullWhenMissing }: Operation, call: string): string {
+function resultOf({ safety, response, nullWhenMissing }: ImportedOperation, call: string): string {
   const value = safety === 'read' ? `await ${call}` : `unwrap(await ${call})`;
-  if (answer.format === 'empty' && nullWhenMissing) return `(${value}) !== null`;
-  if (answer.format === 'empty') return block([value, 'return true'], ';');
-  if (answer.format === 'undescribed') return `openapi.trueIfEmpty(${value})`;
+  if (response.format === 'empty' && nullWhenMissing) return `(${value}) !== null`;
+  if (response.format === 'empty') return block([value, 'return true'], ';');
+  if (response.format === 'undescribed') return `openapi.trueIfEmpty(${value})`;
   return safety === 'read' ? call : value;
 }
 
 function inputOf(
-  { parameters, body, answer }: Operation,
+  { parameters, body, response }: ImportedOperation,
   hasRestQuery: boolean,
-  valueOf: (argument: Field) => string,
+  valueOf: (argument: ShapeField) => string,
 ): string {
-  const at = (location: Parameter['location']): (Parameter & Field)[] =>
+  const at = (location: OperationParameter['location']): (OperationParameter & ShapeField)[] =>
     parameters.filter((each) => each.location === location);
-  const entry = (each: Parameter & Field): string => property(each.wireName, valueOf(each));
+  const entry = (each: OperationParameter & ShapeField): string => property(each.wireName, valueOf(each));
 
   const members = at('path').map((each) => property(pathKey(each.name), valueOf(each)));
   const query = at('query');
@@ -117,7 +117,7 @@ function inputOf(
   if (at('cookie').length > 0) members.push(`cookies: ${literal(at('cookie').map(entry))}`);
 
   const headers = at('header').map(entry);
-  if (answer.accept) headers.push(`accept: ${quote(answer.accept)}`);
+  if (response.accept) headers.push(`accept: ${quote(response.accept)}`);
   if (body?.contentType) headers.push(`'content-type': ${quote(body.contentType)}`);
   if (body?.format === 'multipart') {
     const fields = body.shape.kind === 'object' ? body.shape.fields : [];

@@ -1,13 +1,13 @@
-import { argumentsOf, type Operation } from '../model/operation.ts';
+import { argumentsOf, type ImportedOperation } from '../model/operation.ts';
 import type { Service } from '../model/service.ts';
 import {
-  type Direction,
-  type Field,
+  type DataDirection,
+  type ShapeField,
   fieldsOf,
   innermost,
   type NamedShape,
   type ObjectShape,
-  type Shape,
+  type TypeShape,
 } from '../model/shape.ts';
 import type { GraphqlTypes } from './graphql-types.ts';
 import { block, described, file, indent, LINE_WIDTH, wrap } from '../../source/source-text.ts';
@@ -20,13 +20,13 @@ const SCALARS = {
   JSON: 'Any JSON value.',
 };
 
-const ANSWER_NOTES: Partial<Record<Operation['answer']['format'], string>> = {
+const ANSWER_NOTES: Partial<Record<ImportedOperation['response']['format'], string>> = {
   empty: 'True when the service answers with success.',
   undescribed: 'What the service answers, or true when its answer is empty.',
 };
 
 export function printSchema(service: Service, types: GraphqlTypes): string {
-  const root = (name: string, operations: Operation[] = []): string | false =>
+  const root = (name: string, operations: ImportedOperation[] = []): string | false =>
     operations.length > 0 &&
     `type ${name} @scope(name: "${service.name}") ${block([operations.map((each) => rootField(each, types)).join('\n\n')], '')}`;
   const roots = Object.groupBy(service.operations, ({ safety }) =>
@@ -44,18 +44,18 @@ export function printSchema(service: Service, types: GraphqlTypes): string {
   ]);
 }
 
-function rootField(operation: Operation, types: GraphqlTypes): string {
-  const { summary, description, answer, deprecated } = operation;
+function rootField(operation: ImportedOperation, types: GraphqlTypes): string {
+  const { summary, description, response, deprecated } = operation;
   const name = types.rootFields.get(operation.name)!;
   const list = argumentsOf(operation).map((argument) => field(argument, 'input', argument.required, types));
-  const result = `: ${types.reference(answer.shape, 'output')}${deprecated ? ' @deprecated' : ''}`;
+  const result = `: ${types.reference(response.shape, 'output')}${deprecated ? ' @deprecated' : ''}`;
   const line = `${name}${list.length > 0 ? `(${list.join(', ')})` : ''}${result}`;
   const fits = list.length === 0 || (line.length < LINE_WIDTH - 2 && !line.includes('\n'));
-  const notes = [summary, description, ANSWER_NOTES[answer.format], hint(answer.shape, 'output', types)];
+  const notes = [summary, description, ANSWER_NOTES[response.format], hint(response.shape, 'output', types)];
   return described(notes, fits ? line : `${name}(\n${indent(list.join('\n'))}\n)${result}`);
 }
 
-function definition(shape: NamedShape, name: string, direction: Direction, types: GraphqlTypes): string {
+function definition(shape: NamedShape, name: string, direction: DataDirection, types: GraphqlTypes): string {
   if (shape.kind === 'enum') return `enum ${name} ${block(shape.values, '')}`;
   // Nothing in an answer is non-null: one field that a service leaves out would take the whole answer with it.
   const fields = fieldsOf(shape, direction).map((each) =>
@@ -72,8 +72,8 @@ function definition(shape: NamedShape, name: string, direction: Direction, types
 }
 
 function field(
-  { name, shape, description, deprecated }: Field,
-  direction: Direction,
+  { name, shape, description, deprecated }: ShapeField,
+  direction: DataDirection,
   nonNull: boolean,
   types: GraphqlTypes,
 ): string {
@@ -85,12 +85,12 @@ function field(
   );
 }
 
-function isNeeded({ required, nullable }: Field): boolean {
+function isNeeded({ required, nullable }: ShapeField): boolean {
   return required && !nullable;
 }
 
 /** GraphQL refuses an input that can't be given without itself. */
-function needs(shape: Shape, owner: ObjectShape): boolean {
+function needs(shape: TypeShape, owner: ObjectShape): boolean {
   const needed = new Set([shape]);
   for (const each of needed) {
     if (each.kind === 'object')
@@ -100,7 +100,7 @@ function needs(shape: Shape, owner: ObjectShape): boolean {
 }
 
 /** What a plain String doesn't say. */
-function hint(given: Shape, direction: Direction, types: GraphqlTypes): string | undefined {
+function hint(given: TypeShape, direction: DataDirection, types: GraphqlTypes): string | undefined {
   const shape = innermost(given);
   if (shape.kind === 'base64') return 'Bytes, in Base64.';
   if (shape.kind !== 'enum' || types.reference(shape, direction) !== 'String') return undefined;

@@ -1,6 +1,6 @@
-import type { Operation } from '../model/operation.ts';
+import type { ImportedOperation } from '../model/operation.ts';
 import type { Service } from '../model/service.ts';
-import type { NamedShape, ObjectShape, Shape } from '../model/shape.ts';
+import type { NamedShape, ObjectShape, TypeShape } from '../model/shape.ts';
 import { pascalCase } from '../../source/names.ts';
 import { block, indent, key, LINE_WIDTH, quote } from '../../source/source-text.ts';
 
@@ -16,7 +16,7 @@ const BUILT_IN = {
 };
 
 /** `namespace` goes before the names of the datasource's own types. */
-export function typeOf(shape: Shape, namespace = ''): string {
+export function typeOf(shape: TypeShape, namespace = ''): string {
   if (shape.kind === 'object' || shape.kind === 'enum') return namespace + shape.name;
   if (shape.kind !== 'list') return BUILT_IN[shape.kind];
   const item = orNull(typeOf(shape.item, namespace), shape.nullableItems);
@@ -42,8 +42,8 @@ export function declaration(shape: NamedShape): string {
 }
 
 /** The type of each operation's query, under the service's names. */
-export function queryShapes({ operations, typeNames }: Service): Map<Operation, ObjectShape> {
-  const shapes = new Map<Operation, ObjectShape>();
+export function queryShapes({ operations, typeNames }: Service): Map<ImportedOperation, ObjectShape> {
+  const shapes = new Map<ImportedOperation, ObjectShape>();
   for (const operation of operations) {
     const fields = operation.parameters.filter(({ location }) => location === 'query');
     if (fields.length === 0) continue;

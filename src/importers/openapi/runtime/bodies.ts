@@ -1,8 +1,8 @@
 import { GraphQLError } from 'graphql';
 import { stringifyJson } from '../../../core/values/exact-json.ts';
-import type { Style } from '../model/styles.ts';
+import type { ParameterStyle } from '../model/styles.ts';
 
-const DELIMITERS: Partial<Record<Style['style'], string>> = {
+const DELIMITERS: Partial<Record<ParameterStyle['style'], string>> = {
   spaceDelimited: ' ',
   pipeDelimited: '|',
   tabDelimited: '\t',
@@ -24,7 +24,7 @@ export async function multipart<Headers extends object = {}>(
   fields: unknown,
   files: readonly string[],
   headers?: Headers,
-  styles: Readonly<Record<string, Style>> = {},
+  styles: Readonly<Record<string, ParameterStyle>> = {},
 ): Promise<{ body: Uint8Array; headers: Headers & { 'content-type': string } }> {
   const form = new FormData();
   for (const [name, given] of Object.entries(fields ?? {})) {
@@ -42,7 +42,7 @@ export async function multipart<Headers extends object = {}>(
   return { body, headers: { ...headers!, 'content-type': encoded.headers.get('content-type')! } };
 }
 
-function styledParts(name: string, value: object, { style, explode }: Style): [string, string][] {
+function styledParts(name: string, value: object, { style, explode }: ParameterStyle): [string, string][] {
   if (style === 'json') return [[name, jsonText(value)!]];
   if (typeof value !== 'object') return [[name, partText(value)]];
   const isList = Array.isArray(value);

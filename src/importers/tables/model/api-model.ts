@@ -1,25 +1,25 @@
 import { camelCase, isGraphqlName, Names } from '../../source/names.ts';
-import type { FoundTable } from '../read/catalog-tables.ts';
-import type { FoundType } from '../read/catalog-types.ts';
+import type { CatalogTable } from '../read/catalog-tables.ts';
+import type { CatalogType } from '../read/catalog-types.ts';
 import { distinctNames } from './distinct-names.ts';
 import { plural } from './inflect.ts';
 import { latinize } from './latinize.ts';
-import type { Column, LeftOut, Table } from './model.ts';
+import type { ColumnModel, LeftOut, TableModel } from './model.ts';
 import type { Secrets } from './secrets.ts';
 import { typeName, type TypeNames } from './type-names.ts';
-import { isOrdered, isText, type Kind, type ValueType } from './value-type.ts';
+import { isOrdered, isText, type ValueKind, type ValueType } from './value-type.ts';
 
 export const SCOPE = 'database';
 export const WRITE_SCOPE = 'database:write';
 
 export type Scalar = 'BigInt' | 'Decimal' | 'Double' | 'UUID' | 'Date' | 'DateTime' | 'JSON' | 'Bytes';
 
-const BUILT_IN: Partial<Record<Kind, string>> = {
+const BUILT_IN: Partial<Record<ValueKind, string>> = {
   boolean: 'Boolean',
   smallint: 'Int',
   integer: 'Int',
 };
-const SCALARS: Partial<Record<Kind, Scalar>> = {
+const SCALARS: Partial<Record<ValueKind, Scalar>> = {
   bigint: 'BigInt',
   decimal: 'Decimal',
   float: 'Double',
@@ -34,16 +34,16 @@ const SCALARS: Partial<Record<Kind, Scalar>> = {
 };
 
 /** What the API has of one table. */
-export interface Served {
-  readonly table: Table;
-  readonly columns: readonly Column[];
+export interface ExposedTable {
+  readonly table: TableModel;
+  readonly columns: readonly ColumnModel[];
   /** False where it has no key, or a secret one. */
   readonly hasKey: boolean;
-  readonly filtered: readonly Column[];
-  readonly sorted: readonly Column[];
+  readonly filtered: readonly ColumnModel[];
+  readonly sorted: readonly ColumnModel[];
   /** Undefined where a row can't be created. */
-  readonly given: readonly Column[] | undefined;
-  readonly changed: readonly Column[];
+  readonly given: readonly ColumnModel[] | undefined;
+  readonly changed: readonly ColumnModel[];
   readonly isRemovable: boolean;
   readonly types: Readonly<
     Record<'Connection' | 'Edge' | 'Filter' | 'Order' | 'Input' | 'Changes' | 'Values', string>
@@ -51,48 +51,48 @@ export interface Served {
   readonly fields: Readonly<Record<'get' | 'list' | 'create' | 'update' | 'delete', string>>;
 }
 
-export interface Enum {
+export interface EnumModel {
   readonly name: string;
-  readonly found: FoundType;
+  readonly catalog: CatalogType;
   /** Each value's name in GraphQL, and its label in the database. */
   readonly values: readonly (readonly [string, string])[];
 }
 
-export interface Filter {
+export interface FilterModel {
   readonly name: string;
   readonly type: string;
   readonly form: 'ordered' | 'text' | 'contained';
 }
 
 /** The scalar for the elements of an array, each of which is a value or, in an array of more dimensions, a list. */
-export interface Element {
+export interface ElementModel {
   readonly name: string;
   /** The values' type in the schema, and what it is. */
   readonly type: string;
-  readonly of: string | Enum;
+  readonly of: string | EnumModel;
 }
 
 /** What clients may reach. */
-export interface Access {
+export interface ApiAccess {
   readonly secrets: Secrets;
   /** The tables that get mutations. */
-  readonly written: ReadonlySet<FoundTable>;
+  readonly written: ReadonlySet<CatalogTable>;
 }
 
 /** The API of some tables. The types that they share are named as they are first asked for. */
-export class Api {
-  readonly served = new Map<Table, Served>();
+export class ApiModel {
+  readonly served = new Map<TableModel, ExposedTable>();
   readonly scalars = new Map<Scalar, string>();
-  readonly enums = new Map<FoundType, Enum>();
-  readonly elements = new Map<string, Element>();
-  readonly filters = new Map<string, Filter>();
+  readonly enums = new Map<CatalogType, EnumModel>();
+  readonly elements = new Map<string, ElementModel>();
+  readonly filters = new Map<string, FilterModel>();
   readonly pageInfo: string;
   readonly direction: string;
   readonly #names: TypeNames;
 
   constructor(
-    tables: readonly Table[],
-    { secrets, written }: Access,
+    tables: readonly TableModel[],
+    { secrets, written }: ApiAccess,
     names: TypeNames,
     takenFields: readonly string[],
     leftOut: LeftOut[],
@@ -102,10 +102,10 @@ export class Api {
     this.direction = this.#shared('SortDirection');
     const fields = new Names([...takenFields, ...Object.getOwnPropertyNames(Object.prototype)]);
     for (const table of tables) {
-      const hidden = table.columns.filter(({ found }) => secrets.has(found));
-      for (const { found } of hidden)
-        leftOut.push({ what: `${table.title}.${found.name}`, reason: secrets.get(found)! });
-      const served = serve(table, new Set(hidden), written.has(table.found), names, fields, leftOut);
+      const hidden = table.columns.filter(({ catalog }) => secrets.has(catalog));
+      for (const { catalog } of hidden)
+        leftOut.push({ what: `${table.title}.${catalog.name}`, reason: secrets.get(catalog)! });
+      const served = serve(table, new Set(hidden), written.has(table.catalog), names, fields, leftOut);
       if (served) this.served.set(table, served);
     }
   }
@@ -127,10 +127,14 @@ export class Api {
     const item = this.#itemTypeOf(valueType);
     const form = isContainer(valueType) ? 'contained' : isText(valueType) ? 'text' : 'ordered';
     const isList = valueType.dimensions > 0;
-    const wish = `${form === 'ordered' && item === 'String' ? 'Value' : item}${isList ? 'List' : ''}Filter`;
-    if (!this.filters.has(wish))
-      this.filters.set(wish, { name: this.#shared(wish), type: isList ? `[${item}!]` : item, form });
-    return this.filters.get(wish)!.name;
+    const candidate = `${form === 'ordered' && item === 'String' ? 'Value' : item}${isList ? 'List' : ''}Filter`;
+    if (!this.filters.has(candidate))
+      this.filters.set(candidate, {
+        name: this.#shared(candidate),
+        type: isList ? `[${item}!]` : item,
+        form,
+      });
+    return this.filters.get(candidate)!.name;
   }
 
   #itemTypeOf({ kind, base }: ValueType): string {
@@ -139,7 +143,7 @@ export class Api {
       if (!this.enums.has(base))
         this.enums.set(base, {
           name: this.#names.claim(name, `${name}Enum`),
-          found: base,
+          catalog: base,
           values: enumValues(base.labels!),
         });
       return this.enums.get(base)!.name;
@@ -156,8 +160,8 @@ export class Api {
   }
 }
 
-export function isRequired({ found, nullable, filledIn }: Column): boolean {
-  return !nullable && !filledIn && found.expression === null && found.identity === null;
+export function isRequired({ catalog, nullable, filledIn }: ColumnModel): boolean {
+  return !nullable && !filledIn && catalog.expression === null && catalog.identity === null;
 }
 
 function isContainer({ kind, dimensions }: ValueType): boolean {
@@ -165,40 +169,44 @@ function isContainer({ kind, dimensions }: ValueType): boolean {
 }
 
 function serve(
-  table: Table,
-  secrets: ReadonlySet<Column>,
+  table: TableModel,
+  secrets: ReadonlySet<ColumnModel>,
   isWritten: boolean,
   names: TypeNames,
   fields: Names,
   leftOut: LeftOut[],
-): Served | undefined {
-  const { name, title, key, found } = table;
+): ExposedTable | undefined {
+  const { name, title, key, catalog } = table;
   const leaveOut = (what: string, reason: string): undefined => void leftOut.push({ what, reason });
   const columns = table.columns.filter((column) => !secrets.has(column));
   if (columns.length === 0) return leaveOut(title, 'all its columns are left out');
   const hasKey = key.length > 0 && !key.some((column) => secrets.has(column));
   if (key.length > 0 && !hasKey) leaveOut(`look-ups and writes of ${title}`, 'its key looks like a secret');
   if (isWritten && !table.writable)
-    leaveOut(`writes of ${title}`, found.query === null ? 'it has no primary key' : 'it is a view');
+    leaveOut(`writes of ${title}`, catalog.query === null ? 'it has no primary key' : 'it is a view');
   const isWritable = isWritten && table.writable && hasKey;
-  const lacking = found.columns.find((each) => {
-    const column = table.columns.find((mapped) => mapped.found === each);
+  const lacking = catalog.columns.find((each) => {
+    const column = table.columns.find((mapped) => mapped.catalog === each);
     return column
       ? secrets.has(column) && isRequired(column)
       : each.notNull && !each.expression && !each.identity;
   });
   if (isWritable && lacking) leaveOut(`creating a row of ${title}`, `it needs ${lacking.name}`);
 
-  const indexedBy = (column: Column): string[] =>
-    found.indexes.filter((index) => index.columns.includes(column.found.name)).map(({ method }) => method);
+  const indexedBy = (column: ColumnModel): string[] =>
+    catalog.indexes
+      .filter((index) => index.columns.includes(column.catalog.name))
+      .map(({ method }) => method);
   // The catalog can't say which of a view's columns an index serves.
-  const isOfView = found.kind === 'view';
+  const isOfView = catalog.kind === 'view';
   const sorted = columns.filter(
     (column) => isOrdered(column.type) && (isOfView || indexedBy(column).includes('btree')),
   );
-  const settable = columns.filter((column) => !column.found.generated && column.found.identity !== 'always');
+  const settable = columns.filter(
+    (column) => !column.catalog.generated && column.catalog.identity !== 'always',
+  );
   const type = (end: string): string => names.claim(name + end, `${name}Row${end}`);
-  const field = (wish: string): string => fields.claim(wish, `${wish}Row`);
+  const field = (candidate: string): string => fields.claim(candidate, `${candidate}Row`);
   const own = camelCase(name);
   return {
     table,

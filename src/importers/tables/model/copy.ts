@@ -1,13 +1,13 @@
 import pg from 'pg';
 import { EMBEDDED_EXTENSIONS } from '../../../database/migrations/embedded-extensions.ts';
-import { type FoundObject, OBJECT_KINDS } from '../read/catalog-objects.ts';
-import type { FoundTable } from '../read/catalog-tables.ts';
-import type { FoundDatabase } from '../read/read-database.ts';
+import { type CatalogObject, OBJECT_KINDS } from '../read/catalog-objects.ts';
+import type { CatalogTable } from '../read/catalog-tables.ts';
+import type { DatabaseCatalog } from '../read/read-database.ts';
 import type { LeftOut } from './model.ts';
 import { ObjectGraph } from './object-graph.ts';
 import { defaultsOf, tableObject, tableSql } from './table-sql.ts';
 
-export interface Copy {
+export interface SchemaCopy {
   readonly tables: readonly string[];
   readonly statements: readonly string[];
 }
@@ -20,12 +20,12 @@ const LOCALE = / collate (pg_catalog\.)?"(?!(C|POSIX|default|und-x-icu)")[a-z]{2
  * make. With `everything`, also what no table needs, such as a function that only a program calls.
  */
 export function planCopy(
-  database: FoundDatabase,
-  wanted: readonly FoundTable[],
-  others: readonly FoundTable[],
+  database: DatabaseCatalog,
+  wanted: readonly CatalogTable[],
+  others: readonly CatalogTable[],
   everything: boolean,
   leftOut: LeftOut[],
-): Copy {
+): SchemaCopy {
   const tables = new Map(database.tables.map((table) => [tableObject(table).id, table]));
   const objects = [
     ...database.objects,
@@ -33,7 +33,7 @@ export function planCopy(
   ];
   const graph = new ObjectGraph(objects, database);
 
-  const foreign = new Map<FoundObject, string>();
+  const foreign = new Map<CatalogObject, string>();
   for (const object of objects) {
     if (object.kind === 'extension' && !EMBEDDED_EXTENSIONS.includes(object.name))
       foreign.set(object, `the embedded database lacks the extension ${object.name}`);
@@ -61,7 +61,7 @@ export function planCopy(
 
   const isMissing = (id: string): boolean => foreign.has(graph.get(id)!);
   const statements: string[] = [];
-  const copied: FoundTable[] = [];
+  const copied: CatalogTable[] = [];
   for (const object of ordered) {
     const [table, reason] = [tables.get(object.id), foreign.get(object)];
     if (table && !others.includes(table)) {
@@ -93,7 +93,7 @@ export function planCopy(
 }
 
 /** Roles belong to the server, so one that it has is left as it is. */
-function roleStatements(objects: readonly FoundObject[], { memberships }: FoundDatabase): string[] {
+function roleStatements(objects: readonly CatalogObject[], { memberships }: DatabaseCatalog): string[] {
   const roles = [...new Set(objects.flatMap((object) => object.roles))]
     .filter((role) => !role.startsWith('pg_'))
     .sort();

@@ -1,16 +1,16 @@
-import type { FoundObject } from '../read/catalog-objects.ts';
-import type { FoundDatabase } from '../read/read-database.ts';
+import type { CatalogObject } from '../read/catalog-objects.ts';
+import type { DatabaseCatalog } from '../read/read-database.ts';
 
 /** Which of a database's objects must be there before which. */
 export class ObjectGraph {
-  readonly #objects: ReadonlyMap<string, FoundObject>;
+  readonly #objects: ReadonlyMap<string, CatalogObject>;
   readonly #comesWith: Map<string, string>;
-  readonly #needs = new Map<FoundObject, Set<FoundObject>>();
-  readonly #users = new Map<FoundObject, Set<FoundObject>>();
-  readonly #parts: ReadonlyMap<string | null, readonly FoundObject[]>;
-  readonly #named: ReadonlyMap<string, readonly FoundObject[]>;
+  readonly #needs = new Map<CatalogObject, Set<CatalogObject>>();
+  readonly #users = new Map<CatalogObject, Set<CatalogObject>>();
+  readonly #parts: ReadonlyMap<string | null, readonly CatalogObject[]>;
+  readonly #named: ReadonlyMap<string, readonly CatalogObject[]>;
 
-  constructor(objects: readonly FoundObject[], { dependencies, tables }: FoundDatabase) {
+  constructor(objects: readonly CatalogObject[], { dependencies, tables }: DatabaseCatalog) {
     this.#objects = new Map(objects.map((object) => [object.id, object]));
     this.#parts = Map.groupBy(objects, ({ partOf }) => partOf);
     this.#named = Map.groupBy(objects, ({ name }) => name.toLowerCase());
@@ -29,17 +29,17 @@ export class ObjectGraph {
   }
 
   /** The object whose statement makes the thing with this id. */
-  get(id: string): FoundObject | undefined {
+  get(id: string): CatalogObject | undefined {
     const whole = this.#comesWith.get(id);
     return this.#objects.get(id) ?? (whole === undefined ? undefined : this.get(whole));
   }
 
-  usersOf(object: FoundObject): Iterable<FoundObject> {
+  usersOf(object: CatalogObject): Iterable<CatalogObject> {
     return this.#users.get(object) ?? [];
   }
 
   /** With their parts and all that they need, in the order in which the objects were given. */
-  closure(seeds: readonly FoundObject[]): FoundObject[] {
+  closure(seeds: readonly CatalogObject[]): CatalogObject[] {
     const found = new Set(seeds);
     for (const object of found) {
       // The catalog doesn't know what a function's source or a trigger's arguments name.
@@ -59,10 +59,10 @@ export class ObjectGraph {
   }
 
   /** Moves each object ahead only as far as another needs it. */
-  inOrder(objects: readonly FoundObject[]): FoundObject[] {
+  inOrder(objects: readonly CatalogObject[]): CatalogObject[] {
     const places = new Map(objects.map((object, place) => [object, place]));
-    const [seen, ordered] = [new Set<FoundObject>(), [] as FoundObject[]];
-    const visit = (object: FoundObject): void => {
+    const [seen, ordered] = [new Set<CatalogObject>(), [] as CatalogObject[]];
+    const visit = (object: CatalogObject): void => {
       if (seen.has(object)) return;
       seen.add(object);
       for (const needed of [...(this.#needs.get(object) ?? [])].sort(

@@ -1,5 +1,5 @@
 import { StartupError } from '../../../core/startup-error.ts';
-import type { FoundTable } from '../read/catalog-tables.ts';
+import type { CatalogTable } from '../read/catalog-tables.ts';
 import { singular } from './inflect.ts';
 import { titleOf } from './tables.ts';
 import { typeName } from './type-names.ts';
@@ -9,13 +9,13 @@ export interface TableChoice {
   /** Each is `table` or `schema.table`, where `*` stands for any text. */
   readonly patterns: readonly string[];
   /** Those that a pattern with a schema may match. */
-  readonly tables: readonly FoundTable[];
+  readonly tables: readonly CatalogTable[];
   /** Where a pattern without a schema is looked up, in this order. */
   readonly schemas: readonly string[];
 }
 
 /** The tables that an option names. Throws if one of its patterns matches none. */
-export function pickTables(choice: TableChoice): FoundTable[] {
+export function pickTables(choice: TableChoice): CatalogTable[] {
   const { option, tables } = choice;
   const patterns = choice.patterns.filter((pattern) => pattern !== '');
   if (patterns.length === 0) throw new StartupError(`${option} names no table.`);
@@ -45,7 +45,7 @@ export function pickTables(choice: TableChoice): FoundTable[] {
   return tables.filter((table) => picked.has(table));
 }
 
-function matching({ tables, schemas }: TableChoice, pattern: string, flags: string): FoundTable[] {
+function matching({ tables, schemas }: TableChoice, pattern: string, flags: string): CatalogTable[] {
   const expression = new RegExp(
     `^${pattern.replaceAll(/[\\^$.+?()[\]{}|]/g, '\\$&').replaceAll('*', '.*')}$`,
     flags,

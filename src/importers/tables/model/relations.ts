@@ -1,45 +1,49 @@
 import { camelCase, Names, pascalCase } from '../../source/names.ts';
-import type { FoundForeignKey, FoundTable } from '../read/catalog-tables.ts';
+import type { CatalogForeignKey, CatalogTable } from '../read/catalog-tables.ts';
 import { plural } from './inflect.ts';
-import type { Column, Relation, Table } from './model.ts';
+import type { ColumnModel, RelationModel, TableModel } from './model.ts';
 import { RESERVED_FIELDS } from './tables.ts';
 
-type Link = Omit<Relation, 'form' | 'name' | 'inverseName'>;
+type Link = Omit<RelationModel, 'form' | 'name' | 'inverseName'>;
 
 const SIMPLE_KEYS = ['smallint', 'integer', 'bigint', 'uuid', 'text', 'varchar', 'character'];
 
 /** Gives each table its relations to the others, both ways. */
-export function relate(tables: readonly Table[], found: readonly FoundTable[]): void {
-  const byId = new Map(tables.map((table) => [table.found.id, table]));
-  const links = tables.flatMap((table) => linksOf(table, byId, found));
+export function relate(tables: readonly TableModel[], catalog: readonly CatalogTable[]): void {
+  const byId = new Map(tables.map((table) => [table.catalog.id, table]));
+  const links = tables.flatMap((table) => linksOf(table, byId, catalog));
   const names = new Map(
     tables.map((table) => [table, new Names([...RESERVED_FIELDS, ...table.columns.map(({ name }) => name)])]),
   );
   const holders = new Set(links.filter((link) => mayHold(link, links)));
 
-  const named = links.map((link) => ({ link, name: names.get(link.source)!.claim(...wishesFor(link)) }));
+  const named = links.map((link) => ({ link, name: names.get(link.source)!.claim(...candidateNames(link)) }));
   for (const { link, name } of named) {
     const { source, target, isUnique } = link;
     const plain = isUnique ? camelCase(source.name) : plural(camelCase(source.name));
-    const told = `${plain}By${pascalCase(name)}`;
+    const qualified = `${plain}By${pascalCase(name)}`;
     const isOnly =
       source !== target &&
       links.filter((each) => each.source === source && each.target === target).length === 1;
     const inverseName =
       isOnly || name === camelCase(target.name)
-        ? names.get(target)!.claim(plain, told)
-        : names.get(target)!.claim(told);
+        ? names.get(target)!.claim(plain, qualified)
+        : names.get(target)!.claim(qualified);
     const form = holders.has(link) ? 'holds' : mayStandBeside(link) ? 'beside' : 'absent';
-    const relation: Relation = { ...link, form, name, inverseName };
+    const relation: RelationModel = { ...link, form, name, inverseName };
     source.relations.push(relation);
     target.referrers.push(relation);
   }
 }
 
-function linksOf(source: Table, tables: ReadonlyMap<string, Table>, all: readonly FoundTable[]): Link[] {
-  const sameKey = ({ columns, targetId, targetColumns }: FoundForeignKey): string =>
+function linksOf(
+  source: TableModel,
+  tables: ReadonlyMap<string, TableModel>,
+  all: readonly CatalogTable[],
+): Link[] {
+  const sameKey = ({ columns, targetId, targetColumns }: CatalogForeignKey): string =>
     JSON.stringify([columns, targetId, targetColumns]);
-  const partitions = all.filter(({ bounds, parentIds }) => bounds && parentIds[0] === source.found.id);
+  const partitions = all.filter(({ bounds, parentIds }) => bounds && parentIds[0] === source.catalog.id);
   // Before PostgreSQL 11 a partitioned table could have no foreign key, so many schemas put them on the partitions.
   const ofPartitions = [
     ...Map.groupBy(
@@ -50,13 +54,13 @@ function linksOf(source: Table, tables: ReadonlyMap<string, Table>, all: readonl
     .filter(({ length }) => length >= partitions.length / 2)
     .flat();
 
-  const links = [...source.found.foreignKeys, ...ofPartitions].flatMap((found): Link | [] => {
-    const target = tables.get(found.targetId);
+  const links = [...source.catalog.foreignKeys, ...ofPartitions].flatMap((catalog): Link | [] => {
+    const target = tables.get(catalog.targetId);
     const [own, other] = [
-      columnsNamed(source, found.columns),
-      target && columnsNamed(target, found.targetColumns),
+      columnsNamed(source, catalog.columns),
+      target && columnsNamed(target, catalog.targetColumns),
     ];
-    if (!target || !own || !other || found.hasPeriod) return [];
+    if (!target || !own || !other || catalog.hasPeriod) return [];
     // Of (tenant_id, id), the key alone names the row. With a null in the rest, nothing is checked or referred to.
     const toKey =
       target.key.length > 0 &&
@@ -64,12 +68,12 @@ function linksOf(source: Table, tables: ReadonlyMap<string, Table>, all: readonl
       other.every((column, i) => target.key.includes(column) || !own[i]!.nullable);
     const targetColumns = toKey ? target.key : other;
     const columns = targetColumns.map((column) => own[other.indexOf(column)]!);
-    const isUnique = source.found.indexes.some(
-      (index) => index.unique && index.columns.every((name) => found.columns.includes(name!)),
+    const isUnique = source.catalog.indexes.some(
+      (index) => index.unique && index.columns.every((name) => catalog.columns.includes(name!)),
     );
     return {
-      found,
-      isDeclared: source.found.foreignKeys.includes(found) && columns.length === own.length,
+      catalog,
+      isDeclared: source.catalog.foreignKeys.includes(catalog) && columns.length === own.length,
       source,
       target,
       columns,
@@ -85,16 +89,17 @@ function linksOf(source: Table, tables: ReadonlyMap<string, Table>, all: readonl
   );
 }
 
-function columnsNamed({ columns }: Table, names: readonly string[]): Column[] | undefined {
-  const named = names.flatMap((name) => columns.find(({ found }) => found.name === name) ?? []);
+function columnsNamed({ columns }: TableModel, names: readonly string[]): ColumnModel[] | undefined {
+  const named = names.flatMap((name) => columns.find(({ catalog }) => catalog.name === name) ?? []);
   return named.length === names.length ? named : undefined;
 }
 
 /** Only a column that means nothing but "that row". What other rows refer to stays a plain value, so no key is nested. */
 function mayHold({ source, columns, targetColumns, toKey }: Link, links: readonly Link[]): boolean {
   const [column, key] = [columns[0]!, targetColumns[0]!];
-  const isSimple = ({ type }: Column): boolean => SIMPLE_KEYS.includes(type.kind) && type.dimensions === 0;
-  const family = ({ type }: Column): string =>
+  const isSimple = ({ type }: ColumnModel): boolean =>
+    SIMPLE_KEYS.includes(type.kind) && type.dimensions === 0;
+  const family = ({ type }: ColumnModel): string =>
     type.kind.replace('smallint', 'integer').replace('varchar', 'text');
   return (
     toKey &&
@@ -103,8 +108,8 @@ function mayHold({ source, columns, targetColumns, toKey }: Link, links: readonl
     isSimple(column) &&
     isSimple(key) &&
     family(column) === family(key) &&
-    !column.found.generated &&
-    !column.found.identity &&
+    !column.catalog.generated &&
+    !column.catalog.identity &&
     links.filter((link) => link.columns.includes(column)).length === 1 &&
     !links.some((link) => link.targetColumns.includes(column))
   );
@@ -116,15 +121,17 @@ function mayStandBeside({ source, target, columns, targetColumns, toKey }: Link)
   return toKey || (columns.length === 1 && target.key.length === 1);
 }
 
-function wishesFor({ target, columns, targetColumns }: Link): [string, ...string[]] {
+function candidateNames({ target, columns, targetColumns }: Link): [string, ...string[]] {
   const byTarget = camelCase(target.name);
-  const told = `${byTarget}By${columns.map(({ name }) => pascalCase(name)).join('And')}`;
+  const qualified = `${byTarget}By${columns.map(({ name }) => pascalCase(name)).join('And')}`;
   // Of (tenant_id, author_id), the second says what is meant.
-  const telling = columns.filter(({ name }, i) => columns.length === 1 || name !== targetColumns[i]!.name);
-  if (telling.length !== 1) return [byTarget, told];
-  const { name } = telling[0]!;
+  const distinguishing = columns.filter(
+    ({ name }, i) => columns.length === 1 || name !== targetColumns[i]!.name,
+  );
+  if (distinguishing.length !== 1) return [byTarget, qualified];
+  const { name } = distinguishing[0]!;
   const stem = name.replace(/(?<=.)(Id|ID|Uuid|Key|Code|Number|No|Fk|(?<!uu|gu)id)$/, '');
-  if (stem !== name) return [stem, byTarget, told];
-  if (name === 'id') return [byTarget, told];
-  return [name.toLowerCase().endsWith(byTarget.toLowerCase()) ? `${name}Row` : name + target.name, told];
+  if (stem !== name) return [stem, byTarget, qualified];
+  if (name === 'id') return [byTarget, qualified];
+  return [name.toLowerCase().endsWith(byTarget.toLowerCase()) ? `${name}Row` : name + target.name, qualified];
 }

@@ -1,15 +1,15 @@
 import { namesIn } from '../../../database/catalog/row-security.ts';
-import type { FoundColumn } from '../read/catalog-tables.ts';
-import type { FoundDatabase } from '../read/read-database.ts';
+import type { CatalogColumn } from '../read/catalog-tables.ts';
+import type { DatabaseCatalog } from '../read/read-database.ts';
 import type { ColumnAddress } from '../read/view-lineage.ts';
-import type { Column, Table } from './model.ts';
+import type { ColumnModel, TableModel } from './model.ts';
 import { relate } from './relations.ts';
 import { buildTable } from './tables.ts';
 import { typeName } from './type-names.ts';
 import { functionBehind } from './view-functions.ts';
 
 /** Each with the reason. */
-export type Secrets = ReadonlyMap<FoundColumn, string>;
+export type Secrets = ReadonlyMap<CatalogColumn, string>;
 
 // The words of a name may be run together, as in `cardnumber`, so an underscore between two of them is optional.
 const CARD_OR_PERSON_NUMBER =
@@ -40,15 +40,15 @@ const NUMBERS = ['smallint', 'integer', 'bigint', 'decimal'];
  * The columns that look like secrets, with those that copy one or are computed from one, and a view's columns that a
  * function may have read from anywhere. It looks at every table, as a view may show one that is not imported.
  */
-export function findSecrets(database: FoundDatabase): Secrets {
-  const tables = database.tables.map((found) =>
-    buildTable(found, typeName(found.name, 'Table'), database, [], () => undefined),
+export function findSecrets(database: DatabaseCatalog): Secrets {
+  const tables = database.tables.map((catalog) =>
+    buildTable(catalog, typeName(catalog.name, 'Table'), database, [], () => undefined),
   );
   relate(tables, database.tables);
 
-  const secrets = new Map<Column, string>();
-  const owners = new Map<Column, Table>();
-  const add = (table: Table, column: Column, reason = 'it looks like a secret'): void => {
+  const secrets = new Map<ColumnModel, string>();
+  const owners = new Map<ColumnModel, TableModel>();
+  const add = (table: TableModel, column: ColumnModel, reason = 'it looks like a secret'): void => {
     if (secrets.has(column)) return;
     secrets.set(column, reason);
     owners.set(column, table);
@@ -57,9 +57,14 @@ export function findSecrets(database: FoundDatabase): Secrets {
     for (const column of table.columns) if (looksSecret(table, column)) add(table, column);
 
   const viewColumns = tables.flatMap((view) => {
-    const { columns, rows } = database.views.get(view.found.id) ?? {};
+    const { columns, rows } = database.views.get(view.catalog.id) ?? {};
     if (!columns || !rows) return [];
-    return view.columns.map((column) => ({ view, column, rows, lineage: columns.get(column.found.number)! }));
+    return view.columns.map((column) => ({
+      view,
+      column,
+      rows,
+      lineage: columns.get(column.catalog.number)!,
+    }));
   });
   for (const { view, column, lineage } of viewColumns) {
     const called = functionBehind(lineage, database);
@@ -70,11 +75,12 @@ export function findSecrets(database: FoundDatabase): Secrets {
     for (const { source, columns, targetColumns } of owner.referrers)
       if (targetColumns.includes(secret)) add(source, columns[targetColumns.indexOf(secret)]!);
     for (const column of owner.columns)
-      if (column.found.generated && namesIn(column.found.expression!).includes(secret.found.name))
+      if (column.catalog.generated && namesIn(column.catalog.expression!).includes(secret.catalog.name))
         add(owner, column);
     const holdsSecret = (address: ColumnAddress): boolean =>
-      address.tableId === owner.found.id && (address.number === 0 || address.number === secret.found.number);
-    const title = `${owner.title}.${secret.found.name}`;
+      address.tableId === owner.catalog.id &&
+      (address.number === 0 || address.number === secret.catalog.number);
+    const title = `${owner.title}.${secret.catalog.name}`;
     for (const { view, column, rows, lineage } of viewColumns) {
       if (lineage.origin) {
         if (holdsSecret(lineage.origin)) add(view, column, `it is ${title}`);
@@ -82,15 +88,15 @@ export function findSecrets(database: FoundDatabase): Secrets {
         add(view, column, `it may be computed from ${title}`);
     }
   }
-  return new Map([...secrets].map(([{ found }, reason]) => [found, reason]));
+  return new Map([...secrets].map(([{ catalog }, reason]) => [catalog, reason]));
 }
 
-function couldHold({ type: { kind } }: Column, secret: Column): boolean {
+function couldHold({ type: { kind } }: ColumnModel, secret: ColumnModel): boolean {
   return !NEVER_SECRET.includes(kind) && (!NUMBERS.includes(kind) || NUMBERS.includes(secret.type.kind));
 }
 
-function looksSecret(table: Table, column: Column): boolean {
-  const [name, tableName] = [wordsOf(column.found.name), wordsOf(table.found.name)];
+function looksSecret(table: TableModel, column: ColumnModel): boolean {
+  const [name, tableName] = [wordsOf(column.catalog.name), wordsOf(table.catalog.name)];
   const { kind } = column.type;
   if (NEVER_SECRET.includes(kind)) return false;
   if (name === 'number' && CARDS.test(tableName)) return true;
@@ -102,7 +108,7 @@ function looksSecret(table: Table, column: Column): boolean {
   // A key that names a row, as that of a setting does, opens nothing.
   const namesRow =
     table.key.includes(column) || table.relations.some(({ columns }) => columns.includes(column));
-  const namesValue = name === 'key' && table.columns.some(({ found }) => /^values?$/i.test(found.name));
+  const namesValue = name === 'key' && table.columns.some(({ catalog }) => /^values?$/i.test(catalog.name));
   return KEY.test(name) && !namesValue && !HARMLESS_KEY.test(name) && !namesRow;
 }
 

@@ -1,12 +1,12 @@
 import pg from 'pg';
-import type { FoundObject } from '../read/catalog-objects.ts';
-import type { FoundColumn, FoundTable } from '../read/catalog-tables.ts';
-import type { FoundDatabase } from '../read/read-database.ts';
+import type { CatalogObject } from '../read/catalog-objects.ts';
+import type { CatalogColumn, CatalogTable } from '../read/catalog-tables.ts';
+import type { DatabaseCatalog } from '../read/read-database.ts';
 import type { LeftOut } from './model.ts';
 import { titleOf } from './tables.ts';
 
-interface Circumstances {
-  readonly database: FoundDatabase;
+interface CopyContext {
+  readonly database: DatabaseCatalog;
   /** Whether the copy lacks the object with this id. */
   readonly isMissing: (id: string) => boolean;
   /** For a view whose query can't be copied. */
@@ -16,7 +16,7 @@ interface Circumstances {
 
 const quoted = pg.escapeIdentifier;
 
-export function tableObject(table: FoundTable): FoundObject {
+export function tableObject(table: CatalogTable): CatalogObject {
   const { id, name, query, bounds, parentIds } = table;
   const partOf = bounds ? `pg_class ${parentIds[0]}` : null;
   return {
@@ -31,7 +31,7 @@ export function tableObject(table: FoundTable): FoundObject {
 }
 
 /** Those that are set after the table is made. */
-export function defaultsOf(table: FoundTable, database: FoundDatabase): FoundObject[] {
+export function defaultsOf(table: CatalogTable, database: DatabaseCatalog): CatalogObject[] {
   return table.columns
     .filter((column) => isSetLater(table, column, database))
     .map(({ name, expression, expressionId }) => ({
@@ -46,7 +46,7 @@ export function defaultsOf(table: FoundTable, database: FoundDatabase): FoundObj
 }
 
 /** A function of the user's own may need the table first, or be missing. It is known by its schema's name. */
-function isSetLater(table: FoundTable, column: FoundColumn, database: FoundDatabase): boolean {
+function isSetLater(table: CatalogTable, column: CatalogColumn, database: DatabaseCatalog): boolean {
   const { expression, generated } = column;
   if (expression === null || generated) return false;
   if (
@@ -57,31 +57,31 @@ function isSetLater(table: FoundTable, column: FoundColumn, database: FoundDatab
   return !column.isLocal && inherited(table, column, database)?.expression !== expression;
 }
 
-function parentsOf({ parentIds }: FoundTable, { tables }: FoundDatabase): FoundTable[] {
+function parentsOf({ parentIds }: CatalogTable, { tables }: DatabaseCatalog): CatalogTable[] {
   return parentIds.flatMap((id) => tables.find((table) => table.id === id) ?? []);
 }
 
 function inherited(
-  table: FoundTable,
-  { name }: FoundColumn,
-  database: FoundDatabase,
-): FoundColumn | undefined {
+  table: CatalogTable,
+  { name }: CatalogColumn,
+  database: DatabaseCatalog,
+): CatalogColumn | undefined {
   return parentsOf(table, database)
     .flatMap(({ columns }) => columns)
     .find((column) => column.name === name);
 }
 
 /** A foreign table becomes an ordinary one. */
-export function tableSql(table: FoundTable, circumstances: Circumstances): string {
+export function tableSql(table: CatalogTable, context: CopyContext): string {
   const { sqlName, columns, bounds, partitionKey } = table;
-  const { database } = circumstances;
-  if (table.query) return viewSql(table, circumstances);
+  const { database } = context;
+  if (table.query) return viewSql(table, context);
   const parents = parentsOf(table, database)
     .map((parent) => parent.sqlName)
     .join(', ');
   const own = columns
     .filter(({ isLocal }) => isLocal)
-    .map((column) => `\n  ${columnSql(table, column, circumstances)}`);
+    .map((column) => `\n  ${columnSql(table, column, context)}`);
   const body = bounds
     ? `partition of ${parents} ${bounds}`
     : `(${own.join()}\n)${parents && ` inherits (${parents})`}`;
@@ -95,8 +95,8 @@ export function tableSql(table: FoundTable, circumstances: Circumstances): strin
 }
 
 function viewSql(
-  { kind, sqlName, options, query, columns }: FoundTable,
-  { isStandIn, isMissing }: Circumstances,
+  { kind, sqlName, options, query, columns }: CatalogTable,
+  { isStandIn, isMissing }: CopyContext,
 ): string {
   const nulls = columns.map((column) => `null::${typeSql(column, isMissing)} as ${quoted(column.name)}`);
   const select = isStandIn ? `select ${nulls.join(', ')} where false` : query!.trim().replace(/;$/, '');
@@ -105,14 +105,14 @@ function viewSql(
   return `create materialized view ${sqlName} as\n${select}${isStandIn ? '' : '\nwith no data'}`;
 }
 
-function typeSql({ typeId, sqlType }: FoundColumn, isMissing: Circumstances['isMissing']): string {
+function typeSql({ typeId, sqlType }: CatalogColumn, isMissing: CopyContext['isMissing']): string {
   return isMissing(`pg_type ${typeId}`) ? `text${sqlType.endsWith('[]') ? '[]' : ''}` : sqlType;
 }
 
 function columnSql(
-  table: FoundTable,
-  column: FoundColumn,
-  { database, isMissing, leftOut }: Circumstances,
+  table: CatalogTable,
+  column: CatalogColumn,
+  { database, isMissing, leftOut }: CopyContext,
 ): string {
   const { name, sqlType, collation, expression, generated, identity, sequence, notNull } = column;
   const what = `${titleOf(table)}.${name}`;

@@ -1,10 +1,10 @@
 import { camelCase, pascalCase } from '../../source/names.ts';
-import type { FoundColumn, FoundTable } from '../read/catalog-tables.ts';
-import type { FoundDatabase } from '../read/read-database.ts';
+import type { CatalogColumn, CatalogTable } from '../read/catalog-tables.ts';
+import type { DatabaseCatalog } from '../read/read-database.ts';
 import { distinctNames } from './distinct-names.ts';
 import { singular } from './inflect.ts';
 import { latinize } from './latinize.ts';
-import type { Column, LeftOut, Table } from './model.ts';
+import type { ColumnModel, LeftOut, TableModel } from './model.ts';
 import { typeName, type TypeNames } from './type-names.ts';
 import { valueTypeOf } from './value-type.ts';
 
@@ -23,7 +23,7 @@ export function titleOf({ schema, name }: { schema: string; name: string }): str
 }
 
 /** Undefined for a table that can have an entity. */
-export function reasonAgainst(table: FoundTable, { tables }: FoundDatabase): string | undefined {
+export function reasonAgainst(table: CatalogTable, { tables }: DatabaseCatalog): string | undefined {
   if (table.bounds)
     return `it is a partition, read and written through ${titleOf(tables.find(({ id }) => id === table.parentIds[0]) ?? table)}`;
   if (UNMAPPABLE.test(table.name) || UNMAPPABLE.test(table.schema)) return ODD_NAME;
@@ -32,15 +32,15 @@ export function reasonAgainst(table: FoundTable, { tables }: FoundDatabase): str
   return reasons.includes(undefined) ? undefined : reasons[0];
 }
 
-function reasonAgainstColumn({ name, readable }: FoundColumn): string | undefined {
+function reasonAgainstColumn({ name, readable }: CatalogColumn): string | undefined {
   if (!readable) return 'this role may not read it';
   return UNMAPPABLE.test(name) ? ODD_NAME : undefined;
 }
 
 /** Of two that want one name, the first gets it: tables before views, `public` before other schemas, then the shorter. */
-export function nameTables(tables: readonly FoundTable[], names: TypeNames): Map<FoundTable, string> {
-  const isView = ({ query }: FoundTable): number => Number(query !== null);
-  const isElsewhere = ({ schema }: FoundTable): number => Number(schema !== 'public');
+export function nameTables(tables: readonly CatalogTable[], names: TypeNames): Map<CatalogTable, string> {
+  const isView = ({ query }: CatalogTable): number => Number(query !== null);
+  const isElsewhere = ({ schema }: CatalogTable): number => Number(schema !== 'public');
   return new Map(
     tables
       .toSorted(
@@ -55,46 +55,46 @@ export function nameTables(tables: readonly FoundTable[], names: TypeNames): Map
 }
 
 export function buildTable(
-  found: FoundTable,
+  catalog: CatalogTable,
   name: string,
-  database: FoundDatabase,
+  database: DatabaseCatalog,
   leftOut: LeftOut[],
-  objection: (column: FoundColumn) => string | undefined = reasonAgainstColumn,
-): Table {
-  const title = titleOf(found);
-  const mapped = found.columns.filter((column) => {
+  objection: (column: CatalogColumn) => string | undefined = reasonAgainstColumn,
+): TableModel {
+  const title = titleOf(catalog);
+  const mapped = catalog.columns.filter((column) => {
     const reason = objection(column);
     if (reason) leftOut.push({ what: `${title}.${column.name}`, reason });
     return !reason;
   });
   // All are named, so that a column's name doesn't depend on which others the role may read.
   const names = distinctNames(
-    found.columns.map((column) => column.name),
+    catalog.columns.map((column) => column.name),
     fieldName,
   );
-  const columns = mapped.map((column): Column => {
+  const columns = mapped.map((column): ColumnModel => {
     const type = valueTypeOf(column, database.types);
     return {
-      found: column,
-      name: names[found.columns.indexOf(column)]!,
+      catalog: column,
+      name: names[catalog.columns.indexOf(column)]!,
       type,
-      nullable: !column.notNull && !(type.notNull && found.query === null),
-      filledIn: type.hasDefault || isSetByTrigger(found, column),
+      nullable: !column.notNull && !(type.notNull && catalog.query === null),
+      filledIn: type.hasDefault || isSetByTrigger(catalog, column),
     };
   });
 
-  const keys = found.indexes
+  const keys = catalog.indexes
     .filter(({ unique }) => unique)
     .map(({ primary, columns: own }) => ({
       primary,
-      parts: own.map((each) => columns.find(({ found }) => found.name === each)),
+      parts: own.map((each) => columns.find(({ catalog }) => catalog.name === each)),
     }))
     .filter(({ parts }) => parts.every((column) => column && !column.nullable));
   const best =
     keys.find(({ primary }) => primary) ?? keys.toSorted((a, b) => a.parts.length - b.parts.length)[0];
-  const key = [...new Set(best?.parts as Column[] | undefined)];
+  const key = [...new Set(best?.parts as ColumnModel[] | undefined)];
   return {
-    found,
+    catalog,
     title,
     name,
     file: name.replaceAll(/(?<=[a-z\d])(?=[A-Z])/g, '-').toLowerCase(),
@@ -112,7 +112,7 @@ function fieldName(columnName: string): string {
 }
 
 /** By `new.total := …`, by `select … into new.total`, or as the first argument of one of PostgreSQL's own triggers. */
-function isSetByTrigger({ beforeInsert }: FoundTable, { name }: FoundColumn): boolean {
+function isSetByTrigger({ beforeInsert }: CatalogTable, { name }: CatalogColumn): boolean {
   const own = name.replaceAll(
     /\W/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,

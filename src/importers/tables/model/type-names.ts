@@ -24,11 +24,12 @@ export class TypeNames {
   }
 
   /** The first wish that is free, or else the last with a number. */
-  claim(...wishes: [string, ...string[]]): string {
+  claim(...candidates: [string, ...string[]]): string {
     const isFree = (name: string): boolean =>
       DERIVED.every((end) => !this.#taken.has((name + end).toLowerCase()));
-    let name = wishes.find(isFree);
-    for (let number = 2; name === undefined; number += 1) name = [`${wishes.at(-1)}${number}`].find(isFree);
+    let name = candidates.find(isFree);
+    for (let number = 2; name === undefined; number += 1)
+      name = [`${candidates.at(-1)}${number}`].find(isFree);
     this.#take(name);
     return name;
   }

@@ -1,5 +1,5 @@
-import type { FoundTable } from '../read/catalog-tables.ts';
-import type { FoundDatabase } from '../read/read-database.ts';
+import type { CatalogTable } from '../read/catalog-tables.ts';
+import type { DatabaseCatalog } from '../read/read-database.ts';
 import { titleOf } from './tables.ts';
 import { functionBehind } from './view-functions.ts';
 
@@ -7,18 +7,18 @@ import { functionBehind } from './view-functions.ts';
  * The tables and views through which a caller could learn of rows that row-level security hides from it, each with the
  * reason and the remedy. It looks at every table, as the way may lead through one that is not imported.
  */
-export function findUnprotected(database: FoundDatabase): Map<FoundTable, string> {
-  const reasons = new Map<FoundTable, string>();
+export function findUnprotected(database: DatabaseCatalog): Map<CatalogTable, string> {
+  const reasons = new Map<CatalogTable, string>();
   const reached = new Set(database.tables.filter(({ isProtected }) => isProtected));
   if (reached.size === 0) return reasons;
-  const add = (table: FoundTable, reason: string): void => {
+  const add = (table: CatalogTable, reason: string): void => {
     if (table.isProtected || reasons.has(table)) return;
     reasons.set(table, reason);
     reached.add(table);
   };
-  const named = (table: FoundTable): string =>
+  const named = (table: CatalogTable): string =>
     `${titleOf(table)}, which ${table.isProtected ? 'has policies' : 'leads to protected rows'}`;
-  const addPolicy = ({ kind, sqlName }: FoundTable): string =>
+  const addPolicy = ({ kind, sqlName }: CatalogTable): string =>
     kind === 'table'
       ? `Run \`alter table ${sqlName} enable row level security, force row level security\`, and create a policy on it`
       : 'A foreign table can have no policy, so serve it with a resolver of your own';

@@ -1,5 +1,5 @@
-import type { FoundColumn } from '../read/catalog-tables.ts';
-import type { FoundType } from '../read/catalog-types.ts';
+import type { CatalogColumn } from '../read/catalog-tables.ts';
+import type { CatalogType } from '../read/catalog-types.ts';
 
 const KINDS = {
   bool: 'boolean',
@@ -22,13 +22,13 @@ const KINDS = {
 } as const;
 
 /** Every type that has no kind of its own is `other`: text, as PostgreSQL spells it. */
-export type Kind = (typeof KINDS)[keyof typeof KINDS] | 'enum' | 'other';
+export type ValueKind = (typeof KINDS)[keyof typeof KINDS] | 'enum' | 'other';
 
 /** A column's type, under all its domains. */
 export interface ValueType {
   /** Of its items, if it is an array. */
-  readonly kind: Kind;
-  readonly base: FoundType;
+  readonly kind: ValueKind;
+  readonly base: CatalogType;
   readonly dimensions: number;
   readonly sqlType: string;
   readonly modifier: number;
@@ -37,8 +37,8 @@ export interface ValueType {
   readonly hasDefault: boolean;
 }
 
-export function valueTypeOf(column: FoundColumn, types: ReadonlyMap<string, FoundType>): ValueType {
-  const chainFrom = (id: string): FoundType[] => {
+export function valueTypeOf(column: CatalogColumn, types: ReadonlyMap<string, CatalogType>): ValueType {
+  const chainFrom = (id: string): CatalogType[] => {
     const type = types.get(id)!;
     return [type, ...(type.baseId ? chainFrom(type.baseId) : [])];
   };

@@ -1,22 +1,22 @@
 import { Names, RESERVED_WORDS } from '../../source/names.ts';
-import type { Api, Served } from '../model/api-model.ts';
-import type { Column, Table } from '../model/model.ts';
+import type { ApiModel, ExposedTable } from '../model/api-model.ts';
+import type { ColumnModel, TableModel } from '../model/model.ts';
 
 export interface RelationField {
   readonly name: string;
-  readonly other: Served;
+  readonly other: ExposedTable;
   readonly isList: boolean;
   /** Each of our columns, with the other table's that it matches. */
-  readonly pairs: readonly (readonly [own: Column, other: Column])[];
+  readonly pairs: readonly (readonly [own: ColumnModel, other: ColumnModel])[];
 }
 
-export function relationFields({ table }: Served, { served }: Api): RelationField[] {
+export function relationFields({ table }: ExposedTable, { served }: ApiModel): RelationField[] {
   const field = (
     name: string,
-    to: Table,
+    to: TableModel,
     isList: boolean,
-    own: readonly Column[],
-    others: readonly Column[],
+    own: readonly ColumnModel[],
+    others: readonly ColumnModel[],
   ): RelationField[] => {
     const other = served.get(to);
     return other ? [{ name, other, isList, pairs: own.map((column, i) => [column, others[i]!]) }] : [];
@@ -32,7 +32,7 @@ export function relationFields({ table }: Served, { served }: Api): RelationFiel
 }
 
 /** Named so that each can be a variable, beside those that a resolver has already. */
-export function keyArguments({ key }: Table): [string, Column][] {
+export function keyArguments({ key }: TableModel): [string, ColumnModel][] {
   const names = new Names([...RESERVED_WORDS, 'set', 'seen', 'db']);
   return key.map((column) => [
     names.claim(column.name.replace(/Table$/, 'TableKey'), `${column.name}Key`),

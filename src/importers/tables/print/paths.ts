@@ -1,4 +1,4 @@
-import type { Table } from '../model/model.ts';
+import type { TableModel } from '../model/model.ts';
 
 /** The importer's files have folders of their own, so that it can tell them from the project's. */
 export const FOLDERS = {
@@ -13,10 +13,10 @@ export const COPY_FILE = 'datasources/database/migrations/00000000000000-existin
 /** No table's file starts with an underscore. */
 export const SHARED = '_shared';
 
-export const entityFile = ({ file }: Table): string => `${FOLDERS.entities}/${safe(file)}.ts`;
-export const schemaFile = ({ file }: Table): string => `${FOLDERS.schema}/${safe(file)}.graphql`;
-export const resolverFile = ({ file }: Table): string => `${FOLDERS.resolvers}/${safe(file)}.ts`;
-export const neighbour = ({ file }: Table): string => `./${safe(file)}.ts`;
+export const entityFile = ({ file }: TableModel): string => `${FOLDERS.entities}/${safe(file)}.ts`;
+export const schemaFile = ({ file }: TableModel): string => `${FOLDERS.schema}/${safe(file)}.graphql`;
+export const resolverFile = ({ file }: TableModel): string => `${FOLDERS.resolvers}/${safe(file)}.ts`;
+export const neighbour = ({ file }: TableModel): string => `./${safe(file)}.ts`;
 
 /** Windows has devices of these names, and Node's test runner would run a file of the last. */
 function safe(name: string): string {

@@ -1,7 +1,7 @@
 import { file, list, quote, template } from '../../source/source-text.ts';
-import type { Copy } from '../model/copy.ts';
+import type { SchemaCopy } from '../model/copy.ts';
 
-export function printCopy({ tables, statements }: Copy): string {
+export function printCopy({ tables, statements }: SchemaCopy): string {
   return file([
     "import { TableCopy } from 'breakwater';",
     [

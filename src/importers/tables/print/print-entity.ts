@@ -1,6 +1,6 @@
 import { block, comment, file, indent, LINE_WIDTH, list, quote } from '../../source/source-text.ts';
-import { type Column, holderOf, type Relation, type Table } from '../model/model.ts';
-import type { Kind, ValueType } from '../model/value-type.ts';
+import { type ColumnModel, holderOf, type RelationModel, type TableModel } from '../model/model.ts';
+import type { ValueKind, ValueType } from '../model/value-type.ts';
 import { neighbour } from './paths.ts';
 
 /** What the project's configuration and the database's search path let an entity leave unsaid. */
@@ -12,7 +12,7 @@ export interface Conventions {
 // A modifier counts the four bytes of a value's header.
 const HEADER = 4;
 
-const ITEMS: Partial<Record<Kind, string>> = {
+const ITEMS: Partial<Record<ValueKind, string>> = {
   boolean: 'boolean',
   smallint: 'number',
   integer: 'number',
@@ -31,14 +31,14 @@ const ITEM_TYPES: Readonly<Record<string, string>> = {
   bytes: 'Buffer',
 };
 
-export function printEntity(table: Table, conventions: Conventions): string {
-  const { found, name, columns, key, relations, referrers } = table;
-  const isMapped = ({ form }: Relation): boolean => form !== 'absent';
+export function printEntity(table: TableModel, conventions: Conventions): string {
+  const { catalog, name, columns, key, relations, referrers } = table;
+  const isMapped = ({ form }: RelationModel): boolean => form !== 'absent';
   const properties = [
     ...columns.map((column) => {
       const holder = holderOf(table, column);
       return comment(
-        column.found.comment ?? undefined,
+        column.catalog.comment ?? undefined,
         holder ? owningSide(holder) : scalar(table, column, conventions),
       );
     }),
@@ -47,8 +47,8 @@ export function printEntity(table: Table, conventions: Conventions): string {
   ];
   const options = [
     `name: ${quote(name)}`,
-    (found.schema !== 'public' || !conventions.publicIsDefault) && `schema: ${quote(found.schema)}`,
-    `tableName: ${quote(found.name)}`,
+    (catalog.schema !== 'public' || !conventions.publicIsDefault) && `schema: ${quote(catalog.schema)}`,
+    `tableName: ${quote(catalog.name)}`,
     key.length === 0 ? '...keyless()' : !table.writable && 'readonly: true',
     `properties: ${block(properties)}`,
   ].filter((option) => option !== false);
@@ -68,14 +68,14 @@ export function printEntity(table: Table, conventions: Conventions): string {
       `import { ${[...imports].sort().join(', ')} } from 'breakwater';`,
       ...[...others].map((other) => `import { ${other.name} } from ${quote(neighbour(other))};`).sort(),
     ].join('\n'),
-    comment(found.comment ?? undefined, `export const ${name} = defineEntity(${block(options)});`),
+    comment(catalog.comment ?? undefined, `export const ${name} = defineEntity(${block(options)});`),
   ]);
 }
 
-function scalar(table: Table, column: Column, { underscores }: Conventions): string {
-  const { found, name, type } = column;
+function scalar(table: TableModel, column: ColumnModel, { underscores }: Conventions): string {
+  const { catalog, name, type } = column;
   const isKey = table.key.includes(column);
-  const isUsual = underscores && name.replaceAll(/([a-z])([A-Z])/g, '$1_$2').toLowerCase() === found.name;
+  const isUsual = underscores && name.replaceAll(/([a-z])([A-Z])/g, '$1_$2').toLowerCase() === catalog.name;
   const isTargetKey = table.referrers.some(
     ({ form, toKey, targetColumns }) => form === 'beside' && !toKey && targetColumns[0] === column,
   );
@@ -85,15 +85,15 @@ function scalar(table: Table, column: Column, { underscores }: Conventions): str
   const isCounted =
     isNumber &&
     isKey &&
-    (found.identity !== null || /^nextval\('[^()]*'::regclass\)$/.test(found.expression ?? ''));
+    (catalog.identity !== null || /^nextval\('[^()]*'::regclass\)$/.test(catalog.expression ?? ''));
   const isOnlyKey = isKey && table.key.length === 1;
   return chain(`${name}:`, [
     ...builderOf(type),
     isKey && 'primary()',
     isCounted ? 'autoincrement()' : isNumber && isOnlyKey && 'autoincrement(false)',
-    !isUsual && `fieldName(${quote(found.name)})`,
+    !isUsual && `fieldName(${quote(catalog.name)})`,
     isTargetKey &&
-      `unique(${quote(table.found.indexes.find(({ unique, columns }) => unique && String(columns) === found.name)!.name)})`,
+      `unique(${quote(table.catalog.indexes.find(({ unique, columns }) => unique && String(columns) === catalog.name)!.name)})`,
     ...(isCounted ? [] : absence(column)),
   ]);
 }
@@ -102,8 +102,8 @@ function scalar(table: Table, column: Column, { underscores }: Conventions): str
  * Whether it may be null, and what a new row gets if it is left out. A default is always raw, as MikroORM would send any other
  * itself, which takes the right to insert into that column.
  */
-function absence({ found, nullable, filledIn }: Column): (string | false)[] {
-  const { generated, identity, expression } = found;
+function absence({ catalog, nullable, filledIn }: ColumnModel): (string | false)[] {
+  const { generated, identity, expression } = catalog;
   if (identity) return ['autoincrement()'];
   // It then has no default in SQL, and may still be left out.
   const isOptional = !nullable && (generated !== null || (filledIn && expression === null));
@@ -164,15 +164,15 @@ function builderOf({ kind, base, dimensions, sqlType: qualified, modifier }: Val
   }
 }
 
-function owningSide(relation: Relation): string {
-  const { found, form, name, source, target, columns, targetColumns, isUnique, toKey } = relation;
+function owningSide(relation: RelationModel): string {
+  const { catalog, form, name, source, target, columns, targetColumns, isUnique, toKey } = relation;
   const holds = form === 'holds';
   const isCompound = columns.length > 1;
   const code = chain(`${name}: () =>`, [
     `p.${isUnique ? 'oneToOne' : 'manyToOne'}(${target.name})`,
     isUnique && 'owner()',
     holds && source.key.includes(columns[0]!) && 'primary()',
-    `${isCompound ? 'fieldNames' : 'fieldName'}(${columns.map((column) => quote(column.found.name)).join(', ')})`,
+    `${isCompound ? 'fieldNames' : 'fieldName'}(${columns.map((column) => quote(column.catalog.name)).join(', ')})`,
     holds &&
       columns[0]!.type.sqlType !== targetColumns[0]!.type.sqlType &&
       `columnType(${quote(columns[0]!.type.sqlType)})`,
@@ -184,10 +184,13 @@ function owningSide(relation: Relation): string {
     isUnique && 'unique(false)',
     holds &&
       relation.isDeclared &&
-      (found.onDelete !== 'no action' || columns[0]!.nullable) &&
-      `deleteRule(${quote(found.onDelete)})`,
-    holds && relation.isDeclared && found.onUpdate !== 'no action' && `updateRule(${quote(found.onUpdate)})`,
-    holds && found.deferred !== null && `deferMode(${quote(found.deferred)})`,
+      (catalog.onDelete !== 'no action' || columns[0]!.nullable) &&
+      `deleteRule(${quote(catalog.onDelete)})`,
+    holds &&
+      relation.isDeclared &&
+      catalog.onUpdate !== 'no action' &&
+      `updateRule(${quote(catalog.onUpdate)})`,
+    holds && catalog.deferred !== null && `deferMode(${quote(catalog.deferred)})`,
     (holds ? !relation.isDeclared : isCompound) && 'createForeignKeyConstraint(false)',
   ]);
   return holds
@@ -195,7 +198,7 @@ function owningSide(relation: Relation): string {
     : comment(`To change it, set ${columns.map((column) => column.name).join(' and ')}.`, code);
 }
 
-function inverseSide({ name, inverseName, source, isUnique }: Relation): string {
+function inverseSide({ name, inverseName, source, isUnique }: RelationModel): string {
   return chain(`${inverseName}: () =>`, [
     `p.${isUnique ? 'oneToOne' : 'oneToMany'}(${source.name})`,
     `mappedBy(${quote(name)})`,

@@ -1,13 +1,13 @@
 import { camelCase } from '../../source/names.ts';
 import { block, file, LINE_WIDTH, list, literal, property, quote } from '../../source/source-text.ts';
-import type { Api, Served } from '../model/api-model.ts';
-import { type Column, holderOf, type Table } from '../model/model.ts';
+import type { ApiModel, ExposedTable } from '../model/api-model.ts';
+import { type ColumnModel, holderOf, type TableModel } from '../model/model.ts';
 import { keyArguments, type RelationField, relationFields } from './fields.ts';
 import { entityFile, neighbour } from './paths.ts';
 
-const apiOf = ({ name }: Table): string => `${camelCase(name)}Table`;
+const apiOf = ({ name }: TableModel): string => `${camelCase(name)}Table`;
 
-export function printTableResolvers(served: Served, api: Api, isSubgraph: boolean): string {
+export function printTableResolvers(served: ExposedTable, api: ApiModel, isSubgraph: boolean): string {
   const { table, columns, fields, hasKey, given, changed, isRemovable } = served;
   const own = apiOf(table);
   const keyNames = keyArguments(table).map(([name]) => name);
@@ -72,7 +72,7 @@ export function printTableResolvers(served: Served, api: Api, isSubgraph: boolea
   ]);
 }
 
-function relationResolver(table: Table, { name, other, isList, pairs }: RelationField): string {
+function relationResolver(table: TableModel, { name, other, isList, pairs }: RelationField): string {
   const own = apiOf(other.table);
   const match = literal(
     pairs.map(([column, to]) => `${to.name}: ${valueIn(table, column)}`),
@@ -90,7 +90,7 @@ function relationResolver(table: Table, { name, other, isList, pairs }: Relation
   );
 }
 
-function valueIn(table: Table, column: Column): string {
+function valueIn(table: TableModel, column: ColumnModel): string {
   const holder = holderOf(table, column);
   return holder
     ? `row.${holder.name}${column.nullable ? '?' : ''}.${holder.targetColumns[0]!.name}`
@@ -106,7 +106,7 @@ function resolver(name: string, parameters: string, body: string): string {
   return head.length + body.length + 6 <= LINE_WIDTH ? `${head} ${body}` : `${head}\n  ${body}`;
 }
 
-export function printSharedResolvers({ scalars, elements, enums }: Api): string {
+export function printSharedResolvers({ scalars, elements, enums }: ApiModel): string {
   const renamed = [...enums.values()].flatMap(({ name, values }) => {
     const members = values
       .filter(([value, label]) => value !== label)

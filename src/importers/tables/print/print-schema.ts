@@ -1,16 +1,16 @@
 import { camelCase } from '../../source/names.ts';
 import { block, described, file, indent, LINE_WIDTH } from '../../source/source-text.ts';
 import {
-  type Api,
-  type Filter,
+  type ApiModel,
+  type FilterModel,
   isRequired,
   type Scalar,
   SCOPE,
-  type Served,
+  type ExposedTable,
   WRITE_SCOPE,
 } from '../model/api-model.ts';
 import { singular } from '../model/inflect.ts';
-import type { Column, Table } from '../model/model.ts';
+import type { ColumnModel, TableModel } from '../model/model.ts';
 import { typeName } from '../model/type-names.ts';
 import { keyArguments, relationFields } from './fields.ts';
 
@@ -33,10 +33,10 @@ const SCALARS: Readonly<Record<Scalar, string>> = {
 const definition = (head: string, members: readonly string[]): string | false =>
   members.length > 0 && `${head} ${block(members, '')}`;
 
-export function printTableSchema(served: Served, api: Api, isSubgraph: boolean): string {
+export function printTableSchema(served: ExposedTable, api: ApiModel, isSubgraph: boolean): string {
   const { table, columns, types, fields, given, changed, hasKey, isRemovable } = served;
   const { name } = table;
-  const typed = (column: Column, nonNull = false): string =>
+  const typed = (column: ColumnModel, nonNull = false): string =>
     `${column.name}: ${api.typeOf(column.type)}${nonNull ? '!' : ''}`;
   const key = keyArguments(table).map(([argument, column]) => `${argument}: ${api.typeOf(column.type)}!`);
   const seen = `seen: ${types.Values}`;
@@ -45,7 +45,7 @@ export function printTableSchema(served: Served, api: Api, isSubgraph: boolean):
   const own = [
     ...columns.map((column) =>
       described(
-        [column.found.comment ?? undefined, columnOrigin(column)],
+        [column.catalog.comment ?? undefined, columnOrigin(column)],
         typed(column, !column.nullable && !mayBeJsonNull(column)),
       ),
     ),
@@ -61,7 +61,7 @@ export function printTableSchema(served: Served, api: Api, isSubgraph: boolean):
   ];
   return file([
     described(
-      [table.found.comment ?? undefined, tableOrigin(table)],
+      [table.catalog.comment ?? undefined, tableOrigin(table)],
       definition(`type ${name}${federated} ${GUARD}`, own) as string,
     ),
     definition(`type Query ${GUARD}`, [
@@ -108,25 +108,25 @@ export function printTableSchema(served: Served, api: Api, isSubgraph: boolean):
 const PLAIN_NAME = /^\w+$/;
 
 /** Gives the column's own name wherever its field's name doesn't show it. */
-function columnOrigin({ name, found }: Column): string | undefined {
-  return PLAIN_NAME.test(found.name) && name === camelCase(found.name)
+function columnOrigin({ name, catalog }: ColumnModel): string | undefined {
+  return PLAIN_NAME.test(catalog.name) && name === camelCase(catalog.name)
     ? undefined
-    : `The column "${found.name}".`;
+    : `The column "${catalog.name}".`;
 }
 
-function tableOrigin({ name, title, found }: Table): string | undefined {
+function tableOrigin({ name, title, catalog }: TableModel): string | undefined {
   return PLAIN_NAME.test(title) && name === singular(typeName(title, ''))
     ? undefined
-    : `The ${found.kind} "${title}".`;
+    : `The ${catalog.kind} "${title}".`;
 }
 
 /** JSON's own null is a value to PostgreSQL, and null to GraphQL. */
-function mayBeJsonNull({ type }: Column): boolean {
+function mayBeJsonNull({ type }: ColumnModel): boolean {
   return type.kind.startsWith('json') && type.dimensions === 0;
 }
 
 /** `first` is never null, so the gateway's cost limit always knows the size. */
-function listField(name: string, { types, filtered, sorted }: Served, api: Api): string {
+function listField(name: string, { types, filtered, sorted }: ExposedTable, api: ApiModel): string {
   const order = [`orderBy: [${types.Order}!]`, `direction: ${api.direction}`];
   return withArguments(
     name,
@@ -147,7 +147,7 @@ function withArguments(name: string, list: readonly string[], type: string): str
 
 /** After the tables' files, which ask for these types. */
 export function printSharedSchema(
-  { pageInfo, direction, scalars, elements, enums, filters }: Api,
+  { pageInfo, direction, scalars, elements, enums, filters }: ApiModel,
   isSubgraph: boolean,
 ): string {
   return file([
@@ -165,10 +165,10 @@ export function printSharedSchema(
         `scalar ${name}`,
       ),
     ),
-    ...[...enums.values()].map(({ name, found, values }) => {
+    ...[...enums.values()].map(({ name, catalog, values }) => {
       const members = values.map(([value, label]) => described([value === label ? undefined : label], value));
-      const origin = PLAIN_NAME.test(found.name) ? undefined : `The type "${found.name}".`;
-      return described([found.comment ?? undefined, origin], definition(`enum ${name}`, members) as string);
+      const origin = PLAIN_NAME.test(catalog.name) ? undefined : `The type "${catalog.name}".`;
+      return described([catalog.comment ?? undefined, origin], definition(`enum ${name}`, members) as string);
     }),
     ...[...filters.values()].map((filter) =>
       definition(`input ${filter.name}`, [...comparisons(filter), 'isNull: Boolean']),
@@ -176,7 +176,7 @@ export function printSharedSchema(
   ]);
 }
 
-function comparisons({ type, form }: Filter): string[] {
+function comparisons({ type, form }: FilterModel): string[] {
   if (form === 'contained') return [`${type.startsWith('[') ? 'containsAll' : 'contains'}: ${type}`];
   return [
     ...['eq', 'ne', 'lt', 'lte', 'gt', 'gte'].map((name) => `${name}: ${type}`),

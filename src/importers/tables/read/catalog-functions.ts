@@ -1,7 +1,7 @@
 import { FIRST_USER_ID, isUserSchema } from './user-objects.ts';
 
 /** A function that may read any table, as far as the catalog can tell. */
-export interface FoundFunction {
+export interface CatalogFunction {
   readonly id: string;
   readonly schema: string;
   readonly kind: 'function' | 'procedure' | 'aggregate';
@@ -18,7 +18,7 @@ const RUNS_QUERY = `proname ~ '^((query|table|cursor|schema|database)_to_xml|ts_
 // or is written in SQL or another procedural language, and is not immutable.
 const ONLY_COMPUTES = `not prosecdef and (provolatile = 'i' or (not proretset and lanname in ('c', 'internal')))`;
 
-export const FOUND_FUNCTIONS = `
+export const FUNCTIONS_QUERY = `
   select own.oid::text as id, nspname as schema,
     case prokind when 'p' then 'procedure' when 'a' then 'aggregate' else 'function' end as kind,
     format('%s%s(%s)', nullif(nspname, 'public') || '.', proname, oidvectortypes(proargtypes)) as title,

@@ -26,7 +26,7 @@ export const OBJECT_KINDS = [
 ] as const;
 
 /** Anything in the database that one statement makes. */
-export interface FoundObject {
+export interface CatalogObject {
   /** Its catalog and its id there, as in `pg_proc 16400`. */
   readonly id: string;
   readonly kind: (typeof OBJECT_KINDS)[number];
@@ -48,8 +48,8 @@ export interface Dependency {
   readonly comesWith: boolean;
 }
 
-interface Parts {
-  readonly kind: FoundObject['kind'] | { sql: string };
+interface ObjectQuery {
+  readonly kind: CatalogObject['kind'] | { sql: string };
   readonly id: string;
   readonly name?: string;
   readonly title: string;
@@ -59,13 +59,22 @@ interface Parts {
   readonly from: string;
 }
 
-function select({ kind, id, name = `''`, title, sql, partOf = 'null', roles = `'{}'`, from }: Parts): string {
+function select({
+  kind,
+  id,
+  name = `''`,
+  title,
+  sql,
+  partOf = 'null',
+  roles = `'{}'`,
+  from,
+}: ObjectQuery): string {
   return `select ${typeof kind === 'string' ? `'${kind}'` : kind.sql} as kind, ${id} as id, (${name})::text as name,
     (${title})::text as title, ${sql} as sql, ${partOf} as "partOf", (${roles})::text[] as roles from ${from}`;
 }
 
 /** The rows of a catalog, as `own`, that are in the user's schemas and no extension's. */
-const owned = (catalog: string, schema: string): Pick<Parts, 'id' | 'from'> => ({
+const owned = (catalog: string, schema: string): Pick<ObjectQuery, 'id' | 'from'> => ({
   id: `'${catalog} ' || own.oid`,
   from: `(select * from ${catalog} as own where ${isUserSchema(schema)} and ${isOwn(catalog, 'own.oid')}) as own`,
 });
@@ -76,7 +85,7 @@ const onTables = (
   table: string,
   name: string,
   where = 'true',
-): Omit<Parts, 'kind' | 'sql'> => ({
+): Omit<ObjectQuery, 'kind' | 'sql'> => ({
   id: `'${catalog} ' || own.oid`,
   title: `format('%s of %s', ${name}, ${table}::regclass)`,
   partOf: `'pg_class ' || ${table}`,
@@ -142,7 +151,7 @@ const grants = (catalog: string, target: string, source: string): string =>
       where grantee <> owner and privilege_type in ('SELECT', 'INSERT', 'UPDATE', 'DELETE', 'USAGE') group by object, grantee`,
   });
 
-const PARTS = [
+const OBJECT_QUERIES = [
   select({
     kind: 'schema',
     ...owned('pg_namespace', 'own.oid'),
@@ -298,8 +307,8 @@ const PARTS = [
 ];
 
 /** All but tables, views and defaults, which are made from `FoundTable`. */
-export const FOUND_OBJECTS = `
-  select * from (${PARTS.join(' union all ')}) as found
+export const OBJECTS_QUERY = `
+  select * from (${OBJECT_QUERIES.join(' union all ')}) as found
   where not exists (select from pg_depend where deptype = 'i' and format('%s %s', classid::regclass, objid) = found.id
     and objid >= ${FIRST_USER_ID} and objid <> refobjid)
   order by title collate "C", sql collate "C"`;
@@ -311,7 +320,7 @@ export const DEPENDENCIES = `
   from pg_depend where objid >= ${FIRST_USER_ID} and refobjid >= ${FIRST_USER_ID} and objid <> refobjid and deptype <> 'S'
     and not (deptype = 'a' and classid = 'pg_class'::regclass and objid in (select seqrelid from pg_sequence))`;
 
-export interface Membership {
+export interface RoleMembership {
   readonly role: string;
   readonly member: string;
 }

@@ -1,7 +1,7 @@
 import { NOT_NULL_HAS_GAPS } from '../../../database/catalog/table-facts.ts';
 import { USER_TABLES } from './user-objects.ts';
 
-export interface FoundColumn {
+export interface CatalogColumn {
   readonly name: string;
   readonly number: number;
   readonly typeId: string;
@@ -26,7 +26,7 @@ export interface FoundColumn {
   readonly comment: string | null;
 }
 
-export interface FoundIndex {
+export interface CatalogIndex {
   readonly name: string;
   /** Null in place of an expression. */
   readonly columns: readonly (string | null)[];
@@ -36,7 +36,7 @@ export interface FoundIndex {
   readonly unique: boolean;
 }
 
-export interface FoundForeignKey {
+export interface CatalogForeignKey {
   readonly name: string;
   readonly columns: readonly string[];
   readonly targetId: string;
@@ -48,7 +48,7 @@ export interface FoundForeignKey {
   readonly hasPeriod: boolean;
 }
 
-export interface FoundTable {
+export interface CatalogTable {
   readonly id: string;
   readonly schema: string;
   readonly name: string;
@@ -56,9 +56,9 @@ export interface FoundTable {
   readonly sqlName: string;
   readonly kind: 'table' | 'view' | 'materialized view' | 'foreign table';
   readonly comment: string | null;
-  readonly columns: readonly FoundColumn[];
-  readonly indexes: readonly FoundIndex[];
-  readonly foreignKeys: readonly FoundForeignKey[];
+  readonly columns: readonly CatalogColumn[];
+  readonly indexes: readonly CatalogIndex[];
+  readonly foreignKeys: readonly CatalogForeignKey[];
   readonly parentIds: readonly string[];
   /** Of a partition. */
   readonly bounds: string | null;
@@ -136,7 +136,7 @@ const BEFORE_INSERT = `
   select string_agg(concat(prosrc, ' ', substring(pg_get_triggerdef(pg_trigger.oid) from 'EXECUTE FUNCTION.*')), ' ')
   from pg_trigger join pg_proc on pg_proc.oid = tgfoid where tgrelid = class.oid and tgtype & 7 = 7 and tgenabled <> 'D'`;
 
-export const FOUND_TABLES = `
+export const TABLES_QUERY = `
   select class.oid::text as id, nspname as schema, relname as name, class.oid::regclass::text as "sqlName",
     case relkind when 'v' then 'view' when 'm' then 'materialized view' when 'f' then 'foreign table' else 'table' end as kind,
     obj_description(class.oid, 'pg_class') as comment, ${listOf(COLUMNS)} as columns, ${listOf(INDEXES)} as indexes,

@@ -1,4 +1,4 @@
-export interface FoundType {
+export interface CatalogType {
   readonly id: string;
   readonly schema: string;
   readonly name: string;
@@ -15,7 +15,7 @@ export interface FoundType {
   readonly comment: string | null;
 }
 
-export const FOUND_TYPES = `
+export const TYPES_QUERY = `
   select type.oid::text as id, nspname as schema, typname as name, nullif(typbasetype, 0)::text as "baseId",
     case when typtype = 'd' then format_type(typbasetype, typtypmod) end as "baseSqlType",
     typtypmod as modifier, typnotnull as "notNull", typdefaultbin is not null as "hasDefault",

@@ -7,28 +7,28 @@ import { resolveTimeouts } from '../../../database/timeouts.ts';
 import {
   DEPENDENCIES,
   type Dependency,
-  FOUND_OBJECTS,
-  type FoundObject,
-  type Membership,
+  OBJECTS_QUERY,
+  type CatalogObject,
+  type RoleMembership,
   MEMBERSHIPS,
 } from './catalog-objects.ts';
-import { FOUND_FUNCTIONS, type FoundFunction } from './catalog-functions.ts';
-import { FOUND_TABLES, type FoundTable } from './catalog-tables.ts';
-import { FOUND_TYPES, type FoundType } from './catalog-types.ts';
+import { FUNCTIONS_QUERY, type CatalogFunction } from './catalog-functions.ts';
+import { TABLES_QUERY, type CatalogTable } from './catalog-tables.ts';
+import { TYPES_QUERY, type CatalogType } from './catalog-types.ts';
 import { lineageOf, type ViewLineage } from './view-lineage.ts';
 
 /** What the catalog says, at one moment. */
-export interface FoundDatabase {
+export interface DatabaseCatalog {
   /** The role's schemas that exist, in the order in which a name is looked up. */
   readonly searchPath: readonly string[];
-  readonly tables: readonly FoundTable[];
+  readonly tables: readonly CatalogTable[];
   /** By the view's id. */
   readonly views: ReadonlyMap<string, ViewLineage>;
-  readonly functions: ReadonlyMap<string, FoundFunction>;
-  readonly types: ReadonlyMap<string, FoundType>;
-  readonly objects: readonly FoundObject[];
+  readonly functions: ReadonlyMap<string, CatalogFunction>;
+  readonly types: ReadonlyMap<string, CatalogType>;
+  readonly objects: readonly CatalogObject[];
   readonly dependencies: readonly Dependency[];
-  readonly memberships: readonly Membership[];
+  readonly memberships: readonly RoleMembership[];
 }
 
 const SEARCH_PATH = `select current_schemas(false)::text[] as schemas`;
@@ -36,12 +36,12 @@ const SEARCH_PATH = `select current_schemas(false)::text[] as schemas`;
 const SETTINGS = `${STANDARD_SPELLING}, set_config('jit', 'off', true), set_config('lock_timeout', '10s', true)`;
 
 /** In one read-only transaction, and from the catalog alone. */
-export async function readDatabase(options: PostgresOptions): Promise<FoundDatabase> {
+export async function readDatabase(options: PostgresOptions): Promise<DatabaseCatalog> {
   const runtime = createRuntime();
   const server = openPostgresServer(runtime, options, resolveTimeouts(undefined));
   try {
     await askDatabaseName(runtime, server);
-    const questions = [FOUND_TABLES, FOUND_FUNCTIONS, FOUND_TYPES, FOUND_OBJECTS, DEPENDENCIES, MEMBERSHIPS];
+    const questions = [TABLES_QUERY, FUNCTIONS_QUERY, TYPES_QUERY, OBJECTS_QUERY, DEPENDENCIES, MEMBERSHIPS];
     const [, , path, , ...answers] = await server.migrations.readAll(
       [
         'begin isolation level repeatable read, read only',
@@ -54,7 +54,14 @@ export async function readDatabase(options: PostgresOptions): Promise<FoundDatab
     );
     const [tables, functions, types, objects, dependencies, memberships] = answers.map(
       ({ rows }) => rows,
-    ) as never as [FoundTable[], FoundFunction[], FoundType[], FoundObject[], Dependency[], Membership[]];
+    ) as never as [
+      CatalogTable[],
+      CatalogFunction[],
+      CatalogType[],
+      CatalogObject[],
+      Dependency[],
+      RoleMembership[],
+    ];
     return {
       searchPath: path!.rows[0]!.schemas as string[],
       tables,

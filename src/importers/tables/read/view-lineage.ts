@@ -25,7 +25,7 @@ export interface ViewLineage {
 }
 
 /** A query, followed by those around it. A column reference says how many levels up its table is. */
-type Scope = readonly TreeNode[];
+type QueryScope = readonly TreeNode[];
 
 // The values of PostgreSQL's RTEKind that lead to something else. GROUP is new in version 18.
 const [RELATION, SUBQUERY, JOIN, CTE, GROUP] = ['0', '1', '2', '6', '9'];
@@ -37,18 +37,18 @@ export function lineageOf(tree: string): ViewLineage {
   const query = nodesIn(parseNodeTree(tree))[0]!;
   const columns = nodesIn(query.fields.targetList).map(({ fields }): [number, ColumnLineage] => {
     const origin = { tableId: fields.resorigtbl as string, number: Number(fields.resorigcol) };
-    const { sources } = new Tracer().column([query], Number(fields.resno));
+    const { sources } = new LineageTracer().column([query], Number(fields.resno));
     return [Number(fields.resno), { ...sources, origin: origin.number > 0 ? origin : undefined }];
   });
-  return { columns: new Map(columns), rows: new Tracer().rows([query]).sources };
+  return { columns: new Map(columns), rows: new LineageTracer().rows([query]).sources };
 }
 
-class Tracer {
+class LineageTracer {
   readonly sources: Sources = { columns: [], functionIds: new Set() };
   /** A recursive query refers to itself, so each node is visited only once. */
   readonly #visited = new Set<TreeNode>();
 
-  column(scope: Scope, number: number): this {
+  column(scope: QueryScope, number: number): this {
     const { setOperations, rtable, targetList } = scope[0]!.fields;
     if (setOperations !== '<>')
       for (const { fields } of nodesIn(rtable))
@@ -60,7 +60,7 @@ class Tracer {
     return this;
   }
 
-  rows(scope: Scope): this {
+  rows(scope: QueryScope): this {
     const { rtable, targetList, cteList, ...clauses } = scope[0]!.fields;
     this.#visit(Object.values(clauses), scope);
     const isSetOperation = clauses.setOperations !== '<>';
@@ -78,7 +78,7 @@ class Tracer {
     return this;
   }
 
-  #visit(value: TreeValue, scope: Scope): void {
+  #visit(value: TreeValue, scope: QueryScope): void {
     if (typeof value === 'string') return;
     if (Array.isArray(value)) return value.forEach((item) => this.#visit(item, scope));
     if (this.#visited.has(value)) return;
@@ -91,7 +91,7 @@ class Tracer {
     this.#visit(Object.values(fields), scope);
   }
 
-  #follow({ fields: reference }: TreeNode, scope: Scope): void {
+  #follow({ fields: reference }: TreeNode, scope: QueryScope): void {
     const { fields } = nodesIn(scope[0]!.fields.rtable)[Number(reference.varno) - 1]!;
     const number = Number(reference.varattno);
     switch (fields.rtekind) {
