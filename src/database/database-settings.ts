@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { flag, type SettingsReader, wholeNumber } from '../core/settings/settings-reader.ts';
-import { LIBPQ_VARIABLES } from './connections/connection-parameters.ts';
-import { readPostgresTarget, type TargetSettings } from './connections/postgres-target.ts';
+import { LIBPQ_VARIABLES } from './connections/target/connection-parameters.ts';
+import { readPostgresTarget, type TargetSettings } from './connections/target/postgres-target.ts';
 
 export interface DatabaseSettings extends Omit<TargetSettings, 'url'> {
   /** Undefined for the embedded database. */

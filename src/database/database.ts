@@ -1,8 +1,8 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Runtime } from '../core/runtime.ts';
 import { Catalog } from './catalog/catalog.ts';
-import type { Pool, PoolStatus } from './connections/pool.ts';
-import { Reachability } from './connections/reachability.ts';
+import type { Pool, PoolStatus } from './connections/pool/pool.ts';
+import { Reachability } from './connections/pool/reachability.ts';
 import type { Server } from './connections/server.ts';
 import { DbHandle } from './db-handle.ts';
 import type { Db } from './db.ts';

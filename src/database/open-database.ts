@@ -4,7 +4,7 @@ import type { Runtime } from '../core/runtime.ts';
 import { StartupError } from '../core/startup-error.ts';
 import { asBusy, sqlState } from './connections/failures.ts';
 import { kyselyDialect, leaseFrom } from './connections/kysely-dialect.ts';
-import type { PasswordFunction } from './connections/password.ts';
+import type { PasswordFunction } from './connections/target/password.ts';
 import { borrowPostgresServer, openPostgresServer } from './connections/postgres-server.ts';
 import type { Server } from './connections/server.ts';
 import type { DatabaseSettings } from './database-settings.ts';
@@ -45,7 +45,7 @@ export async function openDatabase(runtime: Runtime, options: OpenDatabaseOption
     ? openPostgresServer(runtime, { url, ...settings, password: options.password }, timeouts)
     : // Loaded only when it is used: it takes seconds and hundreds of megabytes.
       await (
-        await import('./connections/embedded-server.ts')
+        await import('./connections/embedded/embedded-server.ts')
       ).openEmbeddedServer(runtime, options.dataFolder, timeouts, options.extensions);
 
   try {

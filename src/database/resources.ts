@@ -1,7 +1,7 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Runtime } from '../core/runtime.ts';
 import type { Catalog } from './catalog/catalog.ts';
-import type { Pool } from './connections/pool.ts';
+import type { Pool } from './connections/pool/pool.ts';
 import type { Listeners } from './orm/listeners.ts';
 import type { BatchedReader } from './reads/batched-reader.ts';
 import type { QueryTexts } from './reads/query-texts.ts';

@@ -13,12 +13,12 @@ import { Executor } from './execution/executor.ts';
 import type { KeyStore } from './execution/keyed-mutation.ts';
 import type { GatewayOptions } from './gateway-options.ts';
 import type { GatewaySettings } from './gateway-settings.ts';
-import { Admission } from './http/admission.ts';
+import { Admission } from './admission/admission.ts';
 import { GraphQLEndpoint } from './http/graphql-endpoint.ts';
 import { GraphQLService } from './http/graphql-service.ts';
 import { Listener } from './http/listener.ts';
 import { negotiatingEndpoint } from './http/negotiating-endpoint.ts';
-import { Outbox } from './http/outbox.ts';
+import { ResponseBuffer } from './http/response-buffer.ts';
 import { routes, wantsWebSocket } from './http/routes.ts';
 import { WebhookEndpoint } from './http/webhook-endpoint.ts';
 import { resolveLimits } from './limits/limits.ts';
@@ -26,7 +26,7 @@ import { resolveLimits } from './limits/limits.ts';
 /** The grace period is this much longer than a request's deadline, so that every accepted request gets its answer. */
 const GRACE_MARGIN_MS = 5_000;
 
-export interface GatewayParts {
+export interface GatewayDependencies {
   readonly runtime: Runtime;
   readonly settings: GatewaySettings;
   readonly schema: GraphQLSchema;
@@ -63,7 +63,7 @@ export interface Gateway {
   drain(graceMs?: number): Promise<void>;
 }
 
-export async function startGateway(parts: GatewayParts): Promise<Gateway> {
+export async function startGateway(parts: GatewayDependencies): Promise<Gateway> {
   const { runtime, settings, schema, options, db, keys } = parts;
   const { host, introspection, corsOrigins, tokens } = settings;
   const limits = resolveLimits(options.limits);
@@ -87,12 +87,12 @@ export async function startGateway(parts: GatewayParts): Promise<Gateway> {
   const keySource = await openKeySource(runtime, tokens);
   const verifier = new TokenVerifier(tokens, keySource, options.caller);
   const service = new GraphQLService({ pipeline, verifier, allowList, limits, options, db });
-  const outbox = new Outbox(runtime);
+  const responseBuffer = new ResponseBuffer(runtime);
   const endpoint = new GraphQLEndpoint({
     runtime,
     service,
     presenter,
-    outbox,
+    responseBuffer,
     deadlineMs: limits.deadlineMs,
   });
   const admission = new Admission(runtime);
@@ -104,7 +104,7 @@ export async function startGateway(parts: GatewayParts): Promise<Gateway> {
     verifier,
     presenter,
     admission,
-    outbox,
+    responseBuffer,
     limits,
     corsOrigins,
   };
@@ -148,7 +148,7 @@ export async function startGateway(parts: GatewayParts): Promise<Gateway> {
     status: () => ({
       inFlight: admission.running,
       waiting: admission.waiting,
-      unsentBytes: outbox.bytes,
+      unsentBytes: responseBuffer.bytes,
       subscriptions: subscriptions?.running ?? 0,
       compiledOperations: executor.runner.compiledCount,
       draining: listener.draining,

@@ -21,7 +21,7 @@ export function badRequest(message: string, status = 400): Refusal {
 }
 
 /** For a result that the outbox had no room for. */
-export function noRoomForAnswer(hasChanged: boolean): BreakwaterError {
+export function noRoomForResponse(hasChanged: boolean): BreakwaterError {
   const problem = 'Too many large answers are waiting to be read';
   return hasChanged
     ? new BreakwaterError('OUTCOME_UNKNOWN', `${problem}, so the mutation's was dropped. It has run.`)

@@ -17,7 +17,7 @@ const MOST_REFUSED = 0.1;
 const FIRST_ROUNDS = 3;
 const DRIFT_MS = 30_000;
 
-export interface Sample {
+export interface CallSample {
   /** Each has its own usual time. */
   readonly operation: string;
   readonly startedAt: number;
@@ -36,7 +36,7 @@ export class AdaptiveLimit {
   readonly #usual = new Map<string, { ms: number; rounds: number; at: number }>();
   #most: number;
   #limit: number;
-  #round: Sample[] = [];
+  #round: CallSample[] = [];
   #changedAt = 0;
   #lastCallAt = 0;
   /** The round before, if it was slow, and how many cuts in a row have not helped. */
@@ -63,7 +63,7 @@ export class AdaptiveLimit {
     return this.#isQueueing ? (this.#usual.get(operation)?.ms ?? Infinity) / 2 : Infinity;
   }
 
-  add(sample: Sample): void {
+  add(sample: CallSample): void {
     const now = (this.#lastCallAt = sample.startedAt + sample.durationMs);
     if (sample.startedAt < this.#changedAt) return;
     const round = this.#round;
@@ -77,7 +77,7 @@ export class AdaptiveLimit {
     else this.#judge(served, load, now);
   }
 
-  #judge(served: readonly Sample[], load: number, now: number): void {
+  #judge(served: readonly CallSample[], load: number, now: number): void {
     const slowdown = median(
       served.map(({ operation, durationMs }) => {
         const usual = this.#usual.get(operation);
@@ -103,7 +103,7 @@ export class AdaptiveLimit {
     if (before || this.#isQueueing) this.#change((load / slowdown) * HEADROOM, now);
   }
 
-  #learn(served: readonly Sample[], now: number): void {
+  #learn(served: readonly CallSample[], now: number): void {
     for (const [operation, own] of Map.groupBy(served, (each) => each.operation)) {
       const ms = Math.max(LEAST_USUAL_MS, median(own.map(({ durationMs }) => durationMs)));
       const usual = this.#usual.get(operation) ?? { ms, rounds: 0, at: now };

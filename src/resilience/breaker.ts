@@ -12,10 +12,10 @@ export interface BreakerPolicy extends RateWindow {
 }
 
 /** `alive` says nothing of the failure rate, but is good enough for a probe. `ignored` says nothing at all. */
-export type Showing = 'success' | 'failure' | 'alive' | 'ignored';
+export type CallHealth = 'success' | 'failure' | 'alive' | 'ignored';
 
 /** What was seen since the last change of state. A call reports to the period that admitted it. */
-export class Period {
+export class BreakerPeriod {
   readonly failures: RecentRate;
   readonly slowCalls: RecentRate;
   readonly probes = { admitted: 0, good: 0, bad: 0 };
@@ -38,13 +38,13 @@ export class Breaker {
   readonly #onChange: () => void;
   readonly #circuit: Circuit;
   #mode: BreakerMode = 'automatic';
-  #period: Period;
+  #period: BreakerPeriod;
 
   constructor(policy: BreakerPolicy, clock: Clock, onChange: () => void) {
     this.#policy = policy;
     this.#clock = clock;
     this.#onChange = onChange;
-    this.#period = new Period(policy, clock.now());
+    this.#period = new BreakerPeriod(policy, clock.now());
     this.#circuit = new Circuit(async () => {}, { resetTimeout: policy.openMs, enableSnapshots: false });
     const changed = (): void => this.#startPeriod();
     this.#circuit.on('open', changed).on('halfOpen', changed).on('close', changed);
@@ -77,18 +77,18 @@ export class Breaker {
   }
 
   /** Undefined when it refuses. Otherwise `record` must follow, whatever becomes of the call. */
-  admit(): Period | undefined {
+  admit(): BreakerPeriod | undefined {
     if (this.refusing) return undefined;
     if (this.#circuit.halfOpen) this.#period.probes.admitted += 1;
     return this.#period;
   }
 
   /** For a call that has waited since it was admitted: the state may have changed meanwhile. */
-  readmit(period: Period): Period | undefined {
+  readmit(period: BreakerPeriod): BreakerPeriod | undefined {
     return period === this.#period ? period : this.admit();
   }
 
-  record(period: Period, showing: Showing, durationMs: number): void {
+  record(period: BreakerPeriod, showing: CallHealth, durationMs: number): void {
     if (period !== this.#period || this.#mode === 'open') return;
     const { slow } = this.#policy;
     const wasSlow = slow !== undefined && durationMs > slow.afterMs;
@@ -131,7 +131,7 @@ export class Breaker {
   }
 
   #startPeriod(): void {
-    this.#period = new Period(this.#policy, this.#clock.now());
+    this.#period = new BreakerPeriod(this.#policy, this.#clock.now());
     this.#onChange();
   }
 }

@@ -1,5 +1,5 @@
 import type { Clock } from '../core/clock.ts';
-import type { Wait } from './fair-queue.ts';
+import type { WaitOptions } from './fair-queue.ts';
 import { type Grant, Slots } from './slots.ts';
 
 /** A quarter is kept for requests. A single slot has to be shared. */
@@ -28,7 +28,7 @@ export class Bulkhead {
     return isFree(this.#slots) && (!background || isFree(this.#backgroundGate));
   }
 
-  enter(wait: Wait & { readonly waitMs: number }, background: boolean): Grant | Promise<Grant> {
+  enter(wait: WaitOptions & { readonly waitMs: number }, background: boolean): Grant | Promise<Grant> {
     return background ? this.#enterFromBackground(wait) : this.#slots.take(wait);
   }
 
@@ -42,7 +42,7 @@ export class Bulkhead {
     return { limit, inUse, waiting: waiting + this.#backgroundGate.waiting };
   }
 
-  async #enterFromBackground(wait: Wait & { readonly waitMs: number }): Promise<Grant> {
+  async #enterFromBackground(wait: WaitOptions & { readonly waitMs: number }): Promise<Grant> {
     const giveUpAt = this.#clock.now() + wait.waitMs;
     const leaveGate = await this.#backgroundGate.take(wait);
     if (typeof leaveGate === 'string') return leaveGate;

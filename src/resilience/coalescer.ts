@@ -2,7 +2,7 @@ import { Cancellation } from '../core/cancellation.ts';
 import type { Clock } from '../core/clock.ts';
 
 /** Those who wait for some work. */
-export interface Audience {
+export interface CallWaiters {
   /** Fires when the last has left. */
   readonly cancellation: Cancellation;
   /** The latest of theirs. */
@@ -11,7 +11,7 @@ export interface Audience {
   readonly joined?: number;
 }
 
-interface SharedWork<T> extends Audience {
+interface SharedWork<T> extends CallWaiters {
   readonly startedAt: number;
   result: Promise<T> | undefined;
   deadline: number;
@@ -53,9 +53,9 @@ export class Coalescer<T> {
    */
   run(
     key: string | undefined,
-    caller: Audience,
+    caller: CallWaiters,
     longestMs: number,
-    work: (audience: Audience) => Promise<T>,
+    work: (audience: CallWaiters) => Promise<T>,
   ): Promise<{ result: T; isShared: boolean } | undefined> {
     const now = this.#clock.now();
     const shared = (key === undefined ? undefined : this.#inFlight.get(key)) ?? this.#open(key, now);

@@ -4,9 +4,9 @@ import type { Clock } from '../core/clock.ts';
 import { limitWait } from './wait.ts';
 
 /** `full`: it had no place, or lost it to a caller who had fewer. `gaveUp`: it timed out or was cancelled. */
-export type TurnedAway = 'full' | 'gaveUp';
+export type WaitRejection = 'full' | 'gaveUp';
 
-export interface Wait {
+export interface WaitOptions {
   /** Undefined for a waiter who is a caller of its own. */
   readonly callerId: unknown;
   readonly waitMs?: number | undefined;
@@ -31,14 +31,14 @@ interface Party<Item> extends ListNode<Party<Item>> {
 /** The one way to wait for anything that is short: callers take turns, and a waiter may time out or leave. */
 export class FairQueue<Item> {
   readonly #clock: Clock;
-  readonly #turnAway: (item: Item, why: TurnedAway) => void;
+  readonly #turnAway: (item: Item, why: WaitRejection) => void;
   readonly #parties = new Map<unknown, Party<Item>>();
   readonly #turns = new LinkedList<Party<Item>>();
   #partyCount = 0;
   #size = 0;
 
   /** `turnAway` is needed only for waits that can end unserved. */
-  constructor(clock: Clock, turnAway: (item: Item, why: TurnedAway) => void = () => {}) {
+  constructor(clock: Clock, turnAway: (item: Item, why: WaitRejection) => void = () => {}) {
     this.#clock = clock;
     this.#turnAway = turnAway;
   }
@@ -61,7 +61,11 @@ export class FairQueue<Item> {
     return now - ((this.#parties.get(callerId)?.places.first ?? this.#turns.first)?.since ?? now);
   }
 
-  join(item: Item, { callerId, waitMs = Infinity, cancellation }: Wait, now = this.#clock.now()): void {
+  join(
+    item: Item,
+    { callerId, waitMs = Infinity, cancellation }: WaitOptions,
+    now = this.#clock.now(),
+  ): void {
     const party = this.#parties.get(callerId) ?? this.#open(callerId, now);
     const place: Place<Item> = { item, since: now, disarm: undefined, ahead: undefined, behind: undefined };
     party.places.insert(place, party.places.last);

@@ -1,14 +1,14 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Clock } from '../core/clock.ts';
 import { Tally } from '../core/collections/tally.ts';
-import { FairQueue, type TurnedAway, type Wait } from './fair-queue.ts';
+import { FairQueue, type WaitRejection, type WaitOptions } from './fair-queue.ts';
 
 /** How long slots are kept free for others after they last needed them. */
 const SPARING_MS = 1_000;
 
 export type Release = () => void;
 
-export type Grant = Release | TurnedAway;
+export type Grant = Release | WaitRejection;
 
 export interface SlotBounds {
   /** How many may wait. */
@@ -79,7 +79,7 @@ export class Slots {
   }
 
   /** Answers without a promise unless there is something to wait for. */
-  take(wait: Wait): Grant | Promise<Grant> {
+  take(wait: WaitOptions): Grant | Promise<Grant> {
     const { callerId } = wait;
     const release = this.tryTake(callerId);
     if (release) return release;

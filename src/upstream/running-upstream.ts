@@ -1,7 +1,7 @@
 import { Crowd } from '../core/crowd.ts';
 import type { Runtime } from '../core/runtime.ts';
 import { RetryBudget } from '../resilience/retry-budget.ts';
-import { UsualTime } from '../resilience/usual-time.ts';
+import { RecentLatency } from '../resilience/recent-latency.ts';
 import type { Sender } from './calls/attempt.ts';
 import { FunctionSender } from './functions/function-sender.ts';
 import { FailoverOrder } from './calls/failover-order.ts';
@@ -95,7 +95,7 @@ export class RunningUpstream implements UpstreamInstance {
       policy,
       budget: this.#budget,
       crowd: this.#crowd,
-      usualTime: new UsualTime(),
+      usualTime: new RecentLatency(),
       hedge: operation.options.hedge ?? false,
       runtime: this.#runtime,
     };

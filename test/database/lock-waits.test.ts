@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { Crowd, sharedRequester } from '../../src/core/crowd.ts';
-import { LockWaits } from '../../src/database/connections/lock-waits.ts';
+import { LockWaits } from '../../src/database/connections/pool/lock-waits.ts';
 import { resolveTimeouts } from '../../src/database/timeouts.ts';
 import { ManualClock } from '../resilience/manual-clock.ts';
 

@@ -5,8 +5,8 @@ import { expect, jest, test } from '@jest/globals';
 import { systemClock } from '../../src/core/clock.ts';
 import { createRuntime } from '../../src/core/runtime.ts';
 import { createScope, requireScope } from '../../src/core/scope.ts';
-import { Admission } from '../../src/gateway/http/admission.ts';
-import { Outbox } from '../../src/gateway/http/outbox.ts';
+import { Admission } from '../../src/gateway/admission/admission.ts';
+import { ResponseBuffer } from '../../src/gateway/http/response-buffer.ts';
 import { until } from '../support/until.ts';
 import { serve } from './support/serve.ts';
 import { clients } from './support/subscribers.ts';
@@ -63,7 +63,7 @@ test.each([
 
 test('a slow reader has less time only while others wait, and enough to empty its buffer', async () => {
   const runtime = createRuntime();
-  const [outbox, slow] = [new Outbox(runtime), new Socket()];
+  const [outbox, slow] = [new ResponseBuffer(runtime), new Socket()];
   outbox.hold(slow, MB);
   const sent = outbox.hold(new Socket(), 64 * MB);
   expect(slow.timeout).toBe(15_000);

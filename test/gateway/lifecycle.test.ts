@@ -7,7 +7,7 @@ import { Pool } from 'undici';
 import { systemClock } from '../../src/core/clock.ts';
 import { createRuntime } from '../../src/core/runtime.ts';
 import { requireScope, type Scope } from '../../src/core/scope.ts';
-import { Admission } from '../../src/gateway/http/admission.ts';
+import { Admission } from '../../src/gateway/admission/admission.ts';
 import { until } from '../support/until.ts';
 import { type Fixture, serve } from './support/serve.ts';
 

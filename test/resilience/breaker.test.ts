@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
-import { Breaker, type BreakerPolicy, type Showing } from '../../src/resilience/breaker.ts';
+import { Breaker, type BreakerPolicy, type CallHealth } from '../../src/resilience/breaker.ts';
 
 // The open time is opossum's own timer, so here the injected clock is Jest's.
 beforeEach(() => void jest.useFakeTimers());
@@ -20,7 +20,7 @@ function setUp(policy: Partial<BreakerPolicy> = {}) {
     { now: () => Date.now(), after: () => () => {} },
     () => {},
   );
-  const calls = (count: number, showing: Showing, durationMs = 1) => {
+  const calls = (count: number, showing: CallHealth, durationMs = 1) => {
     for (let call = 0; call < count; call++) {
       const period = breaker.admit();
       if (period) breaker.record(period, showing, durationMs);

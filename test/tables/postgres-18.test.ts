@@ -3,7 +3,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { EmbeddedSocket } from '../../src/database/connections/embedded-socket.ts';
+import { EmbeddedSocket } from '../../src/database/connections/embedded/embedded-socket.ts';
 import { type LinkedProject, linkedProject, succeeds } from '../support/linked-project.ts';
 import { type Replica, startReplica } from '../support/replica.ts';
 import { apiClient } from './api-client.ts';

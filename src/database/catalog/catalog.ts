@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../core/clock.ts';
 import { StartupError } from '../../core/startup-error.ts';
 import { asBusy, type CatalogChanged, DatabaseBusy } from '../connections/failures.ts';
-import type { Pool } from '../connections/pool.ts';
+import type { Pool } from '../connections/pool/pool.ts';
 import { NO_SETTINGS, inspectRowSecurity } from './row-security.ts';
 import {
   inspectTables,

@@ -1,6 +1,6 @@
 import type { Statement } from '../connections/driver.ts';
 import { CatalogChanged, failWhere, whenFailed } from '../connections/failures.ts';
-import { arrayText } from '../connections/parameters.ts';
+import { arrayText } from '../connections/protocol/parameters.ts';
 
 /** What PostgreSQL's catalog says of a column. */
 export interface ColumnFacts {

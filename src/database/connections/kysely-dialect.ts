@@ -11,7 +11,7 @@ import {
 } from 'kysely';
 import { UsageError } from '../../core/usage-error.ts';
 import type { Runner } from './driver.ts';
-import type { Pool } from './pool.ts';
+import type { Pool } from './pool/pool.ts';
 
 /** Without `release`, it is a transaction of ours, which Kysely may not end. */
 export type Lease = Runner & { release?(): void };

@@ -3,12 +3,12 @@ import { Crowd } from '../../core/crowd.ts';
 import type { PoolName } from '../../core/events/database-events.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import type { Timeouts } from '../timeouts.ts';
-import { Lookout } from './lookout.ts';
-import type { PasswordFunction } from './password.ts';
-import { poolConfig } from './pool-config.ts';
-import { Pool } from './pool.ts';
-import { PostgresDriver } from './postgres-driver.ts';
-import type { TargetSettings } from './postgres-target.ts';
+import { LivenessProbe } from './liveness-probe.ts';
+import type { PasswordFunction } from './target/password.ts';
+import { poolConfig } from './target/pool-config.ts';
+import { Pool } from './pool/pool.ts';
+import { PostgresDriver } from './protocol/postgres-driver.ts';
+import type { TargetSettings } from './target/postgres-target.ts';
 import type { Server } from './server.ts';
 
 export interface PostgresOptions extends TargetSettings {
@@ -25,30 +25,34 @@ export function openPostgresServer(runtime: Runtime, options: PostgresOptions, t
   const config = poolConfig(options, options.password, timeouts.poolWait);
   const crowd = new Crowd(runtime.waiting);
   const probes = new Set<pg.Client>();
-  const lookout = new Lookout(runtime.clock, Math.max(LEAST_SILENCE_MS, timeouts.poolWait / 2), async () => {
-    const client = new config.Client().on('error', () => {});
-    probes.add(client);
-    const stopTimer = runtime.clock.after(config.connectionTimeoutMillis, () =>
-      client.connection.stream.destroy(),
-    );
-    try {
-      // No query: a pooler whose connections all run slow statements would keep it waiting.
-      await client.connect();
-    } finally {
-      stopTimer();
-      probes.delete(client);
-      void client.end();
-    }
-  });
+  const liveness = new LivenessProbe(
+    runtime.clock,
+    Math.max(LEAST_SILENCE_MS, timeouts.poolWait / 2),
+    async () => {
+      const client = new config.Client().on('error', () => {});
+      probes.add(client);
+      const stopTimer = runtime.clock.after(config.connectionTimeoutMillis, () =>
+        client.connection.stream.destroy(),
+      );
+      try {
+        // No query: a pooler whose connections all run slow statements would keep it waiting.
+        await client.connect();
+      } finally {
+        stopTimer();
+        probes.delete(client);
+        void client.end();
+      }
+    },
+  );
   const openPool = (name: PoolName, size: number, isPatient = false): Pool => {
     const pool = new pg.Pool({ ...config, max: size, idleTimeoutMillis: isPatient ? 1000 : 60_000 });
-    const watched = isPatient ? { statementMs: undefined } : { statementMs: timeouts.statement, lookout };
+    const watched = isPatient ? { statementMs: undefined } : { statementMs: timeouts.statement, liveness };
     const driver = new PostgresDriver(pool, {
       clock: runtime.clock,
       startupOptions: config.options,
       ...watched,
     });
-    return new Pool(runtime, driver, { name, size, timeouts, crowd, isPatient, lookout: watched.lookout });
+    return new Pool(runtime, driver, { name, size, timeouts, crowd, isPatient, liveness: watched.liveness });
   };
   const pools = {
     requests: openPool('requests', options.poolSize),
@@ -63,7 +67,7 @@ export function openPostgresServer(runtime: Runtime, options: PostgresOptions, t
     ...pools,
     async close() {
       await Promise.all(Object.values(pools).map((pool) => pool.close()));
-      lookout.close();
+      liveness.close();
       for (const client of probes) client.connection.stream.destroy();
     },
   };

@@ -1,4 +1,4 @@
-import type { Pool } from './pool.ts';
+import type { Pool } from './pool/pool.ts';
 
 /** A database and the connections that we hold to it. */
 export interface Server {

@@ -1,7 +1,7 @@
 import { p, type Platform, Type } from '@mikro-orm/core';
 import { parse as parseArray } from 'postgres-array';
 import { parseJson, stringifyJson } from '../../core/values/exact-json.ts';
-import { toParameter } from '../connections/parameters.ts';
+import { toParameter } from '../connections/protocol/parameters.ts';
 import { columnText } from './column-text.ts';
 
 // MikroORM's own types turn an interval into an object, refuse some times, and lose the nulls and the depth of arrays.

@@ -2,7 +2,7 @@ import type { Platform } from '@mikro-orm/core';
 import { UsageError } from '../../core/usage-error.ts';
 import type { Column, Table } from '../catalog/table.ts';
 import type { Statement } from '../connections/driver.ts';
-import { arrayText, toParameter } from '../connections/parameters.ts';
+import { arrayText, toParameter } from '../connections/protocol/parameters.ts';
 import type { StoredRow } from '../connections/result.ts';
 import { keyValuesOf } from '../orm/entities.ts';
 import { columnText, fitsInteger, isCalendarDay, isStorableText, UUID } from './column-text.ts';

@@ -8,7 +8,7 @@ import type { Selection } from '../catalog/selection.ts';
 import type { KnownLens } from '../catalog/lens.ts';
 import type { Statement } from '../connections/driver.ts';
 import { asBusy } from '../connections/failures.ts';
-import type { Pool } from '../connections/pool.ts';
+import type { Pool } from '../connections/pool/pool.ts';
 import type { StoredRow } from '../connections/result.ts';
 import { PipelinePlan } from '../pipeline-plan.ts';
 import { isolateFailures, type Waiter } from '../isolate-failures.ts';

@@ -1,7 +1,7 @@
 import type { RowSecurity } from '../catalog/row-security.ts';
 import type { Pipeline, Statement } from '../connections/driver.ts';
 import { failWhere, whenFailed } from '../connections/failures.ts';
-import { arrayText } from '../connections/parameters.ts';
+import { arrayText } from '../connections/protocol/parameters.ts';
 import type { Transaction } from '../transaction.ts';
 
 /**

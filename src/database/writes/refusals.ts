@@ -3,7 +3,7 @@ import { BreakwaterError, forbidden, showAs } from '../../core/breakwater-error.
 import type { CatalogSnapshot } from '../catalog/catalog-snapshot.ts';
 import type { Table } from '../catalog/table.ts';
 import { isBadValue, sqlState } from '../connections/failures.ts';
-import type { Pool } from '../connections/pool.ts';
+import type { Pool } from '../connections/pool/pool.ts';
 import { columnText } from '../mapping/column-text.ts';
 import type { ChangeSet } from '../orm/change-sets.ts';
 

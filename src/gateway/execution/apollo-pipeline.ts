@@ -29,7 +29,7 @@ import type { Executor } from './executor.ts';
 type Plugin = ApolloServerPlugin<RequestContext>;
 type Options = ApolloServerOptions<RequestContext>;
 
-export interface PipelineParts {
+export interface PipelineDependencies {
   readonly schema: GraphQLSchema;
   readonly executor: Executor;
   readonly presenter: ErrorPresenter;
@@ -40,7 +40,7 @@ export interface PipelineParts {
 
 export type RequestHead = Pick<IncomingMessage, 'method' | 'headers'>;
 
-export interface Pipeline {
+export interface ApolloPipeline {
   run(
     parameters: GraphQLParameters,
     request: RequestHead,
@@ -57,7 +57,7 @@ const MOST_VALIDATION_ERRORS = 10;
 const NO_VARIABLES = Object.freeze({});
 
 /** Apollo Server parses, validates, keeps persisted queries and calls plugins; our executor does the running. */
-export async function startPipeline(parts: PipelineParts): Promise<Pipeline> {
+export async function startPipeline(parts: PipelineDependencies): Promise<ApolloPipeline> {
   const { schema, executor, presenter, events, options, introspection } = parts;
   const plugins = [...(options.plugins ?? [])] as Plugin[];
   if (options.federatedTracing) {
@@ -82,7 +82,7 @@ export async function startPipeline(parts: PipelineParts): Promise<Pipeline> {
   });
   await apollo.start();
 
-  const throughApollo: Pipeline['run'] = (parameters, request, search, contextValue) => {
+  const throughApollo: ApolloPipeline['run'] = (parameters, request, search, contextValue) => {
     const { query, operationName, variables, extensions } = parameters;
     // Apollo Server itself reads only the method; the rest is for plugins.
     const headers = hasPlugins ? headerMapOf(request) : NO_HEAD.headers;
@@ -91,7 +91,7 @@ export async function startPipeline(parts: PipelineParts): Promise<Pipeline> {
   };
 
   /** With no plugin to call, Apollo Server has nothing to do for a document that it knows, unless there are errors. */
-  const directly: Pipeline['run'] = async (parameters, request, search, context) => {
+  const directly: ApolloPipeline['run'] = async (parameters, request, search, context) => {
     const document = store.find(parameters);
     const operation = document && getOperationAST(document, parameters.operationName);
     if (!operation || (request.method === 'GET' && operation.operation !== 'query'))

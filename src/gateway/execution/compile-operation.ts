@@ -16,7 +16,7 @@ import {
 import { compileQuery, isCompiledQuery } from 'graphql-jit';
 import { fragmentsOf } from '../limits/document-shape.ts';
 import type { Variables } from '../limits/operation-cost.ts';
-import { conditionOf } from './jit-fitness.ts';
+import { conditionOf } from './jit-eligibility.ts';
 import { adaptForJit, COERCED } from './jit-schema.ts';
 import type { OperationPlan } from './operation-plan.ts';
 

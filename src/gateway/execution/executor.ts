@@ -17,9 +17,9 @@ import type { ErrorPresenter } from './error-presenter.ts';
 import { type KeyStore, runKeyed } from './keyed-mutation.ts';
 import { type OperationPlan, planOperation } from './operation-plan.ts';
 import { OperationRunner } from './operation-runner.ts';
-import { TurnTimer } from './turn-timer.ts';
+import { TickBudget } from '../admission/tick-budget.ts';
 
-export interface ExecutorParts {
+export interface ExecutorDependencies {
   readonly schema: GraphQLSchema;
   readonly limits: Limits;
   readonly clock: Clock;
@@ -27,7 +27,7 @@ export interface ExecutorParts {
   readonly keys: KeyStore | undefined;
 }
 
-export interface Execution {
+export interface ExecutionRequest {
   readonly document: DocumentNode;
   readonly operation: OperationDefinitionNode;
   readonly variables: Variables;
@@ -51,14 +51,14 @@ function needStream(): never {
 /** Takes a validated operation to its result: within the limits, and only once for an idempotency key. */
 export class Executor {
   readonly runner: OperationRunner;
-  readonly #parts: ExecutorParts;
+  readonly #parts: ExecutorDependencies;
   readonly #plans = new WeakMap<OperationDefinitionNode, OperationPlan>();
   readonly #running = new Tally<string>();
-  readonly #turn: TurnTimer;
+  readonly #turn: TickBudget;
 
-  constructor(parts: ExecutorParts) {
+  constructor(parts: ExecutorDependencies) {
     this.#parts = parts;
-    this.#turn = new TurnTimer(parts.clock);
+    this.#turn = new TickBudget(parts.clock);
     this.runner = new OperationRunner(parts.schema, parts.clock);
   }
 
@@ -68,7 +68,7 @@ export class Executor {
     variables,
     context,
     interpreted,
-  }: Execution): Promise<ExecutionResult> {
+  }: ExecutionRequest): Promise<ExecutionResult> {
     const { keys, presenter, limits, clock } = this.#parts;
     const exchange = context[EXCHANGE];
     let kind: string | undefined;

@@ -4,7 +4,7 @@ import type { Clock } from '../../core/clock.ts';
 import type { Variables } from '../limits/operation-cost.ts';
 import { type Compile, type CompiledOperation, compilerFor } from './compile-operation.ts';
 import { weightOf } from './document-store.ts';
-import { assessFitness, type Fitness } from './jit-fitness.ts';
+import { assessEligibility, type JitEligibility } from './jit-eligibility.ts';
 import { awaitsProperties } from './jit-leaves.ts';
 import type { OperationPlan } from './operation-plan.ts';
 
@@ -22,7 +22,7 @@ type Coercion = ReturnType<typeof getVariableValues>;
 interface History {
   readonly id: string;
   runs: number;
-  fitness: Fitness | undefined;
+  eligibility: JitEligibility | undefined;
 }
 
 /** Runs an operation with graphql-jit where that is worth it and gives the same answer, and else with graphql-js. */
@@ -63,8 +63,8 @@ export class OperationRunner {
     coercion: Coercion | undefined,
   ): Result {
     const history = this.#historyOf(plan);
-    if (history.runs++ === RUNS_BEFORE_COMPILING) history.fitness = assessFitness(this.#schema, plan);
-    if (!history.fitness) return this.interpret(plan, variables, context, root);
+    if (history.runs++ === RUNS_BEFORE_COMPILING) history.eligibility = assessEligibility(this.#schema, plan);
+    if (!history.eligibility) return this.interpret(plan, variables, context, root);
 
     const { coerced, errors } = coercion ?? this.#coerce(plan, variables);
     if (errors) return { errors };
@@ -98,9 +98,9 @@ export class OperationRunner {
   }
 
   #compiledFor(plan: OperationPlan, history: History, coerced: Variables): CompiledOperation | undefined {
-    const readsAhead = history.fitness!.readsAhead && !awaitsProperties.has(plan.operation);
+    const readsAhead = history.eligibility!.readsAhead && !awaitsProperties.has(plan.operation);
     let key = readsAhead ? history.id : `${history.id} `;
-    for (const name of history.fitness!.conditions) {
+    for (const name of history.eligibility!.conditions) {
       // A null condition is an error wherever it is reached, which only graphql-js can tell.
       if (typeof coerced[name] !== 'boolean') return undefined;
       key += coerced[name] ? '+' : '-';
@@ -121,9 +121,9 @@ export class OperationRunner {
     const endedAt = this.#clock.now();
     this.#restUntil = endedAt + (endedAt - startedAt) * REST_FACTOR;
 
-    if (!compiled) return (history.fitness = undefined);
+    if (!compiled) return (history.eligibility = undefined);
     this.#compiled.set(key, compiled, {
-      size: weightOf(plan.document) + history.fitness!.fieldCount * BYTES_PER_FIELD,
+      size: weightOf(plan.document) + history.eligibility!.fieldCount * BYTES_PER_FIELD,
     });
     return compiled;
   }
@@ -131,7 +131,7 @@ export class OperationRunner {
   #historyOf(plan: OperationPlan): History {
     let history = this.#histories.get(plan);
     if (!history) {
-      history = { id: String(this.#plansSeen++), runs: 0, fitness: undefined };
+      history = { id: String(this.#plansSeen++), runs: 0, eligibility: undefined };
       this.#histories.set(plan, history);
     }
     return history;

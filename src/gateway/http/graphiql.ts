@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { send } from './answer.ts';
+import { send } from './gateway-response.ts';
 
 export const GRAPHIQL_PATH = '/graphiql/';
 

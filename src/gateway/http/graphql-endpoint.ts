@@ -5,30 +5,30 @@ import type { Runtime } from '../../core/runtime.ts';
 import { ANSWERED, createScope, runInScope } from '../../core/scope.ts';
 import { createExchange, type Exchange } from '../exchange.ts';
 import type { ErrorPresenter } from '../execution/error-presenter.ts';
-import { badRequest, noRoomForAnswer, overloaded } from '../refusal.ts';
-import { type Answer, failureAnswer, retryAfter, send } from './answer.ts';
+import { badRequest, noRoomForResponse, overloaded } from '../refusal.ts';
+import { type GatewayResponse, failureResponse, retryAfter, send } from './gateway-response.ts';
 import type { GraphQLService } from './graphql-service.ts';
 import { MediaTypes, PLAIN_JSON } from './media-type.ts';
-import type { Outbox } from './outbox.ts';
+import type { ResponseBuffer } from './response-buffer.ts';
 
 /** The layers below stop at the deadline too, and know better what happened. They get a moment to say so. */
-export const LAST_WORD_MS = 250;
+export const DEADLINE_GRACE_MS = 250;
 
-export interface EndpointParts {
+export interface EndpointDependencies {
   readonly runtime: Runtime;
   readonly service: GraphQLService;
   readonly presenter: ErrorPresenter;
-  readonly outbox: Outbox;
+  readonly responseBuffer: ResponseBuffer;
   readonly deadlineMs: number;
 }
 
 /** The life of one request to /graphql: its scope, its deadline, a client that leaves, and exactly one answer. */
 export class GraphQLEndpoint {
-  readonly #parts: EndpointParts;
+  readonly #parts: EndpointDependencies;
   readonly #mediaTypes = new MediaTypes();
   readonly #overloaded = overloaded();
 
-  constructor(parts: EndpointParts) {
+  constructor(parts: EndpointDependencies) {
     this.#parts = parts;
   }
 
@@ -66,11 +66,11 @@ export class GraphQLEndpoint {
     search: string,
     exchange: Exchange,
   ): Promise<void> {
-    const { runtime, service, outbox, deadlineMs } = this.#parts;
+    const { runtime, service, responseBuffer, deadlineMs } = this.#parts;
     const { scope } = exchange;
     const mediaType = this.#mediaTypes.choose(request.headers.accept);
     let answered = false;
-    const reply = (answer: Answer): void => {
+    const reply = (answer: GatewayResponse): void => {
       if (answered) return;
       answered = true;
       scope.answered!.cancel(ANSWERED);
@@ -82,7 +82,7 @@ export class GraphQLEndpoint {
       }
     };
 
-    const stopTimer = runtime.clock.after(deadlineMs + LAST_WORD_MS, () => {
+    const stopTimer = runtime.clock.after(deadlineMs + DEADLINE_GRACE_MS, () => {
       const error = pastDeadline(exchange, deadlineMs);
       reply({
         status: 200,
@@ -101,8 +101,8 @@ export class GraphQLEndpoint {
       if (!mediaType)
         throw badRequest('"Accept" must allow application/json or application/graphql-response+json.', 406);
       const answer = await service.answer(request, search, exchange);
-      const room = outbox.roomFor(answer.result.data, scope);
-      if (room !== true && !(await room)) throw noRoomForAnswer(exchange.plan?.kind === 'mutation');
+      const room = responseBuffer.roomFor(answer.result.data, scope);
+      if (room !== true && !(await room)) throw noRoomForResponse(exchange.plan?.kind === 'mutation');
       reply(answer);
     } catch (error) {
       reply(this.#failure(error));
@@ -111,12 +111,17 @@ export class GraphQLEndpoint {
     }
   }
 
-  #failure(thrown: unknown): Answer {
-    return failureAnswer(thrown, this.#parts.presenter.present(thrown));
+  #failure(thrown: unknown): GatewayResponse {
+    return failureResponse(thrown, this.#parts.presenter.present(thrown));
   }
 
-  #reply(response: ServerResponse, mediaType: string, answer: Answer, { scope, plan }: Exchange): void {
-    const { runtime, outbox, deadlineMs } = this.#parts;
+  #reply(
+    response: ServerResponse,
+    mediaType: string,
+    answer: GatewayResponse,
+    { scope, plan }: Exchange,
+  ): void {
+    const { runtime, responseBuffer, deadlineMs } = this.#parts;
     const { headers, result } = answer;
     const code = result.errors?.[0]?.extensions?.code as string | undefined;
     // GraphQL over HTTP: a client that knows only application/json can't tell our 400 from a proxy's.
@@ -125,7 +130,7 @@ export class GraphQLEndpoint {
     headers['content-type'] = mediaType;
     headers['x-request-id'] = scope.id;
     if (response.req.method === 'GET') headers['cache-control'] ??= 'no-store';
-    send(response, status, headers, JSON.stringify(result), outbox);
+    send(response, status, headers, JSON.stringify(result), responseBuffer);
 
     runtime.events.emit('request.finished', {
       requestId: scope.id,

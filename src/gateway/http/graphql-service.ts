@@ -7,19 +7,19 @@ import type { TokenVerifier } from '../auth/token-verifier.ts';
 import type { Context } from '../context.ts';
 import { EXCHANGE, type Exchange, type RequestContext } from '../exchange.ts';
 import type { AllowList } from '../execution/allow-list.ts';
-import type { Pipeline, RequestHead } from '../execution/apollo-pipeline.ts';
+import type { ApolloPipeline, RequestHead } from '../execution/apollo-pipeline.ts';
 import type { GatewayOptions } from '../gateway-options.ts';
 import type { Limits } from '../limits/limits.ts';
 import { QueryGate } from '../limits/query-gate.ts';
 import { checkVariables } from '../limits/value-sizes.ts';
 import { isFromRouter } from '../routers.ts';
 import { encodableMembers } from '../values/encodable.ts';
-import { type Answer, retryAfter } from './answer.ts';
+import { type GatewayResponse, retryAfter } from './gateway-response.ts';
 import { BodyReader } from './body-reader.ts';
 import { type GraphQLParameters, readParameters } from './read-parameters.ts';
 
-export interface ServiceParts {
-  readonly pipeline: Pipeline;
+export interface ServiceDependencies {
+  readonly pipeline: ApolloPipeline;
   readonly verifier: TokenVerifier;
   readonly allowList: AllowList | undefined;
   readonly limits: Limits;
@@ -29,17 +29,17 @@ export interface ServiceParts {
 
 /** From an HTTP request to its answer: the guards in order of their cost, then Apollo Server. */
 export class GraphQLService {
-  readonly #parts: ServiceParts;
+  readonly #parts: ServiceDependencies;
   readonly #bodies: BodyReader;
   readonly #gate: QueryGate;
 
-  constructor(parts: ServiceParts) {
+  constructor(parts: ServiceDependencies) {
     this.#parts = parts;
     this.#bodies = new BodyReader(parts.limits.bodyBytes);
     this.#gate = new QueryGate(parts.limits);
   }
 
-  async answer(request: IncomingMessage, search: string, exchange: Exchange): Promise<Answer> {
+  async answer(request: IncomingMessage, search: string, exchange: Exchange): Promise<GatewayResponse> {
     const { verifier } = this.#parts;
     const read = readParameters(request, search, this.#bodies);
     const given = read instanceof Promise ? await read : read;
@@ -73,7 +73,7 @@ export class GraphQLService {
     head: RequestHead,
     search: string,
     exchange: Exchange,
-  ): Promise<Answer> {
+  ): Promise<GatewayResponse> {
     const { pipeline, allowList, limits } = this.#parts;
     if (caller) exchange.scope.callerId = caller.id;
     const parameters = allowList ? allowList.admit(given) : given;
@@ -82,7 +82,7 @@ export class GraphQLService {
 
     const made = this.contextFor(caller, exchange);
     const context = made instanceof Promise ? await made : made;
-    return toAnswer(await pipeline.run(parameters, head, search, context), exchange);
+    return toGatewayResponse(await pipeline.run(parameters, head, search, context), exchange);
   }
 
   contextFor(caller: Caller | null, exchange: Exchange): RequestContext | Promise<RequestContext> {
@@ -95,7 +95,10 @@ export class GraphQLService {
   }
 }
 
-function toAnswer({ http, body }: GraphQLResponse, { scope, plan, replayed }: Exchange): Answer {
+function toGatewayResponse(
+  { http, body }: GraphQLResponse,
+  { scope, plan, replayed }: Exchange,
+): GatewayResponse {
   const { singleResult } = body as { singleResult: FormattedExecutionResult };
   const { errors, data } = singleResult;
   const extensions =
@@ -104,7 +107,7 @@ function toAnswer({ http, body }: GraphQLResponse, { scope, plan, replayed }: Ex
       scope.runtime.events.emit('request.failed', { requestId: scope.id, error, path: undefined }),
     );
   const { notices } = scope;
-  const answer: Answer = {
+  const answer: GatewayResponse = {
     status: http.status ?? 200,
     headers: http.headers.size > 0 ? Object.fromEntries(http.headers) : {},
     result: { errors, data, extensions: notices.length > 0 ? { ...extensions, notices } : extensions },

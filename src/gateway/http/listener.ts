@@ -17,7 +17,7 @@ const KEEP_ALIVE_MS = 75_000;
 const BACKLOG = 8_192;
 const DRAIN_POLL_MS = 10;
 
-export interface Drain {
+export interface DrainOptions {
   /** How long new requests are still taken. */
   readonly delayMs: number;
   /** Counted from the end of the delay, so that the last request taken has as long as any other. */
@@ -81,7 +81,7 @@ export class Listener {
     return (this.#server.address() as AddressInfo).port;
   }
 
-  async drain({ delayMs, graceMs, busy, endStreams }: Drain): Promise<void> {
+  async drain({ delayMs, graceMs, busy, endStreams }: DrainOptions): Promise<void> {
     this.#draining = true;
     // A busy connection is told to close with its answer; closing it unannounced would race its next request.
     for (const response of this.#lastResponses.values())

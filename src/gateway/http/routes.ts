@@ -1,13 +1,13 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
-import type { Admission } from './admission.ts';
-import { send } from './answer.ts';
+import type { Admission } from '../admission/admission.ts';
+import { send } from './gateway-response.ts';
 import { allowOrigins } from './cors.ts';
 import { GRAPHIQL_PATH, type GraphiQLContent, readGraphiQLFile, serveGraphiQL } from './graphiql.ts';
 import { prefersHtml } from './media-type.ts';
 import type { Endpoint } from './negotiating-endpoint.ts';
 import { type WebhookEndpoint, WEBHOOKS_PATH } from './webhook-endpoint.ts';
 
-export interface RouteParts {
+export interface RouteDependencies {
   readonly endpoint: Endpoint;
   /** By name. */
   readonly webhooks: ReadonlyMap<string, WebhookEndpoint>;
@@ -25,7 +25,7 @@ export function routes({
   corsOrigins,
   graphiql,
   ready,
-}: RouteParts): RequestListener {
+}: RouteDependencies): RequestListener {
   function graphql(request: IncomingMessage, response: ServerResponse, search: string): void {
     if (graphiql && request.method === 'GET' && prefersHtml(request.headers.accept)) {
       return serveGraphiQL(request, response, graphiql);

@@ -6,7 +6,7 @@ import type { Runtime } from '../../core/runtime.ts';
 import { createScope, runInScope } from '../../core/scope.ts';
 import type { WebhookAnswer, WebhookInbox } from '../../durable/webhooks/webhook-inbox.ts';
 import { overloaded, type Refusal } from '../refusal.ts';
-import { send } from './answer.ts';
+import { send } from './gateway-response.ts';
 import { BodyReader } from './body-reader.ts';
 
 export const WEBHOOKS_PATH = '/webhooks/';

@@ -1,5 +1,5 @@
 import { type DocumentNode, Kind, type SelectionSetNode } from 'graphql';
-import { conditionOf } from '../execution/jit-fitness.ts';
+import { conditionOf } from '../execution/jit-eligibility.ts';
 import { Refusal } from '../refusal.ts';
 import { fragmentsOf } from './document-shape.ts';
 

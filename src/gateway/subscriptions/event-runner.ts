@@ -9,13 +9,13 @@ import { Slots } from '../../resilience/slots.ts';
 import type { Caller } from '../auth/caller.ts';
 import { createExchange, type RequestContext } from '../exchange.ts';
 import type { OperationPlan } from '../execution/operation-plan.ts';
-import { LAST_WORD_MS } from '../http/graphql-endpoint.ts';
+import { DEADLINE_GRACE_MS } from '../http/graphql-endpoint.ts';
 import type { Variables } from '../limits/operation-cost.ts';
 import { checkAnswer } from '../limits/value-sizes.ts';
-import { noRoomForAnswer, Refusal } from '../refusal.ts';
-import type { SubscriptionParts } from './stream-parts.ts';
+import { noRoomForResponse, Refusal } from '../refusal.ts';
+import type { SubscriptionDependencies } from './stream-dependencies.ts';
 
-export interface Subscribed {
+export interface ActiveSubscription {
   readonly plan: OperationPlan;
   readonly variables: Variables;
   readonly context: RequestContext;
@@ -38,14 +38,14 @@ const slotsByPlan = new WeakMap<OperationPlan, Slots>();
  * execution is shared, as any resolver may look at its caller. An event that waits for nothing makes no promise.
  */
 export class EventRunner {
-  readonly #parts: SubscriptionParts;
-  readonly #subscribed: Subscribed;
+  readonly #parts: SubscriptionDependencies;
+  readonly #subscribed: ActiveSubscription;
   readonly #execute: (context: RequestContext, event: unknown) => Soon<ExecutionResult>;
   readonly #send: (json: string) => void;
   #caller: Caller | null;
   #waiting: Cancellation | undefined;
 
-  constructor(parts: SubscriptionParts, subscribed: Subscribed, send: (json: string) => void) {
+  constructor(parts: SubscriptionDependencies, subscribed: ActiveSubscription, send: (json: string) => void) {
     this.#send = send;
     this.#parts = parts;
     this.#subscribed = subscribed;
@@ -96,15 +96,15 @@ export class EventRunner {
   }
 
   #answer(event: unknown, scope: Scope): Soon<void> {
-    const { service, outbox } = this.#parts;
+    const { service, responseBuffer } = this.#parts;
     const context = then(this.#verifyAgain(), (caller) => service.contextFor(caller, createExchange(scope)));
     const result = then(context, (made) => {
       this.#checkTenant(made);
       return this.#execute(made, event);
     });
     return then(result instanceof Promise ? this.#inTime(result, scope) : result, (settled) =>
-      then(outbox.roomFor(settled.data, scope), (hasRoom) =>
-        this.#send(this.#encode(hasRoom ? settled : failed(noRoomForAnswer(false)), scope)),
+      then(responseBuffer.roomFor(settled.data, scope), (hasRoom) =>
+        this.#send(this.#encode(hasRoom ? settled : failed(noRoomForResponse(false)), scope)),
       ),
     );
   }
@@ -133,7 +133,7 @@ export class EventRunner {
     const { runtime, limits } = this.#parts;
     this.#waiting = cancellation;
     return new Promise((resolve, reject) => {
-      const stopTimer = runtime.clock.after(limits.deadlineMs + LAST_WORD_MS, () => {
+      const stopTimer = runtime.clock.after(limits.deadlineMs + DEADLINE_GRACE_MS, () => {
         const error = new Error(`The event had no answer after ${limits.deadlineMs} ms.`);
         resolve(failed(error));
         cancellation.cancel(error);

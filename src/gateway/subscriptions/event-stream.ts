@@ -3,15 +3,20 @@ import { print } from 'graphql-sse';
 import type { CancelTimer } from '../../core/clock.ts';
 import { currentScope } from '../../core/scope.ts';
 import { whenExpired } from '../auth/token-verifier.ts';
-import { type Answer, send } from '../http/answer.ts';
+import { type GatewayResponse, send } from '../http/gateway-response.ts';
 import type { BodyReader } from '../http/body-reader.ts';
 import { PLAIN_JSON } from '../http/media-type.ts';
 import { readParameters } from '../http/read-parameters.ts';
 import { badRequest } from '../refusal.ts';
 import { checkOrigin } from './origin.ts';
-import { Outlet } from './outlet.ts';
-import { type Interruption, INTERRUPTIONS, type Sink, type StreamParts } from './stream-parts.ts';
-import { Stream } from './stream.ts';
+import { StreamWriter } from './stream-writer.ts';
+import {
+  type Interruption,
+  INTERRUPTIONS,
+  type ResultSink,
+  type StreamDependencies,
+} from './stream-dependencies.ts';
+import { StreamedOperation } from './streamed-operation.ts';
 
 /** graphql-sse's client reconnects only if the end finds it waiting, and not still busy with the last event. */
 const PAUSE_BEFORE_END_MS = 50;
@@ -21,21 +26,21 @@ const COMPLETE = print({ event: 'complete', data: null });
  * One operation in the "distinct connections" mode of graphql-sse's protocol. The library's own handler isn't used: it
  * queues without bound for a reader that has stopped.
  */
-export class EventStream implements Sink {
+export class EventStream implements ResultSink {
   readonly transport = 'sse';
-  readonly #parts: StreamParts;
+  readonly #parts: StreamDependencies;
   readonly #request: IncomingMessage;
   readonly #response: ServerResponse;
-  readonly #outlet: Outlet;
-  readonly #stream: Stream;
+  readonly #writer: StreamWriter;
+  readonly #stream: StreamedOperation;
   #stopExpiry: CancelTimer | undefined;
 
-  constructor(parts: StreamParts, request: IncomingMessage, response: ServerResponse) {
+  constructor(parts: StreamDependencies, request: IncomingMessage, response: ServerResponse) {
     this.#parts = parts;
     this.#request = request;
     this.#response = response;
-    this.#outlet = new Outlet(parts.runtime.clock, parts.outbox, request.socket, response);
-    this.#stream = new Stream(parts, this, request.headers);
+    this.#writer = new StreamWriter(parts.runtime.clock, parts.responseBuffer, request.socket, response);
+    this.#stream = new StreamedOperation(parts, this, request.headers);
     response.on('close', () => {
       this.#stream.end('left');
       this.#release();
@@ -54,15 +59,15 @@ export class EventStream implements Sink {
   }
 
   congestion(): Promise<void> | undefined {
-    return this.#outlet.congestion();
+    return this.#writer.congestion();
   }
 
   begin(): void {
     this.#writeHead({ 'x-request-id': currentScope()!.id });
-    this.#response.on('drain', () => this.#outlet.noteAlive());
-    this.#outlet.keepAlive(() => {
+    this.#response.on('drain', () => this.#writer.noteAlive());
+    this.#writer.keepAlive(() => {
       if (this.congestion()) return;
-      this.#outlet.noteAlive();
+      this.#writer.noteAlive();
       this.#response.write(':\n\n');
     });
     const { authorization } = this.#request.headers;
@@ -70,18 +75,18 @@ export class EventStream implements Sink {
   }
 
   send(json: string): void {
-    this.#outlet.write(`event: next\ndata: ${json}\n\n`);
+    this.#writer.write(`event: next\ndata: ${json}\n\n`);
   }
 
   complete(): void {
     this.#release();
     // The reader may be slow, and is still owed all that was written.
-    this.#outlet.keepAlive(() => {});
+    this.#writer.keepAlive(() => {});
     this.#response.end(COMPLETE);
   }
 
   /** The protocol wants an operation's errors inside the stream. A status is for what the request itself lacks. */
-  fail({ status, headers, result }: Answer): void {
+  fail({ status, headers, result }: GatewayResponse): void {
     const aboutOperation =
       status === 200 || (status === 400 && result.errors![0]!.extensions?.code !== 'BAD_REQUEST');
     if (!this.#response.headersSent && !aboutOperation) {
@@ -105,7 +110,7 @@ export class EventStream implements Sink {
         `event: interrupted\ndata: ${JSON.stringify({ errors: [{ message, extensions: { code } }] })}\n\n`,
       );
     this.#parts.runtime.clock.after(PAUSE_BEFORE_END_MS, () => this.#response.end());
-    this.#outlet.destroySoon();
+    this.#writer.destroySoon();
   }
 
   #writeHead(more?: OutgoingHttpHeaders): void {

@@ -10,10 +10,10 @@ import type { Caller } from '../auth/caller.ts';
 import { whenExpired } from '../auth/token-verifier.ts';
 import { checkedParameters } from '../http/read-parameters.ts';
 import type { Refusal } from '../refusal.ts';
-import { Outlet } from './outlet.ts';
-import type { Quota } from './quota.ts';
-import { type Carrier, SocketOperation } from './socket-operation.ts';
-import { type Interruption, INTERRUPTIONS, type StreamParts } from './stream-parts.ts';
+import { StreamWriter } from './stream-writer.ts';
+import type { SubscriptionLimits } from './subscription-limits.ts';
+import { type OperationSocket, SocketOperation } from './socket-operation.ts';
+import { type Interruption, INTERRUPTIONS, type StreamDependencies } from './stream-dependencies.ts';
 import { textFrames } from './text-frames.ts';
 
 /** graphql-ws's client connects again after each of these. */
@@ -26,19 +26,19 @@ const MOST_GATHERED = 2 ** 16;
 /** Long enough for the operations on a socket with a bad token to be told so. */
 const BAD_TOKEN_MS = 3_000;
 
-export interface SocketParts extends StreamParts {
+export interface SocketDependencies extends StreamDependencies {
   readonly protocol: Server<SocketConnection>;
-  readonly sockets: Quota;
+  readonly sockets: SubscriptionLimits;
   /** Keeps a burst of operations from filling the line of requests. */
   readonly entering: Slots;
 }
 
 /** One WebSocket: its token, its operations, and how fast it is read and written. graphql-ws speaks the protocol. */
-export class SocketConnection implements Carrier {
-  readonly #parts: SocketParts;
+export class SocketConnection implements OperationSocket {
+  readonly #parts: SocketDependencies;
   readonly #webSocket: WebSocket;
   readonly #socket: Duplex;
-  readonly #outlet: Outlet;
+  readonly #writer: StreamWriter;
   readonly #held: Release[] = [];
   readonly #operations = new Set<SocketOperation>();
   #headers: IncomingHttpHeaders;
@@ -46,18 +46,18 @@ export class SocketConnection implements Carrier {
   readonly #unsent: string[] = [];
   #unsentLength = 0;
 
-  constructor(parts: SocketParts, webSocket: WebSocket, { socket, headers }: IncomingMessage) {
+  constructor(parts: SocketDependencies, webSocket: WebSocket, { socket, headers }: IncomingMessage) {
     this.#parts = parts;
     this.#webSocket = webSocket;
     this.#socket = socket;
     this.#headers = headers;
-    this.#outlet = new Outlet(parts.runtime.clock, parts.outbox, socket);
+    this.#writer = new StreamWriter(parts.runtime.clock, parts.responseBuffer, socket);
     parts.connections.add(this);
-    this.#outlet.keepAlive(() => webSocket.ping());
-    webSocket.on('pong', () => this.#outlet.noteAlive());
+    this.#writer.keepAlive(() => webSocket.ping());
+    webSocket.on('pong', () => this.#writer.noteAlive());
     webSocket.on('ping', () => this.#pace());
     // A frame that breaks the rules; ws closes the socket with the right code.
-    webSocket.on('error', () => this.#outlet.destroySoon());
+    webSocket.on('error', () => this.#writer.destroySoon());
 
     const closed = parts.protocol.opened(
       {
@@ -132,7 +132,7 @@ export class SocketConnection implements Carrier {
   }
 
   congestion(): Promise<void> | undefined {
-    return this.#outlet.congestion();
+    return this.#writer.congestion();
   }
 
   /** What several operations send in one turn leaves in one system call. Without compression, ws holds nothing back. */
@@ -144,7 +144,7 @@ export class SocketConnection implements Carrier {
   }
 
   readonly #flush = (): void => {
-    if (this.#isOpen && this.#unsent.length > 0) this.#outlet.write(textFrames(this.#unsent));
+    if (this.#isOpen && this.#unsent.length > 0) this.#writer.write(textFrames(this.#unsent));
     this.#unsent.length = this.#unsentLength = 0;
   };
 
@@ -174,7 +174,7 @@ export class SocketConnection implements Carrier {
     // A reason has at most 123 bytes, and graphql-ws quotes a client's id in one.
     this.#webSocket.close(code, text.replaceAll(/[^ -~]/g, '?').slice(0, 123));
     this.#webSocket.resume();
-    this.#outlet.destroySoon();
+    this.#writer.destroySoon();
   }
 }
 

@@ -1,12 +1,12 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { GraphQLFormattedError } from 'graphql';
-import type { Answer } from '../http/answer.ts';
-import type { Connection, Interruption, Sink, StreamParts } from './stream-parts.ts';
-import { Stream } from './stream.ts';
+import type { GatewayResponse } from '../http/gateway-response.ts';
+import type { Interruptible, Interruption, ResultSink, StreamDependencies } from './stream-dependencies.ts';
+import { StreamedOperation } from './streamed-operation.ts';
 
 const DONE = { done: true, value: undefined } as const;
 
-export interface Carrier extends Connection {
+export interface OperationSocket extends Interruptible {
   congestion(): Promise<void> | undefined;
   send(message: string): void;
 }
@@ -15,18 +15,18 @@ export interface Carrier extends Connection {
  * One operation on a WebSocket. To graphql-ws it is an iterator that only ends or fails. Events go straight to the
  * socket, so that no other is encoded between finding room for one and writing it.
  */
-export class SocketOperation implements Sink, AsyncIterableIterator<never> {
+export class SocketOperation implements ResultSink, AsyncIterableIterator<never> {
   readonly transport = 'websocket';
-  readonly stream: Stream;
+  readonly stream: StreamedOperation;
   errors: readonly GraphQLFormattedError[] | undefined;
-  readonly #carrier: Carrier;
+  readonly #carrier: OperationSocket;
   readonly #prefix: string;
   readonly #end = Promise.withResolvers<void>();
 
-  constructor(parts: StreamParts, carrier: Carrier, id: string, headers: IncomingHttpHeaders) {
+  constructor(parts: StreamDependencies, carrier: OperationSocket, id: string, headers: IncomingHttpHeaders) {
     this.#carrier = carrier;
     this.#prefix = `{"id":${JSON.stringify(id)},"type":"next","payload":`;
-    this.stream = new Stream(parts, this, headers);
+    this.stream = new StreamedOperation(parts, this, headers);
   }
 
   get ended(): Promise<void> {
@@ -63,7 +63,7 @@ export class SocketOperation implements Sink, AsyncIterableIterator<never> {
     this.#end.resolve();
   }
 
-  fail({ result }: Answer): void {
+  fail({ result }: GatewayResponse): void {
     this.errors = result.errors;
     this.#end.resolve();
   }

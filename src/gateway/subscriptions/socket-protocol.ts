@@ -2,12 +2,12 @@ import { parse } from 'graphql';
 import { makeServer, type Server } from 'graphql-ws';
 import type { SocketConnection } from './socket-connection.ts';
 import type { SocketOperation } from './socket-operation.ts';
-import type { SubscriptionParts } from './stream-parts.ts';
+import type { SubscriptionDependencies } from './stream-dependencies.ts';
 
 /** Makes graphql-ws treat every operation as a stream. The real document is parsed behind our limits. */
 const ANY_SUBSCRIPTION = parse('subscription { any }');
 
-export function socketProtocol({ schema, limits }: SubscriptionParts): Server<SocketConnection> {
+export function socketProtocol({ schema, limits }: SubscriptionDependencies): Server<SocketConnection> {
   const started = new WeakMap<object, SocketOperation>();
   return makeServer<Record<string, unknown>, SocketConnection>({
     connectionInitWaitTimeout: limits.receiveMs,

@@ -8,26 +8,26 @@ import { PLAIN_JSON } from '../http/media-type.ts';
 import { overloaded, type Refusal } from '../refusal.ts';
 import { EventStream } from './event-stream.ts';
 import { checkOrigin } from './origin.ts';
-import { Quota } from './quota.ts';
-import { SocketConnection, type SocketParts } from './socket-connection.ts';
+import { SubscriptionLimits } from './subscription-limits.ts';
+import { SocketConnection, type SocketDependencies } from './socket-connection.ts';
 import { socketProtocol } from './socket-protocol.ts';
-import type { SubscriptionParts } from './stream-parts.ts';
+import type { SubscriptionDependencies } from './stream-dependencies.ts';
 
 const ENTERING_AT_ONCE = 256;
 
 /** Both transports of /graphql. */
 export class Subscriptions {
-  readonly #parts: SocketParts;
+  readonly #parts: SocketDependencies;
   readonly #bodies: BodyReader;
   readonly #upgrader: WebSocketServer;
   #stopped = false;
 
-  constructor(parts: SubscriptionParts) {
+  constructor(parts: SubscriptionDependencies) {
     const { runtime, limits } = parts;
     this.#parts = {
       ...parts,
-      quota: new Quota(runtime.events, limits, 'subscriptions'),
-      sockets: new Quota(runtime.events, limits, 'WebSockets'),
+      subscriptionLimits: new SubscriptionLimits(runtime.events, limits, 'subscriptions'),
+      sockets: new SubscriptionLimits(runtime.events, limits, 'WebSockets'),
       running: new Set(),
       connections: new Set(),
       protocol: socketProtocol(parts),

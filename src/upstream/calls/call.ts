@@ -1,8 +1,8 @@
 import type { Crowd } from '../../core/crowd.ts';
 import type { Runtime } from '../../core/runtime.ts';
-import type { Audience } from '../../resilience/coalescer.ts';
+import type { CallWaiters } from '../../resilience/coalescer.ts';
 import type { RetryBudget } from '../../resilience/retry-budget.ts';
-import type { UsualTime } from '../../resilience/usual-time.ts';
+import type { RecentLatency } from '../../resilience/recent-latency.ts';
 import type { OperationKind } from '../definition/operation.ts';
 import type { CallPolicy } from '../definition/policy.ts';
 import { UpstreamError } from '../upstream-error.ts';
@@ -17,7 +17,7 @@ export interface OperationContext {
   readonly budget: RetryBudget;
   /** The requests that wait for this upstream. */
   readonly crowd: Crowd;
-  readonly usualTime: UsualTime;
+  readonly usualTime: RecentLatency;
   readonly hedge: boolean;
   readonly runtime: Runtime;
 }
@@ -25,7 +25,7 @@ export interface OperationContext {
 /** One call, across its attempts and providers. */
 export interface Call extends AttemptOptions {
   readonly context: OperationContext;
-  readonly audience: Audience;
+  readonly audience: CallWaiters;
   readonly callerId: string;
   readonly background: boolean;
   readonly beforeSend: ((provider: string) => Promise<void>) | undefined;

@@ -1,8 +1,8 @@
 import type { Clock } from '../../core/clock.ts';
 import type { BreakerMode, BreakerState, TimeoutKind } from '../../core/events/upstream-events.ts';
 import type { Runtime } from '../../core/runtime.ts';
-import { AdaptiveLimit, type Sample } from '../../resilience/adaptive-limit.ts';
-import { Breaker, type Period, type Showing } from '../../resilience/breaker.ts';
+import { AdaptiveLimit, type CallSample } from '../../resilience/adaptive-limit.ts';
+import { Breaker, type BreakerPeriod, type CallHealth } from '../../resilience/breaker.ts';
 import { Bulkhead } from '../../resilience/bulkhead.ts';
 import { RateLimiter } from '../../resilience/rate-limiter.ts';
 import { pause } from '../../resilience/wait.ts';
@@ -143,7 +143,7 @@ export class Provider {
   #recordTiming(
     { context }: Call,
     result: AttemptResult,
-    timing: Omit<Sample, 'operation' | 'refused'>,
+    timing: Omit<CallSample, 'operation' | 'refused'>,
   ): void {
     const isAnswer = result.kind === 'done' || result.kind === 'refused';
     if (isAnswer) {
@@ -157,7 +157,7 @@ export class Provider {
   }
 
   /** A shared read that timed out while other calls hang too counts for all the calls that it stood in for. */
-  #record(period: Period, call: Call, result: AttemptResult, durationMs: number): void {
+  #record(period: BreakerPeriod, call: Call, result: AttemptResult, durationMs: number): void {
     // While fewer calls may cure it, being told of too many is the adaptive limit's business.
     const isOverloadThatLimitHandles = this.#adaptive && mayBeOverload(result) && this.#bulkhead.inUse > 1;
     const breakerOutcome = isOverloadThatLimitHandles ? 'ignored' : breakerOutcomeOf(result, call);
@@ -209,7 +209,7 @@ function mayBeOverload({ kind, denial }: AttemptResult): boolean {
   return kind === 'nothingDone' && !denial;
 }
 
-function breakerOutcomeOf(result: AttemptResult, { timeout }: Call): Showing {
+function breakerOutcomeOf(result: AttemptResult, { timeout }: Call): CallHealth {
   if (result.kind === 'done') return 'success';
   if (result.kind === 'refused') return result.reason === OTHER ? 'alive' : 'success';
   if (result.kind === 'inProgress' || result.mayBeClientsFault) return 'alive';

@@ -1,5 +1,5 @@
 import type { Scope } from '../../core/scope.ts';
-import type { Audience } from '../../resilience/coalescer.ts';
+import type { CallWaiters } from '../../resilience/coalescer.ts';
 import type { Operation } from '../definition/operation.ts';
 import type { ReadOptions } from '../definition/operation-options.ts';
 import type { UpstreamPolicy } from '../definition/policy.ts';
@@ -86,7 +86,7 @@ export class RunningRead implements RunningOperation {
 
   readonly #tooManyWaiting = (): Error => tooManyWaiting(this.#context);
 
-  #callOf(audience: Audience, endsAt: number, { callerId, background }: Scope): Call {
+  #callOf(audience: CallWaiters, endsAt: number, { callerId, background }: Scope): Call {
     return {
       context: this.#context,
       isWrite: false,

@@ -1,6 +1,6 @@
 import { copyData } from '../../core/values/plain-data.ts';
 import { createScope, runInScope, type Scope } from '../../core/scope.ts';
-import { type Audience, Coalescer } from '../../resilience/coalescer.ts';
+import { type CallWaiters, Coalescer } from '../../resilience/coalescer.ts';
 import { waitFor } from '../../resilience/wait.ts';
 import type { ReadOptions } from '../definition/operation-options.ts';
 import type { UpstreamPolicy } from '../definition/policy.ts';
@@ -22,7 +22,7 @@ export interface ReadRequest {
   /** Equal for reads that send the same. Undefined for one that is not to be shared. */
   readonly identity: string | undefined;
   readonly endsAt: number;
-  readonly send: (audience: Audience) => Promise<CallResult>;
+  readonly send: (audience: CallWaiters) => Promise<CallResult>;
 }
 
 interface Fetched {
@@ -149,7 +149,7 @@ export class SharedReads {
     throw new UpstreamError(upstream, 'timeout', { timeout: 'deadline' });
   }
 
-  async #fetch({ identity, send }: ReadRequest, audience: Audience): Promise<Fetched> {
+  async #fetch({ identity, send }: ReadRequest, audience: CallWaiters): Promise<Fetched> {
     const { clock } = this.#context.runtime;
     const askedAt = clock.now();
     let callResult: CallResult;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { PGlite } from '@electric-sql/pglite';
 import pg from 'pg';
-import { emptyCluster } from '../../../src/database/connections/empty-cluster.ts';
+import { emptyCluster } from '../../../src/database/connections/embedded/empty-cluster.ts';
 import type { Db } from '../../../src/database/db.ts';
 import { createTestDatabase, sql as runOnce } from '../../support/postgres.ts';
 import { open } from '../fixture.ts';

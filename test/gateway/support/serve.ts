@@ -2,11 +2,11 @@ import { createRuntime } from '../../../src/core/runtime.ts';
 import { SettingsReader } from '../../../src/core/settings/settings-reader.ts';
 import { signToken } from '../../../src/gateway/auth/sign-token.ts';
 import { readGatewaySettings } from '../../../src/gateway/gateway-settings.ts';
-import { type GatewayParts, startGateway } from '../../../src/gateway/gateway.ts';
+import { type GatewayDependencies, startGateway } from '../../../src/gateway/gateway.ts';
 import { buildSchema } from '../../../src/gateway/schema/build-schema.ts';
 import { JWT_SECRET } from '../../support/graphql-client.ts';
 
-export interface Fixture extends Partial<GatewayParts> {
+export interface Fixture extends Partial<GatewayDependencies> {
   sdl: string;
   resolvers: object;
   env?: Record<string, string | undefined>;

@@ -1,5 +1,5 @@
 import { asBusy, CatalogChanged } from '../../connections/failures.ts';
-import { transactionEnded } from '../../connections/session.ts';
+import { transactionEnded } from '../../connections/session/session.ts';
 import { isConflict, RunAgain } from '../retry-policy.ts';
 
 /** What the unit's function must not get past by catching it. */

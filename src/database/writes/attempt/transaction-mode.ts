@@ -1,5 +1,5 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { type Isolation, Session } from '../../connections/session.ts';
+import { type Isolation, Session } from '../../connections/session/session.ts';
 import type { Resources } from '../../resources.ts';
 import { DedicatedTransaction } from '../dedicated/dedicated-transaction.ts';
 import { DEDICATED, type LockOwner } from '../locks/lock-owner.ts';

@@ -2,7 +2,7 @@ import { setImmediate as nextTick } from 'node:timers/promises';
 import { sharedRequester } from '../../../core/crowd.ts';
 import type { CatalogSnapshot } from '../../catalog/catalog-snapshot.ts';
 import { asBusy, isShared } from '../../connections/failures.ts';
-import { Session } from '../../connections/session.ts';
+import { Session } from '../../connections/session/session.ts';
 import type { Resources } from '../../resources.ts';
 import {
   DEDICATED,

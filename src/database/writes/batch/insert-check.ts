@@ -1,7 +1,7 @@
 import type { Selection } from '../../catalog/selection.ts';
 import type { Column } from '../../catalog/table.ts';
 import type { Statement } from '../../connections/driver.ts';
-import { arrayText } from '../../connections/parameters.ts';
+import { arrayText } from '../../connections/protocol/parameters.ts';
 import type { StoredRow } from '../../connections/result.ts';
 import { spelledAs } from '../../mapping/column-text.ts';
 import { keyOfRow, rowName } from '../../mapping/row-key.ts';

@@ -2,7 +2,7 @@ import type { Selection } from '../../catalog/selection.ts';
 import { positionOf } from '../../catalog/row-set.ts';
 import type { KnownLens } from '../../catalog/lens.ts';
 import type { Statement } from '../../connections/driver.ts';
-import { arrayText } from '../../connections/parameters.ts';
+import { arrayText } from '../../connections/protocol/parameters.ts';
 import type { Result } from '../../connections/result.ts';
 import { keyParameters } from '../../mapping/row-key.ts';
 import { PipelinePlan } from '../../pipeline-plan.ts';

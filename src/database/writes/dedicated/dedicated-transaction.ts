@@ -7,7 +7,7 @@ import type { KnownLens } from '../../catalog/lens.ts';
 import type { Pipeline, Statement } from '../../connections/driver.ts';
 import { isBadValue } from '../../connections/failures.ts';
 import { parseRow, type Result, type StoredRow } from '../../connections/result.ts';
-import type { Session } from '../../connections/session.ts';
+import type { Session } from '../../connections/session/session.ts';
 import { isPlainKey, keyOfEntity } from '../../mapping/row-key.ts';
 import {
   type ChangeSet,

@@ -5,7 +5,7 @@ import { byPosition, positionOf } from '../../catalog/row-set.ts';
 import type { Selection } from '../../catalog/selection.ts';
 import type { Table } from '../../catalog/table.ts';
 import type { Runner, Statement } from '../../connections/driver.ts';
-import { arrayText } from '../../connections/parameters.ts';
+import { arrayText } from '../../connections/protocol/parameters.ts';
 import { parseRow, type StoredRow } from '../../connections/result.ts';
 import {
   keyArrays,

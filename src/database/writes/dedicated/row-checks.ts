@@ -3,7 +3,7 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import { gotLock, type Lock, positionOf } from '../../catalog/row-set.ts';
 import type { Table } from '../../catalog/table.ts';
 import type { Pipeline, Statement } from '../../connections/driver.ts';
-import { arrayText } from '../../connections/parameters.ts';
+import { arrayText } from '../../connections/protocol/parameters.ts';
 import { parseRow, type Result, type StoredRow } from '../../connections/result.ts';
 import { keyParts } from '../../mapping/row-key.ts';
 import { scratchManager } from '../../orm/bound-manager.ts';

@@ -4,7 +4,7 @@ import type { Requester, Crowd } from '../../../core/crowd.ts';
 import type { Scope } from '../../../core/scope.ts';
 import type { CatalogSnapshot } from '../../catalog/catalog-snapshot.ts';
 import type { KnownLens } from '../../catalog/lens.ts';
-import type { LockWait } from '../../connections/lock-waits.ts';
+import type { LockWait } from '../../connections/pool/lock-waits.ts';
 import type { Batch } from '../batch/batch.ts';
 import type { InsertCheck } from '../batch/insert-check.ts';
 import type { LockRequest } from './lock-request.ts';

@@ -1,0 +1,48 @@
+import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import type { FormattedExecutionResult, GraphQLFormattedError } from 'graphql';
+import { Refusal } from '../refusal.ts';
+import type { ResponseBuffer } from './response-buffer.ts';
+
+/** A larger body may not fit the socket's buffer at once. */
+const ONE_WRITE_BYTES = 16 * 1024;
+
+export interface GatewayResponse {
+  status: number;
+  readonly headers: OutgoingHttpHeaders;
+  readonly result: FormattedExecutionResult;
+}
+
+/** `error` is what the client may see of `thrown`. */
+export function failureResponse(thrown: unknown, error: GraphQLFormattedError): GatewayResponse {
+  if (thrown instanceof Refusal) {
+    const headers = { ...thrown.headers, ...(thrown.status === 503 && retryAfter(error)) };
+    return { status: thrown.status, headers, result: { errors: [error] } };
+  }
+  // A project's own hook may refuse a request with an error meant for the client.
+  const status = error.extensions?.code === 'INTERNAL_SERVER_ERROR' ? 500 : 200;
+  return { status, headers: {}, result: { errors: [error], data: null } };
+}
+
+export function retryAfter({ extensions }: GraphQLFormattedError): OutgoingHttpHeaders {
+  const ms = extensions?.retryAfterMs;
+  return { 'retry-after': String(Math.max(1, Math.ceil(typeof ms === 'number' ? ms / 1000 : 1))) };
+}
+
+export function send(
+  response: ServerResponse,
+  status: number,
+  headers: OutgoingHttpHeaders,
+  body: string | Buffer,
+  responseBuffer?: ResponseBuffer,
+): void {
+  const length = (headers['content-length'] = Buffer.byteLength(body));
+  response.writeHead(status, headers);
+  if (length <= ONE_WRITE_BYTES) return void response.end(body);
+  const sent = responseBuffer?.hold(response.req.socket, length);
+  // Node takes a connection whose response was ended for idle, and draining would cut it off half sent.
+  // Of text, it would keep the string beside its bytes.
+  response.write(typeof body === 'string' ? Buffer.from(body) : body, () => {
+    sent?.();
+    response.end();
+  });
+}
