@@ -28,3 +28,9 @@ test('only an integer that a number would round is a bigint', () => {
     parseJson('[9007199254740991,-9007199254740993,0.12345678901234567,1e21,"9007199254740993"]'),
   ).toEqual([9007199254740991, -9007199254740993n, 0.12345678901234566, 1e21, '9007199254740993']);
 });
+
+test('a string with millions of escapes is read beside a long integer', () => {
+  const text = '"\n\\'.repeat(2_000_000);
+  const read = parseJson(stringifyJson([text, 2n ** 60n])) as unknown[];
+  expect([read[0] === text, read[1]]).toEqual([true, 2n ** 60n]);
+});

@@ -2,17 +2,33 @@
 declare const JSON: typeof globalThis.JSON & { rawJSON(text: string): unknown };
 
 /** No integer under 16 digits is rounded, and one of more than a thousand is slow to read. */
-const STRING_OR_LONG_INTEGER = /"[^"\\]*(?:\\.[^"\\]*)*"|(?<![\d.eE+-])(-?\d{16,1000})(?![\d.eE])/g;
+const QUOTE_OR_LONG_INTEGER = /"|(?<![\d.eE+-])-?\d{16,1000}(?![\d.eE])/g;
 
 /** Integers that a number would round become bigints. */
 export function parseJson(text: string): unknown {
   const rounded: unknown = JSON.parse(text);
   if (!/\d{16}/.test(text)) return rounded;
   // A reviver would see their digits too, but takes 40 times as long over the whole text.
-  const quoted = text.replace(STRING_OR_LONG_INTEGER, (token, digits?: string) =>
-    digits ? `"${digits}"` : token,
-  );
+  const quoted = quoteLongIntegers(text);
   return quoted.length === text.length ? rounded : withDigits(rounded, JSON.parse(quoted));
+}
+
+/** The text must be valid JSON. */
+function quoteLongIntegers(text: string): string {
+  const tokens = new RegExp(QUOTE_OR_LONG_INTEGER);
+  let [quoted, copied] = ['', 0];
+  for (let token = tokens.exec(text); token; token = tokens.exec(text)) {
+    if (token[0] === '"') tokens.lastIndex = endOfString(text, tokens.lastIndex);
+    else [quoted, copied] = [`${quoted}${text.slice(copied, token.index)}"${token[0]}"`, tokens.lastIndex];
+  }
+  return quoted + text.slice(copied);
+}
+
+/** A pattern for a whole string would use stack for each escape, and overflow on a string that has millions. */
+function endOfString(text: string, start: number): number {
+  let at = start;
+  while (text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
+  return at + 1;
 }
 
 /** The two have one shape, and `quoted` has a string wherever `value` has a long integer. */
