@@ -9,14 +9,14 @@ const Price = entity('Price', { id: p.decimal().primary(), n: p.integer() });
 
 const role = `writer_${crypto.randomUUID().slice(0, 8)}`;
 const tables = `
-  create table team (id int generated always as identity primary key, name text); create table member (team_id int);
+  create table team (id int generated always as identity primary key, name text unique); create table member (team_id int);
   create table seat (id int generated always as identity primary key, team_id int not null references team);
   create function add_member() returns trigger language plpgsql as 'begin insert into member values (new.id); return null; end';
   create trigger add_member after insert on team for each row execute function add_member();
   create table tip (id int generated always as identity primary key, name text);
   alter table team enable row level security; alter table tip enable row level security;
   create policy see on team for select using (id in (select team_id from member));
-  create policy add on team for insert with check (true); create policy add on tip for insert with check (true);
+  create policy add on team for insert with check (name <> 'refused'); create policy add on tip for insert with check (true);
   create table price (id numeric(6, 2) primary key, n int);
   create role ${role}; grant all on team, member, seat, tip to ${role}`;
 
@@ -31,6 +31,14 @@ describeOnBothDatabases({ entities: [Team, Seat, Tip, Price], tables }, (opened)
       'select name from seat join team on team.id = team_id order by seat.id',
     );
     expect(seated).toEqual([{ name: 'a' }, { name: 'b' }]);
+  });
+
+  test('insertIfAbsent stores a row that a trigger makes visible, once', async () => {
+    const insert = (name: string) => asWriter().unitOfWork((tx: any) => tx.insertIfAbsent(Team, { name }));
+    const [first, second] = [await insert('once'), await insert('once')];
+    expect(await opened.db.query(`select id from team where name = 'once'`)).toEqual([{ id: first.id }]);
+    expect(second).toBeNull();
+    expect(await failureOf(insert('refused'))).toMatchObject({ code: 'FORBIDDEN' });
   });
 
   test('a row whose key stays hidden is refused with the remedy', async () => {

@@ -1,6 +1,6 @@
 import { type EntityName, Utils } from '@mikro-orm/core';
 import type { Selection } from '../../catalog/selection.ts';
-import { parseRow } from '../../connections/result.ts';
+import { parseRow, type StoredRow } from '../../connections/result.ts';
 import { keyOfRow } from '../../mapping/row-key.ts';
 import { scratchManager } from '../../orm/bound-manager.ts';
 import { type ChangeSet, readonlyChanged } from '../../orm/change-sets.ts';
@@ -9,6 +9,8 @@ import { LazyManager } from '../../orm/lazy-manager.ts';
 import { insertIgnoringConflicts } from '../../orm/query-builder.ts';
 import { enforceRules } from '../../rules/entity-rules.ts';
 import { notWritten } from '../dedicated/plain-writes.ts';
+import type { Send } from '../dedicated/row-checks.ts';
+import { insertWithoutReturning, unlessHidden } from '../dedicated/run-insert.ts';
 import type { Attempt } from './attempt.ts';
 import { columnValues } from '../column-values.ts';
 import { blame } from '../refusals.ts';
@@ -71,15 +73,31 @@ async function insertAtOnce(
   const { table, rows } = selection;
   Utils.dropUndefinedProperties(changeSet.payload);
   const sql = insertIgnoringConflicts(em, table, changeSet.payload);
-  const [returned] = (await attempt.run({ sql, explain: (error) => blame(error, table, [changeSet]) }))
-    .stored;
+  const dedicated = await attempt.toDedicated();
+  await dedicated.readyFor({ sql }).catch((error: unknown) => attempt.status.rethrow(error));
+  const returned = await insertRow(dedicated.send, selection, changeSet, sql).catch((error: Error) =>
+    attempt.status.rethrow(blame(error, table, [changeSet])),
+  );
   if (!returned) return null;
 
-  const dedicated = await attempt.toDedicated();
   // What RETURNING gave lacks formulas, and whatever a trigger did afterwards.
   const [row] = (await dedicated.send([rows.byKeys([keyOfRow(table, returned)])]))[0]!.stored;
   if (!row) return attempt.status.failWith(notWritten(table, 'created'));
   const inserted = loadEntity(em, table, parseRow(row));
   dedicated.adopt(selection, inserted, row);
   return inserted;
+}
+
+/** Gives a row that has the new key, or nothing if a unique key is taken. */
+async function insertRow(
+  send: Send,
+  selection: Selection,
+  changeSet: ChangeSet,
+  sql: string,
+): Promise<StoredRow | undefined> {
+  const { table } = selection;
+  const given = table.facts.policies ? columnValues(table, changeSet) : undefined;
+  if (!given) return (await send([{ sql }]))[0]!.stored[0];
+  const result = await unlessHidden(send, { sql });
+  return result ? result.stored[0] : insertWithoutReturning(send, selection, given, 'on conflict do nothing');
 }

@@ -138,12 +138,16 @@ export class DedicatedTransaction {
 
   /** SQL of the user's own, or MikroORM's. */
   async run(statement: Statement): Promise<Result> {
-    const { sql } = statement;
+    await this.readyFor(statement);
+    return (await this.session.send([statement]))[0]!;
+  }
+
+  /** What must come before such SQL is sent. */
+  async readyFor({ sql }: Statement): Promise<void> {
     this.#catalogSnapshot.security.assertGuarded(sql);
     // A SELECT that calls a function may write too, but most don't, so its unit's rows are compared only at the end.
     this.#wrote ||= !/^select (distinct )?("|count\()/.test(sql);
     if (!/^\s*select\b/i.test(sql)) await this.hold('write');
-    return (await this.session.send([statement]))[0]!;
   }
 
   /** Locks each row that the unit has seen and doesn't hold yet, and throws unless it is unchanged. */

@@ -29,23 +29,33 @@ export async function runInsert(
 ): Promise<Result> {
   const { table } = selection;
   const returningKey = withKeyReturned(table, statement);
-  if (!table.facts.policies) return (await send([returningKey]))[0]!;
+  const returned = table.facts.policies
+    ? await unlessHidden(send, returningKey)
+    : (await send([returningKey]))[0];
+  if (returned) return returned;
+  const values = changeSets.flatMap((changeSet) => columnValues(table, changeSet) ?? []);
+  if (values.length < changeSets.length) return (await send([statement]))[0]!;
+  const result = new Result();
+  for (const given of values) {
+    const key = await insertWithoutReturning(send, selection, given);
+    if (key) result.count = result.stored.push(key);
+  }
+  return result;
+}
+
+/**
+ * Runs an INSERT with RETURNING, or undoes it and gives undefined if a policy refuses it. With RETURNING, a row must pass
+ * the SELECT policies before any AFTER trigger has run. A plain INSERT needs no such thing.
+ */
+export async function unlessHidden(send: Send, insert: Statement): Promise<Result | undefined> {
   // This goes ahead, as a transaction whose first round trip fails is not kept.
   await send([SAVE]);
   try {
-    return (await send([returningKey, RELEASE]))[0]!;
+    return (await send([insert, RELEASE]))[0]!;
   } catch (refusal) {
     if (!isPolicyViolation(refusal)) throw refusal;
-    // With RETURNING, a row must pass the SELECT policies before any AFTER trigger has run. A plain INSERT needs no such thing.
     await send([UNDO, RELEASE]);
-    const values = changeSets.flatMap((changeSet) => columnValues(table, changeSet) ?? []);
-    if (values.length < changeSets.length) return (await send([statement]))[0]!;
-    const result = new Result();
-    for (const given of values) {
-      const key = await insertWithoutReturning(send, selection, given);
-      if (key) result.count = result.stored.push(key);
-    }
-    return result;
+    return undefined;
   }
 }
 
@@ -59,11 +69,12 @@ function withKeyReturned(table: Table, statement: Statement): Statement {
   return { ...statement, sql: `${sql}${sql.endsWith(')') ? ' returning' : ','} ${listOf(table.keyColumns)}` };
 }
 
-/** Gives the new row's key, or nothing if a trigger skipped the row. Throws where the key can't be known. */
-async function insertWithoutReturning(
+/** Gives the new row's key, or nothing if a trigger or `onConflict` skipped the row. Throws where the key can't be known. */
+export async function insertWithoutReturning(
   send: Send,
   { table, rows }: Selection,
   given: ColumnValues,
+  onConflict = '',
 ): Promise<StoredRow | undefined> {
   const { keyColumns } = table;
   const missing = keyColumns.filter((column) => !given.columns.includes(column));
@@ -80,7 +91,7 @@ async function insertWithoutReturning(
   const overriding = drawn.some(({ isAlwaysIdentity }) => isAlwaysIdentity) ? 'overriding system value' : '';
   const row = `(${listOf(columns)}) ${overriding} values (${values.map((_, i) => `$${i + 1}`).join(', ')})`;
   const insert = {
-    sql: `insert into ${table.name} ${columns.length > 0 ? row : 'default values'}`,
+    sql: `insert into ${table.name} ${columns.length > 0 ? row : 'default values'} ${onConflict}`,
     parameters: values,
   };
   const casts = keyColumns.map(({ declaredType, quoted }, i) => `$${i + 1}::${declaredType} as ${quoted}`);
