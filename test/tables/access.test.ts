@@ -49,6 +49,15 @@ const tables = (role: string) => `
   create view owner_rows as select * from invoices;
   create view outer_rows with (security_invoker) as select * from owner_rows;
   create view own_rows with (security_invoker) as select * from invoices;
+  create function tenant() returns text stable return current_setting('app.tenant', true);
+  create function is_mine(text) returns boolean stable begin atomic select $1 = tenant(); end;
+  create view filtered_rows with (security_invoker) as select id from invoices where is_mine(tenant);
+  create function any_invoice() returns boolean security definer return exists (select from invoices);
+  create function calls_reader() returns boolean return any_invoice();
+  create function calls_text() returns boolean return is_used(1);
+  create function has_default(boolean default any_invoice()) returns boolean return $1;
+  create function runs_query() returns boolean return query_to_xml('table invoices', true, true, '') is null;
+  ${['calls_reader', 'calls_text', 'has_default', 'runs_query'].map((name) => `create view ${name}_rows as select 1 as one where ${name}()`).join(';')};
   create materialized view kept_rows as select * from own_rows;
 
   create table people (id int primary key, email text, password_hash text);
@@ -119,6 +128,10 @@ describeOnPostgres('an imported API', () => {
     ['wrapped_rows', 'WrappedRow', 'wrapped()'],
     ['used_plans', 'UsedPlan', 'is_used(integer)'],
     ['busy_plans', 'BusyPlan', 'is_used(integer)'],
+    ['calls_reader_rows', 'CallsReaderRow', 'calls_reader()'],
+    ['calls_text_rows', 'CallsTextRow', 'calls_text()'],
+    ['has_default_rows', 'HasDefaultRow', 'has_default(boolean)'],
+    ['runs_query_rows', 'RunsQueryRow', 'runs_query()'],
     ['line_counts', 'LineCount', 'it reads lines'],
     ['owner_rows', 'OwnerRow', 'alter view public.owner_rows set (security_invoker = true)'],
     ['outer_rows', 'OuterRow', 'it reads owner_rows'],
@@ -130,11 +143,12 @@ describeOnPostgres('an imported API', () => {
 
   test('keeps what obeys the policies, and what has nothing to do with them', async () => {
     const query =
-      '{ invoices { nodes { id } } ownRows { nodes { id } } plans { totalCount } colors { totalCount } }';
+      '{ invoices { nodes { id } } ownRows { nodes { id } } filteredRows { nodes { id } } plans { totalCount } colors { totalCount } }';
     const [own, none] = [{ nodes: [{ id: 2 }] }, { totalCount: 0 }];
     expect((await api.ask(query, {}, { tenant: 'b' })).data).toEqual({
       invoices: own,
       ownRows: own,
+      filteredRows: own,
       plans: none,
       colors: none,
     });

@@ -1,7 +1,7 @@
 import type { CatalogTable } from '../read/catalog-tables.ts';
 import type { DatabaseCatalog } from '../read/read-database.ts';
 import { titleOf } from './tables.ts';
-import { functionBehind } from './view-functions.ts';
+import { functionBehind, mayReadTable } from './view-functions.ts';
 
 /**
  * The tables and views through which a caller could learn of rows that row-level security hides from it, each with the
@@ -36,11 +36,11 @@ export function findUnprotected(database: DatabaseCatalog): Map<CatalogTable, st
 
   for (const view of database.tables) {
     const rows = database.views.get(view.id)?.rows;
-    const called = rows && functionBehind(rows, database);
+    const called = rows && functionBehind(rows, database, (each) => mayReadTable(each, database));
     if (called)
       add(
         view,
-        `its rows depend on ${called.title}, which may read past policies. Put that function's SQL into the view itself`,
+        `its rows depend on ${called.title}, which may read past policies. Put that function's SQL into the view itself, or if it reads no table, write its body as \`return …\``,
       );
   }
 

@@ -9,6 +9,8 @@ export interface CatalogFunction {
   readonly title: string;
   /** The user wrote it, and it is no trigger's. */
   readonly isCallable: boolean;
+  /** The tree that PostgreSQL stores for a SQL-standard body. Null for a body that is only text, and if an argument has a default. */
+  readonly tree: string | null;
 }
 
 // These of PostgreSQL's own functions run a query or read a table that their arguments name.
@@ -18,12 +20,14 @@ const RUNS_QUERY = `proname ~ '^((query|table|cursor|schema|database)_to_xml|ts_
 // or is written in SQL or another procedural language, and is not immutable.
 const ONLY_COMPUTES = `not prosecdef and (provolatile = 'i' or (not proretset and lanname in ('c', 'internal')))`;
 
+// PostgreSQL 13 has no column prosqlbody, so it is read through JSON.
 export const FUNCTIONS_QUERY = `
   select own.oid::text as id, nspname as schema,
     case prokind when 'p' then 'procedure' when 'a' then 'aggregate' else 'function' end as kind,
     format('%s%s(%s)', nullif(nspname, 'public') || '.', proname, oidvectortypes(proargtypes)) as title,
     ${isUserSchema('pronamespace')} and not comes_with_other
-      and prorettype not in ('trigger'::regtype, 'event_trigger'::regtype) as "isCallable"
+      and prorettype not in ('trigger'::regtype, 'event_trigger'::regtype) as "isCallable",
+    case when pronargdefaults = 0 then to_jsonb(own) ->> 'prosqlbody' end as tree
   from pg_proc as own join pg_namespace on pg_namespace.oid = pronamespace join pg_language on pg_language.oid = prolang,
   lateral (select exists (
     select from pg_depend where classid = 'pg_proc'::regclass and objid = own.oid and deptype in ('e', 'i'))) as made(comes_with_other)

@@ -43,6 +43,23 @@ export function lineageOf(tree: string): ViewLineage {
   return { columns: new Map(columns), rows: new LineageTracer().rows([query]).sources };
 }
 
+/** What a function's stored body uses, anywhere in it. */
+export function usesOf(tree: string): { readsTable: boolean; functionIds: string[] } {
+  const nodesUnder = (value: TreeValue): TreeNode[] => {
+    if (typeof value === 'string') return [];
+    return Array.isArray(value)
+      ? value.flatMap(nodesUnder)
+      : [value, ...nodesUnder(Object.values(value.fields))];
+  };
+  const nodes = nodesUnder(parseNodeTree(tree));
+  return {
+    readsTable: nodes.some(({ fields }) => fields.rtekind === RELATION),
+    functionIds: nodes.flatMap(
+      ({ fields }) => FUNCTION_FIELDS.flatMap((name) => fields[name] ?? []) as string[],
+    ),
+  };
+}
+
 class LineageTracer {
   readonly sources: Sources = { columns: [], functionIds: new Set() };
   /** A recursive query refers to itself, so each node is visited only once. */
