@@ -8,8 +8,10 @@ const ROWS_PER_STATEMENT = 2_000;
 const IS_NAMED = `exists (select from breakwater.entry join breakwater.run as starter on starter.id = entry.run
   where awaits = run.id::text and starter.expires_at is distinct from ${WITH_ITS_RUNS})`;
 
+// A key may outlive one of its runs for the sake of another. Its request must not run again then, as it would start that one anew.
 const WITH_A_RUN = `, entries as (delete from breakwater.entry where run = any (array(select id from deleted))),
-  keys as (update breakwater.run set expires_at = now() where expires_at = ${WITH_ITS_RUNS}
+  keys as (update breakwater.run set expires_at = now(), status = case status when 'pending' then 'undone' else status end
+    where expires_at = ${WITH_ITS_RUNS}
     and id = any (array(select run from breakwater.entry where awaits = any (array(select id::text from deleted)))))`;
 
 // Tasks are deleted as they finish. Whatever waits for an operator stays until one has dealt with it.

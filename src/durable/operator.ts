@@ -1,5 +1,7 @@
 import { validate as isUuid } from 'uuid';
 import { badInput } from '../core/breakwater-error.ts';
+import { MAIN } from './effects/effect-entry.ts';
+import { hasCommitted } from './effects/single-step.ts';
 import { fromEpochMs, type Host } from './host.ts';
 import type { Verdict } from './runs/entry.ts';
 import type { Journal } from './runs/journal.ts';
@@ -43,7 +45,12 @@ export class Operator {
     if (!journal) return false;
     for (const { name, kind, status } of journal.entries.values())
       if (resend && kind === 'write' && status === 'started') journal.remove(name);
-    await journal.release({ facts: { ...journal.run.facts, attempt: 1, retried: true }, wakeAfterMs: 0 });
+    const facts: TaskFacts = {
+      ...journal.run.facts,
+      attempt: 1,
+      failedAfterCommit: hasCommitted(journal, MAIN),
+    };
+    await journal.release({ facts, wakeAfterMs: 0 });
     return true;
   }
 

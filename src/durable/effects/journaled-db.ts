@@ -3,7 +3,6 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Runtime } from '../../core/runtime.ts';
 import { currentScope } from '../../core/scope.ts';
 import type { KnownLens, Lens } from '../../database/catalog/lens.ts';
-import { sqlState } from '../../database/connections/failures.ts';
 import type { Db, WatchRows } from '../../database/db.ts';
 import type { Key } from '../../database/mapping/row-key.ts';
 import type { Snapshot } from '../../database/mapping/snapshot.ts';
@@ -13,10 +12,8 @@ import type { Transaction } from '../../database/transaction.ts';
 import type { UnitOptions } from '../../database/writes/unit-of-work.ts';
 import { lensOf } from '../runs/tenancy.ts';
 import { markAsRows } from '../stored-row.ts';
+import { needsOwnTransaction, queryWithoutCommit } from './query-without-commit.ts';
 import { journalIn } from './run-journal.ts';
-
-/** `active_sql_transaction` and `invalid_transaction_termination`. */
-const NEEDS_OWN_TRANSACTION = new Set<string | undefined>(['25001', '2D000']);
 
 /** The `db` that the application gets. Wherever it is kept, a commit in a run's scope goes through that run's journal. */
 export class JournaledDb implements Db {
@@ -86,9 +83,9 @@ export class JournaledDb implements Db {
     const byItself = (): Promise<Row[]> => this.#db.query<Row>(sql, parameters);
     if (!journal?.commit) return byItself();
     return journal
-      .commit({ db: this.#db, work: (tx) => tx.query<Row>(sql, parameters) })
+      .commit({ db: this.#db, work: (tx) => queryWithoutCommit<Row>(tx, sql, parameters) })
       .catch((error: unknown) => {
-        if (!NEEDS_OWN_TRANSACTION.has(sqlState(error)) || !journal.outsideTransaction) throw error;
+        if (!needsOwnTransaction(error) || !journal.outsideTransaction) throw error;
         return journal.outsideTransaction(byItself);
       });
   }

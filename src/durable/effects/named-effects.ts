@@ -26,6 +26,7 @@ import {
   entryNameOf,
   isEffectEntry,
 } from './effect-entry.ts';
+import { keepIn } from './keep-in.ts';
 
 const LOOK_AGAIN_MS = 10;
 
@@ -47,6 +48,7 @@ export class NamedEffects {
   /** What earlier attempts did or may have done, and this one has not asked for yet. */
   readonly #expected = new Map<string, EffectEntry>();
   readonly #used = new Set<string>();
+  readonly #leftSections = new Set<string>();
   readonly #running = new Set<Promise<unknown>>();
   #ending: 'final' | 'repeatable' | undefined;
 
@@ -68,9 +70,15 @@ export class NamedEffects {
     if (this.#ending) throw tryIsOver();
   }
 
-  /** An effect of an earlier attempt that this one has not asked for: in one section, or in any. */
+  /** An effect of an earlier attempt that this one has not asked for: in one section and those left behind, or in any. */
   missing(section?: string): EffectEntry | undefined {
-    return this.#expected.values().find((entry) => entry.section === (section ?? entry.section));
+    const counts = (own: string): boolean => own === (section ?? own) || this.#leftSections.has(own);
+    return this.#expected.values().find((entry) => counts(entry.section));
+  }
+
+  /** What this section has not asked for by now, it never will. That holds up the later ones too. */
+  leave(section: string): void {
+    this.#leftSections.add(section);
   }
 
   /** `action` completes the sentence "This attempt …". */
@@ -110,18 +118,25 @@ export class NamedEffects {
   }
 
   /** Before a new effect. The code may be about to ask for the earlier ones, as in one `Promise.all`. */
-  async catchUp({ section, label }: EffectName): Promise<void> {
+  async catchUp({ section, label }: Pick<EffectName, 'section' | 'label'>): Promise<void> {
     const { clock } = this.#host.runtime;
     if (!this.missing(section)) return;
     const giveUpAt = clock.now() + this.#options.patienceMs;
     await new Promise(setImmediate);
-    while (this.missing(section) && clock.now() < giveUpAt) await sleep(clock, LOOK_AGAIN_MS);
+    const mayStillCome = (): boolean => !this.violation && this.missing(section)?.section === section;
+    while (mayStillCome() && clock.now() < giveUpAt) await sleep(clock, LOOK_AGAIN_MS);
     this.assertCaughtUp(section, `asked for ${label}`);
   }
 
-  async write(effect: EffectName, write: PendingWrite): Promise<WriteOutcome> {
+  /** The write counts as asked for at once, but goes on only after `beforehand`. */
+  async write(
+    effect: EffectName,
+    write: PendingWrite,
+    beforehand?: () => Promise<void>,
+  ): Promise<WriteOutcome> {
     const input = inputOf(write);
     const earlier = await this.claim(effect, ({ intent }) => isSameInput(intent!, input));
+    await beforehand?.();
     if (!earlier) return this.#send(effect, write, input, undefined);
     if (earlier.status === 'done') return decode(earlier.value!);
 
@@ -142,15 +157,19 @@ export class NamedEffects {
   during<T>(journaled: () => Promise<T>, plainly: () => Promise<T>): Promise<T> {
     if (this.#ending === 'final')
       return this.#journal.released.then((release) => (release ? plainly() : Promise.reject(tryIsOver())));
-    const running = journaled();
-    const forget = (): boolean => this.#running.delete(running);
-    this.#running.add(running);
-    // A promise of its own, so that a failure which the code ignores is still an unhandled rejection.
-    return running.finally(forget);
+    return keepIn(this.#running, journaled());
   }
 
-  async idle(): Promise<void> {
-    while (this.#running.size > 0) await Promise.allSettled(this.#running);
+  /**
+   * Calls `decide` once no effect is running, before another can begin. Code that nobody awaits may go from one effect
+   * straight on to the next, so each is followed by a tick in which it can do that.
+   */
+  async whenIdle<T>(decide: () => T): Promise<T> {
+    while (this.#running.size > 0) {
+      await Promise.allSettled(this.#running);
+      await new Promise(setImmediate);
+    }
+    return decide();
   }
 
   /** After a `final` ending, the work never runs again. */

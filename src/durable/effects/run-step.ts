@@ -57,10 +57,9 @@ export async function runStep(
   };
   try {
     await runWithin(host.runtime, timeoutMs, given, (scope) =>
-      step ? runToEnd(step, code, scope) : code.run(scope),
+      step ? runToEnd(step, journal, code, scope) : code.run(scope),
     );
     if (journal.stoppedBy) throw journal.stoppedBy;
-    step?.effects.end('final');
     return undefined;
   } catch (thrown) {
     step?.effects.end('repeatable');
@@ -74,18 +73,25 @@ export async function runStep(
   }
 }
 
-async function runToEnd({ effects }: SingleStep, code: StepFunction, scope: Scope): Promise<void> {
+async function runToEnd(
+  { effects }: SingleStep,
+  journal: Journal,
+  code: StepFunction,
+  scope: Scope,
+): Promise<void> {
   try {
     await code.run(scope);
   } catch (error) {
     effects.end('repeatable');
-    throw error;
-  } finally {
     // The outcome of a write that is still on its way must be stored before the next attempt.
-    await effects.idle();
+    return effects.whenIdle(() => Promise.reject(error as Error));
   }
-  effects.assertOpen();
-  effects.assertCaughtUp(code.section, 'returned');
+  await effects.whenIdle(() => {
+    effects.assertOpen();
+    if (journal.stoppedBy) throw journal.stoppedBy;
+    effects.assertCaughtUp(code.section, 'returned');
+    effects.end('final');
+  });
 }
 
 /** Stores nothing. It only gives a write the same idempotency key in each attempt that sends it with the same input. */

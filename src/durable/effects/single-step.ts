@@ -3,6 +3,7 @@ import type { Host } from '../host.ts';
 import { commitPlainly, type Journal, type Unit } from '../runs/journal.ts';
 import { labelOf } from '../runs/write-input.ts';
 import { commitOf, effectEntry, type EffectEntry, entryNameOf } from './effect-entry.ts';
+import { keepIn } from './keep-in.ts';
 import { NamedEffects } from './named-effects.ts';
 import type { PendingStart, RunJournal } from './run-journal.ts';
 
@@ -25,6 +26,8 @@ export class SingleStep implements RunJournal {
   readonly #host: Host;
   readonly #journal: Journal;
   readonly #terms: StepTerms;
+  // Writes and commits take effect in the order in which they were asked for, even if the code awaits them together. A
+  // commit that overtook a write would end the step, and a crash could then lose that write.
   readonly #writes = new Set<Promise<unknown>>();
   readonly #units = new Set<Promise<unknown>>();
   /** The unit of work that is making the one commit. */
@@ -39,23 +42,24 @@ export class SingleStep implements RunJournal {
 
   write(write: PendingWrite): Promise<WriteOutcome> {
     const effect = { kind: 'write', label: labelOf(write), section: this.#terms.section, path: '' } as const;
-    const send = (): Promise<WriteOutcome> => {
-      this.#refuseIfCommitted(`${effect.label} was not sent`);
+    const send = async (earlierUnits: Promise<unknown>): Promise<WriteOutcome> => {
+      const refuseIfCommitted = (): void => this.#refuseIfCommitted(`${effect.label} was not sent`);
+      refuseIfCommitted();
       if (this.effects.isUsed(effect))
         this.#refuse(
           `${effect.label} was not sent a second time: this function may use each write operation once.`,
         );
-      return this.effects.write(effect, write);
+      return this.effects.write(effect, write, () => earlierUnits.then(refuseIfCommitted));
     };
     return this.effects.during(
-      () => this.#after(this.#units, this.#writes, send),
+      () => keepIn(this.#writes, send(Promise.allSettled(this.#units))),
       () => write.send(),
     );
   }
 
   commit<T>(unit: Unit<T>): Promise<T> {
     return this.effects.during(
-      () => this.#after(this.#writes, this.#units, () => this.#commit(unit, true)),
+      () => this.#afterWrites(() => this.#commit(unit, true)),
       () => commitPlainly(unit),
     );
   }
@@ -69,35 +73,28 @@ export class SingleStep implements RunJournal {
       return answer;
     };
     return this.effects.during(
-      () => this.#after(this.#writes, this.#units, begin),
+      () => this.#afterWrites(begin),
       () => start.begin(),
     );
   }
 
   beforeCancel(action: string): void {
+    if (this.effects.violation) throw this.effects.violation;
     this.#refuseIfCommitted(`${action} did nothing`);
   }
 
   outsideTransaction(): never {
-    this.#refuse("This statement can't run in a transaction, so nothing could record that it has run.");
+    this.#refuse(
+      "This SQL commits by itself or can't run in a transaction, so nothing could record that it has run.",
+    );
   }
 
   get #hasCommitted(): boolean {
     return hasCommitted(this.#journal, this.#terms.section);
   }
 
-  /**
-   * Writes and commits take effect in the order in which they were asked for, even if the code awaits them together. A
-   * commit that overtook a write would end the step, and a crash could then lose that write.
-   */
-  async #after<T>(
-    earlier: Set<Promise<unknown>>,
-    own: Set<Promise<unknown>>,
-    work: () => Promise<T>,
-  ): Promise<T> {
-    const running = earlier.size > 0 ? Promise.allSettled(earlier).then(work) : work();
-    own.add(running);
-    return running.finally(() => own.delete(running));
+  #afterWrites<T>(work: () => Promise<T>): Promise<T> {
+    return keepIn(this.#units, this.#writes.size > 0 ? Promise.allSettled(this.#writes).then(work) : work());
   }
 
   async #commit<T>(unit: Unit<T>, onlyWithChanges: boolean): Promise<T> {

@@ -1,7 +1,9 @@
 // A key lasts for a day, and then for as long as any run that it has started is kept. Those runs' ids follow from the
 // key, so a request that took the key anew would find them, and take them for its own.
 
-const HAS_RUNS = `exists (select from breakwater.entry join breakwater.run as started on started.id = entry.awaits::uuid
+// The planner may cast the entries of other runs too, where `awaits` can be a signal's address.
+const HAS_RUNS = `exists (select from breakwater.entry join breakwater.run as started
+    on started.id = case when entry.facts->>'kind' = 'start' then entry.awaits::uuid end
   where entry.run = run.id)`;
 
 /** Of a key whose day is over. Where it is parked, it waits for an operator. */

@@ -1,5 +1,4 @@
 import { v5 as uuidV5 } from 'uuid';
-import { BreakwaterError } from '../../core/breakwater-error.ts';
 import { outsideJournal } from '../../core/scope.ts';
 import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
 import {
@@ -31,6 +30,8 @@ export type ResponsePath = readonly (string | number)[];
 
 type Place = Pick<EffectName, 'section' | 'path'>;
 
+class TooEarly extends Error {}
+
 /**
  * One execution of a request under its key. A first execution is never refused anything. It can be repeated while all
  * that it has done has a name: upstream writes and starts of workflows. Anything else first marks it as committed.
@@ -49,7 +50,11 @@ export class KeyedRun {
 
   /** For one field's resolver. Code that runs outside any resolver has no path, and counts as the running root field. */
   journalAt([root, ...below]: ResponsePath = []): RunJournal {
-    if (root !== undefined && below.length === 0) this.#rootField = String(root);
+    if (root !== undefined && below.length === 0) {
+      // A mutation's root fields run one after another.
+      this.#effects.leave(this.#rootField);
+      this.#rootField = String(root);
+    }
     const place = (): Place => ({ section: String(root ?? this.#rootField), path: below.join('.') });
     return {
       write: (write) =>
@@ -78,12 +83,14 @@ export class KeyedRun {
    */
   async finish(answer: string | undefined, errors: readonly unknown[]): Promise<void> {
     const effects = this.#effects;
-    await effects.idle();
-    const hasDiverged = effects.violation !== undefined || effects.missing() !== undefined;
-    const release = hasDiverged
-      ? { problem: effects.violation && describeFailure(effects.violation) }
-      : this.#releaseOf(answer, errors);
-    effects.end(release.status ? 'final' : 'repeatable');
+    const { hasDiverged, release } = await effects.whenIdle(() => {
+      const hasDiverged = effects.violation !== undefined || effects.missing() !== undefined;
+      const release: Release = hasDiverged
+        ? { problem: effects.violation && describeFailure(effects.violation) }
+        : this.#releaseOf(answer, errors);
+      effects.end(release.status ? 'final' : 'repeatable');
+      return { hasDiverged, release };
+    });
     // If nothing can be stored, the lease runs out, and a repeat goes by the journal.
     await this.#journal
       .release(release)
@@ -139,14 +146,20 @@ export class KeyedRun {
     }
   }
 
-  #commit<T>({ section }: Place, unit: Unit<T>): Promise<T> {
+  /** Only its end shows whether a unit has written. One that comes too early is rolled back, to wait for the other fields. */
+  async #commit<T>(place: Place, unit: Unit<T>): Promise<T> {
     const effects = this.#effects;
     const entry = (): EffectEntry => {
       effects.assertOpen();
-      effects.assertCaughtUp(section, 'tried to commit');
+      if (effects.missing(place.section)) throw new TooEarly();
       return this.#commitEntry();
     };
-    return this.#journal.commit({ ...unit, onlyWithChanges: true, entry });
+    const commit = (): Promise<T> => this.#journal.commit({ ...unit, onlyWithChanges: true, entry });
+    return commit().catch(async (error: unknown) => {
+      if (!(error instanceof TooEarly)) throw error;
+      await effects.catchUp({ ...place, label: 'a commit' });
+      return commit();
+    });
   }
 
   /** For an effect that a repeat could not recognise. The request is first marked as one that never runs again. */

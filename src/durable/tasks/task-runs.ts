@@ -4,7 +4,6 @@ import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { MAIN } from '../effects/effect-entry.ts';
 import { AFTER_COMMIT, runStep, type StepError } from '../effects/run-step.ts';
-import { hasCommitted } from '../effects/single-step.ts';
 import { isTransient, pauseAfter, retryAfterMs } from '../failure.ts';
 import { PHASE } from '../engine-tables.ts';
 import type { Host } from '../host.ts';
@@ -28,8 +27,8 @@ export interface TaskFacts {
   /** The next or the running one, from 1. */
   readonly attempt: number;
   readonly line?: string | undefined;
-  /** An operator has queued it again, after it was a dead letter. */
-  readonly retried?: true;
+  /** An operator has queued it again, although it had made its commit. Any other task that has made one is done. */
+  readonly failedAfterCommit?: boolean;
   /** How long its id stays taken once it is done. */
   readonly keepMs?: number | undefined;
 }
@@ -134,7 +133,7 @@ export class TaskRuns implements TaskInbox, Performer {
     const { facts } = journal.run;
     const exhausted = journal.entries.get(EXHAUSTED_ENTRY);
     if (exhausted) return this.#bury(journal, decode(exhausted.value!));
-    if (facts.retried && !idempotent && hasCommitted(journal, MAIN))
+    if (facts.failedAfterCommit && !idempotent)
       return this.#bury(
         journal,
         `${AFTER_COMMIT} If it is safe to run from its start, set \`idempotent: true\` and retry it.`,
@@ -190,9 +189,16 @@ export class TaskRuns implements TaskInbox, Performer {
       });
       // If this fails, the handler's first effect stores the entry.
       await journal.save().catch(() => {});
-      const failure = await this.#call(journal, 'onExhausted', false, (payload, context) =>
-        handlers.onExhausted!(payload, Object.assign(context, { error })),
-      );
+      const failure = journal.stoppedBy
+        ? undefined
+        : await this.#call(journal, 'onExhausted', false, (payload, context) =>
+            handlers.onExhausted!(payload, Object.assign(context, { error })),
+          );
+      // A journal that has stopped allows the handler no effect, so the run's next holder calls it.
+      if (journal.stoppedBy) {
+        await journal.release({ problem, retry: { lane: laneOf(this.queue, ''), delayMs: POSTPONE_MS } });
+        return { outcome: 'postponed', error };
+      }
       if (failure) reportFailure(runtime, `onExhausted of ${task}`, failure.error);
     }
     journal.remove(EXHAUSTED_ENTRY);

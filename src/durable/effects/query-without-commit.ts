@@ -1,0 +1,34 @@
+import { sqlState } from '../../database/connections/failures.ts';
+import type { Transaction } from '../../database/transaction.ts';
+
+/** `active_sql_transaction` and `invalid_transaction_termination`. */
+const NEEDS_OWN_TRANSACTION = new Set<string | undefined>(['25001', '2D000']);
+
+const NO_SUCH_SETTING = 'breakwater.commit_refused';
+
+/**
+ * A text of several statements may have a COMMIT of its own, which would store its work without the journal's entry.
+ * PostgreSQL runs a WITH HOLD cursor's query when the transaction commits, so a cursor that fails turns that into a rollback.
+ */
+export async function queryWithoutCommit<Row>(
+  tx: Transaction,
+  sql: string,
+  parameters: readonly unknown[] | undefined,
+): Promise<Row[]> {
+  if (parameters?.length || !sql.includes(';')) return tx.query<Row>(sql, parameters);
+  await tx.query(
+    `declare breakwater_guard cursor with hold for select current_setting('${NO_SUCH_SETTING}')`,
+  );
+  const rows = await tx.query<Row>(sql);
+  await tx.query('close all');
+  return rows;
+}
+
+/** Whether a statement did nothing because it can't run inside a transaction of ours. */
+export function needsOwnTransaction(error: unknown): boolean {
+  const state = sqlState(error);
+  return (
+    NEEDS_OWN_TRANSACTION.has(state) ||
+    (state === '42704' && (error as Error).message.includes(NO_SUCH_SETTING))
+  );
+}
