@@ -111,7 +111,10 @@ export interface Billing {
   resolvers?: object;
   gateway?: object;
   workflows?: Definition[];
+  upstreams?: object[];
   environment?: Record<string, string>;
+  /** On PGlite, even where there is a server. */
+  embedded?: boolean;
 }
 
 /** A utility's billing, as a project of its own with as many replicas as a test starts. */
@@ -120,7 +123,9 @@ export function useBilling({
   resolvers = {},
   gateway,
   workflows = [],
+  upstreams = [],
   environment: common,
+  embedded = false,
 }: Billing) {
   let database: TestDatabase | undefined;
   const replicas: Application[] = [];
@@ -141,7 +146,7 @@ export function useBilling({
         root: ROOT,
         config: { gateway },
         schema,
-        upstreams: [bank],
+        upstreams: [bank, ...upstreams],
         entities: [Meter, Line, Socket],
         migrations,
         workflows,
@@ -166,7 +171,7 @@ export function useBilling({
   };
 
   beforeAll(async () => {
-    database = process.env.TEST_DATABASE_URL ? await createTestDatabase() : undefined;
+    database = process.env.TEST_DATABASE_URL && !embedded ? await createTestDatabase() : undefined;
     suite.first = await suite.start();
     suite.app = new TestApp(suite.first);
   });

@@ -102,7 +102,7 @@ describe('running', () => {
       return signals.length === 2 && signals[0]!.aborted && (await statusOf(engine, 'sweep')).lastRun;
     });
     expect(
-      await suite.sql(`select from breakwater_jobs.job where name = 'run/schedule/sweep/1'`),
+      await suite.sql(`select from breakwater.run where name = 'sweep' and lease is null and due_at > now()`),
     ).toHaveLength(1);
   });
 
@@ -114,9 +114,7 @@ describe('running', () => {
       const status = await statusOf(engine, 'yearly');
       return status.nextRunAt && status;
     });
-    await suite.sql(
-      `update breakwater_jobs.job set start_after = now() - interval '9 years' where name = 'run/schedule/yearly/1'`,
-    );
+    await suite.sql(`update breakwater.run set due_at = now() - interval '9 years' where name = 'yearly'`);
     await until(async () => runs === 1 && (await statusOf(engine, 'yearly')).nextRunAt === tick);
 
     expect(await engine.durable.operator.runScheduleNow('yearly')).toBe(true);
@@ -154,8 +152,8 @@ describe('running', () => {
     await engine.durable.byHand.skipTime(8 * 24 * HOUR);
     await child.start(engine.db, undefined, { id: 'recent' });
     await suite.sql(`
-      insert into breakwater.run (id, kind, name, version, tenant, input, facts, status, created_at, expires_at)
-      select gen_random_uuid(), 'request', 'key', 1, '', '', '{}', 'done', now(), now() + case n when 0 then interval '1 hour' else '0' end
+      insert into breakwater.run (id, kind, name, version, tenant, input, facts, status, ready, created_at, expires_at)
+      select gen_random_uuid(), 'request', 'key', 1, '', '', '{}', 'done', false, now(), now() + case n when 0 then interval '1 hour' else '0' end
       from generate_series(0, 2001) n`);
     for (let round = 0; round < 2; round += 1) await engine.durable.runSchedule('breakwater.clean-up');
 

@@ -95,6 +95,17 @@ function describeShop(shop: ReturnType<typeof useShop>) {
     expect([repeat.data, repeat.headers.get('idempotent-replayed')]).toEqual([first.data, 'true']);
     expect((await send(2)).code).toBe('IDEMPOTENCY_KEY_REUSED');
   });
+
+  it("lists a member's keyed orders newest first, although their ids follow from their keys", async () => {
+    const [productId, buyer] = [await shop.product(500, 8), await shop.member('rich-keyed')];
+    const placed: { id: string }[] = [];
+    for (let order = 0; order < 8; order += 1) {
+      const { data } = await buyer(PLACE_ORDER, { productId }, { 'idempotency-key': `order-${order}` });
+      placed.unshift({ id: data.placeOrder.id });
+    }
+    const { data } = await buyer('{ me { orders(first: 8) { edges { node { id } } } } }');
+    expect(data.me.orders.edges.map(({ node }: any) => node)).toEqual(placed);
+  });
 }
 
 describe('the shop on the embedded database', () => {

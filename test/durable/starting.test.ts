@@ -42,8 +42,8 @@ describeOnPostgres('starting', () => {
     await expect(enqueueAndRun(url, [note], false)).rejects.toThrow(/migration/);
 
     await enqueueAndRun(database.url, [note]);
-    await database.sql(`grant usage on schema breakwater, breakwater_jobs to ${role};
-      grant select, insert, update, delete on all tables in schema breakwater, breakwater_jobs to ${role}`);
+    await database.sql(`grant usage on schema breakwater to ${role};
+      grant select, insert, update, delete on all tables in schema breakwater to ${role}`);
     expect(await enqueueAndRun(url, [note, task('new', { retry: { attempts: 1 }, run() {} })], false)).toBe(
       1,
     );

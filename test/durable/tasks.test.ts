@@ -160,10 +160,10 @@ describe('failures', () => {
     const id = await engine.unitOfWork((tx) => flaky.enqueue(tx, 'payload'));
     const hours: number[] = [];
     while (await engine.durable.runTasks()) {
-      const jobs = await suite.sql(
-        `select extract(epoch from start_after - created_on)::int as s from breakwater_jobs.job`,
+      const waits = await suite.sql(
+        `select extract(epoch from due_at - updated_at)::int as s from breakwater.run where not parked`,
       );
-      hours.push(...jobs.map(({ s }) => s / 3_600));
+      hours.push(...waits.map(({ s }) => s / 3_600));
     }
     expect([attempts, hours, exhausted]).toEqual([[1, 2, 3], [1, 2], [['payload', 'Try later.']]]);
     expect(letters).toMatchObject([{ id, attempts: 3 }]);
@@ -201,7 +201,7 @@ describe('failures', () => {
     await engine.durable.runTasks();
     expect(
       await suite.sql(
-        `select extract(epoch from start_after - created_on)::int as s from breakwater_jobs.job`,
+        `select extract(epoch from due_at - updated_at)::int as s from breakwater.run where not parked`,
       ),
     ).toEqual([{ s: waited }]);
   });
