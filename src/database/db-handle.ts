@@ -1,11 +1,10 @@
 import type { EntityName, FilterQuery } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { notFound } from '../core/breakwater-error.ts';
-import { isPlainObject } from '../core/values/plain-data.ts';
 import { createScope, currentScope, type Scope } from '../core/scope.ts';
 import { UsageError } from '../core/usage-error.ts';
-import type { Selection } from './catalog/selection.ts';
-import type { CatalogSnapshot } from './catalog/catalog-snapshot.ts';
+import { isPlainObject } from '../core/values/plain-data.ts';
+import type { CatalogSnapshot, Selection } from './catalog/catalog-snapshot.ts';
 import {
   checkedLens,
   DEFAULT_LENS,

@@ -4,8 +4,8 @@ import type { Lens } from './catalog/lens.ts';
 import type { Key } from './mapping/row-key.ts';
 import type { Snapshot } from './mapping/snapshot.ts';
 import type { FindOptions } from './reads/find.ts';
-import type { Transaction } from './transaction.ts';
 import type { Page, PageRequest } from './reads/page.ts';
+import type { Transaction } from './transaction.ts';
 import type { UnitOptions } from './writes/unit-of-work.ts';
 
 /** The database as resolvers and workflows see it. Inside a unit of work, every call uses its transaction. */

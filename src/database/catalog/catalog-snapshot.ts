@@ -1,22 +1,24 @@
-import type { EntityMetadata, EntityName } from '@mikro-orm/core';
+import type { EntityName } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { LRUCache } from 'lru-cache';
-import { copyData, fingerprint } from '../../core/values/plain-data.ts';
 import { UsageError } from '../../core/usage-error.ts';
-import type { Pipeline } from '../connections/driver.ts';
-import { asBusy, isLockTimeout } from '../connections/failures.ts';
-import type { Result } from '../connections/result.ts';
+import { copyData, fingerprint } from '../../core/values/plain-data.ts';
 import { currentManager } from '../orm/bound-manager.ts';
 import { type ActiveFilter, type Condition, conditionsOf, filtersOf } from '../orm/filters.ts';
-import { isKeyless } from './keyless.ts';
+import type { KnownLens } from './lens.ts';
 import type { RowSecurity } from './row-security.ts';
 import { RowSet } from './row-set.ts';
-import type { Selection } from './selection.ts';
-import { askFacts, type TableFacts } from './table-facts.ts';
-import { Table, tableName } from './table.ts';
-import type { KnownLens } from './lens.ts';
+import { Table } from './table.ts';
 
-export type Send = (pipeline: Pipeline) => Promise<Result[]>;
+/** The rows of one table that one lens may see. */
+export interface Selection {
+  readonly catalogSnapshot: CatalogSnapshot;
+  readonly table: Table;
+  readonly rows: RowSet;
+  readonly lens: KnownLens;
+  /** Equal where reads may share a pipeline. */
+  readonly sharingId: string;
+}
 
 /** What a lens had of a table the last time. */
 interface CachedSelection {
@@ -35,39 +37,6 @@ interface Entry {
 }
 
 const rowSets = new LRUCache<string, RowSet>({ max: 5000 });
-
-export function storedEntities(em: EntityManager): EntityMetadata[] {
-  return [...em.getMetadata().getAll().values()].filter(
-    (meta) => meta.tableName && (!meta.virtual || isKeyless(meta)) && !meta.embeddable,
-  );
-}
-
-export async function inspectTables(
-  em: EntityManager,
-  send: Send,
-  entities: readonly EntityMetadata[],
-  otherSchema: string | undefined,
-): Promise<Table[]> {
-  const nameOf = (meta: EntityMetadata): string => tableName(em, meta, otherSchema);
-  const found = (await send(askFacts([...new Set(entities.map(nameOf))]))).at(-1)!
-    .rows as unknown as TableFacts[];
-  const facts = new Map(found.map((each) => [each.name, each]));
-  return entities.flatMap((meta) => {
-    const known = facts.get(nameOf(meta));
-    return known?.columns ? new Table(em, meta, known, otherSchema) : [];
-  });
-}
-
-/** The catalog can't say whether a view's rows can be locked, so this tries. */
-export async function tryLockingViews(send: Send, tables: readonly Table[]): Promise<void> {
-  for (const table of tables.filter(({ facts, isKeyless }) => facts.isView && facts.mayLock && !isKeyless)) {
-    await send([{ sql: `explain select from ${table.name} for no key update` }]).catch((error: unknown) => {
-      if (isLockTimeout(error)) table.isProvisional = true;
-      else if (asBusy(error)) throw error;
-      else table.lockable = false;
-    });
-  }
-}
 
 /** The entities' tables at one time, as one role with one search path finds them. */
 export class CatalogSnapshot {

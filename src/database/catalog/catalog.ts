@@ -4,16 +4,12 @@ import type { Clock } from '../../core/clock.ts';
 import { StartupError } from '../../core/startup-error.ts';
 import { asBusy, type CatalogChanged, DatabaseBusy } from '../connections/failures.ts';
 import type { Pool } from '../connections/pool/pool.ts';
-import { NO_SETTINGS, inspectRowSecurity } from './row-security.ts';
-import {
-  inspectTables,
-  type Send,
-  storedEntities,
-  CatalogSnapshot,
-  tryLockingViews,
-} from './catalog-snapshot.ts';
-import { tableName } from './table.ts';
+import type { Send } from '../send.ts';
+import { CatalogSnapshot } from './catalog-snapshot.ts';
+import { inspectTables, storedEntities, tryLockingViews } from './inspect-tables.ts';
 import { DEFAULT_LENS, type KnownLens } from './lens.ts';
+import { inspectRowSecurity, NO_SETTINGS } from './row-security.ts';
+import { tableName } from './table.ts';
 
 export interface CatalogOptions {
   readonly clock: Clock;

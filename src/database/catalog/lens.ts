@@ -1,7 +1,7 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { LRUCache } from 'lru-cache';
-import { copyData, fingerprint } from '../../core/values/plain-data.ts';
 import { UsageError } from '../../core/usage-error.ts';
+import { copyData, fingerprint } from '../../core/values/plain-data.ts';
 import type { Statement } from '../connections/driver.ts';
 import { type FilterSwitches, variablesOfFilters } from '../orm/filters.ts';
 

@@ -1,7 +1,7 @@
 import { UsageError } from '../../core/usage-error.ts';
 import type { Pipeline, Statement } from '../connections/driver.ts';
 import { asBusy, CatalogChanged, failWhere, whenFailed } from '../connections/failures.ts';
-import type { Result } from '../connections/result.ts';
+import type { Send } from '../send.ts';
 import type { KnownLens } from './lens.ts';
 
 /** How calls with settings are kept from getting past a table's policies. */
@@ -70,7 +70,7 @@ const STILL_GUARDED = failWhere(
 
 /** A superuser steps down to a role that obeys policies. Any other role that would bypass them is refused. */
 export async function inspectRowSecurity(
-  send: (pipeline: Pipeline) => Promise<Result[]>,
+  send: Send,
   lens: KnownLens,
   embedded: boolean,
 ): Promise<RowSecurity> {

@@ -4,6 +4,7 @@ import { type CompiledQuery, Kysely, type KyselyPlugin, type QueryResult } from 
 import { notFound } from '../../core/breakwater-error.ts';
 import type { Runner } from '../connections/driver.ts';
 import { executeOn, kyselyDialect, refuseStream } from '../connections/kysely-dialect.ts';
+import { detachedEntityError, isDetached, protectDetached } from './detached-entities.ts';
 import { type Access, type FilterSwitches, overrideSwitches } from './filters.ts';
 import { keepKeysApart } from './identity.ts';
 import {
@@ -13,7 +14,6 @@ import {
   imposeParents,
   type UpsertOptions,
 } from './impose-filters.ts';
-import { isDetached, detachedEntityError, protectDetached } from './detached-entities.ts';
 
 /** Where an entity manager's SQL goes, and whose it is. Its forks have the same, so that none of them gets out. */
 export interface ManagerBinding extends Runner {

@@ -1,4 +1,5 @@
 // This folder adapts MikroORM's private parts. orm-adapter.test.ts fails when they change.
+import { isDeepStrictEqual } from 'node:util';
 import {
   type EntityData,
   type EntityFactory,
@@ -10,7 +11,6 @@ import {
   Utils,
 } from '@mikro-orm/core';
 import type { EntityManager, QueryBuilder } from '@mikro-orm/postgresql';
-import { isDeepStrictEqual } from 'node:util';
 import type { Row } from '../connections/result.ts';
 
 export type Fields = Record<string, unknown>;

@@ -9,8 +9,8 @@ import {
   QueryHelper,
 } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { isPlainObject } from '../../core/values/plain-data.ts';
 import { UsageError } from '../../core/usage-error.ts';
+import { isPlainObject } from '../../core/values/plain-data.ts';
 import { isToOne } from './entities.ts';
 
 /** MikroORM's filters by name: on, off, or on with these arguments. */

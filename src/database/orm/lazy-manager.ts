@@ -14,6 +14,7 @@ import {
   markCommitted,
   refuseReadonlyChanges,
 } from './change-sets.ts';
+import { refuseChangedTargets } from './detached-entities.ts';
 import {
   assignRow,
   type Fields,
@@ -25,7 +26,6 @@ import {
 } from './entities.ts';
 import { type HookedValue, hookedValues, restoreHookedValues } from './hooked-values.ts';
 import { createEntity, isInIdentityMap } from './identity.ts';
-import { refuseChangedTargets } from './detached-entities.ts';
 import { LightEntities } from './light-entities.ts';
 import { lendManager } from './light-helper.ts';
 

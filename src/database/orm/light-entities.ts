@@ -10,9 +10,15 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import { isPlainObject } from '../../core/values/plain-data.ts';
 import type { ChangeSet } from './change-sets.ts';
 import { type Fields, isLoaded, isStored, metaOf, storedState } from './entities.ts';
-import type { LazyManager } from './lazy-manager.ts';
 import { LightHelper } from './light-helper.ts';
 import { LightType } from './light-type.ts';
+
+/** The part of `LazyManager` that light entities use. Reading `em` creates the entity manager, and `made` does not. */
+interface ManagerSource {
+  readonly root: EntityManager;
+  readonly em: EntityManager;
+  readonly made: EntityManager | undefined;
+}
 
 interface FactoryOptions {
   readonly convertCustomTypes?: boolean;
@@ -26,11 +32,11 @@ interface FactoryOptions {
 export class LightEntities {
   /** Loaded ones, references and new ones. */
   readonly all: object[] = [];
-  readonly #owner: LazyManager;
+  readonly #owner: ManagerSource;
   readonly #byKey = new Map<string, object>();
   #createdTypes: Set<EntityMetadata> | undefined;
 
-  constructor(owner: LazyManager) {
+  constructor(owner: ManagerSource) {
     this.#owner = owner;
   }
 

@@ -2,19 +2,20 @@ import { sharedRequester } from '../../core/crowd.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { currentScope } from '../../core/scope.ts';
 import { Batcher, type Entering } from '../batcher.ts';
+import type { Selection } from '../catalog/catalog-snapshot.ts';
 import type { Catalog } from '../catalog/catalog.ts';
-import { byPosition, positionOf } from '../catalog/row-set.ts';
-import type { Selection } from '../catalog/selection.ts';
 import type { KnownLens } from '../catalog/lens.ts';
+import { byPosition, positionOf } from '../catalog/row-set.ts';
 import type { Statement } from '../connections/driver.ts';
 import { asBusy } from '../connections/failures.ts';
 import type { Pool } from '../connections/pool/pool.ts';
 import type { StoredRow } from '../connections/result.ts';
-import { PipelinePlan } from '../pipeline-plan.ts';
 import { isolateFailures, type Waiter } from '../isolate-failures.ts';
 import { forSharing } from '../mapping/row-converter.ts';
 import type { RowKey } from '../mapping/row-key.ts';
+import { PipelinePlan } from '../pipeline-plan.ts';
 import type { TableCrowds } from '../table-crowds.ts';
+import { isBadKey } from './bad-key.ts';
 import { forEachMatch, type Match } from './match.ts';
 import type { QueryText } from './query-texts.ts';
 import { readCancellation } from './read-cancellation.ts';
@@ -73,6 +74,11 @@ export class BatchedReader {
     return new Promise((resolve, reject) =>
       this.#byKey.add(selection.sharingId, { selection, key, resolve, reject }, this.#entering(selection)),
     );
+  }
+
+  /** Tells whether `error`, from a read of this key, only means that no row can have the key. */
+  isBadKey(error: unknown, selection: Selection, key: RowKey): Promise<boolean> {
+    return isBadKey(error, selection.table, key, (cast) => this.byStatement(selection, cast));
   }
 
   bySql(selection: Selection, text: QueryText): Promise<readonly StoredRow[]> {

@@ -1,7 +1,7 @@
 import { type QueryOrderMap, raw } from '@mikro-orm/core';
 import { badInput } from '../../core/breakwater-error.ts';
 import { UsageError } from '../../core/usage-error.ts';
-import type { Selection } from '../catalog/selection.ts';
+import type { Selection } from '../catalog/catalog-snapshot.ts';
 import { ALIAS } from '../catalog/table.ts';
 import type { Fields } from '../orm/entities.ts';
 import type { Condition } from '../orm/filters.ts';

@@ -1,13 +1,11 @@
 import { notFound } from '../../core/breakwater-error.ts';
-import type { Selection } from '../catalog/selection.ts';
+import type { Selection } from '../catalog/catalog-snapshot.ts';
 import type { StoredRow } from '../connections/result.ts';
 import { converterFor } from '../mapping/row-converter.ts';
 import { type Key, parseKey } from '../mapping/row-key.ts';
 import type { Fields } from '../orm/entities.ts';
-import type { Resources } from '../resources.ts';
 import type { UnitTransaction } from '../writes/unit-transaction.ts';
-import { isKeyAtFault } from './bad-key.ts';
-import { TableReader } from './table-reader.ts';
+import { type ReadDependencies, TableReader } from './table-reader.ts';
 
 interface Lookup {
   readonly selection: Selection;
@@ -20,7 +18,7 @@ type Found = Fields | null;
 
 /** One row's snapshot. `recover` gets any failure of the read. */
 export function getRow(
-  resources: Resources,
+  dependencies: ReadDependencies,
   { selection, id, required, tx }: Lookup,
   recover: (error: unknown) => Promise<Found>,
 ): Promise<Found> {
@@ -34,11 +32,11 @@ export function getRow(
   if (key === undefined) return Promise.resolve(null).then(answer);
 
   const convert = (row: StoredRow | null): Found | Promise<Found> => {
-    if (!row || !table.listeners.onLoad) return answer(row && converterFor(resources.em, table)(row));
-    const snapshots = new TableReader(resources, selection, undefined).snapshots([row]);
+    if (!row || !table.listeners.onLoad) return answer(row && converterFor(dependencies.em, table)(row));
+    const snapshots = new TableReader(dependencies, selection, undefined).snapshots([row]);
     return Promise.resolve(snapshots).then(([snapshot]) => snapshot!, recover);
   };
   const nullIfBadKey = async (error: unknown): Promise<Found> =>
-    (await isKeyAtFault(error, resources.reader, selection, key)) ? answer(null) : recover(error);
-  return resources.reader.byKey(selection, key).then(convert, nullIfBadKey);
+    (await dependencies.reader.isBadKey(error, selection, key)) ? answer(null) : recover(error);
+  return dependencies.reader.byKey(selection, key).then(convert, nullIfBadKey);
 }

@@ -6,7 +6,7 @@ import { fitsColumn, keyArrays, keyOfParts, keyParameters, type RowKey } from '.
 import { type Fields, isToOne } from '../orm/entities.ts';
 import type { Condition } from '../orm/filters.ts';
 import type { Builder } from '../orm/query-builder.ts';
-import { nameOf, type KeyRange } from './keyset.ts';
+import { type KeyRange, nameOf } from './keyset.ts';
 
 /**
  * A question with its values taken out: those of the columns that its `where` fixes, as that of a parent's rows does, and

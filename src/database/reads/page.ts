@@ -5,7 +5,7 @@ import type { StoredRow } from '../connections/result.ts';
 import type { Fields } from '../orm/entities.ts';
 import type { Builder } from '../orm/query-builder.ts';
 import { badCondition } from './bad-condition.ts';
-import { badCursor, Keyset, type KeyRange, within } from './keyset.ts';
+import { badCursor, type KeyRange, Keyset, within } from './keyset.ts';
 import { readByPosition } from './positions.ts';
 import type { TableReader } from './table-reader.ts';
 

@@ -1,8 +1,8 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { LRUCache } from 'lru-cache';
 import { fingerprint } from '../../core/values/plain-data.ts';
+import type { Selection } from '../catalog/catalog-snapshot.ts';
 import { explain } from '../catalog/row-set.ts';
-import type { Selection } from '../catalog/selection.ts';
 import type { Statement } from '../connections/driver.ts';
 import { currentManager } from '../orm/bound-manager.ts';
 import { activeFilters, conditionsOf, overrideSwitches } from '../orm/filters.ts';

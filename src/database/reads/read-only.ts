@@ -2,15 +2,22 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import { BreakwaterError } from '../../core/breakwater-error.ts';
 import { currentScope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
+import type { Catalog } from '../catalog/catalog.ts';
 import type { KnownLens } from '../catalog/lens.ts';
 import type { Statement } from '../connections/driver.ts';
 import { asBusy, CatalogChanged, READ_ONLY, sqlState } from '../connections/failures.ts';
+import type { Pool } from '../connections/pool/pool.ts';
 import type { Result } from '../connections/result.ts';
 import { bindManager, currentManager } from '../orm/bound-manager.ts';
 import { hasChanges } from '../orm/change-sets.ts';
-import type { Resources } from '../resources.ts';
 import type { Attempt } from '../writes/attempt/attempt.ts';
 import { readCancellation } from './read-cancellation.ts';
+
+export interface ReadOnlyDependencies {
+  readonly em: EntityManager;
+  readonly catalog: Catalog;
+  readonly pool: Pool;
+}
 
 export interface ReadOnlyManager {
   readonly em: EntityManager;
@@ -22,7 +29,7 @@ const NOTHING_TO_UNDO = { commit: async () => {}, rollBack: async () => {} };
 
 /** For `db.read`. The database itself refuses whatever would write. */
 export function readOnlyManager(
-  resources: Resources,
+  dependencies: ReadOnlyDependencies,
   lens: KnownLens,
   attempt: Attempt | undefined,
 ): ReadOnlyManager {
@@ -32,7 +39,7 @@ export function readOnlyManager(
       ...given,
       explain: (cause: Error) => (sqlState(cause) === READ_ONLY ? writeRefused(cause) : cause),
     };
-    return (attempt ? readInside(attempt, statement) : readOutside(resources, lens, statement)).catch(
+    return (attempt ? readInside(attempt, statement) : readOutside(dependencies, lens, statement)).catch(
       (error: unknown) => {
         const known = asBusy(error) ?? error;
         if (known instanceof BreakwaterError || known instanceof UsageError) ours = known;
@@ -40,7 +47,7 @@ export function readOnlyManager(
       },
     );
   };
-  const em = bindManager(currentManager(resources.em), {
+  const em = bindManager(currentManager(dependencies.em), {
     lens,
     run,
     flush: async (flushed) => (hasChanges(flushed) ? Promise.reject(writeRefused()) : undefined),
@@ -53,7 +60,7 @@ export function readOnlyManager(
 }
 
 async function readOutside(
-  { catalog, pool }: Resources,
+  { catalog, pool }: ReadOnlyDependencies,
   lens: KnownLens,
   statement: Statement,
 ): Promise<Result> {

@@ -1,19 +1,23 @@
-import type { Selection } from '../catalog/selection.ts';
-import type { StoredRow } from '../connections/result.ts';
-import { keyOfRow } from '../mapping/row-key.ts';
+import type { Selection } from '../catalog/catalog-snapshot.ts';
+import { parseRow, type StoredRow } from '../connections/result.ts';
 import { converterFor } from '../mapping/row-converter.ts';
+import { keyOfRow } from '../mapping/row-key.ts';
 import { snapshotOf } from '../mapping/snapshot.ts';
-import { parseRow } from '../connections/result.ts';
 import { type Fields, loadEntity, runLoadHooks } from '../orm/entities.ts';
 import type { Condition } from '../orm/filters.ts';
 import type { Builder } from '../orm/query-builder.ts';
-import type { Resources } from '../resources.ts';
 import { entitiesOf, queryRows } from '../writes/attempt/attempt-reads.ts';
 import type { Attempt } from '../writes/attempt/attempt.ts';
+import type { BatchedReader } from './batched-reader.ts';
 import { type KeyRange, within } from './keyset.ts';
 import { matching, matchOf } from './match.ts';
-import type { QueryText, QuerySpec } from './query-texts.ts';
-import { readOnlyManager } from './read-only.ts';
+import type { QuerySpec, QueryText, QueryTexts } from './query-texts.ts';
+import { type ReadOnlyDependencies, readOnlyManager } from './read-only.ts';
+
+export interface ReadDependencies extends ReadOnlyDependencies {
+  readonly texts: QueryTexts;
+  readonly reader: BatchedReader;
+}
 
 interface PartialQuerySpec extends Pick<QuerySpec, 'id' | 'wrap'> {
   readonly shape: (query: Builder) => Builder;
@@ -22,12 +26,12 @@ interface PartialQuerySpec extends Pick<QuerySpec, 'id' | 'wrap'> {
 /** Reads one selection for one caller: in batches, or as its unit of work sees it. */
 export class TableReader {
   readonly selection: Selection;
-  readonly #resources: Resources;
+  readonly #dependencies: ReadDependencies;
   readonly #attempt: Attempt | undefined;
 
-  constructor(resources: Resources, selection: Selection, attempt: Attempt | undefined) {
+  constructor(dependencies: ReadDependencies, selection: Selection, attempt: Attempt | undefined) {
     this.selection = selection;
-    this.#resources = resources;
+    this.#dependencies = dependencies;
     this.#attempt = attempt;
   }
 
@@ -58,26 +62,26 @@ export class TableReader {
     const match = this.#attempt ? undefined : matchOf(selection.table, where, range);
     if (!match) return withValues();
 
-    const found = this.#resources.texts.get({
+    const found = this.#dependencies.texts.get({
       selection,
       id: typeof id === 'string' && !match.rest ? `${id} ${match.id}` : ['match', id, match.id, match.rest],
       build: () => shape(matching(selection.rows.query(match.rest), match)),
       wrap,
     });
     const read = (text: QueryText): Promise<readonly StoredRow[]> =>
-      text.repeats ? withValues() : this.#resources.reader.byMatch(selection, text, match);
+      text.repeats ? withValues() : this.#dependencies.reader.byMatch(selection, text, match);
     return found instanceof Promise ? found.then(read) : read(found);
   }
 
   textOf(spec: Omit<QuerySpec, 'selection'>): QueryText | Promise<QueryText> {
-    return this.#resources.texts.get({ ...spec, selection: this.selection });
+    return this.#dependencies.texts.get({ ...spec, selection: this.selection });
   }
 
   async rowsOf(text: QueryText, wrapped = false): Promise<readonly StoredRow[]> {
     const { selection } = this;
     const rows = await (this.#attempt
       ? queryRows(this.#attempt, selection, text)
-      : this.#resources.reader.bySql(selection, text));
+      : this.#dependencies.reader.bySql(selection, text));
     if (!text.repeats || wrapped || selection.table.isKeyless) return rows;
     return [...Map.groupBy(rows, (row) => keyOfRow(selection.table, row)).values()].map(([first]) => first!);
   }
@@ -88,13 +92,13 @@ export class TableReader {
     if (this.#attempt && !selection.table.isKeyless)
       return entitiesOf(this.#attempt, selection, rows).then((entities) => entities.map(snapshotOf));
     if (selection.table.listeners.onLoad) return this.#withHooks(rows);
-    return rows.map(converterFor(this.#resources.em, selection.table));
+    return rows.map(converterFor(this.#dependencies.em, selection.table));
   }
 
   /** In the caller's own scope. */
   async #withHooks(rows: readonly StoredRow[]): Promise<Fields[]> {
     const { table, lens } = this.selection;
-    const { em } = readOnlyManager(this.#resources, lens, undefined);
+    const { em } = readOnlyManager(this.#dependencies, lens, undefined);
     const entities = rows.map((row) => loadEntity(em, table, parseRow(row)));
     await runLoadHooks(em);
     return entities.map(snapshotOf);

@@ -1,4 +1,4 @@
-import type { Selection } from '../catalog/selection.ts';
+import type { Selection } from '../catalog/catalog-snapshot.ts';
 import type { Statement } from '../connections/driver.ts';
 import { asBusy } from '../connections/failures.ts';
 import type { BatchedReader } from '../reads/batched-reader.ts';

@@ -1,19 +1,18 @@
 import { copyData } from '../../core/values/plain-data.ts';
-import type { Selection } from '../catalog/selection.ts';
+import type { Selection } from '../catalog/catalog-snapshot.ts';
 import type { StoredRow } from '../connections/result.ts';
 import { type Key, parseKey, type RowKey } from '../mapping/row-key.ts';
 import type { Fields } from '../orm/entities.ts';
 import type { Condition } from '../orm/filters.ts';
-import { isKeyAtFault } from '../reads/bad-key.ts';
+import type { BatchedReader } from '../reads/batched-reader.ts';
 import {
-  rethrowBadCondition,
   checkFindOptions,
   type FindOptions,
   findQuerySpec,
+  rethrowBadCondition,
   withinLimit,
 } from '../reads/find.ts';
 import type { TableReader } from '../reads/table-reader.ts';
-import type { BatchedReader } from '../reads/batched-reader.ts';
 
 export type WatchedRows = readonly StoredRow[];
 
@@ -46,7 +45,7 @@ export function rowSubject(reader: BatchedReader, id: Key): WatchSubject<Fields 
     },
     async rethrowUnlessEmpty({ selection }, error) {
       const key = parseKey(selection.table, id);
-      if (key === undefined || !(await isKeyAtFault(error, reader, selection, key))) throw error;
+      if (key === undefined || !(await reader.isBadKey(error, selection, key))) throw error;
     },
     valueOf: (snapshots) => snapshots[0] ?? null,
   };

@@ -3,7 +3,7 @@ import { outsideScope } from '../../core/scope.ts';
 import { FairQueue } from '../../resilience/fair-queue.ts';
 import { asBusy } from '../connections/failures.ts';
 import { forSharing } from '../mapping/row-converter.ts';
-import { areSameRows, type WatchSource, type WatchedRows } from './watch-subject.ts';
+import { areSameRows, type WatchedRows, type WatchSource } from './watch-subject.ts';
 
 /** So that a popular row's watchers are served in short turns of the event loop, between other work. */
 const READERS_AT_ONCE = 500;

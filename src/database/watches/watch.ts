@@ -1,22 +1,27 @@
 import { AsyncResource } from 'node:async_hooks';
+import type { Runtime } from '../../core/runtime.ts';
 import { currentScope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
-import type { Selection } from '../catalog/selection.ts';
+import type { Selection } from '../catalog/catalog-snapshot.ts';
 import { asBusy, CatalogChanged } from '../connections/failures.ts';
-import { TableReader } from '../reads/table-reader.ts';
-import type { Resources } from '../resources.ts';
+import { type ReadDependencies, TableReader } from '../reads/table-reader.ts';
 import { areSameRows, type WatchedRows, type WatchSubject } from './watch-subject.ts';
 import type { WatchTarget } from './watch-target.ts';
-import type { EndableWatcher } from './watches.ts';
+import type { EndableWatcher, Watches } from './watches.ts';
 
 const DONE = { done: true, value: undefined } as const;
+
+export interface WatchDependencies extends ReadDependencies {
+  readonly runtime: Runtime;
+  readonly watches: Watches;
+}
 
 type Select = () => Selection | Promise<Selection>;
 
 /** Reads only when it is asked for its next value, so a slow reader skips to the newest and nothing piles up. */
 export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatcher {
   lastRows: WatchedRows | undefined;
-  readonly #resources: Resources;
+  readonly #dependencies: WatchDependencies;
   readonly #select: Select;
   readonly #subject: WatchSubject<Value>;
   // Filters and load hooks may look at their caller's context, whoever's commit woke us.
@@ -32,9 +37,9 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
   #asked = 0;
   #lastAsked: Promise<IteratorResult<Value>> | undefined;
 
-  constructor(resources: Resources, select: Select, subject: WatchSubject<Value>) {
+  constructor(dependencies: WatchDependencies, select: Select, subject: WatchSubject<Value>) {
     refuseOutOfPlace();
-    this.#resources = resources;
+    this.#dependencies = dependencies;
     this.#select = select;
     this.#subject = subject;
   }
@@ -66,7 +71,7 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
 
   reselect(): void {
     // A request that has answered tells nobody, so what it left open would be polled for good.
-    if (this.#scope && this.#scope.deadline < this.#resources.runtime.clock.now()) {
+    if (this.#scope && this.#scope.deadline < this.#dependencies.runtime.clock.now()) {
       this.#overdue = true;
       return this.end();
     }
@@ -79,7 +84,7 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
   end(): void {
     this.#state = 'ended';
     this.#leaveTarget();
-    this.#resources.watches.delete(this);
+    this.#dependencies.watches.delete(this);
     this.#stopListening?.();
     this.wake();
   }
@@ -97,7 +102,7 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
       for (let catalogReads = 1; !this.#hasEnded;) {
         if (!this.#woken) await new Promise<void>((resolve) => (this.#resume = resolve));
         const queuedAt = this.#target;
-        const slot = queuedAt?.acquireReadSlot(this.#resources.runtime.clock);
+        const slot = queuedAt?.acquireReadSlot(this.#dependencies.runtime.clock);
         if (slot) await slot;
         let rows: WatchedRows;
         try {
@@ -141,7 +146,7 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
     const cancellation = this.#scope?.cancellation;
     this.#stopListening = cancellation?.onCancel(() => this.end());
     if (cancellation?.reason) this.end();
-    else this.#resources.watches.add(this);
+    else this.#dependencies.watches.add(this);
   }
 
   #isAt({ rows, catalogSnapshot, lens }: Selection): boolean {
@@ -154,11 +159,11 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
   }
 
   async #moveTo(selection: Selection): Promise<void> {
-    const tableReader = new TableReader(this.#resources, selection, undefined);
+    const tableReader = new TableReader(this.#dependencies, selection, undefined);
     const source = await this.#subject.locate(tableReader);
     if (this.#hasEnded || (source && source.id === this.#target?.source.id))
       return void (this.#tableReader = tableReader);
-    const target = source && this.#resources.watches.join(source, this);
+    const target = source && this.#dependencies.watches.join(source, this);
     this.#leaveTarget();
     this.#target = target;
     this.#tableReader = tableReader;
@@ -168,7 +173,7 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
   async #meansNoRows(error: unknown, catalogReads: number): Promise<boolean> {
     const tableReader = this.#tableReader;
     if (tableReader && error instanceof CatalogChanged) {
-      this.#resources.catalog.discard(
+      this.#dependencies.catalog.discard(
         tableReader.selection.lens,
         tableReader.selection.catalogSnapshot,
         error,
@@ -189,7 +194,7 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
   }
 
   #leaveTarget(): void {
-    if (this.#target) this.#resources.watches.leave(this.#target, this);
+    if (this.#target) this.#dependencies.watches.leave(this.#target, this);
     this.#target = undefined;
   }
 }

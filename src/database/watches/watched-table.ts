@@ -2,8 +2,8 @@ import type { RowKey } from '../mapping/row-key.ts';
 import type { BatchedReader } from '../reads/batched-reader.ts';
 import type { Poll } from './poll.ts';
 import { RowVersions, versionedBy } from './row-versions.ts';
-import { type WatchSource, sourceId } from './watch-subject.ts';
-import { WatchTarget, type Watcher } from './watch-target.ts';
+import { sourceId, type WatchSource } from './watch-subject.ts';
+import { type Watcher, WatchTarget } from './watch-target.ts';
 
 type StartPoll = (work: () => Promise<unknown>) => Poll;
 

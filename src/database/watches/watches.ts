@@ -7,7 +7,7 @@ import type { BatchedReader } from '../reads/batched-reader.ts';
 import type { Attempt } from '../writes/attempt/attempt.ts';
 import { Poll } from './poll.ts';
 import type { WatchSource } from './watch-subject.ts';
-import type { WatchTarget, Watcher } from './watch-target.ts';
+import type { Watcher, WatchTarget } from './watch-target.ts';
 import { WatchedTable } from './watched-table.ts';
 
 /** A filter may depend on the time. Working it out takes no query, and this many do so in each period. */

@@ -1,8 +1,8 @@
 import { backoff } from '../../core/backoff.ts';
 import { sleep } from '../../core/clock.ts';
-import { type Duration, milliseconds } from '../../core/values/duration.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { UsageError } from '../../core/usage-error.ts';
+import { type Duration, milliseconds } from '../../core/values/duration.ts';
 import { DatabaseBusy, PlanOutdated, sqlState } from '../connections/failures.ts';
 
 export interface RetryOptions {

@@ -3,7 +3,8 @@ import { Crowd } from '../../core/crowd.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { DatabaseBusy } from '../connections/failures.ts';
 import type { TableCrowds } from '../table-crowds.ts';
-import type { LockOwner, WaitQueue, RowNeeds } from './locks/lock-owner.ts';
+import type { LockOwner, WaitQueue } from './locks/lock-owner.ts';
+import type { RowNeeds } from './locks/row-needs.ts';
 
 /** A burst is served in full, if that can be done in time. Once a line has overflowed, it is kept to this wait, or else to this length. */
 const STANDING_MS = 1_000;

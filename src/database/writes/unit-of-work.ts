@@ -6,9 +6,10 @@ import { CatalogChanged, LockedOut, sqlState } from '../connections/failures.ts'
 import type { Isolation } from '../connections/session/session.ts';
 import { announce } from '../orm/listeners.ts';
 import type { Resources } from '../resources.ts';
-import { abort, commit } from './attempt/end-attempt.ts';
 import { Attempt } from './attempt/attempt.ts';
+import { abort, commit } from './attempt/end-attempt.ts';
 import { DEDICATED, LockOwner } from './locks/lock-owner.ts';
+import { LockRequest } from './locks/lock-request.ts';
 import { explainRefusal, UNIQUE_VIOLATION } from './refusals.ts';
 import {
   isConflict,
@@ -19,7 +20,6 @@ import {
   RunAgain,
 } from './retry-policy.ts';
 import { UnitTransaction } from './unit-transaction.ts';
-import { LockRequest } from './locks/lock-request.ts';
 
 export interface UnitOptions extends RetryOptions {
   /** `serializable` also protects what rests on a query's answer, such as a count. Default `read committed`. */

@@ -2,9 +2,9 @@ import type { EntityName, RequiredEntityData } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { notFound } from '../../core/breakwater-error.ts';
 import type { Scope } from '../../core/scope.ts';
-import type { Lock } from '../catalog/row-set.ts';
-import type { Selection } from '../catalog/selection.ts';
+import type { Selection } from '../catalog/catalog-snapshot.ts';
 import type { KnownLens } from '../catalog/lens.ts';
+import type { Lock } from '../catalog/row-set.ts';
 import type { Isolation } from '../connections/session/session.ts';
 import { type Key, parseKey } from '../mapping/row-key.ts';
 import { restoreSnapshot, snapshotOf } from '../mapping/snapshot.ts';
@@ -17,7 +17,7 @@ import { applyChange, AsyncChange, type Change } from './apply-change.ts';
 import { loadRow } from './attempt/attempt-reads.ts';
 import type { Attempt } from './attempt/attempt.ts';
 import { insertIfAbsent } from './attempt/insert-if-absent.ts';
-import type { Enlistment, Enlister } from './commit-participant.ts';
+import type { Enlister, Enlistment } from './commit-participant.ts';
 import { LockRequest } from './locks/lock-request.ts';
 
 /** The `tx` of one attempt, and what `db` does inside it. */

@@ -5,8 +5,8 @@ import type { StoredRow } from '../connections/result.ts';
 import { entityData } from '../mapping/row-converter.ts';
 import type { Fields } from '../orm/entities.ts';
 import type { LazyManager } from '../orm/lazy-manager.ts';
-import { RowChanged, RunAgain } from './retry-policy.ts';
 import type { LockRequest } from './locks/lock-request.ts';
+import { RowChanged, RunAgain } from './retry-policy.ts';
 
 /** A row that a unit of work has read, or found missing. What it writes may rest on that. */
 export interface TrackedRow {

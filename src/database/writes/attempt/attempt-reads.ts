@@ -1,13 +1,12 @@
-import type { Selection } from '../../catalog/selection.ts';
+import type { Selection } from '../../catalog/catalog-snapshot.ts';
 import type { StoredRow } from '../../connections/result.ts';
 import { keyOfRow } from '../../mapping/row-key.ts';
 import { runLoadHooks } from '../../orm/entities.ts';
-import { isKeyAtFault } from '../../reads/bad-key.ts';
 import type { QueryText } from '../../reads/query-texts.ts';
-import type { Attempt } from './attempt.ts';
-import { showIfForbidden } from '../refusals.ts';
 import { LockRequest } from '../locks/lock-request.ts';
+import { showIfForbidden } from '../refusals.ts';
 import { isSameRow, staleRowError } from '../workspace.ts';
+import type { Attempt } from './attempt.ts';
 
 /** Null where there is no such row, and undefined where it takes the unit's own transaction to tell. */
 type Loaded = object | null | undefined;
@@ -30,13 +29,13 @@ export async function loadRow(attempt: Attempt, request: LockRequest): Promise<o
       if (tracked?.inserted)
         entity = request.selection.rows.conditions.length > 0 ? undefined : tracked.entity;
       else if (isKnown) entity = tracked.entity ?? null;
-      else entity = take(attempt, request, await mode.batchClient.fetch(request));
+      else entity = entityFor(attempt, request, await mode.batchClient.fetch(request));
     }
     if (entity === undefined) entity = await (await mode.toDedicated([request])).load(request);
   } catch (error) {
     if (
       mode.isDedicated ||
-      !(await isKeyAtFault(error, attempt.resources.reader, request.selection, request.key))
+      !(await attempt.dependencies.reader.isBadKey(error, request.selection, request.key))
     )
       status.failWith(showIfForbidden(error, table));
     return null;
@@ -45,7 +44,11 @@ export async function loadRow(attempt: Attempt, request: LockRequest): Promise<o
   return entity;
 }
 
-function take({ workspace, mode }: Attempt, request: LockRequest, row: StoredRow | null | undefined): Loaded {
+function entityFor(
+  { workspace, mode }: Attempt,
+  request: LockRequest,
+  row: StoredRow | null | undefined,
+): Loaded {
   const tracked = workspace.named(request.name);
   if (
     row === undefined ||
@@ -66,14 +69,14 @@ export async function queryRows(
   selection: Selection,
   text: QueryText,
 ): Promise<readonly StoredRow[]> {
-  const { resources, workspace, mode, status } = attempt;
+  const { dependencies, workspace, mode, status } = attempt;
   const { batchClient, writeBuffer } = mode;
   status.assertOpen();
   const untouched = (): boolean =>
     !batchClient.isInBatch && writeBuffer.acknowledged.length === 0 && !workspace.manager.hasChanges();
   if (mode.mayBatch) {
     const rows = await batchClient
-      .serially(async () => (untouched() ? resources.reader.bySql(selection, text) : undefined))
+      .serially(async () => (untouched() ? dependencies.reader.bySql(selection, text) : undefined))
       .catch((error: unknown) => status.rethrow(error));
     if (rows) return rows;
   }
@@ -90,7 +93,7 @@ export async function entitiesOf(
   const entities = rows.map((row) => {
     const request = new LockRequest(selection, keyOfRow(selection.table, row), 'none');
     return dedicated
-      ? dedicated.take(request, row)!
+      ? dedicated.readSet.entityFor(request, row)!
       : (workspace.named(request.name)?.entity ?? workspace.load(request, row).entity!);
   });
   if (selection.table.listeners.onLoad) await runLoadHooks(workspace.em);

@@ -7,21 +7,20 @@ import type { Statement } from '../../connections/driver.ts';
 import type { Result } from '../../connections/result.ts';
 import type { Isolation } from '../../connections/session/session.ts';
 import {
-  type ManagerBinding,
   bindManager,
   currentManager,
+  type ManagerBinding,
   type NestedTransaction,
 } from '../../orm/bound-manager.ts';
 import { flushOnly, isChanged, refuseReadonlyChanges } from '../../orm/change-sets.ts';
 import { LazyManager } from '../../orm/lazy-manager.ts';
-import type { Resources } from '../../resources.ts';
+import type { Enlistment } from '../commit-participant.ts';
 import type { DedicatedTransaction } from '../dedicated/dedicated-transaction.ts';
 import { beginSavepoint } from '../dedicated/savepoint.ts';
 import type { LockOwner } from '../locks/lock-owner.ts';
-import { AttemptStatus } from './attempt-status.ts';
-import { TransactionMode } from './transaction-mode.ts';
-import type { Enlistment } from '../commit-participant.ts';
 import { Workspace } from '../workspace.ts';
+import { AttemptStatus } from './attempt-status.ts';
+import { type AttemptDependencies, TransactionMode } from './transaction-mode.ts';
 
 // Comparing every entity at each call would take a loop over rows quadratic time.
 const MAX_COMPARED_ENTITIES = 100;
@@ -34,7 +33,7 @@ const insideFlush = new AsyncLocalStorage<Attempt>();
  * and ends through attempt-ending.ts.
  */
 export class Attempt implements ManagerBinding {
-  readonly resources: Resources;
+  readonly dependencies: AttemptDependencies;
   readonly lens: KnownLens;
   readonly catalogSnapshot: CatalogSnapshot;
   readonly isolation: Isolation;
@@ -48,14 +47,14 @@ export class Attempt implements ManagerBinding {
   readonly enlistments: Enlistment[] = [];
   #flushing: Promise<unknown> | undefined;
 
-  constructor(resources: Resources, owner: LockOwner, isolation: Isolation) {
-    this.resources = resources;
+  constructor(dependencies: AttemptDependencies, owner: LockOwner, isolation: Isolation) {
+    this.dependencies = dependencies;
     this.lens = owner.lens;
     this.catalogSnapshot = owner.catalogSnapshot!;
     this.isolation = isolation;
-    this.source = currentManager(resources.em);
-    this.workspace = new Workspace(new LazyManager(resources.em, this.source, () => this.#bindManager()));
-    this.mode = new TransactionMode(resources, owner, isolation, this.workspace);
+    this.source = currentManager(dependencies.em);
+    this.workspace = new Workspace(new LazyManager(dependencies.em, this.source, () => this.#bindManager()));
+    this.mode = new TransactionMode(dependencies, owner, isolation, this.workspace);
   }
 
   get isDedicated(): boolean {
@@ -145,7 +144,7 @@ export class Attempt implements ManagerBinding {
   }
 
   forked(em: EntityManager): void {
-    this.mode.watch(em);
+    this.mode.attach(em);
   }
 
   get #isLarge(): boolean {

@@ -1,11 +1,11 @@
 import { announce } from '../../orm/listeners.ts';
-import type { Attempt } from './attempt.ts';
-import { endsAttempt } from './attempt-status.ts';
-import { blame } from '../refusals.ts';
-import { neededEnlistments, participantsPipeline } from '../commit-participant.ts';
 import type { BufferedWrite } from '../batch/buffered-write.ts';
+import { neededEnlistments, participantsPipeline } from '../commit-participant.ts';
 import { LockRequest } from '../locks/lock-request.ts';
+import { blame } from '../refusals.ts';
 import { isSameRow, staleRowError } from '../workspace.ts';
+import { endsAttempt } from './attempt-status.ts';
+import type { Attempt } from './attempt.ts';
 
 /** Once the unit's function has returned. With `only`, it has changed no other entity. */
 export async function commit(attempt: Attempt, only?: object): Promise<void> {
@@ -21,7 +21,7 @@ export async function commit(attempt: Attempt, only?: object): Promise<void> {
   if (writes) {
     status.ended = true;
     const enlistments = neededEnlistments(attempt.enlistments, writes.length > 0);
-    if (writes.length + enlistments.length === 0 && !batchClient.isInBatch) return confirmReads(attempt);
+    if (writes.length + enlistments.length === 0 && !batchClient.isInBatch) return validateReads(attempt);
     if (await batchClient.commit(catalogSnapshot, writes, enlistments))
       return only ? undefined : manager.markCommitted(writeBuffer.last);
     if (writeBuffer.hasInserted) mode.runAgainDedicated('A batch failed after it had inserted rows.');
@@ -33,15 +33,15 @@ export async function commit(attempt: Attempt, only?: object): Promise<void> {
 
 /** `planned` are the writes that no batch would take, where they are known. */
 async function commitDedicated(attempt: Attempt, planned: readonly BufferedWrite[]): Promise<void> {
-  const { resources, catalogSnapshot, mode, status, beforeCommit } = attempt;
+  const { dependencies, catalogSnapshot, mode, status, beforeCommit } = attempt;
   const dedicated = await mode.toDedicated(
     planned.flatMap(({ selection, key, shape }) =>
       shape.kind === 'insert' ? [] : new LockRequest(selection, key!, 'write'),
     ),
   );
   const { em } = attempt.workspace;
-  const hasListeners = resources.listeners.onWrite;
-  dedicated.ending = beforeCommit.length === 0 && !hasListeners;
+  const hasListeners = dependencies.listeners.onWrite;
+  dedicated.isLastFlush = beforeCommit.length === 0 && !hasListeners;
   await em.flush();
   while (!status.rollbackCause && beforeCommit.length > 0) {
     for (const hook of beforeCommit.splice(0)) await hook();
@@ -53,7 +53,7 @@ async function commitDedicated(attempt: Attempt, planned: readonly BufferedWrite
     attempt.enlistments,
     mode.detectsWrites && (await dedicated.session.hasWritten()),
   );
-  await dedicated.confirm(enlistments.length > 0);
+  await dedicated.validateForCommit(enlistments.length > 0);
   const participants = await participantsPipeline(enlistments, catalogSnapshot.security);
   status.ended = true;
   const failedBefore = dedicated.session.failure;
@@ -71,26 +71,26 @@ export async function abort(attempt: Attempt, thrown: unknown): Promise<unknown>
   const failure = mode.dedicated?.session.failure;
   let error = [status.rollbackCause?.error, failure].find(endsAttempt) ?? thrown;
   if (!wasCommitting && !failure && !endsAttempt(error))
-    await confirmRefusal(attempt).catch((stale: unknown) => (error = endsAttempt(stale) ? stale : error));
+    await validateRefusal(attempt).catch((stale: unknown) => (error = endsAttempt(stale) ? stale : error));
   await mode.dedicated?.session.rollBack();
   return error;
 }
 
-async function confirmRefusal(attempt: Attempt): Promise<void> {
+async function validateRefusal(attempt: Attempt): Promise<void> {
   const { catalogSnapshot, mode } = attempt;
   // Had the database refused a write that was held back, the unit would not have come this far.
   if (!mode.dedicated && mode.writeBuffer.acknowledged.every(({ cannotFail }) => cannotFail)) {
-    if (!mode.batchClient.isInBatch) return confirmReads(attempt);
+    if (!mode.batchClient.isInBatch) return validateReads(attempt);
     if (await mode.batchClient.commit(catalogSnapshot, [], [])) return;
   }
-  await (await mode.toDedicated()).confirmReads();
+  await (await mode.toDedicated()).readSet.validateReads();
 }
 
 /** Rows that were read at different times belong together only if none has changed in between. */
-async function confirmReads({ resources, workspace: { trackedRows } }: Attempt): Promise<void> {
+async function validateReads({ dependencies, workspace: { trackedRows } }: Attempt): Promise<void> {
   if (trackedRows.length < 2) return;
   const rows = await Promise.all(
-    trackedRows.map(({ request }) => resources.reader.byKey(request.selection, request.key)),
+    trackedRows.map(({ request }) => dependencies.reader.byKey(request.selection, request.key)),
   );
   const stale = trackedRows.find(({ request, row }, i) => !isSameRow(request.selection.table, row, rows[i]));
   if (stale) throw staleRowError(stale);

@@ -1,5 +1,5 @@
 import { type EntityName, Utils } from '@mikro-orm/core';
-import type { Selection } from '../../catalog/selection.ts';
+import type { Selection } from '../../catalog/catalog-snapshot.ts';
 import { parseRow, type StoredRow } from '../../connections/result.ts';
 import { keyOfRow } from '../../mapping/row-key.ts';
 import { scratchManager } from '../../orm/bound-manager.ts';
@@ -8,13 +8,13 @@ import { loadEntity, metaOf, storedState } from '../../orm/entities.ts';
 import { LazyManager } from '../../orm/lazy-manager.ts';
 import { insertIgnoringConflicts } from '../../orm/query-builder.ts';
 import { enforceRules } from '../../rules/entity-rules.ts';
-import { notWritten } from '../dedicated/plain-writes.ts';
-import type { Send } from '../dedicated/row-checks.ts';
-import { insertWithoutReturning, unlessHidden } from '../dedicated/run-insert.ts';
-import type { Attempt } from './attempt.ts';
-import { columnValues } from '../column-values.ts';
-import { blame } from '../refusals.ts';
+import type { Send } from '../../send.ts';
 import { type InsertCheck, insertCheckOf } from '../batch/insert-check.ts';
+import { columnValues } from '../column-values.ts';
+import { notWritten } from '../dedicated/plain-writes.ts';
+import { insertWithoutReturning, unlessHidden } from '../dedicated/run-insert.ts';
+import { blame } from '../refusals.ts';
+import type { Attempt } from './attempt.ts';
 
 export async function insertIfAbsent(
   attempt: Attempt,
@@ -84,7 +84,7 @@ async function insertAtOnce(
   const [row] = (await dedicated.send([rows.byKeys([keyOfRow(table, returned)])]))[0]!.stored;
   if (!row) return attempt.status.failWith(notWritten(table, 'created'));
   const inserted = loadEntity(em, table, parseRow(row));
-  dedicated.adopt(selection, inserted, row);
+  dedicated.readSet.adopt(selection, inserted, row);
   return inserted;
 }
 

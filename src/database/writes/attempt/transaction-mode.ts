@@ -1,16 +1,24 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
+import type { Pool } from '../../connections/pool/pool.ts';
 import { type Isolation, Session } from '../../connections/session/session.ts';
-import type { Resources } from '../../resources.ts';
-import { DedicatedTransaction } from '../dedicated/dedicated-transaction.ts';
-import { DEDICATED, type LockOwner } from '../locks/lock-owner.ts';
-import { endsAttempt } from './attempt-status.ts';
-import { RunAgain } from '../retry-policy.ts';
-import { WriteBuffer } from '../batch/write-buffer.ts';
+import type { Listeners } from '../../orm/listeners.ts';
+import type { Timeouts } from '../../timeouts.ts';
+import { BatchClient, type BatchClientDependencies, isBatchable } from '../batch/batch-client.ts';
 import type { LockedRows } from '../batch/locked-rows.ts';
-import { isBatchable, BatchClient } from '../batch/batch-client.ts';
+import { WriteBuffer } from '../batch/write-buffer.ts';
 import { planWrites } from '../batch/write-pipeline.ts';
+import { type DedicatedDependencies, DedicatedTransaction } from '../dedicated/dedicated-transaction.ts';
+import { DEDICATED, type LockOwner } from '../locks/lock-owner.ts';
 import type { LockRequest } from '../locks/lock-request.ts';
+import { RunAgain } from '../retry-policy.ts';
 import { isSameRow, type Workspace } from '../workspace.ts';
+import { endsAttempt } from './attempt-status.ts';
+
+export interface AttemptDependencies extends BatchClientDependencies, DedicatedDependencies {
+  readonly pool: Pool;
+  readonly timeouts: Timeouts;
+  readonly listeners: Listeners;
+}
 
 /**
  * Which transaction an attempt is in. It starts in none: its reads are batched and its writes held back, to be
@@ -21,7 +29,7 @@ export class TransactionMode {
   readonly writeBuffer: WriteBuffer;
   /** Set before the work begins, where its commit depends on whether it has written anything. */
   detectsWrites = false;
-  readonly #resources: Resources;
+  readonly #dependencies: AttemptDependencies;
   readonly #owner: LockOwner;
   readonly #isolation: Isolation;
   readonly #workspace: Workspace;
@@ -30,10 +38,15 @@ export class TransactionMode {
   #opening: Promise<DedicatedTransaction> | undefined;
   #dedicated: DedicatedTransaction | undefined;
 
-  constructor(resources: Resources, owner: LockOwner, isolation: Isolation, workspace: Workspace) {
-    this.batchClient = new BatchClient(resources, owner, workspace);
+  constructor(
+    dependencies: AttemptDependencies,
+    owner: LockOwner,
+    isolation: Isolation,
+    workspace: Workspace,
+  ) {
+    this.batchClient = new BatchClient(dependencies, owner, workspace);
     this.writeBuffer = new WriteBuffer(owner.catalogSnapshot!, owner.lens, workspace);
-    this.#resources = resources;
+    this.#dependencies = dependencies;
     this.#owner = owner;
     this.#isolation = isolation;
     this.#workspace = workspace;
@@ -49,7 +62,7 @@ export class TransactionMode {
       !this.#opening &&
       this.#owner.bisectGroup !== DEDICATED &&
       this.#isolation === 'read committed' &&
-      !this.#resources.listeners.onWrite
+      !this.#dependencies.listeners.onWrite
     );
   }
 
@@ -85,8 +98,8 @@ export class TransactionMode {
   }
 
   /** An own transaction must hear of all that each of the unit's entity managers loads and flushes. */
-  watch(em: EntityManager): void {
-    if (this.#dedicated) this.#dedicated.watch(em);
+  attach(em: EntityManager): void {
+    if (this.#dedicated) this.#dedicated.attach(em);
     else (this.#managers ??= []).push(em);
   }
 
@@ -96,7 +109,8 @@ export class TransactionMode {
   }
 
   async #openDedicated(requests: readonly LockRequest[]): Promise<DedicatedTransaction> {
-    const [resources, owner, workspace] = [this.#resources, this.#owner, this.#workspace];
+    const dependencies = this.#dependencies;
+    const owner = this.#owner;
     const { batch, lens, catalogSnapshot } = owner;
     const opening = lens.apply ? [lens.apply] : [];
     const handedOver = batch?.handOver(owner);
@@ -104,13 +118,13 @@ export class TransactionMode {
       batch?.drop(owner);
       // One that holds rows waits only for those, and leaves the rest to the database.
       const needed = owner.heldQueues.length > 0 ? owner.heldQueues.map(({ heldAs }) => heldAs!) : requests;
-      await resources.locks.acquire(owner, { requests: needed, batchKey: undefined });
+      await dependencies.locks.acquire(owner, { requests: needed, batchKey: undefined });
     }
     owner.idleSince = Infinity;
     owner.prefetch = undefined;
     const session =
       handedOver ??
-      new Session(resources, {
+      new Session(dependencies, {
         opening: [...catalogSnapshot!.security.opening, ...opening],
         isolation: this.#isolation,
         requester: owner.requester,
@@ -120,9 +134,14 @@ export class TransactionMode {
       session.place = await owner.lockWait.place();
       session.lockMs = Math.max(1, Math.min(session.lockMs, owner.lockWait.remainingMs()));
     }
-    session.onIdle = () => resources.locks.release(owner);
-    const dedicated = (this.#dedicated = new DedicatedTransaction({ resources, owner, workspace, session }));
-    for (const em of this.#managers ?? []) dedicated.watch(em);
+    session.onIdle = () => dependencies.locks.release(owner);
+    const dedicated = (this.#dedicated = new DedicatedTransaction(
+      dependencies,
+      owner,
+      this.#workspace,
+      session,
+    ));
+    for (const em of this.#managers ?? []) dedicated.attach(em);
     if (handedOver && opening.length > 0) await session.send(opening);
     await this.#carryOver(dedicated, handedOver && batch!.lockedRows);
     return dedicated;
@@ -136,11 +155,15 @@ export class TransactionMode {
       if (inserted || (isInherited && isSameRow(request.selection.table, row, inherited.rowFor(request))))
         tracked.heldLock = 'write';
     }
-    if (this.#lockedFirst) await dedicated.lockFirst([...this.#lockedFirst.values()]);
+    if (this.#lockedFirst) await dedicated.readSet.lockFirst([...this.#lockedFirst.values()]);
     const { acknowledged } = this.writeBuffer;
     if (acknowledged.length === 0)
-      return dedicated.hold('write', [], ({ request, row }) => request.lock === 'write' && row !== null);
-    await dedicated.hold('write');
+      return dedicated.readSet.validate(
+        'write',
+        [],
+        ({ request, row }) => request.lock === 'write' && row !== null,
+      );
+    await dedicated.readSet.validate('write');
     await dedicated.session.send(planWrites(acknowledged, false).pipeline).catch((error: unknown) => {
       // The unit was told of these writes, so it must hear of their failure where it made them.
       if (!endsAttempt(error)) this.runAgainDedicated('A write that was held back has failed.', error);

@@ -1,22 +1,27 @@
-import type { Selection } from '../../catalog/selection.ts';
-import type { CatalogSnapshot } from '../../catalog/catalog-snapshot.ts';
+import type { CatalogSnapshot, Selection } from '../../catalog/catalog-snapshot.ts';
 import type { StoredRow } from '../../connections/result.ts';
 import { isPlainKey } from '../../mapping/row-key.ts';
-import type { Resources } from '../../resources.ts';
-import { DEDICATED, type LockOwner, type RowNeeds } from '../locks/lock-owner.ts';
-import { RunAgain } from '../retry-policy.ts';
+import type { BatchedReader } from '../../reads/batched-reader.ts';
 import type { Enlistment } from '../commit-participant.ts';
+import type { LockManager } from '../locks/lock-manager.ts';
+import { type BatchHandle, DEDICATED, type LockOwner } from '../locks/lock-owner.ts';
 import { LockRequest } from '../locks/lock-request.ts';
-import { isSameRow, type TrackedRow, staleRowError, type Workspace } from '../workspace.ts';
-import type { Batch } from './batch.ts';
-import { type InsertCheck, reuseResult } from './insert-check.ts';
+import type { RowNeeds } from '../locks/row-needs.ts';
+import { RunAgain } from '../retry-policy.ts';
+import { isSameRow, staleRowError, type TrackedRow, type Workspace } from '../workspace.ts';
 import type { BufferedWrite } from './buffered-write.ts';
+import { type InsertCheck, reuseResult } from './insert-check.ts';
 
 // Each move locks all of a unit's rows again, so one that keeps moving is better off alone.
 const MAX_BATCH_CHANGES = 2;
 
 /** Undefined where it takes a transaction of the unit's own. */
 type Found = StoredRow | null | undefined;
+
+export interface BatchClientDependencies {
+  readonly locks: LockManager;
+  readonly reader: BatchedReader;
+}
 
 interface PendingRead {
   readonly request: LockRequest;
@@ -26,7 +31,7 @@ interface PendingRead {
 
 /** The side of a unit of work that needs no connection of its own: it reads and commits together with others. */
 export class BatchClient {
-  readonly #resources: Resources;
+  readonly #dependencies: BatchClientDependencies;
   readonly #owner: LockOwner;
   readonly #workspace: Workspace;
   #pendingReads: PendingRead[] | undefined;
@@ -34,8 +39,8 @@ export class BatchClient {
   #last: Promise<unknown> | undefined;
   #pending = 0;
 
-  constructor(resources: Resources, owner: LockOwner, workspace: Workspace) {
-    this.#resources = resources;
+  constructor(dependencies: BatchClientDependencies, owner: LockOwner, workspace: Workspace) {
+    this.#dependencies = dependencies;
     this.#owner = owner;
     this.#workspace = workspace;
   }
@@ -69,7 +74,7 @@ export class BatchClient {
   }
 
   /** For an attempt's start. What an earlier one has foreseen comes in the same pipeline. */
-  acquireFirst(requests: readonly LockRequest[]): Promise<Batch | undefined> {
+  acquireFirst(requests: readonly LockRequest[]): Promise<BatchHandle | undefined> {
     const { prefetch } = this.#owner;
     this.#owner.prefetch = undefined;
     const more =
@@ -85,8 +90,8 @@ export class BatchClient {
     requests: readonly LockRequest[],
     like: Selection | undefined,
     insertCheck?: InsertCheck,
-  ): Promise<Batch | undefined> {
-    const { locks } = this.#resources;
+  ): Promise<BatchHandle | undefined> {
+    const { locks } = this.#dependencies;
     const owner = this.#owner;
     const needs: RowNeeds = { requests, insertCheck, batchKey: like?.sharingId ?? owner.lens.sharingId };
     if (insertCheck && this.#prefetchedCheck && reuseResult(insertCheck, this.#prefetchedCheck))
@@ -155,22 +160,22 @@ export class BatchClient {
     const owner = this.#owner;
     owner.prefetch = needs;
     owner.goToTheBack();
-    this.#resources.locks.release(owner);
+    this.#dependencies.locks.release(owner);
     throw new RunAgain('Others are waiting for a row that this unit of work holds.');
   }
 
-  #readyBatch(needs: RowNeeds): Batch | undefined {
+  #readyBatch(needs: RowNeeds): BatchHandle | undefined {
     const owner = this.#owner;
     const { batch } = owner;
     const ready =
-      batch?.lockedRows.readiness(needs) === 'ready' && this.#resources.locks.holds(owner, needs.requests);
+      batch?.lockedRows.readiness(needs) === 'ready' && this.#dependencies.locks.holds(owner, needs.requests);
     return ready ? batch : undefined;
   }
 
   #answer(pendingReads: readonly PendingRead[]): Promise<unknown> {
     this.#pendingReads = undefined;
     if (!this.isInBatch && pendingReads.every(isPlainRead)) {
-      const { reader } = this.#resources;
+      const { reader } = this.#dependencies;
       const reads = pendingReads.map(({ request, resolve, reject }) =>
         reader.byKey(request.selection, request.key).then(resolve, reject),
       );

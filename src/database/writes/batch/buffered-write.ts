@@ -1,4 +1,4 @@
-import type { Selection } from '../../catalog/selection.ts';
+import type { Selection } from '../../catalog/catalog-snapshot.ts';
 import type { Column, Table } from '../../catalog/table.ts';
 import type { StoredRow } from '../../connections/result.ts';
 import { spelledAs } from '../../mapping/column-text.ts';

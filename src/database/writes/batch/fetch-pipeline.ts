@@ -1,10 +1,10 @@
+import type { Selection } from '../../catalog/catalog-snapshot.ts';
 import { byPosition, gotLock, type Lock } from '../../catalog/row-set.ts';
-import type { Selection } from '../../catalog/selection.ts';
 import { PipelinePlan } from '../../pipeline-plan.ts';
 import type { Acquisition } from '../locks/lock-owner.ts';
 import type { LockRequest } from '../locks/lock-request.ts';
-import type { LockedRows } from './locked-rows.ts';
 import { checkInserts, type InsertCheck } from './insert-check.ts';
+import type { LockedRows } from './locked-rows.ts';
 
 /** How a row is asked for. Only the row that its batch was made for is waited for. */
 type FetchMode = Lock | 'wait';

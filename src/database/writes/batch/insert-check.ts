@@ -1,4 +1,4 @@
-import type { Selection } from '../../catalog/selection.ts';
+import type { Selection } from '../../catalog/catalog-snapshot.ts';
 import type { Column } from '../../catalog/table.ts';
 import type { Statement } from '../../connections/driver.ts';
 import { arrayText } from '../../connections/protocol/parameters.ts';
@@ -6,8 +6,8 @@ import type { StoredRow } from '../../connections/result.ts';
 import { spelledAs } from '../../mapping/column-text.ts';
 import { keyOfRow, rowName } from '../../mapping/row-key.ts';
 import type { ColumnValues } from '../column-values.ts';
-import { givenRows, givenValue, WriteShape } from './write-shape.ts';
 import type { BufferedWrite } from './buffered-write.ts';
+import { givenRows, givenValue, WriteShape } from './write-shape.ts';
 
 /**
  * Asks what `insert … on conflict do nothing` would do, so that the insert itself can be held back. If it then

@@ -1,12 +1,12 @@
+import type { Selection } from '../../catalog/catalog-snapshot.ts';
 import type { Lock } from '../../catalog/row-set.ts';
-import type { Selection } from '../../catalog/selection.ts';
 import type { Table } from '../../catalog/table.ts';
 import type { StoredRow } from '../../connections/result.ts';
-import type { RowNeeds } from '../locks/lock-owner.ts';
 import { covers, type LockRequest } from '../locks/lock-request.ts';
+import type { RowNeeds } from '../locks/row-needs.ts';
+import type { BufferedWrite } from './buffered-write.ts';
 import type { InsertCheck } from './insert-check.ts';
 import { WriteShape } from './write-shape.ts';
-import type { BufferedWrite } from './buffered-write.ts';
 
 /** `fetch`: the database must be asked. `later`: only once this batch has committed can anybody tell. */
 export type Readiness = 'ready' | 'fetch' | 'later';

@@ -1,5 +1,4 @@
-import type { CatalogSnapshot } from '../../catalog/catalog-snapshot.ts';
-import type { Selection } from '../../catalog/selection.ts';
+import type { CatalogSnapshot, Selection } from '../../catalog/catalog-snapshot.ts';
 import type { KnownLens } from '../../catalog/lens.ts';
 import type { StoredRow } from '../../connections/result.ts';
 import { type ChangeSet, kindOf } from '../../orm/change-sets.ts';
@@ -7,10 +6,10 @@ import { isStored, markWritten, metaOf, schemaOf } from '../../orm/entities.ts';
 import { relationToOthers } from '../apply-change.ts';
 import { LockRequest } from '../locks/lock-request.ts';
 import type { Workspace } from '../workspace.ts';
-import { mayAffectSelection } from './locked-rows.ts';
+import { type BufferedWrite, deleteOf, insertOf, NO_WRITE, updateOf } from './buffered-write.ts';
 import { checkedInsert, type InsertCheck } from './insert-check.ts';
+import { mayAffectSelection } from './locked-rows.ts';
 import type { WriteShape } from './write-shape.ts';
-import { deleteOf, insertOf, NO_WRITE, updateOf, type BufferedWrite } from './buffered-write.ts';
 
 const ORDER = { insert: 0, update: 1, delete: 2 };
 

@@ -1,14 +1,14 @@
-import type { Selection } from '../../catalog/selection.ts';
-import { positionOf } from '../../catalog/row-set.ts';
+import type { Selection } from '../../catalog/catalog-snapshot.ts';
 import type { KnownLens } from '../../catalog/lens.ts';
+import { positionOf } from '../../catalog/row-set.ts';
 import type { Statement } from '../../connections/driver.ts';
 import { arrayText } from '../../connections/protocol/parameters.ts';
 import type { Result } from '../../connections/result.ts';
 import { keyParameters } from '../../mapping/row-key.ts';
 import { PipelinePlan } from '../../pipeline-plan.ts';
 import { writingAll } from '../commit-participant.ts';
-import type { KeyUse, WriteShape } from './write-shape.ts';
 import type { BufferedWrite } from './buffered-write.ts';
+import type { KeyUse, WriteShape } from './write-shape.ts';
 
 const MAX_STATEMENT_CHARACTERS = 4_000_000;
 const UNUSED: Readonly<Record<KeyUse, number>> = { take: -1, free: -1, change: -1, need: -1 };

@@ -1,8 +1,8 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { BreakwaterError } from '../../../core/breakwater-error.ts';
 import { UsageError } from '../../../core/usage-error.ts';
+import type { Selection } from '../../catalog/catalog-snapshot.ts';
 import { byPosition, positionOf } from '../../catalog/row-set.ts';
-import type { Selection } from '../../catalog/selection.ts';
 import type { Table } from '../../catalog/table.ts';
 import type { Runner, Statement } from '../../connections/driver.ts';
 import { arrayText } from '../../connections/protocol/parameters.ts';
@@ -17,11 +17,11 @@ import {
 } from '../../mapping/row-key.ts';
 import { type ChangeSet, kindOf, type WriteWithOrm } from '../../orm/change-sets.ts';
 import { assignRow, storedState } from '../../orm/entities.ts';
+import type { Send } from '../../send.ts';
 import { type ColumnValues, columnValues, refuseUnstorable } from '../column-values.ts';
 import { blame } from '../refusals.ts';
 import { isSameRow, staleRowError, type Workspace } from '../workspace.ts';
 import { runInsert } from './run-insert.ts';
-import type { Send } from './row-checks.ts';
 
 const RETURNING = / returning "[^']*"$/;
 

@@ -2,18 +2,17 @@ import { Utils } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { gotLock, type Lock, positionOf } from '../../catalog/row-set.ts';
 import type { Table } from '../../catalog/table.ts';
-import type { Pipeline, Statement } from '../../connections/driver.ts';
+import type { Statement } from '../../connections/driver.ts';
 import { arrayText } from '../../connections/protocol/parameters.ts';
-import { parseRow, type Result, type StoredRow } from '../../connections/result.ts';
+import { parseRow, type StoredRow } from '../../connections/result.ts';
 import { keyParts } from '../../mapping/row-key.ts';
 import { scratchManager } from '../../orm/bound-manager.ts';
 import { type Fields, loadEntity, metaOf, recordedState, storedState } from '../../orm/entities.ts';
+import type { Send } from '../../send.ts';
 import { inLockOrder, type LockRequest } from '../locks/lock-request.ts';
 import { isSameRow, type TrackedRow } from '../workspace.ts';
 
 const ONE_SPELLING = /^(smallint|integer|bigint|uuid|text|character varying)$/;
-
-export type Send = (pipeline: Pipeline) => Promise<Result[]>;
 
 /** The rows as they are now. One that may be read but not locked, as a policy or a view can have it, is read. */
 export async function lockRows(

@@ -1,13 +1,13 @@
 import { BreakwaterError } from '../../../core/breakwater-error.ts';
-import type { Selection } from '../../catalog/selection.ts';
+import type { Selection } from '../../catalog/catalog-snapshot.ts';
 import type { Column, Table } from '../../catalog/table.ts';
 import type { Pipeline, Statement } from '../../connections/driver.ts';
 import { Result, type StoredRow } from '../../connections/result.ts';
 import { keyOfRow } from '../../mapping/row-key.ts';
 import type { ChangeSet } from '../../orm/change-sets.ts';
+import type { Send } from '../../send.ts';
 import { type ColumnValues, columnValues } from '../column-values.ts';
 import { isPolicyViolation } from '../refusals.ts';
-import type { Send } from './row-checks.ts';
 
 const [SAVE, RELEASE, UNDO] = ['savepoint', 'release', 'rollback to'].map((verb) => ({
   sql: `${verb} breakwater_insert`,

@@ -28,10 +28,10 @@ export async function beginSavepoint(
     },
     async rollBack() {
       await dedicated.send([{ sql: `rollback to ${name}; release ${name}` }]);
-      dedicated.forgetSince(trackedBefore);
+      dedicated.readSet.forgetSince(trackedBefore);
       const requests = new Map<object, LockRequest>();
       for (const entity of checkpoint.entities) {
-        const selection = await dedicated.selectionOf(entity);
+        const selection = await dedicated.readSet.selectionOf(entity);
         const key = workspace.of(entity)?.request.key ?? keyOfEntity(selection.table, entity);
         if (key !== undefined) requests.set(entity, new LockRequest(selection, key, 'none'));
       }

@@ -2,23 +2,23 @@ import type { CancelTimer, Clock } from '../../../core/clock.ts';
 import { Batcher } from '../../batcher.ts';
 import { DatabaseBusy } from '../../connections/failures.ts';
 import type { Timeouts } from '../../timeouts.ts';
-import {
-  DEDICATED,
-  type AcquireResult,
-  type LockOwner,
-  WaitQueue,
-  MAX_BATCH_SIZE,
-  type RowNeeds,
-  Acquisition,
-} from './lock-owner.ts';
 import type { RowCrowds } from '../row-crowds.ts';
-import type { Batch } from '../batch/batch.ts';
+import {
+  type AcquireResult,
+  Acquisition,
+  type BatchHandle,
+  DEDICATED,
+  type LockOwner,
+  MAX_BATCH_SIZE,
+  WaitQueue,
+} from './lock-owner.ts';
 import type { LockRequest } from './lock-request.ts';
+import type { RowNeeds } from './row-needs.ts';
 
 const SWEEP_MS = 250;
 
 /** `waitsFor` is a row that is locked elsewhere. Only a batch that is made for it waits for it. */
-type MakeBatch = (first: LockOwner, waitsFor: WaitQueue | undefined) => Batch;
+type MakeBatch = (first: LockOwner, waitsFor: WaitQueue | undefined) => BatchHandle;
 
 /**
  * Decides who has each row within this process, and in which transaction. Those who want one row queue here, so a
@@ -99,7 +99,7 @@ export class LockManager {
   }
 
   /** Once a batch has ended, or can't have these rows. `unserved` go back to waiting. */
-  vacate(batch: Batch, queues: readonly WaitQueue[], unserved: readonly Acquisition[] = []): void {
+  vacate(batch: BatchHandle, queues: readonly WaitQueue[], unserved: readonly Acquisition[] = []): void {
     for (const queue of queues) if (queue.batch === batch) queue.batch = undefined;
     for (const acquisition of unserved) acquisition.batch = undefined;
     for (const queue of queues) this.#callNext(queue);
@@ -161,7 +161,7 @@ export class LockManager {
   }
 
   /** Those behind it follow, so that one pipeline fetches the rows of all. */
-  #admit(first: Acquisition, batch: Batch): boolean {
+  #admit(first: Acquisition, batch: BatchHandle): boolean {
     const admitted: Acquisition[] = [];
     for (const candidates = [first]; candidates.length > 0;) {
       const acquisition = candidates.pop()!;
@@ -176,7 +176,7 @@ export class LockManager {
 
   async #start(acquisitions: readonly Acquisition[], waitsFor: WaitQueue | undefined): Promise<void> {
     const now = this.#clock.now();
-    let batch: Batch | undefined;
+    let batch: BatchHandle | undefined;
     for (const acquisition of acquisitions) {
       acquisition.offered = false;
       if (!acquisition.pending) continue;
@@ -213,7 +213,7 @@ function hold(owner: LockOwner, queue: WaitQueue, request: LockRequest): void {
   owner.heldQueues.push(queue);
 }
 
-function mayJoin({ owner, needs, queues, entries }: Acquisition, batch: Batch): boolean {
+function mayJoin({ owner, needs, queues, entries }: Acquisition, batch: BatchHandle): boolean {
   if (needs.batchKey === undefined || !batch.accepts(owner)) return false;
   for (const queue of queues.keys()) {
     const { batch: lockedBy, holder } = queue;

@@ -1,13 +1,16 @@
-import { LinkedList, type ListNode } from '../../../core/collections/linked-list.ts';
 import type { Clock } from '../../../core/clock.ts';
-import type { Requester, Crowd } from '../../../core/crowd.ts';
+import { LinkedList, type ListNode } from '../../../core/collections/linked-list.ts';
+import type { Crowd, Requester } from '../../../core/crowd.ts';
 import type { Scope } from '../../../core/scope.ts';
 import type { CatalogSnapshot } from '../../catalog/catalog-snapshot.ts';
 import type { KnownLens } from '../../catalog/lens.ts';
 import type { LockWait } from '../../connections/pool/lock-waits.ts';
-import type { Batch } from '../batch/batch.ts';
-import type { InsertCheck } from '../batch/insert-check.ts';
+import type { Session } from '../../connections/session/session.ts';
+import type { BufferedWrite } from '../batch/buffered-write.ts';
+import type { LockedRows } from '../batch/locked-rows.ts';
+import type { Enlistment } from '../commit-participant.ts';
 import type { LockRequest } from './lock-request.ts';
+import type { RowNeeds } from './row-needs.ts';
 
 export const MAX_BATCH_SIZE = 500;
 
@@ -31,9 +34,9 @@ export class LockOwner {
   heldQueues: WaitQueue[] = [];
   acquisition: Acquisition | undefined;
   /** The batch in which it is running. */
-  batch: Batch | undefined;
+  batch: BatchHandle | undefined;
   /** One that could not serve it, and that it doesn't join again. */
-  leftBatch: Batch | undefined;
+  leftBatch: BatchHandle | undefined;
   /** How often it had to leave a batch, or give way to another unit. */
   batchChanges = 0;
   /** After a batch has failed, its halves are tried apart. */
@@ -66,7 +69,7 @@ export class WaitQueue extends LinkedList<QueueEntry> {
   holder: LockOwner | undefined;
   heldAs: LockRequest | undefined;
   /** The one that has the row's lock in the database, or is about to take it. */
-  batch: Batch | undefined;
+  batch: BatchHandle | undefined;
   /** It was found locked by another process. */
   contended = false;
   progressAt = 0;
@@ -115,13 +118,6 @@ export interface QueueEntry extends ListNode<QueueEntry> {
   readonly acquisition: Acquisition;
 }
 
-export interface RowNeeds {
-  readonly requests: readonly LockRequest[];
-  readonly insertCheck?: InsertCheck | undefined;
-  /** Requests with equal groups start a batch together. Without one, it is for a transaction of its own. */
-  readonly batchKey: string | undefined;
-}
-
 /**
  * `granted`: the rows are the unit's, in its batch. `alone`: they are its own, but it must lock them in a transaction
  * of its own. `again`: things have changed, so ask anew. `yield`: another running unit has one of them.
@@ -140,7 +136,7 @@ export class Acquisition {
   readonly reject: (error: unknown) => void;
   /** It will be in the next batch of its group. */
   offered = false;
-  batch: Batch | undefined;
+  batch: BatchHandle | undefined;
   /** Its batch is fetching rows for it. */
   awaitingFetch = false;
 
@@ -175,4 +171,33 @@ export class Acquisition {
     for (const { progressAt } of this.queues.keys()) since = Math.max(since, progressAt);
     return since;
   }
+}
+
+/** A batch as the lock manager and the units of work see it. batch/batch.ts implements it. */
+export interface BatchHandle {
+  readonly lockedRows: LockedRows;
+  /** The one row that this batch may wait for in PostgreSQL. It skips every other row that is locked elsewhere. */
+  readonly waitsFor: WaitQueue | undefined;
+  /** True once a unit has needed another fetch after its lock, which suggests that the units behind it will too. */
+  readonly isFetchingSerially: boolean;
+  accepts(owner: LockOwner): boolean;
+  /** Makes this batch responsible for locking the acquisition's rows. */
+  admit(acquisition: Acquisition): void;
+  /** Grants the acquisition if its rows are fetched and it is first in their queues. Otherwise arranges the fetch. */
+  serve(acquisition: Acquisition): void;
+  /** Lets the unit go on without this batch. It keeps its rows in this process, and a later batch locks them again. */
+  drop(owner: LockOwner): void;
+  /**
+   * Takes the writes of a unit whose reads have been validated. Resolves with true after the commit, and with false if
+   * the batch was rolled back for a reason that may be another unit's.
+   */
+  finish(
+    owner: LockOwner,
+    writes: readonly BufferedWrite[],
+    enlistments: readonly Enlistment[],
+  ): Promise<boolean>;
+  /** Gives the batch's transaction and its locks to a unit that needs a dedicated one, if no other unit depends on it. */
+  handOver(owner: LockOwner): Session | undefined;
+  /** Resolves when the next batch may start: when this one has ended, or is only waiting for a slow unit. */
+  run(): Promise<void>;
 }

@@ -1,5 +1,5 @@
+import type { Selection } from '../../catalog/catalog-snapshot.ts';
 import type { Lock } from '../../catalog/row-set.ts';
-import type { Selection } from '../../catalog/selection.ts';
 import type { StoredRow } from '../../connections/result.ts';
 import { type RowKey, rowName } from '../../mapping/row-key.ts';
 
