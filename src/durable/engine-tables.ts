@@ -240,9 +240,19 @@ export const dropFormat1 = {
   sql: `drop table breakwater.format_1_saga, breakwater.format_1_key, breakwater.format_1_write, breakwater.format_1_job`,
 };
 
-/** Once the journals of format 2 have been converted. The keys that are marked may have ids that format 3 makes no more. */
+/** Once the journals of format 2 have been converted. */
 export const leaveFormat2 = {
   name: 'durable-5',
-  sql: `update breakwater.run set facts = facts || '{"olderId": true}'
-        where kind = 'request' and expires_at > now() and (tenant <> '' or facts ? 'anyTenant')`,
+  sql: `
+    -- These keys may have ids that format 3 makes no more.
+    update breakwater.run set facts = facts || '{"olderId": true}'
+    where kind = 'request' and (expires_at > now() or parked) and (tenant <> '' or facts ? 'anyTenant');
+
+    -- A replica of format 2 looks for sagas to convert when it starts. It finds this view, and stops with its message.
+    create function breakwater.refuse_format_2() returns boolean language plpgsql as $$ begin
+      raise 'This database has been upgraded, and needs Breakwater 0.3 or later.';
+    end $$;
+    create view breakwater.format_1_saga as
+      select '' as id, '' as name, 0 as version, '' as status, '' as progress, now() as created_at, now() as updated_at, now() as due_at
+      where breakwater.refuse_format_2()`,
 };

@@ -41,7 +41,7 @@ export class Operator {
     id: string,
     { resend = false, state }: { resend?: boolean; state?: string } = {},
   ): Promise<boolean> {
-    const journal = await this.#takeParked(id, state, `kind = 'task'`);
+    const journal = await this.#takeParked(id, state, `kind = 'task' and queue is not null`);
     if (!journal) return false;
     for (const { name, kind, status } of journal.entries.values())
       if (resend && kind === 'write' && status === 'started') journal.remove(name);

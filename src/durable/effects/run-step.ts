@@ -6,7 +6,7 @@ import { describeFailure } from '../failure.ts';
 import type { Host } from '../host.ts';
 import { runWithin } from '../in-background.ts';
 import type { Journal } from '../runs/journal.ts';
-import { inputOf } from '../runs/write-input.ts';
+import { inputOf, isSameInput } from '../runs/write-input.ts';
 import { Doubts } from './doubts.ts';
 import { MAIN } from './effect-entry.ts';
 import type { RunJournal } from './run-journal.ts';
@@ -94,15 +94,26 @@ async function runToEnd(
   });
 }
 
-/** Stores nothing. It only gives a write the same idempotency key in each attempt that sends it with the same input. */
-function stableKeys({ run }: Journal, seed: string): RunJournal {
+/**
+ * Stores nothing. It only gives a write the same idempotency key in each attempt that sends it with the same input.
+ * Attempts from before the function was declared idempotent have stored their keys and providers, and those hold.
+ */
+function stableKeys({ run, entries }: Journal, seed: string): RunJournal {
   const sent = new Tally<string>();
+  const unclaimed = [...entries.values()]
+    .filter(({ status }) => status !== 'failed')
+    .sort((a, b) => a.startedAt - b.startedAt)
+    .flatMap(({ intent }) => intent ?? []);
   return {
     write(write) {
-      const { identity, content } = inputOf(write);
-      const input = identity + content;
+      const asked = inputOf(write);
+      const input = asked.identity + asked.content;
+      const usual = uuidV5(`${seed} ${input} ${sent.add(input, 1)}`, run.id);
+      const index = unclaimed.findIndex((intent) => isSameInput(intent, asked));
+      const [earlier] = index < 0 ? [] : unclaimed.splice(index, 1);
       return write.send({
-        idempotencyKey: write.idempotencyKey ?? uuidV5(`${seed} ${input} ${sent.add(input, 1)}`, run.id),
+        idempotencyKey: write.idempotencyKey ?? earlier?.key ?? usual,
+        provider: earlier?.provider,
       });
     },
   };

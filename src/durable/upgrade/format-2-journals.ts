@@ -10,7 +10,7 @@ import {
   WHOLE_REQUEST,
 } from '../effects/effect-entry.ts';
 import type { Entry } from '../runs/entry.ts';
-import type { RunKind } from '../runs/run.ts';
+import type { Release, RunKind } from '../runs/run.ts';
 
 export interface Format2Entry extends Omit<Entry, 'kind'> {
   readonly kind: 'commit' | 'write' | 'start' | 'read' | 'mark';
@@ -25,7 +25,7 @@ export interface Format2Entry extends Omit<Entry, 'kind'> {
 export interface ConvertedJournal {
   readonly entries: readonly EffectEntry[];
   /** Set where the work can't go on. */
-  readonly problem: string | undefined;
+  readonly parking?: Pick<Release, 'problem' | 'step'> | undefined;
 }
 
 const MOST_LISTED = 10;
@@ -33,29 +33,53 @@ const MOST_LISTED = 10;
 /** `workflows` has the names of the runs that exist, by their ids. */
 export function convertJournal(
   kind: RunKind,
-  stored: readonly Format2Entry[],
+  journal: readonly (Entry | Format2Entry)[],
   workflows: ReadonlyMap<string, string>,
   now: number,
 ): ConvertedJournal {
+  const stored = journal.filter((entry) => 'ordinal' in entry);
+  const effectsOf = (own: readonly Format2Entry[]): EffectEntry[] =>
+    own.flatMap((entry) => effectOf(entry, workflows) ?? []).sort((a, b) => a.startedAt - b.startedAt);
+  if (kind === 'workflow') return convertSteps(effectsOf(stored), journal);
+
   const entries: EffectEntry[] = [];
-  let problem: string | undefined;
+  let parking: ConvertedJournal['parking'];
   const sectionOf = ({ section }: Format2Entry): string => (kind === 'request' ? WHOLE_REQUEST : section);
   for (const [section, own] of Map.groupBy(stored, sectionOf)) {
-    const effects = own
-      .flatMap((entry) => effectOf(entry, workflows) ?? [])
-      .sort((a, b) => a.startedAt - b.startedAt);
+    const effects = effectsOf(own);
     const named = effects.map((effect) => ({ ...effect, name: entryNameOf(effect) }));
     const canGoOn =
       new Set(named.map(({ name }) => name)).size === named.length &&
       effects.every((effect) => effect.kind === 'write' || (effect.kind === 'start' && kind === 'request')) &&
       !own.some((entry) => entry.kind === 'mark' && entry.label === 'overflow');
-    // A workflow's steps have names of their own. What they did besides is only kept for an operator to read.
-    entries.push(...(canGoOn && kind !== 'workflow' ? named : effects));
-    if (canGoOn || kind === 'workflow') continue;
+    for (const effect of canGoOn ? named : effects) entries.push(effect);
+    if (canGoOn) continue;
     entries.push(effectEntry(commitOf(section), 'done', now));
-    if (section === MAIN || kind === 'request') problem = describe(effects);
+    if (section !== MAIN && kind !== 'request') continue;
+    const problem =
+      "An earlier release left this work half done, and it can't be continued without a guess, so it never runs again. " +
+      `It had ${describe(effects)}. Finish the rest by hand.`;
+    parking = { problem };
   }
-  return { entries, problem };
+  return { entries, parking };
+}
+
+/**
+ * A workflow's steps have names of their own, and what they did besides is only kept for an operator to read. A step
+ * that had not ended would do that again, or the transaction that a developer has since moved it to would.
+ */
+function convertSteps(
+  effects: readonly EffectEntry[],
+  journal: readonly (Entry | Format2Entry)[],
+): ConvertedJournal {
+  const ended = new Set(journal.flatMap(({ name, status }) => (status === 'started' ? [] : name)));
+  const byStep = Map.groupBy(effects, ({ section }) => section.replace(/^(step|confirm) /, 'run '));
+  const [step, own] = byStep.entries().find(([name]) => !ended.has(name)) ?? [];
+  if (!own) return { entries: effects };
+  const problem =
+    `An earlier release left this step half done: outside run.transaction(), it had ${describe(own)}. ` +
+    "See that the step won't do that again, and resume the run.";
+  return { entries: effects, parking: { step, problem } };
 }
 
 /** Undefined for whatever changed nothing. */
@@ -77,8 +101,5 @@ function describe(effects: readonly EffectEntry[]): string {
     return kind === 'start' ? `started ${label}` : 'made a commit';
   });
   const more = effects.length > MOST_LISTED ? `, and ${effects.length - MOST_LISTED} more` : '';
-  return (
-    "An earlier release left this work half done, and it can't be continued without a guess, so it never runs again. " +
-    `It had ${words.join(', ') || 'done more than its journal could hold'}${more}. Finish the rest by hand.`
-  );
+  return (words.join(', ') || 'done more than its journal could hold') + more;
 }

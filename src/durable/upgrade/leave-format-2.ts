@@ -3,16 +3,17 @@ import type { Transaction } from '../../database/transaction.ts';
 import { MAIN } from '../effects/effect-entry.ts';
 import type { Host } from '../host.ts';
 import { type Entry, readEntries } from '../runs/entry.ts';
-import { queueOf } from '../runs/queues.ts';
 import { type Run, RUN_COLUMNS, withDefaults } from '../runs/run.ts';
 import { type RunWrite, writeRuns } from '../runs/write-runs.ts';
 import { encodeLoosely } from '../stored-value.ts';
-import { type ConvertedJournal, convertJournal, type Format2Entry } from './format-2-journals.ts';
+import { type ConvertedJournal, convertJournal } from './format-2-journals.ts';
 
 const RUNS_PER_COMMIT = 200;
 
 /** Only the entries of format 2's unnamed work have this. */
 const IS_OLD = `entry.facts ? 'ordinal'`;
+
+type Held = Run & { readonly lease: string; readonly parked: boolean; readonly updatedAt: string };
 
 /** Converts each journal in one commit with its run, so an upgrade that is cut short goes on where it was. */
 export async function convertFormat2({ background, time }: Host): Promise<void> {
@@ -46,40 +47,41 @@ async function convertRuns(tx: Transaction, ids: readonly string[], now: number)
 
   // Entries are only written under a lease. A run that has none gets one for the length of this transaction.
   const lent = uuidV5('upgrade', uuidV5.URL);
-  const runs = await tx.query<Run & { lease: string }>(
-    `update breakwater.run set lease = coalesce(lease, $2) where id = any ($1::uuid[]) returning lease, ${RUN_COLUMNS}`,
+  const runs = await tx.query<Held>(
+    `update breakwater.run set lease = coalesce(lease, $2) where id = any ($1::uuid[])
+     returning lease, parked, updated_at::text as "updatedAt", ${RUN_COLUMNS}`,
     [ids, lent],
   );
-  const writes = runs.flatMap((run) => {
-    const stored = journals.get(run.id)!.filter((entry) => 'ordinal' in entry) as unknown as Format2Entry[];
-    return writesOf(run, convertJournal(run.kind, stored, workflows, now), now);
-  });
+  const writes = runs.flatMap((run) =>
+    writesOf(run, convertJournal(run.kind, journals.get(run.id)!, workflows, now), now),
+  );
   const { sql, parameters } = writeRuns(writes);
   if (writes.length > 0) await tx.query(sql, parameters);
-  await tx.query('update breakwater.run set lease = null where id = any ($1::uuid[]) and lease = $2', [
-    ids,
-    lent,
-  ]);
+  // A run keeps the time of its last change, unless it has only now been parked.
+  await tx.query(
+    `update breakwater.run set lease = nullif(lease, $2),
+       updated_at = case when run.parked = before.parked then "updatedAt" else updated_at end
+     from json_to_recordset($1::text::json) as before (id uuid, parked boolean, "updatedAt" timestamptz)
+     where run.id = any (array[before.id])`,
+    [JSON.stringify(runs.map(({ id, parked, updatedAt }) => ({ id, parked, updatedAt }))), lent],
+  );
 }
 
-function writesOf(
-  run: Run & { lease: string },
-  { entries, problem }: ConvertedJournal,
-  now: number,
-): RunWrite[] {
+function writesOf(run: Held, { entries, parking }: ConvertedJournal, now: number): RunWrite[] {
   const { id, lease, kind, name, status } = run;
   const write = { id, lease, entries: new Map<string, Entry>(entries.map((entry) => [entry.name, entry])) };
-  if (problem === undefined || status !== 'pending') return [write];
-  const release = { parked: true, problem };
+  if (parking === undefined || status !== 'pending') return [write];
+  const lastError = run.problem === null ? '' : ` Its last error: ${run.problem}`;
+  const release = { ...parking, parked: true, problem: `${parking.problem}${lastError}` };
   if (kind !== 'schedule') return [{ ...write, release }];
 
-  // A schedule must go on, and forgets its journal with each tick. So the tick that was cut short becomes a dead letter.
-  const task = `${name}.tick`;
+  // A schedule must go on, and forgets its journal with each tick. So the tick that was cut short becomes a dead letter,
+  // which has no queue to be retried in.
   const letter = withDefaults({
     id: uuidV5(MAIN, id),
     kind: 'task',
-    name: task,
-    queue: queueOf('task', task),
+    name: `${name}.tick`,
+    queue: null,
     input: encodeLoosely(undefined),
     facts: { attempt: 1 },
     createdAt: now,

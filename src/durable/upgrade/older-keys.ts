@@ -1,25 +1,34 @@
-// An idempotency key is stored under a hash, so an upgrade can't move it to the name that it would get today. For the
-// day that such keys last, a request first looks for its key under the names of the earlier formats.
+// An idempotency key is stored under a hash, so an upgrade can't move it to the name that it would get today. For as
+// long as such keys last, a request first looks for its key under the names of the earlier formats.
+import { leaveFormat2 } from '../engine-tables.ts';
 import type { Host } from '../host.ts';
 import type { KeyedRequest, KeyFinder } from '../idempotency/idempotency-keys.ts';
 import { keyName, runIdOfKey } from '../idempotency/key-table.ts';
+import { IS_UNSETTLED } from '../inspection/sql.ts';
 
 /** Format 2 made a tenant of the caller's text and number fields, except for these. */
 const NO_TENANT = new Set('id sub scope scp exp iat nbf jti auth_time sid nonce'.split(' '));
+
+const IS_OLDER_KEY = `kind = 'request' and facts ? 'olderId'`;
+const IS_KEPT = '(expires_at > now() or parked)';
 
 /** Undefined where no such key is left. */
 export async function findOlderKeys({
   foreground: db,
   runtime: { clock },
 }: Host): Promise<KeyFinder | undefined> {
-  // A repeat may give a key another day.
-  const [last] = await db.query<{ ms: number | null }>(
-    `select extract(epoch from max(expires_at) + interval '1 day' - now())::float8 * 1000 as ms from breakwater.run
-     where expires_at between now() and (select executed_at + interval '2 days' from breakwater.engine_migrations where name = 'durable-5')
-       and kind = 'request' and facts ? 'olderId'`,
+  // A repeat may give a key another day. One that waits for an operator has no end.
+  const [found] = await db.query<{ ms: number | null; hasParked: boolean }>(
+    `select extract(epoch from max(expires_at) + interval '1 day' - now())::float8 * 1000 as ms,
+       exists (select from breakwater.run where ${IS_OLDER_KEY} and ${IS_UNSETTLED} and parked) as "hasParked"
+     from breakwater.run
+     where expires_at between now() and (select executed_at + interval '2 days' from breakwater.engine_migrations where name = $1)
+       and ${IS_OLDER_KEY}`,
+    [leaveFormat2.name],
   );
-  if (last!.ms === null) return undefined;
-  const until = clock.now() + last!.ms;
+  const { ms, hasParked } = found!;
+  if (ms === null && !hasParked) return undefined;
+  const until = hasParked ? Infinity : clock.now() + ms!;
 
   /** Format 1 knew no tenants. Such a key becomes that of the first tenant who repeats its request. */
   async function ofAnyTenant({
@@ -31,7 +40,7 @@ export async function findOlderKeys({
     const name = keyName(caller.id, key);
     const adopted = await db.query(
       `update breakwater.run set tenant = $2
-       where id = $1 and facts ? 'anyTenant' and expires_at > now() and (tenant = $2 or (tenant = '' and (input = $3 or facts ? 'part')))
+       where id = $1 and facts ? 'anyTenant' and ${IS_KEPT} and (tenant = $2 or (tenant = '' and (input = $3 or facts ? 'part')))
        returning 1`,
       [runIdOfKey(name), tenant, fingerprint],
     );
@@ -44,10 +53,10 @@ export async function findOlderKeys({
     );
     if (own.length === 0) return undefined;
     const name = keyName(caller.id, key, keyName(...own.flat().map(String)).slice(0, 22));
-    const found = await db.query(`select from breakwater.run where id = $1 and expires_at > now()`, [
+    const stored = await db.query(`select from breakwater.run where id = $1 and ${IS_KEPT}`, [
       runIdOfKey(name),
     ]);
-    return found.length > 0 ? name : undefined;
+    return stored.length > 0 ? name : undefined;
   }
 
   return async (request) => {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { StartupError } from '../../core/startup-error.ts';
 import type { Database } from '../../database/database.ts';
+import type { EngineMigration } from '../../database/migrations/migrations.ts';
 import { dropFormat1, engineTables, leaveFormat2 } from '../engine-tables.ts';
 import { epochMs, fromEpochMs, type Host } from '../host.ts';
 import type { Entry } from '../runs/entry.ts';
@@ -47,22 +48,26 @@ const keys: OldTable<KeyRow> = {
 
 /** Brings the engine's tables up to date. An upgrade that is cut short goes on at the next start. */
 export async function upgrade(host: Host, database: Database): Promise<void> {
-  const isPending = async (): Promise<boolean> =>
-    (await host.background.query(`select where to_regclass($1) is not null`, [sagas.name])).length > 0;
-  await database.migrateEngine(engineTables);
-  if (database.mayMigrate && (await isPending())) {
-    await database.withMigrationLock(async () => {
-      if (!(await isPending())) return;
-      for (const table of [sagas, jobs, keys])
-        while (await convertSome(host, table as OldTable<{ id: string }>));
-    });
-  }
-  await database.migrateEngine([dropFormat1]);
+  const isPending = async ({ name }: EngineMigration): Promise<boolean> =>
+    (await host.background.query('select from breakwater.engine_migrations where name = $1', [name]))
+      .length === 0;
 
-  const ran = `select from breakwater.engine_migrations where name = $1`;
-  if (database.mayMigrate && (await host.background.query(ran, [leaveFormat2.name])).length === 0)
-    await database.withMigrationLock(() => convertFormat2(host));
-  await database.migrateEngine([leaveFormat2]);
+  async function convertBefore(migration: EngineMigration, convert: () => Promise<void>): Promise<void> {
+    if (database.mayMigrate && (await isPending(migration))) {
+      await database.withMigrationLock(async () => {
+        // Another replica may have finished while this one waited for the lock.
+        if (await isPending(migration)) await convert();
+      });
+    }
+    await database.migrateEngine([migration]);
+  }
+
+  await database.migrateEngine(engineTables);
+  await convertBefore(dropFormat1, async () => {
+    for (const table of [sagas, jobs, keys])
+      while (await convertSome(host, table as OldTable<{ id: string }>));
+  });
+  await convertBefore(leaveFormat2, () => convertFormat2(host));
 }
 
 async function convertSome<Row extends { id: string }>(
