@@ -1,66 +1,46 @@
-import { randomUUID } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { PGlite } from '@electric-sql/pglite';
-import { afterEach, expect, it } from '@jest/globals';
-import pg from 'pg';
+import { expect, it } from '@jest/globals';
 import { audit } from '../../bench/drill/audit.ts';
-import { createTestDatabase, describeOnPostgres, sql } from '../support/postgres.ts';
+import { describeOnPostgres } from '../support/postgres.ts';
 import { until } from '../support/until.ts';
-import { loadBoth, startBoth } from './format-1/application.ts';
+import { loadBoth } from './format-1/application.ts';
 import * as oldShop from './format-1/checkout.ts';
 import { expectedEndings } from './format-1/endings.ts';
+import {
+  databaseWith,
+  dataFolderWith,
+  DAY,
+  limitedRole,
+  LOCK_WAITERS,
+  MINUTE,
+  oldConnection,
+  open,
+  type Upgraded,
+} from './format-1/opening.ts';
 import { partnerStandIn } from './format-1/partner.ts';
-import { dumpOfAge, ids, requests, restoreStandIns } from './format-1/restore.ts';
+import { dumpOfAge, ids, outside, requests } from './format-1/restore.ts';
 
-const [MINUTE, DAY] = [60_000, 86_400_000];
+const onPostgres = (ageMs = MINUTE) => databaseWith(dumpOfAge(ageMs));
+const upgraded = async (environment: Record<string, string>, shop?: typeof oldShop) =>
+  open(await loadBoth(shop), outside, environment);
 
-const cleanUps: (() => unknown)[] = [];
-afterEach(async () => {
-  for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
-});
-
-async function onPostgres(ageMs = MINUTE) {
-  const database = await createTestDatabase();
-  cleanUps.push(database.drop);
-  await database.sql(dumpOfAge(ageMs));
-  return { ...database, environment: { DATABASE_URL: database.url } };
-}
-
-async function upgraded(environment: Record<string, string>, shop?: typeof oldShop) {
-  const sandbox = await restoreStandIns();
-  cleanUps.push(() => sandbox.stop());
-  const app = await startBoth(await loadBoth(shop), sandbox, environment);
-  cleanUps.push(() => app.stop());
-  const query = (text: string) => app.db.query<any>(text);
-  async function endings() {
-    const books = [await query('select * from notes order by id'), sandbox.state(partnerStandIn).effects];
-    const whatOf = (reference: string) =>
-      books.map((lines) =>
-        lines.flatMap((line) => (line.reference === reference ? line.what : [])).join(' '),
-      );
-    return Object.fromEntries(
-      books.flat().map(({ reference }) => [reference, whatOf(reference).join(' | ')]),
-    );
-  }
-  return { ...app, sandbox, query, endings };
-}
-
-type Upgraded = Awaited<ReturnType<typeof upgraded>>;
+/** The library's task uses one write operation twice. These had done so, and can't go on. */
+const HALF_DONE =
+  `task:retrying task:after-refusal task:unknown task:lost active:keyed active:end dead:bug dead:refused`.split(
+    ' ',
+  );
 
 async function repeatRequests(app: Upgraded) {
   const repeat = async ([name, request]: [string, (typeof requests)[string]]) => {
     const { data, errors, code } = await app.send(request);
     if (request.answer) expect({ name, data, errors }).toEqual({ name, ...request.answer });
-    else if (/^key:in-(plain|keyed)/.test(name)) expect([name, code]).toEqual([name, 'OUTCOME_UNKNOWN']);
+    // Each of the library's requests begins with a commit.
+    else if (name.startsWith('key:')) expect([name, code]).toEqual([name, 'OUTCOME_UNKNOWN']);
     else expect({ name, errors }).toEqual({ name });
     return data;
   };
   const all = Object.entries(requests);
   const answers = await Promise.all(all.map(repeat));
   expect(await Promise.all(all.map(repeat))).toEqual(answers);
-  return Object.fromEntries(all.map(([name], index) => [name, answers[index]]));
 }
 
 async function doAsAnOperator({ durable: { operator } }: Upgraded) {
@@ -73,7 +53,7 @@ async function doAsAnOperator({ durable: { operator } }: Upgraded) {
     ...resume,
     ...resolve('done', 'no-confirm', 'no-undo', 'undo-in-doubt'),
     ...resolve('not-done', 'undo-lost', 'unconfirmed', 'given-up'),
-    ...['bug', 'refused', 'unknown'].map((name) => operator.retryDeadLetter(ids[`dead:${name}`]!)),
+    ...[...HALF_DONE, 'dead:unknown'].map((name) => operator.retryDeadLetter(ids[name]!)),
     operator.retryDeadLetter(ids['dead:lost']!, { resend: true }),
   ]);
   expect(found).not.toContain(false);
@@ -83,8 +63,7 @@ async function expectAllToFinish(app: Upgraded) {
   const { durable, sandbox, query } = app;
   const books = { query, sandbox, startingStock: new Map([['1', 100]]) };
   expect(await audit(books)).not.toEqual([]);
-  const answers = await repeatRequests(app);
-  expect(answers['key:after-last'].borrow).toBe('first,REFUSED,m+,1,key:after-last,second,plain,keyed,last');
+  await repeatRequests(app);
 
   await durable.byHand.skipTime(MINUTE);
   const waiting = await durable.status();
@@ -113,16 +92,15 @@ async function expectAllToFinish(app: Upgraded) {
   }
   const { sagas, deadLetters } = await durable.status();
   expect(sagas).toEqual([]);
-  expect(deadLetters.map(({ id }) => id).sort()).toEqual([ids['dead:unknown'], ids['active:plain']].sort());
+  expect(deadLetters.map(({ id }) => id).sort()).toEqual(
+    Object.keys(ids)
+      .flatMap((name) => (/^(task|active|dead):/.test(name) ? ids[name]! : []))
+      .sort(),
+  );
 }
 
 it('finishes what release 0.1.0 left in an embedded database', async () => {
-  const DATA_DIR = mkdtempSync(join(tmpdir(), 'breakwater-upgrade-'));
-  cleanUps.push(() => rmSync(DATA_DIR, { recursive: true }));
-  const pglite = await PGlite.create({ dataDir: join(DATA_DIR, 'postgres') });
-  await pglite.exec(dumpOfAge(MINUTE));
-  await pglite.close();
-  await expectAllToFinish(await upgraded({ DATA_DIR }));
+  await expectAllToFinish(await upgraded(await dataFolderWith(dumpOfAge(MINUTE))));
 });
 
 describeOnPostgres('what release 0.1.0 stored', () => {
@@ -144,15 +122,8 @@ describeOnPostgres('what release 0.1.0 stored', () => {
   });
 
   it('finishes as a role that was given rights to the old tables only', async () => {
-    const role = `role_${randomUUID().slice(0, 8)}`;
-    cleanUps.push(() => sql(process.env.TEST_DATABASE_URL!, `drop role ${role}`));
     const database = await onPostgres();
-    await database.sql(`create role ${role} login password '${role}';
-      grant usage on schema breakwater, breakwater_jobs to ${role};
-      grant usage on all sequences in schema public to ${role};
-      grant select, insert, update, delete on all tables in schema public, breakwater, breakwater_jobs to ${role}`);
-    const DATABASE_URL = Object.assign(new URL(database.url), { username: role, password: role }).href;
-    const limited = { DATABASE_URL, DATABASE_MIGRATE: 'false' };
+    const limited = await limitedRole(database);
     await expect(upgraded(limited)).rejects.toThrow(/breakwater migration up/);
     await (await upgraded(database.environment)).stop();
     await expectAllToFinish(await upgraded(limited));
@@ -173,15 +144,19 @@ describeOnPostgres('what release 0.1.0 stored', () => {
     );
     for (const { id } of sagas.filter(({ status }) => status === 'parked'))
       expect((await storyOf(id)).filter(({ event }) => event === 'parked')).toHaveLength(1);
-    expect(deadLetters).toMatchObject(
-      letters.map(({ id, problem, created_at }) => ({
-        id,
-        problem,
+    for (const { id, problem, created_at } of letters)
+      expect(deadLetters.find((letter) => letter.id === id)).toMatchObject({
+        problem: expect.stringContaining(problem),
         at: created_at.toISOString(),
         inDoubt: id === ids['dead:unknown'] || id === ids['dead:lost'],
-      })),
+      });
+    expect(
+      deadLetters.flatMap(({ id, problem }) => (problem.includes('half done') ? id : [])).sort(),
+    ).toEqual(HALF_DONE.map((name) => ids[name]).sort());
+    expect(deadLetters.find(({ id }) => id === ids['task:unknown'])!.problem).toContain(
+      'It had sent partner.plain, sent partner.plain, perhaps sent partner.keyed.',
     );
-    expect(queues.find(({ task }) => task === 'remind')).toMatchObject({ backlog: 9, deadLetters: 4 });
+    expect(queues.find(({ task }) => task === 'remind')).toMatchObject({ backlog: 3, deadLetters: 10 });
     expect(findings).toMatchObject([{ reference: 'stray', status: 'open' }]);
     expect(marks).toHaveLength(1);
     const { lastRun, nextRunAt } = schedules.find(({ name }) => name === 'rested')!;
@@ -194,17 +169,13 @@ describeOnPostgres('what release 0.1.0 stored', () => {
 
   it("keeps a key for the tenant who repeats it, also past a restart, and leaves another's alone", async () => {
     const database = await onPostgres();
-    await database.sql(`delete from breakwater.idempotency_key where answer is not null`);
-    const request = requests['key:tenant-open']!;
-    const first = await upgraded(database.environment);
-    const { data } = await first.send(request);
-    await database.sql(
-      `update breakwater.run set expires_at = now() where kind = 'request' and result is null`,
-    );
-
-    const second = await upgraded(database.environment);
-    expect((await second.send(request)).data).toEqual(data);
-    expect((await second.send({ ...request, tenant: 'b' })).data.borrow).toContain('m++');
+    const [answered, halfDone] = [requests['key:tenant-answered']!, requests['key:tenant-open']!];
+    for (const app of [await upgraded(database.environment), await upgraded(database.environment)]) {
+      expect((await app.send(answered)).data).toEqual(answered.answer!.data);
+      expect((await app.send(halfDone)).code).toBe('OUTCOME_UNKNOWN');
+      for (const request of [answered, halfDone])
+        expect((await app.send({ ...request, tenant: 'b' })).data.borrow).toContain('m++');
+    }
   });
 
   it('sends no write again whose key its provider may have forgotten', async () => {
@@ -214,7 +185,6 @@ describeOnPostgres('what release 0.1.0 stored', () => {
     expect(await endings()).toMatchObject({
       'charge:unknown': 'open stamp | hold charge',
       'charge:down': expectedEndings['charge:down'],
-      'task:unknown': ' | letter call fine alarm',
     });
     // The notification service knows an id for ever.
     expect((await durable.status()).deadLetters.map(({ task }) => task)).not.toContain('notify-buyer');
@@ -222,27 +192,19 @@ describeOnPostgres('what release 0.1.0 stored', () => {
 
   it("waits for an old replica's commit without a deadlock, and then lets it store nothing", async () => {
     const database = await onPostgres();
-    const old = new pg.Client(database.url);
-    await old.connect();
-    cleanUps.push(() => old.end());
+    const old = await oldConnection(database);
     const enqueue = `insert into breakwater_jobs.job (name, data) values ('task/remind', '{"attempt": 1, "payload": "-1"}')`;
     await old.query(
       `set deadlock_timeout = '1min'; begin; update breakwater.saga set revision = revision + 1`,
     );
     const starting = upgraded(database.environment);
-    const waiters = `select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`;
-    await until(async () => (await database.sql(waiters)).length > 0);
+    await until(async () => (await database.sql(LOCK_WAITERS)).length > 0);
     await old.query(`${enqueue}; commit`);
     const { query } = await starting;
 
     expect(await query(`select from breakwater.run where input = '-1'`)).toHaveLength(1);
     for (const table of ['saga', 'idempotency_key', 'task_write', 'dead_letter'])
       await expect(old.query(`delete from breakwater.${table}`)).rejects.toThrow('does not exist');
-    await expect(old.query(enqueue)).rejects.toThrow();
-    await expect(
-      old.query(
-        `select breakwater_jobs.create_queue('schedule/breakwater.clean-up', '{"policy": "exclusive"}')`,
-      ),
-    ).rejects.toThrow('needs Breakwater 0.2');
+    await expect(old.query(enqueue)).rejects.toThrow('does not exist');
   });
 });

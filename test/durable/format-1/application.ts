@@ -1,4 +1,4 @@
-// Runs under release 0.1.0 and under this one.
+// Runs under releases 0.1.0 and 0.2.0, and under this one.
 import { startSandbox, type Sandbox } from 'breakwater';
 import { SignJWT } from 'jose';
 import { identityStandIn } from '../../../sandbox/identity.ts';
@@ -18,14 +18,26 @@ export const startStandIns = () =>
   startSandbox([identityStandIn, pointsStandIn, paymentsStandIn, notificationsStandIn, partnerStandIn]);
 
 /** The shop and the library as one project. `shop` replaces the checkout. */
-export async function loadBoth(shop?: typeof import('./checkout.ts')): Promise<Project> {
+export function loadBoth(shop?: typeof import('./checkout.ts')) {
+  return loadShopWith(
+    { typeDefs, mutations: { borrow }, definitions: [lend, lend2, remind, ...schedules] },
+    shop,
+  );
+}
+
+export async function loadShopWith(
+  more: { typeDefs: string; mutations: object; definitions: Project['workflows'] },
+  shop?: typeof import('./checkout.ts'),
+): Promise<Project> {
   const project = await loadProject(ROOT);
   const resolvers = (await importModules(ROOT, listModules(ROOT, 'resolvers/*')))
     .map(({ name, exports }) => ({ name, resolvers: exports.resolvers as any }))
     .filter(({ resolvers }) => resolvers)
     .map(({ name, resolvers }) => {
       const own = resolvers.Mutation;
-      const replaced = { Mutation: { ...own, borrow, placeOrder: shop?.placeOrder ?? own?.placeOrder } };
+      const replaced = {
+        Mutation: { ...own, ...more.mutations, placeOrder: shop?.placeOrder ?? own?.placeOrder },
+      };
       return { name, resolvers: { ...resolvers, ...(own?.placeOrder && replaced) } };
     });
   const workflows = project.workflows.map((each) =>
@@ -33,12 +45,12 @@ export async function loadBoth(shop?: typeof import('./checkout.ts')): Promise<P
   );
   return {
     ...project,
-    schema: buildSchema([...(await readSchemaFiles(ROOT)), { name: 'library', text: typeDefs }], resolvers),
+    schema: buildSchema([...(await readSchemaFiles(ROOT)), { name: 'more', text: more.typeDefs }], resolvers),
     upstreams: [...project.upstreams, partner],
-    workflows: [...workflows, lend, lend2, remind, ...schedules],
+    workflows: [...workflows, ...more.definitions],
     config: {
       gateway: {
-        caller: ({ sub, tenant }) => ({ id: sub, scopes: ['admin'], tenant }),
+        caller: ({ sub, tenant, desk }) => ({ id: sub, scopes: ['admin'], tenant, desk }),
         context: ({ db, caller }: any) => ({
           db: caller.tenant ? db.with({ settings: { 'app.tenant': caller.tenant } }) : db,
         }),
@@ -51,6 +63,8 @@ export interface Request {
   query: string;
   caller: string;
   tenant?: string;
+  /** A field of the caller's that chooses no `db`. */
+  desk?: string;
   headers: Record<string, string>;
 }
 
@@ -76,8 +90,8 @@ export async function startBoth(project: Project, sandbox: Sandbox, given: Recor
     workers: false,
     environment: { ...environment, ...Object.fromEntries(urls), ...given },
   });
-  async function send({ query, caller, tenant, headers }: Request) {
-    const token = await new SignJWT({ tenant })
+  async function send({ query, caller, tenant, desk, headers }: Request) {
+    const token = await new SignJWT({ tenant, desk })
       .setProtectedHeader({ alg: 'HS256' })
       .setSubject(caller)
       .setExpirationTime('1h')

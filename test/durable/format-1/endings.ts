@@ -1,10 +1,11 @@
 // What each piece of the library's stored work must have done in the end: its notes, and then the partner's entries.
+import { byReference } from './opening.ts';
 
 const FINISH = 'finish(stamped,6,86400000,7,p1,hold)';
 const DOOMED = 'open stamp unstamp close(unstamped, finish: DOOMED)';
 const UNCONFIRMED = 'open close(opened, hold: unconfirmed)';
 
-const endings = {
+export const expectedEndings = byReference({
   [`open stamp ${FINISH} | hold charge`]: `done check:down check:silent stamp:down finish:down hold:down hold:unknown
     hold:hung charge:down charge:lost charge:unknown charge:silent charge:hung parked:bug verdict:resumed
     parked:bug-in-when`,
@@ -21,27 +22,22 @@ const endings = {
   'open close(opened, stamp: operator) | hold release': 'parked:given-up',
   'open(2) | charge': 'second:down second:lost second:unknown second:silent second:hung',
 
-  ' | letter call fine': `task:waiting task:delayed task:retrying task:unknown task:lost active:start active:keyed
-    active:end`,
-  ' | letter call fine alarm': 'dead:bug',
-  ' | letter visit fine': 'task:after-refusal',
-  ' | letter call alarm fine': 'dead:refused',
-  ' | alarm letter call fine': 'dead:lost',
-  ' | letter alarm': 'dead:unknown active:plain',
+  // A task that had used one write operation twice sends nothing more. An operator's retry only raises its alarm.
+  ' | letter call alarm': 'task:retrying task:lost dead:refused',
+  ' | letter visit alarm': 'task:after-refusal',
+  ' | letter call fine alarm': 'task:unknown active:keyed active:end dead:bug',
+  // The others are stopped before that second use.
+  ' | letter alarm': 'task:waiting task:delayed active:start active:plain dead:unknown',
+  ' | alarm letter': 'dead:lost',
 
-  'first query open(2) second last | charge plain keyed': `key:answered key:after-update key:after-read key:after-query
-    key:after-saga key:after-second key:after-plain key:after-keyed key:after-last key:fussy key:tenant-answered
-    key:tenant-open key:part-1 key:part-2 key:part-3`,
-  // Its optional commit had not been tried, and now succeeds.
-  'first optional query open(2) second last | charge plain keyed': 'key:after-commit',
-  'first query second last open(2) | charge plain keyed': 'key:in-saga',
-  'first query open(2) second | charge plain': 'key:in-plain',
-  'first query open(2) second | charge plain keyed': 'key:in-keyed key:error',
+  // A request that had made a commit stays where it was. The saga that it had started goes on.
+  'first | ': 'key:after-commit key:after-update key:after-read',
+  'first query | ': 'key:after-query',
+  'first query open(2) | charge': 'key:after-saga key:in-saga',
+  'first query open(2) second | charge': 'key:after-second key:fussy key:tenant-open key:part-3',
+  'first query open(2) second | charge plain': 'key:after-plain key:in-plain',
+  'first query open(2) second | charge plain keyed': 'key:after-keyed key:in-keyed key:error',
+  'first query open(2) second last | charge plain keyed':
+    'key:answered key:after-last key:tenant-answered key:part-1 key:part-2',
   'tick | ': 'rested',
-};
-
-export const expectedEndings = Object.fromEntries(
-  Object.entries(endings).flatMap(([ending, references]) =>
-    references.split(/\s+/).map((reference) => [reference, ending]),
-  ),
-);
+});

@@ -3,7 +3,7 @@ import { BreakwaterError, type Context, type Db, saga, schedule, task, unwrap } 
 import { Member } from '../../../datasources/database/member.ts';
 import { hang, partner, troubles } from './partner.ts';
 
-async function pass(reference: string, what: string) {
+export async function pass(reference: string, what: string) {
   const place = `${reference} ${what}`;
   const trouble = troubles.get(place);
   if (trouble === 'silent') await hang(place);
@@ -12,12 +12,12 @@ async function pass(reference: string, what: string) {
   if (trouble === 'bug') throw new TypeError('A bug.');
 }
 
-async function note(db: Pick<Db, 'query'>, reference: string, what: string, detail = '') {
+export async function note(db: Pick<Db, 'query'>, reference: string, what: string, detail = '') {
   await pass(reference, what);
   await db.query('insert into notes (reference, what) values ($1, $2)', [reference, what + detail]);
 }
 
-const send = (kind: 'plain' | 'keyed', reference: string, what: string, reverses?: string) =>
+export const send = (kind: 'plain' | 'keyed', reference: string, what: string, reverses?: string) =>
   partner[kind]({ body: { reference, what, ...(reverses && { reverses }) } });
 
 export interface Loan {

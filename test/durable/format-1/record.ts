@@ -4,20 +4,14 @@
 //   cp -r test/durable/format-1 /tmp/release/test/durable/
 //   (cd /tmp/release && npm ci && node --conditions=breakwater-source test/durable/format-1/record.ts)
 //   cp /tmp/release/test/durable/format-1/{dump.sql,outside.json} test/durable/format-1/
-import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Fault } from 'breakwater';
-import { notificationsStandIn } from '../../../sandbox/notifications.ts';
-import { paymentsStandIn } from '../../../sandbox/payments.ts';
 import { pointsStandIn } from '../../../sandbox/points.ts';
 import { startPostgresCluster } from '../../support/postgres-cluster.ts';
 import { until } from '../../support/until.ts';
 import { loadBoth, type Request, startBoth, startStandIns } from './application.ts';
 import { lend, lend2, type Loan, remind, schedules } from './library.ts';
-import { hanging, partnerStandIn, type Trouble, troubles } from './partner.ts';
-
-type Troubles = Record<string, Trouble>;
+import { hanging, partnerStandIn, troubles } from './partner.ts';
+import { suffer, type Troubles, writeRecording } from './recording.ts';
 
 const [cluster, sandbox, project] = [await startPostgresCluster(), await startStandIns(), await loadBoth()];
 const environment = { DATABASE_URL: cluster.url };
@@ -25,14 +19,6 @@ const app = await startBoth(project, sandbox, environment);
 const { db, durable } = app;
 const requests: Record<string, Request & { answer?: unknown }> = {};
 const ids: Record<string, string> = {};
-
-/** Resolves when the work ends, or hangs where it was told to. */
-async function suffer(reference: string, given: Troubles, work: () => Promise<unknown>) {
-  for (const [place, trouble] of Object.entries(given)) troubles.set(`${reference} ${place}`, trouble);
-  const hangsAt = Object.keys(given).find((place) => ['silent', 'hung'].includes(given[place]!));
-  const working = work();
-  await (hangsAt ? until(() => hanging.has(`${reference} ${hangsAt}`), 10_000) : working);
-}
 
 function loan(reference: string, given: Troubles, input: Partial<Loan> = {}, version = lend) {
   return suffer(reference, given, () => app.run(() => version.start(db, { reference, ...input })));
@@ -218,34 +204,6 @@ async function recordSchedules() {
   await until(async () => hanging.has('busy tick') && (await own.status()).schedules.some((s) => s.lastRun));
 }
 
-function write() {
-  const options = [
-    '--no-owner',
-    '--no-comments',
-    '--rows-per-insert=1000',
-    '--exclude-table-data=*.(replica|forced_breaker)',
-  ];
-  const dump = execFileSync('pg_dump', [...options, cluster.url], {
-    encoding: 'utf8',
-    env: { ...process.env, PGTZ: 'UTC' },
-  });
-  const outside = {
-    recordedAt: Date.now(),
-    ids,
-    requests,
-    partner: sandbox.state(partnerStandIn),
-    deductions: sandbox.state(pointsStandIn).ledger.entries,
-    payments: [0, 1].map((provider) => {
-      const { ledger, answersByKey } = sandbox.state(paymentsStandIn, provider);
-      return { charges: ledger.entries, answers: [...answersByKey] };
-    }),
-    notices: [...sandbox.state(notificationsStandIn).delivered.values()],
-  };
-  const statements = dump.replaceAll(/^(--|\\|SET (?!check_f)|SELECT pg_catalog.set_config).*\n/gm, '');
-  writeFileSync(join(import.meta.dirname, 'dump.sql'), statements.replaceAll(/\n+/g, '\n').trimStart());
-  writeFileSync(join(import.meta.dirname, 'outside.json'), `${JSON.stringify(outside)}\n`);
-}
-
 try {
   for (const { name: upstream } of app.upstreams.status())
     await app.fleet.forceBreaker({ upstream, mode: 'closed' });
@@ -254,7 +212,7 @@ try {
   await recordParkedSagas();
   await recordOrders();
   await Promise.all([recordSagas(), recordTasks(), recordKeys(), recordSchedules()]);
-  write();
+  writeRecording(import.meta.dirname, cluster.url, sandbox, { ids, requests });
 } finally {
   await cluster.destroy();
 }

@@ -6,13 +6,29 @@ import type { Entry, Ledger } from '../../../sandbox/ledger.ts';
 import { type Request, startStandIns } from './application.ts';
 import { partnerStandIn } from './partner.ts';
 
-const read = (name: string) => readFileSync(new URL(name, import.meta.url), 'utf8');
-const outside = JSON.parse(read('outside.json'));
+/** What a recorder has written into the folder `name` in test/durable. */
+export function readRecording(name: string) {
+  const read = (file: string) => readFileSync(new URL(`../${name}/${file}`, import.meta.url), 'utf8');
+  const outside = JSON.parse(read('outside.json'));
+  return {
+    outside,
+    /** Of runs, by reference. */
+    ids: outside.ids as Record<string, string>,
+    requests: outside.requests as Record<string, Request & { answer?: { data: any; errors?: unknown[] } }>,
+    /** The SQL that makes the database, as if its replicas had been killed `ageMs` ago. */
+    shiftedDump(ageMs: number) {
+      const shiftMs = Math.round((Date.now() - ageMs - outside.recordedAt) / 1_000) * 1_000;
+      const dump = read('dump.sql')
+        .replaceAll(/(?<=[:,] ?)1\d{12}\b/g, (time) => String(Number(time) + shiftMs))
+        .replaceAll(/\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?=[.\d]*\+00)/g, (time) =>
+          new Date(Date.parse(`${time}Z`) + shiftMs).toISOString().slice(0, 19),
+        );
+      return { dump, shiftMs };
+    },
+  };
+}
 
-/** Of parked sagas and of tasks, by reference. */
-export const ids: Record<string, string> = outside.ids;
-export const requests: Record<string, Request & { answer?: { data: unknown; errors?: unknown[] } }> =
-  outside.requests;
+export const { ids, requests, outside, shiftedDump } = readRecording('format-1');
 
 // Each part of a router's request is named by the name and the expiry of the one before it.
 const rechain = (part: number) => `
@@ -21,16 +37,7 @@ const rechain = (part: number) => `
     from breakwater.idempotency_key where part->'fields' ? 'part${part - 1}')
   where part->'fields' ? 'part${part}';`;
 
-/** The SQL that makes the database, as if its replicas had been killed `ageMs` ago. */
-export function dumpOfAge(ageMs: number) {
-  const shiftMs = Math.round((Date.now() - ageMs - outside.recordedAt) / 1_000) * 1_000;
-  const shifted = read('dump.sql')
-    .replaceAll(/(?<=[:,] ?)1\d{12}\b/g, (time) => String(Number(time) + shiftMs))
-    .replaceAll(/\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(?=[.\d]*\+00)/g, (time) =>
-      new Date(Date.parse(`${time}Z`) + shiftMs).toISOString().slice(0, 19),
-    );
-  return shifted + rechain(2) + rechain(3);
-}
+export const dumpOfAge = (ageMs: number) => shiftedDump(ageMs).dump + rechain(2) + rechain(3);
 
 function refill(ledger: Ledger, entries: Entry[]) {
   for (const { reference, memberId, amount, status } of entries) {
@@ -39,7 +46,7 @@ function refill(ledger: Ledger, entries: Entry[]) {
   }
 }
 
-export async function restoreStandIns() {
+export async function restoreStandIns(outside: any) {
   const sandbox = await startStandIns();
   Object.assign(sandbox.state(partnerStandIn), structuredClone(outside.partner));
   refill(sandbox.state(pointsStandIn).ledger, outside.deductions);
