@@ -19,11 +19,11 @@ async function addRuns({ sql }: Stage) {
   );
   for (const { indexname } of indexes) await sql(`drop index breakwater.${indexname}`);
   await sql(
-    `insert into breakwater.run (id, kind, name, version, queue, reference, tenant, lens, input, facts, status, parked, created_at, awake_at)
+    `insert into breakwater.run (id, kind, name, version, queue, reference, tenant, lens, input, facts, status, parked, created_at, awake_at, ready)
      select (lpad(to_hex(n), 8, '0') || left(md5(n::text), 24))::uuid, 'workflow', name, 1, 'run/workflow/' || name || '/1', 'order-' || n,
        case when n % 2 = 0 then ('{${tenants.join()}}'::text[])[shop + 1] else '' end,
        case when n % 2 = 0 then '[{"settings":1},{"app.shop":2},"' || shop || '"]' end, '[1]', '{}', status, n % 50000 = 7,
-       now() - (${RUNS} - n) * interval '7 days' / ${RUNS}, case when n % 10 <> 3 then now() end
+       now() - (${RUNS} - n) * interval '7 days' / ${RUNS}, case when n % 10 <> 3 then now() end, false
      from generate_series(1, ${RUNS}) n, concat('flow-', case when n % 7 = 0 then n % 20 else 0 end) name,
        lateral (select case when n % 3 = 0 then n / 2 % ${TENANTS} else 5 end as shop) t,
        lateral (select case when n % 10 = 3 or n % 50000 = 7 then 'pending' when n < 100 then 'undone' else 'done' end as status) s`,
@@ -69,17 +69,17 @@ async function timeSearches(stage: Stage) {
 /** An outage's backlog: checkouts that wait at their third step, one in ten in doubt, and as many tasks. None is due. */
 async function addBacklog({ sql }: Stage) {
   await sql(
-    `insert into breakwater.run (id, kind, name, version, queue, tenant, input, facts, status, step, problem, takes, created_at, awake_at)
+    `insert into breakwater.run (id, kind, name, version, queue, tenant, input, facts, status, step, problem, takes, created_at, awake_at,
+       ready, lane, due_at)
      select gen_random_uuid(), kind, name, 1, concat('run/', kind, '/', name, '/1'), '', '[1]', '{"attempt": 2}', 'pending', 'run charge',
-       'payments is unavailable.', 2, now() - n * interval '10 ms', now() - n * interval '10 ms'
+       'payments is unavailable.', 2, now() - n * interval '10 ms', now() - n * interval '10 ms',
+       false, concat('run/', kind, '/', name, '/1/payments'), now() + interval '1 day'
      from generate_series(1, ${BACKLOG}) n, (values ('workflow', 'checkout'), ('task', 'notify-buyer')) as kinds (kind, name);
      insert into breakwater.entry (run, name, status, facts, started_at, sent_at, updated_at)
      select id, 'run ' || own, case when own = 'charge' then 'started' else 'done' end,
        case when own = 'deduct points' or (own = 'charge' and id::text < '1999999a') then
          '{"kind": "call", "intent": {"upstream": "payments", "provider": "main"}}' else '{"kind": "call"}' end::jsonb, now(), now(), now()
-     from breakwater.run, unnest('{reserve,deduct points,charge}'::text[]) as own where kind = 'workflow';
-     insert into breakwater_jobs.job (id, name, start_after, keep_until, policy)
-     select id, queue, now() + interval '1 day', now() + interval '1 year', 'standard' from breakwater.run where kind <> 'schedule'`,
+     from breakwater.run, unnest('{reserve,deduct points,charge}'::text[]) as own where kind = 'workflow'`,
   );
   await sql('vacuum analyze');
 }

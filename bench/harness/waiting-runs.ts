@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { JOBS } from '../../src/durable/runs/queues.ts';
 import { shopWith } from './shop-with.ts';
 import type { Stage } from './stage.ts';
 
@@ -11,13 +10,12 @@ export async function waitingProject(stage: Stage) {
   return root;
 }
 
-/** Copies a real run that waits, with its entries and its job. No replica may be at work on it. */
+/** Copies a real run that waits, with its entries. No replica may be at work on it. */
 export async function copyRun({ sql }: Stage, id: string, copies: number) {
   const newId = `(left('${id}', 28) || lpad(to_hex(n), 8, '0'))::uuid`;
   const tables = [
     ['breakwater.run', 'id', { id: newId, reference: `${newId}::text` }],
     ['breakwater.entry', 'run', { run: newId }],
-    [JOBS, 'id', { id: newId }],
   ] as const;
   for (const [table, key, changed] of tables) {
     const [original] = await sql(`select * from ${table} where ${key} = '${id}'`);
