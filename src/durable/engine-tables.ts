@@ -1,8 +1,14 @@
-import { IS_READY, SCHEDULED_AT } from './runs/queues.ts';
+import { IS_BACKLOG, IS_READY, SCHEDULED_AT } from './runs/queues.ts';
 
 /** A run's status, with those that are parked or rest told apart. Queries must spell it as the indexes do. */
 export const PHASE = `case when parked then 'parked'
   when status = 'pending' and awake_at is null and kind = 'workflow' then 'resting' else status end`;
+
+/**
+ * True of every run, and the condition of the index `run_listing`. That index ends in the id, so without a condition a
+ * plan that was made while the table was small may read all of it to find one run.
+ */
+export const IS_LISTED = `kind <> ''`;
 
 /** Formats 1 and 2 kept their queues in this schema. A database that began with a later format has never had it. */
 const HAS_JOBS = `to_regclass('breakwater_jobs.job') is not null`;
@@ -206,15 +212,23 @@ export const engineTables = [
   {
     name: 'durable-4',
     sql: `
-      ${lockTogether('breakwater_jobs.job', 'breakwater_jobs.queue', 'breakwater.run')};
+      ${lockTogether('breakwater_jobs.job', 'breakwater_jobs.queue', 'breakwater.run', 'breakwater.entry')};
 
       -- A replica of format 2 that is still running can neither change a run, as a column has a new name, nor add one,
-      -- as \`ready\` has no default. So it can store no intent, and then sends nothing.
+      -- as the default of \`ready\` fails. So it can store no intent, and then sends nothing.
+      create function breakwater.refuse_format_2() returns boolean language plpgsql as $$ begin
+        raise 'This database has been upgraded, and needs Breakwater 0.3 or later.';
+      end $$;
       alter table breakwater.run rename news to wakeups;
       alter table breakwater.run
-        add ready boolean not null default false, add lane text, add due_at timestamptz, add timer_at timestamptz,
-        set (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 1000);
-      alter table breakwater.run alter ready drop default;
+        add ready boolean not null default false, add lane text, add due_at timestamptz, add timer_at timestamptz;
+      alter table breakwater.run alter ready set default breakwater.refuse_format_2();
+
+      -- A vacuum must not shrink a queue that has run empty. A statement that is prepared on a table of a few pages reads
+      -- all of it, and keeps doing so through the next backlog.
+      alter table breakwater.run
+        set (vacuum_truncate = false, autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 1000);
+      alter table breakwater.entry set (vacuum_truncate = false);
 
       do $$ begin if ${HAS_JOBS} then
         with jobs as (
@@ -229,7 +243,10 @@ export const engineTables = [
         drop schema breakwater_jobs cascade;
       end if; end $$;
 
+      drop index breakwater.run_listing;
+      create index run_listing on breakwater.run (kind, left(name, 80), (${PHASE}), created_at, id) where ${IS_LISTED};
       create index run_ready on breakwater.run (lane, tenant, due_at) where ${IS_READY};
+      create index run_backlog on breakwater.run (name) where ${IS_BACKLOG};
       create index run_scheduled on breakwater.run ((${SCHEDULED_AT})) where ${SCHEDULED_AT} is not null`,
   },
 ];
@@ -249,9 +266,6 @@ export const leaveFormat2 = {
     where kind = 'request' and (expires_at > now() or parked) and (tenant <> '' or facts ? 'anyTenant');
 
     -- A replica of format 2 looks for sagas to convert when it starts. It finds this view, and stops with its message.
-    create function breakwater.refuse_format_2() returns boolean language plpgsql as $$ begin
-      raise 'This database has been upgraded, and needs Breakwater 0.3 or later.';
-    end $$;
     create view breakwater.format_1_saga as
       select '' as id, '' as name, 0 as version, '' as status, '' as progress, now() as created_at, now() as updated_at, now() as due_at
       where breakwater.refuse_format_2()`,

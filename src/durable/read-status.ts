@@ -17,16 +17,21 @@ import { shownValue, type StoredOrSize } from './inspection/shown-value.ts';
 import { HAS_DOUBT, IS_DEAD, IS_UNSETTLED, isoOf, storedUpTo } from './inspection/sql.ts';
 import { readSummaries } from './inspection/summaries.ts';
 import { Reconciliation } from './reconciliation/reconciliation.ts';
+import { IS_BACKLOG, SCHEDULED_AT } from './runs/queues.ts';
 import { STATE } from './runs/run-state.ts';
 import type { ScheduleRuns } from './schedules/schedule-runs.ts';
 import { describeTiming } from './schedules/timing.ts';
-import { IS_BACKLOG } from './tasks/task-runs.ts';
 
 const LONGEST_LIST = 50;
 const MOST_COUNTED = 10_000;
 
 const iso = (time: number | Date): string => new Date(time).toISOString();
 const ageSql = (time: string): string => `greatest(extract(epoch from now() - ${time}) * 1000, 0)::float8`;
+
+/** With those that are due, but that no scheduler has made ready yet. */
+const WAITING_TASKS = `select name, due_at from breakwater.run where ${IS_BACKLOG}
+  union all select name, due_at from (select * from breakwater.run where ${SCHEDULED_AT} <= now() offset 0) as due
+  where kind = 'task' and lane = queue and not ready and not parked`;
 
 const IS_RESTING = `awake_at is null and kind = 'workflow'`;
 const restingAfter = (queue: string): string =>
@@ -80,7 +85,7 @@ async function readQueues(db: Queryable, { tasks }: DurableSettings): Promise<Qu
      from unnest($1::text[]) as task
      full join (
        select name as task, count(*)::int as backlog, ${ageSql('min(due_at)')} as lag
-       from breakwater.run where kind = 'task' and ${IS_UNSETTLED} and ${IS_BACKLOG} group by name) as waiting using (task)
+       from (${WAITING_TASKS}) as run group by name) as waiting using (task)
      full join (
        select name as task, count(*)::int as running from breakwater.run
        where lease is not null and queue is not null and kind = 'task' group by name) as held using (task)

@@ -246,7 +246,7 @@ describeOnPostgres('what release 0.2.0 stored', () => {
     await expect(
       old.query(`insert into breakwater.run (id, kind, name, version, tenant, input, facts, status, created_at)
         values (gen_random_uuid(), 'task', 'chore', 1, '', '', '{}', 'pending', now())`),
-    ).rejects.toThrow('"ready"');
+    ).rejects.toThrow('needs Breakwater 0.3');
     await expect(
       old.query(`select id, name, version, status, progress, created_at, updated_at, due_at, octet_length(progress)
         from breakwater.format_1_saga order by id limit 500`),

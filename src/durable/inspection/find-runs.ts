@@ -1,7 +1,7 @@
 // One index serves every filter: by kind, name and phase, and then by time. A search jumps from each such shelf to the
 // next, takes a page from those that match, and merges them. So it costs the same however many runs there are.
 import { badInput } from '../../core/breakwater-error.ts';
-import { PHASE } from '../engine-tables.ts';
+import { IS_LISTED, PHASE } from '../engine-tables.ts';
 import type { Queryable } from '../host.ts';
 import { isPossibleId } from '../workflows/run-table.ts';
 import type { RunFilter, RunPage } from './run-reports.ts';
@@ -36,7 +36,7 @@ function shelvesOf(tenant?: string): string {
 }
 
 function ofTenant(tenant: string | undefined): string {
-  return tenant ? `tenant = ${tenant} and tenant <> ''` : 'true';
+  return tenant ? `tenant = ${tenant} and tenant <> ''` : IS_LISTED;
 }
 
 /** Of a `shelf`. */

@@ -7,6 +7,9 @@ import type { RunKind } from './run.ts';
 /** The condition of the index `run_ready`, which is on the lane, the tenant and the due time. */
 export const IS_READY = 'ready and lease is null and not parked';
 
+/** The tasks that are ready or wait for a retry. It is the condition of the index `run_backlog`, which has no delayed one. */
+export const IS_BACKLOG = `kind = 'task' and (ready or starts_with(lane, queue || '/')) and lease is null and not parked`;
+
 /** When the scheduler must next look at a run. It is the expression of the index `run_scheduled`. */
 export const SCHEDULED_AT = 'least(timer_at, case when not ready then due_at end)';
 

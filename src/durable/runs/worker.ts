@@ -9,6 +9,9 @@ import type { QueueHead } from './queues.ts';
  */
 const REST_MS = 1_000;
 
+/** Items that have given up their slots still hold leases. Where their ends are stored slowly, the worker waits for them. */
+const MOST_ENDING = 200;
+
 export interface Work<Item> {
   readonly name: string;
   /** At once, in all lanes together. */
@@ -69,6 +72,7 @@ export class Worker<Item> {
     const { concurrency } = this.#work;
     return Math.min(
       concurrency - this.#working,
+      concurrency + MOST_ENDING - this.#running.size,
       this.#work.slotsOf(lane) - (this.#slotsInUse.get(lane) ?? 0),
     );
   }
@@ -113,7 +117,8 @@ export class Worker<Item> {
       blocked = (await this.#work.run(item, vacate)) === 'blocked';
     }).then(() => {
       this.#running.delete(running);
-      vacate();
+      if (vacated) this.#fill();
+      else vacate();
     });
     this.#running.add(running);
   }

@@ -5,13 +5,12 @@ import type { Transaction } from '../../database/transaction.ts';
 import { MAIN } from '../effects/effect-entry.ts';
 import { AFTER_COMMIT, runStep, type StepError } from '../effects/run-step.ts';
 import { isTransient, pauseAfter, retryAfterMs } from '../failure.ts';
-import { PHASE } from '../engine-tables.ts';
 import type { Host } from '../host.ts';
 import { reportFailure } from '../in-background.ts';
 import { refuseIfPoisonous } from '../runs/poison.ts';
 import type { Delivery, Performer } from '../runs/dispatcher.ts';
 import type { Journal } from '../runs/journal.ts';
-import { laneOf, queueOf } from '../runs/queues.ts';
+import { IS_BACKLOG, laneOf, queueOf } from '../runs/queues.ts';
 import { newRunId, type Release, withDefaults } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
 import { dbOf, tenancyOf } from '../runs/tenancy.ts';
@@ -36,9 +35,6 @@ export interface TaskFacts {
 export function taskEnding({ keepMs }: TaskFacts): Release {
   return keepMs === undefined ? { forget: 'run' } : { status: 'done', forget: 'entries', keepMs };
 }
-
-/** Of the tasks that wait, those that are due or have been tried. One that was enqueued for later is no backlog. */
-export const IS_BACKLOG = `lease is null and not parked and due_at is not null and (ready or due_at <= now() or lane <> queue)`;
 
 /** Holds a dead letter's problem from before its `onExhausted` runs, so that a crash there doesn't run the task again. */
 export const EXHAUSTED_ENTRY = 'exhausted';
@@ -109,8 +105,7 @@ export class TaskRuns implements TaskInbox, Performer {
   async checkBacklog(): Promise<void> {
     const { name: task, backlogAlarm: threshold } = this.#task;
     const excess = await this.#host.background.query(
-      `select from breakwater.run where kind = 'task' and left(name, 80) = left($1, 80) and ${PHASE} = 'pending'
-         and name = $1 and ${IS_BACKLOG} offset $2 limit 1`,
+      `select from breakwater.run where name = $1 and ${IS_BACKLOG} offset $2 limit 1`,
       [task, threshold],
     );
     const alarm = excess.length > 0;
