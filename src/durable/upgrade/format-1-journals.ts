@@ -117,7 +117,7 @@ function convertJournal(
     const { kind, input, provider, outcome: value, sentAt = at } = entry;
     // Whether it may be sent again, and for how long, its operation says in the repeat.
     const intent = { upstream: label!.split('.')[0]!, provider, key: keyOf(name), idempotent: true };
-    const write = { ...common, kind: 'write', input, intent, sentAt } as const;
+    const write = { ...common, kind: 'write', input, intent, sentAt, startedAt: sentAt } as const;
     if (kind === 'intent') return { ...write, status: 'started' };
     return { ...write, status: kind === 'done' ? 'done' : 'failed', value };
   });
