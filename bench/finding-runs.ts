@@ -48,7 +48,7 @@ async function timeSearches(stage: Stage) {
     ['in doubt', 'runs?status=in-doubt', 0],
     ['a kind that has none', 'runs?kind=request', 0],
     ['by the largest tenant and a status', 'runs?tenant=shop-5&status=done', 50],
-    ["by a value in a tenant's settings", 'runs?tenant=512', 50],
+    ["by a value in a tenant's settings", 'runs?tenant=512', Math.min(50, Math.round(RUNS / 6_000))],
     ["one run's page", 'run?id=order-4242'],
   ];
   const rows = [];

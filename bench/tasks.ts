@@ -105,6 +105,8 @@ async function timeAMillion() {
     'tasks a second': await drain(ROUND),
     [`over ${TENANTS} tenants`]: await drain(ROUND, enqueueForTenants),
   });
+  // Code that is not optimized yet would make the first rate an easy one to match.
+  await drain(ROUND / 5);
   const rows = { 'at first': await rates() };
   for (let finished = 2 * ROUND; finished < MILLION; finished += ROUND) await drain(ROUND);
   const afterwards = await rates();

@@ -16,7 +16,7 @@ export function readRecording(name: string) {
     ids: outside.ids as Record<string, string>,
     requests: outside.requests as Record<string, Request & { answer?: { data: any; errors?: unknown[] } }>,
     /** The SQL that makes the database, as if its replicas had been killed `ageMs` ago. */
-    shiftedDump(ageMs: number) {
+    shiftedDump: (ageMs: number) => {
       const shiftMs = Math.round((Date.now() - ageMs - outside.recordedAt) / 1_000) * 1_000;
       const dump = read('dump.sql')
         .replaceAll(/(?<=[:,] ?)1\d{12}\b/g, (time) => String(Number(time) + shiftMs))
