@@ -75,7 +75,11 @@ export const ARGUMENT_TYPES: Readonly<Record<Exclude<ScalarKind, 'JSON'>, string
 /** A scalar that carries a column's values with nothing rounded. */
 export function columnScalar(kind: ScalarKind, name: string = kind): GraphQLScalarType {
   if (kind === 'JSON')
-    return new GraphQLScalarType({ name, parseValue: (value) => value, parseLiteral: literalValue });
+    return new GraphQLScalarType({
+      name,
+      parseValue: finiteJson,
+      parseLiteral: (node, variables) => finiteJson(literalValue(node, variables)),
+    });
   if (kind === 'Double') return doubleScalar(name);
   const form: Form = FORMS[kind];
   const parseValue = (value: unknown): unknown => {
@@ -125,4 +129,16 @@ function readTime(text: string): Date | undefined {
 function writeTime(date: Date): string {
   if (Math.abs(date.getTime()) === LAST_TIME) return date.getTime() > 0 ? 'infinity' : '-infinity';
   return addMicroseconds(Date.prototype.toISOString.call(date), date);
+}
+
+/** A numeral such as 1e400 is read as Infinity, which would be stored as null. */
+function finiteJson(value: unknown): unknown {
+  const members = [value];
+  for (const member of members) {
+    if (typeof member === 'number' && !Number.isFinite(member))
+      throw new GraphQLError('A number in JSON is too large. Write all its digits, or send it as a string.');
+    if (typeof member === 'object' && member !== null)
+      for (const each of Object.values(member)) members.push(each);
+  }
+  return value;
 }
