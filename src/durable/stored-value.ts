@@ -1,6 +1,7 @@
 import { types } from 'node:util';
 import { defaultParseOperations, DevalueError, parse, stringify } from 'devalue';
 import { microsecondsOf, withMicroseconds } from '../core/values/exact-date.ts';
+import { isExactJson, parseJson, stringifyJson } from '../core/values/exact-json.ts';
 import { isDeeperThan, isPlainObject } from '../core/values/plain-data.ts';
 import { UsageError } from '../core/usage-error.ts';
 import { isEmbeddable, toPlain } from '../database/mapping/snapshot.ts';
@@ -96,6 +97,11 @@ export function encodeInput(value: unknown, what: string): string {
   throw new UsageError(`${what} is over ${LONGEST_INPUT / 1e6} MB. Store it in a table, and pass its id.`);
 }
 
+/** For a webhook's event, which may be large. devalue keeps a table of every value in it, and JSON needs none. */
+export function encodeEvent(stored: Record<string, unknown>, what: string): string {
+  return isExactJson(stored) ? stringifyJson(stored) : encode(stored, what);
+}
+
 /** For what a transaction step returns. Its rows come back as copies that can't be changed. */
 export function encodeResult(value: unknown, what: string): string {
   return encode(value, what, { ...withRows, ...strict });
@@ -121,6 +127,8 @@ export function encodeLoosely(value: unknown): string {
 
 /** Bytes are Buffers, wherever they stand. */
 export function decode<T>(text: string): T {
+  // No text of devalue's begins with a brace.
+  if (text.startsWith('{')) return parseJson(text) as T;
   return parse(text, revivers, { operations: { fromViewInfo } }) as T;
 }
 

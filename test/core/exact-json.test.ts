@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { parseJson, stringifyJson } from '../../src/core/values/exact-json.ts';
+import { isExactJson, parseJson, stringifyJson } from '../../src/core/values/exact-json.ts';
 
 test('any JSON with long integers in it is written again as it was read', () => {
   const text = fc.oneof(
@@ -33,4 +33,13 @@ test('a string with millions of escapes is read beside a long integer', () => {
   const text = '"\n\\'.repeat(2_000_000);
   const read = parseJson(stringifyJson([text, 2n ** 60n])) as unknown[];
   expect([read[0] === text, read[1]]).toEqual([true, 2n ** 60n]);
+});
+
+test('a value counts as exact JSON only if it comes back the same', () => {
+  const cycle: unknown[] = [];
+  cycle.push(cycle);
+  const exact = { a: [1.5, null, '\0\ud800', 2n ** 60n, { b: false }] };
+  expect([isExactJson(exact), parseJson(stringifyJson(exact))]).toEqual([true, exact]);
+  const changed = [1n, 1e20, -0, NaN, Infinity, undefined, new Date(0), new Map(), Array(1), cycle];
+  expect(changed.filter((value) => isExactJson({ value }))).toEqual([]);
 });

@@ -35,6 +35,7 @@ const suite = useBilling({
       bodyBytes: 2 * MIB,
       run,
     }),
+    webhook('held', { verify: 'github', secret, run: (event) => (run(event), verifying.pass()) }),
     webhook('small', { verify: 'github', secret, bodyBytes: LIMIT, run }),
     webhook('slow', {
       verify: () => ((waiting += 1), verifying.pass().then(() => true)),
@@ -119,4 +120,15 @@ it('large bodies are verified and stored one at a time', async () => {
     [200, 200, 200],
     [1, 1, 1],
   ]);
+});
+
+it('a replica takes no further event while those in hand have 32 MB', async () => {
+  const body = bodyOf(17 * MIB);
+  for (const id of ['a', 'b', 'c'])
+    expect(await send('held', body, { ...signed('github', body), 'x-github-delivery': id })).toBe(200);
+  await suite.start(true);
+  await until(() => lengths.length >= 2);
+  expect(await suite.sql('select count(lease)::int as held from breakwater.run')).toEqual([{ held: 2 }]);
+  verifying.open();
+  await until(() => lengths.length === 3);
 });

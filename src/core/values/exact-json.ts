@@ -1,3 +1,5 @@
+import { isPlainObject } from './plain-data.ts';
+
 // Node has it since version 21; TypeScript's es2024 library doesn't describe it.
 declare const JSON: typeof globalThis.JSON & { rawJSON(text: string): unknown };
 
@@ -52,4 +54,15 @@ export function stringifyJson(value: unknown): string {
   return JSON.stringify(value, (_key, item: unknown) =>
     typeof item === 'bigint' ? jsonInteger(item) : item,
   );
+}
+
+/** Whether `parseJson` gives this value back from `stringifyJson`. Past `levels` it says no, which also ends a cycle. */
+export function isExactJson(value: unknown, levels = 300): boolean {
+  if (value === null || typeof value === 'string' || typeof value === 'boolean') return true;
+  if (typeof value === 'number') return Math.abs(value) <= Number.MAX_SAFE_INTEGER && !Object.is(value, -0);
+  if (typeof value === 'bigint') return !Number.isSafeInteger(Number(value)) && String(value).length <= 1000;
+  if (levels === 0 || !(Array.isArray(value) || isPlainObject(value))) return false;
+  for (const member of Array.isArray(value) ? value : Object.values(value))
+    if (!isExactJson(member, levels - 1)) return false;
+  return true;
 }

@@ -176,11 +176,14 @@ async function findMentions(db: Queryable, run: RunSummary): Promise<string[]> {
     limit: MOST_SEARCHED,
     oldestFirst: true,
   });
-  const asStored = encodeLoosely(run.reference).slice(1, -1);
+  // A webhook's event is stored as JSON, which escapes fewer characters.
+  const isMentioned = [encodeLoosely(run.reference).slice(1, -1), JSON.stringify(run.reference)]
+    .map((asStored) => `strpos(input, ${parameters.add(asStored)}) > 0`)
+    .join(' or ');
   const tenant = parameters.add(run.tenant?.key ?? '');
   const found = await db.query<{ id: string }>(
     `select id from ${tasks} as run where (${tenant} = '' or tenant in ('', ${tenant}))
-       and case when octet_length(input) <= ${LARGEST_RESULT} then strpos(input, ${parameters.add(asStored)}) > 0 end
+       and case when octet_length(input) <= ${LARGEST_RESULT} then ${isMentioned} end
      order by created_at limit ${MOST_RELATED}`,
     parameters.values,
   );

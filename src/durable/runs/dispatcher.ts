@@ -5,6 +5,7 @@ import { inBackground } from '../in-background.ts';
 import { repeat, type Stop } from '../repeat.ts';
 import type { Journal } from './journal.ts';
 import { IS_READY, type QueueHead, queueOfLane } from './queues.ts';
+import type { Run } from './run.ts';
 import type { Runs } from './runs.ts';
 import { NEXT_DUE_MS, Scheduler } from './scheduler.ts';
 import { type Taken, takeReadyRuns, takeWaitingRuns } from './take-runs.ts';
@@ -26,6 +27,8 @@ const headAfter = (lane: string, tenant: string): string =>
 const HEADS = `(with recursive heads as (
     (${headAfter('$1', '$2')}) union all select next.* from heads, lateral (${headAfter('heads.lane', 'heads.tenant')}) as next)
   select coalesce(json_agg(found), '[]') from (select * from heads limit ${HEADS_PER_POLL}) as found)`;
+
+const inputBytes = ({ input }: Run): number => Buffer.byteLength(input);
 
 interface Poll {
   readonly heads: QueueHead[];
@@ -81,7 +84,8 @@ export class Dispatcher {
       concurrency: performer.concurrency,
       slotsOf: (lane) => (lane === queue ? performer.concurrency : performer.laneConcurrency),
       rests: (lane) => lane !== queue,
-      take: (heads, limit) => this.#take(heads, limit),
+      bytesOf: ({ journal }) => inputBytes(journal.run),
+      take: (heads, limit, bytes) => this.#take(heads, limit, bytes),
       run: (delivery, vacate) => performer.perform(delivery, vacate),
     });
     this.#served.set(queue, { performer, worker });
@@ -165,11 +169,17 @@ export class Dispatcher {
     return rounds.flatMap(([, deliveries]) => deliveries.map(({ journal }) => journal));
   }
 
-  async #take(heads: readonly QueueHead[], limit: number): Promise<{ items: Delivery[]; more: QueueHead[] }> {
+  async #take(
+    heads: readonly QueueHead[],
+    limit: number,
+    bytes: number,
+  ): Promise<{ items: Delivery[]; more: QueueHead[] }> {
     const lease = randomUUID();
-    const runs = await takeReadyRuns(this.#host.background, lease, heads, limit);
+    const runs = await takeReadyRuns(this.#host.background, lease, heads, limit, bytes);
+    const isCutShort = runs.reduce((sum, run) => sum + inputBytes(run), 0) >= bytes;
     const byTenant = Map.groupBy(runs, ({ tenant }) => tenant);
     const more = heads.flatMap((head) => {
+      if (isCutShort) return head;
       const last = byTenant.get(head.tenant)?.[limit - 1];
       return last ? { ...head, dueAt: last.dueAt } : [];
     });

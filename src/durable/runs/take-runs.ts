@@ -9,20 +9,24 @@ export type Taken = Run & { readonly dueAt: number; readonly lagMs: number };
 /** A run that is held is not due. Its holder says when it is next, on releasing it. */
 const HOLD = `lease = $1, leased_until = now() + ${LEASE_SQL}, takes = takes + 1, ready = false, due_at = null, timer_at = null`;
 
-/** Takes the oldest ready runs of some tenants in one lane, `limit` of each at most. */
+/** Takes the oldest ready runs of some tenants in one lane, `limit` of each at most. It stops at the run whose input uses up `bytes`. */
 export function takeReadyRuns(
   db: Queryable,
   lease: string,
   heads: readonly QueueHead[],
   limit: number,
+  bytes: number,
 ): Promise<Taken[]> {
   return take(
     db,
-    `select oldest.* from unnest($3::text[], $4::float8[]) as head (tenant, since), lateral (
-       select id, due_at from breakwater.run
+    `select id, due_at from (
+     select oldest.*, sum(bytes) over (order by due_at, id) - bytes as bytes_before
+     from unnest($3::text[], $4::float8[]) as head (tenant, since), lateral (
+       select id, due_at, octet_length(input) as bytes from breakwater.run
        where ${IS_READY} and lane = $2 and run.tenant = head.tenant and due_at >= ${fromEpochMs('since')}
-       order by due_at limit (select $5::int) for update skip locked) as oldest`,
-    [lease, heads[0]!.lane, heads.map(({ tenant }) => tenant), heads.map(({ dueAt }) => dueAt), limit],
+       order by due_at limit (select $5::int) for update skip locked) as oldest) as sized
+     where bytes_before < $6::bigint`,
+    [lease, heads[0]!.lane, heads.map(({ tenant }) => tenant), heads.map(({ dueAt }) => dueAt), limit, bytes],
   );
 }
 

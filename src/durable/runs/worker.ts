@@ -12,6 +12,9 @@ const REST_MS = 1_000;
 /** Items that have given up their slots still hold leases. Where their ends are stored slowly, the worker waits for them. */
 const MOST_ENDING = 200;
 
+/** A lane takes no further item while its running ones have this many bytes, as each needs several times its size. */
+const LANE_BYTES = 32_000_000;
+
 export interface Work<Item> {
   readonly name: string;
   /** At once, in all lanes together. */
@@ -19,8 +22,16 @@ export interface Work<Item> {
   slotsOf(lane: string): number;
   /** Whether a slot of this lane rests after blocked work. */
   rests(lane: string): boolean;
-  /** Claims up to `limit` items from each head. `more` are the new heads of those that may have further items. */
-  take(heads: readonly QueueHead[], limit: number): Promise<{ items: Item[]; more: QueueHead[] }>;
+  bytesOf(item: Item): number;
+  /**
+   * Claims up to `limit` items from each head, and stops at the one that uses up `bytes`. `more` are the new heads of those
+   * that may have further items.
+   */
+  take(
+    heads: readonly QueueHead[],
+    limit: number,
+    bytes: number,
+  ): Promise<{ items: Item[]; more: QueueHead[] }>;
   /** `vacate` gives the slot to the next item, where only the storing of this one's end is left. */
   run(item: Item, vacate: () => void): Promise<'blocked' | undefined>;
 }
@@ -31,6 +42,7 @@ export class Worker<Item> {
   readonly #work: Work<Item>;
   readonly #running = new Set<Promise<void>>();
   readonly #slotsInUse = new Map<string, number>();
+  readonly #bytesInUse = new Map<string, number>();
   /** Where there may be work, by lane and tenant. Both are served round robin, in the order of their maps. */
   readonly #heads = new Map<string, Map<string, QueueHead>>();
   readonly #rests = new Set<CancelTimer>();
@@ -77,9 +89,13 @@ export class Worker<Item> {
     );
   }
 
+  #bytesFreeIn(lane: string): number {
+    return LANE_BYTES - (this.#bytesInUse.get(lane) ?? 0);
+  }
+
   #fill(): void {
     if (!this.#started || this.#taking) return;
-    const lane = this.#heads.keys().find((each) => this.#freeIn(each) > 0);
+    const lane = this.#heads.keys().find((each) => this.#freeIn(each) > 0 && this.#bytesFreeIn(each) > 0);
     if (lane === undefined) return;
     this.#taking = inBackground(this.#runtime, this.#work.name, () => this.#take(lane)).then(() => {
       this.#taking = undefined;
@@ -96,22 +112,29 @@ export class Worker<Item> {
     this.#heads.delete(lane);
     if (waiting.size > 0) this.#heads.set(lane, waiting);
 
-    const { items, more } = await this.#work.take(heads, Math.floor(free / heads.length));
+    const { items, more } = await this.#work.take(
+      heads,
+      Math.floor(free / heads.length),
+      this.#bytesFreeIn(lane),
+    );
     for (const head of more) this.wake(head);
     for (const item of items) this.#run(lane, item);
   }
 
   #run(lane: string, item: Item): void {
     let [blocked, vacated] = [false, false];
+    const bytes = this.#work.bytesOf(item);
     const vacate = (): void => {
       if (vacated) return;
       vacated = true;
       this.#working -= 1;
+      this.#useBytes(lane, -bytes);
       if (blocked && this.#started && this.#work.rests(lane)) this.#rest(lane);
       else this.#useSlot(lane, -1);
       this.#fill();
     };
     this.#working += 1;
+    this.#useBytes(lane, bytes);
     this.#useSlot(lane, 1);
     const running = inBackground(this.#runtime, this.#work.name, async () => {
       blocked = (await this.#work.run(item, vacate)) === 'blocked';
@@ -125,6 +148,10 @@ export class Worker<Item> {
 
   #useSlot(lane: string, change: number): void {
     this.#slotsInUse.set(lane, (this.#slotsInUse.get(lane) ?? 0) + change);
+  }
+
+  #useBytes(lane: string, change: number): void {
+    this.#bytesInUse.set(lane, (this.#bytesInUse.get(lane) ?? 0) + change);
   }
 
   #rest(lane: string): void {

@@ -7,7 +7,7 @@ import type { Host } from '../host.ts';
 import { digest } from '../digest.ts';
 import { newRunId, type Run, withDefaults } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
-import { encode } from '../stored-value.ts';
+import { encodeEvent } from '../stored-value.ts';
 import type { TaskFacts } from '../tasks/task-runs.ts';
 import { queueOf } from '../runs/queues.ts';
 import { ownId, type UsualId, usualIds } from './event-ids.ts';
@@ -149,10 +149,12 @@ export class WebhookInbox {
       ...(habits.kindHeaders ?? []),
       ...(options.headers ?? []).map((each) => each.toLowerCase()),
     ];
-    const stored: StoredEvent = {
+    const stored = {
       event,
-      headers: Object.fromEntries(names.map((each) => [each, all[each]])),
-    };
+      headers: Object.fromEntries(
+        names.flatMap((each) => (all[each] === undefined ? [] : [[each, all[each]]])),
+      ),
+    } satisfies StoredEvent;
     const id = (checked && ownId(this.webhook, checked.value, all)) ?? usualId(event, index);
     const key = checked && options.key?.(checked.value);
     const made = newRunId(time.now());
@@ -162,7 +164,7 @@ export class WebhookInbox {
       name: task.name,
       queue: queueOf('task', task.name),
       // The webhook's own limits on size and depth hold here. A task's limit is below what GitHub sends.
-      input: encode(stored, `An event of webhook '${name}'`),
+      input: encodeEvent(stored, `An event of webhook '${name}'`),
       // A microsecond apart, which keeps the order of a batch.
       createdAt: made.createdAt + index / 1000,
       facts: {
