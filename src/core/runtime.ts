@@ -1,5 +1,4 @@
 import { type Clock, systemClock } from './clock.ts';
-import { Crowd } from './crowd.ts';
 import { Events } from './events/events.ts';
 import { Services } from './services.ts';
 import { noTracer, type Tracer } from './tracer.ts';
@@ -12,8 +11,8 @@ export interface Runtime {
   readonly events: Events;
   readonly tracer: Tracer;
   readonly services: Services;
-  /** Everyone who waits for anything. */
-  readonly waiting: Crowd;
+  /** Replaces the default limit on all the requests that wait for anything. Tests lower it. */
+  readonly maxWaiters?: number | undefined;
 }
 
 export function createRuntime(overrides: Partial<Runtime> = {}): Runtime {
@@ -23,7 +22,6 @@ export function createRuntime(overrides: Partial<Runtime> = {}): Runtime {
     events: new Events(),
     tracer: noTracer,
     services: new Services(),
-    waiting: new Crowd(),
     ...overrides,
   };
 }

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { Cancellation } from './cancellation.ts';
-import type { Requester } from './crowd.ts';
+import type { Requester } from './requester.ts';
 import type { Runtime } from './runtime.ts';
 import { UsageError } from './usage-error.ts';
 import type { WriteJournal } from './write-journal.ts';

@@ -1,9 +1,10 @@
 import { AsyncResource } from 'node:async_hooks';
 import type { Cancellation } from '../core/cancellation.ts';
 import type { Clock } from '../core/clock.ts';
-import { type Requester, type Crowd, ENGINE } from '../core/crowd.ts';
+import { type Requester, ENGINE } from '../core/requester.ts';
 import { currentScope } from '../core/scope.ts';
 import { FairQueue } from '../resilience/fair-queue.ts';
+import type { Limiter, Release } from '../resilience/limiter.ts';
 import { DatabaseBusy } from './connections/failures.ts';
 import type { Waiter } from './isolate-failures.ts';
 
@@ -16,16 +17,17 @@ export interface BatcherOptions<Group, Member> {
 
 export interface Entering {
   /** Where it counts until its batch has ended. Without room there, it is rejected. */
-  readonly crowd?: Crowd;
+  readonly waiters?: Limiter;
   /** By default, the present scope. */
   readonly requester?: Requester | undefined;
   /** Rejects it, unless it is sure of a place in the next batch. */
   readonly cancellation?: Cancellation | undefined;
 }
 
-interface Entry<Member> extends Entering {
+interface Entry<Member> {
   readonly member: Member;
-  readonly requester: Requester;
+  readonly cancellation: Cancellation | undefined;
+  readonly leave: Release | undefined;
 }
 
 interface GroupQueue<Member> {
@@ -54,14 +56,13 @@ export class Batcher<Group, Member extends Waiter> {
   add(
     group: Group,
     member: Member,
-    { crowd, requester = currentScope() ?? ENGINE, cancellation }: Entering,
+    { waiters, requester = currentScope() ?? ENGINE, cancellation }: Entering,
   ): void {
-    if (crowd && !crowd.hasRoomFor(requester)) return member.reject(new DatabaseBusy('crowd'));
-    crowd?.enter(requester);
+    if (waiters && !waiters.hasRoomFor(requester)) return member.reject(new DatabaseBusy('crowd'));
     let queue = this.#queues.get(group);
     if (!queue)
       this.#queues.set(group, (queue = { next: [], later: undefined, running: 0, scheduled: false }));
-    const entry = { member, requester, crowd, cancellation };
+    const entry = { member, cancellation, leave: waiters?.enter(requester) };
     if (queue.next.length < this.#options.maxSize && !queue.later?.size) queue.next.push(entry);
     else
       (queue.later ??= new FairQueue<Entry<Member>>(this.#options.clock, turnAway)).join(entry, {
@@ -91,14 +92,14 @@ export class Batcher<Group, Member extends Waiter> {
         entries.map(({ member }) => member),
         group,
       );
-    for (const { crowd, requester } of entries) crowd?.leave(requester);
+    for (const { leave } of entries) leave?.();
     queue.running -= 1;
     if (queue.next.length > 0 || queue.later?.size) this.#schedule(group, queue);
     else if (queue.running === 0 && !queue.scheduled) this.#queues.delete(group);
   }
 }
 
-function turnAway({ member, requester, crowd, cancellation }: Entry<Waiter>): void {
-  crowd?.leave(requester);
+function turnAway({ member, cancellation, leave }: Entry<Waiter>): void {
+  leave?.();
   member.reject(cancellation!.reason);
 }

@@ -1,7 +1,8 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Runtime } from '../core/runtime.ts';
 import { Catalog } from './catalog/catalog.ts';
-import type { Pool, PoolStatus } from './connections/pool/pool.ts';
+import type { PoolStatus } from './connections/pool/connection-checkout.ts';
+import type { Pool } from './connections/pool/pool.ts';
 import { Reachability } from './connections/pool/reachability.ts';
 import type { Server } from './connections/server.ts';
 import { DbHandle } from './db-handle.ts';
@@ -15,11 +16,10 @@ import { Listeners } from './orm/listeners.ts';
 import { BatchedReader } from './reads/batched-reader.ts';
 import { QueryTexts } from './reads/query-texts.ts';
 import type { Resources } from './resources.ts';
-import { TableCrowds } from './table-crowds.ts';
 import type { Timeouts } from './timeouts.ts';
 import { Watches } from './watches/watches.ts';
 import type { RetryPolicy } from './writes/retry-policy.ts';
-import { RowCrowds } from './writes/row-crowds.ts';
+import { RowWaiters } from './writes/locks/row-waiters.ts';
 import { LockManager } from './writes/locks/lock-manager.ts';
 import { Batch } from './writes/batch/batch.ts';
 
@@ -89,15 +89,14 @@ export class Database {
       texts: new QueryTexts(em),
     };
     const resourcesOn = (pool: Pool): Resources => {
-      const crowds = new TableCrowds(pool.crowd);
       const resources: Resources = {
         ...shared,
         pool,
-        reader: new BatchedReader({ ...shared, pool, crowds }),
+        reader: new BatchedReader({ ...shared, pool }),
         locks: new LockManager(
           clock,
           timeouts,
-          new RowCrowds(runtime, crowds),
+          new RowWaiters(runtime.events, pool),
           (first, waitsFor) => new Batch(resources, first, waitsFor),
         ),
       };

@@ -2,11 +2,10 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { Clock } from '../core/clock.ts';
 import { Tally } from '../core/collections/tally.ts';
 import { FairQueue, type WaitRejection, type WaitOptions } from './fair-queue.ts';
+import type { Release } from './limiter.ts';
 
 /** How long slots are kept free for others after they last needed them. */
 const SPARING_MS = 1_000;
-
-export type Release = () => void;
 
 export type Grant = Release | WaitRejection;
 
@@ -14,7 +13,7 @@ export interface SlotBounds {
   /** How many may wait. */
   readonly places?: number;
   /** The share of the slots that one caller may hold, even alone. */
-  readonly mostEach?: number;
+  readonly maxSharePerCaller?: number;
 }
 
 interface Waiter {
@@ -31,7 +30,7 @@ interface Waiter {
 export class Slots {
   readonly #limit: LimitFunction;
   readonly #places: number;
-  readonly #mostEach: number;
+  readonly #maxSharePerCaller: number;
   readonly #clock: Clock;
   readonly #queue: FairQueue<Waiter>;
   readonly #held = new Tally<unknown>();
@@ -41,10 +40,14 @@ export class Slots {
   #tickets = 0;
   #inUse = 0;
 
-  constructor(clock: Clock, limit: number, { places = Infinity, mostEach = Infinity }: SlotBounds = {}) {
+  constructor(
+    clock: Clock,
+    limit: number,
+    { places = Infinity, maxSharePerCaller = Infinity }: SlotBounds = {},
+  ) {
     this.#limit = pLimit(limit);
     this.#places = places;
-    this.#mostEach = mostEach;
+    this.#maxSharePerCaller = maxSharePerCaller;
     this.#clock = clock;
     this.#queue = new FairQueue(clock, ({ resolve }, why) => resolve(why));
   }
@@ -105,7 +108,7 @@ export class Slots {
 
   readonly #rankOf = (callerId: unknown): number => {
     const held = this.#held.of(callerId);
-    if (held >= this.limit * this.#mostEach) return Infinity;
+    if (held >= this.limit * this.#maxSharePerCaller) return Infinity;
     const hog = this.#hog;
     if (!hog || hog.callerId !== callerId || held < Math.max(this.limit / 2, this.limit - hog.spares))
       return held;

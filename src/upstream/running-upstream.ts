@@ -1,5 +1,5 @@
-import { Crowd } from '../core/crowd.ts';
 import type { Runtime } from '../core/runtime.ts';
+import { allWaiters, type Limiter } from '../resilience/limiter.ts';
 import { RetryBudget } from '../resilience/retry-budget.ts';
 import { RecentLatency } from '../resilience/recent-latency.ts';
 import type { Sender } from './calls/attempt.ts';
@@ -36,7 +36,7 @@ export class RunningUpstream implements UpstreamInstance {
   readonly #definition: UpstreamDefinition;
   readonly #policy: UpstreamPolicy;
   readonly #budget: RetryBudget;
-  readonly #crowd: Crowd;
+  readonly #waiters: Limiter;
   readonly #endpoints = new Map<string, ProviderEndpoint>();
   readonly #reads: RunningRead[] = [];
   readonly #writesInFlight = new Set<Promise<unknown>>();
@@ -50,7 +50,7 @@ export class RunningUpstream implements UpstreamInstance {
     this.#definition = definition;
     this.#policy = policy;
     this.#budget = new RetryBudget(policy.retryBudget);
-    this.#crowd = new Crowd(runtime.waiting);
+    this.#waiters = allWaiters(runtime).child();
 
     const limits = {
       connections: policy.bulkhead.limit,
@@ -94,7 +94,7 @@ export class RunningUpstream implements UpstreamInstance {
       kind,
       policy,
       budget: this.#budget,
-      crowd: this.#crowd,
+      waiters: this.#waiters,
       usualTime: new RecentLatency(),
       hedge: operation.options.hedge ?? false,
       runtime: this.#runtime,

@@ -4,8 +4,8 @@ import { p } from '@mikro-orm/core';
 import pg from 'pg';
 import { Shutdown } from '../../src/app/shutdown.ts';
 import { Cancellation } from '../../src/core/cancellation.ts';
-import { Crowd } from '../../src/core/crowd.ts';
 import { createScope, runInScope, type Scope } from '../../src/core/scope.ts';
+import { allWaiters } from '../../src/resilience/limiter.ts';
 import { startPooler } from '../deploy/pooler.ts';
 import { ManualClock } from '../resilience/manual-clock.ts';
 import { describeOnPostgres, sql } from '../support/postgres.ts';
@@ -147,7 +147,7 @@ describeOnPostgres('trouble in one part of the database', () => {
   });
 
   test("a locked row's line is bounded below its table's, and one request counts once", async () => {
-    await using opened = await opening(suite.url, { runtime: { waiting: new Crowd(80) }, timeouts: patient });
+    await using opened = await opening(suite.url, { runtime: { maxWaiters: 80 }, timeouts: patient });
     const { db } = opened;
     await using other = await holding(suite.url, 'select from shelf where id = 40 for update');
     const loop = asRequest(opened, () => Promise.all(times(100, () => db.update(Shelf, 40, addOne))));
@@ -161,11 +161,11 @@ describeOnPostgres('trouble in one part of the database', () => {
     await other.release();
     await Promise.all([loop, ...calls]);
     expect((await db.get(Shelf, 40))?.count).toBe(140 - refusals.length);
-    await until(() => opened.runtime.waiting.size === 0);
+    await until(() => allWaiters(opened.runtime).size === 0);
   });
 
   test('a row that is only popular is OVERLOADED, never DATABASE_BUSY', async () => {
-    const runtime = { waiting: new Crowd(80), clock: new ManualClock() };
+    const runtime = { maxWaiters: 80, clock: new ManualClock() };
     await using opened = await opening(suite.url, { runtime, timeouts: patient });
     const [locked, goOn] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
     const first = opened.db.unitOfWork((tx) =>

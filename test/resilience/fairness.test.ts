@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { Cancellation } from '../../src/core/cancellation.ts';
-import { Crowd } from '../../src/core/crowd.ts';
-import { type Grant, type Release, Slots } from '../../src/resilience/slots.ts';
+import type { Release } from '../../src/resilience/limiter.ts';
+import { type Grant, Slots } from '../../src/resilience/slots.ts';
 import { ManualClock } from './manual-clock.ts';
 
 function setUp(limit: number, places?: number) {
@@ -78,42 +78,3 @@ test('whatever callers do, the limits hold, and every waiter gets one answer', (
     }),
     { seed: 7, numRuns: 100 },
   ));
-
-function fill(crowd: Crowd, callerId?: string) {
-  for (let n = 0; ; n++) {
-    const id = `${Math.random()}`;
-    const asker = { id, callerId: callerId ?? id };
-    if (!crowd.hasRoomFor(asker)) return n;
-    crowd.enter(asker);
-  }
-}
-
-test('each thing in trouble takes half of the room that is left, and one caller never all of that', () => {
-  const all = new Crowd(800);
-  const table = new Crowd(all);
-  expect([fill(new Crowd(all)), fill(new Crowd(table)), fill(table), fill(new Crowd(all))]).toEqual([
-    400, 134, 66, 100,
-  ]);
-  const upstream = new Crowd(new Crowd(900));
-  expect([fill(upstream, 'greedy'), fill(upstream)]).toEqual([400, 50]);
-});
-
-test('a large crowd counts its first waits unnamed, and still ends empty', () => {
-  const all = new Crowd();
-  const crowd = new Crowd(all);
-  const asker = { id: 'a', callerId: 'a' };
-  for (let call = 0; call < 10_000; call++) crowd.enter(asker);
-  expect([all.size, crowd.hasRoomFor({ id: 'b', callerId: 'b' })]).toEqual([257, true]);
-  for (let call = 0; call < 10_000; call++) crowd.leave(asker);
-  expect(all.size).toBe(0);
-});
-
-test('a request takes one place, however many calls it makes', () => {
-  const all = new Crowd(2);
-  const crowd = new Crowd(all);
-  const [first, second] = ['a', 'b'].map((id) => ({ id, callerId: id }));
-  for (let call = 0; call < 5; call++) crowd.enter(first!);
-  expect([crowd.hasRoomFor(first!), crowd.hasRoomFor(second!), all.size]).toEqual([true, false, 1]);
-  for (let call = 0; call < 5; call++) crowd.leave(first!);
-  expect([crowd.hasRoomFor(second!), all.size]).toEqual([true, 0]);
-});

@@ -3,9 +3,9 @@ import { expect, test } from '@jest/globals';
 import { Cancellation } from '../../src/core/cancellation.ts';
 import { backoff } from '../../src/core/backoff.ts';
 import { Bulkhead } from '../../src/resilience/bulkhead.ts';
+import type { Release } from '../../src/resilience/limiter.ts';
 import { RateLimiter } from '../../src/resilience/rate-limiter.ts';
 import { RetryBudget } from '../../src/resilience/retry-budget.ts';
-import type { Release } from '../../src/resilience/slots.ts';
 import { ManualClock } from './manual-clock.ts';
 
 function setUp(limit: number, queue: number) {

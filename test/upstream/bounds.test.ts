@@ -1,6 +1,5 @@
 import { expect, test } from '@jest/globals';
 import { Cancellation } from '../../src/core/cancellation.ts';
-import { Crowd } from '../../src/core/crowd.ts';
 import type { Notice } from '../../src/core/scope.ts';
 import { read, typed, upstream } from '../../src/upstream/public.ts';
 import { until } from '../support/until.ts';
@@ -72,7 +71,7 @@ test('a stale answer stands in once the call is overdue, then at once, and the c
 
 test('an upstream holds no more than half of all who may wait, whatever they wait for there', async () => {
   const signing = upstream('api', { auth: () => new Promise(() => {}), operations: { get: read('GET /') } });
-  const { run, events } = start(signing, (await serve(hang)).url, {}, new Crowd(20));
+  const { run, events } = start(signing, (await serve(hang)).url, {}, 20);
   const crowded = events('upstream.crowded');
   const calls = times(12, () => settled(run(() => signing.get())));
   expect([await calls[10], await calls[11], crowded.length]).toMatchObject([busy, busy, 2]);

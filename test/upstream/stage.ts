@@ -4,7 +4,6 @@ import { createServer as createSecureServer, type ServerOptions } from 'node:htt
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { afterEach } from '@jest/globals';
-import { Crowd } from '../../src/core/crowd.ts';
 import type { EventMap, EventName } from '../../src/core/events/events.ts';
 import { createRuntime } from '../../src/core/runtime.ts';
 import { createScope, runInScope, type Scope } from '../../src/core/scope.ts';
@@ -60,7 +59,7 @@ export async function serve(handler: Handler, port = 0, tls?: ServerOptions) {
 }
 
 /** Runs an upstream named `api` on a manual clock, so that no timeout strikes unless the test lets it. */
-export function start(api: Upstream, url = '', environment = {}, waiting = new Crowd()) {
+export function start(api: Upstream, url = '', environment = {}, maxWaiters?: number) {
   const clock = new ManualClock();
   // No back-off is waited for: a delay of 0 needs no time to pass.
   const after: typeof clock.after = (ms, callback) => {
@@ -68,7 +67,7 @@ export function start(api: Upstream, url = '', environment = {}, waiting = new C
     const immediate = setImmediate(callback);
     return () => clearImmediate(immediate);
   };
-  const runtime = createRuntime({ clock: { now: () => clock.now(), after }, random: () => 0.5, waiting });
+  const runtime = createRuntime({ clock: { now: () => clock.now(), after }, random: () => 0.5, maxWaiters });
   // The open time is opossum's own timer, which no manual clock holds back.
   const reader = new SettingsReader({ API_URL: url, API_BREAKER_OPEN_MS: '600000', ...environment });
   const settings = readUpstreamSettings(reader, [api]);

@@ -69,7 +69,13 @@ export class RowSet {
     const variant = wait ? `${lock}, waiting` : lock;
     let sql = variants.get(variant);
     if (!sql) variants.set(variant, (sql = this.#forEachKey(one, lock, wait)));
-    return { sql, parameters: [...keyParameters(this.table, keys), ...parameters], reused: true, explain };
+    return {
+      sql,
+      parameters: [...keyParameters(this.table, keys), ...parameters],
+      reused: true,
+      explain,
+      table: this.table.name,
+    };
   }
 
   /** Gives one text: for each row that is there, its position among `keys` and its `xmin`, with spaces between. */
@@ -78,7 +84,13 @@ export class RowSet {
       this.query().select(raw(`"${ALIAS}".xmin as breakwater_version`) as never) as never,
     ));
     const sql = `select string_agg(wanted.n - 1 || ' ' || breakwater_version::text, ' ') ${this.#fromEachKey(`${one} limit 1`)}`;
-    return { sql, parameters: [...keyParameters(this.table, keys), ...parameters], reused: true, explain };
+    return {
+      sql,
+      parameters: [...keyParameters(this.table, keys), ...parameters],
+      reused: true,
+      explain,
+      table: this.table.name,
+    };
   }
 
   /** Whether writing a column or a table of this name might move a row into the set, or out of it. */

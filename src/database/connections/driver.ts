@@ -4,6 +4,8 @@ export interface Statement {
   /** Alone in its pipeline and without parameters, it may hold several statements; the result has the rows of all. */
   readonly sql: string;
   readonly parameters?: readonly unknown[];
+  /** The table that it reads or writes, if the engine built it. A wait for a lock is charged to that table. */
+  readonly table?: string;
   /** The same text will come again, so the server should keep its plan. */
   readonly reused?: boolean;
   /** Says what it means if this statement is the one that fails. `commands` are those of its text that completed. */
@@ -31,6 +33,8 @@ export interface Connection {
 export interface Driver {
   /** The connections that exist, idle or not. */
   readonly open: number;
+  /** Whether `connect` would give a connection that exists already. */
+  readonly hasIdle: boolean;
   connect(): Promise<Connection>;
   close(): Promise<void>;
 }

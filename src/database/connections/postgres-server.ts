@@ -1,7 +1,7 @@
 import pg from 'pg';
-import { Crowd } from '../../core/crowd.ts';
 import type { PoolName } from '../../core/events/database-events.ts';
 import type { Runtime } from '../../core/runtime.ts';
+import { allWaiters } from '../../resilience/limiter.ts';
 import type { Timeouts } from '../timeouts.ts';
 import { LivenessProbe } from './liveness-probe.ts';
 import type { PasswordFunction } from './target/password.ts';
@@ -23,7 +23,7 @@ const LEAST_SILENCE_MS = 2_500;
 
 export function openPostgresServer(runtime: Runtime, options: PostgresOptions, timeouts: Timeouts): Server {
   const config = poolConfig(options, options.password, timeouts.poolWait);
-  const crowd = new Crowd(runtime.waiting);
+  const waiters = allWaiters(runtime).child();
   const probes = new Set<pg.Client>();
   const liveness = new LivenessProbe(
     runtime.clock,
@@ -44,15 +44,24 @@ export function openPostgresServer(runtime: Runtime, options: PostgresOptions, t
       }
     },
   );
-  const openPool = (name: PoolName, size: number, isPatient = false): Pool => {
-    const pool = new pg.Pool({ ...config, max: size, idleTimeoutMillis: isPatient ? 1000 : 60_000 });
-    const watched = isPatient ? { statementMs: undefined } : { statementMs: timeouts.statement, liveness };
+  const openPool = (name: PoolName, size: number, hasNoLockTimeout = false): Pool => {
+    const pool = new pg.Pool({ ...config, max: size, idleTimeoutMillis: hasNoLockTimeout ? 1000 : 60_000 });
+    const watched = hasNoLockTimeout
+      ? { statementMs: undefined }
+      : { statementMs: timeouts.statement, liveness };
     const driver = new PostgresDriver(pool, {
       clock: runtime.clock,
       startupOptions: config.options,
       ...watched,
     });
-    return new Pool(runtime, driver, { name, size, timeouts, crowd, isPatient, liveness: watched.liveness });
+    return new Pool(runtime, driver, {
+      name,
+      size,
+      timeouts,
+      waiters,
+      hasNoLockTimeout,
+      liveness: watched.liveness,
+    });
   };
   const pools = {
     requests: openPool('requests', options.poolSize),
@@ -60,8 +69,9 @@ export function openPostgresServer(runtime: Runtime, options: PostgresOptions, t
     fleet: openPool('background', 1),
     migrations: openPool('background', MIGRATION_CONNECTIONS, true),
   };
-  pools.requests.sibling = pools.background;
-  pools.background.sibling = pools.fleet.sibling = pools.requests;
+  pools.requests.fallBackOn(pools.background);
+  pools.background.fallBackOn(pools.requests);
+  pools.fleet.fallBackOn(pools.requests);
   return {
     embedded: false,
     ...pools,
@@ -90,7 +100,7 @@ export function borrowPostgresServer(
     name: 'requests',
     size: borrowed.options.max,
     timeouts,
-    crowd: new Crowd(runtime.waiting),
+    waiters: allWaiters(runtime).child(),
   });
   return {
     embedded: false,

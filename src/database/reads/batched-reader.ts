@@ -1,4 +1,4 @@
-import { sharedRequester } from '../../core/crowd.ts';
+import { sharedRequester } from '../../core/requester.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { currentScope } from '../../core/scope.ts';
 import { Batcher, type Entering } from '../batcher.ts';
@@ -14,7 +14,6 @@ import { isolateFailures, type Waiter } from '../isolate-failures.ts';
 import { forSharing } from '../mapping/row-converter.ts';
 import type { RowKey } from '../mapping/row-key.ts';
 import { PipelinePlan } from '../pipeline-plan.ts';
-import type { TableCrowds } from '../table-crowds.ts';
 import { isBadKey } from './bad-key.ts';
 import { forEachMatch, type Match } from './match.ts';
 import type { QueryText } from './query-texts.ts';
@@ -46,7 +45,6 @@ interface ReaderDependencies {
   readonly runtime: Runtime;
   readonly pool: Pool;
   readonly catalog: Catalog;
-  readonly crowds: TableCrowds;
 }
 
 type Plan<Read> = (plan: PipelinePlan, reads: readonly Read[]) => void;
@@ -117,7 +115,7 @@ export class BatchedReader {
   #entering({ table }: Selection): Entering {
     const requester = currentScope();
     return {
-      crowd: this.#dependencies.crowds.of(table),
+      waiters: this.#dependencies.pool.waitersFor(table.meta),
       requester,
       cancellation: readCancellation(requester),
     };
@@ -212,5 +210,8 @@ function union(texts: readonly QueryText[]): Statement {
     ({ sql }, i) =>
       `select found.*, row_number() over () as breakwater_rank, ${i} as breakwater_position from (${sql}) as found`,
   );
-  return { sql: `${parts.join(' union all ')} order by breakwater_position, breakwater_rank` };
+  return {
+    sql: `${parts.join(' union all ')} order by breakwater_position, breakwater_rank`,
+    table: texts[0]!.statement.table,
+  };
 }

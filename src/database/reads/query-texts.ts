@@ -4,6 +4,7 @@ import { fingerprint } from '../../core/values/plain-data.ts';
 import type { Selection } from '../catalog/catalog-snapshot.ts';
 import { explain } from '../catalog/row-set.ts';
 import type { Statement } from '../connections/driver.ts';
+import { sqlShape } from '../connections/sql-shape.ts';
 import { currentManager } from '../orm/bound-manager.ts';
 import { activeFilters, conditionsOf, overrideSwitches } from '../orm/filters.ts';
 import { type Builder, joinedEntities, repeatsRows, withParameters } from '../orm/query-builder.ts';
@@ -29,8 +30,6 @@ export interface QuerySpec {
 }
 
 const MAX_CHARACTERS = 4_000_000;
-const VALUE = /'[^']*'|\b\d+\b/g;
-const LIST_OF_VALUES = /\?[?, ]+/g;
 const MAX_PARAMETERS = 100;
 
 /** Building a query costs more than its share of a batch, so the text is kept for arguments that come again. */
@@ -76,9 +75,10 @@ export class QueryTexts {
       isData && builder.getParams().length <= MAX_PARAMETERS
         ? withParameters(this.#em, builder, 0, false)
         : undefined;
+    const table = selection.table.name;
     const statement = prepared
-      ? { ...prepared, sql: wrap(prepared.sql, repeats), explain }
-      : { sql, explain };
-    return { sql, statement, repeats, shape: sql.replace(VALUE, '?').replace(LIST_OF_VALUES, '?') };
+      ? { ...prepared, sql: wrap(prepared.sql, repeats), explain, table }
+      : { sql, explain, table };
+    return { sql, statement, repeats, shape: sqlShape(sql) };
   }
 }

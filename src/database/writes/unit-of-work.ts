@@ -3,7 +3,7 @@ import { UsageError } from '../../core/usage-error.ts';
 import type { CatalogSnapshot } from '../catalog/catalog-snapshot.ts';
 import type { KnownLens } from '../catalog/lens.ts';
 import { CatalogChanged, LockedOut, sqlState } from '../connections/failures.ts';
-import type { Isolation } from '../connections/session/session.ts';
+import type { Isolation } from '../connections/session/open-transaction.ts';
 import { announce } from '../orm/listeners.ts';
 import type { Resources } from '../resources.ts';
 import { Attempt } from './attempt/attempt.ts';

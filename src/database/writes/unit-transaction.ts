@@ -5,7 +5,7 @@ import type { Scope } from '../../core/scope.ts';
 import type { Selection } from '../catalog/catalog-snapshot.ts';
 import type { KnownLens } from '../catalog/lens.ts';
 import type { Lock } from '../catalog/row-set.ts';
-import type { Isolation } from '../connections/session/session.ts';
+import type { Isolation } from '../connections/session/open-transaction.ts';
 import { type Key, parseKey } from '../mapping/row-key.ts';
 import { restoreSnapshot, snapshotOf } from '../mapping/snapshot.ts';
 import type { Fields } from '../orm/entities.ts';

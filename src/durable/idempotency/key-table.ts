@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { stringify as uuidOf } from 'uuid';
 import type { TraceCarrier } from '../../core/tracer.ts';
-import { Crowd } from '../../core/crowd.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { Batcher } from '../../database/batcher.ts';
 import { DatabaseBusy } from '../../database/connections/failures.ts';
 import { isolateFailures, type Waiter } from '../../database/isolate-failures.ts';
+import { allWaiters, type Limiter } from '../../resilience/limiter.ts';
 import { digest } from '../digest.ts';
 import { hasCode } from '../failure.ts';
 import type { Queryable } from '../host.ts';
@@ -63,13 +63,13 @@ export function runIdOfKey(name: string): string {
 export class KeyTable {
   readonly #db: Queryable;
   readonly #batcher: Batcher<undefined, Waiting>;
-  readonly #crowd: Crowd;
+  readonly #waiters: Limiter;
 
-  constructor({ clock, waiting }: Runtime, db: Queryable) {
-    this.#crowd = new Crowd(waiting);
+  constructor(runtime: Runtime, db: Queryable) {
+    this.#waiters = allWaiters(runtime).child();
     this.#db = db;
     this.#batcher = new Batcher({
-      clock,
+      clock: runtime.clock,
       maxSize: 500,
       run: (claims) => isolateFailures(claims, (some) => this.#takeAll(some)),
     });
@@ -78,7 +78,7 @@ export class KeyTable {
   /** Takes a key that is new, or was left unanswered by the same request. */
   take(claim: Claim): Promise<{ run: Run; lease: string } | undefined> {
     return new Promise((resolve, reject) =>
-      this.#batcher.add(undefined, { claim, resolve, reject }, { crowd: this.#crowd }),
+      this.#batcher.add(undefined, { claim, resolve, reject }, { waiters: this.#waiters }),
     );
   }
 

@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { currentScope } from '../../core/scope.ts';
-import { Crowd } from '../../core/crowd.ts';
 import { Batcher } from '../../database/batcher.ts';
 import { DatabaseBusy } from '../../database/connections/failures.ts';
 import type { Db } from '../../database/db.ts';
 import { isolateFailures, type Waiter } from '../../database/isolate-failures.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { enlistInCommit } from '../../database/writes/commit-participant.ts';
+import { allWaiters, type Limiter } from '../../resilience/limiter.ts';
 import type { Host } from '../host.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { noteEnqueued } from './enqueued.ts';
@@ -32,13 +32,13 @@ export class Runs implements JournalStore {
   passing: JournalStore['passing'];
   readonly #host: Host;
   readonly #batcher: Batcher<Db, Waiting>;
-  readonly #crowd: Crowd;
+  readonly #waiters: Limiter;
 
   constructor(host: Host) {
     this.#host = host;
     this.leases = new Leases(host);
     this.dispatcher = new Dispatcher(host, this);
-    this.#crowd = new Crowd(host.runtime.waiting);
+    this.#waiters = allWaiters(host.runtime).child();
     this.#batcher = new Batcher({
       clock: host.runtime.clock,
       maxSize: 200,
@@ -107,7 +107,7 @@ export class Runs implements JournalStore {
     if (journal.firstCommit)
       return journal.firstCommit({ db, work: (tx) => enlistInCommit(tx, runsRider, write) });
     const { wakeups, cancelled } = await new Promise<Pick<Run, 'wakeups' | 'cancelled'>>((resolve, reject) =>
-      this.#batcher.add(db, { write, resolve, reject }, { crowd: this.#crowd }),
+      this.#batcher.add(db, { write, resolve, reject }, { waiters: this.#waiters }),
     );
     journal.hear(wakeups, cancelled);
   }

@@ -1,8 +1,3 @@
-/** Resolves once all code that was only waiting for promises has run. */
-export function drained(): Promise<void> {
-  return new Promise((resolve) => queueMicrotask(() => process.nextTick(resolve)));
-}
-
 export interface Turn {
   readonly position: number;
   /** Without `handOver`, the turn is passed. Only the first call counts. */

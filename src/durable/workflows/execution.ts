@@ -1,6 +1,7 @@
+import { drained } from '../../core/drained.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { refuseIfPoisonous } from '../runs/poison.ts';
-import { drained, Turns } from '../runs/turns.ts';
+import { Turns } from '../runs/turns.ts';
 import { Agenda, type Plan } from './agenda.ts';
 import { Alarm } from './alarm.ts';
 import { Body } from './body.ts';

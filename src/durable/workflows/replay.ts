@@ -1,5 +1,5 @@
+import { drained } from '../../core/drained.ts';
 import { inOrder } from '../runs/entry.ts';
-import { drained } from '../runs/turns.ts';
 import { type Body, changedCode } from './body.ts';
 import { parseEntryName } from './step-entry.ts';
 

@@ -1,11 +1,11 @@
 import { v5 as uuidV5 } from 'uuid';
 import { badInput } from '../../core/breakwater-error.ts';
-import { Crowd } from '../../core/crowd.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { Batcher } from '../../database/batcher.ts';
 import { isolateFailures, type Waiter } from '../../database/isolate-failures.ts';
 import { isStorableText } from '../../database/mapping/column-text.ts';
+import { allWaiters, type Limiter } from '../../resilience/limiter.ts';
 import type { Queryable } from '../host.ts';
 import type { Run } from '../runs/run.ts';
 import type { WorkflowFacts } from './child-step.ts';
@@ -40,12 +40,12 @@ export function runIdOf(workflow: string, tenant: string, chosen: string): strin
 /** Look-ups that wait together share one query. */
 export class RunTable {
   readonly #batcher: Batcher<Queryable, Waiting>;
-  readonly #crowd: Crowd;
+  readonly #waiters: Limiter;
 
-  constructor({ clock, waiting }: Runtime) {
-    this.#crowd = new Crowd(waiting);
+  constructor(runtime: Runtime) {
+    this.#waiters = allWaiters(runtime).child();
     this.#batcher = new Batcher({
-      clock,
+      clock: runtime.clock,
       maxSize: 1000,
       run: (lookUps, db) => isolateFailures(lookUps, (some) => findAll(db, some)),
     });
@@ -74,7 +74,7 @@ export class RunTable {
 
   #find(db: Queryable, by: Waiting['by'], value: string): Promise<Found[]> {
     return new Promise((resolve, reject) =>
-      this.#batcher.add(db, { by, value, resolve, reject }, { crowd: this.#crowd }),
+      this.#batcher.add(db, { by, value, resolve, reject }, { waiters: this.#waiters }),
     );
   }
 }

@@ -1,4 +1,4 @@
-import type { Requester } from '../../core/crowd.ts';
+import type { Requester } from '../../core/requester.ts';
 import { createScope, runInScope, type Scope } from '../../core/scope.ts';
 import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { Db } from '../../database/db.ts';

@@ -1,35 +1,41 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Clock } from '../../core/clock.ts';
+import { drained } from '../../core/drained.ts';
 
+/** An operation that runs for longer than this before the next one starts counts as heavy. */
 const HEAVY_MS = 1;
-/** For the heavy operations of one kind, in one turn of the event loop. */
-const MOST_MS = 10;
+/** How long the heavy operations of one kind may run in one tick of the event loop. */
+const BUDGET_MS = 10;
 
-/** Operations start many at a time, which is wrong for those that turn out to be heavy, as one with a huge answer is. */
+/**
+ * Admission starts many operations in one tick. If those of one kind turn out to be heavy, as they are with a huge
+ * result, this puts the rest of that kind off until the next tick. An operation is charged the time until the next starts.
+ */
 export class TickBudget {
   readonly #clock: Clock;
   readonly #spentMs = new Map<string, number>();
   #lastKind: string | undefined;
-  #lastAt = 0;
-  #nextTurn: Promise<void> | undefined;
+  #lastStartedAt = 0;
+  #nextTick: Promise<void> | undefined;
 
   constructor(clock: Clock) {
     this.#clock = clock;
   }
 
-  /** Undefined if an operation of this kind may start now. Otherwise it is to ask again after this. */
+  /** Returns undefined if an operation of this kind may start now. Otherwise await the promise, and ask again. */
   delayFor(kind: string): Promise<void> | undefined {
     const now = this.#clock.now();
-    const [spent, lastMs] = [this.#spentMs, now - this.#lastAt];
-    if (this.#lastKind === undefined) queueMicrotask(() => process.nextTick(this.#forget));
+    const spent = this.#spentMs;
+    const lastMs = now - this.#lastStartedAt;
+    if (this.#lastKind === undefined) void drained().then(this.#reset);
     else if (lastMs > HEAVY_MS) spent.set(this.#lastKind, (spent.get(this.#lastKind) ?? 0) + lastMs);
     this.#lastKind = kind;
-    this.#lastAt = now;
-    if ((spent.get(kind) ?? 0) < MOST_MS) return undefined;
-    return (this.#nextTurn ??= setImmediate().then(() => (this.#nextTurn = undefined)));
+    this.#lastStartedAt = now;
+    if ((spent.get(kind) ?? 0) < BUDGET_MS) return undefined;
+    return (this.#nextTick ??= setImmediate().then(() => (this.#nextTick = undefined)));
   }
 
-  readonly #forget = (): void => {
+  readonly #reset = (): void => {
     this.#lastKind = undefined;
     if (this.#spentMs.size > 0) this.#spentMs.clear();
   };

@@ -7,7 +7,9 @@ import {
 } from 'graphql';
 import { BreakwaterError } from '../../core/breakwater-error.ts';
 import type { Clock } from '../../core/clock.ts';
-import { Tally } from '../../core/collections/tally.ts';
+import { LIMIT_DEFAULTS } from '../../resilience/limit-defaults.ts';
+import { Limiter, type Release } from '../../resilience/limiter.ts';
+import { TickBudget } from '../admission/tick-budget.ts';
 import { EXCHANGE, type RequestContext } from '../exchange.ts';
 import type { Limits } from '../limits/limits.ts';
 import type { Variables } from '../limits/operation-cost.ts';
@@ -17,7 +19,6 @@ import type { ErrorPresenter } from './error-presenter.ts';
 import { type KeyStore, runKeyed } from './keyed-mutation.ts';
 import { type OperationPlan, planOperation } from './operation-plan.ts';
 import { OperationRunner } from './operation-runner.ts';
-import { TickBudget } from '../admission/tick-budget.ts';
 
 export interface ExecutorDependencies {
   readonly schema: GraphQLSchema;
@@ -36,9 +37,6 @@ export interface ExecutionRequest {
   readonly interpreted: boolean;
 }
 
-/** Half of what a gateway runs at once. It is for resolvers that wait on something that we can't see, such as a bare SDK. */
-const MOST_OF_A_KIND = 5_000;
-
 const MUTATION_ON_STREAM =
   'A mutation must be sent as a plain POST: a client that reconnects would send it again, and it could happen twice.';
 
@@ -53,12 +51,12 @@ export class Executor {
   readonly runner: OperationRunner;
   readonly #parts: ExecutorDependencies;
   readonly #plans = new WeakMap<OperationDefinitionNode, OperationPlan>();
-  readonly #running = new Tally<string>();
-  readonly #turn: TickBudget;
+  readonly #running = new Limiter({ maxPerCaller: LIMIT_DEFAULTS.admission.maxPerOperation });
+  readonly #tickBudget: TickBudget;
 
   constructor(parts: ExecutorDependencies) {
     this.#parts = parts;
-    this.#turn = new TickBudget(parts.clock);
+    this.#tickBudget = new TickBudget(parts.clock);
     this.runner = new OperationRunner(parts.schema, parts.clock);
   }
 
@@ -71,15 +69,12 @@ export class Executor {
   }: ExecutionRequest): Promise<ExecutionResult> {
     const { keys, presenter, limits, clock } = this.#parts;
     const exchange = context[EXCHANGE];
-    let kind: string | undefined;
+    let leave: Release | undefined;
     try {
       const plan = (exchange.plan = this.#planOf(document, operation));
       plan.checkCost(variables);
-      if (this.#running.add((kind = plan.fieldNames), 1) > MOST_OF_A_KIND) {
-        const message = 'Too many requests for the same fields are running; nothing was done.';
-        throw new BreakwaterError('OVERLOADED', message, { retryAfterMs: 1000 });
-      }
-      for (let delay; (delay = this.#turn.delayFor(kind));) await delay;
+      leave = this.#enter(plan);
+      for (let delay; (delay = this.#tickBudget.delayFor(plan.fieldNames));) await delay;
       if (plan.kind === 'subscription')
         return await (exchange.subscribe ?? needStream)(plan, variables, context);
       if (plan.kind === 'mutation' && exchange.subscribe) throw badRequest(MUTATION_ON_STREAM);
@@ -104,8 +99,16 @@ export class Executor {
       // With `data`, the status is 200, and so routers pass the error's code on to their client.
       return error instanceof Refusal ? { errors } : { errors, data: null };
     } finally {
-      if (kind !== undefined) this.#running.add(kind, -1);
+      leave?.();
     }
+  }
+
+  /** All operations with the same root fields count as one caller, so that one hanging resolver can't fill the gateway. */
+  #enter({ fieldNames }: OperationPlan): Release {
+    const holder = { callerId: fieldNames };
+    if (this.#running.hasRoomFor(holder)) return this.#running.enter(holder);
+    const message = 'Too many requests for the same fields are running; nothing was done.';
+    throw new BreakwaterError('OVERLOADED', message, { retryAfterMs: 1000 });
   }
 
   #planOf(document: DocumentNode, operation: OperationDefinitionNode): OperationPlan {

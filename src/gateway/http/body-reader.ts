@@ -1,14 +1,9 @@
 import type { IncomingMessage } from 'node:http';
+import { LIMIT_DEFAULTS } from '../../resilience/limit-defaults.ts';
 import { type Limits, pastLimit } from '../limits/limits.ts';
 import { badRequest, overloaded, type Refusal } from '../refusal.ts';
 
-/** All bodies together may take as much as this many of the largest size, up to `MOST_HELD_BYTES`. */
-const LARGEST_BODIES_HELD = 32;
-const MOST_HELD_BYTES = 128 * 1024 * 1024;
-/** Smaller bodies are never turned away for the sake of large ones; the number of requests bounds them. */
-const SMALL_BODY_BYTES = 16 * 1024;
-/** Past this many bodies that are still arriving, the slowest is given up. */
-const MOST_ARRIVING = 2_500;
+const LIMITS = LIMIT_DEFAULTS.bodies;
 
 interface Arriving {
   size: number;
@@ -30,7 +25,7 @@ export class BodyReader {
     this.#limitName = limitName;
     this.#limit = limit;
     // However high the limit is set, one body must fit together with its inflated copy.
-    this.#mostHeld = Math.max(Math.min(limit * LARGEST_BODIES_HELD, MOST_HELD_BYTES), 2 * limit);
+    this.#mostHeld = Math.max(Math.min(limit * LIMITS.largestHeld, LIMITS.maxBytes), 2 * limit);
   }
 
   /** Reads a body so that any reader can read it again, under that reader's own limit. */
@@ -73,7 +68,7 @@ export class BodyReader {
         chunks = undefined;
       };
       const body: Arriving = { size: 0, end };
-      if (this.#arriving.size >= MOST_ARRIVING) this.#arriving.values().next().value!.end(overloaded());
+      if (this.#arriving.size >= LIMITS.maxArriving) this.#arriving.values().next().value!.end(overloaded());
       this.#arriving.add(body);
       request.on('data', (chunk: Buffer) => {
         if (!chunks) return;
@@ -94,7 +89,7 @@ export class BodyReader {
    * for it, so that a few which never end can't keep the ordinary ones out.
    */
   #makeRoom(more: number, size: number): boolean {
-    while (size > SMALL_BODY_BYTES && this.#held + more > this.#mostHeld) {
+    while (size > LIMITS.smallBytes && this.#held + more > this.#mostHeld) {
       let largest: Arriving | undefined;
       for (const body of this.#arriving) if (body.size > (largest?.size ?? size)) largest = body;
       if (!largest) return false;

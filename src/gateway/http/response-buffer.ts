@@ -3,18 +3,10 @@ import { getHeapStatistics } from 'node:v8';
 import type { Runtime } from '../../core/runtime.ts';
 import type { Scope } from '../../core/scope.ts';
 import { FairQueue } from '../../resilience/fair-queue.ts';
+import { LIMIT_DEFAULTS } from '../../resilience/limit-defaults.ts';
 import { charactersIn } from '../limits/value-sizes.ts';
 
-/** The kernel takes a smaller answer whole, read or not. */
-export const LARGE_BYTES = 64 * 2 ** 10;
-const MOST_UNSENT = 64 * 2 ** 20;
-/** Results that wait may be many references to one value, or all different. Only the heap can tell. */
-const MOST_GROWTH = 128 * 2 ** 20;
-const LONGEST_WAIT_MS = 15_000;
-/** Node closes a socket that has made no progress between two such looks. */
-const STALLED_MS = 15_000;
-/** Progress shows only when a third of the kernel's buffer is free, which can be over a megabyte. */
-const STALLED_WHILE_SHORT_MS = 4_000;
+const LIMITS = LIMIT_DEFAULTS.responses;
 
 /** Bounds the large answers that clients have not read yet. While others wait for room, one who doesn't read is cut off. */
 export class ResponseBuffer {
@@ -24,7 +16,7 @@ export class ResponseBuffer {
   #bytes = 0;
   #memoryBefore = 0;
   #calling = false;
-  #stalledMs = STALLED_MS;
+  #stalledMs: number = LIMITS.stalledMs;
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
@@ -38,10 +30,11 @@ export class ResponseBuffer {
   /** True if `data` may be encoded now. That must follow at once, or as soon as the promise has given true. */
   roomFor(data: unknown, { callerId, cancellation, deadline }: Scope): true | Promise<boolean> {
     const isShort = this.#waiting.size > 0;
-    if ((this.#bytes < MOST_UNSENT && !isShort) || charactersIn(data) < LARGE_BYTES) return true;
+    if ((this.#bytes < LIMITS.maxUnsentBytes && !isShort) || charactersIn(data) < LIMITS.largeBytes)
+      return true;
     if (!isShort) this.#memoryBefore = memoryInUse();
-    else if (memoryInUse() > this.#memoryBefore + MOST_GROWTH) return Promise.resolve(false);
-    const waitMs = Math.min(LONGEST_WAIT_MS, deadline - this.#runtime.clock.now());
+    else if (memoryInUse() > this.#memoryBefore + LIMITS.maxHeapGrowthBytes) return Promise.resolve(false);
+    const waitMs = Math.min(LIMITS.maxWaitMs, deadline - this.#runtime.clock.now());
     return new Promise((resolve) => {
       this.#waiting.join(resolve, { callerId, cancellation, waitMs });
       this.#adjustPatience();
@@ -81,8 +74,8 @@ export class ResponseBuffer {
 
   /** While the room stays used up, so does the shortage: a change starts every socket's time anew. */
   #adjustPatience(): void {
-    if (this.#waiting.size === 0 && this.#bytes >= MOST_UNSENT) return;
-    const stalledMs = this.#waiting.size > 0 ? STALLED_WHILE_SHORT_MS : STALLED_MS;
+    if (this.#waiting.size === 0 && this.#bytes >= LIMITS.maxUnsentBytes) return;
+    const stalledMs = this.#waiting.size > 0 ? LIMITS.stalledWhileFullMs : LIMITS.stalledMs;
     if (stalledMs === this.#stalledMs) return;
     this.#stalledMs = stalledMs;
     for (const socket of this.#unsent.keys()) socket.setTimeout(stalledMs);
@@ -95,7 +88,7 @@ export class ResponseBuffer {
 
   /** One in each turn of the event loop, by when its bytes are counted. Newest first: the oldest came with the crowd. */
   readonly #callNext = (): void => {
-    const admit = this.#bytes < MOST_UNSENT ? this.#waiting.latest() : undefined;
+    const admit = this.#bytes < LIMITS.maxUnsentBytes ? this.#waiting.latest() : undefined;
     this.#calling = admit !== undefined;
     if (!admit) return this.#adjustPatience();
     admit(true);

@@ -1,10 +1,10 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import pLimit from 'p-limit';
-import { Crowd } from '../../core/crowd.ts';
 import { stringifyJson } from '../../core/values/exact-json.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { createScope, runInScope } from '../../core/scope.ts';
 import type { WebhookAnswer, WebhookInbox } from '../../durable/webhooks/webhook-inbox.ts';
+import { allWaiters, type Limiter } from '../../resilience/limiter.ts';
 import { overloaded, type Refusal } from '../refusal.ts';
 import { send } from './gateway-response.ts';
 import { BodyReader } from './body-reader.ts';
@@ -19,14 +19,14 @@ export class WebhookEndpoint {
   readonly #runtime: Runtime;
   readonly #inbox: WebhookInbox;
   readonly #bodies: BodyReader;
-  readonly #crowd: Crowd;
+  readonly #waiters: Limiter;
   readonly #oneAtATime = pLimit(1);
 
   constructor(runtime: Runtime, inbox: WebhookInbox) {
     this.#runtime = runtime;
     this.#inbox = inbox;
     this.#bodies = new BodyReader(inbox.webhook.bodyBytes);
-    this.#crowd = new Crowd(runtime.waiting);
+    this.#waiters = allWaiters(runtime).child();
   }
 
   /** Never rejects. */
@@ -36,7 +36,7 @@ export class WebhookEndpoint {
     // All its requests take one turn, however many a sender or a stranger makes.
     const callerId = `webhook ${this.#inbox.webhook.name}`;
     const scope = createScope(runtime, { callerId });
-    if (!this.#crowd.hasRoomFor(scope)) {
+    if (!this.#waiters.hasRoomFor(scope)) {
       runtime.events.emit('webhook.received', {
         webhook: this.#inbox.webhook.name,
         outcome: 'unavailable',
@@ -44,11 +44,11 @@ export class WebhookEndpoint {
       });
       return this.shed(response);
     }
-    this.#crowd.enter(scope);
+    const leave = this.#waiters.enter(scope);
     const answer = await runInScope(scope, () =>
       runtime.tracer.span(callerId, span, () => this.#answer(request, search)),
     );
-    this.#crowd.leave(scope);
+    leave();
     reply(response, answer);
   }
 

@@ -1,5 +1,6 @@
 import { DEFAULT_DEADLINE_MS } from '../../core/scope.ts';
 import { StartupError } from '../../core/startup-error.ts';
+import { LIMIT_DEFAULTS } from '../../resilience/limit-defaults.ts';
 import { Refusal } from '../refusal.ts';
 
 export interface Limits {
@@ -45,9 +46,9 @@ const DEFAULT_LIMITS: Limits = {
   answerCharacters: 32 * 2 ** 20,
   receiveMs: 15_000,
   deadlineMs: DEFAULT_DEADLINE_MS,
-  subscriptions: 40_000,
-  subscriptionsPerCaller: 500,
-  anonymousSubscriptions: 20_000,
+  subscriptions: LIMIT_DEFAULTS.subscriptions.max,
+  subscriptionsPerCaller: LIMIT_DEFAULTS.subscriptions.maxPerCaller,
+  anonymousSubscriptions: LIMIT_DEFAULTS.subscriptions.maxAnonymous,
   subscriptionBytes: 64 * 2 ** 10,
 };
 

@@ -5,6 +5,7 @@ import { Cancellation } from '../../core/cancellation.ts';
 import { ANSWERED, createScope, runInScope, type Scope } from '../../core/scope.ts';
 import { noTracer } from '../../core/tracer.ts';
 import { tenancyOf } from '../../durable/runs/tenancy.ts';
+import { LIMIT_DEFAULTS } from '../../resilience/limit-defaults.ts';
 import { Slots } from '../../resilience/slots.ts';
 import type { Caller } from '../auth/caller.ts';
 import { createExchange, type RequestContext } from '../exchange.ts';
@@ -28,8 +29,6 @@ export class StaleToken extends Error {}
 
 type Soon<T> = T | Promise<T>;
 
-/** Within what an upstream queues, so that one change with many subscribers is not refused as a flood. */
-const EVENTS_AT_ONCE = 500;
 /** For each operation whose events have had to wait for something. */
 const slotsByPlan = new WeakMap<OperationPlan, Slots>();
 
@@ -59,7 +58,11 @@ export class EventRunner {
     const slots = slotsByPlan.get(plan);
     if (!slots) {
       const running = this.#run(event);
-      if (running) slotsByPlan.set(plan, new Slots(this.#parts.runtime.clock, EVENTS_AT_ONCE));
+      if (running)
+        slotsByPlan.set(
+          plan,
+          new Slots(this.#parts.runtime.clock, LIMIT_DEFAULTS.subscriptions.eventsAtOnce),
+        );
       return running;
     }
     return then(slots.take({ callerId: scope.callerId, cancellation: scope.cancellation }), async (grant) => {

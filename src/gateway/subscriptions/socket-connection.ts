@@ -5,7 +5,9 @@ import type { WebSocket } from 'ws';
 import { parseJson } from '../../core/values/exact-json.ts';
 import { isPlainObject } from '../../core/values/plain-data.ts';
 import { createScope, runInScope } from '../../core/scope.ts';
-import type { Release, Slots } from '../../resilience/slots.ts';
+import { LIMIT_DEFAULTS } from '../../resilience/limit-defaults.ts';
+import type { Release } from '../../resilience/limiter.ts';
+import type { Slots } from '../../resilience/slots.ts';
 import type { Caller } from '../auth/caller.ts';
 import { whenExpired } from '../auth/token-verifier.ts';
 import { checkedParameters } from '../http/read-parameters.ts';
@@ -16,12 +18,10 @@ import { type OperationSocket, SocketOperation } from './socket-operation.ts';
 import { type Interruption, INTERRUPTIONS, type StreamDependencies } from './stream-dependencies.ts';
 import { textFrames } from './text-frames.ts';
 
+const LIMITS = LIMIT_DEFAULTS.subscriptions;
+
 /** graphql-ws's client connects again after each of these. */
 const CLOSE_CODES = { expired: CloseCode.Forbidden, draining: 1012, busy: 1013 };
-/** With more operations waiting to begin, the socket isn't read. */
-const MOST_WAITING = 32;
-/** Nor with more bytes unsent. Events stop well before, so a slow reader can still unsubscribe. */
-const MOST_UNSENT = 2 ** 20;
 const MOST_GATHERED = 2 ** 16;
 /** Long enough for the operations on a socket with a bad token to be told so. */
 const BAD_TOKEN_MS = 3_000;
@@ -161,8 +161,10 @@ export class SocketConnection implements OperationSocket {
 
   /** A client that sends without reading would otherwise have its answers pile up here. */
   #pace(): void {
-    const congestion = this.#socket.writableLength > MOST_UNSENT ? this.congestion() : undefined;
-    if (!this.#isOpen || (!congestion && this.#waiting < MOST_WAITING)) return this.#webSocket.resume();
+    const congestion =
+      this.#socket.writableLength > LIMITS.maxUnsentBytesPerSocket ? this.congestion() : undefined;
+    if (!this.#isOpen || (!congestion && this.#waiting < LIMITS.maxWaitingPerSocket))
+      return this.#webSocket.resume();
     this.#webSocket.pause();
     void congestion?.then(() => this.#pace());
   }

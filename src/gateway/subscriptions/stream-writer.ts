@@ -1,7 +1,8 @@
 import type { Socket } from 'node:net';
 import type { Writable } from 'node:stream';
 import type { CancelTimer, Clock } from '../../core/clock.ts';
-import { LARGE_BYTES, type ResponseBuffer } from '../http/response-buffer.ts';
+import { LIMIT_DEFAULTS } from '../../resilience/limit-defaults.ts';
+import type { ResponseBuffer } from '../http/response-buffer.ts';
 
 /** Proxies close a connection that is silent for 30 to 60 s. */
 const HEARTBEAT_MS = 20_000;
@@ -29,7 +30,7 @@ export class StreamWriter {
 
   write(data: string | Buffer): void {
     // What is gathered for one write stays below twice this, unless a message is large.
-    if (data.length < 2 * LARGE_BYTES) return void this.#writable.write(data);
+    if (data.length < 2 * LIMIT_DEFAULTS.responses.largeBytes) return void this.#writable.write(data);
     const bytes = typeof data === 'string' ? Buffer.from(data) : data;
     this.#writable.write(bytes, this.#responseBuffer.hold(this.#socket, bytes.length));
   }

@@ -4,7 +4,7 @@ import { createSourceEventStream, type ExecutionResult, locatedError } from 'gra
 import { BreakwaterError } from '../../core/breakwater-error.ts';
 import type { GatewayEvents } from '../../core/events/gateway-events.ts';
 import { createScope, runInScope, type Scope } from '../../core/scope.ts';
-import type { Release } from '../../resilience/slots.ts';
+import type { Release } from '../../resilience/limiter.ts';
 import { createExchange, type Exchange } from '../exchange.ts';
 import { type GatewayResponse, failureResponse } from '../http/gateway-response.ts';
 import { DEADLINE_GRACE_MS } from '../http/graphql-endpoint.ts';

@@ -1,39 +1,43 @@
 import type { Events } from '../../core/events/events.ts';
-import { Tally } from '../../core/collections/tally.ts';
-import type { Release } from '../../resilience/slots.ts';
+import { Limiter, type Release } from '../../resilience/limiter.ts';
 import type { Caller } from '../auth/caller.ts';
 import type { Limits } from '../limits/limits.ts';
 import { Refusal } from '../refusal.ts';
 
 const RETRY_AFTER_MS = 5_000;
 
-/** Bounds what stays open, for each caller and in all. Those without a token can't be told apart, and share one bound. */
+/** Limits the subscriptions or the WebSockets that stay open. Callers without a token can't be told apart, so they share one limit. */
 export class SubscriptionLimits {
   readonly #events: Events;
   readonly #limits: Limits;
   readonly #what: string;
-  readonly #byCaller = new Tally<string | undefined>();
-  #total = 0;
+  readonly #total: Limiter;
+  readonly #signedIn: Limiter;
+  readonly #anonymous: Limiter;
 
+  /** `what` names the things that are counted, for the refusal's message. */
   constructor(events: Events, limits: Limits, what: string) {
     this.#events = events;
     this.#limits = limits;
     this.#what = what;
+    this.#total = new Limiter({ max: limits.subscriptions });
+    this.#signedIn = new Limiter({ maxPerCaller: limits.subscriptionsPerCaller });
+    this.#anonymous = new Limiter({ max: limits.anonymousSubscriptions });
   }
 
+  /** The total is taken separately, because a WebSocket is open before its caller is known. */
   takeFromTotal(): Release {
-    if (this.#total >= this.#limits.subscriptions) throw this.#full(503, 'This replica has', 'subscriptions');
-    this.#total += 1;
-    return () => void (this.#total -= 1);
+    if (this.#total.hasRoomFor({})) return this.#total.enter({});
+    throw this.#full(503, 'This replica has', 'subscriptions');
   }
 
   takeFor(caller: Caller | null): Release {
-    const id = caller?.id;
-    const limit = caller ? 'subscriptionsPerCaller' : 'anonymousSubscriptions';
-    if (this.#byCaller.of(id) >= this.#limits[limit])
-      throw this.#full(429, caller ? 'This caller has' : 'Callers without a token have', limit);
-    this.#byCaller.add(id, 1);
-    return () => void this.#byCaller.add(id, -1);
+    const limiter = caller ? this.#signedIn : this.#anonymous;
+    const holder = { callerId: caller?.id };
+    if (limiter.hasRoomFor(holder)) return limiter.enter(holder);
+    throw caller
+      ? this.#full(429, 'This caller has', 'subscriptionsPerCaller')
+      : this.#full(429, 'Callers without a token have', 'anonymousSubscriptions');
   }
 
   #full(status: number, whoHas: string, limit: keyof Limits): Refusal {

@@ -2,6 +2,7 @@ import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:ht
 import type { Duplex } from 'node:stream';
 import { handleProtocols } from 'graphql-ws';
 import { WebSocketServer } from 'ws';
+import { LIMIT_DEFAULTS } from '../../resilience/limit-defaults.ts';
 import { Slots } from '../../resilience/slots.ts';
 import { BodyReader } from '../http/body-reader.ts';
 import { PLAIN_JSON } from '../http/media-type.ts';
@@ -12,8 +13,6 @@ import { SubscriptionLimits } from './subscription-limits.ts';
 import { SocketConnection, type SocketDependencies } from './socket-connection.ts';
 import { socketProtocol } from './socket-protocol.ts';
 import type { SubscriptionDependencies } from './stream-dependencies.ts';
-
-const ENTERING_AT_ONCE = 256;
 
 /** Both transports of /graphql. */
 export class Subscriptions {
@@ -31,7 +30,7 @@ export class Subscriptions {
       running: new Set(),
       connections: new Set(),
       protocol: socketProtocol(parts),
-      entering: new Slots(runtime.clock, ENTERING_AT_ONCE),
+      entering: new Slots(runtime.clock, LIMIT_DEFAULTS.subscriptions.admittingAtOnce),
     };
     const limit = limits.bodyBytes < limits.subscriptionBytes ? 'bodyBytes' : 'subscriptionBytes';
     this.#bodies = new BodyReader(limits[limit], limit);

@@ -1,6 +1,6 @@
-import type { Crowd } from '../../core/crowd.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import type { CallWaiters } from '../../resilience/coalescer.ts';
+import type { Limiter } from '../../resilience/limiter.ts';
 import type { RetryBudget } from '../../resilience/retry-budget.ts';
 import type { RecentLatency } from '../../resilience/recent-latency.ts';
 import type { OperationKind } from '../definition/operation.ts';
@@ -16,7 +16,7 @@ export interface OperationContext {
   readonly policy: CallPolicy;
   readonly budget: RetryBudget;
   /** The requests that wait for this upstream. */
-  readonly crowd: Crowd;
+  readonly waiters: Limiter;
   readonly usualTime: RecentLatency;
   readonly hedge: boolean;
   readonly runtime: Runtime;

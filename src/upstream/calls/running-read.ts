@@ -70,9 +70,9 @@ export class RunningRead implements RunningOperation {
   }
 
   #read(scope: Scope, input: unknown, { provider, fresh }: ReadCallOptions): Promise<AnsweredOutcome> {
-    const { policy, runtime, crowd } = this.#context;
+    const { policy, runtime, waiters } = this.#context;
     const endsAt = runtime.clock.now() + policy.timeout.totalMs;
-    return crowd.during(scope, this.#tooManyWaiting, async () => {
+    return waiters.during(scope, this.#tooManyWaiting, async () => {
       const targets = await this.#failoverOrder.prepare(input, scope, provider);
       if (scope.cancellation.reason) throw scope.cancellation.reason;
       return await this.#shared.read({

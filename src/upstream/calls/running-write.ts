@@ -74,7 +74,7 @@ export class RunningWrite implements RunningOperation {
       if (keyHeader) headerValue(keyHeader, key);
       const send = async (): Promise<CallResult> =>
         track(executeCall(call, await failoverOrder.prepare(input, scope, pinned)));
-      return (await context.crowd.during(scope, () => tooManyWaiting(context), send)).outcome;
+      return (await context.waiters.during(scope, () => tooManyWaiting(context), send)).outcome;
     } catch (error) {
       const provider = call.inDoubtAt;
       if (provider === undefined) throw error;

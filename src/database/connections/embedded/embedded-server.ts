@@ -3,8 +3,8 @@ import { rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { type Extensions, PGlite, type PGliteOptions } from '@electric-sql/pglite';
 import pg from 'pg';
-import { Crowd } from '../../../core/crowd.ts';
 import type { Runtime } from '../../../core/runtime.ts';
+import { allWaiters } from '../../../resilience/limiter.ts';
 import type { Timeouts } from '../../timeouts.ts';
 import { lockDataFolder } from './data-folder-lock.ts';
 import { EmbeddedSocket } from './embedded-socket.ts';
@@ -37,14 +37,20 @@ export async function openEmbeddedServer(
   await client.connect();
   // Its one session can't be replaced, so nothing ever discards it.
   const session = Object.assign(client, { release() {} });
-  const onlySession = { connect: async () => session, end: () => pglite.close(), on() {} };
+  const onlySession = {
+    idleCount: 1,
+    waitingCount: 0,
+    connect: async () => session,
+    end: () => pglite.close(),
+    on() {},
+  };
   const driver = new PostgresDriver(onlySession, { clock: runtime.clock, statementMs: undefined });
   const pool = new Pool(runtime, driver, {
     name: 'requests',
     size: 1,
     timeouts,
-    crowd: new Crowd(runtime.waiting),
-    isPatient: true,
+    waiters: allWaiters(runtime).child(),
+    hasNoLockTimeout: true,
   });
 
   return {

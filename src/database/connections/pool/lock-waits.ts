@@ -1,186 +1,212 @@
+import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { Cancellation } from '../../../core/cancellation.ts';
 import type { CancelTimer, Clock } from '../../../core/clock.ts';
-import { type Requester, Crowd } from '../../../core/crowd.ts';
-import { type Release, Slots } from '../../../resilience/slots.ts';
+import { type Requester } from '../../../core/requester.ts';
+import { LIMIT_DEFAULTS } from '../../../resilience/limit-defaults.ts';
+import type { Limiter, Release } from '../../../resilience/limiter.ts';
+import { Slots } from '../../../resilience/slots.ts';
 import type { Timeouts } from '../../timeouts.ts';
 import type { Pipeline } from '../driver.ts';
-import { DatabaseBusy, isLockTimeout } from '../failures.ts';
+import { DatabaseBusy, isLockTimeout, LockedOut } from '../failures.ts';
+import { sqlShape } from '../sql-shape.ts';
 
-/** The wait for a lock of a pipeline that has no place. */
-export const BRIEF_MS = 5;
-// Short at first, so that places change hands; longer later, to stay in the database's own queue for the lock.
-const FIRST_WAIT_MS = 50;
-const LONGEST_WAIT_MS = 800;
-/** A pool of one has no half to spare. */
-const SOLE_WAIT_MS = 20;
-/** Work is stuck once all of its kind has met locks for this long. */
-const STUCK_MS = 100;
-/** What was seen of a lock holds for this long. */
-const RECENT_MS = 2_000;
-const STUCK = new Error('The line for a lock does not move.');
-const TABLE_NAME = /\b(?:from|join|into|update)\s+((?:"[^"]+"|\w+)(?:\.(?:"[^"]+"|\w+))?)/gi;
+const LIMITS = LIMIT_DEFAULTS.lockWaits;
+const STUCK = new Error('The queue for a lock does not move.');
 
-export interface Work {
-  /** Of a transaction, its first. */
+/** A read, a statement or a transaction that may meet a lock. */
+export interface LockingWork {
+  /** For a transaction, its first pipeline. */
   readonly pipeline: Pipeline;
   readonly requester: Requester;
-  /** A read waits only for a whole table, so what one has found holds for the next. */
+  /** A read waits only for a lock on a whole table, so the time that earlier reads have waited counts for it too. */
   readonly isRead?: boolean;
 }
 
-export interface Persisting extends Work {
-  /** When the wait for the lock began, if that was earlier. */
+export interface RetriedWork extends LockingWork {
+  /** When the wait for the lock began, if that was before this call. */
   readonly since?: number;
-  /** It begins a transaction, which may yet meet another lock. */
-  readonly goesOn?: boolean;
+  /** Set if the pipeline only begins a transaction, which may yet meet another lock. */
+  readonly beginsTransaction?: boolean;
 }
 
-/** One piece of work's wait for a lock that it was refused. */
+/** The state of one piece of work that has met a lock, kept across its retries. */
 export interface LockWait {
   readonly remainingMs: () => number;
-  /** Undefined if none came free in time. */
-  place(): Promise<Release | undefined>;
+  /** Waits for a lock-wait slot. Gives undefined if none came free in time. */
+  takeSlot(): Promise<Release | undefined>;
   succeeded(): void;
 }
 
+interface Blockage {
+  readonly since: number;
+  readonly lastSeenAt: number;
+}
+
 /**
- * Keeps half of a pool from waiting for locks. Only a pipeline with one of these places may wait for long. Any other is
- * rolled back after a moment, and waits for a place without a connection. There, tables take turns.
+ * Keeps at least half of a pool from waiting for locks. Only a pipeline that holds one of these slots may wait for long.
+ * Any other is rolled back after a moment, and then queues for a slot without a connection. Tables share the slots fairly.
  */
 export class LockWaits {
   readonly #clock: Clock;
   readonly #timeouts: Timeouts;
-  readonly #places: Slots;
-  readonly #crowd: Crowd;
+  readonly #slots: Slots;
+  readonly #waiters: Limiter;
   #longestMs = Infinity;
-  #metAt = -Infinity;
-  /** By the names of a pipeline's tables. */
-  readonly #gotAt = new LRUCache<string, number>({ max: 1000 });
-  /** By kind of work: since when it has met locks, with none getting through. */
-  readonly #blocked = new LRUCache<string, { since: number; seenAt: number }>({ max: 1000 });
+  #lastLockMetAt = -Infinity;
+  /** By lock target: when some work last got its lock after waiting. */
+  readonly #progressAt = new LRUCache<string, number>({ max: 1000 });
+  /** By kind of work: the time during which it has met locks and none of it has got through. */
+  readonly #blockages = new LRUCache<string, Blockage>({ max: 1000 });
 
-  constructor(clock: Clock, timeouts: Timeouts, around: Crowd) {
+  constructor(clock: Clock, timeouts: Timeouts, databaseWaiters: Limiter) {
     this.#clock = clock;
     this.#timeouts = timeouts;
-    this.#places = new Slots(clock, 1, { mostEach: 0.6 });
-    this.#crowd = new Crowd(around);
+    this.#slots = new Slots(clock, 1, { maxSharePerCaller: LIMITS.sharePerTable });
+    this.#waiters = databaseWaiters.child();
   }
 
   set poolSize(size: number) {
-    this.#places.limit = Math.max(1, Math.floor(size / 2));
-    this.#longestMs = size > 1 ? Infinity : SOLE_WAIT_MS;
-  }
-
-  /** For one wait of a pipeline that has a place. */
-  get longestMs(): number {
-    return this.#longestMs;
+    this.#slots.limit = Math.max(1, Math.floor(size * LIMITS.shareOfPool));
+    this.#longestMs = size > 1 ? Infinity : LIMITS.soleConnectionMs;
   }
 
   /**
-   * Whose turn at the pool this work takes. Even brief waits add up, so all that is stuck at the same tables takes
-   * one turn: neither many callers' turns, nor that of one caller's other work.
+   * The requester under which this work queues for a connection. Even brief lock waits add up, so all work that is stuck
+   * at the same tables queues as one caller. It then takes neither many callers' share, nor that of its caller's other work.
    */
-  turnOf(work: Work): Requester {
+  requesterFor(work: LockingWork): Requester {
     const { requester } = work;
     if (!this.#isAnyBlocked) return requester;
     const kind = kindOf(work);
-    const blocked = this.#blockedLately(kind);
-    return blocked && blocked.seenAt - blocked.since >= STUCK_MS
-      ? { id: requester.id, callerId: kind }
-      : requester;
+    const blockage = this.#recentBlockage(kind);
+    const isStuck = blockage && blockage.lastSeenAt - blockage.since >= LIMITS.stuckMs;
+    return isStuck ? { id: requester.id, callerId: kind } : requester;
   }
 
-  /** Gives since when work of this kind has met locks. */
-  metLock(work: Work, since = this.#clock.now()): number {
+  /** Returns the time since which work of this kind has been meeting locks. */
+  metLock(work: LockingWork, since = this.#clock.now()): number {
     const kind = kindOf(work);
-    const blocked = { since: this.#blockedLately(kind)?.since ?? since, seenAt: this.#clock.now() };
-    this.#blocked.set(kind, blocked);
-    this.#metAt = blocked.seenAt;
-    return blocked.since;
+    const blockage = { since: this.#recentBlockage(kind)?.since ?? since, lastSeenAt: this.#clock.now() };
+    this.#blockages.set(kind, blockage);
+    this.#lastLockMetAt = blockage.lastSeenAt;
+    return blockage.since;
   }
 
-  gotThrough(work: Work): void {
-    if (this.#isAnyBlocked) this.#blocked.delete(kindOf(work));
+  gotThrough(work: LockingWork): void {
+    if (this.#isAnyBlocked) this.#blockages.delete(kindOf(work));
   }
 
-  /** For a pipeline that is not known to be blocked. */
-  freePlace(pipeline: Pipeline): Release | undefined {
-    return this.#places.tryTake(pipeline);
+  /**
+   * Sends a pipeline of a transaction, which can't be repeated by itself. It may wait `lockMs` for a lock if it has a slot
+   * or one is free. If a shorter wait than that times out, this throws `LockedOut`, and the unit of work starts over.
+   */
+  async sendOnce<T>(
+    transaction: LockingWork,
+    { pipeline, lockMs, hasSlot }: { pipeline: Pipeline; lockMs: number; hasSlot: boolean },
+    send: (lockMs: number) => Promise<T>,
+  ): Promise<T> {
+    const release = hasSlot ? undefined : this.#tryTakeSlot(pipeline);
+    const allowedMs = hasSlot || release ? this.#longestMs : LIMITS.briefMs;
+    try {
+      return await send(Math.min(allowedMs, lockMs));
+    } catch (error) {
+      if (!isLockTimeout(error)) throw error;
+      this.metLock(transaction);
+      throw allowedMs < lockMs ? new LockedOut(pipeline, error) : error;
+    } finally {
+      release?.();
+    }
   }
 
-  /** Repeats what has no effect unless it succeeds, until the lock timeout. */
-  async persist<T>(terms: Persisting, attempt: (lockMs: number) => Promise<T>): Promise<T> {
-    const since = terms.since ?? this.#clock.now();
-    let place = terms.isRead ? undefined : this.freePlace(terms.pipeline);
+  /** Repeats `attempt` while it meets locks, until the lock timeout. An attempt that fails must have no effect. */
+  async retry<T>(work: RetriedWork, attempt: (lockMs: number) => Promise<T>): Promise<T> {
+    const since = work.since ?? this.#clock.now();
+    let release = work.isRead ? undefined : this.#tryTakeSlot(work.pipeline);
     let wait: LockWait | undefined;
-    for (let waitMs = FIRST_WAIT_MS; ; waitMs = Math.min(2 * waitMs, LONGEST_WAIT_MS)) {
+    for (let waitMs: number = LIMITS.firstMs; ; waitMs = Math.min(2 * waitMs, LIMITS.longestMs)) {
       try {
-        const mostMs = wait?.remainingMs() ?? this.#timeouts.lock;
-        const result = await attempt(
-          Math.max(1, Math.min(place ? waitMs : BRIEF_MS, mostMs, this.#longestMs)),
-        );
-        if (!terms.goesOn) this.gotThrough(terms);
+        const remainingMs = wait?.remainingMs() ?? this.#timeouts.lock;
+        const lockMs = Math.min(release ? waitMs : LIMITS.briefMs, remainingMs, this.#longestMs);
+        const result = await attempt(Math.max(1, lockMs));
+        if (!work.beginsTransaction) this.gotThrough(work);
         wait?.succeeded();
         return result;
       } catch (error) {
         if (!isLockTimeout(error)) throw error;
-        const blockedSince = this.metLock(terms, terms.isRead ? since : undefined);
-        wait ??= this.begin({ ...terms, since: terms.isRead ? blockedSince : since });
+        const blockedSince = this.metLock(work, work.isRead ? since : undefined);
+        wait ??= this.begin({ ...work, since: work.isRead ? blockedSince : since });
         if (wait.remainingMs() <= 0) throw error;
       } finally {
-        place?.();
+        release?.();
       }
-      place = await wait.place();
+      release = await wait.takeSlot();
     }
   }
 
-  begin({ pipeline, requester, since = this.#clock.now() }: Persisting): LockWait {
-    const [clock, tables] = [this.#clock, tablesOf(pipeline)];
+  /** For work that has met a lock, and will be repeated. */
+  begin({ pipeline, requester, since = this.#clock.now() }: RetriedWork): LockWait {
+    const clock = this.#clock;
+    const target = lockTargetOf(pipeline);
     let giveUpAt = since + this.#timeouts.lock;
     const remainingMs = (): number => Math.ceil(giveUpAt - clock.now());
-    const gotAt = (): number => this.#gotAt.get(tables) ?? -Infinity;
-    const take = async (): Promise<Release | undefined> => {
-      const [askedAt, leftMs] = [clock.now(), remainingMs()];
+    const takeSlot = async (): Promise<Release | undefined> => {
+      const askedAt = clock.now();
+      const leftMs = remainingMs();
       const cancellation = new Cancellation();
       let stopTimer: CancelTimer | undefined;
-      // A line that moves is a popular row, not a stuck one: the time for the lock runs from its last move.
-      const catchUp = (): number => (giveUpAt = Math.max(askedAt, gotAt()) + leftMs);
+      // A queue that moves is a popular row and not a stuck one, so the lock timeout runs from its last move.
+      const extendDeadline = (): void => {
+        giveUpAt = Math.max(askedAt, this.#progressAt.get(target) ?? -Infinity) + leftMs;
+      };
       const leaveIfStuck = (): void => {
-        if (catchUp() <= clock.now()) cancellation.cancel(STUCK);
+        extendDeadline();
+        if (giveUpAt <= clock.now()) cancellation.cancel(STUCK);
         else stopTimer = clock.after(giveUpAt - clock.now(), leaveIfStuck);
       };
       leaveIfStuck();
       const waitMs = Math.max(leftMs, this.#timeouts.poolWait);
-      const grant = await this.#places.take({ callerId: tables, waitMs, cancellation });
+      const grant = await this.#slots.take({ callerId: target, waitMs, cancellation });
       stopTimer?.();
-      if (typeof grant !== 'string') return (catchUp(), grant);
-      giveUpAt = askedAt;
-      return undefined;
+      if (typeof grant === 'string') {
+        giveUpAt = askedAt;
+        return undefined;
+      }
+      extendDeadline();
+      return grant;
     };
     return {
       remainingMs,
-      place: () => this.#crowd.during(requester, () => new DatabaseBusy('crowd'), take),
-      succeeded: () => void this.#gotAt.set(tables, clock.now()),
+      takeSlot: () => this.#waiters.during(requester, () => new DatabaseBusy('crowd'), takeSlot),
+      succeeded: () => void this.#progressAt.set(target, clock.now()),
     };
   }
 
+  /** A pipeline that has met no lock yet is a caller of its own, so that busy tables don't count as blocked ones. */
+  #tryTakeSlot(pipeline: Pipeline): Release | undefined {
+    return this.#slots.tryTake(pipeline);
+  }
+
   get #isAnyBlocked(): boolean {
-    return this.#clock.now() - this.#metAt < RECENT_MS;
+    return this.#clock.now() - this.#lastLockMetAt < LIMITS.recentMs;
   }
 
-  #blockedLately(kind: string): { since: number; seenAt: number } | undefined {
-    const blocked = this.#blocked.get(kind);
-    return blocked && this.#clock.now() - blocked.seenAt < RECENT_MS ? blocked : undefined;
+  #recentBlockage(kind: string): Blockage | undefined {
+    const blockage = this.#blockages.get(kind);
+    return blockage && this.#clock.now() - blockage.lastSeenAt < LIMITS.recentMs ? blockage : undefined;
   }
 }
 
-function kindOf({ pipeline, isRead }: Work): string {
-  return `blocked ${isRead ? 'reads' : 'work'} of ${tablesOf(pipeline)}`;
+function kindOf({ pipeline, isRead }: LockingWork): string {
+  return `blocked ${isRead ? 'reads' : 'work'} of ${lockTargetOf(pipeline)}`;
 }
 
-/** Only to tell waits apart, so a stray word among them does no harm. */
-function tablesOf(pipeline: Pipeline): string {
-  const names = pipeline.flatMap(({ sql }) => [...sql.matchAll(TABLE_NAME)].map(([, name]) => name!));
-  return [...new Set(names)].sort().join();
+/**
+ * What a pipeline's lock waits are charged to: its tables, if the engine built it, or else its text as a whole. Literal
+ * values are left out of the text, because MikroORM writes them into it, and each row would get a share of its own.
+ */
+function lockTargetOf(pipeline: Pipeline): string {
+  const tables = new Set(pipeline.flatMap(({ table }) => table ?? []));
+  if (tables.size > 0) return [...tables].sort().join();
+  return hash('sha256', pipeline.map(({ sql }) => sqlShape(sql)).join(), 'base64url');
 }

@@ -27,6 +27,8 @@ export interface PostgresDriverOptions {
 
 /** What is needed of a `pg.Pool`. */
 interface Clients {
+  readonly idleCount: number;
+  readonly waitingCount: number;
   connect(): Promise<pg.PoolClient>;
   end(): Promise<void>;
   on(event: 'error', listener: () => void): unknown;
@@ -73,6 +75,10 @@ export class PostgresDriver implements Driver {
 
   get open(): number {
     return this.#open;
+  }
+
+  get hasIdle(): boolean {
+    return this.#pool.idleCount > this.#pool.waitingCount;
   }
 
   async connect(): Promise<Connection> {

@@ -1,69 +1,34 @@
 import type { CancelTimer } from '../../../core/clock.ts';
-import type { Requester } from '../../../core/crowd.ts';
 import type { Runtime } from '../../../core/runtime.ts';
 import { UsageError } from '../../../core/usage-error.ts';
-import type { Release } from '../../../resilience/slots.ts';
+import type { Release } from '../../../resilience/limiter.ts';
 import type { Timeouts } from '../../timeouts.ts';
-import { askCommitStatus } from './ask-commit-status.ts';
-import type { Connection, Pipeline, Statement } from '../driver.ts';
-import {
-  asBusy,
-  commitUnknown,
-  ConnectionLost,
-  DatabaseBusy,
-  isLockTimeout,
-  LockedOut,
-  sqlState,
-} from '../failures.ts';
-import { BRIEF_MS, type Work } from '../pool/lock-waits.ts';
+import type { Pipeline, Statement } from '../driver.ts';
+import { asBusy, ConnectionLost, DatabaseBusy, isLockTimeout, sqlState } from '../failures.ts';
+import type { LockingWork } from '../pool/lock-waits.ts';
 import type { Pool } from '../pool/pool.ts';
 import type { Result } from '../result.ts';
-import { lockTimeout, SET_TRANSACTION_SETTINGS } from '../transaction-settings.ts';
-
-export type Isolation = 'read committed' | 'serializable';
-
-export interface SessionOptions {
-  /** Sent right after BEGIN. */
-  readonly opening: Pipeline;
-  readonly isolation?: Isolation;
-  readonly requester: Requester;
-  /** The transaction gets its id only when it writes, so that `hasWritten` can tell. */
-  readonly defersId?: boolean;
-}
-
-interface Begun {
-  readonly connection: Connection;
-  readonly startedAt: string;
-  transactionId: string | null;
-  lockMs: number | undefined;
-}
+import { OpenTransaction, type TransactionOptions } from './open-transaction.ts';
+import { resolveLostCommit } from './resolve-lost-commit.ts';
 
 const IN_FAILED_TRANSACTION = '25P02';
-const ROLLBACK = /^\s*rollback\b/i;
 const COMMIT: Statement = { sql: 'commit' };
 
-const SET_UP = `${SET_TRANSACTION_SETTINGS},
-  set_config('idle_in_transaction_session_timeout', $3, true),
-  extract(epoch from now())::text, case when $4 then pg_current_xact_id() end`;
-
-/** SQL of the user's own may have committed the transaction that began at $2, which then counts as having written. */
-const ASK_ID = `select case when $1 or extract(epoch from now())::text <> $2 then pg_current_xact_id()
-  else pg_current_xact_id_if_assigned() end`;
-
-/** One database transaction. It begins with its first pipeline, and sends pipelines in order. */
+/** One database transaction, from before it has a connection until its end. It sends its pipelines one after another. */
 export class Session {
-  /** For each lock, from the next pipeline on, if that has a place among the pool's lock waits. */
+  /** The lock timeout from the next pipeline on. A pipeline without a lock-wait slot gets a much shorter one. */
   lockMs: number;
-  /** One that is kept until the transaction ends. Otherwise each pipeline takes one if it is free. */
-  place: Release | undefined;
-  /** Hears that the transaction was rolled back, for having sent nothing for too long. */
+  /** A slot that is held until the transaction ends. Without it, each pipeline takes a slot if one is free. */
+  lockWaitSlot: Release | undefined;
+  /** Called once the transaction has been rolled back because it sent nothing for too long. */
   onIdle: (() => void) | undefined;
   readonly #runtime: Runtime;
   readonly #pool: Pool;
   readonly #timeouts: Timeouts;
-  readonly #options: SessionOptions;
-  #begun: Begun | undefined;
-  #work: Work | undefined;
+  readonly #options: TransactionOptions;
+  #open: OpenTransaction | undefined;
+  /** The first pipeline, which the lock waits of the whole transaction are charged to. */
+  #work: LockingWork | undefined;
   #queue: Promise<unknown> | undefined;
   #ended = false;
   #failure: unknown;
@@ -71,7 +36,7 @@ export class Session {
 
   constructor(
     { runtime, pool, timeouts }: { runtime: Runtime; pool: Pool; timeouts: Timeouts },
-    options: SessionOptions,
+    options: TransactionOptions,
   ) {
     this.lockMs = timeouts.lock;
     this.#runtime = runtime;
@@ -95,29 +60,29 @@ export class Session {
     return this.#enqueue(() => this.#send(pipeline));
   }
 
-  /** For a first pipeline that may wait for locks since `since`. It lets the connection go between its tries. */
+  /** Sends the first pipeline, and retries it while it meets locks. It holds no connection between the tries. */
   sendPatiently(pipeline: Pipeline, since: number): Promise<Result[]> {
-    if (this.#ended || this.place) return this.send(pipeline);
+    if (this.#ended || this.lockWaitSlot) return this.send(pipeline);
     const tryFor = async (lockMs: number): Promise<Result[]> => {
       if (isLockTimeout(this.#failure)) this.#failure = undefined;
       try {
         return await this.#send(pipeline, lockMs);
       } catch (error) {
-        if (isLockTimeout(error)) await this.#letGo();
+        if (isLockTimeout(error)) await this.#releaseConnection();
         throw error;
       }
     };
     return this.#enqueue(() =>
-      this.#pool.lockWaits.persist(
-        { pipeline, since, requester: this.#options.requester, goesOn: true },
+      this.#pool.lockWaits.retry(
+        { pipeline, since, requester: this.#options.requester, beginsTransaction: true },
         tryFor,
       ),
     );
   }
 
-  /** For a transaction that has written nothing: lets its connection go, and forgets what went wrong. */
+  /** Rolls back and forgets any failure, so that the next pipeline begins anew. Only for a transaction that has written nothing. */
   async startOver(): Promise<void> {
-    await this.#enqueue(() => this.#letGo());
+    await this.#enqueue(() => this.#releaseConnection());
     this.#failure = this.#queue = undefined;
   }
 
@@ -126,20 +91,20 @@ export class Session {
     return this.fresh ? Promise.resolve(false) : this.#enqueue(() => this.#askForId(false));
   }
 
-  /** `last` shares the commit's round trip, and must itself fail wherever the commit may not happen. */
+  /** `last` shares the commit's round trip. Nobody sees its results first, so it must raise an error to prevent the commit. */
   commit(last: Pipeline = []): Promise<Result[]> {
     this.#ended = true;
     return this.#enqueue(async () => {
       try {
         // The transaction's id must be known before its commit is sent, to ask for it if the answer is lost.
-        const early = last.length > 0 && !this.#begun ? await this.#send(last) : undefined;
-        if (last.length > 0 && this.#begun?.transactionId === null) await this.#askForId(true);
+        const early = last.length > 0 && !this.#open ? await this.#send(last) : undefined;
+        if (last.length > 0 && this.#open?.id === null) await this.#askForId(true);
         // PostgreSQL would answer COMMIT with a rollback and no error.
         if (this.#failure) throw this.#failure;
         const results = await this.#commit(early ? [] : last);
         return early ?? results;
       } catch (error) {
-        await this.#letGo();
+        await this.#releaseConnection();
         throw asBusy(error) ?? error;
       }
     });
@@ -148,7 +113,7 @@ export class Session {
   /** Never rejects. */
   rollBack(): Promise<void> {
     this.#ended = true;
-    return this.#enqueue(() => this.#letGo());
+    return this.#enqueue(() => this.#releaseConnection());
   }
 
   #enqueue<T>(step: () => Promise<T>): Promise<T> {
@@ -156,24 +121,23 @@ export class Session {
   }
 
   async #askForId(assign: boolean): Promise<boolean> {
-    const begun = this.#begun;
-    if (begun?.transactionId === null) {
-      const [answer] = await this.#send([
-        { sql: ASK_ID, parameters: [assign, begun.startedAt], reused: true },
-      ]);
-      begun.transactionId = answer!.stored[0]!.texts[0]!;
+    const transaction = this.#open;
+    if (transaction?.id === null) {
+      const [answer] = await this.#send([transaction.idQuery(assign)]);
+      transaction.id = answer!.stored[0]!.texts[0]!;
     }
-    return Boolean(begun?.transactionId);
+    return Boolean(transaction?.id);
   }
 
   async #send(pipeline: Pipeline, givenMs?: number): Promise<Result[]> {
     this.#cancelIdleTimer?.();
     // Without this, work that swallowed the error would carry on in a second transaction.
-    if (this.#failure && (!this.#begun || this.#failure instanceof ConnectionLost)) throw this.failure;
+    if (this.#failure && (!this.#open || this.#failure instanceof ConnectionLost)) throw this.failure;
+    if (!this.#open) this.#work = { pipeline, requester: this.#options.requester };
     try {
       const send = (lockMs: number): Promise<Result[]> =>
-        this.#begun ? this.#sendOn(this.#begun, pipeline, lockMs) : this.#begin(pipeline, lockMs);
-      const results = await (givenMs === undefined ? this.#withinShare(pipeline, send) : send(givenMs));
+        this.#open ? this.#open.send(pipeline, lockMs) : this.#begin(pipeline, lockMs);
+      const results = await (givenMs === undefined ? this.#withLockWaitSlot(pipeline, send) : send(givenMs));
       // Only a rollback to a savepoint succeeds after a failure.
       this.#failure = undefined;
       return results;
@@ -185,116 +149,74 @@ export class Session {
     }
   }
 
-  /** So that no more than the pool's share of connections waits for locks. */
-  async #withinShare(pipeline: Pipeline, send: (lockMs: number) => Promise<Result[]>): Promise<Result[]> {
-    const { lockWaits } = this.#pool;
-    const place = this.place ? undefined : lockWaits.freePlace(pipeline);
-    const mostMs = (this.place ?? place) ? lockWaits.longestMs : BRIEF_MS;
-    try {
-      return await send(Math.min(mostMs, this.lockMs));
-    } catch (error) {
-      if (!isLockTimeout(error)) throw error;
-      lockWaits.metLock(this.#work!);
-      throw mostMs < this.lockMs ? new LockedOut(pipeline, error) : error;
-    } finally {
-      place?.();
-    }
+  #withLockWaitSlot(pipeline: Pipeline, send: (lockMs: number) => Promise<Result[]>): Promise<Result[]> {
+    const terms = { pipeline, lockMs: this.lockMs, hasSlot: this.lockWaitSlot !== undefined };
+    return this.#pool.lockWaits.sendOnce(this.#work!, terms, send);
   }
 
   async #begin(pipeline: Pipeline, lockMs: number): Promise<Result[]> {
-    const { opening, requester, isolation = 'read committed', defersId } = this.#options;
-    const { statement, idleInTransaction } = this.#timeouts;
-    const start: Pipeline = [
-      { sql: `begin isolation level ${isolation}` },
-      { sql: SET_UP, parameters: [lockMs, statement, idleInTransaction, !defersId], reused: true },
-      ...opening,
-    ];
-    const apart = needsOwnPipeline(pipeline);
-    const { connection, results } = await this.#pool.acquireWith(
-      apart ? start : [...start, ...pipeline],
-      this.#pool.lockWaits.turnOf((this.#work = { pipeline, requester })),
+    const { transaction, results } = await OpenTransaction.begin(
+      this.#pool,
+      this.#timeouts,
+      this.#options,
+      pipeline,
+      lockMs,
     );
-    const [startedAt, transactionId = null] = results[1]!.stored[0]!.texts.slice(-2);
-    this.#begun = { connection, lockMs, startedAt: startedAt!, transactionId };
-    return apart ? connection.send(pipeline) : results.slice(start.length);
+    this.#open = transaction;
+    return results ?? transaction.connection.send(pipeline);
   }
 
-  async #sendOn(begun: Begun, pipeline: Pipeline, lockMs: number): Promise<Result[]> {
-    const { connection } = begun;
-    // A rollback to a savepoint must come first after a failure, and brings back an earlier setting.
-    const rollsBack = pipeline.some(({ sql }) => ROLLBACK.test(sql));
-    const isSet = begun.lockMs === lockMs || rollsBack;
-    begun.lockMs = rollsBack ? undefined : lockMs;
-    if (isSet) return connection.send(pipeline);
-    const change = lockTimeout(lockMs);
-    if (!needsOwnPipeline(pipeline)) return (await connection.send([change, ...pipeline])).slice(1);
-    await connection.send([change]);
-    return connection.send(pipeline);
-  }
-
-  /** The server's timeout ends the session, but only this frees our pool's slot. PGlite has no other. */
+  /** The server's own timeout ends an idle transaction, but doesn't free our pool's slot. PGlite has no such timeout at all. */
   #watchIdleness(): void {
-    if (!this.#begun) return;
+    if (!this.#open) return;
     const limitMs = this.#timeouts.idleInTransaction;
     this.#cancelIdleTimer = this.#runtime.clock.after(limitMs, () => {
       this.#failure = new DatabaseBusy(
         'statement',
         new Error(`The transaction sent nothing for ${limitMs} ms.`),
       );
-      void this.#enqueue(() => this.#letGo()).then(this.onIdle);
+      void this.#enqueue(() => this.#releaseConnection()).then(this.onIdle);
     });
   }
 
-  async #letGo(): Promise<void> {
+  async #releaseConnection(): Promise<void> {
     this.#cancelIdleTimer?.();
-    const begun = this.#begun;
-    this.#begun = undefined;
-    this.#leavePlace();
-    if (begun) await this.#pool.releaseAfter(begun.connection, this.#failure);
+    const transaction = this.#open;
+    this.#open = undefined;
+    this.#releaseSlot();
+    if (transaction) await this.#pool.releaseAfter(transaction.connection, this.#failure);
   }
 
-  #leavePlace(): void {
-    this.place?.();
-    this.place = undefined;
+  #releaseSlot(): void {
+    this.lockWaitSlot?.();
+    this.lockWaitSlot = undefined;
   }
 
   async #commit(last: Pipeline): Promise<Result[]> {
     this.#cancelIdleTimer?.();
-    const begun = this.#begun;
-    if (!begun) return (this.#leavePlace(), []);
+    const transaction = this.#open;
+    if (!transaction) {
+      this.#releaseSlot();
+      return [];
+    }
     try {
       const pipeline = [...last, COMMIT];
-      const results = await this.#withinShare(pipeline, (lockMs) => this.#sendOn(begun, pipeline, lockMs));
-      this.#begun = undefined;
-      this.#leavePlace();
-      begun.connection.release();
+      const results = await this.#withLockWaitSlot(pipeline, (lockMs) => transaction.send(pipeline, lockMs));
+      this.#open = undefined;
+      this.#releaseSlot();
+      transaction.connection.release();
       this.#pool.lockWaits.gotThrough(this.#work!);
       return results;
     } catch (error) {
       this.#failure = error;
       if (!(error instanceof ConnectionLost)) throw error;
-      await this.#letGo();
-      await this.#settle(begun, error);
+      await this.#releaseConnection();
+      await resolveLostCommit(this.#runtime, this.#pool, transaction, error);
       return [];
     }
-  }
-
-  async #settle({ connection: { serverEpoch }, transactionId }: Begun, loss: ConnectionLost): Promise<void> {
-    const { clock, events } = this.#runtime;
-    // It had written nothing, so it is safe to run again.
-    if (transactionId === null) throw new DatabaseBusy('connection', loss);
-    const resolution = await askCommitStatus(this.#pool, clock, { transactionId, serverEpoch });
-    events.emit('database.commitInDoubt', { resolution, transactionId });
-    if (resolution === 'aborted') throw new DatabaseBusy('connection', loss);
-    if (resolution === 'unknown') throw commitUnknown(loss);
   }
 }
 
 export function transactionEnded(): UsageError {
   return new UsageError('This transaction has ended. Await all its work inside the unit of work.');
-}
-
-/** Text that may hold several statements can't share a pipeline. */
-function needsOwnPipeline(pipeline: Pipeline): boolean {
-  return pipeline.length === 1 && !pipeline[0]!.parameters?.length && pipeline[0]!.sql.includes(';');
 }

@@ -5,7 +5,7 @@ import type { CatalogSnapshot } from '../../catalog/catalog-snapshot.ts';
 import type { KnownLens } from '../../catalog/lens.ts';
 import type { Statement } from '../../connections/driver.ts';
 import type { Result } from '../../connections/result.ts';
-import type { Isolation } from '../../connections/session/session.ts';
+import type { Isolation } from '../../connections/session/open-transaction.ts';
 import {
   bindManager,
   currentManager,

@@ -97,7 +97,7 @@ async function insertRow(
 ): Promise<StoredRow | undefined> {
   const { table } = selection;
   const given = table.facts.policies ? columnValues(table, changeSet) : undefined;
-  if (!given) return (await send([{ sql }]))[0]!.stored[0];
-  const result = await unlessHidden(send, { sql });
+  if (!given) return (await send([{ sql, table: table.name }]))[0]!.stored[0];
+  const result = await unlessHidden(send, { sql, table: table.name });
   return result ? result.stored[0] : insertWithoutReturning(send, selection, given, 'on conflict do nothing');
 }

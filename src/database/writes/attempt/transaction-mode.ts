@@ -1,6 +1,7 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Pool } from '../../connections/pool/pool.ts';
-import { type Isolation, Session } from '../../connections/session/session.ts';
+import type { Isolation } from '../../connections/session/open-transaction.ts';
+import { Session } from '../../connections/session/session.ts';
 import type { Listeners } from '../../orm/listeners.ts';
 import type { Timeouts } from '../../timeouts.ts';
 import { BatchClient, type BatchClientDependencies, isBatchable } from '../batch/batch-client.ts';
@@ -131,7 +132,7 @@ export class TransactionMode {
         defersId: this.detectsWrites,
       });
     if (owner.lockWait) {
-      session.place = await owner.lockWait.place();
+      session.lockWaitSlot = await owner.lockWait.takeSlot();
       session.lockMs = Math.max(1, Math.min(session.lockMs, owner.lockWait.remainingMs()));
     }
     session.onIdle = () => dependencies.locks.release(owner);

@@ -1,5 +1,5 @@
 import { setImmediate as nextImmediate } from 'node:timers/promises';
-import { sharedRequester } from '../../../core/crowd.ts';
+import { sharedRequester } from '../../../core/requester.ts';
 import type { Runtime } from '../../../core/runtime.ts';
 import type { CatalogSnapshot } from '../../catalog/catalog-snapshot.ts';
 import type { Pool } from '../../connections/pool/pool.ts';

@@ -51,7 +51,7 @@ export function checkInserts(shape: WriteShape, insertChecks: readonly InsertChe
   const parameters = shape.columns.map((_, i) =>
     arrayText(insertChecks.map(({ values }) => values[i] ?? null)),
   );
-  return { sql: queryFor(shape)!, parameters, reused: true };
+  return { sql: queryFor(shape)!, parameters, reused: true, table: shape.table.name };
 }
 
 /** Inserts the very row that the unit was shown. */

@@ -88,7 +88,12 @@ function inSteps(writes: readonly BufferedWrite[]): Step[] {
 function statementOf({ table, kind, columns, sql }: WriteShape, writes: readonly BufferedWrite[]): Statement {
   const arrays = columns.map((_, i) => arrayText(writes.map(({ values }) => values[i] ?? null)));
   if (kind === 'insert')
-    return { sql, parameters: columns.length > 0 ? arrays : [writes.length], reused: true };
+    return {
+      sql,
+      parameters: columns.length > 0 ? arrays : [writes.length],
+      reused: true,
+      table: table.name,
+    };
   const parameters = [
     ...keyParameters(
       table,
@@ -97,6 +102,9 @@ function statementOf({ table, kind, columns, sql }: WriteShape, writes: readonly
     ...arrays,
   ];
   // The rows are locked, so only a policy could pass one over.
-  if (!table.facts.policies) return { sql, parameters, reused: true };
-  return writingAll(sql, parameters, writes.length, () => new Error(`A policy hid a row of ${table.name}.`));
+  if (!table.facts.policies) return { sql, parameters, reused: true, table: table.name };
+  return {
+    ...writingAll(sql, parameters, writes.length, () => new Error(`A policy hid a row of ${table.name}.`)),
+    table: table.name,
+  };
 }

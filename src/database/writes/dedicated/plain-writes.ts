@@ -115,6 +115,7 @@ async function remove(
   const explain = (error: Error): Error => blame(error, table, changeSets);
   const [deleted, left] = await send([
     {
+      table: table.name,
       sql: deleteSql(root, hasUnlocked),
       parameters: [...keyParameters(table, keys), ...(hasUnlocked ? [arrayText(states)] : [])],
       reused: true,
@@ -166,6 +167,7 @@ function updateOne(table: Table, changeSet: ChangeSet, { columns, values }: Colu
     );
   const match = keyColumns.map(({ quoted }, i) => `${quoted} = $${columns.length + i + 1}`);
   return {
+    table: table.name,
     sql: `update ${table.name} set ${assignments.join(', ')} where ${match.join(' and ')}`,
     parameters: [...values, ...keyParts(keyOfEntity(table, changeSet.entity)!)],
     reused: true,

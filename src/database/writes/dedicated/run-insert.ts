@@ -91,6 +91,7 @@ export async function insertWithoutReturning(
   const overriding = drawn.some(({ isAlwaysIdentity }) => isAlwaysIdentity) ? 'overriding system value' : '';
   const row = `(${listOf(columns)}) ${overriding} values (${values.map((_, i) => `$${i + 1}`).join(', ')})`;
   const insert = {
+    table: table.name,
     sql: `insert into ${table.name} ${columns.length > 0 ? row : 'default values'} ${onConflict}`,
     parameters: values,
   };

@@ -2,7 +2,6 @@ import type { CancelTimer, Clock } from '../../../core/clock.ts';
 import { Batcher } from '../../batcher.ts';
 import { DatabaseBusy } from '../../connections/failures.ts';
 import type { Timeouts } from '../../timeouts.ts';
-import type { RowCrowds } from '../row-crowds.ts';
 import {
   type AcquireResult,
   Acquisition,
@@ -14,6 +13,7 @@ import {
 } from './lock-owner.ts';
 import type { LockRequest } from './lock-request.ts';
 import type { RowNeeds } from './row-needs.ts';
+import type { RowWaiters } from './row-waiters.ts';
 
 const SWEEP_MS = 250;
 
@@ -27,16 +27,16 @@ type MakeBatch = (first: LockOwner, waitsFor: WaitQueue | undefined) => BatchHan
 export class LockManager {
   readonly #clock: Clock;
   readonly #timeouts: Timeouts;
-  readonly #crowds: RowCrowds;
+  readonly #rowWaiters: RowWaiters;
   readonly #makeBatch: MakeBatch;
   readonly #queues = new Map<string, WaitQueue>();
   readonly #batcher: Batcher<string | WaitQueue, Acquisition>;
   #stopSweeping: CancelTimer | undefined;
 
-  constructor(clock: Clock, timeouts: Timeouts, crowds: RowCrowds, makeBatch: MakeBatch) {
+  constructor(clock: Clock, timeouts: Timeouts, rowWaiters: RowWaiters, makeBatch: MakeBatch) {
     this.#clock = clock;
     this.#timeouts = timeouts;
-    this.#crowds = crowds;
+    this.#rowWaiters = rowWaiters;
     this.#makeBatch = makeBatch;
     this.#batcher = new Batcher({
       clock,
@@ -51,8 +51,8 @@ export class LockManager {
       if (isRunning && needs.requests.some((request) => this.#isHeldByAnother(owner, request)))
         return resolve('yield');
       const now = this.#clock.now();
-      const crowd = this.#crowds.enter(owner, needs, this.#queues, now);
-      const acquisition = (owner.acquisition = new Acquisition(owner, needs, now, crowd, resolve, reject));
+      const leave = this.#rowWaiters.enter(owner, needs, this.#queues, now);
+      const acquisition = (owner.acquisition = new Acquisition(owner, needs, now, leave, resolve, reject));
       owner.idleSince = Infinity;
       for (const request of needs.requests) {
         if (request.lock !== 'write') continue;
@@ -118,7 +118,7 @@ export class LockManager {
 
   #withdraw(acquisition: Acquisition): void {
     acquisition.owner.acquisition = undefined;
-    acquisition.crowd.leave(acquisition.owner.requester);
+    acquisition.leave();
     for (const entry of acquisition.entries) entry.queue.remove(entry);
     for (const { queue, behind } of acquisition.entries) {
       if (queue.holder !== acquisition.owner) this.#callNext(queue);

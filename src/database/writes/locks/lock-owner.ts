@@ -1,7 +1,8 @@
 import type { Clock } from '../../../core/clock.ts';
 import { LinkedList, type ListNode } from '../../../core/collections/linked-list.ts';
-import type { Crowd, Requester } from '../../../core/crowd.ts';
+import type { Requester } from '../../../core/requester.ts';
 import type { Scope } from '../../../core/scope.ts';
+import type { Limiter, Release } from '../../../resilience/limiter.ts';
 import type { CatalogSnapshot } from '../../catalog/catalog-snapshot.ts';
 import type { KnownLens } from '../../catalog/lens.ts';
 import type { LockWait } from '../../connections/pool/lock-waits.ts';
@@ -74,7 +75,7 @@ export class WaitQueue extends LinkedList<QueueEntry> {
   contended = false;
   progressAt = 0;
   /** Made once somebody has to wait. */
-  crowd: Crowd | undefined;
+  waiters: Limiter | undefined;
   /** It has turned somebody away since it was last empty. */
   overflowed = false;
   #turns = 0;
@@ -128,7 +129,8 @@ export class Acquisition {
   readonly owner: LockOwner;
   readonly needs: RowNeeds;
   readonly since: number;
-  readonly crowd: Crowd;
+  /** Takes it out of the limiter that it is charged to. */
+  readonly leave: Release;
   readonly queues = new Map<WaitQueue, LockRequest>();
   /** None for a unit that holds rows already, as it never waits for another unit. */
   readonly entries: QueueEntry[] = [];
@@ -144,14 +146,14 @@ export class Acquisition {
     owner: LockOwner,
     needs: RowNeeds,
     since: number,
-    crowd: Crowd,
+    leave: Release,
     resolve: Acquisition['resolve'],
     reject: Acquisition['reject'],
   ) {
     this.owner = owner;
     this.needs = needs;
     this.since = since;
-    this.crowd = crowd;
+    this.leave = leave;
     this.resolve = resolve;
     this.reject = reject;
   }
