@@ -3,7 +3,7 @@ import { Refusal, send } from './api.js';
 import { byId, h } from './dom.js';
 
 const TOAST_MS = 6000;
-/** Longer than a double tap. */
+/** A dialog's buttons stay disabled for this long, which is longer than a double tap. */
 const ARMING_MS = 600;
 
 /**
@@ -24,7 +24,10 @@ export function actionHandler(action, input, question) {
   return async () => (!question || (await confirmAction(question))) && showToast(await send(action, input));
 }
 
-/** What went well goes away by itself. Anything else stays until it has been read. @param {ActionOutcome | Refusal} outcome */
+/**
+ * Shows an action's outcome. A success disappears by itself, and any other message stays until it is closed.
+ * @param {ActionOutcome | Refusal} outcome
+ */
 export function showToast(outcome) {
   const tone = outcome instanceof Refusal ? 'bad' : outcome.tone;
   const close = h('button', { 'aria-label': 'Close this message', onclick: () => toast.remove() }, '×');
@@ -57,12 +60,12 @@ export function confirmAction({ title, consequence, warning, yes, fields }) {
     ),
   );
   dialog.showModal();
-  // The click that opened it may have a twin, which lands on whatever is there now.
+  // The dialog may have been opened by a double click, whose second click would land on one of these buttons.
   setTimeout(() => buttons.forEach((button) => button.removeAttribute('disabled')), ARMING_MS);
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === 'yes')));
 }
 
-/** The second half of a double click presses no button, not even one that the first half has uncovered. */
+/** Ignores the second click of a double click on any button, including one that the first click has uncovered. */
 export function ignoreSecondClicks() {
   /** @param {MouseEvent} event */
   const ignore = (event) =>

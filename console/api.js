@@ -5,7 +5,7 @@ const TIMEOUT_MS = 20_000;
 
 export const SILENCE = 'This replica is not answering.';
 
-/** `status` is 0 where there was no answer. */
+/** A failed request to the admin port. `status` is 0 if there was no answer. */
 export class Refusal extends Error {
   /** @param {number} status @param {string} message */
   constructor(status, message) {
@@ -14,7 +14,10 @@ export class Refusal extends Error {
   }
 }
 
-/** For this tab only. @param {string | null} token */
+/**
+ * Stores the token for this tab only.
+ * @param {string | null} token
+ */
 export function rememberToken(token) {
   if (token === null) sessionStorage.removeItem(TOKEN);
   else sessionStorage.setItem(TOKEN, token);
@@ -24,7 +27,10 @@ export function hasToken() {
   return sessionStorage.getItem(TOKEN) !== null;
 }
 
-/** Leaves out what is empty. @param {Query} query */
+/**
+ * Builds a query string, and leaves out empty values.
+ * @param {Query} query
+ */
 export function queryText(query) {
   const given = Object.entries(query).filter(([, value]) => value != null && value !== '');
   return given.length > 0
@@ -53,7 +59,7 @@ export function send(action, input) {
 /** @param {string} path @param {RequestInit} init @param {string} silence */
 async function request(path, init, silence) {
   const token = sessionStorage.getItem(TOKEN);
-  // No header could carry it, and so it is not the token.
+  // A header can't carry this text, so it can't be the right token.
   if (token !== null && !/^[!-~]+$/.test(token)) return new Refusal(401, '');
   const headers = { 'content-type': 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
   try {

@@ -25,7 +25,10 @@ export function h(selector, attributes, ...children) {
   return element;
 }
 
-/** Stored text must not reverse the words after it, nor pass for other text. @param {string} text */
+/**
+ * Escapes control characters, so that stored text can't reverse the words after it or imitate other text.
+ * @param {string} text
+ */
 function printable(text) {
   return text.replace(CONTROL_CHARACTERS, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
@@ -80,7 +83,10 @@ function isShown(value) {
   return value !== undefined && value !== null && value !== false;
 }
 
-/** One of those in index.html. @param {string} id */
+/**
+ * Returns one of the elements in index.html.
+ * @param {string} id
+ */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }

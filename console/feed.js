@@ -2,11 +2,12 @@
 import { read, Refusal } from './api.js';
 
 const REFRESH_MS = 1000;
-/** An answer may take a second after it was due. */
+/** Data counts as stale after this long. It allows for a refresh whose answer takes over a second. */
 export const STALE_MS = 2500;
 
 /**
- * One reading of the admin port, kept fresh. The last answer stays when a later one fails, and `ageMs` says how old it is.
+ * Polls one route of the admin port. The last answer is kept when a later request fails, and `ageMs` says how old it
+ * is.
  * @template {keyof Readings} Name
  */
 export class Feed {
@@ -38,7 +39,7 @@ export class Feed {
     if (round !== this.#round) return;
     this.refusal = answer instanceof Refusal ? answer : undefined;
     if (!(answer instanceof Refusal)) this.value = answer;
-    // That there is no such run is an answer too.
+    // A 4xx, such as "no such run", is a real answer, so the old value is dropped.
     else if (answer.status >= 400 && answer.status < 500) this.value = undefined;
     if (!this.refusal || !this.value) this.#answeredAt = performance.now();
     const tookMs = performance.now() - askedAt;

@@ -1,6 +1,6 @@
 /**
- * Where `change` moves or removes what has the focus, gives it back: to the same element, to the field that has taken
- * its place, or else to the page's content.
+ * Runs `change`, and restores the focus if it was lost: to the same element, to the field that replaced it, or else to
+ * the page's content.
  * @param {() => void} change
  */
 export function keepingFocus(change) {

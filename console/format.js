@@ -13,7 +13,10 @@ const UNITS = /** @type {const} */ ([
 
 let now = Date.now();
 
-/** By the gateway's clock, as this device's may be wrong. @param {number} ms */
+/**
+ * Sets the present time from the gateway's clock, as this device's clock may be wrong.
+ * @param {number} ms
+ */
 export const setNow = (ms) => void (now = ms);
 
 /** @param {number} number */
@@ -31,7 +34,10 @@ export const timeOfDay = (iso) => clock.format(new Date(iso));
 /** @param {string} iso */
 export const dateAndTime = (iso) => `${date.format(new Date(iso))}, ${timeOfDay(iso)}`;
 
-/** Times are this device's. @param {string} iso */
+/**
+ * Returns the name of this device's time zone, in which all times are shown.
+ * @param {string} iso
+ */
 export const zoneAt = (iso) => zone.formatToParts(new Date(iso)).at(-1)?.value;
 
 /** @param {number} ms */

@@ -17,7 +17,10 @@ const TICK_MS = 200;
 let wrongTokens = 0;
 let screen = open();
 
-/** Starts the readings that the address calls for. @param {Feed<'status'>} status */
+/**
+ * Starts polling the routes that the current address needs.
+ * @param {Feed<'status'>} status
+ */
 function open(status = new Feed('status', {}, draw)) {
   const place = currentPlace();
   const { view, id, query } = place;
@@ -37,7 +40,7 @@ function open(status = new Feed('status', {}, draw)) {
   };
 }
 
-/** In whole seconds, and 0 while all is live. */
+/** Returns the age of the data in whole seconds, or 0 while it is all fresh. */
 function staleFor() {
   const ageMs = Math.max(...screen.feeds.map((feed) => feed.ageMs));
   const isFailing = screen.status.refusal || (screen.own?.refusal?.status ?? 0) >= 500;
@@ -79,7 +82,10 @@ function askForToken() {
   document.querySelector('input')?.focus();
 }
 
-/** Nothing that was read under one token stays for the next. @param {string | null} token */
+/**
+ * Signs in or out. All data that was read with the previous token is dropped.
+ * @param {string | null} token
+ */
 function enter(token) {
   for (const feed of screen.feeds) feed.stop();
   rememberToken(token);
@@ -106,11 +112,11 @@ addEventListener('visibilitychange', () => document.hidden || refresh());
 addEventListener('hashchange', () => {
   if (screen.feeds.length === 0) return;
   /** @type {HTMLDialogElement} */ (byId('question')).close();
-  // A message names no run, and would seem to be about the next one.
+  // Messages are cleared, because they name no run and would seem to be about the next one.
   byId('toasts').replaceChildren();
   screen.own?.stop();
   screen = open(screen.status);
   draw();
 });
-// A frozen gateway sends nothing that could draw the page.
+// A gateway that hangs sends no answer that would trigger a redraw, so a timer shows that the data is stale.
 setInterval(() => screen.feeds.length > 0 && staleFor() !== screen.drawnAge && draw(), TICK_MS);

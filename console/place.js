@@ -1,4 +1,4 @@
-// Where the operator is lives in the address, so a reload, a bookmark or a colleague finds the same.
+// The current view is kept in the address, so that a reload, a bookmark or a shared link opens the same view.
 /** @import { Query } from '../src/admin/api.ts' */
 import { queryText } from './api.js';
 
@@ -31,7 +31,9 @@ export const toRuns = (filter = {}) => `#/runs${queryText(filter)}`;
 /** @param {string} id @param {Query} [query] */
 export const toRun = (id, query = {}) => `#/runs/${encodeURIComponent(id)}${queryText(query)}`;
 
-/** The page is empty until its data has come, which is too late for the browser's own way. */
+/**
+ * Saves the scroll position. The browser can't restore it by itself, because the page is empty until its data arrives.
+ */
 export function keepScroll() {
   history.scrollRestoration = 'manual';
   let timer = 0;

@@ -15,7 +15,10 @@ import { badge, button } from '../widgets/basics.js';
  * @property {(() => void) | undefined} onSignOut
  */
 
-/** Without an answer, the last figures stay on the page, greyed. @param {Frame} frame @param {import('../dom.js').Content} content */
+/**
+ * Draws the frame around a view. If the gateway doesn't answer, the last figures stay on the page, greyed.
+ * @param {Frame} frame @param {import('../dom.js').Content} content
+ */
 export function page({ place, status, staleSeconds, trouble, isReady, onSignOut }, content) {
   const age = duration(staleSeconds * 1000);
   const current =

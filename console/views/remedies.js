@@ -5,7 +5,11 @@ import { h } from '../dom.js';
 
 const CHANGED = 409;
 
-/** Each button holds the state that is on the screen, and so does the question that it opens. @param {ShownRun} run */
+/**
+ * Draws the run's recovery buttons. Each sends the state that is on the screen, so it is refused if the run has
+ * changed.
+ * @param {ShownRun} run
+ */
 export function remedies(run) {
   const buttons = run.remedies.map((action) =>
     h(
@@ -51,7 +55,11 @@ async function apply({ id, state, undoing }, { name, label, question: title, con
   }
 }
 
-/** A run that keeps moving would outrun every question. @param {{ id: string, state: string }} decision */
+/**
+ * Cancels a run. If the run has changed meanwhile, it offers to cancel it in any state, as a busy run changes faster
+ * than an operator can confirm.
+ * @param {{ id: string, state: string }} decision
+ */
 async function cancel({ id, state }) {
   const outcome = await send('cancel-run', { id, state });
   showToast(outcome);

@@ -113,7 +113,10 @@ function filters(filter, status) {
   );
 }
 
-/** Acts on those that were dead when they were counted, on every page. @param {'retry' | 'discard'} verb @param {RunFilter} filter */
+/**
+ * Retries or discards the matching dead letters on all pages, except those that died after they were counted.
+ * @param {'retry' | 'discard'} verb @param {RunFilter} filter
+ */
 async function forAll(verb, { id, kind, name, tenant }) {
   const filter = {
     id: id || undefined,

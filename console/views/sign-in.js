@@ -11,7 +11,7 @@ export function signIn(wrongTokens, onToken) {
     onToken(/** @type {string} */ (new FormData(event.target).get('token')).trim());
   };
   const tries = wrongTokens > 1 && ` ${counted(wrongTokens, 'wrong token')} so far.`;
-  // With a key for each try, the field is emptied and the message is read out again.
+  // Each try has its own key, so that the field is emptied and a screen reader announces the message again.
   return h(
     'form.card.sign-in',
     { onsubmit, 'data-key': wrongTokens },

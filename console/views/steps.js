@@ -5,7 +5,7 @@ import { toRun } from '../place.js';
 import { badge, facts, fold, json, link, moment, note, nothing, pageLink, panel } from '../widgets/basics.js';
 
 export const STEPS_PER_PAGE = 100;
-/** In percent, so that a step of a millisecond shows beside a sleep of days. */
+/** The least width of a step's bar in percent, so that a step of a millisecond is visible beside a sleep of days. */
 const NARROWEST = 0.8;
 
 /** @type {Record<StepReport['outcome'], Tone | 'accent'>} */

@@ -21,7 +21,10 @@ export function link(href, ...content) {
   return h('a.link', { href }, content);
 }
 
-/** Its label is its identity, so that the focus never stays on a link that has become another. @param {string} href @param {string} label */
+/**
+ * A paging link. It is keyed by its label, so that the focus never stays on a link that has become another.
+ * @param {string} href @param {string} label
+ */
 export function pageLink(href, label) {
   return h('a.link', { href, 'data-key': label }, label);
 }
@@ -53,7 +56,10 @@ export function because(cause) {
   return h('p.cause', { 'data-key': 'cause' }, `Cause: ${cause.problem} `, note('at ', time));
 }
 
-/** One of a few. @param {string} name @param {{ label: string, tone: Tone, chosen: boolean, onclick: () => unknown }[]} options */
+/**
+ * A group of buttons of which one is chosen.
+ * @param {string} name @param {{ label: string, tone: Tone, chosen: boolean, onclick: () => unknown }[]} options
+ */
 export function choice(name, options) {
   const buttons = options.map(({ label, tone, chosen, onclick }) =>
     h(`button.${tone}`, { 'aria-pressed': String(chosen), onclick: chosen ? undefined : onclick }, label),
@@ -85,7 +91,10 @@ export function nothing(text) {
   return h('p.nothing', {}, text);
 }
 
-/** Leaves out those without a value. @param {Record<string, Content>} all */
+/**
+ * Lists labelled values, and leaves out those that are empty.
+ * @param {Record<string, Content>} all
+ */
 export function facts(all) {
   const given = Object.entries(all).filter(([, value]) => value || value === 0);
   return h(
@@ -103,7 +112,10 @@ export function json(value) {
 /** @returns {string[]} */
 const unfolded = () => JSON.parse(sessionStorage.getItem(UNFOLDED) ?? '[]');
 
-/** It stays unfolded through a reload. @param {string} key @param {string} summary @param {Content} content */
+/**
+ * A collapsible section that stays open through a reload.
+ * @param {string} key @param {string} summary @param {Content} content
+ */
 export function fold(key, summary, content) {
   const isOpen = unfolded().includes(key);
   const onclick = () => {

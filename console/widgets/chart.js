@@ -50,7 +50,7 @@ export function chart(
   const y = (value) => (HEIGHT - (value / (top * HEADROOM)) * HEIGHT).toFixed(1);
   const paths = drawn.map(({ tone, values }) => {
     const points = values.map((value, x) => `${x},${y(value)}`);
-    // The pen is lifted while nothing happens, so that a quiet minute is not a red line.
+    // The line has a gap where there was no traffic, so that a quiet minute isn't drawn as a red line.
     const line = points
       .map((point, x) => (x > 0 && (values[x] || values[x - 1]) ? 'L' : 'M') + point)
       .join('');

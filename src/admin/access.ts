@@ -3,10 +3,11 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { isLoopback } from '../core/settings/loopback.ts';
 import { AdminRefusal } from './admin-refusal.ts';
 
-/** Loopback is no barrier to a page in the operator's own browser. */
+/** Rejects requests from other web sites. Listening on loopback doesn't stop a page in the operator's own browser. */
 export function refuseOtherSites({ host, origin }: IncomingHttpHeaders, token: string | undefined): void {
   const asked = URL.parse(`http://${host ?? ''}`);
-  // A site that points its own name at this address would be same-origin. It can't know a token, though.
+  // With DNS rebinding, a site points its own name at this address and becomes same-origin. It can't know a token, so
+  // without a token the host must be a loopback name.
   if (!token && !(asked && isLoopback(asked.hostname))) {
     throw new AdminRefusal(403, 'Reach the admin port as localhost, or set ADMIN_TOKEN to use another name.');
   }

@@ -104,7 +104,7 @@ export type ActionName = keyof typeof actions;
 export type ActionInput<Name extends ActionName> = z.infer<(typeof actions)[Name]['input']>;
 export type ActionResult<Name extends ActionName> = Awaited<ReturnType<(typeof actions)[Name]['run']>>;
 
-/** Each attempt is logged, whatever comes of it. */
+/** Runs an operator's action, and logs it whether or not it succeeds. */
 export async function act(
   dependencies: AdminDependencies,
   action: string,
@@ -116,7 +116,7 @@ export async function act(
   }
   const chosen: Action<object, ActionOutcome> = actions[action as ActionName];
   const given = parsed(chosen.input, body);
-  // Logs hold no users' values.
+  // `value` and `problem` may hold users' data, which must stay out of the logs.
   const { value: _, problem: __, ...input } = given as Record<string, unknown>;
   const log = (outcome: 'done' | 'notFound' | 'refused' | 'failed'): void =>
     dependencies.runtime.events.emit('operator.acted', { action, input, from, outcome });

@@ -7,7 +7,7 @@ import { printable } from './printable.ts';
 
 const TIMEOUT_MS = 30_000;
 
-/** Talks to a running replica's admin port, by default the one that this environment would open. */
+/** A client of a running replica's admin port. By default it uses the address that this environment's settings give. */
 export class AdminClient {
   readonly #url: URL;
   readonly #token: string | undefined;

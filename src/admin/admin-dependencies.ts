@@ -8,7 +8,7 @@ import type { Sandbox } from '../sandbox/public.ts';
 import type { Upstreams } from '../upstream/upstreams.ts';
 import type { DemoTraffic } from './demo/demo-traffic.ts';
 
-/** What the admin port shows and acts on. */
+/** The parts of the application that the admin port reports on and controls. */
 export interface AdminDependencies {
   readonly runtime: Runtime;
   readonly metrics: Metrics;
@@ -18,6 +18,6 @@ export interface AdminDependencies {
   readonly durable: Durable | undefined;
   readonly sandbox: Sandbox | undefined;
   readonly demoTraffic: DemoTraffic | undefined;
-  /** Undefined for a moment at the start: the admin port opens before the public one, and closes after it. */
+  /** Returns undefined early in the start-up, because the admin port opens before the public port. */
   readonly gateway: () => Gateway | undefined;
 }

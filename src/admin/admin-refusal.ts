@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-/** An answer other than 200, with a message for the operator. */
+/** An error response of the admin port, with a message for the operator. */
 export class AdminRefusal extends Error {
   override name = 'AdminRefusal';
   readonly status: number;

@@ -47,7 +47,7 @@ export function adminRoutes(dependencies: AdminDependencies, token: string | und
     const path = request.url!.split('?', 1)[0]!;
     const reads = method === 'GET' || method === 'HEAD';
     refuseOtherSites(headers, token);
-    // The page holds no data, and is what asks for the token.
+    // The console's files need no token. They hold no data, and the console is what asks the operator for the token.
     const file = reads && (await readConsoleFile(path));
     if (file) return file;
 
@@ -93,7 +93,7 @@ export function adminRoutes(dependencies: AdminDependencies, token: string | und
 }
 
 async function readJson(request: IncomingMessage): Promise<unknown> {
-  // No form can send this type, and another site's script would need a preflight, which is refused.
+  // This blocks cross-site requests: no form can send this type, and a script would need a preflight, which is refused.
   if (!/^application\/json\s*(;|$)/i.test(request.headers['content-type'] ?? '')) {
     throw new AdminRefusal(415, 'An action needs "Content-Type: application/json".');
   }

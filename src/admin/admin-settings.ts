@@ -7,7 +7,7 @@ const HIGHEST_PORT = 65_535;
 export interface AdminSettings {
   readonly host: string;
   readonly port: number;
-  /** Where it is set, everything but the console's own files demands it. */
+  /** If set, every request must carry it, except those for the console's static files. */
   readonly token: string | undefined;
 }
 

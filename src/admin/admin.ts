@@ -19,7 +19,8 @@ export async function startAdmin(
   dependencies: AdminDependencies,
 ): Promise<Admin> {
   const server = createServer(
-    // A search may hold an id, a name and a tenant of 1,000 characters each, in percent-encoding.
+    // The header limit is raised, as a search may hold an id, a name and a tenant of 1,000 percent-encoded characters
+    // each.
     { maxHeaderSize: 65_536, headersTimeout: RECEIVE_MS, requestTimeout: RECEIVE_MS },
     adminRoutes(dependencies, token),
   );

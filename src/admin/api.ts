@@ -1,4 +1,4 @@
-// The admin port's JSON, as the console and the command see it. Both are type-checked against this.
+// The types of the admin port's JSON. The console and the command are both type-checked against this file.
 import type { DeadLetterCount } from '../durable/inspection/run-reports.ts';
 import type { Overview } from './status/overview.ts';
 import type { RunList, ShownRun } from './runs/run-lookup.ts';
@@ -16,7 +16,7 @@ export type { Cause, ProviderHealth } from './status/upstream-health.ts';
 export type { Tone } from './wording.ts';
 export type { DeadLetterCount, Overview, RunList, ShownRun };
 
-/** By their paths below /api/. */
+/** The response of each GET route, by its path below /api/. */
 export interface Readings {
   readonly status: Overview;
   readonly runs: RunList;

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 
-/** At the package's root, which is as far from src/admin/ as from dist/admin/. */
+/** The console is at the package's root, two levels above both src/admin/ and dist/admin/. */
 const FOLDER = new URL('../../console/', import.meta.url);
 
-/** With no dots in its folders and name, a path can't leave the console's folder. */
+/** No dot is allowed before the extension, so a path can't leave the console's folder. */
 const FILE = /^\/((?:[a-z-]+\/)*[a-z-]+\.(html|css|js|svg))$/;
 
 const TYPES: Readonly<Record<string, string>> = {

@@ -24,7 +24,7 @@ export function duration(ms: number): string {
   return `${amount(ms / size)} ${unit}`;
 }
 
-/** Leaves out those that don't apply. */
+/** Joins sentences with spaces, and skips the values that are false or empty. */
 export function sentences(...all: (string | false | null | undefined)[]): string {
   return all.filter(Boolean).join(' ');
 }

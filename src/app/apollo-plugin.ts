@@ -20,7 +20,7 @@ import { Shutdown } from './shutdown.ts';
 
 export interface PluginOptions {
   readonly upstreams?: readonly Upstream[];
-  /** Of your own MikroORM instance, whose entities and pool are used. You migrate and close it. */
+  /** The entity manager of your own MikroORM instance, whose entities and pool are used. You migrate and close it. */
   readonly em?: EntityManager;
   readonly database?: Omit<DatabaseOptions, 'orm' | 'password'>;
   /** No call, retry or wait of a request starts after this long. Default 25 s. */
@@ -30,9 +30,9 @@ export interface PluginOptions {
 }
 
 export interface BreakwaterPlugin extends ApolloServerPlugin {
-  /** Put it in your context, or use it as it is. */
+  /** The database handle. Put it in your context, or use it directly. */
   readonly db: Db;
-  /** Attempts, breakers and commits, for your logs and metrics. */
+  /** Reports attempts, breakers and commits, for your logs and metrics. */
   readonly events: Pick<Events, 'on'>;
   /** Lets code outside a resolver, such as your `context` function or a job, call upstreams. */
   run<T>(work: () => T): T;
@@ -79,7 +79,7 @@ function inOwnScope(
   return {
     // Apollo Server calls this from the function that goes on to execute, so every resolver inherits the scope.
     executionDidStart: async () => enterScope(scope),
-    // Before `formatError`, which then sees what a client is meant to.
+    // This hook runs before `formatError`, which therefore sees the error that is meant for the client.
     async didEncounterErrors({ errors }) {
       for (const error of errors) {
         const shown = forClients(error.originalError);

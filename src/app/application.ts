@@ -45,7 +45,7 @@ export interface Application {
   readonly database: Database | undefined;
   readonly durable: Durable | undefined;
   readonly sandbox: Sandbox | undefined;
-  /** Only where the gateway made up its own key. */
+  /** Set only if no signing key is configured, so that the gateway uses a development key. */
   readonly demoToken: string | undefined;
   /** Gives code outside any request, such as a test or a script, a scope in which upstreams can be called. */
   run<T>(work: () => T): T;
@@ -151,7 +151,10 @@ async function startParts(
   };
 }
 
-/** Sagas store a provider's name, which must outlive the stand-in's port. */
+/**
+ * Names the stand-ins' providers. Runs store a provider's name, so it must not depend on a port that changes at each
+ * start.
+ */
 function namedProviders({ urls }: Sandbox): Record<string, string> {
   const named = Object.entries(urls).map(([upstream, list]) => [
     upstream,

@@ -11,7 +11,7 @@ export async function developmentKey(dataFolder: string): Promise<string> {
   await mkdir(dataFolder, { recursive: true, mode: 0o700 });
   await writeFile(draft, key, { mode: 0o600 });
   try {
-    // A link appears whole or not at all, so replicas that start together agree on one key.
+    // A hard link appears atomically and fails if the file exists, so replicas that start together agree on one key.
     await link(draft, file);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;

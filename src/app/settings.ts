@@ -23,7 +23,7 @@ export interface Settings {
   readonly database: DatabaseSettings | undefined;
   readonly durable: DurableSettings;
   readonly upstreams: readonly UpstreamSettings[];
-  /** Those that serve an upstream whose URL is not set. */
+  /** The stand-ins to run: one for each upstream that has one and whose URL is not set. */
   readonly standIns: readonly StandIn[];
 }
 

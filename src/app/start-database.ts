@@ -43,7 +43,7 @@ export async function migrateProject(database: Database, migrations: Project['mi
   });
 }
 
-/** Once for each embedded database, so that demo rows which somebody deleted stay deleted. */
+/** Seeds an embedded database only once, so that demo rows which somebody deleted stay deleted. */
 export async function seedDemoRows({ config }: Project, database: Database): Promise<void> {
   const seed = config.demo?.seed;
   if (!seed || !database.embedded) return;

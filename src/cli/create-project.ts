@@ -10,11 +10,17 @@ import { StartupError } from '../core/startup-error.ts';
 
 export const TEMPLATE = join(PACKAGE_ROOT, 'templates/project');
 const TARBALL = `${manifest.name}-${manifest.version}.tgz`;
-/** Ends the names that npm would drop from a package, or that tools would obey where the template lies. */
+/**
+ * This suffix hides template files that npm would drop from the package, or that tools would obey inside this
+ * repository.
+ */
 const DISGUISE = '.template';
 const NOT_CONTENT = new Set(['.git', '.DS_Store']);
 
-/** Uses nothing that Node 20 lacks. The project carries its Breakwater, so it installs on any machine. */
+/**
+ * Creates a project from the template. It must run on Node 20 too. The project gets a tarball of this Breakwater, so it
+ * installs on any machine.
+ */
 export async function createProject(root: string): Promise<void> {
   await assertEmpty(root);
   const packed = await mkdtemp(join(tmpdir(), 'breakwater-init-'));
@@ -47,7 +53,7 @@ async function assertEmpty(root: string): Promise<void> {
 }
 
 async function packInto(folder: string): Promise<void> {
-  // Windows runs npm only through a shell. In the environment, the folder needs no quoting.
+  // Windows runs npm only through a shell. The folder is passed in the environment, where it needs no quoting.
   const env = { ...process.env, npm_config_pack_destination: folder, npm_config_ignore_scripts: 'false' };
   await promisify(exec)('npm pack --loglevel=error', { cwd: PACKAGE_ROOT, env }).catch(
     ({ stdout, stderr }: { stdout: string; stderr: string }) => {

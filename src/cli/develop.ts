@@ -11,7 +11,7 @@ import { stopRequest } from './process/stop-request.ts';
 
 const SOURCE_FILE = /(^\.env|(?<!\.generated|\.test|\.spec)\.([cm]?[jt]s|graphqls?|gql|json))$/i;
 const OTHER_FOLDER = /(^|\/)(node_modules|\.[^/]+)(\/|$)|^(test|dist|coverage)(\/|$)/;
-/** An editor's save, or a checkout, is several changes. */
+/** A save or a checkout causes several changes, so a restart waits for this long after the last one. */
 const QUIET_MS = 100;
 /** A request that hangs must not hold up the next try. */
 const STOP_TIMEOUT_MS = 5000;

@@ -2,7 +2,8 @@
 import module from 'node:module';
 import { relaunchWithHeapLimit } from './process/relaunch.ts';
 
-// Before the rest is imported, as loading it is most of the time that a start takes. Node 20 has no such cache.
+// The compile cache is enabled before the rest is imported, as loading is most of a start's time. Node 20 has no such
+// cache.
 module.enableCompileCache?.();
 
 if (process.argv[2] === 'start') relaunchWithHeapLimit();

@@ -54,12 +54,12 @@ export async function runProgram(argv: readonly string[]): Promise<void> {
   }
 }
 
-/** What the environment already sets wins. */
+/** Loads .env. Variables that are already set in the environment win. */
 async function loadEnvFile(): Promise<void> {
   if (!existsSync('.env')) return;
   // Node's own `loadEnvFile` would keep a byte order mark as part of the first name.
   const variables = util.parseEnv(await readTextFile('.env'));
-  // An empty one must not turn the file's production into development.
+  // An empty NODE_ENV must not hide the file's NODE_ENV=production.
   if (!process.env.NODE_ENV?.trim()) delete process.env.NODE_ENV;
   for (const [name, value] of Object.entries(variables)) process.env[name] ??= value;
 }

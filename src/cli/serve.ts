@@ -5,7 +5,9 @@ import { containerEndsWithNpmShell } from './process/npm-shell.ts';
 import { stopRequest } from './process/stop-request.ts';
 import { tuneMemory } from './process/tune-memory.ts';
 
-/** After the requests have drained: for a write that one sent at the last moment, and for running steps. */
+/**
+ * The extra time after the requests have drained, for running steps and for writes that were sent at the last moment.
+ */
 const LAST_WORK_MS = 30_000;
 const NO_DRAIN_IN_CONTAINER =
   "npm is this container's first process, and on SIGTERM it will end before the gateway has drained. Make `node_modules/.bin/breakwater start` the container's command.";
@@ -21,14 +23,15 @@ export async function serve(root: string): Promise<never> {
   const crashed = Promise.withResolvers<void>();
   for (const source of ['unhandledRejection', 'uncaughtException']) {
     process.on(source, (error: unknown) => {
-      // A body may await a failed step later. Each replay would otherwise stop another replica.
+      // A workflow's body may await a failed step later, so this is no crash. Otherwise each replay would stop another
+      // replica.
       if (source === 'unhandledRejection' && isInWorkflowBody()) return;
       app.runtime.events.emit('background.failed', { source, error });
       exitCode = 1;
       crashed.resolve();
     });
   }
-  // Without a listener, Node warns of each that is awaited later.
+  // Without a listener, Node prints a warning for each rejection that is handled late.
   process.on('rejectionHandled', () => {});
   if (!app.settings.gateway.production) console.log(greeting(project, app));
   else if (containerEndsWithNpmShell()) console.warn(NO_DRAIN_IN_CONTAINER);

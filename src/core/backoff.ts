@@ -2,7 +2,7 @@ export interface Backoff {
   readonly delayMs: number;
   readonly multiplier: number;
   readonly longestMs?: number;
-  /** Each delay varies by this share, both ways, so that those who failed together don't return together. */
+  /** Each delay varies up or down by this fraction, so that callers who failed together don't all retry together. */
   readonly jitter: number;
 }
 
@@ -10,7 +10,7 @@ export interface RetryPolicy extends Backoff {
   readonly retries: number;
 }
 
-/** The pause before a retry; the first is number 1. */
+/** Returns the delay in milliseconds before a retry. The first retry is number 1. */
 export function backoff(
   { delayMs, multiplier, longestMs = Infinity, jitter }: Backoff,
   retry: number,

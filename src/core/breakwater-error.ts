@@ -5,7 +5,7 @@ export interface BreakwaterErrorOptions {
   readonly details?: Readonly<Record<string, unknown>>;
   /** Set when nothing was changed and the same request may succeed after this long. */
   readonly retryAfterMs?: number;
-  /** For the logs only. */
+  /** The underlying error. It is logged, and never sent to the client. */
   readonly cause?: unknown;
 }
 
@@ -27,12 +27,12 @@ export class BreakwaterError extends Error {
 
 const clientErrors = new WeakMap<object, BreakwaterError>();
 
-/** The program keeps the error that it knows, and a client that it reaches is told `shown`. */
+/** Sets the error that a client sees in place of `error`. Application code still catches the original. */
 export function showAs(error: object, shown: BreakwaterError): void {
   clientErrors.set(error, shown);
 }
 
-/** Undefined for an error that is not meant for clients. */
+/** Returns the error that a client may see, or undefined if `error` must be masked. */
 export function forClients(error: unknown): BreakwaterError | undefined {
   return error instanceof BreakwaterError ? error : clientErrors.get(error as object);
 }

@@ -1,4 +1,4 @@
-/** Like AbortController, at a fraction of its cost per request; `signal` makes a real one on demand. */
+/** A cheaper AbortController, because every request needs one. `signal` creates a real one on demand. */
 export class Cancellation {
   #reason: Error | undefined;
   #listeners: Set<(reason: Error) => void> | undefined;
@@ -15,7 +15,9 @@ export class Cancellation {
     return this.#controller.signal;
   }
 
-  /** Returns the function that stops listening. Check `reason` first: a late listener is never called. */
+  /**
+   * Returns a function that removes the listener. Check `reason` first: a listener added after the cancel never runs.
+   */
   onCancel(listener: (reason: Error) => void): () => void {
     const listeners = (this.#listeners ??= new Set());
     listeners.add(listener);

@@ -1,12 +1,15 @@
 export type CancelTimer = () => void;
 
 export interface Clock {
-  /** Milliseconds since the epoch at start-up, never going back. For intervals; store `Date`s instead. */
+  /**
+   * Monotonic milliseconds, starting from the wall clock at start-up. Use it for intervals; to store a time, use a
+   * `Date`.
+   */
   now(): number;
   after(ms: number, callback: () => void): CancelTimer;
 }
 
-// Node fires a longer timer at once.
+// Node fires a timer at once if its delay is longer than this.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const { timeOrigin } = performance;
@@ -14,7 +17,7 @@ const { timeOrigin } = performance;
 export const systemClock: Clock = {
   now: () => timeOrigin + performance.now(),
   after(ms, callback) {
-    // Whole milliseconds, because Node keeps one timer list for each distinct duration.
+    // The delay is rounded to whole milliseconds, because Node keeps one timer list for each distinct duration.
     const timer = setTimeout(callback, Math.min(Math.ceil(Math.max(ms, 0)), LONGEST_TIMER_MS));
     return () => clearTimeout(timer);
   },

@@ -1,7 +1,10 @@
 import type { Scope } from './scope.ts';
 import { UsageError } from './usage-error.ts';
 
-/** A call inside a transaction would hold its connection and locks, and be repeated by each retry. */
+/**
+ * Throws inside a transaction, where a network call would hold the connection and its locks, and each retry would
+ * repeat it.
+ */
 export function refuseInsideTransaction(scope: Scope | undefined, call: string): void {
   if (!scope?.transaction?.open) return;
   throw new UsageError(
@@ -10,7 +13,7 @@ export function refuseInsideTransaction(scope: Scope | undefined, call: string):
   );
 }
 
-/** For any call that leaves the process. It has no place in a transaction, nor in a workflow's body. */
+/** Throws if a network call is made in a transaction, or in a workflow's body outside a step. */
 export function refuseMisplacedCall(scope: Scope | undefined, call: string): void {
   refuseInsideTransaction(scope, call);
   scope?.journal?.refuseUnrecorded?.(call);

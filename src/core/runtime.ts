@@ -6,7 +6,7 @@ import { noTracer, type Tracer } from './tracer.ts';
 /** What every layer of one application shares. */
 export interface Runtime {
   readonly clock: Clock;
-  /** In [0, 1). */
+  /** Returns a number from 0 up to, but not including, 1. */
   readonly random: () => number;
   readonly events: Events;
   readonly tracer: Tracer;

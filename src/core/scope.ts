@@ -6,12 +6,12 @@ import type { Runtime } from './runtime.ts';
 import { UsageError } from './usage-error.ts';
 import type { WriteJournal } from './write-journal.ts';
 
-/** Inside the 30 s after which federation routers give up on a subgraph. */
+/** Federation routers give up on a subgraph after 30 s, so the default deadline is shorter. */
 export const DEFAULT_DEADLINE_MS = 25_000;
-/** A wait that may use up a request's time leaves this much of it for answering. */
+/** A wait that could last until the request's deadline ends this much earlier, so that there is time to respond. */
 export const ANSWER_MS = 1_000;
 
-/** The reason of every scope's `answered`. */
+/** The reason with which `Scope.answered` is cancelled. */
 export const ANSWERED = new Error('The request has its answer.');
 
 /** Something that the client should know about an otherwise good answer. */
@@ -21,21 +21,24 @@ export interface Notice {
   readonly ageMs?: number;
 }
 
-/** One request, or one piece of background work. It is where the database and the upstreams meet. */
+/**
+ * The context of one request or one piece of background work. The database and upstream layers never import each other,
+ * and learn of each other only through the scope.
+ */
 export interface Scope extends Requester {
-  /** Set anew once the request's token is verified. */
+  /** Identifies the caller for fair queueing. It is replaced once the request's token is verified. */
   callerId: string;
   readonly runtime: Runtime;
-  /** On the runtime's clock. */
+  /** The time by which the work must end, on the runtime's clock. */
   readonly deadline: number;
   /** Fires when nobody waits for the answer any more. It stops reads, never a write that was sent. */
   readonly cancellation: Cancellation;
-  /** Background work may not take what requests need. */
+  /** True for work that no client waits for. It may not use capacity that is reserved for requests. */
   readonly background: boolean;
   /** The client's headers, with names in lower case. */
   readonly headers: Readonly<Record<string, string | string[] | undefined>>;
   readonly notices: Notice[];
-  /** Fires once the request has its answer. Undefined for work that has no such moment. */
+  /** Fires once the request has its response. Undefined for work that has no response, such as a workflow's step. */
   readonly answered: Cancellation | undefined;
   /** Set inside a unit of work or an update's change. No network call may start while it is open. */
   readonly transaction: { readonly open: boolean } | undefined;
@@ -65,17 +68,19 @@ export function runInScope<T>(scope: Scope, work: () => T): T {
   return storage.run(scope, work);
 }
 
-/** For a hook that can't wrap the work: the scope lasts for the rest of the async function that called the hook. */
+/**
+ * Sets the scope for the rest of the calling async function. Use it in a hook that can't wrap the work in `runInScope`.
+ */
 export function enterScope(scope: Scope): void {
   storage.enterWith(scope);
 }
 
-/** For work that several share, which must not be cancelled with whoever asked first. */
+/** Runs work with no scope. Work that several callers share must not be cancelled when the first of them leaves. */
 export function outsideScope<T>(work: () => T): T {
   return storage.exit(work);
 }
 
-/** For work that is no effect of the run that it serves, such as fetching a token. */
+/** Runs work without the run's journal. Fetching a token, for example, is not one of the run's effects. */
 export function outsideJournal<T>(work: () => T): T {
   const scope = storage.getStore();
   return scope?.journal ? storage.run({ ...scope, journal: undefined }, work) : work();

@@ -1,8 +1,8 @@
 import { UsageError } from './usage-error.ts';
 
 /**
- * Definitions (an upstream, a task, a saga) are inert values that modules export. Their pools and breakers
- * belong to one running application, and are found here.
+ * Maps each definition, such as an upstream or a task, to its running instance in one application. Definitions are
+ * inert values that modules export, so several applications can share them.
  */
 export class Services {
   readonly #running = new Map<object, unknown>();

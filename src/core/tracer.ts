@@ -6,13 +6,13 @@ export type TraceCarrier = Readonly<Record<string, string | string[] | undefined
 export interface SpanOptions {
   readonly kind?: 'server' | 'client' | 'consumer';
   readonly attributes?: SpanAttributes;
-  /** Continues a trace from another process, instead of the current one. */
+  /** Continues a trace from another process, instead of the current trace. */
   readonly parent?: TraceCarrier;
 }
 
 export interface Tracer {
   span<T>(name: string, options: SpanOptions, work: () => Promise<T>): Promise<T>;
-  /** The headers that continue the current trace elsewhere. */
+  /** Returns the headers with which another process can continue the current trace. */
   carrier(): Readonly<Record<string, string>> | undefined;
 }
 

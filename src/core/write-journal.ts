@@ -1,4 +1,4 @@
-/** Stripe's, and that of many who follow it. */
+/** Stripe keeps an idempotency key for 24 hours, and many providers do the same. */
 export const USUAL_KEY_LIFETIME_MS = 86_400_000;
 
 /** How an upstream write ended. Plain data, so that a journal can store it. */
@@ -8,7 +8,7 @@ export type WriteOutcome = { readonly upstream: string; readonly provider: strin
   | { readonly kind: 'unknown' }
 );
 
-/** What a journal imposes on a write. Each term wins over what the call site asked for. */
+/** Options that a journal sets for a write. Each one overrides the option that the calling code gave. */
 export interface WriteOverrides {
   readonly idempotencyKey?: string;
   /** Only this provider is called. */
@@ -19,8 +19,8 @@ export interface WriteOverrides {
    */
   readonly unknownBefore?: boolean;
   /**
-   * Awaited before the first send to each provider, which also proves that the earlier ones did nothing.
-   * If it throws, nothing is sent and the write throws the same error.
+   * Awaited before the first send to each provider. When it is called, every earlier provider has certainly done
+   * nothing. If it throws, nothing is sent and the write throws the same error.
    */
   readonly beforeSend?: (provider: string) => Promise<void>;
 }
@@ -32,32 +32,34 @@ export interface PendingWrite {
   readonly idempotent: boolean;
   /** The call's argument. */
   readonly input: unknown;
-  /** The call site's own key, if it gave one. */
+  /** The key that the calling code gave, if any. */
   readonly idempotencyKey: string | undefined;
-  /** How long a provider keeps the key. Undefined is for ever. */
+  /** How long a provider keeps the key. Undefined means for ever. */
   readonly keyLifetimeMs: number | undefined;
-  /** The one that the call site has asked for. */
+  /** The provider that the calling code asked for, if any. */
   readonly provider: string | undefined;
-  /** Throws only when certainly nothing was done. */
+  /** Sends the write. It throws only when certainly nothing was done. */
   send(terms?: WriteOverrides): Promise<WriteOutcome>;
 }
 
 export interface ReadOverrides {
   readonly provider?: string;
-  /** Past any cache, coalescing and fallback. */
+  /** Bypasses the cache, coalescing and the fallback. */
   readonly fresh?: boolean;
 }
 
 /**
- * Stands between plain calls such as `payments.charge(...)` and the network, in a run of any
- * kind, so that a repeat of that work never repeats a write.
+ * Intercepts upstream calls such as `payments.charge(...)` during a run, so that repeating the run never repeats a
+ * write. The durable layer implements it, and the upstream layer finds it in the scope.
  */
 export interface WriteJournal {
   /** Stores the intent, sends and stores the outcome. In a repeat it may return a stored outcome instead. */
   write(write: PendingWrite): Promise<WriteOutcome>;
-  /** Hears of each read before it is sent. */
+  /** Called before each read is sent. */
   beforeRead?(upstream: string, provider: string | undefined): void;
   readOverrides?(upstream: string): ReadOverrides | undefined;
-  /** Throws where no call has a place, as it would be repeated at every resume of a workflow. */
+  /**
+   * Throws if no call is allowed here. A call in a workflow's body, outside a step, would be repeated at every resume.
+   */
   refuseUnrecorded?(call: string): void;
 }

@@ -1,4 +1,4 @@
-/** Applied once each, in order. Never edit one that has been released: add another. */
+/** The fleet's migrations, applied once each and in order. Never edit one that has been released: add another. */
 export const fleetTables = [
   {
     name: 'fleet-1',

@@ -1,20 +1,23 @@
 import type { BreakerOverride } from './forced-breakers.ts';
 
 export interface FleetStatus {
-  /** Oldest first. */
+  /** The live replicas, oldest first. */
   readonly replicas: readonly { readonly name: string; readonly self: boolean; readonly late: boolean }[];
-  /** Heartbeats fail, so the share stays as it was. */
+  /** True while heartbeats fail. This replica's share then stays as it was. */
   readonly frozen: boolean;
 }
 
 export interface Fleet {
-  /** Resolves when this replica knows its share, and the others have made room for it. It has the code for `queues`. */
+  /**
+   * Joins the fleet, and announces the `queues` that this replica has code for. Resolves once it knows its share and
+   * the others have made room, or after a short timeout.
+   */
   join(queues: readonly string[]): Promise<void>;
   /** Whether any live replica has the code for this queue's runs. */
   serves(queue: string): boolean;
-  /** On every replica. False where there is no such upstream or provider. */
+  /** Forces a breaker on every replica. Returns false if there is no such upstream or provider. */
   forceBreaker(override: BreakerOverride): Promise<boolean>;
   status(): FleetStatus;
-  /** Hands the share back, so call it after the last upstream call has ended. */
+  /** Gives this replica's share back to the others. Call it after the last upstream call has ended. */
   leave(): Promise<void>;
 }

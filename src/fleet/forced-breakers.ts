@@ -2,17 +2,20 @@ import type { BreakerMode } from '../core/events/upstream-events.ts';
 import type { Db } from '../database/db.ts';
 import type { Upstreams } from '../upstream/upstreams.ts';
 
-/** Stands for all of an upstream's providers, also those that only other replicas have. */
+/** This provider name stands for all of an upstream's providers, including those that only other replicas have. */
 const EVERY_PROVIDER = '';
 
 export interface BreakerOverride {
   readonly upstream: string;
-  /** Default: all of them. */
+  /** By default the override applies to all of the upstream's providers. */
   readonly provider?: string | undefined;
   readonly mode: BreakerMode;
 }
 
-/** Operators' orders, which every replica follows. What a breaker decides by itself is never stored. */
+/**
+ * Stores the breaker modes that operators have forced, which every replica applies. A breaker's own state is never
+ * stored.
+ */
 export class ForcedBreakers {
   readonly #db: Db;
   readonly #upstreams: Upstreams;
@@ -22,7 +25,7 @@ export class ForcedBreakers {
     this.#upstreams = upstreams;
   }
 
-  /** An order for a whole upstream replaces those for its single providers. */
+  /** An override for a whole upstream replaces the overrides for its single providers. */
   async store({ upstream, provider = EVERY_PROVIDER, mode }: BreakerOverride): Promise<void> {
     await this.#db.query(
       `with replaced as (

@@ -9,17 +9,23 @@ import { type Replica, ReplicaTable } from './replica-table.ts';
 
 const HEARTBEAT_MS = 500;
 const JOIN_POLL_MS = 25;
-/** The others make room within a heartbeat, unless their calls in flight are slow to end. */
+/**
+ * Other replicas normally make room within one heartbeat. A joining replica waits this long in case their calls are
+ * slow to end.
+ */
 const JOIN_TIMEOUT_MS = 2_000;
 
-/** This replica's place in a fleet on PostgreSQL. Calls never wait for it: they use the share it last set. */
+/**
+ * This replica's membership in a fleet on PostgreSQL. Upstream calls never wait for it: they use the share that it last
+ * set.
+ */
 export class Membership implements Fleet {
   readonly #runtime: Runtime;
   readonly #upstreams: Upstreams;
   readonly #table: ReplicaTable;
   readonly #breakers: ForcedBreakers;
   #replicas: readonly Replica[] = [];
-  /** Those for whom this replica has made room. */
+  /** The replicas that this one has made room for, by fitting its calls in flight into its smaller share. */
   #counted: readonly Replica[] = [];
   #frozen = false;
   #left = false;
@@ -70,7 +76,7 @@ export class Membership implements Fleet {
   async leave(): Promise<void> {
     this.#left = true;
     this.#cancelHeartbeat?.();
-    // If the database can't be told, the others miss the heartbeat instead.
+    // If the row can't be deleted, the others notice the missing heartbeat instead.
     await this.#inSequence(() => this.#table.leave()).catch(() => {});
   }
 
@@ -83,13 +89,16 @@ export class Membership implements Fleet {
     });
   }
 
-  /** A database that refuses writes can still say who was there last, and which breakers are forced. */
+  /**
+   * Sends a heartbeat, and applies the fleet's shares and forced breakers. It reads them even if the heartbeat fails,
+   * as a read-only database can still answer.
+   */
   async #synchronize(): Promise<void> {
     let heartbeatError: unknown;
     await this.#table.beat(this.#counted).catch((error: unknown) => (heartbeatError = error));
     this.#takeShare(await this.#table.read());
     if (!heartbeatError && !areSame(this.#counted, this.#replicas) && this.#fitsShare()) {
-      // At once, as a replica that is joining waits to hear of it.
+      // A second heartbeat is sent at once, because a joining replica is waiting to hear that there is room.
       await this.#table.beat(this.#replicas);
       this.#counted = this.#replicas;
     }
@@ -106,7 +115,7 @@ export class Membership implements Fleet {
     this.#runtime.events.emit('fleet.changed', { replicas: replicas.length });
   }
 
-  /** Not while calls that began under a larger share are still in flight. */
+  /** Returns false while calls that began under a larger share still exceed the new one. */
   #fitsShare(): boolean {
     const providers = this.#upstreams.status().flatMap((upstream) => upstream.providers);
     return providers.every(({ bulkhead }) => bulkhead.inUse <= bulkhead.limit);
@@ -117,7 +126,7 @@ export class Membership implements Fleet {
     this.#frozen = frozen;
   }
 
-  /** One after another, so that an older reading never overwrites a newer one. */
+  /** Runs work after all earlier work has ended, so that an older reading never overwrites a newer one. */
   #inSequence(work: () => Promise<void>): Promise<void> {
     const next = this.#lastInSequence.then(() =>
       runInScope(createScope(this.#runtime, { background: true }), work),

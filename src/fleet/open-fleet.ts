@@ -6,7 +6,7 @@ import type { Fleet } from './fleet.ts';
 import { Membership } from './membership.ts';
 import { replicaName } from './replica-table.ts';
 
-/** Without a database that others can reach, this is a fleet of one. */
+/** Opens the fleet. Without a database that other replicas can reach, it is a fleet of one. */
 export async function openFleet(
   runtime: Runtime,
   upstreams: Upstreams,

@@ -2,16 +2,18 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import type { Db } from '../database/db.ts';
 
-/** Six missed heartbeats. With one more to notice it, a dead replica's share is free again within 5 s. */
+/**
+ * A replica is dead after six missed heartbeats. One more is needed to notice, so its share is free again within 5 s.
+ */
 const DEAD_AFTER = `interval '3 seconds'`;
-/** Two missed heartbeats. */
+/** A replica is late after two missed heartbeats. */
 const LATE_AFTER = `interval '1.25 seconds'`;
 
 export interface Replica {
   readonly id: string;
   readonly name: string;
   readonly late: boolean;
-  /** Whether it has made room for the replica that asks. */
+  /** Whether that replica has made room for this one. */
   readonly countsUs: boolean;
   readonly queues: readonly string[];
 }
@@ -21,9 +23,9 @@ export function replicaName(): string {
 }
 
 /**
- * After an outage of the database every heartbeat is old, and the first replica back would take all the limits for
- * itself. So a replica declares others dead only after its own heartbeat has been steady for as long as it grants
- * them. One that is just joining has no row yet, and clears away what a crashed fleet left behind.
+ * Records a heartbeat and deletes dead replicas. After a database outage every heartbeat is old, and the first replica
+ * back would take all the limits for itself. So a replica deletes others only once its own heartbeat has been steady
+ * for `DEAD_AFTER`. A joining replica has no row yet, so it may clear away what a crashed fleet left behind.
  */
 const HEARTBEAT = `
   with dead as (
@@ -41,7 +43,7 @@ const HEARTBEAT = `
 /** The table of live replicas. Only the database's clock is used, and no state is kept in a session. */
 export class ReplicaTable {
   readonly id = randomUUID();
-  /** Those whose runs this replica has the code for. */
+  /** The run queues that this replica has the code for. */
   queues: readonly string[] = [];
   readonly #name = replicaName();
   readonly #db: Db;
@@ -50,12 +52,15 @@ export class ReplicaTable {
     this.#db = db;
   }
 
-  /** Says that this replica is alive and has made room for those it `counts`, and removes the dead. */
+  /** Records that this replica is alive and has made room for the replicas in `counts`, and deletes dead replicas. */
   async beat(counts: readonly Replica[]): Promise<void> {
     await this.#db.query(HEARTBEAT, [this.id, this.#name, counts.map(({ id }) => id), this.queues]);
   }
 
-  /** Oldest first, in the same order for everyone. It holds this replica even if no heartbeat has got through. */
+  /**
+   * Lists the replicas, oldest first, so that all see the same order. This replica is included even if it has no row
+   * yet.
+   */
   async read(): Promise<Replica[]> {
     const replicas = await this.#db.query<Replica>(
       `select id, name, queues, seen_at < now() - ${LATE_AFTER} as late, id = $1 or $1 = any (counts) as "countsUs"

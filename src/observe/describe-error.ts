@@ -19,14 +19,14 @@ export interface ErrorDescription {
 interface Thrown extends Partial<Error> {
   readonly code?: unknown;
   readonly errors?: unknown;
-  /** These two are PostgreSQL's, and MikroORM copies them onto its own exceptions. */
+  /** These two fields come from PostgreSQL, and MikroORM copies them onto its own exceptions. */
   readonly severity?: unknown;
   readonly routine?: unknown;
 }
 
 /**
- * What logs and traces may keep of an error. It takes a few known fields rather than dropping the dangerous ones:
- * drivers and HTTP clients hang statements, rows, headers and bodies on their errors.
+ * Extracts what logs and traces may keep of an error. It copies a few known fields instead of dropping dangerous ones,
+ * because drivers and HTTP clients attach statements, rows, headers and bodies to their errors.
  */
 export function describeError(thrown: unknown, causesLeft = MOST_CAUSES): ErrorDescription {
   if (typeof thrown !== 'object' || thrown === null) {

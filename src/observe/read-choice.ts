@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { SettingsReader } from '../core/settings/settings-reader.ts';
 
-/** One of a few words, in any letter case. */
+/** Reads a variable that must be one of `words`, in any letter case. */
 export function readChoice<const Word extends string>(
   reader: SettingsReader,
   variable: string,

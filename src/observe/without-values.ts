@@ -1,9 +1,9 @@
 const LONGEST_TEXT = 500;
 const HIDDEN = '[hidden]';
 
-/** Where libraries and the runtime put the values that they complain of. */
+/** These patterns match the places where libraries and Node quote values in their error messages. */
 const VALUES: readonly RegExp[] = [
-  // From the first quotation mark to the last, or to the end, as a value may hold such marks itself.
+  // This matches from the first quotation mark to the last, or to the end, as a value may hold such marks itself.
   /(?<![\p{L}\d])["'`](?:.*["'`](?![\p{L}\d])|.*)/gu,
   /[{[](?!hidden]).*/g,
   /(?<=\bReceived |\bcannot represent [^:]{0,60}: |^Cannot convert (?=.* to a BigInt)).*/g,
@@ -12,7 +12,7 @@ const VALUES: readonly RegExp[] = [
   /(?<=:\/\/)[^\s/]*(?=@)|(?<=:\/\/[^\s/?]+[/?])\S+/g,
 ];
 
-/** The first line of a message that is not ours, less what may be a token, a variable or a body. */
+/** Returns the first line of a third party's message, and hides anything that may be a token, a variable or a body. */
 export function withoutValues(message: string): string {
   const [firstLine] = message.slice(0, LONGEST_TEXT).split(/[\n\r\u2028\u2029]/, 1);
   return VALUES.reduce((text, value) => text.replace(value, HIDDEN), firstLine!);

@@ -1,20 +1,20 @@
 import { z } from 'zod';
 import { UsageError } from '../core/usage-error.ts';
 
-/** The index of one provider. Default: all of them. */
+/** The index of the provider that the fault affects. By default it affects all. */
 const provider = z.int().min(0).optional();
 
 const calls = {
   provider,
-  /** As the stand-in spells it. Default: all routes. */
+  /** The route that the fault affects, as the stand-in spells it. By default it affects all. */
   route: z.string().optional(),
-  /** Ends after it has struck this many calls. Default: it lasts until healed. */
+  /** The fault ends after it has affected this many calls. By default it lasts until it is healed. */
   times: z.int().min(1).optional(),
-  /** The chance that it strikes a call, drawn from the sandbox's seed. Default 1. */
+  /** The chance that the fault affects a call, drawn from the sandbox's seed. Default 1. */
   probability: z.number().min(0).max(1).optional(),
 };
 
-/** Whether it strikes before the stand-in does the work (the default) or after. */
+/** Whether the fault happens before the stand-in does the work (the default) or after. */
 const when = z.enum(['before', 'after']).optional();
 const ms = z.number().min(0);
 
@@ -29,9 +29,11 @@ const faultSchema = z.discriminatedUnion('kind', [
     ...calls,
   }),
   z.strictObject({ kind: z.literal('drop'), when, ...calls }),
-  // Never answers, and does the work `ms` after the caller gave up, or else when healed.
+  // A late call is never answered. Its work is done `ms` after the caller gave up, or without `ms` when the fault is
+  // healed.
   z.strictObject({ kind: z.literal('late'), ms: ms.optional(), ...calls }),
-  // Strikes the webhooks that the stand-in sends. A late one waits `ms`, or else until healed.
+  // This fault affects the webhooks that the stand-in sends. A late one waits for `ms`, or else until the fault is
+  // healed.
   z.strictObject({
     kind: z.literal('webhook'),
     delivery: z.enum(['early', 'late', 'twice', 'never']),
@@ -43,12 +45,15 @@ const faultSchema = z.discriminatedUnion('kind', [
 
 export type Fault = z.infer<typeof faultSchema>;
 
-/** A fault that strikes single calls, rather than the whole provider. */
+/** A fault that affects single calls, rather than the whole provider. */
 export type CallFault = Exclude<Fault, { kind: 'dead' | 'webhook' }>;
 
 export type WebhookFault = Extract<Fault, { kind: 'webhook' }>;
 
-/** Returns a copy. Faults also come from the console and from untyped scripts. */
+/**
+ * Validates a fault and returns a copy. Types aren't enough, as faults also come from the console and from untyped
+ * scripts.
+ */
 export function checkFault(fault: Fault): Fault {
   const { data, error } = faultSchema.safeParse(fault);
   if (error) throw new UsageError(`This is not a fault that the sandbox knows:\n${z.prettifyError(error)}`);

@@ -38,7 +38,7 @@ export class FaultyCall {
     }
   }
 
-  /** Ends every wait, now and later. */
+  /** Ends the call's present wait, and skips any later one. */
   release(): void {
     this.#released.resolve();
   }

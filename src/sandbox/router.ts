@@ -17,7 +17,7 @@ export class Router<Handler> {
     this.routes = Object.keys(handlers);
     this.#patterns = Object.entries(handlers)
       .map(([route, handler]) => ({ route, handler, ...compile(route) }))
-      // So that /pets/mine wins over /pets/{id}, whichever was written first.
+      // Routes with fewer parameters come first, so that /pets/mine wins over /pets/{id} in any order of definition.
       .sort((a, b) => a.names.length - b.names.length);
   }
 

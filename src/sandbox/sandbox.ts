@@ -8,13 +8,13 @@ import type { SeenRequest, Traffic } from './traffic-log.ts';
 import { type SendOptions, WebhookSender } from './webhook-sender.ts';
 
 export interface SandboxOptions {
-  /** Decides which calls a fault with a probability strikes. Default 1. */
+  /** Decides which calls a fault with a probability affects. Default 1. */
   readonly seed?: number;
   /** Default 127.0.0.1. */
   readonly host?: string;
-  /** By upstream name, one for each provider. Default: free ones. */
+  /** The ports by upstream name, one for each provider. By default free ports are chosen. */
   readonly ports?: Readonly<Record<string, readonly number[]>>;
-  /** By webhook name. Default: made up. */
+  /** The signing secrets by webhook name. By default they are generated. */
   readonly secrets?: Readonly<Record<string, string | undefined>>;
 }
 
@@ -75,18 +75,18 @@ export class Sandbox {
     ]);
   }
 
-  /** Any URL of each replica. They take turns. */
+  /** Sets where webhooks go. Give any URL of each replica; they are used round robin. */
   sendWebhooksTo(urls: readonly string[]): void {
     for (const sender of this.#senders()) sender.targets = urls;
   }
 
-  /** As if a route of that stand-in had sent it. */
+  /** Sends a webhook as if a route of that stand-in had sent it. */
   async sendWebhook(upstream: string, event: unknown, options?: SendOptions): Promise<void> {
     await this.#select(upstream)[0]!.sendWebhook(event, options);
     await this.webhooksDelivered();
   }
 
-  /** Resolves once every webhook, but those that a fault holds, has been answered or given up. */
+  /** Resolves once every webhook has been answered or given up, except those that a fault holds back. */
   async webhooksDelivered(): Promise<void> {
     await Promise.all(this.#senders().map((sender) => sender.delivered()));
   }
@@ -95,20 +95,20 @@ export class Sandbox {
     return this.#select(standIn.name, provider)[0]!.state as State;
   }
 
-  /** Where several faults match a call, the one injected first strikes. */
+  /** Adds a fault. If several faults match a call, the one that was injected first applies. */
   inject(upstream: string, given: Fault): void {
     const fault = checkFault(given);
     const providers = this.#select(upstream, fault.provider, 'route' in fault ? fault.route : undefined);
     for (const provider of providers) provider.inject(fault);
   }
 
-  /** Removes the faults, and lets the calls that they hold go on at once. By default, everywhere. */
+  /** Removes the faults, and releases the calls that they hold. Without arguments, it heals every stand-in. */
   async heal(upstream?: string, provider?: number): Promise<void> {
     const providers = upstream === undefined ? this.#all() : this.#select(upstream, provider);
     await Promise.all(providers.map((each) => each.heal()));
   }
 
-  /** The last thousand of each provider, oldest first. */
+  /** Returns the last thousand requests of each provider, oldest first. */
   requests(upstream: string, { provider, route }: { provider?: number; route?: string } = {}): SeenRequest[] {
     return this.#select(upstream, provider, route)
       .flatMap(({ log }) => log.requests)
@@ -147,7 +147,7 @@ export class Sandbox {
     return [...this.#upstreams.values()].flat();
   }
 
-  /** Refuses a misspelt name, with which a test would pass without its fault. */
+  /** Throws for an unknown name, because a test with a misspelt name would otherwise pass without its fault. */
   #select(upstream: string, index?: number, route?: string): readonly StandInProvider[] {
     const providers = this.#upstreams.get(upstream);
     if (!providers) throw missing('The sandbox', `stand-in for ${upstream}`, this.#upstreams.keys());

@@ -20,13 +20,13 @@ export class StandInProvider {
   readonly index: number;
   readonly state: unknown;
   readonly server: StandInServer;
-  /** Shared with the stand-in's other providers. */
+  /** The sender is shared with the stand-in's other providers. */
   readonly webhooks: WebhookSender | undefined;
   readonly log = new TrafficLog();
-  /** Each is shared with the other providers that it strikes, so that `times` counts the calls to all of them. */
+  /** Providers share a fault's object, so that its `times` counts the calls to all of them. */
   #faults: Fault[] = [];
   readonly #faultyCalls = new Map<FaultyCall, Promise<unknown>>();
-  /** In order of arrival. */
+  /** The requests that are being worked on, in order of arrival. */
   readonly #inProgress = new Set<SeenRequest>();
   readonly #faultRandom: () => number;
   readonly #random: () => number;
@@ -68,7 +68,7 @@ export class StandInProvider {
     await Promise.all([this.#releaseCalls(), this.webhooks?.stop()]);
   }
 
-  /** An early one is sent at once and awaited. Any other is sent once `answered` has resolved. */
+  /** Sends a webhook once `answered` has resolved. Under the `early` fault, it is sent at once and awaited. */
   async sendWebhook(
     event: unknown,
     options: SendOptions = {},
@@ -114,7 +114,7 @@ export class StandInProvider {
     };
     this.log.arrived(seen);
     response.on('close', () => this.log.ended(seen));
-    // A late call is one that is stuck on its way, so the service doesn't know of it yet.
+    // A late call is stuck on its way to the service, so it doesn't count as in progress.
     if (fault?.kind !== 'late') this.#inProgress.add(seen);
 
     const work = async (): Promise<StandInAnswer> => {
@@ -139,7 +139,8 @@ export class StandInProvider {
     };
     const answer = await (fault ? this.#applyFault(fault, new FaultyCall(response, work)) : work());
     this.#inProgress.delete(seen);
-    // Before the answer leaves, or the caller's next call could be counted beside this one.
+    // The call is logged as ended before the answer is sent. Otherwise the caller's next call could seem concurrent
+    // with it.
     this.log.ended(seen);
     if (answer && !response.destroyed) seen.status = send(response, answer);
     else response.destroy();

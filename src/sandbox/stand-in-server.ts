@@ -38,7 +38,8 @@ export class StandInServer {
   }
 
   async open(triesLeft = PORT_TRIES): Promise<void> {
-    // Below the kernel's ephemeral range, where an outgoing connection could take the port while it is closed.
+    // The port is below the kernel's ephemeral range. There, an outgoing connection could take it while the server is
+    // closed.
     const port = this.#port ?? randomInt(10_000, 32_000);
     try {
       await once(this.#server.listen({ port, host: this.#host, backlog: 4096 }), 'listening');

@@ -13,13 +13,13 @@ export type RequestHeaders = Readonly<Record<string, string | string[] | undefin
 export interface StandInRequest<State = unknown, Parameter extends string = never> {
   readonly params: Readonly<Record<Parameter, string>>;
   readonly query: Readonly<Record<string, string | string[] | undefined>>;
-  /** With names in lower case. */
+  /** The request's headers, with names in lower case. */
   readonly headers: RequestHeaders;
   /** Parsed from JSON or a form, text for any other type, and undefined when empty. */
   readonly body: unknown;
-  /** This provider's own. */
+  /** This provider's own state. */
   readonly state: State;
-  /** In [0, 1), from the sandbox's seed. */
+  /** Returns a number from 0 up to, but not including, 1, drawn from the sandbox's seed. */
   readonly random: () => number;
   /** Whether an earlier call with the same value in this header is still being worked on. */
   readonly inProgress: (header: string) => boolean;
@@ -35,7 +35,7 @@ export interface StandInAnswer {
   readonly headers?: Readonly<Record<string, string>>;
   /** Sent as JSON. */
   readonly body?: unknown;
-  /** A page, instead of `body`. */
+  /** An HTML page to send instead of `body`. */
   readonly html?: string;
 }
 
@@ -44,11 +44,11 @@ export type Handler<State, Parameter extends string = string> = (
 ) => StandInAnswer | Promise<StandInAnswer>;
 
 export interface StandInOptions<State, Routes extends Route> {
-  /** Default 1. */
+  /** The number of providers to run. Default 1. */
   readonly providers?: number;
-  /** Called for each provider at each start. */
+  /** Creates a provider's state. It is called for each provider at each start. */
   readonly state?: () => State;
-  /** For one that calls `sendWebhook`. */
+  /** How webhooks are signed. A stand-in that calls `sendWebhook` needs this. */
   readonly webhook?: StandInWebhook;
   readonly routes: { readonly [R in Routes]: Handler<NoInfer<State>, ParameterOf<R>> };
 }

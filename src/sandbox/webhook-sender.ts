@@ -16,13 +16,13 @@ import type { WebhookFault } from './fault.ts';
 const [TRIES, FIRST_PAUSE_MS, TIMEOUT_MS] = [9, 100, 5_000];
 
 export interface StandInWebhook {
-  /** Of the application's webhook. Default: the stand-in's. */
+  /** The name of the application's webhook. By default it is the stand-in's name. */
   readonly name?: string;
   readonly scheme: SchemeName | HmacScheme;
 }
 
 export interface SendOptions {
-  /** Default: a new one. */
+  /** The event's id. By default a new one is generated. */
   readonly id?: string;
   readonly headers?: Readonly<Record<string, string>>;
 }
@@ -47,7 +47,7 @@ export class WebhookSender {
     this.secret = secretFor(this.scheme);
   }
 
-  /** Resolves once it is answered or given up. Never rejects. */
+  /** Resolves once the webhook is answered or given up. It never rejects. */
   send(
     event: unknown,
     { id = `msg_${randomUUID()}`, headers }: SendOptions,
@@ -71,7 +71,7 @@ export class WebhookSender {
     });
   }
 
-  /** Sends the late ones now. */
+  /** Sends the webhooks that a `late` fault is holding back. */
   release(): void {
     for (const release of this.#held) release();
   }

@@ -1,22 +1,25 @@
-/** An HMAC of the body, which is what nearly every sender uses. They differ only in these details. */
+/** Describes how a sender signs its webhooks. Nearly all use an HMAC of the body, and differ only in these details. */
 export interface HmacScheme {
-  /** Holds the signature. */
+  /** The header that holds the signature. */
   readonly header: string;
-  /** Default hex. */
+  /** How the signature is encoded. Default hex. */
   readonly encoding?: 'hex' | 'base64' | 'base64url';
-  /** Default sha256. */
+  /** The hash function. Default sha256. */
   readonly algorithm?: 'sha1' | 'sha256' | 'sha512';
-  /** Before each signature, such as `sha256=`. */
+  /** The text before each signature, such as `sha256=`. */
   readonly prefix?: string;
-  /** Between the header's parts, where it may hold several signatures. */
+  /** The text between the header's parts, if the header may hold several signatures. */
   readonly separator?: string;
-  /** Seconds since the epoch: in a header of its own, or in a part of `header` with this prefix. */
+  /**
+   * Where the time of sending is, in seconds since the epoch: in its own header, or in a part of `header` with this
+   * prefix.
+   */
   readonly timestamp?: { readonly header: string } | { readonly prefix: string };
-  /** Holds the event's id, which must then be signed. */
+  /** The header that holds the event's id. The id must then be signed. */
   readonly idHeader?: string;
   /** What is signed before the body, such as `{id}.{timestamp}.`. */
   readonly before?: string;
-  /** How the secret spells the key. Default text; `base64` may start with `whsec_`. */
+  /** How the key is encoded in the secret. Default text. A `base64` secret may start with `whsec_`. */
   readonly key?: 'text' | 'base64' | 'hex';
 }
 
@@ -50,9 +53,9 @@ export const HMAC_SCHEMES = {
 
 export type SchemeName = keyof typeof HMAC_SCHEMES;
 
-/** Where these senders put the id that a redelivery keeps. Their signatures don't cover it. */
+/** The header in which each sender puts an id that stays the same for a redelivery. The signature doesn't cover it. */
 export const DELIVERY_HEADERS: Partial<Record<SchemeName, string>> = {
   github: 'x-github-delivery',
-  // X-Shopify-Event-Id would not do: all the deliveries that one action causes share it.
+  // X-Shopify-Event-Id can't be used, because all the deliveries that one action causes share it.
   shopify: 'x-shopify-webhook-id',
 };

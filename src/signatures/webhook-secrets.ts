@@ -7,8 +7,8 @@ export function secretVariable(webhook: string): string {
 }
 
 /**
- * The secrets in a variable, which has commas between them. Supabase shows a secret as `v1,whsec_…`, and puts `|`
- * between several. Its `v1` names the kind of signature, and must not be taken for a secret.
+ * Splits a variable into its comma-separated secrets. Supabase shows a secret as `v1,whsec_…`, and puts `|` between
+ * several. Its `v1` names the kind of signature, and must not be taken for a secret.
  */
 export function splitSecrets(text: string): string[] {
   return text
@@ -17,12 +17,12 @@ export function splitSecrets(text: string): string[] {
     .filter(Boolean);
 }
 
-/** One that every scheme takes. */
+/** Generates a random secret that is valid for the scheme. */
 export function makeSecret({ key }: Pick<HmacScheme, 'key'> = {}): string {
   return key === 'hex' ? randomBytes(32).toString('hex') : `whsec_${randomBytes(24).toString('base64')}`;
 }
 
-/** Undefined for a secret that spells no key. */
+/** Decodes the HMAC key from a secret. Returns undefined if the secret isn't in the scheme's encoding. */
 export function keyOf({ key = 'text' }: Pick<HmacScheme, 'key'>, secret: string): Buffer | undefined {
   if (key === 'text') return Buffer.from(secret);
   const spelled = secret.replace(/^whsec_/, '');

@@ -2,14 +2,14 @@ import { createHmac, timingSafeEqual } from 'node:crypto';
 import type { HmacScheme } from './hmac-schemes.ts';
 import { keyOf } from './webhook-secrets.ts';
 
-/** Names are in lower case. */
+/** A webhook request's headers, with names in lower case. */
 export type WebhookHeaders = Readonly<Record<string, string | undefined>>;
 
 function signatureOf(scheme: HmacScheme, key: Buffer, body: Buffer, id: string, timestamp: string): Buffer {
   const before = (scheme.before ?? '').replaceAll(/\{(id|timestamp)\}/g, (_, name) =>
     name === 'id' ? id : timestamp,
   );
-  // Node gives a header's bytes as Latin-1.
+  // Node decodes headers as Latin-1, so encoding them that way restores the bytes that were signed.
   return createHmac(scheme.algorithm ?? 'sha256', key)
     .update(before, 'latin1')
     .update(body)
@@ -53,7 +53,10 @@ export function signWebhook(
   };
 }
 
-/** `stale` is a right signature with a time outside the window, which points to a clock or to a replay. */
+/**
+ * Verifies a signature against each key. `stale` means a correct signature whose timestamp is outside the window, which
+ * points to a wrong clock or a replay attack.
+ */
 export function checkSignature(
   scheme: HmacScheme,
   keys: readonly Buffer[],

@@ -7,7 +7,7 @@ import type { UpstreamSettings } from './upstream-settings.ts';
 export interface OperationDescription extends CallPolicy {
   readonly name: string;
   readonly kind: OperationKind;
-  /** Its route, or `function`. */
+  /** The operation's route, or `function`. */
   readonly target: string;
   readonly cached: boolean;
   readonly fallback: boolean;
@@ -15,7 +15,7 @@ export interface OperationDescription extends CallPolicy {
 
 export interface UpstreamDescription extends UpstreamPolicy {
   readonly name: string;
-  /** Empty where a stand-in will supply them. */
+  /** Empty if a stand-in will supply the providers. */
   readonly providers: readonly string[];
   readonly operations: readonly OperationDescription[];
   readonly warnings: readonly string[];

@@ -4,7 +4,7 @@ import { UpstreamRefusal } from './upstream-refusal.ts';
 
 interface Source {
   readonly upstream: string;
-  /** For pinning later calls. It is not meant for clients. */
+  /** The provider's name, with which later calls can be pinned to it. It is not meant for clients. */
   readonly provider: string;
 }
 
@@ -29,12 +29,12 @@ export type Done<Value> = Source & { readonly kind: 'done'; readonly value: Valu
 export type Refused<Refusal = AnyRefusal> = Source &
   Refusal & { readonly kind: 'refused'; readonly status?: number };
 
-/** It was sent, and may have happened, or may yet. */
+/** The write was sent and got no answer. It may have happened, or may still happen. */
 export type Unknown = Source & { readonly kind: 'unknown' };
 
 export type Outcome<Value = unknown, Refusal = AnyRefusal> = Done<Value> | Refused<Refusal> | Unknown;
 
-/** The value of a write that was done. Anything else is thrown as the error that the client should see. */
+/** Returns the value of a write that was done. Any other outcome is thrown as the error that the client should see. */
 export function unwrap<Value>(outcome: Outcome<Value>): Value {
   if (outcome.kind === 'done') return outcome.value;
   if (outcome.kind === 'refused') throw new UpstreamRefusal(outcome);

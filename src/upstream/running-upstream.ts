@@ -21,7 +21,7 @@ import type { UpstreamSettings } from './upstream-settings.ts';
 
 export interface UpstreamStatus {
   readonly name: string;
-  /** Retries within the last ten seconds. */
+  /** The retries that were allowed and used within the last ten seconds. */
   readonly retryBudget: { readonly allowed: number; readonly used: number };
   readonly providers: readonly ProviderStatus[];
 }
@@ -79,7 +79,9 @@ export class RunningUpstream implements UpstreamInstance {
     };
   }
 
-  /** A write may outlive its request, and cutting it off would make its outcome unknown. */
+  /**
+   * Waits for the writes in flight, then closes the connections. Cutting a write off would make its outcome unknown.
+   */
   async close(): Promise<void> {
     await Promise.allSettled(this.#writesInFlight);
     for (const { breaker } of this.providers) breaker.stop();

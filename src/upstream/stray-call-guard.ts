@@ -3,11 +3,14 @@ import { Agent } from 'node:http';
 import { refuseMisplacedCall } from '../core/network-guard.ts';
 import { currentScope } from '../core/scope.ts';
 
-// What is patched belongs to the process, so this count does too.
+// The patches apply to the whole process, so they are counted across all applications in it.
 let applications = 0;
 let restore: readonly (() => void)[] = [];
 
-/** Makes fetch, node:http and undici fail, unsent, in a unit of work or a workflow's body. Returns the function that undoes it. */
+/**
+ * Makes fetch, node:http and undici throw before sending, when used in a unit of work or a workflow's body. Returns a
+ * function that removes the guard.
+ */
 export function guardStrayCalls(): () => void {
   if (applications++ === 0) restore = [guardFetch(), guardAgents(), guardUndici()];
   let installed = true;
@@ -29,7 +32,9 @@ function guardFetch(): () => void {
   };
 }
 
-/** Every node:http and node:https request passes its agent, however `request` was imported. */
+/**
+ * Patches `Agent`, because every node:http and node:https request passes through it, however `request` was imported.
+ */
 function guardAgents(): () => void {
   const prototype = Agent.prototype as Agent & { addRequest: (...call: unknown[]) => void };
   const original = prototype.addRequest;
@@ -44,8 +49,8 @@ function guardAgents(): () => void {
 }
 
 /**
- * For undici used directly, and a fetch that a library kept from before. A subscriber can't throw to the caller,
- * but undici aborts a request that has an `error` before it writes a byte.
+ * Guards direct uses of undici, and a fetch that a library saved before we patched it. A subscriber can't throw to the
+ * caller, but undici aborts a request that has an `error` before it writes a byte.
  */
 function guardUndici(): () => void {
   const onCreate = (message: unknown): void => {

@@ -9,7 +9,7 @@ export interface FailureDetails {
   readonly cause?: unknown;
 }
 
-// Long enough for a busy moment to pass, and the least that a Retry-After header can say.
+// One second is long enough for a busy moment to pass, and is the shortest delay that Retry-After can express.
 const USUAL_RETRY_AFTER_MS = 1_000;
 
 const explanations: Record<FailureReason, string> = {

@@ -18,7 +18,8 @@ const codeByStatus: Readonly<Record<number, ErrorCode>> = {
 };
 
 function codeOf({ status = 0, reason }: Refusal): ErrorCode {
-  // An unexpected refusal, such as a 403 for the gateway's own credentials, is nothing that a client can mend.
+  // A client can't fix an undeclared refusal, such as a 403 for the gateway's own credentials, so it is told of an
+  // outage.
   return codeByStatus[status] ?? (reason === 'other' ? 'UPSTREAM_UNAVAILABLE' : 'BAD_USER_INPUT');
 }
 
@@ -42,7 +43,7 @@ export class UpstreamRefusal extends BreakwaterError {
     this.#body = body;
   }
 
-  /** A getter, so that logging the error doesn't log the body. */
+  /** The body is behind a getter, so that logging the error doesn't log it. */
   get body(): unknown {
     return this.#body;
   }

@@ -8,12 +8,15 @@ import { type ProxyChoice, readProxies } from './settings/proxies.ts';
 import { readTls } from './settings/tls.ts';
 import { type UpstreamDefinition, definitionOf, type Upstream } from './upstream.ts';
 
-/** A definition together with the environment's part. It holds secrets: show `describeUpstream` instead. */
+/**
+ * An upstream's definition combined with its environment variables. It holds secrets, so show `describeUpstream`
+ * instead.
+ */
 export interface UpstreamSettings {
   readonly definition: UpstreamDefinition;
   readonly policy: UpstreamPolicy;
   readonly callPolicies: ReadonlyMap<string, CallPolicy>;
-  /** Undefined until a stand-in has supplied them. */
+  /** Undefined if a stand-in will supply the providers. */
   readonly providers: readonly ProviderAddress[] | undefined;
   readonly proxyFor: ProxyChoice;
   accessTo(provider: string): ProviderAccess;
@@ -58,9 +61,10 @@ function readOne(
   });
   const access = new Map<string, ProviderAccess>();
   for (const [provider, own] of Object.entries(options.providers ?? {})) {
-    // One that an operator has taken off the list needs no credentials.
+    // A provider that is not in the URL list needs no credentials.
     if (providers?.length && !providers.some((listed) => listed.name === provider)) continue;
-    // One that differs in any way inherits nothing, as any shared header or parameter may be another's secret.
+    // A provider with any option of its own inherits nothing, because a shared header or parameter may be another
+    // provider's secret.
     access.set(provider, accessBy(Object.keys(own).length > 0 ? own : options, own.tls));
   }
   const shared = access.size > 0 ? undefined : accessBy(options);

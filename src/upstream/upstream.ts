@@ -8,7 +8,7 @@ import type { Done, Outcome, Refused } from './outcome.ts';
 export interface ReadCallOptions {
   /** Asks only this provider. */
   readonly provider?: string;
-  /** Past any cache, coalescing and fallback. */
+  /** Bypasses the cache, coalescing and the fallback. */
   readonly fresh?: boolean;
 }
 
@@ -43,20 +43,20 @@ export interface UpstreamDefinition {
   readonly options: UpstreamOptions;
 }
 
-// A symbol, so that an operation can have any name.
+// The key is a symbol, so that it can't collide with an operation's name.
 const definitionKey: unique symbol = Symbol('upstream');
 
 export type Upstream<Ops extends Operations = {}> = { readonly [Name in keyof Ops]: CallOf<Ops[Name]> } & {
   readonly [definitionKey]: UpstreamDefinition;
 };
 
-/** One operation in one application. */
+/** One operation of an upstream in a running application. */
 export interface RunningOperation {
   call(scope: Scope, input: unknown, options?: object): Promise<unknown>;
   outcome?(scope: Scope, input: unknown, options?: object): Promise<unknown>;
 }
 
-/** What an application provides for each definition. */
+/** What a running application registers in its `Services` for each upstream definition. */
 export interface UpstreamInstance {
   readonly providerNames: readonly string[];
   readonly operations: ReadonlyMap<string, RunningOperation>;
@@ -102,7 +102,7 @@ export function nameOf(service: Upstream): string {
   return service[definitionKey].name;
 }
 
-/** The providers' names, in failover order. */
+/** Returns the providers' names, in failover order. */
 export function providersOf(service: Upstream): readonly string[] {
   const { services } = requireScope('providersOf()').runtime;
   return services.resolve<UpstreamInstance>(definitionOf(service), nameOf(service)).providerNames;

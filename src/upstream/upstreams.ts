@@ -13,7 +13,7 @@ import { readUpstreamSettings, type UpstreamSettings } from './upstream-settings
 export class Upstreams {
   readonly #running: readonly RunningUpstream[];
 
-  /** `standInUrls` holds, by upstream name, the URL lists that the settings left open. */
+  /** `standInUrls` has the URL list, by upstream name, of each upstream that a stand-in serves. */
   constructor(
     runtime: Runtime,
     settings: readonly UpstreamSettings[],
@@ -27,7 +27,7 @@ export class Upstreams {
     });
   }
 
-  /** For a definition that brings its own URL, and takes nothing from the environment but its proxies. */
+  /** Runs one upstream whose definition has its own URL. Only proxy settings are read from the environment. */
   static standalone(runtime: Runtime, upstream: Upstream): Upstreams {
     const reader = new SettingsReader({});
     const [settings] = readUpstreamSettings(reader, [upstream]);
@@ -42,7 +42,9 @@ export class Upstreams {
     return this.#running.map((running) => running.status());
   }
 
-  /** Without a provider, all of the upstream's. False if there is no such upstream or provider. */
+  /**
+   * Sets the mode of one provider's breaker, or of all if `provider` is undefined. Returns false if nothing matches.
+   */
   forceBreaker(upstream: string, provider: string | undefined, mode: BreakerMode): boolean {
     const providers = this.#running.find(({ name }) => name === upstream)?.providers ?? [];
     const chosen = providers.filter(({ name }) => provider === undefined || name === provider);
@@ -50,7 +52,7 @@ export class Upstreams {
     return chosen.length > 0;
   }
 
-  /** Takes this replica's share of every concurrency and rate limit, never less than one. */
+  /** Sets this replica's share of every concurrency and rate limit. A share is never less than one. */
   setShare(share: FleetShare): void {
     for (const { providers } of this.#running) for (const provider of providers) provider.setShare(share);
   }

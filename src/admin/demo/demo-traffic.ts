@@ -4,7 +4,7 @@ import type { Runtime } from '../../core/runtime.ts';
 
 const VISIT_EVERY_MS = 100;
 const MOST_VISITS_AT_ONCE = 100;
-/** It fills the database, so it doesn't go on for someone who has walked away. */
+/** Demo traffic fills the database, so it stops by itself in case it was forgotten. */
 const LONGEST_RUN_MS = 10 * 60_000;
 
 /** Sends an operation to the gateway as the demo caller, or `as` the caller with that id. */
@@ -13,7 +13,7 @@ export type SendOperation = (
   options?: { readonly variables?: object; readonly as?: string },
 ) => Promise<FormattedExecutionResult>;
 
-/** One imaginary visitor. */
+/** What one simulated visitor does. */
 export type DemoVisit = (send: SendOperation) => Promise<unknown>;
 
 /** Starts ten visits a second, however slowly they are answered, as real visitors would. */

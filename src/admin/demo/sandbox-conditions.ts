@@ -5,7 +5,7 @@ type Condition = (typeof CONDITIONS)[number];
 
 const FAULTS = {
   slow: { kind: 'slow', ms: 4_000 },
-  // After the work, as that is the hard case: a write that looks failed has happened.
+  // The fault strikes after the work, because that is the hard case: a write that looks failed has happened.
   failing: { kind: 'status', status: 500, when: 'after' },
   dead: { kind: 'dead' },
 } as const satisfies Partial<Record<Condition, Fault>>;
@@ -27,7 +27,7 @@ export function readConditions(sandbox: Sandbox): StandInStatus[] {
   });
 }
 
-/** False where there is no such stand-in. */
+/** Returns false if there is no such stand-in. */
 export async function setCondition(
   sandbox: Sandbox,
   upstream: string,

@@ -4,11 +4,11 @@ import type { Fleet } from '../../fleet/fleet.ts';
 import { sentences, type Tone } from '../wording.ts';
 
 export interface Explanation {
-  /** Its status in a word, and what it is doing in a sentence or two. */
+  /** The run's status in a word. `says` describes what the run is doing in a sentence or two. */
   readonly label: string;
   readonly tone: Tone;
   readonly says: string;
-  /** It is unfinished, and no live replica has its code. */
+  /** True if the run is unfinished and no live replica has its code. */
   readonly stranded: boolean;
 }
 

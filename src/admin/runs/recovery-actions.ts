@@ -5,14 +5,14 @@ import { listOf, sentences } from '../wording.ts';
 export type RecoveryActionName =
   'resume' | 'done' | 'not-done' | 'cancel' | 'signal' | 'retry' | 'resend' | 'discard';
 
-/** Something that an operator can do about a run as it stands, and what will really come of it. */
+/** An action that an operator can take on a run in its present state, with the text that explains its effect. */
 export interface RecoveryAction {
   readonly name: RecoveryActionName;
   readonly label: string;
   readonly question: string;
   readonly consequence: string;
   readonly warning: string | null;
-  /** The one that `signal` sends. */
+  /** The signal to send. Only the `signal` action has it. */
   readonly signal?: { readonly name: string; readonly key: string };
 }
 
@@ -28,7 +28,7 @@ export function recoveryActionsFor(run: ExplainedRun): RecoveryAction[] {
   );
 }
 
-/** For a remedy that `remediesFor` doesn't give. */
+/** Explains why `recoveryActionsFor` doesn't offer this action for the run. */
 export function whyNot(name: RecoveryActionName, run: RunStanding & Explanation): string {
   const isForTask = name === 'retry' || name === 'resend' || name === 'discard';
   if (isForTask !== (run.kind === 'task') || !['task', 'workflow'].includes(run.kind))

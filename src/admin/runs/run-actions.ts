@@ -15,13 +15,13 @@ import {
 import { durableOf, noSuchRun, oneRun } from './run-lookup.ts';
 import { counted, sentences, type Tone } from '../wording.ts';
 
-/** An answer tells what came of an action, if that shows this soon. */
+/** After an action, the run is polled for this long, so that the response can say what came of it. */
 const [WATCH_MS, LOOK_EVERY_MS] = [1_500, 50];
-/** Of work on dead letters, in one request. */
+/** A bulk action on dead letters works for this long in one request, a page of this size at a time. */
 const [BULK_MS, BULK_SIZE] = [5_000, 100];
 const DEEPEST_VALUE = 100;
 
-/** These could do harm in another state than the one that was seen. */
+/** These actions could do harm if the run has changed since the operator looked at it. */
 const NEEDS_STATE = new Set<RecoveryActionName>(['done', 'not-done', 'resend', 'discard']);
 
 export interface ActionOutcome {
@@ -31,14 +31,14 @@ export interface ActionOutcome {
 
 export interface BulkOutcome extends ActionOutcome {
   readonly count: number;
-  /** Set if time ran out: ask again, with this as `after`. */
+  /** Set if time ran out. To continue, repeat the request with this value as `after`. */
   readonly next: string | null;
 }
 
 interface Decision {
   readonly id: string;
   readonly state?: string | undefined;
-  /** As JSON: a signal's value, or that of a step which is said to be done. */
+  /** JSON text: the value of a signal, or the result of a step that the operator declares done. */
   readonly value?: string | undefined;
 }
 
@@ -62,14 +62,14 @@ export async function applyRecoveryAction(
 ): Promise<ActionOutcome> {
   const value = valueOf(decision.value);
   const run = await decidedOn(dependencies, decision);
-  // Where a run is parked at no step, 'done' can only resume it, and 'not-done' cancel it.
+  // If the run is not parked at a step, 'done' can only resume it, and 'not-done' can only cancel it.
   const atNoStep = run.status === 'parked' && run.parkedAt === null;
   const instead = { done: 'resume', 'not-done': 'cancel', resend: 'retry' }[name as string];
   const remedies = recoveryActionsFor(run);
   const action =
     remedies.find((each) => each.name === name) ?? remedies.find((each) => atNoStep && each.name === instead);
   if (!action) throw new AdminRefusal(409, `Nothing was done. ${whyNot(name, run)}`);
-  // A run that has been parked only once has had no other state that anybody could have decided on.
+  // A run that was parked only once needs no `state`, because the operator can't have seen an earlier one.
   if (decision.state === undefined && NEEDS_STATE.has(name) && run.revision > 1)
     throw needsState(run, 'has changed since it was first parked');
   const { operator } = durableOf(dependencies);
@@ -111,7 +111,8 @@ export async function sendSignal(dependencies: AdminDependencies, given: Signall
   const earlier = (await inspector.signals(run)).filter((each) => each.name === name);
   if (earlier.some((each) => each.key === key && !each.received))
     throw new AdminRefusal(409, `Nothing was sent: a signal ${name} is waiting for this run already.`);
-  // The same words would have ended an earlier wait, so they may be a repeat. A step's name is of one wait only.
+  // If the same command would have ended an earlier wait, it may be an accidental repeat. A step's name can't be,
+  // because it identifies exactly one wait.
   const mayBeRepeat =
     wanted !== ofStep && earlier.some((each) => each.received && each.key === (given.key ?? each.key));
   if (given.state === undefined && mayBeRepeat) throw needsState(run, `has had a signal ${name} already`);
@@ -160,7 +161,7 @@ function changed(run: ExplainedRun | undefined): AdminRefusal {
   );
 }
 
-/** What the action does, and what has come of it so far. */
+/** Describes what the action does, and what has come of it so far. */
 async function report(
   dependencies: AdminDependencies,
   before: ExplainedRun,
@@ -169,7 +170,7 @@ async function report(
 ): Promise<ActionOutcome> {
   if (!applied) throw changed(await findExplainedRun(dependencies, before.id));
   if (action.name === 'discard') return { tone: 'good', message: `The ${before.kind} is discarded.` };
-  // The action is stored, so a failure to watch it must not read as its own.
+  // The action is already stored, so a failure to watch the run must not be reported as a failure of the action.
   const after = await watch(dependencies, before, action).catch(() => null);
   const said = sentences(action.consequence, action.warning);
   if (after === null) return { tone: action.warning ? 'warn' : 'plain', message: said };
@@ -180,7 +181,10 @@ async function report(
   return { tone: 'warn', message: `${said} ${again} ${after.says}` };
 }
 
-/** Null while no replica has finished a turn on it, and undefined once it is gone. */
+/**
+ * Polls until a replica has worked on the run and released it. Returns the run, undefined if it has been deleted, or
+ * null if no replica got that far in time.
+ */
 async function watch(
   dependencies: AdminDependencies,
   before: ExplainedRun,
@@ -188,7 +192,7 @@ async function watch(
 ): Promise<ExplainedRun | null | undefined> {
   const { clock } = dependencies.runtime;
   if (before.stranded || (name === 'signal' && before.status === 'parked')) return null;
-  // Unparking takes the run once itself.
+  // Unparking takes the run's lease once itself, which must not count as a replica's work.
   const takes = before.takes + (name === 'cancel' || name === 'signal' ? 0 : 1) - Number(before.running);
   for (const until = clock.now() + WATCH_MS; clock.now() < until;) {
     await sleep(clock, LOOK_EVERY_MS);
@@ -199,14 +203,15 @@ async function watch(
 }
 
 interface Bulk extends Omit<RunFilter, 'status'> {
-  /** When they were counted. */
+  /** The time at which the operator counted the dead letters. Those that changed later are left alone. */
   readonly asOf: string;
   readonly after?: string | undefined;
 }
 
 /**
- * Each letter is checked like a single one. None is resent, as that needs a look at each. They go one at a time, oldest
- * first, so that a webhook's events with one key keep their order.
+ * Retries or discards the matching dead letters, with the same check of state as for a single one. Unknown writes are
+ * never resent in bulk, because each needs a person's look. Letters go oldest first, one at a time, so that a webhook's
+ * events with one key keep their order.
  */
 export async function forDeadLetters(
   dependencies: AdminDependencies,

@@ -57,7 +57,7 @@ export function durableOf({ durable }: AdminDependencies): Durable {
   throw new AdminRefusal(404, 'This project has no database, and so no runs.');
 }
 
-/** By its UUID, or by the id that its starter chose. */
+/** Finds a run by its UUID, or by the id that it was started with. Throws unless exactly one matches. */
 export async function oneRun(dependencies: AdminDependencies, id: string): Promise<RunSummary> {
   const named = await durableOf(dependencies).inspector.named(id);
   if (named.length === 0) throw noSuchRun();

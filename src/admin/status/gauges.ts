@@ -4,7 +4,7 @@ import type { ReplicaStatus } from './replica-status.ts';
 
 type Labels = Sample['labels'];
 
-/** Gives a function that makes gauges with one sample for each of the `subjects`. */
+/** Returns a function that builds gauges with one sample for each of the `subjects`. */
 function gaugesFor<Subject>(
   subjects: readonly Subject[],
   labelsOf: (subject: Subject) => Labels = () => ({}),
@@ -18,7 +18,7 @@ function gaugesFor<Subject>(
   };
 }
 
-/** What is not known just now is left out, rather than reported as zero. */
+/** Turns a replica's status into gauges. A value that is unknown just now is left out, rather than reported as zero. */
 export function gaugesOf(status: ReplicaStatus): MetricFamily[] {
   return [
     ...ofReplica(status),

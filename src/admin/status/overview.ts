@@ -16,16 +16,16 @@ import {
 import { healthOf, type UpstreamHealth } from './upstream-health.ts';
 import type { Tone } from '../wording.ts';
 
-/** The figures, and what they mean. The console and the command only lay it out, so they say the same. */
+/** The replica's status with its interpretation. The console and the command only lay it out, so they always agree. */
 export interface Overview extends ReplicaStatus {
-  /** This replica's time, by which a reader judges the others: its own clock may be wrong. */
+  /** This replica's time. Readers compare the other times with it, because their own clock may be wrong. */
   readonly now: string;
   readonly tiles: readonly Tile[];
-  /** In the order of `upstreams`. */
+  /** Has one entry for each of `upstreams`, in the same order. */
   readonly health: readonly UpstreamHealth[];
   readonly unsettled: readonly ListedRun[];
   readonly stranded: readonly Stranded[];
-  /** At this replica, in the last hour. */
+  /** The writes of unknown outcome that requests to this replica made in the last hour. */
   readonly requestDoubts: RecentUnknownWrites;
   readonly reconciled: { readonly tone: Tone; readonly says: string } | undefined;
   readonly history: RecentHistory;

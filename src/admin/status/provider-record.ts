@@ -3,7 +3,7 @@ import { duration } from '../wording.ts';
 
 const ATTEMPTS_KEPT = 100;
 const REMEMBERED_MS = 60_000;
-/** So many failures in a row are an outage, and the next answer is its end. */
+/** This many failures in a row count as an outage. The next answer ends it. */
 export const OUTAGE_FAILURES = 3;
 const [SLOW_MS, SLOW_WEIGHT] = [2_000, 0.1];
 
@@ -12,20 +12,23 @@ export interface Incident {
   readonly problem: string;
 }
 
-/** What this replica has seen of one provider. Times are the runtime's, and -Infinity is never. */
+/** What this replica has observed of one provider. Times are on the runtime's clock, and -Infinity means never. */
 export class ProviderRecord {
   failuresInRow = 0;
   answersInRow = 0;
   lastAnswerAt = -Infinity;
-  /** Of its latest answers, the later the weightier. */
+  /** The fraction of its answers that were slow, as an exponential moving average. */
   slowShare = 0;
   /** When its last outage ended. */
   recoveredAt = -Infinity;
-  /** When our own limits last turned a call away. */
+  /** When the gateway's bulkhead or rate limit last rejected a call. */
   lastBusyAt = -Infinity;
-  /** When a call was last turned away before it got to any of the upstream's providers. */
+  /** When the upstream's waiter limit last rejected a call. All providers of the upstream share this object. */
   readonly crowded: { readonly at: number };
-  /** The attempts since its last outcome that were cancelled, such as by a quicker hedge, and when the first and last were. */
+  /**
+   * The attempts in a row that were cancelled before an answer, for example by a quicker hedge: how many, and the times
+   * of the first and the last.
+   */
   unanswered: { readonly count: number; readonly since: number; readonly at: number } | undefined;
   lastFailure: (Incident & { readonly denial: Denial | undefined }) | undefined;
   lastSlow: Incident | undefined;
@@ -40,7 +43,7 @@ export class ProviderRecord {
     this.crowded = crowded;
   }
 
-  /** `problem` is set for a failure. */
+  /** Records an attempt that ended. `problem` is set if it failed. */
   attempted(at: number, durationMs: number, problem: string | undefined, denial: Denial | undefined): void {
     const slot = this.#attempts++ % ATTEMPTS_KEPT;
     this.unanswered = undefined;
@@ -60,13 +63,16 @@ export class ProviderRecord {
     this.lastAnswerAt = at;
   }
 
-  /** Counted for each operation, because a key that may read but not write gets good answers in between. */
+  /** Tracks 403s for each operation apart, because a key that may read but not write gets good answers in between. */
   answered(at: number, operation: string, denial: Denial | undefined): void {
     if (denial !== 'forbidden') return void this.#forbidden.delete(operation);
     this.#forbidden.set(operation, { count: (this.#forbidden.get(operation)?.count ?? 0) + 1, at });
   }
 
-  /** A run of 403s. It is forgotten once the provider has gone on answering other calls for a minute. */
+  /**
+   * Finds an operation that got several 403s in a row. They are ignored once the provider has answered other calls for
+   * a minute.
+   */
   forbiddenRun(): Incident | undefined {
     for (const [operation, { count, at }] of this.#forbidden) {
       if (count >= OUTAGE_FAILURES && this.lastAnswerAt - at < REMEMBERED_MS)
@@ -75,7 +81,7 @@ export class ProviderRecord {
     return undefined;
   }
 
-  /** Its caller left. Where all do, nothing else would show that the provider hangs. */
+  /** Records a cancelled attempt. If every caller leaves early, this is the only sign that the provider hangs. */
   abandoned(at: number, durationMs: number): void {
     const { count = 0, since = at } = this.unanswered ?? {};
     this.unanswered = { count: count + 1, since, at };
@@ -91,7 +97,10 @@ export class ProviderRecord {
     this.#tripped = state === 'open' || state === 'half-open';
   }
 
-  /** Of its last hundred attempts, those of the last minute, unless their outage is over. Idleness mends nothing. */
+  /**
+   * Counts the recent failures among the last hundred attempts, unless their outage has ended. If there was no recent
+   * attempt, the last failures still count, because an idle provider has not shown that it recovered.
+   */
   failures(now: number, withinMs = REMEMBERED_MS): { readonly count: number; readonly share: number } {
     const isOver = this.recoveredAt >= (this.lastFailure?.at ?? -Infinity);
     let [attempts, count] = [0, 0];

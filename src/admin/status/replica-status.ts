@@ -9,12 +9,15 @@ import type { UpstreamStatus } from '../../upstream/running-upstream.ts';
 import type { AdminDependencies } from '../admin-dependencies.ts';
 import { readConditions, type StandInStatus } from '../demo/sandbox-conditions.ts';
 
-/** However many consoles and scrapers ask, the database is asked no more often than this. */
+/** The database's part of the status is cached for this long, however many consoles and scrapers ask. */
 const FRESH_FOR_MS = 900;
-/** The rest of the status matters most just when the database doesn't answer, so the last reading then stands in. */
+/**
+ * A status request waits only briefly for the database, and then uses the last result. The rest of the status matters
+ * most just when the database doesn't answer.
+ */
 const [TIMEOUT_MS, POLLED_TIMEOUT_MS, USABLE_FOR_MS] = [2_000, 600, 10_000];
 
-/** Plain JSON. `workflows` and `fleet` are about all replicas, and the rest about this one. */
+/** A replica's status as plain JSON. `workflows` and `fleet` describe all replicas, and the rest only this one. */
 export interface ReplicaStatus {
   readonly gateway: GatewayStatus | undefined;
   readonly fleet: FleetStatus;
@@ -57,7 +60,7 @@ export class StatusReader {
     };
   }
 
-  /** So that an operator sees the effect of an action at once. */
+  /** Drops the cached status, so that an operator sees the effect of an action at once. */
   forget(): void {
     this.#reading = undefined;
   }

@@ -6,13 +6,13 @@ import type { ReplicaStatus } from './replica-status.ts';
 import type { Cause, UpstreamHealth } from './upstream-health.ts';
 import { amount, counted, duration, listOf, sentences, type Tone } from '../wording.ts';
 
-/** A run that is at work is pending too, for as long as its calls take. */
+/** A working run is also pending while its calls take time, so only older runs are reported as waiting. */
 const WAITING_AFTER_MS = 2_000;
 const AGED_MS = 3_000;
-/** Of an upstream whose callers get their answers. */
+/** The labels of an upstream that has some trouble, but still answers its callers. */
 const MILD = new Set(['recovering', 'failing over', 'short of a backup', 'forced closed']);
 
-/** One of the things to know first. */
+/** One of the summaries at the top of the console and of `breakwater admin status`. */
 export interface Tile {
   readonly subject: 'Upstreams' | 'Money' | 'Gateway';
   readonly tone: Tone;
@@ -66,7 +66,7 @@ export function strandedRuns(
   );
 }
 
-/** What each reconciliation's last run says of the ledger. Only one that has succeeded says that it agrees. */
+/** Summarizes the last run of each reconciliation. A ledger is said to agree only after a run that succeeded. */
 export function reconciled({ schedules, openFindings }: DurableStatus): { tone: Tone; says: string } {
   const all = schedules.filter(({ reconciles }) => reconciles !== null);
   const phrase = (some: ScheduleStatus[], words: string): string | false =>

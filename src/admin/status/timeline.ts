@@ -1,6 +1,6 @@
 export const SECONDS_KEPT = 120;
 
-/** Durations are counted in steps of 9%, from 1/16 ms to over a minute. */
+/** Durations are counted in logarithmic buckets that are 9% apart, from 1/16 ms to over a minute. */
 const STEPS_PER_DOUBLING = 8;
 const SHORTEST_MS = 1 / 16;
 const STEPS = 21 * STEPS_PER_DOUBLING;
@@ -24,7 +24,7 @@ export class Timeline {
     this.#durations[Math.min(Math.max(step, 0), STEPS - 1)]! += 1;
   }
 
-  /** Whole seconds, oldest first. */
+  /** Returns the completed seconds, oldest first. */
   read(nowMs: number): readonly Second[] {
     this.#advanceTo(nowMs);
     return [...this.#past];

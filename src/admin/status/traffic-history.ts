@@ -8,7 +8,7 @@ import { type Second, Timeline } from './timeline.ts';
 
 const RECENT_SECONDS = 5;
 
-/** The codes that say the gateway or something behind it failed, rather than the client. */
+/** These error codes mean that the gateway or something behind it failed. The others blame the client. */
 const OUR_FAILURES = new Set<string | undefined>([
   'INTERNAL_SERVER_ERROR',
   'UPSTREAM_BUSY',
@@ -21,15 +21,15 @@ const RESULTS = { answered: 'ok', failed: 'failed', turnedAway: 'refused' } as c
 
 export interface TrafficSeries {
   readonly seconds: readonly Second[];
-  /** Per second, over the last few. */
+  /** The averages per second over the last few seconds. */
   readonly recently: Second & { readonly rate: number; readonly errorShare: number };
 }
 
 export interface RecentHistory {
   readonly requests: TrafficSeries;
-  /** `ok` counts commits and queries that were shared; `refused`, conflicts; and `failed`, DATABASE_BUSY. */
+  /** Here `ok` counts batched commits and queries, `refused` counts conflicts, and `failed` counts DATABASE_BUSY. */
   readonly database: TrafficSeries;
-  /** Of whole calls: one that a retry or another provider has answered is no error. */
+  /** Counts whole calls, so a call that succeeded through a retry or another provider is not an error. */
   readonly upstreams: Readonly<Record<string, TrafficSeries>>;
 }
 
@@ -39,7 +39,9 @@ interface OfUpstream {
   readonly crowded: { at: number };
 }
 
-/** What this replica saw lately, kept so that a console opened after the alarm still shows how it began. */
+/**
+ * This replica's recent traffic. It is kept so that a console opened after an alarm still shows how the trouble began.
+ */
 export class TrafficHistory {
   readonly requestDoubts = new UnknownWrites();
   readonly #clock: Clock;
@@ -78,7 +80,7 @@ export class TrafficHistory {
       crowded.at = clock.now();
     });
     events.on('upstream.outcomeUnknown', ({ upstream, operation, provider }) => {
-      // Only a request's own scope has an answer: a workflow that it starts has another.
+      // Only a request's own scope has `answered`. A workflow has its own scope, and tracks its unknown writes itself.
       const scope = currentScope();
       if (scope?.answered)
         this.requestDoubts.add({ at: clock.now(), upstream, operation, provider, requestId: scope.id });

@@ -5,7 +5,7 @@ export interface UnknownWrite<Time = string> {
   readonly upstream: string;
   readonly operation: string;
   readonly provider: string;
-  /** The client got it in `x-request-id`. */
+  /** The client received this id in the `x-request-id` header. */
   readonly requestId: string;
 }
 
@@ -15,7 +15,10 @@ export interface RecentUnknownWrites {
   readonly latest: readonly UnknownWrite[];
 }
 
-/** The writes that requests made outside any workflow in the last hour, and whose outcome is unknown. No run looks into those. */
+/**
+ * The last hour's writes of unknown outcome that requests made outside any workflow. No run will settle them, so they
+ * are shown to an operator.
+ */
 export class UnknownWrites {
   readonly #byMinute = new Map<number, number>();
   #latest: UnknownWrite<number>[] = [];

@@ -4,11 +4,11 @@ import { type Incident, OUTAGE_FAILURES, type ProviderRecord } from './provider-
 import { listOf, sentences, type Tone } from '../wording.ts';
 
 const [FAILING_SHARE, SLOW_SHARE] = [0.1, 0.05];
-/** How long a state is shown after its last sign, so that it doesn't flicker. */
+/** A condition is still shown for this long after it was last observed, so that it doesn't flicker. */
 const [RECOVERING_MS, BUSY_MS, SLOW_MS, BLIP_MS] = [6_000, 5_000, 10_000, 2_000];
-/** An outage shows in the failure rate this soon, however many answers came before it. */
+/** The failure rate is also computed over this short window, so that earlier successes don't hide a new outage. */
 const LATEST_MS = 5_000;
-/** A backup that gets no calls can't show that it is well again. */
+/** A backup's failure is shown only for this long, because a backup that gets no calls can't show that it recovered. */
 const BACKUP_FAILURE_MS = 30_000;
 /** How long a slow answer counts while no other has followed it. */
 const LAST_ANSWER_MS = 120_000;
@@ -35,7 +35,7 @@ const CONDITIONS = {
 
 type Condition = keyof typeof CONDITIONS;
 
-/** What the present trouble is due to, and when that was last seen. */
+/** The cause of the present trouble, and when it was last seen. */
 export interface Cause {
   readonly problem: string;
   readonly at: string;
@@ -45,7 +45,7 @@ export interface ProviderHealth {
   readonly name: string;
   readonly tone: Tone;
   readonly label: Condition;
-  /** Of its recent attempts, whatever its breaker's mode. */
+  /** The fraction of its recent attempts that failed, whatever its breaker's mode. */
   readonly failureRate: number;
   readonly cause: Cause | null;
 }
@@ -53,7 +53,7 @@ export interface ProviderHealth {
 export interface UpstreamHealth {
   readonly name: string;
   readonly tone: Tone;
-  /** Follows "is". */
+  /** The condition, worded to follow the upstream's name and "is". */
   readonly label: string;
   /** What the gateway is doing about it. */
   readonly response: string;
@@ -118,7 +118,7 @@ function conditionOf({ breaker, bulkhead }: ProviderStatus, record: ProviderReco
   const shareBefore = count / (count / share - answersInRow);
   const keepsFailing =
     failuresInRow >= OUTAGE_FAILURES || (failuresInRow > 0 && now - lastAnswerAt > BLIP_MS);
-  // It is over once the answers in a row are too many to be luck.
+  // The provider stops counting as failing once it has given too many answers in a row to be luck.
   const failsOften = count > 1 && share > FAILING_SHARE && answersInRow * shareBefore < 3;
   if (keepsFailing || failsOften) return 'failing';
   if (record.forbiddenRun()) return 'denying access';
@@ -133,7 +133,10 @@ function conditionOf({ breaker, bulkhead }: ProviderStatus, record: ProviderReco
   return now - record.recoveredAt < RECOVERING_MS ? 'recovering' : 'healthy';
 }
 
-/** Hedges hide a provider that hangs: each attempt is cancelled early. It is no news that a backup loses such races. */
+/**
+ * The condition of a provider that gets calls first. If it hangs, hedges cancel each attempt early and hide that, so
+ * many cancelled attempts count as slow. A backup is not judged this way, because it often loses such races.
+ */
 function leadingCondition(status: ProviderStatus, record: ProviderRecord, now: number): Condition {
   const label = conditionOf(status, record, now);
   return (label === 'healthy' || label === 'recovering') && silenceOf(record, now) ? 'slow' : label;
@@ -145,7 +148,10 @@ function silenceOf({ unanswered }: ProviderRecord, now: number): Incident | unde
   return { at, problem: `its last ${count} attempts were cancelled before it answered` };
 }
 
-/** Calls reach it only when those before it fail. So its trouble counts only if it has shown since theirs ended. */
+/**
+ * The condition of a backup provider. It gets calls only while the providers before it fail, so its trouble counts only
+ * if it was seen after they recovered.
+ */
 function backupCondition(
   status: ProviderStatus,
   record: ProviderRecord,
@@ -183,7 +189,7 @@ function causeOf(
       ? { at: crowded.at, problem: 'too many calls were waiting for it' }
       : { at: lastBusyAt, problem: 'a call found no free slot or turn' };
   }
-  // A breaker opens for slowness too.
+  // A breaker also opens for slow calls, so the cause is whichever came last: a slow answer or a failure.
   return slow && slow.at > (lastFailure?.at ?? -Infinity) ? slow : lastFailure;
 }
 
@@ -208,7 +214,7 @@ function overallOf(providers: readonly ProviderHealth[]): Omit<UpstreamHealth, '
     );
   }
   if (serving !== first) {
-    // A failing provider's write of unknown outcome never moves on, so only its open breaker sends all calls elsewhere.
+    // A write of unknown outcome never fails over, so only an open breaker sends all calls to the next provider.
     const response =
       first.label === 'failing'
         ? `${first.name} is failing. Calls that are safe to move go on to ${serving.name}.`

@@ -3,9 +3,9 @@ import type { Db } from '../../database/db.ts';
 import type { DatabaseOptions } from '../../database/open-database.ts';
 import type { GatewayOptions } from '../../gateway/gateway-options.ts';
 
-/** What makes a first start worth looking at. None of it is used in production. */
+/** Sample data and traffic for a first start. None of it is used in production. */
 export interface DemoOptions {
-  /** Whose token is printed at start, when no key is set. */
+  /** The caller whose token is printed at start, when no signing key is set. */
   readonly caller?: {
     readonly id: string;
     readonly scopes?: readonly string[];
@@ -13,7 +13,7 @@ export interface DemoOptions {
   };
   /** Fills a new embedded database, once, in one transaction. */
   readonly seed?: (db: Db) => Promise<void>;
-  /** Printed at start as a `curl` line. */
+  /** An operation that is printed at start as a `curl` line. */
   readonly operation?: string;
   /** What one visitor does. The console's demo traffic starts ten visits a second. */
   readonly traffic?: DemoVisit;

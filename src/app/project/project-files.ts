@@ -22,7 +22,7 @@ export function listModules(root: string, pattern: string): string[] {
 }
 
 export async function importModule(root: string, name: string): Promise<ProjectModule> {
-  // Node would load it with U+FFFD in place of each accent.
+  // This checks that the file is UTF-8. Node would load another encoding, with U+FFFD in place of each accented letter.
   await readTextFile(join(root, name), name);
   try {
     return {
@@ -38,7 +38,7 @@ export async function importModule(root: string, name: string): Promise<ProjectM
 
 export async function importModules(root: string, names: readonly string[]): Promise<ProjectModule[]> {
   const modules: ProjectModule[] = [];
-  // In turn, so that the first file named in an error is always the same one.
+  // Modules are loaded one at a time, so that an error always names the same file.
   for (const name of names) modules.push(await importModule(root, name));
   return modules;
 }

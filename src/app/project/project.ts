@@ -30,7 +30,7 @@ export interface Project {
   readonly upstreams: readonly Upstream[];
   readonly entities: readonly EntitySchema[];
   readonly migrations: readonly ProjectMigration[];
-  /** Those of the embedded database's that the migrations create. */
+  /** The extensions of the embedded database that the migrations create. */
   readonly extensions: readonly string[];
   readonly workflows: readonly Definition[];
   readonly needsDatabase: boolean;

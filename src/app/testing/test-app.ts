@@ -28,9 +28,12 @@ import {
 } from './test-request.ts';
 
 export interface TestAppOptions {
-  /** The project's folder. Default: the working directory. */
+  /** The project's folder. By default it is the working directory. */
   readonly root?: string;
-  /** The only variables that it sees. `process.env` and `.env` are not read, as they may name real services. */
+  /**
+   * The only variables that the application sees. `process.env` and `.env` are not read, as they may name real
+   * services.
+   */
   readonly environment?: Environment;
   /** True lets tasks, schedules and saga recovery run by themselves. */
   readonly workers?: boolean;
@@ -69,7 +72,7 @@ async function checkSettings(project: Project, environment: Environment): Promis
   }
 }
 
-/** A datasource's own `url` is usually production's. */
+/** Reports each upstream that would use its datasource's own `url`, which is usually the production service. */
 async function refuseRealServices({ root, upstreams }: Project, environment: Environment): Promise<void> {
   const reader = new SettingsReader(environment);
   const standIns = new Set((await loadStandIns(root)).map(({ name }) => name));
@@ -82,7 +85,7 @@ async function refuseRealServices({ root, upstreams }: Project, environment: Env
 }
 
 export class TestApp implements AsyncDisposable {
-  /** For a client of your own. */
+  /** The GraphQL endpoint, for a client of your own. */
   readonly url: string;
   readonly db: Db;
   readonly #app: Application;
@@ -106,7 +109,9 @@ export class TestApp implements AsyncDisposable {
     return sendTestRequest(this.#app, operation, options);
   }
 
-  /** Begins at the first `next()`, and ends when the loop over it is left, or with the application. */
+  /**
+   * Starts a subscription at the first `next()`. It ends when the loop over it is left, or when the application stops.
+   */
   subscribe<Data = UncheckedData>(
     operation: string | ASTNode,
     options?: TestRequest,
@@ -144,7 +149,10 @@ export class TestApp implements AsyncDisposable {
     return this.#durable.recoverSagas(options);
   }
 
-  /** Moves the workflows' and tasks' clock on, and runs each of them when it is due. With 0, runs what is due now, such as the stand-ins' webhooks. */
+  /**
+   * Advances the clock of workflows and tasks, and runs each of them when it is due. With 0, it runs what is due now,
+   * such as the stand-ins' webhooks.
+   */
   async skipTime(duration: Duration): Promise<void> {
     await this.#app.sandbox?.webhooksDelivered();
     await this.#durable.byHand.skipTime(milliseconds(duration, 'The time to skip'));

@@ -25,7 +25,7 @@ export interface TestAnswer<Data = UncheckedData> {
   readonly data: Data;
   readonly errors?: readonly GraphQLFormattedError[];
   readonly extensions?: Readonly<Record<string, unknown>>;
-  /** That of the first error. */
+  /** The code of the first error. */
   readonly code: string | undefined;
   readonly status: number;
   readonly headers: Headers;
@@ -40,7 +40,7 @@ export async function sendTestRequest<Data>(
   return answerOf(response, await response.text());
 }
 
-/** An answer for each server-sent event. A refusal is the only one. */
+/** Yields an answer for each server-sent event. If the subscription is refused, it yields only the refusal. */
 export async function* streamTestRequest<Data>(
   app: Application,
   operation: string | ASTNode,
@@ -59,7 +59,7 @@ export async function* streamTestRequest<Data>(
   }
 }
 
-/** Over HTTP and with a real token, so that it meets every guard that a client would. */
+/** Sends the request over HTTP with a real token, so that it meets every guard that a client would. */
 async function post(
   { gateway, settings }: Application,
   operation: string | ASTNode,

@@ -32,7 +32,10 @@ export async function createMigration(
   return { file, leftAlone };
 }
 
-/** With DATABASE_URL's database, which is only read, or else with one in memory that has had the migrations. */
+/**
+ * Compares the entities with DATABASE_URL's database, which is only read. Without that variable, it uses an in-memory
+ * database after running the migrations.
+ */
 async function compareEntities(project: Project, environment: Environment): Promise<MigrationDraft> {
   const reader = new SettingsReader(environment);
   const settings = readDatabaseSettings(reader);

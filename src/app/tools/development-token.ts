@@ -6,7 +6,7 @@ import { developmentKey } from '../development-key.ts';
 import { readSchemaFiles } from '../project/project-files.ts';
 import { readDataFolder } from '../settings.ts';
 
-/** Signed with the key that a start with the same settings verifies with. */
+/** Signs a token with the key that the gateway would use with the same settings. */
 export async function developmentToken(
   root: string,
   environment: Environment,
@@ -21,7 +21,7 @@ export async function developmentToken(
   const tokens = readTokenSettings(reader);
   reader.assertValid();
   if (tokens.secret ?? tokens.jwksUrl) return signToken(tokens, request);
-  // Outside a project this throws, where a new key would sign a token that nothing accepts.
+  // This throws outside a project, where a new key would sign a token that nothing accepts.
   await readSchemaFiles(root);
   return signToken({ ...tokens, secret: await developmentKey(readDataFolder(reader, root)) }, request);
 }

@@ -18,7 +18,7 @@ export async function migrate(
   if (!project.needsDatabase) return 'absent';
   const reader = new SettingsReader(environment);
   const settings = { ...readDatabaseSettings(reader), mayMigrate: true };
-  // The engine's tables are the same for any workflows, so it takes none of their settings to migrate.
+  // The engine's tables don't depend on the project's workflows, so their settings aren't needed.
   const durableSettings = readDurableSettings(reader, []);
   reader.assertValid();
 

@@ -12,7 +12,10 @@ import { isEntity, loadEntityModules } from '../project/project.ts';
 
 export const RESOLVER_TYPES_FILE = 'resolvers/types.generated.ts';
 
-/** Where a subscription's `resolve` may have either of two signatures, TypeScript gives its parameters no type. */
+/**
+ * Matches the second signature of a subscription's `resolve`. With two signatures, TypeScript can't infer its
+ * parameters.
+ */
 const SECOND_RESOLVE = /resolve\?: SubscriptionResolveFn<.*/;
 
 /** `db.page` counts only when it is asked to, so its `totalCount` is a promise. GraphQL awaits that like any other field. */
@@ -72,7 +75,10 @@ export async function generateResolverTypes(root: string): Promise<string> {
   ].join('\n');
 }
 
-/** What an argument of each `Name: columnScalar('Kind')` is. Resolvers may not load yet, so they are read as text. */
+/**
+ * Finds the argument type of each `Name: columnScalar('Kind')`. The resolvers are read as text, as they may not load
+ * yet.
+ */
 async function columnScalarTypes(root: string): Promise<Record<string, { input: string; output: string }>> {
   const sources = await Promise.all(
     listModules(root, 'resolvers/**/*').map((name) => readFile(join(root, name), 'utf8')),
@@ -86,7 +92,7 @@ async function columnScalarTypes(root: string): Promise<Record<string, { input: 
   );
 }
 
-/** The gateway resolves these itself. */
+/** Removes federation's fields and types, which the gateway resolves itself. */
 function withoutFederationFields(schema: GraphQLSchema): GraphQLSchema {
   return filterSchema({
     schema,

@@ -1,11 +1,11 @@
 import { manifest } from '../../core/settings/manifest.ts';
 
-/** With their versions. They are optional peers, as only development needs them. */
+/** The code generator's packages with their versions. They are optional peers, as only development needs them. */
 export const GENERATOR_PACKAGES: Readonly<Record<string, string>> = Object.fromEntries(
   Object.entries(manifest.peerDependencies).filter(([name]) => name.startsWith('@graphql-codegen/')),
 );
 
-/** Says what to install, unless the resolvers' types can be generated. */
+/** Returns a message that says what to install, or undefined if the code generator is installed. */
 export function missingGenerator(): string | undefined {
   const missing = Object.entries(GENERATOR_PACKAGES).filter(([name]) => !isInstalled(name));
   if (missing.length === 0) return undefined;

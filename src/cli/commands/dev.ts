@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 
 export function addDevCommand(program: Command): void {
-  // Copied before .env is loaded, so that each restart reads that file anew.
+  // The environment is copied before .env is loaded, so that each restart reads that file anew.
   const environment = { ...process.env, NODE_ENV: 'development' };
   program
     .command('dev')

@@ -32,7 +32,7 @@ async function checkAgainst(path: string, currentSdl: string): Promise<void> {
     await import('graphql');
   const { printApiSchema } = await import('../../gateway/schema/print-schema.ts');
   const current = buildSchema(currentSdl);
-  // Printed again, so that a file written with --subgraph serves as well.
+  // The old schema is printed again, so that a file written with --subgraph can be compared too.
   const old = await readTextFile(path, 'it')
     .then((sdl) => buildSchema(printApiSchema(buildSchema(sdl))))
     .catch((cause: Error) => {

@@ -26,7 +26,7 @@ function parseClaims(text: string): unknown {
   try {
     if (text.trim().startsWith('{')) return JSON.parse(text);
   } catch {
-    // Refused below.
+    // The error below covers invalid JSON too.
   }
   throw new InvalidArgumentError('It must be a JSON object.');
 }

@@ -50,7 +50,10 @@ export interface DatabaseImportRequest {
   readonly keepSample?: boolean;
 }
 
-/** Without `force`, it changes no file of the user's. Returns the report to print. */
+/**
+ * Imports the database's tables, and returns the report to print. Without `force`, it changes no existing file of the
+ * user's.
+ */
 export async function importDatabase(
   root: string,
   environment: Environment,
@@ -91,7 +94,7 @@ export async function importDatabase(
     `+++ ${path}, as the database has it`,
     ...lines,
   ]);
-  // A new entity may name a relation that an old one lacks.
+  // Writing only the new files isn't safe, because a new entity may refer to a relation that an old one lacks.
   if (!request.force && differences.size > 0 && fresh.some((path) => dirname(path) === FOLDERS.entities)) {
     throw new StartupError(
       printable(
@@ -142,7 +145,7 @@ export async function importDatabase(
   );
 }
 
-/** What is left can start, and `dev` prints a request that works. */
+/** Removes the sample, and leaves a project that starts and whose demo request works. */
 async function replaceSample(
   root: string,
   sample: readonly string[],

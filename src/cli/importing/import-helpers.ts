@@ -1,11 +1,10 @@
-// What the two importers share.
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { type DefinitionNode, parse, Source } from 'graphql';
 import { listSchemaFiles, readSchemaFiles } from '../../app/project/project-files.ts';
 import { StartupError } from '../../core/startup-error.ts';
 
-/** Each may be a comma-separated list. */
+/** Splits an option's values, each of which may be a comma-separated list. */
 export function splitLists(only: readonly string[] | undefined): string[] | undefined {
   return only?.flatMap((list) => list.split(',')).map((selector) => selector.trim());
 }
@@ -17,7 +16,7 @@ export async function writeFiles(root: string, files: Readonly<Record<string, st
   }
 }
 
-/** The project's SDL, but for the files that the importer writes. */
+/** Parses the project's SDL, except for the files that the importer writes. */
 export async function readOtherSchemas(
   root: string,
   isOwn: (path: string) => boolean,
@@ -33,7 +32,7 @@ export async function readOtherSchemas(
   });
 }
 
-/** Of types and of root fields. To extend a type is not to take its name. */
+/** Returns the names of the types and root fields that are in use. Extending a type doesn't take its name. */
 export function takenNames(definitions: readonly DefinitionNode[]): string[] {
   return definitions.flatMap((definition) => {
     const name = 'name' in definition ? definition.name?.value : undefined;
@@ -47,7 +46,7 @@ export function section(title: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? ['', title, ...lines.map((line) => `  ${line}`)] : [];
 }
 
-/** A stranger's text must not reach the terminal as escape sequences. */
+/** Replaces control characters, so that imported text can't reach the terminal as escape sequences. */
 export function printable(text: string): string {
   return text.replaceAll(/[^\P{Cc}\n]/gu, ' ');
 }

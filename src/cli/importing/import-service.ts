@@ -20,7 +20,7 @@ const MAX_DOCUMENT_MB = 64;
 export interface ImportRequest {
   readonly file: string;
   readonly name: string;
-  /** Each may be a comma-separated list. */
+  /** The tags or operation ids to import. Each item may be a comma-separated list. */
   readonly only?: readonly string[];
   readonly force?: boolean;
 }
@@ -66,7 +66,10 @@ async function readText(path: string): Promise<string> {
   }
 }
 
-/** My-Shop and my_shop would share their variables, and on some systems their files. */
+/**
+ * Finds files whose names collide with `name`. My-Shop and my_shop would share their variables, and on some systems
+ * their files.
+ */
 function namesakes(root: string, name: string): string[] {
   const files = [
     ...listFiles(root, 'schema/*', /\.graphql$/),

@@ -9,8 +9,9 @@ export const CONFIG_FILE = 'breakwater.config.ts';
 const SOURCES = '{datasources,resolvers,sandbox,test,workflows}/**/*';
 
 /**
- * The files that are left of the sample that `init` made, if they can go. Its migration must not reach a user's own
- * database unasked, so this throws if that is there and the user has built on the rest.
+ * Returns the untouched files of the sample that `init` made, if they can be removed. The sample's migration must not
+ * run on a user's own database unasked, so this throws if the migration is there and the user's code depends on the
+ * sample.
  */
 export function removableSample(root: string): string[] {
   const read = (folder: string, path: string): string =>
@@ -20,7 +21,7 @@ export function removableSample(root: string): string[] {
   const obstacles = sourcesIn(root).flatMap((path) => {
     if (untouched.includes(path)) return [];
     if (uses(path, read(root, path), untouched)) return `${path} uses it`;
-    // Every project has a configuration, so one that doesn't use the sample is no part of it.
+    // Every project has a configuration file, so an edited one is no obstacle unless it uses the sample.
     return present.includes(path) && path !== CONFIG_FILE ? `${path} was edited` : [];
   });
   if (obstacles.length === 0) return untouched;

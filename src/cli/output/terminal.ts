@@ -9,7 +9,7 @@ export function printLines(...lines: (string | false | null | undefined)[]): voi
   for (const line of lines) if (typeof line === 'string') console.log(printable(line));
 }
 
-/** The same value to a parser: the escapes are JSON's own. */
+/** Prints JSON with control characters escaped. The escapes are valid JSON, so a parser reads the same value. */
 export function printJson(value: unknown, indent = ''): void {
   const lines = JSON.stringify(value, null, 2).split('\n');
   console.log(lines.map((line) => indent + printable(line)).join('\n'));

@@ -1,7 +1,10 @@
 import { manifest } from '../../core/settings/manifest.ts';
 import { StartupError } from '../../core/startup-error.ts';
 
-/** On another Node, an import would crash with a message that explains nothing, or some requests would be refused. */
+/**
+ * Throws on an unsupported Node, where an import would crash with an unhelpful message or some requests would be
+ * refused.
+ */
 export function assertNodeIsNewEnough(): void {
   const ranges = manifest.engines.node.split(' || ');
   const found = process.versions.node;

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 
 const LOOK_EVERY_MS = 100;
-/** A script that puts a command in the background means it to outlive the shell. */
+/** Matches a script that puts a command in the background. Such a command is meant to outlive the shell. */
 const BACKGROUND = /(?<![&>])&(?!&)/;
 
 /**
- * npm hands a signal to the shell that runs the script. Debian's and Ubuntu's `sh` dies of it and passes nothing on,
- * which would leave this process running. So the end of that shell counts as SIGTERM.
+ * Treats the exit of npm's shell as SIGTERM. npm passes a signal only to the shell that runs the script. Debian's and
+ * Ubuntu's `sh` then exits without passing it on, which would leave this process running.
  */
 export function followNpmShell(): void {
   const shell = findNpmShell();
@@ -18,7 +18,10 @@ export function followNpmShell(): void {
   }, LOOK_EVERY_MS).unref();
 }
 
-/** npm ends with its shell, and a container with its first process, however much is left to drain. */
+/**
+ * Whether npm is a container's first process. npm exits with its shell, and the container then stops without waiting
+ * for the drain.
+ */
 export function containerEndsWithNpmShell(): boolean {
   const shell = findNpmShell();
   return shell !== undefined && /^PPid:\s+1$/m.test(readProcess(shell, 'status'));
@@ -32,7 +35,10 @@ function findNpmShell(): number | undefined {
   return flag === '-c' && command?.includes(script) ? ppid : undefined;
 }
 
-/** Empty but on Linux. Elsewhere, `sh` hands its process to the command. */
+/**
+ * Returns an empty string except on Linux. That is enough, because on other systems `sh` replaces itself with the
+ * command.
+ */
 function readProcess(id: number, file: 'cmdline' | 'status'): string {
   try {
     return readFileSync(`/proc/${id}/${file}`, 'utf8');

@@ -6,12 +6,13 @@ const HEAP_FLAGS = [
   // Or the first full collection comes so late that the memory taken by then is never given back.
   '--initial-old-space-size=48',
 ];
-/** The user's own limit wins, and a debugger would lose its session. */
+/** There is no relaunch if the user has set a semi-space size, or under a debugger, which would lose its session. */
 const KEEPS_LAUNCH = /semi[-_]space[-_]size|--inspect/;
 
 /**
- * V8 reads these only at launch, so the process replaces itself. It keeps its id, signals and standard streams,
- * but would lose the channel to a parent such as `cluster` or PM2. Call it before anything else is loaded.
+ * Replaces this process with one that has the heap flags, which V8 reads only at launch. The process keeps its id,
+ * signals and standard streams. It would lose the channel to a parent such as `cluster` or PM2, so it is not replaced
+ * there. Call this before anything else is loaded.
  */
 export function relaunchWithHeapLimit(): void {
   const { execPath, execArgv, argv, env } = process;

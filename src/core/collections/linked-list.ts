@@ -3,19 +3,19 @@ export interface ListNode<Self> {
   behind: Self | undefined;
 }
 
-/** A doubly linked list, which any member can leave at no cost. */
+/** An intrusive doubly linked list: members hold their own links, so any of them is removed in constant time. */
 export class LinkedList<Member extends ListNode<Member>> {
   first: Member | undefined;
   last: Member | undefined;
 
-  /** Behind `ahead`, or else at the front. */
+  /** Inserts `member` behind `ahead`, or at the front if `ahead` is undefined. */
   insert(member: Member, ahead: Member | undefined): void {
     const behind = ahead ? ahead.behind : this.first;
     this.#link(ahead, member);
     this.#link(member, behind);
   }
 
-  /** The member keeps its own links. */
+  /** Unlinks the member from the list. Its own `ahead` and `behind` are not cleared. */
   remove({ ahead, behind }: Member): void {
     this.#link(ahead, behind);
   }

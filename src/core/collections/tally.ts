@@ -1,4 +1,4 @@
-/** Counts by key, and forgets a key at zero. */
+/** A counter for each key. A key is deleted when its count reaches zero. */
 export class Tally<Key> {
   readonly #counts = new Map<Key, number>();
 
@@ -6,7 +6,7 @@ export class Tally<Key> {
     return this.#counts.get(key) ?? 0;
   }
 
-  /** Gives the new count. */
+  /** Returns the new count. */
   add(key: Key, change: 1 | -1): number {
     const count = this.of(key) + change;
     if (count > 0) this.#counts.set(key, count);

@@ -9,7 +9,7 @@ interface OfWorkflow {
 }
 
 export interface DurableEvents {
-  /** `lagMs` is how long it was due before it started. */
+  /** `lagMs` is how long the task had been due when it started. */
   'task.finished': OfTask & {
     outcome: 'done' | 'retrying' | 'postponed' | 'dead';
     attempt: number;
@@ -18,11 +18,11 @@ export interface DurableEvents {
     error?: unknown;
   };
   'task.deadLettered': OfTask & { attempts: number; error: unknown };
-  /** Only when it changes. */
+  /** Emitted only when `alarm` changes. */
   'task.backlog': { task: string; alarm: boolean; threshold: number };
   'schedule.finished': { schedule: string; outcome: 'done' | 'failed'; durationMs: number; error?: unknown };
   'workflow.started': OfWorkflow;
-  /** The run goes on later, perhaps at another replica. An outage causes many of these. */
+  /** The run will continue later, perhaps at another replica. An outage causes many of these events. */
   'workflow.waiting': OfWorkflow & { step: string; problem: string };
   'workflow.finished': OfWorkflow & { status: 'done' | 'undone' };
   'workflow.parked': OfWorkflow & { step: string; problem: string; error?: unknown };
@@ -33,7 +33,7 @@ export interface DurableEvents {
     skipped: number;
     mismatches: number;
   };
-  /** Only when it is new or has changed. */
+  /** Emitted only when a finding is new or has changed. */
   'reconciliation.finding': {
     reconciliation: string;
     provider: string;
@@ -41,7 +41,7 @@ export interface DurableEvents {
     problem: string;
     repaired: boolean;
   };
-  /** `count` is of events for `stored` and `repeated`, and otherwise of requests. */
+  /** `count` is a number of events for `stored` and `repeated`, and a number of requests for the other outcomes. */
   'webhook.received': {
     webhook: string;
     outcome:

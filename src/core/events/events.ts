@@ -9,7 +9,9 @@ export type EventName = keyof EventMap;
 
 type Listener<Name extends EventName> = (event: EventMap[Name]) => void;
 
-/** What the layers tell logs and metrics. Listeners run at once, in the scope of whoever emitted. */
+/**
+ * The event bus through which layers report to logs and metrics. Listeners run synchronously, in the emitter's scope.
+ */
 export class Events {
   readonly #listeners = new Map<EventName, readonly Listener<never>[]>();
 

@@ -1,27 +1,27 @@
 export interface GatewayEvents {
-  /** One for each request to /graphql that was not shed. No value in it is the client's own text. */
+  /** Emitted for each request to /graphql that was not shed. No field holds text that the client chose. */
   'request.finished': {
     requestId: string;
     /** `none` where the request was refused before an operation was found. */
     operation: 'query' | 'mutation' | 'subscription' | 'none';
-    /** The schema's name of the only root field; else `several` or `none`. */
+    /** The name of the root field as the schema has it, or `several` or `none` if there isn't exactly one. */
     field: string;
     status: number;
     /** The code of the first error. */
     code: string | undefined;
     durationMs: number;
   };
-  /** An unexpected error, of which the client saw only the request's id. */
+  /** A request hit an unexpected error. The client saw only the request's id. */
   'request.failed': { requestId: string; error: unknown; path: readonly (string | number)[] | undefined };
   /** The client left before its answer. */
   'request.abandoned': { requestId: string };
-  /** Answered with 503 before any work was done. */
+  /** A request was answered with 503 before any work was done. */
   'request.shed': Record<string, never>;
-  /** A client took nothing of a large answer for too long. */
+  /** A client stopped reading a large response, and its connection was closed. */
   'gateway.readerCutOff': { unsentBytes: number };
-  /** One for each event that a subscriber is sent. A subscription's start is a request. */
+  /** Emitted for each event sent to a subscriber. The start of a subscription is reported as a request. */
   'subscription.event': { requestId: string; field: string; code: string | undefined; durationMs: number };
-  /** `requestId` is that of its start. */
+  /** `requestId` is the id of the request that started the subscription. */
   'subscription.ended': {
     requestId: string;
     field: string;
@@ -29,9 +29,9 @@ export interface GatewayEvents {
     reason: 'completed' | 'failed' | 'left' | 'expired' | 'draining';
     code: string | undefined;
   };
-  /** Turned away by the limit of this name. */
+  /** A subscriber was rejected by the named limit. */
   'subscription.refused': { limit: string };
-  /** Only when shedding starts or stops. */
+  /** Emitted only when load shedding starts or stops. */
   'gateway.overloaded': { overloaded: boolean };
   /** What Apollo Server or one of its plugins wrote to its logger. */
   'gateway.logged': { level: 'debug' | 'info' | 'warn' | 'error'; message: string };

@@ -1,9 +1,9 @@
 export interface OperationsEvents {
-  /** A failure that no caller is waiting to hear of. */
+  /** Background work failed, and there is no caller to throw the error to. */
   'background.failed': { source: string; error: unknown };
   /** This replica's share of every limit has changed. */
   'fleet.changed': { replicas: number };
-  /** Only when it changes. Shares are frozen while this replica can't tell the others that it is alive. */
+  /** Emitted only when `frozen` changes. A replica keeps its shares unchanged while its heartbeats fail. */
   'fleet.frozen': { frozen: boolean; error?: unknown };
   'operator.acted': {
     action: string;

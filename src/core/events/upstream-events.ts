@@ -2,14 +2,17 @@ export type TimeoutKind = 'connect' | 'read' | 'queue' | 'total' | 'deadline';
 export type BreakerState = 'closed' | 'open' | 'half-open';
 export type BreakerMode = 'automatic' | 'open' | 'closed';
 
-/** `notSent` never left this process; `nothingDone` is the upstream's own word; `cancelled` is ours. */
+/**
+ * How one attempt ended. With `notSent` the request never left this process, and with `nothingDone` the upstream said
+ * that it did nothing. With `cancelled` the gateway stopped the attempt itself.
+ */
 export type AttemptOutcome =
   'done' | 'refused' | 'notSent' | 'nothingDone' | 'inProgress' | 'unknown' | 'cancelled';
 
 /** A provider's 401 or 403 to the gateway's own credentials, which the operation doesn't declare as a refusal. */
 export type Denial = 'unauthorized' | 'forbidden';
 
-/** A 4xx, such as a declined card, comes from an upstream that is working. */
+/** Whether the attempt shows a faulty upstream. A refusal, such as a declined card, comes from one that works. */
 export function isFailure(outcome: AttemptOutcome): boolean {
   return outcome === 'notSent' || outcome === 'nothingDone' || outcome === 'unknown';
 }
@@ -24,7 +27,7 @@ interface AtProvider extends OfOperation {
 }
 
 export interface UpstreamEvents {
-  /** One for each call, however many attempts and providers it took. `turnedAway` made no attempt at all. */
+  /** Emitted once for each call, however many attempts it took. `turnedAway` means that no attempt was made. */
   'upstream.call': OfOperation & { outcome: 'answered' | 'failed' | 'turnedAway'; durationMs: number };
   'upstream.attempt': AtProvider & {
     outcome: AttemptOutcome;
@@ -34,22 +37,22 @@ export interface UpstreamEvents {
     problem: string | undefined;
     denial?: Denial;
   };
-  /** Follows an attempt that has a `denial`, for listeners that don't need to see every attempt. */
+  /** Emitted after an attempt that has a `denial`, for listeners that don't need to see every attempt. */
   'upstream.denied': AtProvider & { denial: Denial };
   'upstream.timeout': OfOperation & { kind: TimeoutKind };
   'upstream.retry': AtProvider & { retry: number; delayMs: number };
   'upstream.budgetRefused': AtProvider;
-  /** An attempt that our own policies turned away. */
+  /** The gateway's own breaker, bulkhead or rate limit rejected an attempt. */
   'upstream.rejected': AtProvider & { by: 'breaker' | 'bulkhead' | 'rate' };
-  /** A call that was turned away because too many wait for the upstream already. */
+  /** A call was rejected because too many calls wait for the upstream already. */
   'upstream.crowded': OfOperation;
-  /** A second attempt beside a slow one, once it has ended. */
+  /** A hedge has ended. A hedge is a second attempt that runs beside a slow first one. */
   'upstream.hedge': AtProvider & { won: boolean };
-  /** Only when it changes. */
+  /** Emitted only when the breaker's state or mode changes. */
   'upstream.breaker': { upstream: string; provider: string; state: BreakerState; mode: BreakerMode };
   'upstream.failover': OfOperation & { from: string; to: string };
   'upstream.outcomeUnknown': AtProvider & { error: unknown };
-  /** A read that sent nothing of its own. */
+  /** A read was answered from the cache or by another caller's call, and sent no request of its own. */
   'upstream.shared': OfOperation & { by: 'cache' | 'coalescing' };
   'upstream.stale': OfOperation & { ageMs: number; error: Error };
   'upstream.fallback': OfOperation & { error: Error };

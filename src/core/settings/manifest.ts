@@ -12,7 +12,7 @@ interface Manifest {
   readonly peerDependencies: Readonly<Record<string, string>>;
 }
 
-/** Of this copy of Breakwater, whether it runs from src/ or from dist/. */
+/** The folder that holds Breakwater's package.json, whether the code runs from src/ or from dist/. */
 export const PACKAGE_ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 
 export const manifest = JSON.parse(readFileSync(join(PACKAGE_ROOT, 'package.json'), 'utf8')) as Manifest;

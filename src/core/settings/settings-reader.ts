@@ -9,7 +9,7 @@ export interface FromEnv<Fallback = never> {
   readonly fallback: Fallback | undefined;
 }
 
-/** Without a fallback, the variable is required. */
+/** Refers to an environment variable. Without a fallback, the variable is required. */
 export function fromEnv<const Fallback = never>(variable: string, fallback?: Fallback): FromEnv<Fallback> {
   return { variable, fallback };
 }
@@ -29,7 +29,7 @@ export const flag: z.ZodType<boolean> = z
   .trim()
   .pipe(z.stringbool({ error: 'must be true or false' }));
 
-/** Reads variables for every layer, and collects what is wrong so that it is all reported at once. */
+/** Reads environment variables for every layer. It collects the problems, so that all are reported at once. */
 export class SettingsReader {
   readonly #environment: Environment;
   readonly #problems = new Set<string>();
@@ -38,18 +38,21 @@ export class SettingsReader {
     this.#environment = environment;
   }
 
-  /** Nothing falls back in production. It is what a deployment gets unless it is plainly something else. */
+  /**
+   * In production no setting falls back to a development default. Any NODE_ENV but `development` and `test` means
+   * production. Without NODE_ENV, a DATABASE_URL does.
+   */
   get production(): boolean {
     const mode = this.#mode;
     return mode ? mode !== 'development' && mode !== 'test' : this.has('DATABASE_URL');
   }
 
-  /** Only where NODE_ENV says so. */
+  /** True only if NODE_ENV is `development`. */
   get development(): boolean {
     return this.#mode === 'development';
   }
 
-  /** Finishes a sentence that begins with "NODE_ENV". */
+  /** Says why this is production, as the rest of a sentence that begins with "NODE_ENV". */
   get whyProduction(): string {
     if (this.#mode === 'production') return 'is production';
     const reason = this.#mode ? 'is neither development nor test' : 'is not set and DATABASE_URL is';
@@ -81,7 +84,9 @@ export class SettingsReader {
     this.#problems.add(`${variable} ${problem}`);
   }
 
-  /** For whoever is asked for a setting that a fallback would have given, and may not know why. */
+  /**
+   * If there are problems and production was only inferred, adds a note that says why no development default applied.
+   */
   explainProduction(): void {
     if (this.#problems.size === 0 || !this.production || this.#mode === 'production') return;
     this.report(

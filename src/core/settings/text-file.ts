@@ -3,7 +3,7 @@ import { StartupError } from '../startup-error.ts';
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-/** A file that a user saved, without its byte order mark and with LF line ends. `name` is what an error calls it. */
+/** Reads a user's UTF-8 file, drops a byte order mark, and turns line ends into LF. Errors call the file `name`. */
 export async function readTextFile(path: string, name = path): Promise<string> {
   const bytes = await readFile(path);
   try {

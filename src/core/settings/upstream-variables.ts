@@ -1,4 +1,6 @@
-/** What an upstream's variables start with: `parcel-carrier` has `PARCEL_CARRIER_URL`. */
+/**
+ * Returns the prefix of an upstream's environment variables. For example, `parcel-carrier` has `PARCEL_CARRIER_URL`.
+ */
 export function variablePrefix(upstream: string): string {
   return upstream.toUpperCase().replaceAll('-', '_');
 }

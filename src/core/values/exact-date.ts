@@ -1,4 +1,4 @@
-// Hidden, so that the value stays an ordinary Date to everything else.
+// The key is a non-enumerable symbol, so that other code sees an ordinary Date.
 const FRACTION = Symbol('breakwater.microseconds');
 
 type ExactDate = Date & { [FRACTION]?: { readonly time: number; readonly microseconds: number } };
@@ -9,13 +9,13 @@ export function withMicroseconds(date: Date, microseconds: number): Date {
   return Object.defineProperty(date, FRACTION, { value: { time: date.getTime(), microseconds } });
 }
 
-/** From 0 to 999. A date that was set to another time since has none. */
+/** Returns the microseconds past the date's millisecond, from 0 to 999. They are lost if the date has been mutated. */
 export function microsecondsOf(date: ExactDate): number {
   const fraction = date[FRACTION];
   return fraction?.time === date.getTime() ? fraction.microseconds : 0;
 }
 
-/** Puts a date's microseconds after the milliseconds in its text. */
+/** Inserts the date's microseconds into `text`, after the three digits of its milliseconds. */
 export function addMicroseconds(text: string, date: Date): string {
   const microseconds = microsecondsOf(date);
   return microseconds === 0 ? text : text.replace(/\.\d{3}/, `$&${String(microseconds).padStart(3, '0')}`);
@@ -25,7 +25,9 @@ function toExactIsoString(this: Date): string {
   return addMicroseconds(Date.prototype.toISOString.call(this), this);
 }
 
-/** For a date that is part of a key: its text and its JSON must name its own row, not a neighbour. */
+/**
+ * Makes the date's ISO text and JSON include microseconds. A date in a key needs this, or it could name another row.
+ */
 export function spellingMicroseconds(date: Date): Date {
   if (microsecondsOf(date) === 0) return date;
   return Object.defineProperty(date, 'toISOString', { value: toExactIsoString, configurable: true });

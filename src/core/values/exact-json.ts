@@ -1,16 +1,16 @@
 import { isPlainObject } from './plain-data.ts';
 
-// Node has it since version 21; TypeScript's es2024 library doesn't describe it.
+// Node has had `JSON.rawJSON` since version 21, but TypeScript's es2024 library doesn't declare it.
 declare const JSON: typeof globalThis.JSON & { rawJSON(text: string): unknown };
 
-/** No integer under 16 digits is rounded, and one of more than a thousand is slow to read. */
+/** Matches a string, or an integer of 16 to 1,000 digits. Shorter integers are exact, and longer ones slow to parse. */
 const QUOTE_OR_LONG_INTEGER = /"|(?<![\d.eE+-])-?\d{16,1000}(?![\d.eE])/g;
 
-/** Integers that a number would round become bigints. */
+/** Parses JSON, and returns a bigint for each integer that a number would round. */
 export function parseJson(text: string): unknown {
   const rounded: unknown = JSON.parse(text);
   if (!/\d{16}/.test(text)) return rounded;
-  // A reviver would see their digits too, but takes 40 times as long over the whole text.
+  // The text is parsed again with long integers quoted. A reviver could read the digits too, but is 40 times slower.
   const quoted = quoteLongIntegers(text);
   return quoted.length === text.length ? rounded : withDigits(rounded, JSON.parse(quoted));
 }
@@ -33,7 +33,7 @@ function endOfString(text: string, start: number): number {
   return at + 1;
 }
 
-/** The two have one shape, and `quoted` has a string wherever `value` has a long integer. */
+/** Restores the long integers in `value` from `quoted`, which is the same document with those integers as strings. */
 function withDigits(value: unknown, quoted: unknown): unknown {
   if (typeof value === 'number')
     return typeof quoted === 'string' && !Number.isSafeInteger(value) ? BigInt(quoted) : value;
@@ -45,7 +45,7 @@ function withDigits(value: unknown, quoted: unknown): unknown {
   return value;
 }
 
-/** What JSON.stringify writes as this integer's digits. */
+/** Returns a value that JSON.stringify writes as the integer's bare digits. */
 export function jsonInteger(value: bigint): unknown {
   return JSON.rawJSON(String(value));
 }

@@ -1,15 +1,15 @@
 import { Kind, type ValueNode, valueFromASTUntyped } from 'graphql';
 
-/** Far beyond 64 bits, and short enough that reading it costs nothing. */
+/** The limit of 1,000 digits is far beyond 64 bits, and still cheap to parse. */
 const WHOLE_NUMBER = /^-?\d{1,1000}$/;
 
-/** A number where that is exact, and else a bigint. Undefined for text that is no whole number. */
+/** Parses a whole number: as a number where that is exact, or else as a bigint. Returns undefined for other text. */
 export function wholeNumberIn(text: string): number | bigint | undefined {
   if (!WHOLE_NUMBER.test(text)) return undefined;
   return Number.isSafeInteger(Number(text)) ? Number(text) : BigInt(text);
 }
 
-/** What a literal in a GraphQL document says, as graphql-js reads it but with no integer rounded. */
+/** Returns the value of a GraphQL literal as graphql-js would, except that no integer is rounded. */
 export function literalValue(node: ValueNode, variables?: Record<string, unknown> | null): unknown {
   if (node.kind === Kind.INT) return wholeNumberIn(node.value) ?? Number(node.value);
   if (node.kind === Kind.LIST) return node.values.map((item) => literalValue(item, variables));

@@ -17,12 +17,15 @@ export function isDeeperThan(value: unknown, levels: number, seen = new Set<obje
 
 type CopyOther = (other: object) => unknown;
 
-// Data is seldom this deep unless it contains itself, so only then is it worth keeping track.
+// Data is seldom this deep unless it has a cycle, so visited objects are tracked only beyond this depth.
 const SUSPICIOUS_DEPTH = 100;
 
 class MayContainItself extends Error {}
 
-/** A deep copy. What isn't data, such as an instance of a class, goes through `copyOther`, or else stays shared. */
+/**
+ * Makes a deep copy. Values that aren't plain data, such as class instances, go through `copyOther`, or are shared
+ * without it.
+ */
 export function copyData<T>(value: T, copyOther?: CopyOther): T {
   try {
     return copyAt(0, value, copyOther, undefined) as T;
@@ -51,7 +54,7 @@ function copyAt(
     return copy;
   }
   if (isPlainObject(value)) {
-    // A spread, because assigning to a new object would make a key named __proto__ its prototype.
+    // The object is spread, because assigning a key named __proto__ to a new object would set its prototype.
     const copy: Record<string, unknown> = { ...value };
     copies?.set(value, copy);
     for (const name in copy)
@@ -76,7 +79,10 @@ function copyAt(
   return copyOther ? copyOther(value) : value;
 }
 
-/** Equal for equal plain data, and for nothing else. Undefined where anything else is inside, or a cycle. */
+/**
+ * Returns a string that is equal exactly for equal plain data. Returns undefined for a cycle or for anything but plain
+ * data.
+ */
 export function fingerprint(value: unknown, depth = 0): string | undefined {
   if (typeof value === 'string') return JSON.stringify(value);
   if (typeof value === 'bigint') return `${value}n`;

@@ -1,4 +1,4 @@
-/** The document, or one operation in it, can't be imported. The message is meant for whoever asked. */
+/** The document, or one operation in it, can't be imported. The message is meant for the user. */
 export class ImportError extends Error {
   override name = 'ImportError';
 }

@@ -11,14 +11,14 @@ import { queryShapes } from './print/typescript-types.ts';
 
 export interface ImportOptions {
   readonly name: string;
-  /** Tags and operation ids. Default: every operation. */
+  /** The tags and operation ids to import. By default every operation is imported. */
   readonly only?: readonly string[];
   /** The types and root fields that the project has already. */
   readonly takenNames?: Iterable<string>;
 }
 
 export interface ImportedService {
-  /** Their text, by path from the project's root. */
+  /** The generated files' text, by path from the project's root. */
   readonly files: Readonly<Record<string, string>>;
   readonly mapped: readonly { readonly field: string; readonly safety: Safety }[];
   readonly skipped: readonly Skipped[];
@@ -27,7 +27,7 @@ export interface ImportedService {
   readonly credentialVariables: readonly string[];
 }
 
-/** Reads and writes no file, and opens no connection. */
+/** Generates the source files for an OpenAPI document. It reads and writes no file, and opens no connection. */
 export async function importOpenApi(
   text: string,
   { name, only = [], takenNames = [] }: ImportOptions,

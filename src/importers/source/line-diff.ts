@@ -1,5 +1,8 @@
 const CONTEXT_LINES = 2;
-/** Past this many pairs of lines, all between the first change and the last is shown as changed. */
+/**
+ * The comparison takes quadratic time. Above this many pairs of lines, everything from the first change to the last is
+ * shown as changed.
+ */
 const MOST_PAIRS = 25_000_000;
 
 /** The lines that differ, with a few around them: `-` for those of `old`, and `+` for those of `fresh`. */
@@ -28,7 +31,7 @@ function marked(old: readonly string[], fresh: readonly string[]): string[] {
   ];
 }
 
-/** Keeps their longest common subsequence. */
+/** Marks the lines so that the longest common subsequence of the two texts is unchanged. */
 function alongCommonLines(old: readonly string[], fresh: readonly string[]): string[] {
   const lines: string[] = [];
   let [i, j] = [0, 0];

@@ -29,7 +29,7 @@ export class Names {
     this.#taken = new Set(taken);
   }
 
-  /** The first wish that is free, or else the last with a number. */
+  /** Returns the first candidate that is free. If none is, it adds a number to the last. */
   claim(...candidates: [string, ...string[]]): string {
     const candidate =
       candidates.find((each) => !this.#taken.has(each.replace(/^(?=\d)/, '_'))) ?? candidates.at(-1)!;

@@ -1,4 +1,4 @@
-// Whatever a document or a database says reaches generated code only through this file, or as a cleaned name.
+// Text from a document or a database reaches generated code only through this file's escaping, or as a cleaned name.
 
 export const LINE_WIDTH = 110;
 
@@ -26,7 +26,7 @@ export function quote(text: string): string {
   return mark + escaped.replaceAll(INVISIBLE, escape).replaceAll('\n', '\\n') + mark;
 }
 
-/** For text of many lines. */
+/** Quotes text of many lines as a template literal. */
 export function template(text: string): string {
   const escaped = text.replaceAll(/[\\`]|\$\{/g, '\\$&');
   return `\`${escaped.replaceAll(INVISIBLE, (character) => (character === '\t' ? character : escape(character)))}\``;
@@ -55,7 +55,7 @@ export function block(members: readonly string[], terminator = ','): string {
   return `{\n${indent(members.map((member) => member + terminator).join('\n'))}\n}`;
 }
 
-/** On one line if it fits into `room` columns. */
+/** Prints an object literal, on one line if it fits into `room` columns. */
 export function literal(members: readonly string[], room = 70, separator = ','): string {
   const line = members.length > 0 ? `{ ${members.join(`${separator} `)} }` : '{}';
   return line.length <= room && !line.includes('\n') ? line : block(members, separator);

@@ -16,9 +16,9 @@ import { printSharedSchema, printTableSchema } from './print/print-schema.ts';
 import type { CatalogTable } from './read/catalog-tables.ts';
 import type { DatabaseCatalog } from './read/read-database.ts';
 
-/** What the project has besides the importer's own files. */
+/** What the project already has, apart from the importer's own files. */
 export interface ExistingProject {
-  /** Of its types, its entities and its root fields. */
+  /** The names of the project's types, entities and root fields. */
   readonly takenNames: readonly string[];
   readonly entities: readonly {
     readonly name: string;
@@ -31,7 +31,10 @@ export interface ExistingProject {
 }
 
 export interface TableImportOptions {
-  /** Each is `table` or `schema.table`, where `*` stands for any text. Default: those on the search path. */
+  /**
+   * The tables to import, each as `table` or `schema.table`, where `*` stands for any text. By default, those on the
+   * search path.
+   */
   readonly only: readonly string[] | undefined;
   readonly api: boolean;
   /** The tables that get mutations, named as in `only`. Default: none. */
@@ -70,7 +73,7 @@ export function importTables(
   for (const table of picked)
     if (reasons.get(table)) leftOut.entities.push({ what: titleOf(table), reason: reasons.get(table)! });
 
-  // All are named, so that a table's name doesn't depend on which others are picked.
+  // Every table gets a name, so that a table's name doesn't depend on which others are imported.
   const typeNames = new TypeNames(project.takenNames);
   const names = nameTables(
     database.tables.filter((table) => !reasons.get(table)),
@@ -134,7 +137,7 @@ export function importTables(
   return { files, tables, example: [...api.served.values()][0]?.fields.list, leftOut };
 }
 
-/** What the database has besides the imported tables, and that a user may expect to find among them. */
+/** Lists what was not imported although a user may expect it: other schemas, period foreign keys and functions. */
 function notImported(
   database: DatabaseCatalog,
   tables: readonly TableModel[],

@@ -29,7 +29,7 @@ export function logEvents({ events, clock }: Runtime, logger: Logger): void {
   }
 }
 
-/** An error reaches the logs only this way, which keeps users' values out. A warning needs no stack. */
+/** Every error reaches the logs through this function, which keeps users' values out. A warning gets no stack. */
 function describeFailure({ level }: LogLine, error: unknown): object | undefined {
   if (error === undefined) return undefined;
   const err = describeError(error);

@@ -4,11 +4,11 @@ import { withoutValues } from '../without-values.ts';
 export interface LogLine {
   readonly level: 'debug' | 'info' | 'warn' | 'error';
   readonly message: string;
-  /** Replace the event's own fields of the same names. */
+  /** These fields replace the event's own fields of the same names. */
   readonly fields?: object;
-  /** Lines that an outage would repeat are throttled, for each subject apart. */
+  /** Set this for a line that an outage would repeat. Lines are throttled separately for each subject. */
   readonly subject?: string;
-  /** A line that states the condition of something is left out while it would only repeat the last one. */
+  /** Names the thing whose state the line reports. The line is skipped if it equals the last line about that thing. */
   readonly conditionOf?: string;
 }
 
@@ -19,7 +19,7 @@ const info = (message: string): LogLine => ({ level: 'info', message });
 const warn = (message: string, subject?: string): LogLine => ({ level: 'warn', message, subject });
 const error = (message: string, subject?: string): LogLine => ({ level: 'error', message, subject });
 
-/** Changes of state, and whatever needs a person. */
+/** The log lines for changes of state, and for anything that needs a person. */
 export const notableLines: LogLines = {
   'replica.started': () => info('Serving'),
   'replica.stopping': () => info('Draining'),
@@ -29,7 +29,7 @@ export const notableLines: LogLines = {
   'fleet.frozen': ({ frozen }) =>
     frozen ? warn('Heartbeats fail, so shares of limits are frozen') : info('Heartbeats work again'),
 
-  // Never throttled: the client was told that its request's id finds this line.
+  // This line is never throttled, because the client was told that its request id finds it in the logs.
   'request.failed': () => error('Unexpected error in a request'),
   'gateway.overloaded': ({ overloaded }) =>
     overloaded ? warn('Overloaded: shedding requests') : info('No longer overloaded'),
@@ -46,7 +46,7 @@ export const notableLines: LogLines = {
     const message = `Breaker of ${upstream} is ${mode === 'automatic' ? state : `forced ${mode}`}`;
     if (state === 'half-open') return debug(message);
     const line = state === 'closed' && mode === 'automatic' ? info(message) : warn(message);
-    // Each failed probe opens it again.
+    // Each failed probe opens the breaker again, which would repeat this line.
     return { ...line, conditionOf: `${upstream} ${provider}` };
   },
   'upstream.denied': ({ upstream, provider, denial }) =>
@@ -62,7 +62,7 @@ export const notableLines: LogLines = {
   'database.migrated': ({ name }) => ({ ...info(`Migrated ${name}`), fields: { name: undefined } }),
   'database.reachable': ({ reachable }) => ({
     ...(reachable ? info('The database is reachable again') : error('The database is unreachable')),
-    // Each pool finds out for itself.
+    // Each pool detects an outage separately, which would repeat this line.
     conditionOf: 'database',
   }),
   'database.busy': ({ reason }) =>
@@ -87,7 +87,7 @@ export const notableLines: LogLines = {
     outcome === 'failed' ? error(`Schedule ${schedule} failed`, schedule) : debug(`Schedule ${schedule} ran`),
   'workflow.parked': (parked) => ({
     ...error(`Workflow ${parked.workflow} is parked, and needs an operator`),
-    // Where there is an error, the problem only repeats its raw message.
+    // If there is an error, `problem` only repeats its raw message, which may hold users' values.
     fields: { problem: parked.error === undefined ? withoutValues(parked.problem) : undefined },
   }),
   'reconciliation.finding': ({ reconciliation, problem, repaired }) => ({
@@ -98,7 +98,7 @@ export const notableLines: LogLines = {
   }),
 };
 
-/** One for each piece of work. Nobody listens for these unless the level is `debug`. */
+/** The log lines for routine work. Their events get no listener unless the level is `debug`. */
 export const routineLines: LogLines = {
   'request.finished': () => debug('Request finished'),
   'request.abandoned': () => debug('The client left'),

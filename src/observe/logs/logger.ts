@@ -8,7 +8,10 @@ export interface LogDestination {
   write(line: string): void;
 }
 
-/** Writes at once, to standard output by default, so that the last lines before an exit are never lost. */
+/**
+ * Opens a synchronous logger, so that the last lines before an exit are never lost. It writes to standard output by
+ * default.
+ */
 export function openLogger(
   { tracer }: Runtime,
   { level, format }: LogSettings,
@@ -20,7 +23,7 @@ export function openLogger(
       level,
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
-      // Errors arrive described. pino's own serializer would take them apart again.
+      // Errors have already been through `describeError`, so pino's own serializer is turned off.
       serializers: { err: (described: unknown) => described },
       mixin() {
         const scope = currentScope();

@@ -7,7 +7,7 @@ const COLOURS: Readonly<Record<string, 'red' | 'yellow' | 'green'>> = {
   warn: 'yellow',
   info: 'green',
 };
-/** The same on every line, or said by the message. */
+/** These fields are the same on every line, or repeat the message. */
 const UNSHOWN = new Set(['pid', 'hostname', 'event']);
 
 interface Line {
@@ -17,7 +17,7 @@ interface Line {
   readonly err?: ErrorDescription;
 }
 
-/** A JSON log line for a person to read: on one line, with an error and its causes below. */
+/** Formats a JSON log line for a person: one line, with any error and its causes below it. */
 export function prettyLine(json: string): string {
   const { time, level, msg = '', err, ...rest } = JSON.parse(json) as Line;
   const fields = Object.entries(rest).filter(([name]) => !UNSHOWN.has(name));

@@ -12,7 +12,7 @@ export class Throttle {
     this.#clock = clock;
   }
 
-  /** Undefined for a line to leave out. Otherwise it says how many were left out before this one. */
+  /** Returns undefined if the line should be dropped. Otherwise `skipped` says how many were dropped before it. */
   admit(subject: string): { skipped?: number } | undefined {
     const now = this.#clock.now();
     const window = this.#windows.get(subject);

@@ -1,7 +1,7 @@
 export interface Sample {
   readonly labels: Readonly<Record<string, string | number>>;
   readonly value: number;
-  /** Of a histogram's parts, such as `…_bucket`. */
+  /** Set for the parts of a histogram, such as `…_bucket`. */
   readonly metricName?: string;
 }
 
@@ -12,7 +12,7 @@ export interface MetricFamily {
   readonly values: readonly Sample[];
 }
 
-/** Label values come from the project's code and settings, but an application may make up error codes. */
+/** Label values come from the project's code and settings, but an application can invent any number of error codes. */
 const MOST_SERIES = 5_000;
 const OVERFLOW = 'other';
 
@@ -22,8 +22,8 @@ interface Branch<Cell> {
 }
 
 /**
- * A cell for each combination of label values, found with one map look-up for each label. prom-client builds a
- * key from an object for every observation, which would cost a request several microseconds.
+ * Holds a cell for each combination of label values, in a trie with one map look-up for each label. prom-client instead
+ * builds a string key from an object for every observation, which is several times slower.
  */
 class Series<Cell> {
   readonly all: { readonly labels: Sample['labels']; readonly cell: Cell }[] = [];

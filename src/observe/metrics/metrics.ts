@@ -22,7 +22,7 @@ export class Metrics {
     measureWorkflows(events, this.#instruments);
   }
 
-  /** In Prometheus's text format, with the `gauges` that the caller read from the other layers just now. */
+  /** Returns all metrics in Prometheus's text format, including the `gauges` that the caller has just read. */
   async scrape(gauges: readonly MetricFamily[]): Promise<string> {
     const { default: client } = await import('prom-client');
     if (!this.#ofProcess) {
@@ -40,7 +40,7 @@ export class Metrics {
   }
 }
 
-/** A registry asks no more of a metric than its name and `get`. */
+/** Wraps our own numbers as a prom-client metric. This relies on a registry using only a metric's `name` and `get`. */
 function asMetric(family: MetricFamily): Metric {
   const name = PREFIX + family.name;
   const values = family.values.map((sample) => ({

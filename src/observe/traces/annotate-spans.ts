@@ -3,7 +3,7 @@ import type { Events } from '../../core/events/events.ts';
 import { isFailure } from '../../core/events/upstream-events.ts';
 import type { SpanTracer } from './span-tracer.ts';
 
-/** What the guards saw and decided. It takes no time of its own, and so has no span. */
+/** These events are decisions of the policies. They take no time, so they become span events instead of spans. */
 const DECISIONS = [
   'upstream.retry',
   'upstream.budgetRefused',
@@ -17,7 +17,7 @@ const DECISIONS = [
   'idempotency.request',
 ] as const;
 
-/** Adds what the layers report to the span in which they report it. */
+/** Copies the layers' events onto the span that is current when they are emitted. */
 export function annotateSpans(events: Events, tracer: SpanTracer): void {
   for (const name of DECISIONS)
     events.on(name, (event) => tracer.recording?.addEvent(name, event as Attributes));

@@ -26,7 +26,7 @@ export class SpanTracer implements Tracer {
     this.#source = source;
   }
 
-  /** Undefined outside any span, in one that is not sampled, and in one that has ended. */
+  /** The current span. Undefined if there is none, if it is not sampled, or if it has ended. */
   get recording(): Span | undefined {
     const span = trace.getSpan(this.#current);
     return span?.isRecording() ? span : undefined;

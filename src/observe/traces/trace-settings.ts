@@ -7,7 +7,7 @@ const SAMPLERS = ['always_on', 'always_off', 'traceidratio'] as const;
 
 /** The exporter reads its headers, timeout, compression and certificates from `OTEL_EXPORTER_OTLP_*` itself. */
 export interface TraceSettings {
-  /** Undefined for the exporter's default, a collector on this host. */
+  /** Undefined means the exporter's default, which is a collector on this host. */
   readonly url: string | undefined;
   readonly protocol: (typeof PROTOCOLS)[number];
   readonly serviceName: string | undefined;
@@ -25,7 +25,7 @@ const httpUrl = z.url({ protocol: /^https?$/, error: 'must be a URL such as http
 const error = 'must be a number from 0 to 1';
 const ratio = z.coerce.number({ error }).min(0, { error }).max(1, { error });
 
-/** Undefined where tracing is off, which it is until an endpoint or an exporter is named. */
+/** Returns undefined if tracing is off. It is off unless an endpoint or an exporter is set. */
 export function readTraceSettings(reader: SettingsReader): TraceSettings | undefined {
   if (reader.optional('OTEL_SDK_DISABLED', flag)) return undefined;
   const exporter = readChoice(reader, 'OTEL_TRACES_EXPORTER', ['otlp', 'none']);

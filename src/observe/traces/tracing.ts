@@ -52,11 +52,12 @@ export function startTracing(events: Events, settings: TraceSettings): Tracing {
   };
 }
 
-/** OpenTelemetry keeps quiet about spans that it fails to send. This one says so in the logs. */
+/** Creates an exporter that logs its failures, because OpenTelemetry drops unsent spans silently. */
 function openExporter(events: Events, { url, protocol }: TraceSettings): SpanExporter {
   const exporter = protocol === 'http/json' ? new JsonExporter({ url }) : new ProtobufExporter({ url });
   return {
-    // The span that fills a batch may end inside a transaction, from whose scope no HTTP request gets out.
+    // The export is bound to the start-up context. The span that fills a batch may end inside a transaction, where HTTP
+    // requests are refused.
     export: AsyncLocalStorage.bind<SpanExporter['export']>((spans, done) =>
       exporter.export(spans, (result) => {
         if (result.error) events.emit('background.failed', { source: 'trace export', error: result.error });

@@ -3,20 +3,23 @@ import type { Denial, TimeoutKind } from '../../core/events/upstream-events.ts';
 import type { Scope } from '../../core/scope.ts';
 import type { CallTimeouts } from '../definition/policy.ts';
 
-/** Makes a read's result anew from the bytes that were received. */
+/** Parses a read's result again from the bytes that were received. This is how class instances are copied. */
 export interface Reparse {
   readonly bytes: number;
   run(): Promise<AttemptResult>;
 }
 
-/** The upstream's real answer. */
+/** The result of an attempt that the upstream really answered, with success or with a refusal. */
 export type AttemptAnswer = { readonly status?: number; readonly denial?: Denial } & (
   | { readonly kind: 'done'; readonly value: unknown; readonly reparse?: Reparse }
   | { readonly kind: 'refused'; readonly reason: string; readonly body: unknown }
 );
 
 export interface AttemptFailure {
-  /** After `notSent` and `nothingDone` anything may be repeated anywhere. After the others the work may be done. */
+  /**
+   * After `notSent` and `nothingDone`, any call may be repeated at any provider. After the others, the work may have
+   * been done.
+   */
   readonly kind: 'notSent' | 'nothingDone' | 'inProgress' | 'unknown' | 'cancelled';
   /** A few words for the logs, with no URL and no body. */
   readonly problem: string;
@@ -24,11 +27,11 @@ export interface AttemptFailure {
   readonly timeout?: TimeoutKind;
   readonly retryAfterMs?: number;
   readonly denial?: Denial;
-  /** Any client could cause it by leaving its credentials out, so it must not open the breaker. */
+  /** True if any client could cause this failure by leaving out its credentials. It must then not open the breaker. */
   readonly mayBeClientsFault?: boolean;
-  /** The application's own code threw: nothing to retry, and not the upstream's fault. */
+  /** Set if the application's own code threw. That is not retried, and doesn't count against the upstream. */
   readonly ownError?: { readonly thrown: unknown };
-  /** The work that we stopped waiting for. It keeps its slot until it has really ended. */
+  /** Work that we stopped waiting for but couldn't stop. It keeps its bulkhead slot until it has really ended. */
   readonly stillRunning?: Promise<unknown>;
 }
 
@@ -40,16 +43,19 @@ export function timedOut(kind: 'notSent' | 'unknown', timeout: TimeoutKind): Att
   return { kind, problem: `${timeout} timeout`, timeout };
 }
 
-/** All of a foreign error that may be logged: its message and fields can hold a URL, a body or credentials. */
+/**
+ * Returns a third party's error's code or name. Nothing else may be logged, as it can hold a URL, a body or
+ * credentials.
+ */
 export function labelOf(error: unknown): string {
   const { code, name } = Object(error) as Record<string, unknown>;
   const label = code ?? name;
   return typeof label === 'string' && /^[\w/]{1,64}$/.test(label) ? label : 'an error';
 }
 
-/** What an attempt must keep to. */
+/** The timeouts, the cancellation and the key that apply to one attempt. */
 export interface AttemptOptions {
-  /** Once it is sent, neither cancellation nor `endsAt` stops it. */
+  /** Once a write is sent, neither cancellation nor `endsAt` stops it. */
   readonly isWrite: boolean;
   readonly timeout: CallTimeouts;
   readonly endsAt: number;
@@ -69,15 +75,18 @@ export function timeLimit(
     : { ms: endsAt - now, kind: 'total' };
 }
 
-/** A call made ready for one provider. Every attempt sends the same. */
+/** A request that is ready to be sent to one provider. Every attempt sends the same request. */
 export interface PreparedRequest {
-  /** Equal only for requests that send the same, credentials included. Undefined if that can't be told. */
+  /**
+   * Returns a key that is equal only for identical requests, credentials included, or undefined if there is no such
+   * key.
+   */
   identity(): string | undefined;
-  /** Never rejects. */
+  /** Makes one attempt. It never rejects: a failure is a result. */
   send(attemptOptions: AttemptOptions): Promise<AttemptResult>;
 }
 
-/** One operation at one provider. */
+/** Prepares the requests of one operation for one provider. */
 export interface Sender {
   /** Runs in the caller's scope, and throws if the input can't be sent. */
   prepare(input: unknown, scope: Scope): Promise<PreparedRequest>;

@@ -8,14 +8,14 @@ import type { CallPolicy } from '../definition/policy.ts';
 import { UpstreamError } from '../upstream-error.ts';
 import type { AttemptOptions } from './attempt.ts';
 
-/** What all calls of one operation have in common. */
+/** The policies and state that all calls of one operation share. */
 export interface OperationContext {
   readonly upstream: string;
   readonly operation: string;
   readonly kind: OperationKind;
   readonly policy: CallPolicy;
   readonly budget: RetryBudget;
-  /** The requests that wait for this upstream. */
+  /** Limits the requests that wait for this upstream. */
   readonly waiters: Limiter;
   readonly usualTime: RecentLatency;
   readonly hedge: boolean;
@@ -29,7 +29,7 @@ export interface Call extends AttemptOptions {
   readonly callerId: string;
   readonly background: boolean;
   readonly beforeSend: ((provider: string) => Promise<void>) | undefined;
-  /** The provider that may have done this write. From then on the call goes to no other. */
+  /** The provider that may have done this write. Once it is set, the call never fails over. */
   inDoubtAt: string | undefined;
 }
 
@@ -37,7 +37,7 @@ export function timeLeft({ context, endsAt, audience }: Call): number {
   return Math.min(endsAt, audience.deadline) - context.runtime.clock.now();
 }
 
-/** Refuses a call before it gets to any provider. */
+/** Reports that the upstream's waiter limit rejected a call, and returns the error to throw. */
 export function tooManyWaiting({ upstream, operation, runtime }: OperationContext): UpstreamError {
   runtime.events.emit('upstream.crowded', { upstream, operation });
   return new UpstreamError(upstream, 'busy');

@@ -28,7 +28,7 @@ export function findRefusal(
   return Object.keys(refusals).find((reason) => matches(declared(refusals[reason])!));
 }
 
-/** Gives what was received the meaning that it was classed with, once its body has passed the schema for that. */
+/** Turns a classified response into an attempt's result, after validating its body against the matching schema. */
 export async function resultOf(
   classification: NonNullable<Classification>,
   { body, status, retryAfterMs, cause }: Received,
@@ -52,12 +52,14 @@ export async function resultOf(
   }
   const { refused: reason, body: given = body } = classification;
   const checked = await validate(declared(refusals?.[reason])?.body, given);
-  // A declared reason promises the type of its body.
+  // A declared reason promises the caller a typed body, so a body that doesn't fit makes the refusal an undeclared one.
   if (checked.issues) return { kind: 'refused', reason: OTHER, body: given, status };
   return { kind: 'refused', reason, body: checked.value, status };
 }
 
-/** For a classifier or validator that threw: the request was sent all the same. */
+/**
+ * The failure for a classifier or validator that threw. Its outcome is unknown, because the request was already sent.
+ */
 export function ownError(thrown: unknown): AttemptFailure {
   return { kind: 'unknown', problem: "an error in the application's own code", ownError: { thrown } };
 }

@@ -7,12 +7,12 @@ import type { HeaderMap } from '../http/headers.ts';
  */
 export type CredentialOwner = 'gateway' | 'client' | 'either';
 
-/** These have a standard meaning that is not a credential. Any other header may hold one. */
+/** These standard headers never hold a credential. Any other header might. */
 const NO_CREDENTIAL =
   /^(accept(-\w+)?|baggage|content-\w+|forwarded|idempotency-key|if-[\w-]+|traceparent|tracestate|user-agent|x-(correlation-id|forwarded-(for|host|proto)|real-ip|request-id))$/;
 
 interface ForwardedCredentials {
-  /** The client's headers that the call passes on or makes its credentials from, in lower case. */
+  /** The lower-case names of the client's headers that the call forwards, or builds its credentials from. */
   readonly names: readonly string[];
   readonly hasOwnCredentials: boolean;
 }
@@ -27,7 +27,7 @@ export function credentialOwner(
   return hasOwnCredentials && candidates.every((name) => headers[name] === undefined) ? 'either' : 'client';
 }
 
-/** The names among a call's own headers whose values the resolver copied from the client's. */
+/** Returns the names of the call's own headers whose values the resolver copied from the client's request. */
 export function copiedFromClient(given: HeaderMap, { headers }: Scope): string[] {
   return Object.keys(given).filter((name) => given[name] === headers[name]);
 }

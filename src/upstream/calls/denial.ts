@@ -11,8 +11,8 @@ export function denialOf(status: number | undefined): Denial | undefined {
 }
 
 /**
- * Marks a result whose answer denied the gateway's own credentials. An undeclared refusal of them as unauthorized
- * says nothing about this call and will hit every other, so it becomes an outage in which nothing was done.
+ * Marks a result in which the provider denied the gateway's own credentials. An undeclared 401 says nothing about this
+ * call and will hit every other, so it is treated as an outage in which nothing was done.
  */
 export function withDenial(
   result: AttemptResult,

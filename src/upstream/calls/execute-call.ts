@@ -10,7 +10,7 @@ import type { Provider, Rejection } from './provider.ts';
 
 export interface FailoverTarget {
   readonly provider: Provider;
-  /** A promise while a backup's auth function is still at work. It gives null if that fails. */
+  /** This is a promise while a backup provider's auth function is still running. It resolves to null if that fails. */
   readonly request: PreparedRequest | Promise<PreparedRequest | null>;
 }
 
@@ -26,8 +26,8 @@ type FailedAttempt = AttemptFailure | Rejection;
 const BACKGROUND_MAX_RETRY_AFTER_MS = 5_000;
 
 /**
- * Tries each provider in turn, with its retries, until one really answers; otherwise it throws.
- * `call.inDoubtAt` then tells whether a write may have been done all the same.
+ * Tries each provider in order, with retries, and returns the first real answer. If there is none it throws, and
+ * `call.inDoubtAt` then tells whether a write may have been done anyway.
  */
 export async function executeCall(call: Call, targets: readonly FailoverTarget[]): Promise<CallResult> {
   const { upstream, operation, runtime } = call.context;
@@ -54,7 +54,7 @@ export async function executeCall(call: Call, targets: readonly FailoverTarget[]
 async function tryProviders(call: Call, targets: readonly FailoverTarget[]): Promise<CallResult> {
   const { upstream, operation, runtime, budget } = call.context;
   const failedAttempts: FailedAttempt[] = [];
-  // Retries at one provider leave a third of the time to those after it.
+  // Retries at one provider must leave a third of the call's time for the providers after it.
   const reserveMs = targets.length > 1 ? timeLeft(call) / 3 : 0;
 
   for (const [index, { provider, request: preparing }] of targets.entries()) {
@@ -78,7 +78,8 @@ async function tryProviders(call: Call, targets: readonly FailoverTarget[]): Pro
       }
       if (result.kind === 'refused') {
         const { reason, status, body } = result;
-        // A stray 403 or 404 says nothing of what an earlier attempt did.
+        // An undeclared refusal, such as a 403 or 404, doesn't show what the earlier attempt did. The write stays
+        // unknown.
         if (call.inDoubtAt && reason === OTHER)
           throw new Error(`A repeat was refused with status ${status}.`);
         return { outcome: { kind: 'refused', reason, status, body, upstream, provider: by.name } };
@@ -105,13 +106,19 @@ async function tryProviders(call: Call, targets: readonly FailoverTarget[]): Pro
   throw failureOf(upstream, failedAttempts);
 }
 
-/** Nobody waits for a provider while the next one is free, and background work comes back by itself. */
+/**
+ * The longest Retry-After that a call waits for. It doesn't wait at all if it can fail over. Background work waits only
+ * briefly, because it is rescheduled anyway.
+ */
 function longestRetryAfterMs({ background }: Call, mayMoveOn: boolean): number {
   if (mayMoveOn) return 0;
   return background ? BACKGROUND_MAX_RETRY_AFTER_MS : Infinity;
 }
 
-/** Undefined where this provider gets no further attempt. `keepMs` of the call's time must be left after it. */
+/**
+ * Returns the delay before the next retry, or undefined if this provider gets no more. The delay must leave `keepMs` of
+ * the call's time.
+ */
 function retryDelay(
   call: Call,
   provider: Provider,
@@ -146,7 +153,10 @@ function stopError({ context, cancellation, audience, endsAt }: Call): Error {
   return failureOf(upstream, [timedOut('notSent', kind)]);
 }
 
-/** Busy or breaker-open only if no attempt was made at all. Otherwise the last attempt tells the story. */
+/**
+ * Builds the error of a call that got no answer. The last real attempt decides it. The reason is `busy` or
+ * `breaker-open` only if no attempt was made at all.
+ */
 function failureOf(upstream: string, failedAttempts: readonly FailedAttempt[]): UpstreamError {
   const failure = failedAttempts.findLast((failed) => failed.kind !== 'rejected');
   if (failure) {

@@ -6,13 +6,16 @@ import { ownError } from './classification.ts';
 import type { FailoverTarget } from './execute-call.ts';
 import type { Provider } from './provider.ts';
 
-/** Enough for an auth function that looks a token up, and little beside a call that the first provider serves. */
+/**
+ * How long a call waits for a backup's auth function before it starts. It is enough to look up a token, and delays the
+ * first provider little.
+ */
 const BACKUP_AUTH_WAIT_MS = 20;
 
 export interface ProviderBinding {
   readonly provider: Provider;
   readonly sender: Sender;
-  /** Set where the provider has an adapter. */
+  /** Converts the input, if the provider has an adapter. */
   readonly adapt: ((input: unknown) => unknown) | undefined;
 }
 
@@ -26,7 +29,10 @@ export class FailoverOrder {
     this.#bindings = bindings;
   }
 
-  /** Everything that depends on the caller is settled here, so that the rest can be shared and repeated. */
+  /**
+   * Prepares the request for each provider, or only for the `pinned` one. Everything that depends on the caller happens
+   * here, so that the rest of the call can be shared and retried.
+   */
   async prepare(input: unknown, scope: Scope, pinned: string | undefined): Promise<FailoverTarget[]> {
     const targets: FailoverTarget[] = [];
     let authError: UpstreamError | undefined;
@@ -47,7 +53,8 @@ export class FailoverOrder {
     }
     if (targets.length > 0) return targets;
     if (authError) throw authError;
-    // No other provider can stand in, but an operator can bring this one back.
+    // A pinned call may not go to another provider. The error is a temporary one, as an operator can restore this
+    // provider.
     const cause = new Error(`The call is pinned to the provider '${pinned}', which is not configured.`);
     throw new UpstreamError(this.#upstream, 'failed', { cause });
   }
@@ -61,7 +68,10 @@ function prepareAt(
   return sender.prepare(adapt ? adapt(input) : input, scope);
 }
 
-/** It neither fails nor holds up a call that may never get to it. Undefined where its auth function has failed. */
+/**
+ * Prepares a backup's request without failing or delaying the call, which may never need it. Returns undefined if the
+ * backup's auth function has failed.
+ */
 async function prepareBackup(
   binding: ProviderBinding,
   input: unknown,
@@ -74,7 +84,7 @@ async function prepareBackup(
   return request === null ? undefined : { provider: binding.provider, request: request ?? preparing };
 }
 
-/** Keeps the error until the call really gets to this provider. */
+/** Returns a request that fails with `error` only if the call really fails over to it. */
 function unsendable(error: unknown): PreparedRequest {
   return { identity: () => undefined, send: async () => ({ ...ownError(error), kind: 'notSent' }) };
 }

@@ -16,7 +16,10 @@ interface Attempted {
 
 const lost = new Error('The other attempt was quicker.');
 
-/** A read's attempt and, if that is slower than usual, a second beside it. If neither answers, the first tells why. */
+/**
+ * Makes a read's first attempt, and a second beside it if the first is slower than usual. The first answer wins. If
+ * neither answers, the first attempt's failure is returned.
+ */
 export async function hedged(
   call: Call,
   first: ReadyTarget,
@@ -37,14 +40,15 @@ export async function hedged(
   let second: Promise<void> | undefined;
   let isFirstRunning = true;
   const hedge = (): void => {
-    // It never waits for a slot, so a provider that is slow for being full gets no more to do.
+    // A hedge never waits for a slot, so it adds no load to a provider that is slow because it is full.
     const target = [next, first].find((each) => isReady(each) && each.provider.isFree(call)) as
       ReadyTarget | undefined;
     if (!target || !budget.spend(clock.now())) return;
     second = attempt(target).then((ended) => {
       const won = !cancellation.reason && isAnswer(ended.result, true);
       events.emit('upstream.hedge', { upstream, operation, provider: target.provider.name, won });
-      // Leaving the loser out would make the usual time ever shorter.
+      // The loser's time is recorded too. Otherwise only fast attempts would count, and the usual time would keep
+      // shrinking.
       if (won && isFirstRunning) usualTime.add(clock.now() - startedAt);
       if (won) winner.resolve(ended);
     }, winner.reject);
@@ -70,7 +74,10 @@ function isReady(target: FailoverTarget | undefined): target is ReadyTarget {
   return target !== undefined && !(target.request instanceof Promise);
 }
 
-/** A stray 403 or 404 of the second attempt must not beat what the first may yet bring. */
+/**
+ * Whether this result ends the race. The hedge's undeclared refusal, such as a 404, must not beat the first attempt's
+ * answer.
+ */
 function isAnswer(result: Attempted['result'], isSecond: boolean): boolean {
   return result.kind === 'done' || (result.kind === 'refused' && !(isSecond && result.reason === OTHER));
 }

@@ -11,7 +11,7 @@ import { OTHER } from '../outcome.ts';
 import { type AttemptResult, cancelled, type PreparedRequest } from './attempt.ts';
 import { type Call, timeLeft } from './call.ts';
 
-/** Our own policies turned the attempt away. */
+/** An attempt that the gateway's own breaker, bulkhead or rate limit didn't allow. Nothing was sent. */
 export interface Rejection {
   readonly kind: 'rejected';
   readonly by: 'breaker' | 'bulkhead' | 'rate';
@@ -19,7 +19,7 @@ export interface Rejection {
   readonly timeout?: TimeoutKind;
 }
 
-/** This replica's place among those that are alive, counted from 0. */
+/** This replica's position among the live replicas, counted from 0. It decides the replica's share of each limit. */
 export interface FleetShare {
   readonly index: number;
   readonly replicas: number;
@@ -32,7 +32,7 @@ export interface ProviderStatus {
     readonly mode: BreakerMode;
     readonly failureRate: number;
   };
-  /** `limit` is this replica's share of `fleetLimit`, or less while an adaptive one is lowered. */
+  /** `limit` is this replica's share of `fleetLimit`. It is less while the adaptive limit is lowered. */
   readonly bulkhead: { limit: number; fleetLimit: number; inUse: number; waiting: number };
   readonly perSecond: number | undefined;
 }
@@ -62,7 +62,7 @@ export class Provider {
     this.#clock = clock;
   }
 
-  /** Whether an attempt would get a slot at once, and be no probe. */
+  /** Whether the breaker is closed and an attempt would get a slot at once. */
   isFree({ background }: Call): boolean {
     return this.breaker.state === 'closed' && this.#bulkhead.hasFreeSlot(background);
   }
@@ -86,7 +86,8 @@ export class Provider {
       if (call.cancellation.reason) return cancelled;
       if (typeof release === 'string')
         return this.#reject(call, 'bulkhead', release === 'gaveUp' ? 'queue' : undefined);
-      // Booked while holding the slot, or calls that were spaced out could bunch up again in its queue.
+      // The rate limit is booked while the slot is held. Otherwise calls that it had spaced out could bunch up again in
+      // the bulkhead's queue.
       const rateDelayMs = this.#rate ? this.#rate.book(clock.now(), askedAt + waitMs - clock.now()) : 0;
       if (rateDelayMs === undefined) return this.#reject(call, 'rate');
       if (rateDelayMs > 0) await pause(clock, rateDelayMs, call.cancellation);
@@ -101,7 +102,8 @@ export class Provider {
         async () => {
           const sent = await request.send(call);
           durationMs = clock.now() - startedAt;
-          // Inside the span, which learns from the event how the attempt ended.
+          // The event is emitted inside the span, because a listener copies the attempt's outcome onto the current
+          // span.
           this.#report(call, sent, durationMs);
           return sent;
         },
@@ -156,9 +158,12 @@ export class Provider {
     this.#adapt();
   }
 
-  /** A shared read that timed out while other calls hang too counts for all the calls that it stood in for. */
+  /**
+   * Reports an attempt to the breaker. A coalesced read that timed out while other calls hang too counts once for each
+   * of its callers. Otherwise coalescing would hide an outage from the breaker.
+   */
   #record(period: BreakerPeriod, call: Call, result: AttemptResult, durationMs: number): void {
-    // While fewer calls may cure it, being told of too many is the adaptive limit's business.
+    // The breaker ignores a 429 or 503 while the adaptive limit can still cure it by lowering the concurrency.
     const isOverloadThatLimitHandles = this.#adaptive && mayBeOverload(result) && this.#bulkhead.inUse > 1;
     const breakerOutcome = isOverloadThatLimitHandles ? 'ignored' : breakerOutcomeOf(result, call);
     const timedOut = breakerOutcome === 'failure' && 'timeout' in result && result.timeout !== undefined;
@@ -213,7 +218,7 @@ function breakerOutcomeOf(result: AttemptResult, { timeout }: Call): CallHealth 
   if (result.kind === 'done') return 'success';
   if (result.kind === 'refused') return result.reason === OTHER ? 'alive' : 'success';
   if (result.kind === 'inProgress' || result.mayBeClientsFault) return 'alive';
-  // An attempt that had less than its usual time proves nothing, unless no attempt can ever have more.
+  // An attempt that the total timeout cut short doesn't count, unless that timeout is too short for any full attempt.
   const usualMs = result.kind === 'notSent' ? timeout.connectMs : timeout.readMs;
   const cutShort = result.timeout === 'total' && timeout.totalMs > usualMs;
   return result.kind === 'cancelled' || result.ownError || cutShort ? 'ignored' : 'failure';

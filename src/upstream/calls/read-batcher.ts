@@ -8,7 +8,10 @@ interface Batch {
   readonly answer: Promise<unknown>;
 }
 
-/** Gathers the ids that one request asks for in the same turn. Requests never mix, so neither do credentials. */
+/**
+ * Collects the ids that one request asks for in the same tick into one call. A batch never mixes requests, so it never
+ * mixes credentials.
+ */
 export class ReadBatcher implements RunningOperation {
   readonly #many: RunningOperation;
   readonly #options: BatchedRead['batch'];

@@ -11,7 +11,10 @@ import { executeCall, type AnsweredOutcome, type FailoverTarget } from './execut
 import type { FailoverOrder } from './failover-order.ts';
 import { SharedReads } from '../sharing/shared-reads.ts';
 
-/** A read, with what only reads may have: coalescing, a cache, stale answers and a fallback. */
+/**
+ * A read operation in a running application. It adds what only reads have: coalescing, a cache, stale answers and a
+ * fallback.
+ */
 export class RunningRead implements RunningOperation {
   readonly #context: OperationContext;
   readonly #failoverOrder: FailoverOrder;
@@ -103,7 +106,7 @@ export class RunningRead implements RunningOperation {
   }
 }
 
-/** Everything that would be sent, and to whom. */
+/** Builds the cache and coalescing key from everything that would be sent, and to which providers. */
 function identityOf(targets: readonly FailoverTarget[]): string | undefined {
   let identity = '';
   for (const { provider, request } of targets) {

@@ -13,11 +13,16 @@ interface RunningWriteOptions {
   readonly failoverOrder: FailoverOrder;
   readonly keyHeader: string | undefined;
   readonly keyLifetimeMs: number | undefined;
-  /** Lets the upstream know of a write from its start to its end. */
+  /**
+   * Registers a write while it is in flight, so that a shutdown waits for it and later reads don't join earlier ones.
+   */
   readonly track: <T>(write: Promise<T>) => Promise<T>;
 }
 
-/** A write. It throws only when certainly nothing was done; any doubt makes its outcome unknown. */
+/**
+ * A write operation in a running application. It throws only when certainly nothing was done; any doubt makes the
+ * outcome unknown.
+ */
 export class RunningWrite implements RunningOperation {
   readonly #options: RunningWriteOptions;
 
@@ -83,7 +88,7 @@ export class RunningWrite implements RunningOperation {
     }
   }
 
-  /** A key given as a header parameter is as good as one given as an option. */
+  /** Finds an idempotency key that the caller gave as a header in the input, instead of as an option. */
   #keyAmongHeaders(input: unknown): string | undefined {
     const { headers } = (input ?? {}) as { headers?: Record<string, string | null | undefined> };
     const [, key] =

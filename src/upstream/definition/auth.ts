@@ -18,7 +18,7 @@ export interface OAuth2Options<Text = Setting> {
 export interface RequestToSign {
   readonly provider: string;
   readonly method: string;
-  /** With its query, as it will be sent. */
+  /** The path with its query, exactly as it will be sent. */
   readonly path: string;
   readonly body: string | Buffer | undefined;
   readonly clientHeaders: Scope['headers'];
@@ -47,7 +47,7 @@ export function basic(user: Setting, password: Setting): Auth {
   return { scheme: 'basic', user, password };
 }
 
-/** The client credentials grant. */
+/** Authenticates with OAuth2's client credentials grant. */
 export function oauth2(options: OAuth2Options): Auth {
   return { scheme: 'oauth2', ...options };
 }

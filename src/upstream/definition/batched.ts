@@ -1,11 +1,11 @@
 import type { Operation } from './operation.ts';
 
 export interface BatchOptions<Id, Input, Answer, Item> {
-  /** The input of the call that asks for all these ids. */
+  /** Builds the input of the call that asks for all these ids. */
   input(ids: Id[]): Input;
-  /** One id's part of the answer. */
+  /** Picks one id's item from the answer. */
   pick(answer: Answer, id: Id): Item | null | undefined;
-  /** Ids in one call. 100. */
+  /** The most ids in one call. Default 100. */
   readonly maxSize?: number;
 }
 

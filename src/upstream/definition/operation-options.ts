@@ -23,8 +23,8 @@ export interface DeclaredRefusal {
 export type Refusals = Readonly<Record<string, number | DeclaredRefusal>>;
 
 /**
- * `notSent` is a promise that nothing was done. So is `unauthorized`, which adds that the provider rejected the
- * gateway's own credentials. Undefined leaves it to the usual rules.
+ * What a classifier says that a response means. `notSent` promises that nothing was done. So does `unauthorized`, which
+ * adds that the provider rejected the gateway's own credentials. Undefined applies the default rules.
  */
 export type Classification =
   | 'done'
@@ -56,27 +56,29 @@ const styleName = z.enum([
   'json',
 ]);
 
-/** How one value is written, in OpenAPI's words. */
+/** How one value is serialized, in OpenAPI's terms. */
 export interface Style {
-  /** `tabDelimited` is Swagger's `tsv`. `json` is JSON text; exploded, only the objects in a list are. */
+  /**
+   * `tabDelimited` is Swagger's `tsv`. `json` writes JSON text; with `explode`, only the objects in a list become JSON.
+   */
   readonly style: z.infer<typeof styleName>;
-  /** Each item or property by itself. Off, whatever the style. */
+  /** Writes each item or property as a parameter of its own. Default false, whatever the style. */
   readonly explode?: boolean;
   /** The style of the lists inside a list. */
   readonly items?: Style['style'];
   /** In a query or a form, leaves characters such as `/` and `:` as they are. */
   readonly allowReserved?: boolean;
-  /** What `matrix` calls the value, where that isn't its name in the route. */
+  /** The name that the `matrix` style writes, if it differs from the parameter's name in the route. */
   readonly name?: string;
 }
 
 export type StyleMap = Readonly<Record<string, Style>>;
 
-/** By place and name. The input's `cookies` are sent only where they are listed here. */
+/** Styles by location and parameter name. The input's `cookies` are sent only if they are listed here. */
 export type Styles = { readonly [Place in 'path' | 'query' | 'headers' | 'cookies' | 'body']?: StyleMap };
 
 interface CommonOptions<Returns, Declared> extends CallPolicyOptions {
-  /** Checks the answer. One that doesn't fit is unreadable: a read is retried, and a write is unknown. */
+  /** Validates the answer. If it doesn't fit, a read is retried, and a write's outcome is unknown. */
   readonly returns?: Returns;
   readonly refusals?: Declared;
 }
@@ -90,13 +92,13 @@ export interface HttpOptions<
 > extends CommonOptions<Returns, Declared> {
   readonly body?: Body;
   readonly query?: Query;
-  /** Of the body. JSON by default. A raw body is text or bytes, sent as it is. */
+  /** The body's encoding. Default JSON. A raw body is text or bytes, and is sent unchanged. */
   readonly encoding?: 'json' | 'form' | 'raw';
   /** Gives a success's body as text or in Base64, instead of reading it as JSON. */
   readonly answer?: 'text' | 'base64';
   /** How a list is written. By default a query repeats the name, and a form uses brackets. */
   readonly arrays?: ArrayStyle;
-  /** For single parameters and form fields that are written in another way. */
+  /** Overrides how single parameters and form fields are serialized. */
   readonly styles?: Styled;
   /** A GraphQL document. The input's `body` is then its variables, and the value is its `data`. */
   readonly graphql?: string;
@@ -120,25 +122,28 @@ export interface FunctionContext {
   /** Aborted at the read timeout, and when nobody waits for a read any more. */
   readonly signal: AbortSignal;
   readonly provider: string;
-  /** The same for every attempt of a write. */
+  /** The key is the same for every attempt of a write. */
   readonly idempotencyKey: string | undefined;
   /** The client's headers that `forwardHeaders` lists. */
   readonly headers: Readonly<Record<string, string>>;
 }
 
 export interface ReadOptions<Input = unknown, Value = unknown> {
-  /** On for HTTP. Off for a function, which may send more than its input shows. */
+  /**
+   * Lets identical reads share one call. It is on by default for HTTP, and off for a function, which may send more than
+   * its input shows.
+   */
   readonly coalesce?: boolean;
-  /** Makes a second attempt once the first is slower than usual, and takes the first answer. Off. */
+  /** Makes a second attempt once the first is slower than usual, and takes the first answer. Default false. */
   readonly hedge?: boolean;
   readonly cache?: {
     readonly ttl: Duration;
-    /** How long past `ttl` an answer may stand in for a call that fails or is overdue. Not at all by default. */
+    /** How long past `ttl` an answer may replace a call that fails or is overdue. Default 0. */
     readonly staleOnError?: Duration;
-    /** 1,000. */
+    /** The most answers in the cache. Default 1,000. */
     readonly maxEntries?: number;
   };
-  /** Stands in when the upstream is busy or unavailable. The client is told. */
+  /** Supplies a value when the upstream is busy or unavailable. The client gets a notice. */
   readonly fallback?: (input: Input, error: UpstreamError) => Value | Promise<Value>;
 }
 

@@ -30,7 +30,7 @@ export interface Operation<Kind = OperationKind, Input = unknown, Value = unknow
   /** A route such as `'GET /balances/{memberId}'`, or a function. */
   readonly target: string | OperationFunction;
   readonly options: AnyOptions;
-  /** Never set: it carries the types. */
+  /** This property is never set. It only carries the operation's types. */
   readonly types?: { input: Input; value: Value; refusal: Refusal };
 }
 
@@ -116,7 +116,7 @@ interface DefineWrite<Kind, MoreOptions> {
   ): NoInfer<Operation<Kind, Input, Checked<Returns, Result>, RefusalOf<Declared>>>;
 }
 
-/** Undefined for a write that is safe to repeat at any time. */
+/** Returns how long the provider keeps the write's key, or undefined if the write is safe to repeat at any time. */
 export function keyLifetimeOf({ options }: Operation): number | undefined {
   const { idempotencyHeader, keyLifetime = idempotencyHeader === false ? Infinity : USUAL_KEY_LIFETIME_MS } =
     options;
@@ -127,11 +127,14 @@ function define(kind: OperationKind): unknown {
   return (target: Operation['target'], options: AnyOptions = {}): Operation => ({ kind, target, options });
 }
 
-/** Changes nothing, whatever its method. It is retried and failed over freely. */
+/** Defines an operation that changes nothing, whatever its HTTP method. It is retried and failed over freely. */
 export const read = define('read') as DefineRead;
 
-/** Has one effect however often it arrives with one key. Once it may have worked, it stays with that provider. */
+/**
+ * Defines a write that takes effect once, however often it is sent with one key. Once it may have worked, it is retried
+ * only at that provider.
+ */
 export const idempotentWrite = define('idempotentWrite') as DefineWrite<'idempotentWrite', KeyOptions>;
 
-/** Never sent again once it may have worked. */
+/** Defines a write that is never sent again once it may have worked. */
 export const write = define('write') as DefineWrite<'write', unknown>;

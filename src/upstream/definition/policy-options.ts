@@ -3,24 +3,27 @@ import { type Duration, milliseconds } from '../../core/values/duration.ts';
 import { UsageError } from '../../core/usage-error.ts';
 
 export interface CallTimeoutOptions {
-  /** Until the request can be written. 3 s, or a third of `total` where that is less. */
+  /** The time until the request can be written. Default 3 s, or a third of `total` if that is less. */
   readonly connect?: Duration;
-  /** For each attempt, from sending it to the answer's last byte. 5 s. */
+  /** The time for each attempt, from sending it to the answer's last byte. Default 5 s. */
   readonly read?: Duration;
-  /** The wait for a bulkhead slot and for the rate limit. 1 s. */
+  /** The wait for a bulkhead slot and for the rate limit. Default 1 s. */
   readonly queue?: Duration;
-  /** The whole call, with its retries and failover. Three times `read`, and at least `queue` plus `read`. */
+  /**
+   * The time for the whole call, with its retries and failover. Default three times `read`, and at least `queue` plus
+   * `read`.
+   */
   readonly total?: Duration;
 }
 
 export interface RetryOptions {
-  /** At each provider, after the first attempt. 2. */
+  /** The number of retries at each provider, after the first attempt. Default 2. */
   readonly retries?: number;
-  /** Before the first retry. 100 ms. */
+  /** The delay before the first retry. Default 100 ms. */
   readonly delay?: Duration;
-  /** 2. */
+  /** Each further delay is this many times longer. Default 2. */
   readonly multiplier?: number;
-  /** The share by which each delay varies, from 0 to 1. 0.5. */
+  /** The fraction by which each delay varies, from 0 to 1. Default 0.5. */
   readonly jitter?: number;
 }
 
@@ -31,35 +34,39 @@ export interface CallPolicyOptions {
 }
 
 export interface PolicyOptions extends CallPolicyOptions {
-  /** Within ten seconds: `ratio` retries for each call (0.1), but at least `floor` (10). */
+  /**
+   * Within ten seconds, allows `ratio` retries for each call (default 0.1), but at least `floor` retries (default 10).
+   */
   readonly retryBudget?: { readonly ratio?: number; readonly floor?: number };
   readonly bulkhead?: {
-    /** Calls at once to each provider, from all replicas together. 30. */
+    /** The most concurrent calls to each provider, from all replicas together. Default 30. */
     readonly limit?: number;
-    /** Calls that may wait for a slot, in each replica. 1,000; 0 is allowed. */
+    /** The most calls that may wait for a slot, in each replica. Default 1,000; 0 is allowed. */
     readonly queue?: number;
-    /** Calls a second to each provider, from all replicas together. No limit. */
+    /** The most calls a second to each provider, from all replicas together. By default there is no limit. */
     readonly perSecond?: number;
-    /** Lowers the limit while the provider queues calls, and raises it again up to `limit`. Off. */
+    /** Lowers the limit while the provider queues calls, and raises it again up to `limit`. Default false. */
     readonly adaptive?: boolean;
   };
   readonly breaker?: {
-    /** It opens above this share of failures, in either window. 0.5. */
+    /** The breaker opens when more than this fraction of calls fail, in either window. Default 0.5. */
     readonly failureRate?: number;
-    /** The time window. 10 s. */
+    /** The length of the time window. Default 10 s. */
     readonly window?: Duration;
-    /** The count window. 100. */
+    /** The number of calls in the count window. Default 100. */
     readonly lastCalls?: number;
-    /** A window with fewer calls opens nothing. 20, or `lastCalls` where that is less. */
+    /** A window with fewer calls than this can't open the breaker. Default 20, or `lastCalls` if that is less. */
     readonly minimumCalls?: number;
-    /** Also opens when more than `rate` (0.5) of the calls take longer than `after`. Off. */
+    /**
+     * Also opens the breaker when more than `rate` (default 0.5) of the calls take longer than `after`. Off by default.
+     */
     readonly slow?: { readonly after: Duration; readonly rate?: number };
-    /** From opening to the first probes. 5 s. */
+    /** How long the breaker stays open before it lets probes through. Default 5 s. */
     readonly openFor?: Duration;
-    /** 10. */
+    /** The number of probe calls while the breaker is half-open. Default 10. */
     readonly probes?: number;
   };
-  /** Of an answer's body, before and after decompression. 8 MiB. */
+  /** The size limit of an answer's body, both before and after decompression. Default 8 MiB. */
   readonly maxAnswerBytes?: number;
 }
 
@@ -84,7 +91,7 @@ export const count = z.int().min(1);
 export const statuses = z.array(z.int().min(100).max(599));
 const rate = z.number().min(0).lt(1);
 
-/** Any of these options, and no others. */
+/** A schema for an object that may have any of these options, and no others. */
 export function someOf(shape: z.ZodRawShape): z.ZodType {
   return z.strictObject(shape).partial();
 }

@@ -4,7 +4,7 @@ import type { BreakerPolicy } from '../../resilience/breaker.ts';
 import type { BudgetPolicy } from '../../resilience/retry-budget.ts';
 import type { CallPolicyOptions, PolicyOptions } from './policy-options.ts';
 
-/** An operator's values, which win over the datasource's. */
+/** Values from environment variables, which override the datasource's options. */
 export interface PolicyOverrides {
   readonly readMs: number | undefined;
   readonly limit: number | undefined;
@@ -51,7 +51,7 @@ export function callPolicy(
   const queueMs = milliseconds(queue);
   // However short the read timeout, a call may wait its full time for a slot and then make one whole attempt.
   const usualTotalMs = Math.max(3 * readMs, queueMs + readMs);
-  // An operator who raises the read timeout means it, also past the datasource's total.
+  // If an operator raises the read timeout above the datasource's total timeout, the total grows with it.
   const totalMs = total === undefined ? usualTotalMs : Math.max(milliseconds(total), overrides.readMs ?? 0);
   // A provider that can't be reached must leave time for the next one.
   const connectMs = connect === undefined ? Math.min(3_000, Math.ceil(totalMs / 3)) : milliseconds(connect);

@@ -16,7 +16,10 @@ export function validate(
   return schema ? schema['~standard'].validate(value) : { value };
 }
 
-/** Only the places: a validator's messages may quote the data, and this ends up in logs. */
+/**
+ * Lists the paths that failed validation. The messages are left out, because they may quote data and this text is
+ * logged.
+ */
 export function placesOf(issues: readonly StandardSchemaV1.Issue[]): string {
   const places = issues
     .slice(0, 3)

@@ -8,9 +8,9 @@ import { checkOptions, count, type PolicyOptions, policyShape, someOf, statuses 
 
 export type Operations = Readonly<Record<string, Operation>>;
 
-/** But for the passphrase, each is PEM text or the path of a PEM file. */
+/** Each option except `passphrase` is PEM text or the path of a PEM file. */
 export interface TlsOptions {
-  /** Authorities that are trusted besides the usual ones. */
+  /** Certificate authorities that are trusted besides the default ones. */
   readonly ca?: Setting;
   /** The client certificate, followed by any intermediate ones. */
   readonly cert?: Setting;
@@ -18,18 +18,21 @@ export interface TlsOptions {
   readonly passphrase?: Setting;
 }
 
-/** What goes with every HTTP call. */
+/** The credentials, headers and parameters that are sent with every HTTP call. */
 export interface AccessOptions {
   readonly auth?: Auth;
   readonly headers?: Readonly<Record<string, Setting>>;
   readonly query?: Readonly<Record<string, Setting>>;
-  /** Also for the token endpoint. A provider without its own uses the upstream's. */
+  /** These options also apply to the token endpoint. A provider without its own uses the upstream's. */
   readonly tls?: TlsOptions;
 }
 
 /** How a provider with another API serves an operation. */
 export interface Adapter<Input = unknown, Kind = Operation['kind'], Value = unknown> {
-  /** Of the same kind. Its `returns` turns the answer into the shared value. */
+  /**
+   * The provider's own operation, which must be of the same kind. Its `returns` converts the answer to the shared
+   * value.
+   */
   readonly via: Operation<Kind, unknown, Value>;
   /** Turns the shared input into the input of `via`. */
   input?(input: Input): unknown;
@@ -45,13 +48,16 @@ export interface ProviderOptions<Ops extends Operations = Operations> extends Ac
 
 export interface UpstreamOptions<Ops extends Operations = Operations> extends PolicyOptions, AccessOptions {
   readonly operations: Ops;
-  /** Used where `<NAME>_URL` is not set, and written like it. */
+  /** The default for `<NAME>_URL`, in the same format. */
   readonly url?: string;
   /** Statuses by which this service promises that nothing was done, besides 429. */
   readonly nothingDone?: readonly number[];
   /** The client's headers that are passed on. None by default. */
   readonly forwardHeaders?: readonly string[];
-  /** Where providers differ, by the names that `<NAME>_URL` gives them. One that sets anything inherits no access. */
+  /**
+   * Options for single providers, by their names in `<NAME>_URL`. A provider that sets any option inherits none of the
+   * upstream's `auth`, `headers` and `query`.
+   */
   readonly providers?: Readonly<Record<string, ProviderOptions<NoInfer<Ops>>>>;
 }
 

@@ -32,7 +32,7 @@ interface FunctionSenderConfig {
   readonly clock: Clock;
 }
 
-/** How a function ended, as its classifiers put it, and the HTTP status that its error or its value holds. */
+/** The classified result of a function, and the HTTP status found in its error or its return value. */
 interface FunctionResult {
   readonly result: AttemptResult;
   readonly status: number | undefined;
@@ -51,7 +51,7 @@ class LazyFunctionContext implements FunctionContext {
     this.#stop = stop;
   }
 
-  /** Made only for a function that asks, as it costs more than all the policies together. */
+  /** The signal is created only if the function reads it, because it costs more than all the policies together. */
   get signal(): AbortSignal {
     return this.#stop.signal;
   }
@@ -69,7 +69,7 @@ export class FunctionSender implements Sender {
     const { forwardHeaders = [] } = this.#config;
     const headers = forwardedHeaders(forwardHeaders, scope);
     const names = forwardHeaders.map((name) => name.toLowerCase());
-    // An SDK keeps its credentials where we can't see them.
+    // An SDK keeps its credentials out of our sight, so we assume that it has some.
     const owner = credentialOwner({ names, hasOwnCredentials: true }, scope);
     return {
       identity: () => fingerprint([input, headers]),
@@ -112,11 +112,15 @@ export class FunctionSender implements Sender {
     return withDenial(result, denialOf(status), owner);
   }
 
-  /** The answer to an SDK's own resend says as little of its first request as the answer to one of ours. */
+  /**
+   * Runs a write and watches its HTTP requests. If the SDK resent a request that may have worked, a later "nothing
+   * done" doesn't cover the first request, so the outcome is unknown.
+   */
   async #write(input: unknown, context: FunctionContext, owner: CredentialOwner): Promise<AttemptResult> {
     const { result: classified, resent, anySucceeded } = await watchRequests(() => this.#run(input, context));
     const result = withDenial(classified.result, denialOf(classified.status), owner);
-    // A refusal is never repeated and an outage is. The classifier didn't promise that the earlier requests may be.
+    // The 401 has turned a refusal into an outage, which would be retried. An earlier request of the function
+    // succeeded, and must not be repeated, so the outcome is unknown instead.
     if (anySucceeded && classified.result.kind === 'refused' && result.kind === 'nothingDone')
       return { ...result, kind: 'unknown' };
     const isReplayed =
@@ -152,7 +156,10 @@ function statusIn(outcome: unknown): number | undefined {
   );
 }
 
-/** fetch and some SDKs report network faults as a TypeError too, but with a cause or a code. */
+/**
+ * Whether the error is a bug in the application. fetch and some SDKs also throw a TypeError for network faults, but
+ * that has a cause or a code.
+ */
 function isOwnError(error: unknown): boolean {
   if (error instanceof TypeError) return error.cause === undefined && !('code' in error);
   return error instanceof ReferenceError || error instanceof UsageError || error instanceof BreakwaterError;

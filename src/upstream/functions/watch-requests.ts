@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 
 interface WatchedRequest {
-  /** `complete` is node:http's. undici reports an answer that was cut off as an error. */
+  /** Only node:http sets `complete`. undici reports a truncated response as an error. */
   response?: { readonly statusCode: number; readonly complete?: boolean };
   error?: { readonly code?: unknown };
 }
@@ -41,13 +41,13 @@ const listeners = Object.entries({
   'undici:request:headers': ended,
   'undici:request:error': ended,
 });
-// A subscriber slows every request of the process, so there is one only while something is watched.
+// A subscriber slows every HTTP request of the process, so we subscribe only while a function is being watched.
 let watches = 0;
 
 /**
- * Runs a function that calls an SDK. Many SDKs send a request again by themselves, and tell only of the last
- * answer. `resent` says that an earlier request, by node:http, fetch or undici, may have done the work, and
- * `anySucceeded` that one of its requests was answered with a success.
+ * Runs a function that calls an SDK, and observes its requests through node:http, fetch and undici. Many SDKs retry by
+ * themselves and report only the last response. `resent` means that an earlier request may have done the work.
+ * `anySucceeded` means that one of the requests succeeded.
  */
 export async function watchRequests<T>(
   work: () => Promise<T>,
@@ -68,6 +68,7 @@ function isInDoubt({ response, error }: WatchedRequest, lastStatus: number | und
   if (!response) return !NEVER_CONNECTED.has(error?.code);
   const { statusCode, complete = !error } = response;
   if (statusCode < 400) return !complete;
-  // What the datasource says of the last status holds for an earlier one that is the same.
+  // An earlier 5xx is in doubt, unless it equals the last status. The datasource's classification of that status covers
+  // both.
   return statusCode >= 500 && statusCode !== lastStatus;
 }

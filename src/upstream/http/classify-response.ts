@@ -12,7 +12,7 @@ import { retryAfterMs } from './headers.ts';
 
 const CONFLICT = 409;
 
-/** Says what an HTTP answer means for this operation. */
+/** Decides what an HTTP response means for this operation: done, refused, nothing done, in progress or unknown. */
 export async function classifyResponse(
   answer: RawResponse,
   { kind, options }: Operation,
@@ -22,7 +22,7 @@ export async function classifyResponse(
 ): Promise<AttemptResult> {
   const { status, headers } = answer;
   const decoded = decode(answer, status < 300 ? options.answer : undefined);
-  // An error's status speaks for itself, unless the operation looks into bodies.
+  // An error status can be classified without its body, unless the operation inspects bodies.
   const needsBody = status < 300 || options.classify || (options.graphql && kind !== 'read');
   if (decoded === unreadable && needsBody && !nothingDone.has(status) && status !== UNAUTHORIZED) {
     return { kind: 'unknown', problem: 'an unreadable answer', status };
@@ -40,7 +40,7 @@ export async function classifyResponse(
   }
   const received = { body, status, retryAfterMs: retryAfterMs(headers) };
   const result = await resultOf(classification, received, options);
-  // This is how services say that another request with the same key is at work.
+  // Services answer 409 while another request with the same idempotency key is still running.
   const isRunning = carriedKey && status === CONFLICT && result.kind === 'refused' && result.reason === OTHER;
   if (isRunning) return resultOf('inProgress', received, options);
   return withDenial(result, denialOf(status) ?? (options.graphql ? graphqlDenial(body) : undefined), owner);

@@ -7,13 +7,13 @@ export interface ConnectionOptions {
   readonly connections: number;
   readonly longestConnectMs: number;
   readonly tls: SecureContext | undefined;
-  /** Undefined for a host that is reached directly. */
+  /** Returns undefined for a host that is reached without a proxy. */
   readonly proxyFor: (target: URL) => URL | undefined;
 }
 
-/** The connections to one host, each made when it is first needed. */
+/** Creates the connection pool for one host. Connections are opened when they are first needed. */
 export function connectionsTo(url: URL, options: ConnectionOptions): Connections {
-  // Each attempt has its own exact timers. This coarse one only clears away the socket that it gave up on.
+  // Each attempt has its own exact timers. This coarse timeout only closes a socket that an attempt has given up on.
   const connectTimeout = options.longestConnectMs + 1_000;
   const tls = { secureContext: options.tls };
   const pool = {
@@ -23,7 +23,8 @@ export function connectionsTo(url: URL, options: ConnectionOptions): Connections
     connectTimeout,
     headersTimeout: 0,
     bodyTimeout: 0,
-    // A socket that the server closes just as we write looks sent, so we let go well before its hint says.
+    // If the server closes an idle socket just as we write, the write's outcome is unknown. So we close idle sockets
+    // well before the server's Keep-Alive hint runs out.
     keepAliveTimeoutThreshold: 2_000,
     keepAliveTimeout: 4_000,
   };

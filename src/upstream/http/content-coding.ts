@@ -4,10 +4,13 @@ import type { RawResponse } from './http-attempt.ts';
 
 type Unpack = (bytes: Buffer, options: { maxOutputLength: number }) => Promise<Buffer>;
 
-/** Without this header a server may choose any coding. Not deflate, on whose form servers disagree. */
+/**
+ * Without Accept-Encoding a server may choose any coding. Deflate isn't offered, because servers disagree on its
+ * format.
+ */
 export const ACCEPTED_CODINGS = 'gzip, br';
 
-/** Each layer may unpack to the full limit. */
+/** The number of codings is limited, because each of them may decompress to the full size limit. */
 const MAX_LAYERS = 3;
 const unwrap: Unpack = promisify(unzip);
 const unpackers = new Map<string, Unpack>([
@@ -18,7 +21,7 @@ const unpackers = new Map<string, Unpack>([
   ['zstd', promisify(zstdDecompress)],
 ]);
 
-/** Undefined for a coding that we don't know, for damaged bytes, and past `maxBytes`. */
+/** Decompresses the body. Returns undefined for an unknown coding, for damaged bytes, or if it exceeds `maxBytes`. */
 export async function unpackedBody(
   { body, headers }: RawResponse,
   maxBytes: number,

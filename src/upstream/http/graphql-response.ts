@@ -27,7 +27,10 @@ const CALLERS_FAULT = new Set<unknown>([
   'UNAUTHENTICATED',
 ]);
 
-/** GraphQL reports failure under status 200. Undefined where the status can decide. */
+/**
+ * Classifies a GraphQL response by its errors, which often come with status 200. Returns undefined if the status can
+ * decide.
+ */
 export function classifyGraphqlErrors(
   status: number,
   body: unknown,

@@ -3,10 +3,10 @@ import type { Scope } from '../../core/scope.ts';
 import type { StyleMap } from '../definition/operation-options.ts';
 import { withoutDelimiter, asItIs, percentEncode, styledPairs, styledText } from './styles.ts';
 
-/** With names in lower case. */
+/** Headers by their lower-case names. */
 export type HeaderMap = Record<string, string>;
 
-// These describe the connection, the framing and what can be unpacked, which are the pool's business.
+// These headers describe the connection, the framing and the accepted codings, so callers may not set them.
 const NOT_OURS_TO_SET = new Set([
   'accept-encoding',
   'connection',
@@ -25,14 +25,14 @@ export function fitsInHeader(text: string): boolean {
   return !/[^\t\x20-\x7e\x80-\xff]/.test(text);
 }
 
-/** Refuses here what would fail on the wire, where it would count against the upstream. */
+/** Validates a header before it is sent. If it failed on the wire instead, that would count against the upstream. */
 export function headerValue(name: string, value: unknown): string {
   const text = String(value);
   if (HEADER_NAME.test(name) && fitsInHeader(text)) return text;
   throw badInput(name, 'holds a character that a header cannot carry');
 }
 
-/** Null and undefined are left out. */
+/** Adds `more` to `headers`, and skips null and undefined values. */
 export function addHeaders(headers: HeaderMap, more: Readonly<Record<string, unknown>>): HeaderMap {
   for (const [name, value] of Object.entries(more)) {
     const lowerCase = name.toLowerCase();
@@ -41,7 +41,7 @@ export function addHeaders(headers: HeaderMap, more: Readonly<Record<string, unk
   return headers;
 }
 
-/** A call's own headers, with those that have a style written in it. */
+/** Returns a call's own headers, and serializes each one that has a style in that style. */
 export function styledHeaders(
   given: Readonly<Record<string, unknown>>,
   styles: StyleMap,
@@ -53,7 +53,7 @@ export function styledHeaders(
   return headers;
 }
 
-/** Adds to a Cookie header. Those that it has, which may be credentials, can't be replaced. */
+/** Adds cookies to a Cookie header. Existing cookies may be credentials, so they can't be replaced. */
 export function withCookies(header: string | undefined, given: object, styles: StyleMap): string | undefined {
   const own = header?.split(/;\s*/) ?? [];
   const added = Object.entries(styles).flatMap(([name, style]) => {
@@ -70,7 +70,10 @@ export function forwardedHeaders(names: readonly string[] = [], scope: Scope): H
   return addHeaders({}, Object.fromEntries(names.map((name) => [name, scope.headers[name.toLowerCase()]])));
 }
 
-/** Seconds or a date. A date is read against the upstream's own Date header, as our clocks may differ. */
+/**
+ * Parses Retry-After, which holds seconds or a date. A date is compared with the upstream's Date header, as our clocks
+ * may differ.
+ */
 export function retryAfterMs(headers: Readonly<Record<string, unknown>>): number | undefined {
   const { 'retry-after': retryAfter, date } = headers;
   if (typeof retryAfter !== 'string') return undefined;

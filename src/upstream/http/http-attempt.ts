@@ -15,18 +15,22 @@ export interface RawResponse {
   readonly kind: 'answer';
   readonly status: number;
   readonly headers: HttpResponse['headers'];
-  /** Undefined for an error status whose body never came whole. */
+  /** Undefined if the status is an error and the body didn't arrive completely. */
   readonly body: Buffer | undefined;
 }
 
 const FIRST_ERROR_STATUS = 400;
-/** In TLS 1.3 we write before the server has judged our certificate. With one of these it has read nothing. */
+/**
+ * In TLS 1.3 the client writes before the server has checked its certificate. These alerts mean that the server read
+ * nothing.
+ */
 const CERTIFICATE_REFUSED = /^ERR_SSL_.*ALERT_(.*CERTIFICATE|UNKNOWN_CA)/;
 const stopped = new Error('The attempt was stopped.');
 
 /**
- * One request and its answer. Error codes can't tell whether a request left, as a reset comes both before and
- * after; `onRequestStart` can. The timers are ours, as undici's tick coarsely and a dripping body resets them.
+ * The undici handler for one HTTP request and its response. It uses `onRequestStart` to know whether the request was
+ * sent; error codes can't tell, as a reset can come before or after. It has its own timers, because undici's are coarse
+ * and restart with each chunk of a slow body.
  */
 export class HttpAttempt implements Dispatcher.DispatchHandler {
   readonly #attemptOptions: AttemptOptions;
@@ -36,7 +40,7 @@ export class HttpAttempt implements Dispatcher.DispatchHandler {
   readonly #stopListening: () => void;
   #resolve: ((result: RawResponse | AttemptFailure) => void) | undefined;
   #stopTimer: CancelTimer;
-  /** Set from the moment that the request may have left. */
+  /** Set from the moment when the request may have been sent. */
   #sent: Dispatcher.DispatchController | undefined;
   #status = 0;
   #headers: RawResponse['headers'] = {};
@@ -57,7 +61,8 @@ export class HttpAttempt implements Dispatcher.DispatchHandler {
   }
 
   onRequestStart(controller: Dispatcher.DispatchController): void {
-    // undici starts a request again when it drops a connection for reasons of its own. Only we may repeat one.
+    // undici restarts a request when it drops a connection for its own reasons. That could repeat a write, so it is
+    // aborted.
     if (this.#sent) this.#fail({ kind: 'unknown', problem: 'the connection was dropped' });
     if (!this.#resolve) return controller.abort(stopped);
     this.#sent = controller;

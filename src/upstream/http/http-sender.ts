@@ -105,7 +105,7 @@ export class HttpSender implements Sender {
     Object.assign(headers, signature?.headers);
     const owner = this.#ownerOf(given ?? {}, signature, scope);
 
-    // The provider's own headers are the same for every caller.
+    // The headers are part of the identity only if they can differ between callers.
     const variesByCaller = forwardHeaders ?? input.headers ?? styles?.cookies ?? endpoint.sign;
     return {
       identity: () =>
@@ -114,7 +114,10 @@ export class HttpSender implements Sender {
     };
   }
 
-  /** A client's header gets to the provider by `forwardHeaders`, by the call's own headers, or by an auth function. */
+  /**
+   * Finds whose credentials the request carries. A client's header can reach the provider through `forwardHeaders`, the
+   * call's own headers, or an auth function.
+   */
   #ownerOf(given: HeaderMap, signature: Signature | undefined, scope: Scope): CredentialOwner {
     const { upstream, endpoint } = this.#config;
     const forwarded = (upstream.options.forwardHeaders ?? []).map((name) => name.toLowerCase());
@@ -140,7 +143,7 @@ export class HttpSender implements Sender {
       classifyResponse(result, operation, this.#nothingDone, carriedKey, owner);
     try {
       const read = await run();
-      // Only a schema can make what isn't plain data.
+      // Only a `returns` schema can produce class instances, so only then are the bytes kept to parse again.
       if (read.kind !== 'done' || attemptOptions.isWrite || !operation.options.returns) return read;
       return { ...read, reparse: { run, bytes: result.body?.length ?? 0 } };
     } catch (error) {

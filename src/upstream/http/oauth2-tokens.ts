@@ -16,7 +16,7 @@ const Grant = z.object({
   expires_in: z.coerce.number().positive().catch(Infinity),
 });
 
-// Renewed a little early, so that a token doesn't expire on its way.
+// A token is renewed a little early, so that it doesn't expire on its way to the provider.
 const SHARE_OF_LIFETIME_USED = 0.9;
 
 // Issuers ration tokens, and some bill for them. So the fetches that follow a 401 or a failed fetch are bounded.
@@ -33,13 +33,13 @@ interface Token {
   readonly expiresAt: number;
 }
 
-/** Access tokens by the client credentials grant: one is kept, and one is fetched at a time. */
+/** Fetches and caches an access token with the client credentials grant. Only one fetch runs at a time. */
 export class OAuth2Tokens {
   readonly #origin: Origin;
   readonly #request: HttpRequest;
   readonly #clock: Clock;
   #current: Token | undefined;
-  /** Of the last fetch. */
+  /** The failure of the last fetch, if it failed. */
   #failure: AttemptFailure | undefined;
   #renewal: Promise<string | AttemptFailure> | undefined;
   #nextRepeatAt = -Infinity;
@@ -68,7 +68,10 @@ export class OAuth2Tokens {
     };
   }
 
-  /** A token that can't be renewed serves until it expires. */
+  /**
+   * Returns the current token, and renews it when that is due. If the renewal fails, the old token is used until it
+   * expires.
+   */
   async get(attemptOptions: AttemptOptions): Promise<string | AttemptFailure> {
     const now = this.#clock.now();
     if (this.#current && now < this.#current.renewAt) return this.#current.text;
@@ -79,7 +82,9 @@ export class OAuth2Tokens {
     return typeof token === 'string' ? token : (this.#unexpired() ?? token);
   }
 
-  /** After a 401. Undefined where new tokens have just been tried, so that the 401 stands. */
+  /**
+   * Replaces a token that got a 401. Returns undefined if new tokens were tried too recently, and the 401 then stands.
+   */
   async replace(
     rejected: string,
     attemptOptions: AttemptOptions,
@@ -97,7 +102,10 @@ export class OAuth2Tokens {
     return this.#current && this.#clock.now() < this.#current.expiresAt ? this.#current.text : undefined;
   }
 
-  /** Joins the fetch in flight, or starts one. Undefined where a repeat isn't due. */
+  /**
+   * Joins the fetch in flight, or starts one. Returns undefined if this is a repeat and the rate limit doesn't allow it
+   * yet.
+   */
   #renew(timeout: CallTimeouts, isRepeat: boolean): Promise<string | AttemptFailure> | undefined {
     if (this.#renewal) return this.#renewal;
     if (isRepeat) {

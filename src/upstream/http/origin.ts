@@ -20,7 +20,7 @@ export interface OriginOptions extends ConnectionOptions {
 const MAX_REDIRECTS = 3;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
-/** Sends messages to one host. */
+/** Sends HTTP requests to one host. */
 export class Origin {
   readonly #origin: string;
   readonly #pool: Connections;
@@ -35,7 +35,7 @@ export class Origin {
     this.#pool = connectionsTo(url, options);
   }
 
-  /** Gives the whole answer, decompressed. Never rejects. */
+  /** Resolves to the whole response, decompressed, or to a failure. It never rejects. */
   async send(
     message: HttpRequest,
     attemptOptions: AttemptOptions,
@@ -69,7 +69,9 @@ export class Origin {
     return this.#pool.destroy();
   }
 
-  /** Never to another origin, which would be handed our credentials. */
+  /**
+   * Returns the request for a redirect. It never follows one to another origin, which would receive our credentials.
+   */
   #redirected(message: HttpRequest, { status, headers }: RawResponse): HttpRequest | undefined {
     if (!REDIRECTS.has(status) || typeof headers.location !== 'string') return undefined;
     const target = URL.parse(headers.location, this.#origin + message.path);
@@ -84,7 +86,10 @@ export class Origin {
     return { kind: 'unknown', problem: `an answer that doesn't unpack into ${this.#maxBytes} bytes` };
   }
 
-  /** Callers resume together at the end of the event loop's turn: taking each step for many at once is cheaper. */
+  /**
+   * Resumes all callers together at the end of the tick, because running the same code for many in a row takes less
+   * CPU.
+   */
   #resumeAtEndOfTick(resume: () => void): void {
     if (this.#ended.push(resume) > 1) return;
     setImmediate(() => this.#ended.splice(0).forEach((each) => each()));

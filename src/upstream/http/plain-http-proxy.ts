@@ -13,7 +13,7 @@ export interface Connections {
   destroy(): Promise<void>;
 }
 
-/** What a proxy itself answers when it has lost the upstream, before the request or after. */
+/** A proxy answers with these statuses when it has lost the upstream, whether before or after sending the request. */
 const GATEWAY_STATUSES = new Set([502, 503, 504]);
 const WRONG_PASSWORD = 407;
 const HUNG_UP = new Set<unknown>(['UND_ERR_PRX_CONN', 'ECONNRESET']);
@@ -25,13 +25,13 @@ export function proxyStatusOf(error: Error): number | undefined {
 }
 
 /**
- * Reaches an http:// upstream through a proxy that may tunnel, forward, or both. A tunnel comes first: until it
- * stands nothing has been sent, and inside it the proxy can't answer as the upstream.
+ * Reaches an http:// upstream through a proxy that may tunnel, forward, or both. A tunnel is tried first. Nothing is
+ * sent until it is open, and inside it the proxy's errors can't be mistaken for the upstream's.
  */
 export class PlainHttpProxy implements Connections {
   readonly #tunnelled: Connections;
   readonly #forwarded: Connections;
-  /** The way that is known to work. */
+  /** Whichever of tunnelling and forwarding is known to work with this proxy. */
   #proven: Connections | undefined;
 
   constructor(tunnelled: Connections, forwarded: Connections) {
@@ -60,7 +60,10 @@ export class PlainHttpProxy implements Connections {
     await Promise.all([this.#tunnelled.destroy(), this.#forwarded.destroy()]);
   }
 
-  /** Some proxies hang up on any CONNECT, and others only on one whose upstream is down. */
+  /**
+   * Whether the error shows that the proxy doesn't tunnel. Some proxies hang up on every CONNECT and others only when
+   * the upstream is down, so a hang-up counts only if no tunnel has worked yet.
+   */
   #makesNoTunnels(error: NodeJS.ErrnoException): boolean {
     const status = proxyStatusOf(error);
     if (status) return status !== WRONG_PASSWORD && !GATEWAY_STATUSES.has(status);
@@ -71,9 +74,9 @@ export class PlainHttpProxy implements Connections {
     this.#forwarded.dispatch(request, {
       ...passingTo(handler),
       onResponseStart: (controller, status, ...rest) => {
-        // An error may be the proxy's own, so it proves nothing.
+        // An error status may come from the proxy itself, so it doesn't prove that forwarding works.
         this.#proven = status < 400 ? this.#forwarded : undefined;
-        // Nor may it pass for the upstream's promise that nothing was done.
+        // The proxy's own 503 must not be taken for the upstream's promise that nothing was done.
         if (GATEWAY_STATUSES.has(status) && request.method !== 'GET')
           controller.abort(Object.assign(new Error('The proxy failed.'), { code: `PROXY_${status}` }));
         else handler.onResponseStart(controller, status, ...rest);

@@ -40,7 +40,7 @@ export class ProviderEndpoint {
     this.#tokens = access.oauth2 && new OAuth2Tokens(access.oauth2, options, clock);
   }
 
-  /** The path and query on the wire. */
+  /** Returns the full path and query to send, with the base URL's path and the fixed parameters. */
   locate(path: string, query: string): string {
     const base = path.startsWith('/') ? this.#pathPrefix : this.#basePath;
     return withQuery(withQuery(base + path, this.#fixedQuery), query);
@@ -56,7 +56,10 @@ export class ProviderEndpoint {
     await Promise.all([this.#origin.close(), this.#tokens?.close()]);
   }
 
-  /** A 401 did nothing, so even a plain write may go once more, with a new token. */
+  /**
+   * Sends with an OAuth2 token. A 401 means that nothing was done, so even a plain write is sent once more with a new
+   * token.
+   */
   async #sendWithToken(
     tokens: OAuth2Tokens,
     message: HttpRequest,

@@ -8,17 +8,21 @@ const CHARSET = /;\s*charset\s*=\s*["']?([^\s"';,]+)/i;
 const ASCII = /^((us-)?ascii|ansi_x3\.4-1968)$/;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-/** In the declared charset, or else UTF-8. Nothing is guessed, and no byte is replaced. */
+/**
+ * Decodes the body in its declared charset, or else as UTF-8. An invalid byte makes it unreadable, and is never
+ * replaced.
+ */
 export function bodyText({ body, headers }: RawResponse): string | typeof unreadable {
   if (!body) return unreadable;
   if (body.length === 0) return '';
   let charset = CHARSET.exec(String(headers['content-type']))?.[1]?.toLowerCase() ?? 'utf-8';
-  // This label leaves the byte order to a mark, which TextDecoder doesn't heed.
+  // The label utf-16 leaves the byte order to a byte order mark, which TextDecoder ignores.
   if (charset === 'utf-16' && body[0] === 0xfe && body[1] === 0xff) charset = 'utf-16be';
   try {
     const decoder = charset === 'utf-8' ? utf8 : new TextDecoder(charset, { fatal: true });
     const text = decoder.decode(body);
-    // TextDecoder takes ASCII for Windows-1252, and the first byte of a syllable that EUC-KR lacks for a control.
+    // TextDecoder is too lenient for two charsets. It decodes ASCII as Windows-1252, and it turns the first byte of a
+    // syllable that EUC-KR lacks into a control character.
     if (ASCII.test(charset) && !isAscii(body)) return unreadable;
     return decoder.encoding === 'euc-kr' && /[\x80-\x9f]/.test(text) ? unreadable : text;
   } catch {
@@ -26,7 +30,10 @@ export function bodyText({ body, headers }: RawResponse): string | typeof unread
   }
 }
 
-/** JSON, else text, and undefined when empty. Many servers send JSON objects and lists under another type. */
+/**
+ * Parses the body as JSON if it is JSON, and else returns its text, or undefined if it is empty. The content type isn't
+ * enough to tell, as many servers send JSON under another.
+ */
 export function bodyValue(answer: RawResponse): unknown {
   const text = bodyText(answer);
   if (text === unreadable) return unreadable;

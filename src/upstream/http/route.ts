@@ -5,13 +5,13 @@ import { percentEncode, styledText } from './styles.ts';
 
 const RESERVED_NAMES = ['query', 'body', 'headers'];
 
-// Servers and proxies resolve these, even when encoded, and would reach another resource.
+// Servers and proxies resolve these segments, even when they are encoded, so the request would reach another resource.
 const NOT_A_SEGMENT = new Set(['', '.', '..']);
 
 /** A method and a path template, such as `GET /balances/{memberId}`. */
 export class Route {
   readonly method: string;
-  /** Literal text and parameter names by turns, starting and ending with text. */
+  /** Literal text alternates with parameter names. The first and last items are text. */
   readonly #parts: readonly string[];
 
   private constructor(method: string, parts: readonly string[]) {
@@ -30,7 +30,7 @@ export class Route {
     return new Route(method, parts);
   }
 
-  /** Each parameter stays one segment, whatever it holds. */
+  /** Fills in the template. Each parameter is encoded so that it stays one path segment, whatever it holds. */
   path(upstream: string, parameters: Readonly<Record<string, unknown>>, styles?: StyleMap): string {
     const parts = this.#parts;
     let path = parts[0]!;

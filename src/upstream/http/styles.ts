@@ -2,7 +2,7 @@ import { badInput } from '../../core/breakwater-error.ts';
 import type { Style } from '../definition/operation-options.ts';
 import { stringifyJson } from '../../core/values/exact-json.ts';
 
-/** Makes a name or a value fit for the place where it goes. */
+/** Escapes a name or a value for the part of the request where it goes. */
 export type Escape = (text: string) => string;
 export type Pair = readonly [name: string, value: string];
 
@@ -23,7 +23,7 @@ export function textOf(value: unknown): string {
   return value instanceof Date ? value.toISOString() : String(value);
 }
 
-/** A value in a query, a form or a cookie. */
+/** Serializes a value for a query, a form or a cookie. */
 export function styledPairs(name: string, value: unknown, style: Style, escape: Escape): Pair[] {
   if (value == null) return [];
   if (style.style === 'deepObject' && !isScalar(value)) {
@@ -35,7 +35,7 @@ export function styledPairs(name: string, value: unknown, style: Style, escape: 
   }
   if (!style.explode || isScalar(value)) return [[escape(name), joined(name, value, style, escape)]];
 
-  // The specification ends at flat values. Deeper ones nest in brackets, as most servers read them.
+  // OpenAPI specifies only flat values. Deeper ones are nested in brackets, which is how most servers read them.
   return membersOf(value).flatMap(([key, item]) => {
     if (!Array.isArray(value))
       return styledPairs(key, item, Array.isArray(item) ? style : { style: 'deepObject' }, escape);
@@ -45,7 +45,7 @@ export function styledPairs(name: string, value: unknown, style: Style, escape: 
   });
 }
 
-/** A value in a path or a header. */
+/** Serializes a value for a path or a header. */
 export function styledText(name: string, value: unknown, style: Style, escape: Escape): string {
   if (style.style === 'matrix') {
     const pairs = styledPairs(style.name ?? name, value, style, escape);
@@ -67,7 +67,7 @@ export function styledText(name: string, value: unknown, style: Style, escape: E
   return (isLabel ? '.' : '') + parts.join(delimiter);
 }
 
-/** A list's items, or an object's keys and values by turns, with the style's delimiter between them. */
+/** Joins a list's items, or an object's alternating keys and values, with the style's delimiter. */
 function joined(name: string, value: unknown, { style, items }: Style, escape: Escape): string {
   if (style === 'json') return escape(stringifyJson(value));
   if (isScalar(value)) return escape(textOf(value));
@@ -88,7 +88,7 @@ function scalar(name: string, value: unknown): unknown {
   throw badInput(name, 'holds a list or an object, where the service takes only plain values');
 }
 
-/** The service would read two values where one was given. */
+/** Throws if the text contains the delimiter, because the service would read two values where one was given. */
 export function withoutDelimiter(name: string, text: string, delimiter: string): string {
   if (!text.includes(delimiter)) return text;
   throw badInput(name, `holds '${decodeURIComponent(delimiter)}', which the service reads as a separator`);

@@ -17,7 +17,7 @@ export function urlEncode(fields: object, arrays: ArrayStyle, styles?: StyleMap)
 }
 
 function inStyle(name: string, value: unknown, style: Style, fields: object): string[] {
-  // An exploded object's key can't stand in for another field that was given.
+  // A key of an exploded object must not override another field that was given.
   const others = Object.entries(fields).filter(([other, given]) => other !== name && given != null);
   const taken = new Set(others.map(([other]) => encode(other)));
   return styledPairs(name, value, style, percentEncode)

@@ -12,7 +12,7 @@ import { addHeaders, fitsInHeader, type HeaderMap } from '../http/headers.ts';
 import { urlText } from './provider-list.ts';
 import { readSetting } from './setting.ts';
 
-/** What goes with every call to one provider, with the environment's values filled in. */
+/** The credentials, headers and parameters of one provider, with the environment's values filled in. */
 export interface ProviderAccess {
   readonly headers: HeaderMap;
   readonly query: Readonly<Record<string, string>>;
@@ -23,11 +23,11 @@ export interface ProviderAccess {
   readonly tls?: SecureContext;
 }
 
-// Trimmed, as a secret that comes from a file usually ends with a line break.
+// Values are trimmed, because a secret that comes from a file usually ends with a line break.
 const text = z.string().trim();
 const headerText = text.refine(fitsInHeader, 'holds a character that a header cannot carry');
 
-/** A stand-in asks for no credentials, so they may then be missing. */
+/** Reads a provider's access settings. With `standIn`, credentials may be missing, because a stand-in asks for none. */
 export function readAccess(
   reader: SettingsReader,
   upstream: string,

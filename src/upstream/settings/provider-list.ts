@@ -3,7 +3,7 @@ import { z } from 'zod';
 
 export interface ProviderAddress {
   readonly name: string;
-  /** Undefined where every operation is a function. */
+  /** Undefined if every operation is a function. */
   readonly url: URL | undefined;
 }
 
@@ -17,13 +17,16 @@ export const urlText = z
   .trim()
   .refine((value) => httpUrl(value), 'must be an http:// or https:// URL');
 
-/** Stored with sagas and shown in logs, so it is independent of the list's order, and hides a path's secrets. */
+/**
+ * Derives a provider's name from its URL. Runs store the name, so it must not depend on the list's order. Logs show it,
+ * so the path, which may hold a secret, is hashed.
+ */
 function nameFor({ host, pathname }: URL): string {
   const path = pathname.replace(/\/+$/, '');
   return path ? `${host}~${createHash('sha256').update(path).digest('hex').slice(0, 8)}` : host;
 }
 
-/** A comma also ends an entry before a mistyped URL, but not inside a query such as `?fields=a,b`. */
+/** Splits the list at commas, except for those inside a query such as `?fields=a,b`. */
 function entriesOf(list: string): string[] {
   const entries: string[] = [];
   for (const piece of list.split(',').map((text) => text.trim())) {
@@ -33,7 +36,10 @@ function entriesOf(list: string): string[] {
   return entries;
 }
 
-/** `url,url` or `name=url,name=url`, in failover order. Where the datasource declares providers, only those. */
+/**
+ * Parses `url,url` or `name=url,name=url`, in failover order. If the datasource declares providers, only their names
+ * are allowed.
+ */
 export function providerList(declared: readonly string[]): z.ZodType<ProviderAddress[]> {
   return z.string().transform((list, context) => {
     const providers = entriesOf(list).map((entry) => {

@@ -8,7 +8,10 @@ export type ProxyChoice = (target: URL) => URL | undefined;
 
 const text = z.string().trim();
 
-/** By the variables that Node reads under its own switch, so that our calls and an SDK's take the same way. */
+/**
+ * Reads the same proxy variables as Node does with `--use-env-proxy`, so that our calls and an SDK's take the same
+ * route.
+ */
 export function readProxies(reader: SettingsReader): ProxyChoice {
   if (!isSwitchedOn(reader)) return () => undefined;
   const read = (variable: string, schema: z.ZodType<string>): string =>
@@ -25,7 +28,7 @@ export function readProxies(reader: SettingsReader): ProxyChoice {
   };
 }
 
-/** The last flag wins over earlier ones, and over the variable. */
+/** Whether Node's proxy support is on. The last flag wins over earlier flags, and over NODE_USE_ENV_PROXY. */
 function isSwitchedOn(reader: SettingsReader): boolean {
   const flags = [...(reader.optional('NODE_OPTIONS', text)?.split(/\s+/) ?? []), ...process.execArgv];
   const flag = flags.findLast((each) => /^--(no-)?use-env-proxy$/.test(each));
@@ -43,7 +46,7 @@ function covers(exception: string, { hostname, port, protocol }: URL): boolean {
   return `.${host}`.endsWith(pattern.replace(/^\.?/, '.'));
 }
 
-/** One address, `first-last` or `network/bits`. */
+/** Matches an IP address against a pattern, which is one address, `first-last` or `network/bits`. */
 function coversAddress(pattern: string, address: string): boolean {
   const family = isIP(address) === 6 ? 'ipv6' : 'ipv4';
   const [first = '', second = first] = pattern.split(/[-/]/);
@@ -52,13 +55,13 @@ function coversAddress(pattern: string, address: string): boolean {
     if (pattern.includes('/')) list.addSubnet(first, Number.parseInt(second), family);
     else list.addRange(first, second, family);
   } catch {
-    // A name, or an address of the other family.
+    // The pattern is a host name, or an address of the other IP family.
     return false;
   }
   return list.check(address, family);
 }
 
-/** Without an IPv6 address's brackets, or a name's final dot. */
+/** Strips the brackets of an IPv6 address, or the final dot of a name. */
 function bare(host: string): string {
   return host.replaceAll(/^\[|[\].]$/g, '');
 }

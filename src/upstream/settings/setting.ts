@@ -2,7 +2,10 @@ import type { z } from 'zod';
 import type { SettingsReader } from '../../core/settings/settings-reader.ts';
 import type { Setting } from '../definition/auth.ts';
 
-/** A datasource's text, or the variable that it names. Empty where it is unset or wrong. */
+/**
+ * Returns a datasource's literal text, or the value of the variable that it names. The result is empty if that is unset
+ * or invalid.
+ */
 export function readSetting(
   reader: SettingsReader,
   upstream: string,

@@ -10,7 +10,7 @@ import { readSetting } from './setting.ts';
 
 const BEGINNING = '-----BEGIN ';
 
-/** The text itself, perhaps on one line with `\n` for its breaks, or the path of a file that holds it. */
+/** Accepts PEM text, perhaps on one line with `\n` for its breaks, or the path of a PEM file. */
 const pem = z
   .string()
   .trim()
@@ -25,7 +25,7 @@ const pem = z
     return z.NEVER;
   });
 
-// Node would pass over a CA that it can't parse.
+// Node silently ignores a CA that it can't parse, so certificates are checked here.
 const certificates = pem.refine((text) => {
   try {
     return Boolean(new X509Certificate(text));
@@ -34,7 +34,10 @@ const certificates = pem.refine((text) => {
   }
 }, 'holds no certificate');
 
-/** A provider's `own` options stand alone. An operator's variables win over the upstream's `shared` ones. */
+/**
+ * Builds a provider's TLS context. Its `own` options are used alone. Without them, environment variables override the
+ * upstream's `shared` options.
+ */
 export function readTls(
   reader: SettingsReader,
   upstream: string,
@@ -46,7 +49,7 @@ export function readTls(
     if (!own && reader.has(variable)) return reader.optional(variable, schema);
     const setting = (own ?? shared)[option];
     if (!setting) return undefined;
-    // Unlike a credential's, a fallback here may be a path.
+    // A fallback is validated like literal text, because it may be a path that has to be read.
     const isFallback = typeof setting === 'object' && !reader.has(setting.variable);
     return readSetting(reader, upstream, (isFallback && setting.fallback) || setting, schema) || undefined;
   };
@@ -57,7 +60,7 @@ export function readTls(
   const what = `The client certificate for ${upstream}`;
   if (!cert !== !key) reader.report(what, 'needs both a cert and a key');
   try {
-    // Beside the usual authorities, as a token endpoint or another provider may have a public certificate.
+    // The default authorities stay trusted, as a token endpoint or another provider may have a public certificate.
     return createSecureContext({ ca: ca && [...getCACertificates(), ca], cert, key, passphrase });
   } catch (error) {
     reader.report(what, `doesn't fit its key or passphrase (${labelOf(error)})`);

@@ -39,7 +39,7 @@ export class ResponseCache {
     return this.#youngerThan(this.#ttlMs + this.#staleMs, key);
   }
 
-  /** `askedAt` keeps a slow call's answer from replacing that of a later one. */
+  /** Stores a response unless the cached one was requested later. A slow call must not overwrite a newer response. */
   store(key: string, answer: SharedResponse, askedAt: number): void {
     if (askedAt < (this.#entries.peek(key)?.askedAt ?? 0)) return;
     this.#entries.set(

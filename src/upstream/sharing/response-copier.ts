@@ -9,19 +9,22 @@ import { type OperationContext, tooManyWaiting } from '../calls/call.ts';
 import type { AnsweredOutcome } from '../calls/execute-call.ts';
 import type { SharedResponse } from './shared-response.ts';
 
-/** The number of requests bounds copies below this. */
+/** Smaller responses are copied at once. The limit on requests already bounds the memory that they take. */
 const LARGE_BYTES = 32 * 2 ** 10;
 const MAX_COPIED_BYTES = 64 * 2 ** 20;
-/** After this much copying, everything else gets as much time. */
+/** After copying for this long, the copier pauses for as long again, so that other work gets half of the CPU. */
 const TIME_SLICE_MS = 5;
 
-/** A request waits for room only once, whatever it reads, so that no two wait for each other. */
+/** Each request reserves memory only once, however many responses it reads, so that two requests can't deadlock. */
 const memoryReservations = new WeakMap<Cancellation, Promise<void>>();
 
-/** Hands out the copies of one read's shared answers. Large ones take turns, for the sake of memory and of the CPU. */
+/**
+ * Gives each caller of one read its own copy of a shared response. Large responses are copied one at a time, and only a
+ * limited number of copies exist at once, to bound CPU and memory.
+ */
 export class ResponseCopier {
   readonly #context: OperationContext;
-  /** One for each request that has a copy and no answer yet. */
+  /** A request holds one of these slots from its first copy until it has its response. */
   readonly #memorySlots: Slots;
   readonly #copySlot: Slots;
   #workedMs = 0;
@@ -56,7 +59,7 @@ export class ResponseCopier {
   async #reserveMemory({ bytes }: SharedResponse, scope: Scope, answered: Cancellation): Promise<void> {
     this.#memorySlots.limit = Math.ceil(MAX_COPIED_BYTES / bytes);
     const release = await this.#take(this.#memorySlots, scope);
-    // In a server that is not ours, a request may end without a word.
+    // Inside the user's own server `answered` may never fire, so the slot is also released at the deadline.
     const { clock } = this.#context.runtime;
     limitWait(clock, scope.deadline - clock.now(), answered, release);
   }
@@ -68,7 +71,7 @@ export class ResponseCopier {
     return grant;
   }
 
-  /** What the resolvers do with the copies in this turn of the event loop counts too. */
+  /** Pauses for as long as the copying took, plus the time that resolvers spent on the copies in this tick. */
   async #yieldCpu(): Promise<void> {
     const { clock } = this.#context.runtime;
     const copiedAt = clock.now();

@@ -19,7 +19,7 @@ export interface SharingOptions {
 
 export interface ReadRequest {
   readonly scope: Scope;
-  /** Equal for reads that send the same. Undefined for one that is not to be shared. */
+  /** The key under which the read is cached and coalesced. Undefined for a read that must not be shared. */
   readonly identity: string | undefined;
   readonly endsAt: number;
   readonly send: (audience: CallWaiters) => Promise<CallResult>;
@@ -30,10 +30,14 @@ interface Fetched {
   readonly shared: SharedResponse;
 }
 
-/** What is known of the calls since the last answer: that one is `overdue`, or that one has `failed` by a timeout. */
+/**
+ * What has gone wrong since the last answer: a call is `overdue` (slower than usual), or one has `failed` by a timeout.
+ */
 type Degradation = 'overdue' | 'failed';
 
-/** Lets callers of one read share calls and cached answers, without letting a call that hangs gather them all. */
+/**
+ * Coalesces and caches the calls of one read operation. It keeps a call that hangs from collecting all later callers.
+ */
 export class SharedReads {
   readonly #context: OperationContext;
   readonly #sharing: SharingOptions;
@@ -54,7 +58,7 @@ export class SharedReads {
     return this.#sharing.coalesce || this.#cache !== undefined;
   }
 
-  /** After a write: whoever reads next must not be given an answer that was asked for before it. */
+  /** Called after a write, so that later reads don't join a call that started before the write. */
   stopSharing(): void {
     this.#coalescer.forget();
   }
@@ -73,10 +77,14 @@ export class SharedReads {
     return Math.max(policy.timeout.queueMs, usualTime.slowMs ?? 0);
   }
 
-  /** An overdue call takes nobody new, so that one lost request doesn't hold up all who ask until its timeout. */
+  /**
+   * Returns the coalescing key. An overdue call is closed to new callers, so that one lost request doesn't hold them
+   * all until its timeout.
+   */
   #keyOf({ scope, identity }: ReadRequest): string | undefined {
     if (!this.#sharing.coalesce || identity === undefined) return undefined;
-    // A request must not wait in the background's narrower queue.
+    // Background reads get their own key, so that a request never waits in the background's smaller share of the
+    // bulkhead.
     const key = scope.background ? `\n${identity}` : identity;
     const startedAt = this.#coalescer.startedAt(key);
     if (startedAt !== undefined && this.#context.runtime.clock.now() - startedAt > this.#overdueMs) {
@@ -90,7 +98,10 @@ export class SharedReads {
     return key !== undefined && this.#coalescer.startedAt(key) !== undefined;
   }
 
-  /** A caller who has a stale answer waits only until the call is overdue. The call goes on, and renews the cache. */
+  /**
+   * Calls the upstream, and returns a stale answer if the call fails or becomes overdue. An overdue call continues, and
+   * refreshes the cache.
+   */
   async #callOrStale(request: ReadRequest, findStale: () => Cached | undefined): Promise<AnsweredOutcome> {
     const { upstream, operation, runtime } = this.#context;
     const { scope } = request;
@@ -121,7 +132,8 @@ export class SharedReads {
     const { id, callerId, background, cancellation } = scope;
     let { deadline } = scope;
     if (this.#isInFlight(key)) {
-      // In trouble, those who join are what they would be without sharing: the bulkhead's queue.
+      // While the upstream is degraded, no more callers may wait than the bulkhead would have admitted without
+      // coalescing.
       const { limit, queue } = this.#sharing.bulkhead;
       if (this.#degradation && this.#coalescer.waiting >= limit + queue) throw tooManyWaiting(this.#context);
       if (this.#degradation === 'failed')
@@ -163,7 +175,7 @@ export class SharedReads {
     const { outcome } = callResult;
     if (identity === undefined || !this.#cache) return { outcome, shared: new SharedResponse(callResult) };
     const shared = new SharedResponse({ ...callResult, outcome: copyData(outcome) });
-    // What the upstream now denies must not come back as a stale answer.
+    // A refusal drops the cached entry, so that data which the upstream now denies isn't served as a stale answer.
     if (outcome.kind === 'refused') this.#cache.drop(identity);
     else this.#cache.store(identity, shared, askedAt);
     return { outcome, shared };

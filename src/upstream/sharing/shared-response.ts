@@ -3,7 +3,7 @@ import type { AnsweredOutcome, CallResult } from '../calls/execute-call.ts';
 
 const WORD_BYTES = 8;
 
-/** An answer that several callers get. It is never handed out itself, so nobody can change it for the others. */
+/** A response that several callers receive. Each gets a copy, so none can change it for the others. */
 export class SharedResponse {
   readonly #callResult: CallResult;
   #bytes: number | undefined;
@@ -12,7 +12,7 @@ export class SharedResponse {
     this.#callResult = callResult;
   }
 
-  /** Roughly, of each copy. */
+  /** The approximate size of one copy. */
   get bytes(): number {
     const { outcome } = this.#callResult;
     return (this.#bytes ??= sizeOf(outcome.kind === 'done' ? outcome.value : outcome.body));
@@ -22,7 +22,7 @@ export class SharedResponse {
     return this.bytes + (this.#callResult.reparse?.bytes ?? 0);
   }
 
-  /** An instance that a schema made can't be copied, so each caller gets one made anew. */
+  /** Copies the response. If a schema turned it into class instances, which can't be copied, it is parsed again. */
   copy(): AnsweredOutcome | Promise<AnsweredOutcome> {
     const { outcome, reparse } = this.#callResult;
     let isPlain = true;

@@ -16,13 +16,13 @@ export class ApiDocument {
     return asNode(asNode(this.root.components)[kind]);
   }
 
-  /** A parameter, response, path or the like, given in place or by reference. */
+  /** Resolves a parameter, response or path that is given either inline or by reference. */
   follow(value: unknown): JsonNode {
     const { $ref, ...rest } = asNode(value);
     return typeof $ref === 'string' ? { ...this.target($ref), ...rest } : rest;
   }
 
-  /** The same object each time. */
+  /** Resolves a reference. It returns the same object each time, so results can be compared by identity. */
   target(reference: string): JsonNode {
     const target = this.#targets.get(reference) ?? this.#find(reference);
     this.#targets.set(reference, target);
@@ -37,7 +37,7 @@ export class ApiDocument {
     try {
       target = this.#lookUp(reference);
     } catch {
-      // Reported below, like a reference to something that is no object.
+      // The error below covers this case too.
     }
     if (isNode(target) && typeof target.$ref !== 'string') return target;
     throw new ImportError(`${reference} leads to nothing in the document`);

@@ -9,7 +9,7 @@ export function asNode(value: unknown): JsonNode {
   return isNode(value) ? value : {};
 }
 
-/** A lone value counts as a list of one. */
+/** Wraps a single value in a list. */
 export function asList(value: unknown): unknown[] {
   return value == null ? [] : [value].flat();
 }

@@ -5,7 +5,7 @@ import { ApiDocument } from './api-document.ts';
 import { asNode, asText, isNode, type JsonNode } from './json-node.ts';
 import { upgradeSwagger } from './upgrade-swagger.ts';
 
-/** Far above what people write by hand, and far below what would exhaust memory. */
+/** This limit is far above what people write by hand, and far below what would exhaust memory. */
 const MAX_YAML_ALIASES = 10_000;
 
 export async function readDocument(text: string): Promise<ApiDocument> {

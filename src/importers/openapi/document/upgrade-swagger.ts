@@ -4,7 +4,7 @@ import { asList, asNode, asText, isNode, type JsonNode } from './json-node.ts';
 
 const FORM = 'application/x-www-form-urlencoded';
 
-/** Carries a list's `collectionFormat` through the upgrade, as OpenAPI 3 has no words for some of them. */
+/** This extension carries a list's `collectionFormat` through the upgrade, as OpenAPI 3 can't express some formats. */
 export const SWAGGER_STYLE = 'x-breakwater-style';
 
 const DELIMITED = new Map<unknown, string>([
@@ -27,14 +27,14 @@ export function upgradeSwagger(root: JsonNode): JsonNode {
   }
 }
 
-/** Mends the slips at which the upgrader would give up on the whole document, or lose a schema. */
+/** Fixes the mistakes that would make the upgrader reject the whole document, or lose a schema. */
 function tidyOperation(operation: JsonNode, root: JsonNode): void {
   tidyMediaTypes(operation);
   const fields = tidyParameters(operation).filter((parameter) => parameter.in === 'formData');
   const responses = asNode(operation.responses);
   for (const status of Object.keys(responses)) responses[status] = asNode(responses[status]);
 
-  // Left to itself, the upgrader makes a form that names no form type multipart.
+  // The upgrader would make a form multipart if the document names no media type for it.
   const namesForm = asList(operation.consumes ?? root.consumes).some((type) =>
     /multipart/i.test(String(type)),
   );

@@ -3,7 +3,9 @@ import { asList, asNode, asText, type JsonNode } from '../document/json-node.ts'
 import { Names } from '../../source/names.ts';
 import type { DocumentEndpoint } from './endpoints.ts';
 
-/** What the gateway sends as its own. Each is read from variables, and is left out while they are unset. */
+/**
+ * A credential that the gateway sends to the service. It is read from variables, and isn't sent while they are unset.
+ */
 export type Credential = { readonly variables: readonly string[] } & (
   | { readonly kind: 'header' | 'query'; readonly name: string }
   | { readonly kind: 'bearer' | 'basic' | 'oauth2' }

@@ -12,7 +12,7 @@ export interface DocumentEndpoint {
   readonly tags: readonly string[];
   readonly servers: readonly string[];
   readonly definition: JsonNode;
-  /** The path's, then the operation's own. */
+  /** The path's parameters, followed by the operation's own. */
   readonly parameters: readonly unknown[];
 }
 
@@ -59,7 +59,7 @@ function endpointsOf(path: string, item: JsonNode, root: JsonNode): DocumentEndp
   });
 }
 
-/** Picks by tag or operation id, in any letter case. */
+/** Selects endpoints by tag or operation id, in any letter case. */
 export function selectEndpoints(
   endpoints: readonly DocumentEndpoint[],
   only: readonly string[],
@@ -78,7 +78,10 @@ export function selectEndpoints(
   );
 }
 
-/** The server of most endpoints. A datasource has one base URL, and its credentials go nowhere else. */
+/**
+ * Returns the server that most endpoints use. A datasource has only one base URL, so that its credentials go nowhere
+ * else.
+ */
 export function mainServer(endpoints: readonly DocumentEndpoint[]): string | undefined {
   const groups = Map.groupBy(
     endpoints.flatMap(({ servers }) => servers),

@@ -9,17 +9,17 @@ import type { ShapeField } from './shape.ts';
 export type Safety = 'read' | 'idempotentWrite' | 'write';
 
 export interface ImportedOperation {
-  /** In the datasource. */
+  /** The operation's name in the datasource. */
   readonly name: string;
   readonly method: string;
-  /** With its parameters as the document names them. */
+  /** The path, with its parameters named as in the document. */
   readonly path: string;
   readonly safety: Safety;
   readonly idempotencyHeader: string | undefined;
   readonly parameters: readonly (OperationParameter & ShapeField)[];
   readonly body: (RequestBody & ShapeField) | undefined;
   readonly response: ResponseBody;
-  /** A look-up for which the document declares a 404. */
+  /** True for a look-up for which the document declares a 404. */
   readonly nullWhenMissing: boolean;
   readonly summary: string | undefined;
   readonly description: string | undefined;

@@ -10,7 +10,7 @@ import { type ParameterLocation, parameterStyle, type ParameterStyle } from './s
 
 const IDEMPOTENCY_HEADER = /idempoten(cy|ce|t)[-_]?(key|token|id)?$|^paypal-request-id$/i;
 
-/** The gateway's to set, never its caller's. */
+/** Only the gateway may set these headers, so they don't become arguments. */
 const OWN_HEADER =
   /^(accept(-encoding)?|authorization|connection|content-(length|type)|cookie|expect|host|keep-alive|te|transfer-encoding|upgrade)$/i;
 
@@ -20,7 +20,7 @@ export interface OperationParameter extends Omit<ShapeField, 'name'> {
 }
 
 export interface OperationParameters {
-  /** Starts with a slash, and holds nothing but path parameters in braces. */
+  /** The path starts with a slash, and has only path parameters in braces. */
   readonly path: string;
   readonly parameters: OperationParameter[];
   readonly idempotencyHeader: string | undefined;
@@ -62,7 +62,7 @@ export function readParameters(
 
 type Declared = JsonNode & { name: string; in: string };
 
-/** Where the path and the list of parameters disagree, the path is what the service routes by. */
+/** Makes the parameters agree with the path. If they differ, the path wins, because the service routes by it. */
 function reconcileWithPath(
   endpoint: DocumentEndpoint,
   document: ApiDocument,
@@ -75,7 +75,7 @@ function reconcileWithPath(
     if (name !== undefined) declared.set(key, { ...parameter, name, in: location });
   }
 
-  // A fragment only tells two operations on one path apart.
+  // A fragment is dropped, because documents use it only to tell two operations on one path apart.
   const [, route = '', query = ''] = /^([^?#]*)\??([^#]*)/.exec(
     endpoint.path.replaceAll(/\{[?&][^}]*\}/g, ''),
   )!;

@@ -5,7 +5,7 @@ import type { ShapeBuilder } from './shape-builder.ts';
 import type { TypeShape } from './shape.ts';
 import { fieldStyles, type ParameterStyle } from './styles.ts';
 
-/** In order of preference, where an operation offers several. */
+/** The body formats in order of preference, for an operation that offers several. */
 const FORMATS = [
   ['json', /^application\/json\b/],
   ['json', /[/+]json(?![\w+-])|^\*\/\*|^application\/(\*|x-amz-json)/],
@@ -25,9 +25,9 @@ interface Media {
 
 export interface RequestBody {
   readonly format: Format;
-  /** Only where the format doesn't imply it. */
+  /** Set only if the format doesn't imply the content type. */
   readonly contentType: string | undefined;
-  /** Of a form's fields, by the service's names. */
+  /** The styles of a form's fields, by the service's names for them. */
   readonly styles: ReadonlyMap<string, ParameterStyle>;
   readonly shape: TypeShape;
   readonly required: boolean;
@@ -35,9 +35,9 @@ export interface RequestBody {
 }
 
 export interface ResponseBody {
-  /** An undescribed answer is one that the document gives no content, though its status allows some. */
+  /** `undescribed` means that the document gives no content, although the status allows some. */
   readonly format: 'json' | 'text' | 'bytes' | 'empty' | 'undescribed';
-  /** Only where JSON isn't on offer, or has a type of its own. */
+  /** The Accept header. It is set only if the response is not plain application/json. */
   readonly accept?: string;
   readonly shape: TypeShape;
 }
@@ -61,7 +61,7 @@ export function readBody(
     : type;
   return {
     format,
-    // Text leaves as UTF-8, whatever the document expects.
+    // Text is always sent as UTF-8, whatever charset the document names.
     contentType: implied
       ? undefined
       : concreteType?.replace(/(?<=charset=)[^;]+/, format === 'bytes' ? '$&' : 'utf-8'),
@@ -83,7 +83,7 @@ export function readResponse(
   if (successes.length === 0 && statuses.some((status) => /^(101|30[12378])$/.test(status))) {
     throw new ImportError('it answers only with a redirect or an upgrade, which the gateway does not follow');
   }
-  // Beside a success, `default` describes the errors.
+  // If there is a success status, `default` describes the errors.
   const chosen = successes.length > 0 ? successes : statuses.filter((status) => status === 'default');
   const withBody = chosen.filter((status) => status !== '204' && status !== '205');
   if (chosen.length > 0 && withBody.length === 0) return { format: 'empty', shape: { kind: 'boolean' } };
@@ -122,7 +122,8 @@ function chooseMedia({ content }: JsonNode, shapes: ShapeBuilder): Media | undef
   for (const [format, pattern] of FORMATS) {
     const offer = offers.find(({ type }) => pattern.test(type));
     if (!offer) continue;
-    // Generators put a file under the document's default type, which is JSON or a wildcard.
+    // Document generators often list a file under the default media type, which is JSON or a wildcard. It is still
+    // bytes.
     const { kinds } = shapes.reader.read(offer.definition.schema);
     if (format !== 'json' || kinds.size !== 1 || !kinds.has('base64')) return { ...offer, format };
     return { ...(offers.find(({ type }) => !pattern.test(type)) ?? offer), format: 'bytes' };

@@ -5,25 +5,25 @@ export type SchemaKind = 'string' | 'base64' | 'int' | 'bigint' | 'float' | 'boo
 /** What a schema says once its allOf, oneOf and anyOf are folded into it. */
 export interface SchemaFacts {
   readonly kinds: ReadonlySet<SchemaKind>;
-  /** One of its alternatives allows anything. */
+  /** True if one of the schema's alternatives allows any value. */
   readonly vague: boolean;
   readonly values: readonly string[] | undefined;
-  /** Their schemas, not yet read, as they may lead back here. */
+  /** The properties' schemas. They are read later, as they may refer back to this schema. */
   readonly properties: ReadonlyMap<string, unknown>;
   readonly items: unknown;
   readonly required: ReadonlySet<string>;
-  /** It declares that it has other properties too. */
+  /** True if the schema allows additional properties. */
   readonly open: boolean;
   readonly nullable: boolean;
   readonly readOnly: boolean;
   readonly writeOnly: boolean;
   readonly deprecated: boolean;
   readonly description: string | undefined;
-  /** The parts of the document that gave it fields or values. The same parts make the same type. */
+  /** The schemas that contributed properties or enum values. Facts with the same sources become the same type. */
   readonly sources: ReadonlySet<JsonNode>;
 }
 
-/** Leaves out what the schema refers to or is composed of. */
+/** Reads a schema's own keywords, without following its references and compositions. */
 export function ownFacts(schema: JsonNode): SchemaFacts {
   const allowed = [...new Set(asList(schema.enum ?? schema.const))].filter((value) => value !== null);
   const values =

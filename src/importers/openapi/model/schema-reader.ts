@@ -8,7 +8,7 @@ const MAX_DEPTH = 100;
 
 /** Folds a schema's references and compositions into one set of facts. */
 export class SchemaReader {
-  /** Each is about a schema that had to be treated as free-form. */
+  /** Each warning is about a schema that had to be treated as free-form JSON. */
   readonly warnings = new Set<string>();
   readonly #document: ApiDocument;
   readonly #subtypes = new Map<JsonNode, JsonNode[]>();
@@ -32,7 +32,7 @@ export class SchemaReader {
     return facts;
   }
 
-  /** `visited` holds undefined for the schemas that this one is a part of. */
+  /** `visited` maps a schema to undefined while it is still being folded, which is how cycles are detected. */
   #fold(schema: JsonNode, visited: Map<JsonNode, SchemaFacts | undefined>, depth = 0): SchemaFacts {
     if (visited.has(schema)) return visited.get(schema) ?? NOTHING;
     if (depth > MAX_DEPTH) throw new ImportError(`A schema is composed more than ${MAX_DEPTH} levels deep.`);
@@ -46,7 +46,8 @@ export class SchemaReader {
     const parts = [ownFacts(schema), ...asList(schema.allOf).map(fold)];
     if (typeof schema.$ref === 'string') parts.push(fold(this.#dereference(schema)));
     for (const alternatives of [asList(schema.oneOf), asList(schema.anyOf), this.#subtypesOf(schema)]) {
-      // A Dog that extends "a Dog or a Cat" has already chosen.
+      // Alternatives that include an ancestor are skipped: a Dog that extends "a Dog or a Cat" is already known to be a
+      // Dog.
       if (alternatives.length > 0 && !alternatives.some(isAncestor))
         parts.push(anyOf(alternatives.map(fold)));
     }

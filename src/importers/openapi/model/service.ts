@@ -7,7 +7,7 @@ import { labelOf, listEndpoints, mainServer, selectEndpoints, type Skipped } fro
 import { type ImportedOperation, readOperation } from './operation.ts';
 import { ShapeBuilder } from './shape-builder.ts';
 
-/** What the generated modules import or declare themselves. */
+/** The names that the generated modules import or declare themselves. */
 const TAKEN_VARIABLES =
   'basic bearer fromEnv idempotentWrite oauth2 openapi query read resolvers typed unwrap upstream write'.split(
     ' ',
@@ -15,9 +15,9 @@ const TAKEN_VARIABLES =
 
 /** Everything that the three files are printed from. */
 export interface Service {
-  /** Of the upstream, the files and the scope. */
+  /** The name of the upstream, its files and its scope. */
   readonly name: string;
-  /** What the datasource is exported as. */
+  /** The name under which the datasource is exported. */
   readonly variable: string;
   readonly urlVariable: string;
   readonly title: string;
@@ -26,7 +26,7 @@ export interface Service {
   readonly operations: readonly ImportedOperation[];
   readonly skipped: readonly Skipped[];
   readonly warnings: readonly string[];
-  /** Those of the datasource's TypeScript types. */
+  /** The names that the datasource's TypeScript types have taken. */
   readonly typeNames: Names;
 }
 

@@ -10,7 +10,7 @@ const MAX_TYPES = 20_000;
 const MAX_LIST_DEPTH = 5;
 const MAX_NAME_LENGTH = 100;
 
-/** Where a value may be of several kinds, the first of these that covers them all. */
+/** If a value may be of several kinds, it gets the first of these kinds that covers them all. */
 const COVERING_KINDS: [SchemaKind, SchemaKind[]][] = [
   ['string', ['string', 'base64']],
   ['bigint', ['bigint', 'int']],
@@ -28,7 +28,7 @@ export class ShapeBuilder {
   constructor(document: ApiDocument) {
     this.reader = new SchemaReader(document);
     for (const [name, schema] of Object.entries(document.components('schemas'))) {
-      // An alias has the key of what it stands for, and must not take its name.
+      // An alias has the same key as the schema that it refers to, and must not replace that schema's name.
       const key = this.#keyOf(this.reader.read(schema));
       const isAlias = isNode(schema) && !this.reader.read(schema).sources.has(schema);
       if (!isAlias || !this.#componentNames.has(key)) this.#componentNames.set(key, pascalCase(name));
@@ -36,10 +36,11 @@ export class ShapeBuilder {
     this.reader.warnings.clear();
   }
 
-  /** `name` is for a schema that the document gives none. */
+  /** Builds the shape of a schema. `name` is used if the document doesn't name the schema. */
   build(schema: unknown, name: string): TypeShape {
     const shape = this.#shapeOf(this.reader.read(schema), name);
-    // A queue instead of recursion, as references can chain through a whole document.
+    // Objects are filled from a queue, because references can chain through a whole document and would overflow the
+    // stack.
     for (const [object, facts] of this.#unfilled) this.#fill(object, facts);
     this.#unfilled.length = 0;
     return shape;

@@ -1,6 +1,6 @@
 import type { SchemaKind } from './schema-facts.ts';
 
-/** The type of a value, as far as both GraphQL and TypeScript can say it. */
+/** The type of a value, as far as both GraphQL and TypeScript can express it. */
 export type TypeShape =
   // A map is an object with any keys, and json is any value at all.
   | { readonly kind: Exclude<SchemaKind, 'array' | 'object'> | 'map' | 'json' }
@@ -25,9 +25,9 @@ export interface ObjectShape {
 }
 
 export interface ShapeField {
-  /** In GraphQL. */
+  /** The field's name in GraphQL. */
   readonly name: string;
-  /** As the service spells it. */
+  /** The field's name as the service spells it. */
   readonly wireName: string;
   readonly shape: TypeShape;
   readonly required: boolean;
@@ -43,7 +43,7 @@ export function innermost(shape: TypeShape): TypeShape {
   return shape.kind === 'list' ? innermost(shape.item) : shape;
 }
 
-/** Without a direction, all of them. */
+/** Returns the fields that exist in this direction, or all fields if none is given. */
 export function fieldsOf(shape: ObjectShape, direction?: DataDirection): ShapeField[] {
   return shape.fields.filter(({ onlyIn }) => !direction || !onlyIn || onlyIn === direction);
 }

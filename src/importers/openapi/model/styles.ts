@@ -7,7 +7,7 @@ export type ParameterLocation = 'path' | 'query' | 'header' | 'cookie';
 type StyleName =
   (typeof DELIMITED)[number] | 'simple' | 'label' | 'matrix' | 'form' | 'cookie' | 'deepObject' | 'json';
 
-/** As the datasource's `styles` will hold it. */
+/** A parameter's style, in the form that the datasource's `styles` option takes. */
 export interface ParameterStyle {
   readonly style: StyleName;
   readonly explode?: boolean;
@@ -17,7 +17,9 @@ export interface ParameterStyle {
 
 const DELIMITED = ['spaceDelimited', 'pipeDelimited', 'tabDelimited'] as const;
 
-/** The first is the default. Only Swagger has delimited lists outside the query. */
+/**
+ * The allowed styles for each location; the first is the default. Only Swagger has delimited lists outside the query.
+ */
 const STYLES: Record<ParameterLocation, readonly StyleName[]> = {
   path: ['simple', 'label', 'matrix', ...DELIMITED],
   query: ['form', 'deepObject', ...DELIMITED],
@@ -25,7 +27,7 @@ const STYLES: Record<ParameterLocation, readonly StyleName[]> = {
   cookie: ['form', 'cookie'],
 };
 
-/** Undefined where a datasource writes the value in that way by itself. */
+/** Returns the parameter's style, or undefined if a datasource writes the value that way by default. */
 export function parameterStyle(
   parameter: JsonNode,
   location: ParameterLocation,
@@ -43,7 +45,9 @@ export function parameterStyle(
     : style;
 }
 
-/** Those fields of a form that aren't written as a name and a value, repeated for a list. */
+/**
+ * Returns the styles of the form fields that need one. By default a field is a name and a value, repeated for a list.
+ */
 export function fieldStyles(
   { encoding, schema }: JsonNode,
   form: TypeShape,

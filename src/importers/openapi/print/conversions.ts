@@ -9,7 +9,7 @@ import {
 import type { GraphqlTypes } from './graphql-types.ts';
 import { block, indent, literal, property, quote } from '../../source/source-text.ts';
 
-/** The code for fields whose GraphQL name isn't the service's. Most types need none. */
+/** Generates the conversions for fields whose GraphQL name differs from the service's. Most types need none. */
 export class Conversions {
   readonly #types: GraphqlTypes;
   readonly #converted = new Set<ObjectShape>();
@@ -25,7 +25,7 @@ export class Conversions {
       for (const { owner } of usesOf.get(shape) ?? []) this.#converted.add(owner);
   }
 
-  /** The function that gives an input of this shape the service's names, if it needs one. */
+  /** Returns the name of the function that converts an input of this shape to the service's names, if it needs one. */
   functionFor(given: TypeShape): string | undefined {
     const shape = innermost(given);
     return shape.kind === 'object' && this.#converted.has(shape)

@@ -15,9 +15,9 @@ const BUILT_IN = { string: 'String', base64: 'String', int: 'Int', float: 'Float
 export class GraphqlTypes {
   readonly outputs: ReadonlyMap<NamedShape, string>;
   readonly inputs: ReadonlyMap<NamedShape, string>;
-  /** By operation name. */
+  /** The root fields' names, by operation name. */
   readonly rootFields: ReadonlyMap<string, string>;
-  /** Those that `reference` has been asked for. */
+  /** The custom scalars that `reference` has used so far. */
   readonly scalars = new Map<'BigInt' | 'JSON', string>();
   readonly #scalarNames: Record<'BigInt' | 'JSON', string>;
 
@@ -72,7 +72,7 @@ export class GraphqlTypes {
 
 function hasOwnType(shape: NamedShape, direction: DataDirection): boolean {
   if (shape.kind === 'object') return fieldsOf(shape, direction).length > 0;
-  // In an answer, a value that the service has added since would be an error.
+  // An enum gets its own type only as an input. In an output, a value that the service adds later would be an error.
   return (
     direction === 'input' &&
     shape.values.every((value) => isGraphqlName(value) && !/^(true|false|null)$/.test(value))

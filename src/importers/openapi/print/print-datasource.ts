@@ -34,7 +34,7 @@ export function printDatasource(
   ]);
 }
 
-/** The datasource's input has keys of its own, beside the path's parameters. */
+/** Renames a path parameter that would collide with one of the fixed keys of a datasource's input. */
 export function pathKey(argumentName: string): string {
   return /^(query|body|headers|cookies)$/.test(argumentName) ? `${argumentName}InPath` : argumentName;
 }

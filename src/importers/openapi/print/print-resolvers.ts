@@ -60,7 +60,7 @@ function resolver(
   const inQuery = operation.parameters.filter(({ location }) => location === 'query');
   const isPlain = ({ name, wireName, shape }: OperationParameter & ShapeField): boolean =>
     name === wireName && !conversions.functionFor(shape);
-  // Then the remaining arguments are the query as they stand.
+  // If no query parameter needs converting, the remaining arguments can be passed on as the query.
   const restQuery = inQuery.every(isPlain) ? query : undefined;
   const named = argumentsOf(operation).filter(
     (argument) => !restQuery || !(inQuery as ShapeField[]).includes(argument),
@@ -124,7 +124,7 @@ function inputOf(
     const files = fields
       .filter(({ shape }) => innermost(shape).kind === 'base64')
       .map(({ wireName }) => quote(wireName));
-    // A part is JSON by itself where it holds an object.
+    // `multipart` writes an object as JSON by default, so that style needn't be listed.
     const styles = [...body.styles].filter(([, { style, explode }]) => style !== 'json' || !explode);
     const rest =
       styles.length > 0

@@ -57,7 +57,7 @@ function rootField(operation: ImportedOperation, types: GraphqlTypes): string {
 
 function definition(shape: NamedShape, name: string, direction: DataDirection, types: GraphqlTypes): string {
   if (shape.kind === 'enum') return `enum ${name} ${block(shape.values, '')}`;
-  // Nothing in an answer is non-null: one field that a service leaves out would take the whole answer with it.
+  // Output fields are all nullable. Otherwise one field that the service leaves out would make the whole answer null.
   const fields = fieldsOf(shape, direction).map((each) =>
     field(each, direction, direction === 'input' && isNeeded(each) && !needs(each.shape, shape), types),
   );
@@ -89,7 +89,7 @@ function isNeeded({ required, nullable }: ShapeField): boolean {
   return required && !nullable;
 }
 
-/** GraphQL refuses an input that can't be given without itself. */
+/** Whether `shape` requires `owner` through required fields. GraphQL refuses an input type that requires itself. */
 function needs(shape: TypeShape, owner: ObjectShape): boolean {
   const needed = new Set([shape]);
   for (const each of needed) {
@@ -99,7 +99,7 @@ function needs(shape: TypeShape, owner: ObjectShape): boolean {
   return needed.has(owner);
 }
 
-/** What a plain String doesn't say. */
+/** Describes what the type String doesn't show: that the value is Base64, or one of an enum's values. */
 function hint(given: TypeShape, direction: DataDirection, types: GraphqlTypes): string | undefined {
   const shape = innermost(given);
   if (shape.kind === 'base64') return 'Bytes, in Base64.';

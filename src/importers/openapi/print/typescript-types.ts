@@ -33,7 +33,7 @@ export function declaration(shape: NamedShape): string {
     if (line.length <= LINE_WIDTH) return line;
     return `export type ${shape.name} =\n${indent(shape.values.map((value) => `| ${quote(value)}`).join('\n'))};`;
   }
-  // One type serves requests and answers, so what only one of them has is optional.
+  // One type serves both requests and responses, so a field that only one of them has is optional.
   const members = shape.fields.map((field) =>
     member(field.wireName, orNull(typeOf(field.shape), field.nullable), field.required && !field.onlyIn),
   );

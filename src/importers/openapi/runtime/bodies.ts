@@ -8,7 +8,7 @@ const DELIMITERS: Partial<Record<ParameterStyle['style'], string>> = {
   tabDelimited: '\t',
 };
 
-/** For a parameter or a part that holds JSON. */
+/** Serializes a parameter or a multipart field that holds JSON. */
 export function jsonText(value: unknown): string | undefined {
   return value == null ? undefined : stringifyJson(value);
 }

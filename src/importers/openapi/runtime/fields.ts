@@ -2,7 +2,7 @@ import { GraphQLError } from 'graphql';
 
 type Fields = Readonly<Record<string, unknown>>;
 
-/** Resolves a field whose name at the service GraphQL doesn't allow. */
+/** Resolves a field whose name at the service is not a valid GraphQL name. */
 export function field(name: string): (parent: Fields) => unknown {
   return (parent) => (Object.hasOwn(parent, name) ? parent[name] : undefined);
 }
@@ -17,9 +17,9 @@ export function trueIfEmpty(answer: unknown): unknown {
 }
 
 interface InputRules {
-  /** From GraphQL's names to the service's. */
+  /** Maps GraphQL's field names to the service's. */
   readonly rename?: Readonly<Record<string, string>>;
-  /** For the fields that hold inputs with rules of their own. */
+  /** The conversions of the fields that hold nested inputs. */
   readonly convert?: Readonly<Record<string, (input: unknown) => unknown>>;
   /** The field whose own properties are sent beside the other fields. */
   readonly spread?: string;

@@ -2,7 +2,10 @@ import { GraphQLError, GraphQLScalarType, Kind } from 'graphql';
 import { literalValue, wholeNumberIn } from '../../../core/values/literal-value.ts';
 import { isPlainObject } from '../../../core/values/plain-data.ts';
 
-/** A number where that is exact. Beyond, it is a bigint inside and a string of digits to clients. */
+/**
+ * A scalar for integers of any size. A safe integer is a number. A larger one is a bigint in resolvers, and a string of
+ * digits to clients.
+ */
 export function bigIntScalar(name: string): GraphQLScalarType {
   const parseValue = (value: unknown): number | bigint => {
     if (typeof value === 'bigint' || Number.isSafeInteger(value)) return value as number | bigint;

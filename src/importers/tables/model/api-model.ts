@@ -33,15 +33,15 @@ const SCALARS: Partial<Record<ValueKind, Scalar>> = {
   bytes: 'Bytes',
 };
 
-/** What the API has of one table. */
+/** What the generated API exposes of one table. */
 export interface ExposedTable {
   readonly table: TableModel;
   readonly columns: readonly ColumnModel[];
-  /** False where it has no key, or a secret one. */
+  /** False if the table has no key, or if its key looks like a secret. */
   readonly hasKey: boolean;
   readonly filtered: readonly ColumnModel[];
   readonly sorted: readonly ColumnModel[];
-  /** Undefined where a row can't be created. */
+  /** The columns of the create mutation's input. Undefined if rows can't be created. */
   readonly given: readonly ColumnModel[] | undefined;
   readonly changed: readonly ColumnModel[];
   readonly isRemovable: boolean;
@@ -67,7 +67,7 @@ export interface FilterModel {
 /** The scalar for the elements of an array, each of which is a value or, in an array of more dimensions, a list. */
 export interface ElementModel {
   readonly name: string;
-  /** The values' type in the schema, and what it is. */
+  /** `type` is the name of the values' type in the schema, and `of` is the scalar or enum behind it. */
   readonly type: string;
   readonly of: string | EnumModel;
 }
@@ -79,7 +79,7 @@ export interface ApiAccess {
   readonly written: ReadonlySet<CatalogTable>;
 }
 
-/** The API of some tables. The types that they share are named as they are first asked for. */
+/** The generated API of the imported tables. Types that tables share are named when they are first needed. */
 export class ApiModel {
   readonly served = new Map<TableModel, ExposedTable>();
   readonly scalars = new Map<Scalar, string>();
@@ -110,7 +110,10 @@ export class ApiModel {
     }
   }
 
-  /** Without the last `!`. PostgreSQL ignores an array's declared dimensions, so no list type of GraphQL's fits every value. */
+  /**
+   * Returns a column's GraphQL type, without the final `!`. An array's elements get a custom scalar, because PostgreSQL
+   * ignores an array's declared dimensions, so no list type fits every value.
+   */
   typeOf(valueType: ValueType): string {
     const { kind, base, dimensions } = valueType;
     const type = this.#itemTypeOf(valueType);

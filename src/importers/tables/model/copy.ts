@@ -12,12 +12,13 @@ export interface SchemaCopy {
   readonly statements: readonly string[];
 }
 
-// Other systems lack most of this one's locales.
+// Matches a collation that names a locale. It is dropped, because other systems lack most of this server's locales.
 const LOCALE = / collate (pg_catalog\.)?"(?!(C|POSIX|default|und-x-icu)")[a-z]{2,3}[-_][^"]*"/gi;
 
 /**
- * The statements that make `wanted` and all that it rests on. `others` are the tables that the project's own migrations
- * make. With `everything`, also what no table needs, such as a function that only a program calls.
+ * Plans the statements that create the `wanted` tables and all their dependencies. `others` are the tables that the
+ * project's own migrations create. With `everything`, it also copies objects that no table needs, such as a function
+ * that only a program calls.
  */
 export function planCopy(
   database: DatabaseCatalog,
@@ -44,7 +45,8 @@ export function planCopy(
       graph.get(tableObject(table).id)!,
       `the project's own migrations make ${tableObject(table).title}`,
     );
-  // A table is copied all the same, with a stand-in for each part that can't be.
+  // An object that uses an uncopyable one can't be copied either. A table is the exception: it gets a placeholder for
+  // the missing part.
   for (const [object, reason] of foreign)
     for (const user of graph.usersOf(object))
       if (!foreign.has(user) && !(tables.has(user.id) && !tables.get(user.id)!.query))
@@ -92,7 +94,7 @@ export function planCopy(
   };
 }
 
-/** Roles belong to the server, so one that it has is left as it is. */
+/** Creates the missing roles. Roles belong to the whole server, so an existing one is left as it is. */
 function roleStatements(objects: readonly CatalogObject[], { memberships }: DatabaseCatalog): string[] {
   const roles = [...new Set(objects.flatMap((object) => object.roles))]
     .filter((role) => !role.startsWith('pg_'))

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 
 /**
- * A name for each of `originals`, whatever their order. Where several are spelled alike, one that needed no respelling keeps
- * its name, and each other gets a digest of its own original.
+ * Gives each of `originals` a distinct name, independent of their order. If several are spelled alike, one that needed
+ * no respelling keeps its name, and each other gets a hash of its original as a suffix.
  */
 export function distinctNames(originals: readonly string[], spell: (original: string) => string): string[] {
   const alike = Map.groupBy(originals, spell);

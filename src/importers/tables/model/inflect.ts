@@ -1,4 +1,4 @@
-// English, for the last word of a name in camel case. A miss costs only an odd name.
+// English singulars and plurals for the last word of a camel-case name. A wrong guess only gives an odd name.
 
 const IRREGULAR: readonly (readonly [one: string, many: string])[] = [
   ['person', 'people'],
@@ -32,7 +32,7 @@ export function singular(name: string): string {
   });
 }
 
-/** Never the same as `name`. */
+/** Returns the plural, which always differs from `name`. */
 export function plural(name: string): string {
   const many = onLastWord(name, (word) => {
     const irregular = IRREGULAR.find(([one]) => one === word);

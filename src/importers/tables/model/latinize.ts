@@ -1,7 +1,7 @@
 const pairs = (text: string): [string, string][] =>
   text.split(/\s+/).map((pair): [string, string] => [pair[0]!, pair.slice(1)]);
 
-/** Each small letter, followed by its usual spelling in ASCII. */
+/** Each entry is a lower-case letter, followed by its usual spelling in ASCII. */
 const SPELLINGS = new Map(
   pairs(`ßss æae œoe øo łl đd ðd þth ıi ħh
     аa бb вv гg дd еe ёyo жzh зz иi йy кk лl мm нn оo пp рr сs тt уu фf хkh цts чch шsh щshch ъ ыy ь эe юyu яya
@@ -10,8 +10,8 @@ const SPELLINGS = new Map(
 );
 
 /**
- * A name in the letters that GraphQL allows, going by nothing but that name. Latin, Cyrillic and Greek letters are
- * transliterated. Any other letter becomes a word of its code point, as does each sign of a name that has no letter.
+ * Spells a name in the letters that GraphQL allows. Latin, Cyrillic and Greek letters are transliterated. Any other
+ * letter becomes its code point, as does every character of a name that has no letters.
  */
 export function latinize(name: string): string {
   const spelled = name.normalize('NFC').replaceAll(/[^\p{ASCII}]/gu, spell);

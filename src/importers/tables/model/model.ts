@@ -3,43 +3,48 @@ import type { ValueType } from './value-type.ts';
 
 export interface ColumnModel {
   readonly catalog: CatalogColumn;
-  /** Of its field in the API, and of its property unless a relation holds it. */
+  /**
+   * The name of the column's field in the API. It also names the entity's property, unless a relation maps the column.
+   */
   readonly name: string;
   readonly type: ValueType;
   readonly nullable: boolean;
-  /** Where a new row may leave it out although it has no default of its own. */
+  /** True if a domain's default or a trigger fills in the column, so that a new row may leave it out. */
   readonly filledIn: boolean;
 }
 
 export interface TableModel {
   readonly catalog: CatalogTable;
-  /** As in SQL, without quotes and without `public`. */
+  /** The table's name for messages: as in SQL, but without quotes and without `public`. */
   readonly title: string;
-  /** Of its entity, and of its type in the API. */
+  /** The name of the table's entity, and of its type in the API. */
   readonly name: string;
   readonly file: string;
-  /** The key's come first. */
+  /** The key's columns come first. */
   readonly columns: readonly ColumnModel[];
-  /** The primary key, or else a unique one without nulls, or else nothing. */
+  /** The primary key, or else a unique key without nullable columns. Empty if there is neither. */
   readonly key: readonly ColumnModel[];
   readonly writable: boolean;
-  /** Its own foreign keys, and those that refer to it. */
+  /** `relations` are the table's own foreign keys, and `referrers` are the foreign keys that refer to it. */
   readonly relations: RelationModel[];
   readonly referrers: RelationModel[];
 }
 
 export interface RelationModel {
   readonly catalog: CatalogForeignKey;
-  /** False for one that only the table's partitions have, or that is part of a wider one. */
+  /** False if only the table's partitions have this foreign key, or if it is part of a wider one. */
   readonly isDeclared: boolean;
   readonly source: TableModel;
   readonly target: TableModel;
   readonly columns: readonly ColumnModel[];
-  /** In the order of the target's key, where they are that. */
+  /** If these columns are the target's key (`toKey`), they are in the key's order. */
   readonly targetColumns: readonly ColumnModel[];
   readonly toKey: boolean;
   readonly isUnique: boolean;
-  /** In the entity, it `holds` its column, stands `beside` its columns' own properties, or is `absent`. */
+  /**
+   * How the entity maps the relation. With `holds`, the relation replaces its column's property. With `beside`, the
+   * columns keep their properties too. With `absent`, only the API has the relation.
+   */
   readonly form: 'holds' | 'beside' | 'absent';
   readonly name: string;
   readonly inverseName: string;

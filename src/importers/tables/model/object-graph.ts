@@ -1,7 +1,7 @@
 import type { CatalogObject } from '../read/catalog-objects.ts';
 import type { DatabaseCatalog } from '../read/read-database.ts';
 
-/** Which of a database's objects must be there before which. */
+/** The dependency graph of a database's objects, which decides the order in which they are created. */
 export class ObjectGraph {
   readonly #objects: ReadonlyMap<string, CatalogObject>;
   readonly #comesWith: Map<string, string>;
@@ -28,7 +28,7 @@ export class ObjectGraph {
     }
   }
 
-  /** The object whose statement makes the thing with this id. */
+  /** Returns the object whose statement creates the catalog entry with this id. */
   get(id: string): CatalogObject | undefined {
     const whole = this.#comesWith.get(id);
     return this.#objects.get(id) ?? (whole === undefined ? undefined : this.get(whole));
@@ -38,11 +38,12 @@ export class ObjectGraph {
     return this.#users.get(object) ?? [];
   }
 
-  /** With their parts and all that they need, in the order in which the objects were given. */
+  /** Returns the seeds with their parts and all their dependencies, in the objects' original order. */
   closure(seeds: readonly CatalogObject[]): CatalogObject[] {
     const found = new Set(seeds);
     for (const object of found) {
-      // The catalog doesn't know what a function's source or a trigger's arguments name.
+      // The catalog has no dependencies for a function's source or a trigger's arguments, so their words are matched by
+      // name.
       const words =
         object.kind === 'function' || object.kind === 'trigger'
           ? object.sql?.toLowerCase().match(/(?<=")[^"\n]+(?=")|[\p{L}\w$]+/gu)
@@ -58,7 +59,7 @@ export class ObjectGraph {
     return [...this.#objects.values()].filter((object) => found.has(object));
   }
 
-  /** Moves each object ahead only as far as another needs it. */
+  /** Sorts the objects topologically. An object moves ahead only if another one needs it. */
   inOrder(objects: readonly CatalogObject[]): CatalogObject[] {
     const places = new Map(objects.map((object, place) => [object, place]));
     const [seen, ordered] = [new Set<CatalogObject>(), [] as CatalogObject[]];

@@ -6,11 +6,11 @@ import { typeName } from './type-names.ts';
 
 export interface TableChoice {
   readonly option: '--only' | '--write';
-  /** Each is `table` or `schema.table`, where `*` stands for any text. */
+  /** Each pattern is `table` or `schema.table`, where `*` stands for any text. */
   readonly patterns: readonly string[];
-  /** Those that a pattern with a schema may match. */
+  /** The tables that a pattern with a schema may match. */
   readonly tables: readonly CatalogTable[];
-  /** Where a pattern without a schema is looked up, in this order. */
+  /** The schemas in which a pattern without a schema is looked up, in order. */
   readonly schemas: readonly string[];
 }
 
@@ -20,7 +20,7 @@ export function pickTables(choice: TableChoice): CatalogTable[] {
   const patterns = choice.patterns.filter((pattern) => pattern !== '');
   if (patterns.length === 0) throw new StartupError(`${option} names no table.`);
   const matches = patterns.map((pattern) => {
-    // As SQL would take it: with quotes, or in another case.
+    // If nothing matches exactly, the pattern is tried without its quotes, and then in any letter case.
     const unquoted = pattern.replaceAll('"', '');
     return [
       matching(choice, pattern, 's'),

@@ -61,7 +61,8 @@ function linksOf(
       target && columnsNamed(target, catalog.targetColumns),
     ];
     if (!target || !own || !other || catalog.hasPeriod) return [];
-    // Of (tenant_id, id), the key alone names the row. With a null in the rest, nothing is checked or referred to.
+    // A foreign key to (tenant_id, id) can be reduced to the target's key, id. That holds only if the other columns are
+    // not nullable, because PostgreSQL doesn't check a foreign key that has a null.
     const toKey =
       target.key.length > 0 &&
       target.key.every((column) => other.includes(column)) &&
@@ -94,7 +95,10 @@ function columnsNamed({ columns }: TableModel, names: readonly string[]): Column
   return named.length === names.length ? named : undefined;
 }
 
-/** Only a column that means nothing but "that row". What other rows refer to stays a plain value, so no key is nested. */
+/**
+ * Whether the relation may replace its column's property. The column must serve only this relation. A column that other
+ * rows refer to stays a plain value, so that no key is nested.
+ */
 function mayHold({ source, columns, targetColumns, toKey }: Link, links: readonly Link[]): boolean {
   const [column, key] = [columns[0]!, targetColumns[0]!];
   const isSimple = ({ type }: ColumnModel): boolean =>
@@ -124,7 +128,7 @@ function mayStandBeside({ source, target, columns, targetColumns, toKey }: Link)
 function candidateNames({ target, columns, targetColumns }: Link): [string, ...string[]] {
   const byTarget = camelCase(target.name);
   const qualified = `${byTarget}By${columns.map(({ name }) => pascalCase(name)).join('And')}`;
-  // Of (tenant_id, author_id), the second says what is meant.
+  // The name comes from the column that differs from its target: in (tenant_id, author_id), that is author_id.
   const distinguishing = columns.filter(
     ({ name }, i) => columns.length === 1 || name !== targetColumns[i]!.name,
   );

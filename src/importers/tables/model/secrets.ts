@@ -8,7 +8,7 @@ import { buildTable } from './tables.ts';
 import { typeName } from './type-names.ts';
 import { functionBehind } from './view-functions.ts';
 
-/** Each with the reason. */
+/** The columns that may hold secrets, each with the reason. */
 export type Secrets = ReadonlyMap<CatalogColumn, string>;
 
 // The words of a name may be run together, as in `cardnumber`, so an underscore between two of them is optional.
@@ -22,13 +22,13 @@ const SECRET = new RegExp(
     '(api|private|access)key|code_?verifier|^pan$|' +
     '(^|_)(pass|pwd?|salt|[th]?otp|pin|jwt|bearer|cookie|nonce|hmac|crypt|encrypted|ciphertext|keypair)(_?(hash|code))?(_|$)',
 );
-/** These tell about a secret, and hold none. */
+/** A column with one of these suffixes describes a secret, but doesn't hold one. */
 const ABOUT =
   /_(ids?|uuid|type|kind|name|at|on|date|time|count|status|state|format|version|method|algorithm|policy|scopes?|endpoint|ur[li])$/;
 const KEY = /(^|_)keys?(_(hash|digest|data|bytes|json))?$/;
 const HARMLESS_KEY =
   /(^|_)(public|pub|foreign|primary|sort|partition|idempotency|cache|group|grouping|lookup|routing|state|translation|i18n|event|data|object|concurrency|cron|aggregation|unique|lock|dedup)_key/;
-/** What the column is called where the table's name says that it is a secret. */
+/** If a table's name says that it holds secrets, a column with one of these names holds them. */
 const CONTENT = /^(value|data|details|payload|hash|digest|hashed_\w+|code|key|first|second)$/;
 const SESSIONS = /(^|_)sessions?$/;
 const SECRET_NUMBER = new RegExp(`${CARD_OR_PERSON_NUMBER}|(^|_)(pin|[th]?otp|passcode|password)(_code)?$`);
@@ -37,8 +37,9 @@ const NEVER_SECRET = ['boolean', 'date', 'timestamp', 'timestamptz', 'enum', 'fl
 const NUMBERS = ['smallint', 'integer', 'bigint', 'decimal'];
 
 /**
- * The columns that look like secrets, with those that copy one or are computed from one, and a view's columns that a
- * function may have read from anywhere. It looks at every table, as a view may show one that is not imported.
+ * Finds the columns that look like secrets, and those that copy one or are computed from one. A view's column also
+ * counts if a function computes it, as a function can read anything. Every table is examined, because a view may show
+ * one that is not imported.
  */
 export function findSecrets(database: DatabaseCatalog): Secrets {
   const tables = database.tables.map((catalog) =>
@@ -105,7 +106,7 @@ function looksSecret(table: TableModel, column: ColumnModel): boolean {
   if (SECRET.test(name)) return true;
   if (CONTENT.test(name) && (SECRET.test(tableName) || KEY.test(tableName) || SESSIONS.test(tableName)))
     return true;
-  // A key that names a row, as that of a setting does, opens nothing.
+  // A key that identifies a row, such as a setting's key, is not a secret.
   const namesRow =
     table.key.includes(column) || table.relations.some(({ columns }) => columns.includes(column));
   const namesValue = name === 'key' && table.columns.some(({ catalog }) => /^values?$/i.test(catalog.name));

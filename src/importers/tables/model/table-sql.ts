@@ -9,7 +9,7 @@ interface CopyContext {
   readonly database: DatabaseCatalog;
   /** Whether the copy lacks the object with this id. */
   readonly isMissing: (id: string) => boolean;
-  /** For a view whose query can't be copied. */
+  /** True for a view whose query can't be copied. It is replaced by an empty view with the same columns. */
   readonly isStandIn: boolean;
   readonly leftOut: LeftOut[];
 }
@@ -30,7 +30,7 @@ export function tableObject(table: CatalogTable): CatalogObject {
   };
 }
 
-/** Those that are set after the table is made. */
+/** Returns the column defaults that are set after the table is created. */
 export function defaultsOf(table: CatalogTable, database: DatabaseCatalog): CatalogObject[] {
   return table.columns
     .filter((column) => isSetLater(table, column, database))
@@ -45,7 +45,10 @@ export function defaultsOf(table: CatalogTable, database: DatabaseCatalog): Cata
     }));
 }
 
-/** A function of the user's own may need the table first, or be missing. It is known by its schema's name. */
+/**
+ * Whether a default must be set after the table is created. A user's function in it may need the table first, or be
+ * missing. Such a function is recognized by its schema prefix.
+ */
 function isSetLater(table: CatalogTable, column: CatalogColumn, database: DatabaseCatalog): boolean {
   const { expression, generated } = column;
   if (expression === null || generated) return false;
@@ -71,7 +74,7 @@ function inherited(
     .find((column) => column.name === name);
 }
 
-/** A foreign table becomes an ordinary one. */
+/** Returns the SQL that creates the table or view. A foreign table becomes an ordinary table. */
 export function tableSql(table: CatalogTable, context: CopyContext): string {
   const { sqlName, columns, bounds, partitionKey } = table;
   const { database } = context;

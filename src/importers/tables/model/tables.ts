@@ -8,7 +8,7 @@ import type { ColumnModel, LeftOut, TableModel } from './model.ts';
 import { typeName, type TypeNames } from './type-names.ts';
 import { valueTypeOf } from './value-type.ts';
 
-/** Every object has these already, an enum can't hold them, or a filter uses them. */
+/** A field can't have these names: every object has them already, an enum can't hold them, or a filter uses them. */
 export const RESERVED_FIELDS = [
   ...Object.getOwnPropertyNames(Object.prototype),
   ...'prototype toJSON then true false null and or'.split(' '),
@@ -22,7 +22,7 @@ export function titleOf({ schema, name }: { schema: string; name: string }): str
   return schema === 'public' ? name : `${schema}.${name}`;
 }
 
-/** Undefined for a table that can have an entity. */
+/** Returns why the table can't have an entity, or undefined if it can. */
 export function reasonAgainst(table: CatalogTable, { tables }: DatabaseCatalog): string | undefined {
   if (table.bounds)
     return `it is a partition, read and written through ${titleOf(tables.find(({ id }) => id === table.parentIds[0]) ?? table)}`;
@@ -37,7 +37,10 @@ function reasonAgainstColumn({ name, readable }: CatalogColumn): string | undefi
   return UNMAPPABLE.test(name) ? ODD_NAME : undefined;
 }
 
-/** Of two that want one name, the first gets it: tables before views, `public` before other schemas, then the shorter. */
+/**
+ * Names the tables. If two want the same name, tables win over views, then `public` over other schemas, then the
+ * shorter name.
+ */
 export function nameTables(tables: readonly CatalogTable[], names: TypeNames): Map<CatalogTable, string> {
   const isView = ({ query }: CatalogTable): number => Number(query !== null);
   const isElsewhere = ({ schema }: CatalogTable): number => Number(schema !== 'public');
@@ -67,7 +70,7 @@ export function buildTable(
     if (reason) leftOut.push({ what: `${title}.${column.name}`, reason });
     return !reason;
   });
-  // All are named, so that a column's name doesn't depend on which others the role may read.
+  // Every column gets a name, so that a column's name doesn't depend on which others the role may read.
   const names = distinctNames(
     catalog.columns.map((column) => column.name),
     fieldName,
@@ -111,7 +114,10 @@ function fieldName(columnName: string): string {
   return RESERVED_FIELDS.includes(name) ? `${name}Value` : name;
 }
 
-/** By `new.total := …`, by `select … into new.total`, or as the first argument of one of PostgreSQL's own triggers. */
+/**
+ * Whether a trigger sets the column: by `new.total := …`, by `select … into new.total`, or as the first argument of a
+ * built-in trigger.
+ */
 function isSetByTrigger({ beforeInsert }: CatalogTable, { name }: CatalogColumn): boolean {
   const own = name.replaceAll(
     /\W/g,

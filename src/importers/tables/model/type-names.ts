@@ -1,7 +1,7 @@
 import { pascalCase } from '../../source/names.ts';
 import { latinize } from './latinize.ts';
 
-/** GraphQL's and the gateway's own, and those that the resolvers' types or MikroORM would take for something else. */
+/** These type names belong to GraphQL or the gateway, or would collide in the resolvers' types or in MikroORM. */
 const RESERVED =
   `Query Mutation Subscription String Int Float Boolean ID BreakwaterErrorCode Array ReadonlyArray Record Omit Pick
   Partial Required Readonly Promise Object Number Date Buffer RegExp Uint8Array Symbol Function AsyncIterable NonNullable Maybe InputMaybe
@@ -11,7 +11,7 @@ const RESERVED =
     /\s+/,
   );
 
-/** The resolvers' types have a name with each of these for each type. */
+/** The generated resolver types derive a name with each of these suffixes from every type. */
 const DERIVED = ['', 'Entity', 'Snapshot', 'Resolvers'];
 
 /** Hands out names of types. No two differ only in case, as each may also name a file. */
@@ -23,7 +23,7 @@ export class TypeNames {
     for (const name of taken) this.#take(name);
   }
 
-  /** The first wish that is free, or else the last with a number. */
+  /** Returns the first candidate that is free. If none is, it adds a number to the last. */
   claim(...candidates: [string, ...string[]]): string {
     const isFree = (name: string): boolean =>
       DERIVED.every((end) => !this.#taken.has((name + end).toLowerCase()));

@@ -4,8 +4,8 @@ import { titleOf } from './tables.ts';
 import { functionBehind, mayReadTable } from './view-functions.ts';
 
 /**
- * The tables and views through which a caller could learn of rows that row-level security hides from it, each with the
- * reason and the remedy. It looks at every table, as the way may lead through one that is not imported.
+ * Finds the tables and views that would reveal rows which row-level security hides, each with the reason and the fix.
+ * Every table is examined, as the leak may lead through one that is not imported.
  */
 export function findUnprotected(database: DatabaseCatalog): Map<CatalogTable, string> {
   const reasons = new Map<CatalogTable, string>();
@@ -23,7 +23,8 @@ export function findUnprotected(database: DatabaseCatalog): Map<CatalogTable, st
       ? `Run \`alter table ${sqlName} enable row level security, force row level security\`, and create a policy on it`
       : 'A foreign table can have no policy, so serve it with a resolver of your own';
 
-  // First come the tables whose own rows belong with protected ones. A Set's loop also visits what is added during it.
+  // The first pass finds tables whose own rows belong to protected rows. A loop over a Set also visits the items added
+  // during it.
   for (const source of reached)
     for (const table of database.tables) {
       if (table.foreignKeys.some(({ targetId }) => targetId === source.id))
@@ -44,8 +45,9 @@ export function findUnprotected(database: DatabaseCatalog): Map<CatalogTable, st
       );
   }
 
-  // Then come those that only show such rows: a parent shows its children's under its own policies, and a view its tables'.
-  // A view that obeys the policies is followed too, as a materialized view may store its rows.
+  // The second pass finds those that only show such rows: a parent table shows its children's rows under its own
+  // policies, and a view shows its tables' rows. A view that obeys the policies is followed too, as a materialized view
+  // may store its rows.
   for (let known = 0; known < reached.size + reasons.size;) {
     known = reached.size + reasons.size;
     for (const source of reached)

@@ -24,15 +24,15 @@ const KINDS = {
 /** Every type that has no kind of its own is `other`: text, as PostgreSQL spells it. */
 export type ValueKind = (typeof KINDS)[keyof typeof KINDS] | 'enum' | 'other';
 
-/** A column's type, under all its domains. */
+/** A column's base type, after unwrapping all its domains. */
 export interface ValueType {
-  /** Of its items, if it is an array. */
+  /** For an array, this is the kind of its items. */
   readonly kind: ValueKind;
   readonly base: CatalogType;
   readonly dimensions: number;
   readonly sqlType: string;
   readonly modifier: number;
-  /** What its domains add. */
+  /** `notNull` and `hasDefault` tell what the type's domains add. */
   readonly notNull: boolean;
   readonly hasDefault: boolean;
 }
@@ -61,7 +61,7 @@ export function isText({ kind, base }: ValueType): boolean {
   return ['text', 'varchar', 'character'].includes(kind) || base.name === 'citext';
 }
 
-/** Whether its values are sure to have an order. */
+/** Whether values of this type can certainly be sorted. */
 export function isOrdered(type: ValueType): boolean {
   if (type.dimensions > 0 || type.kind === 'json' || type.kind === 'jsonb') return false;
   return (

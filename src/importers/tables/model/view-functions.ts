@@ -3,8 +3,8 @@ import type { DatabaseCatalog } from '../read/read-database.ts';
 import { type Sources, usesOf } from '../read/view-lineage.ts';
 
 /**
- * A function that may read any table, and that these sources call, directly or through other views. No function's text is
- * searched, as a function can build its SQL or call another in ways that no search would find.
+ * Finds a function that may read any table and that these sources call, directly or through other views. Function
+ * bodies aren't searched, because they can build SQL or call others in ways that no search would find.
  */
 export function functionBehind(
   sources: Sources,

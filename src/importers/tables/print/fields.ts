@@ -6,7 +6,7 @@ export interface RelationField {
   readonly name: string;
   readonly other: ExposedTable;
   readonly isList: boolean;
-  /** Each of our columns, with the other table's that it matches. */
+  /** Pairs each of this table's columns with the other table's column that it matches. */
   readonly pairs: readonly (readonly [own: ColumnModel, other: ColumnModel])[];
 }
 
@@ -31,7 +31,7 @@ export function relationFields({ table }: ExposedTable, { served }: ApiModel): R
   ];
 }
 
-/** Named so that each can be a variable, beside those that a resolver has already. */
+/** Names the key's arguments so that each is a valid variable that doesn't collide with a resolver's own. */
 export function keyArguments({ key }: TableModel): [string, ColumnModel][] {
   const names = new Names([...RESERVED_WORDS, 'set', 'seen', 'db']);
   return key.map((column) => [

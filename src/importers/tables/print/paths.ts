@@ -7,10 +7,10 @@ export const FOLDERS = {
   resolvers: 'resolvers/tables',
 };
 
-/** It sorts before any other. */
+/** The migration that recreates the imported tables. Its name sorts before every other migration. */
 export const COPY_FILE = 'datasources/database/migrations/00000000000000-existing-tables.ts';
 
-/** No table's file starts with an underscore. */
+/** The name of the shared files. It can't collide, because no table's file has this name. */
 export const SHARED = '_shared';
 
 export const entityFile = ({ file }: TableModel): string => `${FOLDERS.entities}/${safe(file)}.ts`;
@@ -18,7 +18,7 @@ export const schemaFile = ({ file }: TableModel): string => `${FOLDERS.schema}/$
 export const resolverFile = ({ file }: TableModel): string => `${FOLDERS.resolvers}/${safe(file)}.ts`;
 export const neighbour = ({ file }: TableModel): string => `./${safe(file)}.ts`;
 
-/** Windows has devices of these names, and Node's test runner would run a file of the last. */
+/** Avoids names that Windows reserves for devices, and names that Node's test runner would run as tests. */
 function safe(name: string): string {
   return /^(con|prn|aux|nul|(com|lpt)\d)$|(^|-)test$|^test-/.test(name) ? `_${name}_` : name;
 }

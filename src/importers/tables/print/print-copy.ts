@@ -9,7 +9,7 @@ export function printCopy({ tables, statements }: SchemaCopy): string {
       'export class ExistingTables extends TableCopy {',
       `  readonly tables = ${list(tables.map(quote), 87).replaceAll('\n', '\n  ')};`,
       '',
-      // Not indented, as a default or a function's body may span lines.
+      // The SQL is not indented, as that would change a default or a function's body that spans lines.
       `  readonly sql = ${template(`\n${statements.map((sql) => `${sql};\n`).join('\n')}`)};`,
       '}',
     ].join('\n'),

@@ -3,13 +3,13 @@ import { type ColumnModel, holderOf, type RelationModel, type TableModel } from 
 import type { ValueKind, ValueType } from '../model/value-type.ts';
 import { neighbour } from './paths.ts';
 
-/** What the project's configuration and the database's search path let an entity leave unsaid. */
+/** The project's defaults, which an entity needn't repeat. */
 export interface Conventions {
   readonly publicIsDefault: boolean;
   readonly underscores: boolean;
 }
 
-// A modifier counts the four bytes of a value's header.
+// A type modifier includes the four bytes of a value's header.
 const HEADER = 4;
 
 const ITEMS: Partial<Record<ValueKind, string>> = {
@@ -99,13 +99,13 @@ function scalar(table: TableModel, column: ColumnModel, { underscores }: Convent
 }
 
 /**
- * Whether it may be null, and what a new row gets if it is left out. A default is always raw, as MikroORM would send any other
- * itself, which takes the right to insert into that column.
+ * Prints whether the column is nullable, and its default. A default is always raw, because MikroORM would send any
+ * other itself, which needs the right to insert into that column.
  */
 function absence({ catalog, nullable, filledIn }: ColumnModel): (string | false)[] {
   const { generated, identity, expression } = catalog;
   if (identity) return ['autoincrement()'];
-  // It then has no default in SQL, and may still be left out.
+  // Such a column has no default in SQL, but a new row may still leave it out.
   const isOptional = !nullable && (generated !== null || (filledIn && expression === null));
   return [
     nullable && 'nullable()',
@@ -180,7 +180,8 @@ function owningSide(relation: RelationModel): string {
     ...(holds
       ? absence(columns[0]!)
       : [(isCompound || columns[0]!.nullable) && 'nullable()', !isCompound && 'persist(false)']),
-    // MikroORM would otherwise take the rules to be others than they are, or add what the table lacks.
+    // These options are stated because MikroORM would otherwise assume other rules, or add constraints that the table
+    // lacks.
     isUnique && 'unique(false)',
     holds &&
       relation.isDeclared &&
@@ -206,7 +207,7 @@ function inverseSide({ name, inverseName, source, isUnique }: RelationModel): st
   ]);
 }
 
-/** Broken as Prettier would, where it doesn't fit on a line. */
+/** Prints a chain of calls. If it doesn't fit on one line, it is broken as Prettier would break it. */
 function chain(start: string, given: readonly (string | false)[]): string {
   const calls = given.filter((call) => call !== false);
   const line = calls.join('.');

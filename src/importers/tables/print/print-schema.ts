@@ -15,7 +15,7 @@ import { typeName } from '../model/type-names.ts';
 import { keyArguments, relationFields } from './fields.ts';
 
 const GUARD = `@scope(name: "${SCOPE}")`;
-// A mutation answers with its row, and `seen` tells of stored values, so it needs the right to read as well.
+// A mutation returns its row, and `seen` reveals stored values, so it needs the read scope as well.
 const WRITE_GUARD = `${GUARD} @scope(name: "${WRITE_SCOPE}")`;
 
 const SCALARS: Readonly<Record<Scalar, string>> = {
@@ -104,7 +104,7 @@ export function printTableSchema(served: ExposedTable, api: ApiModel, isSubgraph
   ]);
 }
 
-/** Of these, a name in the schema differs only by its case and its underscores. */
+/** For a name like this, the GraphQL name differs only in case and underscores. */
 const PLAIN_NAME = /^\w+$/;
 
 /** Gives the column's own name wherever its field's name doesn't show it. */
@@ -145,7 +145,10 @@ function withArguments(name: string, list: readonly string[], type: string): str
   return line.length <= LINE_WIDTH - 2 ? line : `${name}(\n${indent(list.join('\n'))}\n): ${type}`;
 }
 
-/** After the tables' files, which ask for these types. */
+/**
+ * Prints the types that tables share. Call it after printing the tables' schemas, which is when those types are
+ * collected.
+ */
 export function printSharedSchema(
   { pageInfo, direction, scalars, elements, enums, filters }: ApiModel,
   isSubgraph: boolean,

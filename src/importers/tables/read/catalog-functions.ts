@@ -5,9 +5,9 @@ export interface CatalogFunction {
   readonly id: string;
   readonly schema: string;
   readonly kind: 'function' | 'procedure' | 'aggregate';
-  /** With the types of its arguments, and without `public`. */
+  /** The function's name with its argument types, and without `public`. */
   readonly title: string;
-  /** The user wrote it, and it is no trigger's. */
+  /** True if the user wrote the function and it is not a trigger function. */
   readonly isCallable: boolean;
   /** The tree that PostgreSQL stores for a SQL-standard body. Null for a body that is only text, and if an argument has a default. */
   readonly tree: string | null;
@@ -16,8 +16,8 @@ export interface CatalogFunction {
 // These of PostgreSQL's own functions run a query or read a table that their arguments name.
 const RUNS_QUERY = `proname ~ '^((query|table|cursor|schema|database)_to_xml|ts_stat$|ts_rewrite$)'`;
 
-// An extension's function is taken to compute a value from its arguments, unless it returns rows, as dblink and crosstab do,
-// or is written in SQL or another procedural language, and is not immutable.
+// An extension's function is assumed to compute a value only from its arguments. The exception is one that is not
+// immutable and either returns rows, as dblink and crosstab do, or is written in SQL or a procedural language.
 const ONLY_COMPUTES = `not prosecdef and (provolatile = 'i' or (not proretset and lanname in ('c', 'internal')))`;
 
 // PostgreSQL 13 has no column prosqlbody, so it is read through JSON.

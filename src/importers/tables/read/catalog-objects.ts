@@ -1,7 +1,7 @@
 import { SEQUENCE_OPTIONS } from './catalog-tables.ts';
 import { FIRST_USER_ID, isOwn, isUserSchema, USER_TABLES } from './user-objects.ts';
 
-/** In the order in which they are made, where none needs a later one. */
+/** Objects are created in this order of kinds, unless a dependency requires another. */
 export const OBJECT_KINDS = [
   'schema',
   'extension',
@@ -25,26 +25,26 @@ export const OBJECT_KINDS = [
   'grant',
 ] as const;
 
-/** Anything in the database that one statement makes. */
+/** Any database object that one statement creates. */
 export interface CatalogObject {
-  /** Its catalog and its id there, as in `pg_proc 16400`. */
+  /** The object's catalog and its id there, as in `pg_proc 16400`. */
   readonly id: string;
   readonly kind: (typeof OBJECT_KINDS)[number];
-  /** As a function's source would name it. */
+  /** The name by which a function's source would refer to the object. */
   readonly name: string;
   readonly title: string;
-  /** Null where no statement can make it elsewhere. */
+  /** The statement that creates the object. Null if it can't be recreated in another database. */
   readonly sql: string | null;
-  /** What it is copied with, such as an index's table. */
+  /** The id of the object that this one is copied with, such as an index's table. */
   readonly partOf: string | null;
-  /** Those that its SQL names. */
+  /** The roles that the object's SQL names. */
   readonly roles: readonly string[];
 }
 
 export interface Dependency {
   readonly id: string;
   readonly on: string;
-  /** It is made by making the other, as an array type is. */
+  /** True if creating the other object also creates this one, as a type creates its array type. */
   readonly comesWith: boolean;
 }
 
@@ -73,7 +73,7 @@ function select({
     (${title})::text as title, ${sql} as sql, ${partOf} as "partOf", (${roles})::text[] as roles from ${from}`;
 }
 
-/** The rows of a catalog, as `own`, that are in the user's schemas and no extension's. */
+/** Selects, as `own`, the rows of a catalog that are in the user's schemas and belong to no extension. */
 const owned = (catalog: string, schema: string): Pick<ObjectQuery, 'id' | 'from'> => ({
   id: `'${catalog} ' || own.oid`,
   from: `(select * from ${catalog} as own where ${isUserSchema(schema)} and ${isOwn(catalog, 'own.oid')}) as own`,
@@ -92,7 +92,7 @@ const onTables = (
   from: `${catalog} as own where ${table} in (${USER_TABLES}) and ${where}`,
 });
 
-/** Nothing where the value is null. */
+/** Builds SQL for an option's text. The result is null if the value is null, so `concat_ws` skips it. */
 const option = (text: string, value: string): string => `'${text} ' || ${value}::text`;
 const qualified = (schema: string, name: string): string =>
   `format('%s.%I', ${schema}::regnamespace, ${name})`;
@@ -119,7 +119,7 @@ const AGGREGATE = `(select format('create aggregate %s(%s) (%s)', ${qualified('p
       ${option('initcond =', 'quote_literal(agginitval)')}))
   from pg_aggregate where aggfnoid = own.oid)`;
 
-// Its locale's column has had three names, and the catalog's row as JSON has whichever it is.
+// The locale's column has had three names across versions, so it is read from the row as JSON.
 const COLLATION = `format('create collation %s (provider = %s, locale = %L, deterministic = %s)', own.oid::regcollation,
   case collprovider when 'i' then 'icu' else 'libc' end,
   case collprovider when 'i' then coalesce(to_json(own) ->> 'colllocale', to_json(own) ->> 'colliculocale', collcollate) else 'C' end,
@@ -237,7 +237,7 @@ const OBJECT_QUERIES = [
     from: `pg_depend join pg_sequence on seqrelid = objid join pg_attribute on attrelid = refobjid and attnum = refobjsubid
       where classid = 'pg_class'::regclass and deptype = 'a'`,
   }),
-  // What a partition or a child has from its parent is made with the parent's. A plain NOT NULL is made with its column.
+  // Inherited constraints are created with the parent's, and a plain NOT NULL with its column, so both are skipped.
   select({
     kind: { sql: `case contype when 'f' then 'foreign key' else 'constraint' end` },
     ...onTables(
@@ -306,7 +306,7 @@ const OBJECT_QUERIES = [
   ),
 ];
 
-/** All but tables, views and defaults, which are made from `FoundTable`. */
+/** Selects every object except tables, views and defaults, which are built from `CatalogTable`. */
 export const OBJECTS_QUERY = `
   select * from (${OBJECT_QUERIES.join(' union all ')}) as found
   where not exists (select from pg_depend where deptype = 'i' and format('%s %s', classid::regclass, objid) = found.id

@@ -5,22 +5,22 @@ export interface CatalogColumn {
   readonly name: string;
   readonly number: number;
   readonly typeId: string;
-  /** With its schema and its length. */
+  /** The type as in SQL, with its schema and its length. */
   readonly sqlType: string;
   readonly modifier: number;
   readonly dimensions: number;
-  /** Whether it is sure to hold no null. */
+  /** True if the column certainly holds no null. */
   readonly notNull: boolean;
-  /** Its default or, if it is generated, its value. */
+  /** The column's default, or its expression if it is generated. */
   readonly expression: string | null;
   readonly expressionId: string | null;
   readonly generated: 'stored' | 'virtual' | null;
   readonly identity: 'always' | 'by default' | null;
   /** The name and the options of an identity's sequence. */
   readonly sequence: string | null;
-  /** Where it is not the type's own. */
+  /** Null unless the collation differs from the type's. */
   readonly collation: string | null;
-  /** Not only inherited. */
+  /** False if the column is only inherited. */
   readonly isLocal: boolean;
   readonly readable: boolean;
   readonly comment: string | null;
@@ -28,11 +28,11 @@ export interface CatalogColumn {
 
 export interface CatalogIndex {
   readonly name: string;
-  /** Null in place of an expression. */
+  /** An expression in the index appears as null. */
   readonly columns: readonly (string | null)[];
   readonly method: string;
   readonly primary: boolean;
-  /** Over all rows. */
+  /** True only if the index is unique over all rows, and not partial. */
   readonly unique: boolean;
 }
 
@@ -44,7 +44,7 @@ export interface CatalogForeignKey {
   readonly onDelete: string;
   readonly onUpdate: string;
   readonly deferred: 'immediate' | 'deferred' | null;
-  /** Its last column is a period, which the target's rows must cover rather than equal. */
+  /** True if the key's last column is a period, which the target's rows must cover rather than equal. */
   readonly hasPeriod: boolean;
 }
 
@@ -52,7 +52,7 @@ export interface CatalogTable {
   readonly id: string;
   readonly schema: string;
   readonly name: string;
-  /** Quoted, with its schema. */
+  /** The quoted name, with its schema. */
   readonly sqlName: string;
   readonly kind: 'table' | 'view' | 'materialized view' | 'foreign table';
   readonly comment: string | null;
@@ -60,17 +60,17 @@ export interface CatalogTable {
   readonly indexes: readonly CatalogIndex[];
   readonly foreignKeys: readonly CatalogForeignKey[];
   readonly parentIds: readonly string[];
-  /** Of a partition. */
+  /** A partition's bounds. Null for any other table. */
   readonly bounds: string | null;
   readonly partitionKey: string | null;
   readonly populated: boolean;
-  /** Of a view. */
+  /** A view's query. Null for a table. */
   readonly query: string | null;
-  /** Of a view: its query as PostgreSQL stores it. */
+  /** A view's query, as the parse tree that PostgreSQL stores. */
   readonly tree: string | null;
-  /** Of a view: the tables and views that it names, and whether it reads each under the caller's policies. */
+  /** The tables and views that a view names, and whether it reads each under the caller's policies. */
   readonly reads: readonly { readonly tableId: string; readonly obeysPolicies: boolean }[];
-  /** Row-level security is on, and either has a policy or binds the owner too. */
+  /** True if row-level security is on, and either has a policy or binds the owner too. */
   readonly isProtected: boolean;
   readonly options: readonly string[] | null;
   /** The sources and the arguments of the triggers that may fill in a new row. */

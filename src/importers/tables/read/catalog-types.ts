@@ -2,15 +2,15 @@ export interface CatalogType {
   readonly id: string;
   readonly schema: string;
   readonly name: string;
-  /** Of a domain: the type under it, and what it adds. */
+  /** For a domain, the underlying type. The next four fields tell what the domain adds to it. */
   readonly baseId: string | null;
   readonly baseSqlType: string | null;
   readonly modifier: number;
   readonly notNull: boolean;
   readonly hasDefault: boolean;
-  /** Of an array whose items are parted by commas. */
+  /** For an array whose delimiter is a comma, the type of its items. */
   readonly itemId: string | null;
-  /** Of an enum. */
+  /** An enum's labels. Null for any other type. */
   readonly labels: readonly string[] | null;
   readonly comment: string | null;
 }

@@ -17,12 +17,12 @@ import { TABLES_QUERY, type CatalogTable } from './catalog-tables.ts';
 import { TYPES_QUERY, type CatalogType } from './catalog-types.ts';
 import { lineageOf, type ViewLineage } from './view-lineage.ts';
 
-/** What the catalog says, at one moment. */
+/** A consistent snapshot of the database's catalog. */
 export interface DatabaseCatalog {
   /** The role's schemas that exist, in the order in which a name is looked up. */
   readonly searchPath: readonly string[];
   readonly tables: readonly CatalogTable[];
-  /** By the view's id. */
+  /** Each view's lineage, by the view's id. */
   readonly views: ReadonlyMap<string, ViewLineage>;
   readonly functions: ReadonlyMap<string, CatalogFunction>;
   readonly types: ReadonlyMap<string, CatalogType>;
@@ -35,7 +35,7 @@ const SEARCH_PATH = `select current_schemas(false)::text[] as schemas`;
 
 const SETTINGS = `${STANDARD_SPELLING}, set_config('jit', 'off', true), set_config('lock_timeout', '10s', true)`;
 
-/** In one read-only transaction, and from the catalog alone. */
+/** Reads the catalog in one read-only transaction. No table's rows are read. */
 export async function readDatabase(options: PostgresOptions): Promise<DatabaseCatalog> {
   const runtime = createRuntime();
   const server = openPostgresServer(runtime, options, resolveTimeouts(undefined));

@@ -1,4 +1,4 @@
-/** The first id that PostgreSQL gives to anything that isn't its own. */
+/** PostgreSQL's built-in objects all have ids below this one. */
 export const FIRST_USER_ID = 16_384;
 
 /** SQL: whether the schema with this id is neither PostgreSQL's nor the engine's. */

@@ -13,21 +13,21 @@ export interface Sources {
 }
 
 export interface ColumnLineage extends Sources {
-  /** The column that it passes on unchanged, if it isn't computed. */
+  /** The column that this one passes on unchanged. Undefined if this one is computed. */
   readonly origin: ColumnAddress | undefined;
 }
 
 export interface ViewLineage {
-  /** By the number of the view's column. */
+  /** The lineage of each of the view's columns, by its number. */
   readonly columns: ReadonlyMap<number, ColumnLineage>;
   /** What decides which rows there are: FROM, WHERE, grouping, sorting and set operations. */
   readonly rows: Sources;
 }
 
-/** A query, followed by those around it. A column reference says how many levels up its table is. */
+/** A query, followed by the queries that enclose it. A column reference says how many levels up its table is. */
 type QueryScope = readonly TreeNode[];
 
-// The values of PostgreSQL's RTEKind that lead to something else. GROUP is new in version 18.
+// The values of PostgreSQL's RTEKind that the tracer follows. GROUP is new in version 18.
 const [RELATION, SUBQUERY, JOIN, CTE, GROUP] = ['0', '1', '2', '6', '9'];
 const FUNCTION_FIELDS = ['funcid', 'opfuncid', 'aggfnoid', 'winfnoid'];
 const WHOLE_ROW = 0;
@@ -72,7 +72,7 @@ class LineageTracer {
         if (fields.rtekind === SUBQUERY) this.column([fields.subquery as TreeNode, ...scope], number);
     const targets = nodesIn(targetList);
     const named = targets.filter(({ fields }) => Number(fields.resno) === number);
-    // A whole row, or a column that SEARCH or CYCLE adds, may hold any of them.
+    // If no target has this number, it is the whole row or a column that SEARCH or CYCLE adds, and may hold any target.
     this.#visit(named.length > 0 ? named : targets, scope);
     return this;
   }

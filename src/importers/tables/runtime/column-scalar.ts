@@ -6,10 +6,10 @@ import { LAST_TIME } from '../../../database/orm/exact-values.ts';
 
 interface Form {
   readonly demand: string;
-  /** Undefined for text that doesn't meet the demand. */
+  /** Parses the text. Returns undefined if it is not what `demand` describes. */
   read(text: string): unknown;
   write(value: never): unknown;
-  /** A number is taken too, where it still has all its digits. */
+  /** If set, a JSON number is accepted too, provided that it has lost no digits. */
   readonly isNumeric?: true;
 }
 
@@ -61,7 +61,7 @@ const FORMS = {
 
 export type ScalarKind = keyof typeof FORMS | 'Double' | 'JSON';
 
-/** In TypeScript, what a resolver is given for each. */
+/** The TypeScript type that a resolver receives for each scalar. */
 export const ARGUMENT_TYPES: Readonly<Record<Exclude<ScalarKind, 'JSON'>, string>> = {
   Double: 'number',
   BigInt: 'string',
@@ -92,7 +92,7 @@ export function columnScalar(kind: ScalarKind, name: string = kind): GraphQLScal
     name,
     serialize: (value) => form.write(value as never),
     parseValue,
-    // A numeral in the document still has its digits.
+    // A number literal is read from its text, which still has all its digits.
     parseLiteral: (node) =>
       parseValue(
         node.kind === Kind.STRING || (form.isNumeric && (node.kind === Kind.INT || node.kind === Kind.FLOAT))

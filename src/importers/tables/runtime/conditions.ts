@@ -15,7 +15,7 @@ const OPERATORS: Readonly<Record<string, string>> = {
   containsAll: '$contains',
 };
 
-/** A filter of the API as conditions of MikroORM's, which must all hold. */
+/** Converts a filter of the API into MikroORM conditions, all of which must hold. */
 export function conditionsOf(filter: object, propertyOf: (field: string) => string, never: Fields): Fields[] {
   const whole = (inner: object): Fields[] => conditionsOf(inner, propertyOf, never);
   return Object.entries(filter).flatMap(([field, given]: [string, unknown]): Fields[] => {
@@ -25,7 +25,8 @@ export function conditionsOf(filter: object, propertyOf: (field: string) => stri
       return Object.entries(given).map(([name, value]) => ({
         [propertyOf(field)]: comparison(field, name, value),
       }));
-    // MikroORM drops an empty condition, whatever it stands beside.
+    // MikroORM drops an empty condition, even inside `$or`, so alternatives that are always true or absent are handled
+    // here.
     const choices = (given as object[]).map(whole);
     if (choices.some(({ length }) => length === 0)) return [];
     return [choices.length === 0 ? never : { $or: choices.map(($and) => ({ $and })) }];
@@ -33,7 +34,7 @@ export function conditionsOf(filter: object, propertyOf: (field: string) => stri
 }
 
 function comparison(field: string, name: string, value: unknown): Fields {
-  // Ignored, it would give every row to a client that meant those with no value.
+  // Ignoring a null would return every row to a client that meant only the rows with no value.
   if (value === null) throw badInput(field, `can't be compared with null by ${name}: use isNull`);
   if (name === 'isNull') return { [value ? '$eq' : '$ne']: null };
   if (name === 'startsWith') return { $like: `${(value as string).replaceAll(/[\\%_]/g, '\\$&')}%` };

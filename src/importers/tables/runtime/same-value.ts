@@ -1,6 +1,6 @@
 import { microsecondsOf } from '../../../core/values/exact-date.ts';
 
-/** Whether a client's value is the stored one. Neither the order of JSON's members nor a prototype counts. */
+/** Whether a client's value equals the stored one. The order of JSON members and prototypes are ignored. */
 export function isSameValue(given: unknown, stored: unknown): boolean {
   if (typeof given !== 'object' || typeof stored !== 'object' || !given || !stored)
     return (given ?? null) === (stored ?? null) || Object.is(given, stored);
@@ -22,7 +22,7 @@ export function isSameValue(given: unknown, stored: unknown): boolean {
   );
 }
 
-/** 4.9 is what a column with two decimals spells as 4.90. */
+/** Compares decimals without their trailing zeros, as a column with two decimals returns 4.9 as 4.90. */
 export function isSameDecimal(given: unknown, stored: unknown): boolean {
   const trimmed = (value: unknown): unknown =>
     typeof value === 'string' && /^-?\d+\.\d+$/.test(value) ? value.replace(/\.?0*$/, '') : value;

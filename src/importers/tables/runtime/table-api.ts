@@ -10,9 +10,9 @@ import { conditionsOf } from './conditions.ts';
 import { isSameDecimal, isSameValue } from './same-value.ts';
 
 export interface TableApiOptions<Entity> {
-  /** For each field whose property has another name, as that of a foreign key has. */
+  /** Maps a field to the entity's property where their names differ, as they do for a foreign key. */
   readonly properties?: Readonly<Record<string, EntityKey<Entity>>>;
-  /** For a table whose key must not be shown, or that has none: the fields by which ties are broken. */
+  /** The fields that break ties in sorting, for a table that has no key or whose key must not be shown. */
   readonly shown?: readonly string[];
   /** The most that `first` may be. Default 100. */
   readonly maxFirst?: number;
@@ -41,29 +41,30 @@ export class TableApi<Entity extends object> {
     this.#properties = new Map(Object.entries(options.properties ?? {}));
   }
 
-  /** Null also for a key that is null, or has a null in it. */
+  /** Returns null if there is no such row, and also if the key is null or contains a null. */
   get(db: Db, key: unknown): Promise<Snapshot<Entity> | null> | null {
     return key == null ? null : (db.get(this.#entity, key as Key) as never);
   }
 
-  /** The row with these values, which a unique index covers. */
+  /** Returns the row with these values, which a unique index must cover. */
   async one(db: Db, values: Fields): Promise<Snapshot<Entity> | null> {
     return (await this.list(db, { first: 1 }, values)).nodes[0] ?? null;
   }
 
-  /** A page of the rows, or of those with the `values` of a parent. */
+  /** Returns a page of rows. For a relation, `values` holds the parent's values that the rows must match. */
   list(db: Db, args: ListArguments, values: Fields = {}): Promise<Page<Snapshot<Entity>>> {
     const { first, after, where: filter, orderBy, direction } = args;
     const { shown, maxFirst } = this.#options;
     const where: Fields = {};
-    // No row refers to a null.
+    // No row refers to a null, so a null matches nothing.
     for (const field in values) where[this.#propertyOf(field)] = values[field] ?? { $in: [] };
     const conditions = filter && conditionsOf(filter, this.#propertyOf, this.#never());
     if (conditions?.length) where.$and = conditions;
     const by = (orderBy ?? shown) && [...(orderBy ?? []), ...(shown ?? [])].map(this.#propertyOf);
     const request = { where, by, direction, first, after, maxFirst, byPosition: shown !== undefined };
     return db.page(this.#entity, request as never).catch((error: unknown) => {
-      // Nor to a value that its column can't hold, such as a bigint's where it is an integer.
+      // No row refers to a value that its column can't hold, such as a bigint in an integer column, so that matches
+      // nothing too.
       const refused = error instanceof BreakwaterError ? error.extensions.field : undefined;
       const field = Object.keys(values).find(
         (each) => values[each] != null && this.#propertyOf(each) === refused,
@@ -72,7 +73,10 @@ export class TableApi<Entity extends object> {
     }) as never;
   }
 
-  /** Null where the row is stored, but the policies don't let the caller read what the database has filled in. */
+  /**
+   * Creates a row. Returns null if it was stored, but the policies don't let the caller read what the database filled
+   * in.
+   */
   async create(db: Db, input: object): Promise<Snapshot<Entity> | null> {
     const data = Object.fromEntries(
       Object.entries(input).map(([field, value]) => [this.#propertyOf(field), value]),
@@ -86,7 +90,7 @@ export class TableApi<Entity extends object> {
       return row;
     };
     const row = await db.unitOfWork(work).catch(this.#rethrow);
-    // A relation that only stands beside its columns is never filled in, so it says nothing of the row.
+    // A relation that doesn't persist its own column is never filled in, so it is left out of this check.
     const isUnknown = snapshotProperties(metaOf(row)).some(
       ({ name, persist, fieldNames }) =>
         persist !== false && fieldNames.length === 1 && row[name] === undefined,
@@ -107,15 +111,17 @@ export class TableApi<Entity extends object> {
       }
       return row;
     };
-    // Only after the commit does the entity have what the database made of it.
+    // The snapshot is taken after the commit, because only then does the entity have the values that the database
+    // computed.
     return db.unitOfWork(work).then(snapshotOf, this.#rethrow) as never;
   }
 
-  /** Gives the row as it was. */
+  /** Deletes the row, and returns it as it was. */
   delete(db: Db, key: unknown, seen?: object | null): Promise<Snapshot<Entity>> {
     return db
       .unitOfWork(async (tx) => {
-        // A lock needs the right to update the row, which one who may delete it can lack. The row is compared all the same.
+        // The row is not locked, as that needs the right to update, which the caller may lack. The commit still checks
+        // that it is unchanged.
         const row = this.#asSeen(await tx.get(this.#entity, key as Key), seen);
         const last = snapshotOf(row);
         tx.remove(row);
@@ -149,7 +155,7 @@ export class TableApi<Entity extends object> {
     return { [Object.keys(this.#entity.meta.properties)[0]!]: { $in: [] } };
   }
 
-  /** An error names the field that the client knows, instead of its property. */
+  /** Rethrows an error with the field's name in the API, instead of the entity's property name. */
   readonly #rethrow = (error: unknown): never => {
     if (!(error instanceof BreakwaterError)) throw error;
     const [field, name] =
