@@ -88,7 +88,7 @@ for (const [client, send] of Object.entries(clients)) {
 let project: LinkedProject;
 beforeAll(async () => {
   project = await linkedProject();
-  const manual = readFileSync(join(ROOT, 'docs/guides/datasources.md'), 'utf8');
+  const manual = readFileSync(join(ROOT, 'docs/guides/sdks.md'), 'utf8');
   const sample = /^\/\/ datasources\/stripe\.ts\n.*?(?=^```)/ms.exec(manual)![0];
   const onLoopback = sample.replace(
     'maxNetworkRetries: 0,',
