@@ -4,17 +4,20 @@ import type { BreakerMode, BreakerState } from '../core/events/upstream-events.t
 import { type RateWindow, RecentRate } from './recent-rate.ts';
 
 export interface BreakerPolicy extends RateWindow {
-  /** It opens above this share, from 0 to 1. */
+  /** The breaker opens when the share of failed calls is above this, from 0 to 1. */
   readonly failureRate: number;
   readonly slow: { readonly afterMs: number; readonly rate: number } | undefined;
   readonly openMs: number;
   readonly probes: number;
 }
 
-/** `alive` says nothing of the failure rate, but is good enough for a probe. `ignored` says nothing at all. */
+/** `alive` counts as a good probe, but not towards the failure rate. `ignored` counts for nothing. */
 export type CallHealth = 'success' | 'failure' | 'alive' | 'ignored';
 
-/** What was seen since the last change of state. A call reports to the period that admitted it. */
+/**
+ * The calls since the last change of state. A call reports to the period that admitted it, so a late result can't
+ * affect a later one.
+ */
 export class BreakerPeriod {
   readonly failures: RecentRate;
   readonly slowCalls: RecentRate;
@@ -29,8 +32,8 @@ export class BreakerPeriod {
 }
 
 /**
- * opossum holds the state, its timer and its events. The decision to trip is made here: opossum's own counts
- * its refusals as calls, has no count window, and lets a late answer close it.
+ * A circuit breaker. opossum holds the state, its timer and its events. The decision to trip is made here, because
+ * opossum counts its own refusals as calls, has no window by count, and lets a late response close it.
  */
 export class Breaker {
   readonly #policy: BreakerPolicy;
@@ -65,7 +68,7 @@ export class Breaker {
     return state === 'open' || (state === 'half-open' && this.#period.probes.admitted >= this.#policy.probes);
   }
 
-  /** Until the next probes; a whole open time where that can't be known. */
+  /** The time until the next probes, or a whole open time where that can't be known. */
   get retryAfterMs(): number {
     const { openMs } = this.#policy;
     if (this.#mode === 'open' || !this.#circuit.opened) return openMs;
@@ -76,27 +79,27 @@ export class Breaker {
     return this.#period.failures.rate(this.#clock.now());
   }
 
-  /** Undefined when it refuses. Otherwise `record` must follow, whatever becomes of the call. */
+  /** Returns undefined if the call is refused. Otherwise `record` must follow, whatever becomes of the call. */
   admit(): BreakerPeriod | undefined {
     if (this.refusing) return undefined;
     if (this.#circuit.halfOpen) this.#period.probes.admitted += 1;
     return this.#period;
   }
 
-  /** For a call that has waited since it was admitted: the state may have changed meanwhile. */
+  /** Checks again a call that has waited since it was admitted, because the state may have changed meanwhile. */
   readmit(period: BreakerPeriod): BreakerPeriod | undefined {
     return period === this.#period ? period : this.admit();
   }
 
-  record(period: BreakerPeriod, showing: CallHealth, durationMs: number): void {
+  record(period: BreakerPeriod, outcome: CallHealth, durationMs: number): void {
     if (period !== this.#period || this.#mode === 'open') return;
     const { slow } = this.#policy;
     const wasSlow = slow !== undefined && durationMs > slow.afterMs;
     if (this.#circuit.halfOpen) {
-      if (showing === 'ignored') period.probes.admitted -= 1;
-      else this.#recordProbe(showing === 'failure' || wasSlow);
-    } else if (showing === 'success' || showing === 'failure') {
-      this.#recordCall(showing === 'failure', wasSlow);
+      if (outcome === 'ignored') period.probes.admitted -= 1;
+      else this.#recordProbe(outcome === 'failure' || wasSlow);
+    } else if (outcome === 'success' || outcome === 'failure') {
+      this.#recordCall(outcome === 'failure', wasSlow);
     }
   }
 

@@ -2,7 +2,7 @@ import type { Clock } from '../core/clock.ts';
 import type { WaitOptions } from './fair-queue.ts';
 import { type Grant, Slots } from './slots.ts';
 
-/** A quarter is kept for requests. A single slot has to be shared. */
+/** Background work leaves a quarter of the slots to requests, unless there is only one slot. */
 function backgroundLimit(limit: number): number {
   return Math.max(1, Math.floor(limit * 0.75));
 }
@@ -15,8 +15,8 @@ export class Bulkhead {
 
   constructor(limit: number, queue: number, clock: Clock) {
     this.#clock = clock;
-    this.#slots = new Slots(clock, limit, { places: queue });
-    this.#backgroundGate = new Slots(clock, backgroundLimit(limit), { places: queue });
+    this.#slots = new Slots(clock, limit, { maxWaiting: queue });
+    this.#backgroundGate = new Slots(clock, backgroundLimit(limit), { maxWaiting: queue });
   }
 
   get inUse(): number {

@@ -1,13 +1,13 @@
 import { Cancellation } from '../core/cancellation.ts';
 import type { Clock } from '../core/clock.ts';
 
-/** Those who wait for some work. */
+/** The callers who wait for one call. */
 export interface CallWaiters {
-  /** Fires when the last has left. */
+  /** Fires when the last of them has left. */
   readonly cancellation: Cancellation;
-  /** The latest of theirs. */
+  /** The latest of their deadlines. */
   readonly deadline: number;
-  /** How many have waited, if more than one can. */
+  /** How many callers have joined. It is undefined for a call that can't be shared. */
   readonly joined?: number;
 }
 
@@ -21,7 +21,7 @@ interface SharedWork<T> extends CallWaiters {
 
 const abandoned = new Error('Nobody waits for this call any more.');
 
-/** Runs identical work once for all who ask while it is in flight. One caller's leaving fails no other. */
+/** Runs identical work once for all who ask while it is in flight. A caller who leaves doesn't make the others fail. */
 export class Coalescer<T> {
   readonly #inFlight = new Map<string, SharedWork<T>>();
   readonly #clock: Clock;
@@ -31,12 +31,12 @@ export class Coalescer<T> {
     this.#clock = clock;
   }
 
-  /** For any key. */
+  /** The callers who are waiting, over all keys. */
   get waiting(): number {
     return this.#waiting;
   }
 
-  /** Undefined if nothing is in flight that a caller would join. */
+  /** When the work in flight for this key began, or undefined if there is none. */
   startedAt(key: string): number | undefined {
     return this.#inFlight.get(key)?.startedAt;
   }
@@ -55,7 +55,7 @@ export class Coalescer<T> {
     key: string | undefined,
     caller: CallWaiters,
     longestMs: number,
-    work: (audience: CallWaiters) => Promise<T>,
+    work: (waiters: CallWaiters) => Promise<T>,
   ): Promise<{ result: T; isShared: boolean } | undefined> {
     const now = this.#clock.now();
     const shared = (key === undefined ? undefined : this.#inFlight.get(key)) ?? this.#open(key, now);
@@ -81,8 +81,11 @@ export class Coalescer<T> {
       };
       const stopListening = caller.cancellation.onCancel(fail);
       const timeLeft = caller.deadline - now;
-      const stopTimer =
-        timeLeft < longestMs ? this.#clock.after(timeLeft, () => (leave(), resolve(undefined))) : undefined;
+      const timeOut = (): void => {
+        leave();
+        resolve(undefined);
+      };
+      const stopTimer = timeLeft < longestMs ? this.#clock.after(timeLeft, timeOut) : undefined;
       const ended = (): void => {
         shared.result = undefined;
         this.#close(key, shared);

@@ -3,44 +3,50 @@ import { LinkedList, type ListNode } from '../core/collections/linked-list.ts';
 import type { Clock } from '../core/clock.ts';
 import { limitWait } from './wait.ts';
 
-/** `full`: it had no place, or lost it to a caller who had fewer. `gaveUp`: it timed out or was cancelled. */
+/**
+ * `full`: the queue had no room, or gave it to a caller who had fewer waiters. `gaveUp`: the wait timed out or was
+ * cancelled.
+ */
 export type WaitRejection = 'full' | 'gaveUp';
 
 export interface WaitOptions {
-  /** Undefined for a waiter who is a caller of its own. */
+  /** A waiter without one counts as a caller of its own. */
   readonly callerId: unknown;
   readonly waitMs?: number | undefined;
   readonly cancellation?: Cancellation | undefined;
 }
 
-interface Place<Item> extends ListNode<Place<Item>> {
+interface Entry<Item> extends ListNode<Entry<Item>> {
   readonly item: Item;
   readonly since: number;
   disarm: (() => void) | undefined;
 }
 
 /** One caller's waiters. */
-interface Party<Item> extends ListNode<Party<Item>> {
+interface CallerQueue<Item> extends ListNode<CallerQueue<Item>> {
   readonly callerId: unknown;
-  readonly places: LinkedList<Place<Item>>;
+  readonly entries: LinkedList<Entry<Item>>;
   size: number;
-  /** When it came, or last had a turn. */
+  /** When this caller began to wait, or was last served. */
   since: number;
 }
 
-/** The one way to wait for anything that is short: callers take turns, and a waiter may time out or leave. */
+/**
+ * A queue that serves callers in round robin, so that one caller can't starve the others. A waiter may time out or be
+ * cancelled.
+ */
 export class FairQueue<Item> {
   readonly #clock: Clock;
-  readonly #turnAway: (item: Item, why: WaitRejection) => void;
-  readonly #parties = new Map<unknown, Party<Item>>();
-  readonly #turns = new LinkedList<Party<Item>>();
-  #partyCount = 0;
+  readonly #reject: (item: Item, why: WaitRejection) => void;
+  readonly #queues = new Map<unknown, CallerQueue<Item>>();
+  readonly #rotation = new LinkedList<CallerQueue<Item>>();
+  #callerCount = 0;
   #size = 0;
 
-  /** `turnAway` is needed only for waits that can end unserved. */
-  constructor(clock: Clock, turnAway: (item: Item, why: WaitRejection) => void = () => {}) {
+  /** `reject` is called for a waiter that leaves unserved. It is needed only if that can happen. */
+  constructor(clock: Clock, reject: (item: Item, why: WaitRejection) => void = () => {}) {
     this.#clock = clock;
-    this.#turnAway = turnAway;
+    this.#reject = reject;
   }
 
   get size(): number {
@@ -48,17 +54,17 @@ export class FairQueue<Item> {
   }
 
   sizeOf(callerId: unknown): number {
-    return this.#parties.get(callerId)?.size ?? 0;
+    return this.#queues.get(callerId)?.size ?? 0;
   }
 
-  /** How many this caller's next would follow: its own, or else one of each other caller. */
+  /** How many waiters this caller's next one would follow: its own if it has any, or else one of each other caller. */
   aheadOf(callerId: unknown): number {
-    return this.#parties.get(callerId)?.size ?? this.#partyCount;
+    return this.#queues.get(callerId)?.size ?? this.#callerCount;
   }
 
-  /** How long the first of those has waited. */
+  /** How long the first of the waiters that `aheadOf` counts has waited. */
   waitedMs(callerId: unknown, now: number): number {
-    return now - ((this.#parties.get(callerId)?.places.first ?? this.#turns.first)?.since ?? now);
+    return now - ((this.#queues.get(callerId)?.entries.first ?? this.#rotation.first)?.since ?? now);
   }
 
   join(
@@ -66,73 +72,86 @@ export class FairQueue<Item> {
     { callerId, waitMs = Infinity, cancellation }: WaitOptions,
     now = this.#clock.now(),
   ): void {
-    const party = this.#parties.get(callerId) ?? this.#open(callerId, now);
-    const place: Place<Item> = { item, since: now, disarm: undefined, ahead: undefined, behind: undefined };
-    party.places.insert(place, party.places.last);
-    party.size += 1;
+    const queue = this.#queues.get(callerId) ?? this.#open(callerId, now);
+    const entry: Entry<Item> = { item, since: now, disarm: undefined, ahead: undefined, behind: undefined };
+    queue.entries.insert(entry, queue.entries.last);
+    queue.size += 1;
     this.#size += 1;
     if (waitMs === Infinity && !cancellation) return;
-    place.disarm = limitWait(this.#clock, waitMs, cancellation, () =>
-      this.#turnAway(this.#remove(party, place), 'gaveUp'),
+    entry.disarm = limitWait(this.#clock, waitMs, cancellation, () =>
+      this.#reject(this.#remove(queue, entry), 'gaveUp'),
     );
   }
 
-  /** The turn goes to the caller of the lowest rank, from 0 up, and never to one of rank `Infinity`. */
+  /**
+   * Serves the next caller in rotation among those of the lowest rank. Ranks start at 0, and `Infinity` is never
+   * served.
+   */
   next(rankOf?: (callerId: unknown) => number): Item | undefined {
-    let chosen: Party<Item> | undefined;
-    for (let party = this.#turns.first, lowest = Infinity; party && lowest > 0; party = party.behind) {
-      const rank = rankOf?.(party.callerId) ?? 0;
+    let chosen: CallerQueue<Item> | undefined;
+    for (let queue = this.#rotation.first, lowest = Infinity; queue && lowest > 0; queue = queue.behind) {
+      const rank = rankOf?.(queue.callerId) ?? 0;
       if (rank >= lowest) continue;
-      chosen = party;
+      chosen = queue;
       lowest = rank;
     }
     return chosen && this.#serve(chosen, 'last');
   }
 
-  /** Turns in the other direction, for a queue whose oldest waiters are the least likely to be worth serving. */
+  /** Rotates in the other direction, for a queue whose oldest waiters are the least likely to be worth serving. */
   latest(): Item | undefined {
-    return this.#turns.last && this.#serve(this.#turns.last, 'first');
+    return this.#rotation.last && this.#serve(this.#rotation.last, 'first');
   }
 
-  /** For a full queue: turns away the newest waiter of the caller who has most, if that is more than this one would. */
+  /**
+   * For a full queue: rejects the newest waiter of the caller who has most, if that is more than this caller would
+   * have.
+   */
   makeRoomFor(callerId: unknown): boolean {
-    let longest: Party<Item> | undefined;
-    if (this.#size > this.#partyCount)
-      for (const party of this.#parties.values()) if (party.size > (longest?.size ?? 0)) longest = party;
+    let longest: CallerQueue<Item> | undefined;
+    if (this.#size > this.#callerCount)
+      for (const queue of this.#queues.values()) if (queue.size > (longest?.size ?? 0)) longest = queue;
     if (!longest || longest.size <= this.sizeOf(callerId) + 1) return false;
-    this.#turnAway(this.#remove(longest, longest.places.last!), 'full');
+    this.#reject(this.#remove(longest, longest.entries.last!), 'full');
     return true;
   }
 
-  #open(callerId: unknown, since: number): Party<Item> {
-    const places = new LinkedList<Place<Item>>();
-    const party: Party<Item> = { callerId, places, size: 0, since, ahead: undefined, behind: undefined };
-    if (callerId !== undefined) this.#parties.set(callerId, party);
-    this.#partyCount += 1;
-    this.#turns.insert(party, this.#turns.last);
-    return party;
+  #open(callerId: unknown, since: number): CallerQueue<Item> {
+    const entries = new LinkedList<Entry<Item>>();
+    const queue: CallerQueue<Item> = {
+      callerId,
+      entries,
+      size: 0,
+      since,
+      ahead: undefined,
+      behind: undefined,
+    };
+    if (callerId !== undefined) this.#queues.set(callerId, queue);
+    this.#callerCount += 1;
+    this.#rotation.insert(queue, this.#rotation.last);
+    return queue;
   }
 
-  #serve(party: Party<Item>, becomes: 'first' | 'last'): Item {
-    const item = this.#remove(party, party.places.first!);
-    if (party.size === 0) return item;
-    party.since = this.#clock.now();
-    this.#turns.remove(party);
-    this.#turns.insert(party, becomes === 'last' ? this.#turns.last : undefined);
+  #serve(queue: CallerQueue<Item>, becomes: 'first' | 'last'): Item {
+    const item = this.#remove(queue, queue.entries.first!);
+    if (queue.size === 0) return item;
+    queue.since = this.#clock.now();
+    this.#rotation.remove(queue);
+    this.#rotation.insert(queue, becomes === 'last' ? this.#rotation.last : undefined);
     return item;
   }
 
-  #remove(party: Party<Item>, place: Place<Item>): Item {
-    place.disarm?.();
-    party.places.remove(place);
-    // One that the collector has taken for old would keep all that came after it alive.
-    place.ahead = place.behind = undefined;
+  #remove(queue: CallerQueue<Item>, entry: Entry<Item>): Item {
+    entry.disarm?.();
+    queue.entries.remove(entry);
+    // A removed entry in the old generation would keep all later entries alive through these links.
+    entry.ahead = entry.behind = undefined;
     this.#size -= 1;
-    if (--party.size > 0) return place.item;
-    this.#parties.delete(party.callerId);
-    this.#partyCount -= 1;
-    this.#turns.remove(party);
-    party.ahead = party.behind = undefined;
-    return place.item;
+    if (--queue.size > 0) return entry.item;
+    this.#queues.delete(queue.callerId);
+    this.#callerCount -= 1;
+    this.#rotation.remove(queue);
+    queue.ahead = queue.behind = undefined;
+    return entry.item;
   }
 }

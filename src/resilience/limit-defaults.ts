@@ -36,9 +36,9 @@ export const LIMIT_DEFAULTS = {
     max: 9_000,
     /** One caller may hold this many times the room that is left, so it leaves the others a fifth. */
     callerFactor: 4,
-    /** Tracking who waits costs a tenth of a small request, so a limiter doesn't track its first entries… */
+    /** Tracking who waits costs a tenth of a small request, so a limiter doesn't track its first entries. */
     untracked: 256,
-    /** …unless it has less room than this. */
+    /** A limiter with less room than this tracks every entry. */
     ampleRoom: 1_000,
   },
 

@@ -23,7 +23,7 @@ export class RetryBudget {
     this.#calls.add(now);
   }
 
-  /** False when there is no retry left. */
+  /** Takes one retry from the budget, or returns false if none is left. */
   spend(now: number): boolean {
     const { allowed, used } = this.status(now);
     if (used >= allowed) return false;

@@ -1,52 +1,62 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Clock } from '../core/clock.ts';
 import { Tally } from '../core/collections/tally.ts';
+import { drained } from '../core/drained.ts';
 import { FairQueue, type WaitRejection, type WaitOptions } from './fair-queue.ts';
 import type { Release } from './limiter.ts';
 
-/** How long slots are kept free for others after they last needed them. */
-const SPARING_MS = 1_000;
+/** How long slots stay reserved for other callers after they last needed them. */
+const RESERVE_MS = 1_000;
 
+/** A slot, as the function that releases it, or else the reason why there is none. */
 export type Grant = Release | WaitRejection;
 
-export interface SlotBounds {
-  /** How many may wait. */
-  readonly places?: number;
-  /** The share of the slots that one caller may hold, even alone. */
+export interface SlotsOptions {
+  readonly maxWaiting?: number;
+  /** The share of the slots that one caller may hold, even when it is alone. */
   readonly maxSharePerCaller?: number;
 }
 
-interface Waiter {
+interface SlotWaiter {
   readonly callerId: unknown;
   readonly resolve: (grant: Grant) => void;
 }
 
+/** The caller who last held over half of the slots, and how many it must leave free for the others, until when. */
+interface DominantCaller {
+  readonly callerId: unknown;
+  reserved: number;
+  until: number;
+}
+
 /**
- * A free slot goes to the waiting caller who holds fewest. One who holds over half also leaves free what the others
- * have lately needed, or each of their short calls would wait for one of its long ones. Alone, it gets them all.
+ * A semaphore that is fair between callers. A free slot goes to the waiting caller who holds fewest. A caller who holds
+ * over half also leaves free what the others have lately needed, or each of their short calls would wait for one of its
+ * long ones. A caller who is alone gets every slot.
  *
- * p-limit hands out the slots. Its own queue can't forget a waiter, so it only holds tickets, which anyone may redeem.
+ * p-limit counts the slots and decides when one is free. Its queue can neither reorder nor forget a waiter, so it holds
+ * at most one task of ours, the ticket. When the ticket runs, our fair queue chooses who gets that slot.
  */
 export class Slots {
   readonly #limit: LimitFunction;
-  readonly #places: number;
+  readonly #maxWaiting: number;
   readonly #maxSharePerCaller: number;
   readonly #clock: Clock;
-  readonly #queue: FairQueue<Waiter>;
-  readonly #held = new Tally<unknown>();
-  /** The caller who last held over half of the slots, and how many the others have needed beside it. */
-  #hog: { readonly callerId: unknown; spares: number; until: number } | undefined;
-  #sparing = false;
-  #tickets = 0;
-  #inUse = 0;
+  readonly #queue: FairQueue<SlotWaiter>;
+  readonly #heldByCaller = new Tally<unknown>();
+  #dominant: DominantCaller | undefined;
+  #hasReserveTimer = false;
+  #hasTicket = false;
+  /** p-limit notices a release a few microtasks later. This is pending until it has. */
+  #releasing: Promise<void> | undefined;
 
   constructor(
     clock: Clock,
     limit: number,
-    { places = Infinity, maxSharePerCaller = Infinity }: SlotBounds = {},
+    { maxWaiting = Infinity, maxSharePerCaller = Infinity }: SlotsOptions = {},
   ) {
     this.#limit = pLimit(limit);
-    this.#places = places;
+    this.#maxWaiting = maxWaiting;
     this.#maxSharePerCaller = maxSharePerCaller;
     this.#clock = clock;
     this.#queue = new FairQueue(clock, ({ resolve }, why) => resolve(why));
@@ -56,100 +66,112 @@ export class Slots {
     return this.#limit.concurrency;
   }
 
-  /** Slots beyond a lowered limit are kept until they are released. */
+  /** Slots beyond a lowered limit stay with their holders until they are released. */
   set limit(limit: number) {
     if (limit === this.limit) return;
     this.#limit.concurrency = limit;
-    this.#offer();
+    this.#queueTicket();
   }
 
+  /** Includes a slot that was released within the last few microtasks. */
   get inUse(): number {
-    return this.#inUse;
+    const isTicketRunning = this.#hasTicket && this.#limit.pendingCount === 0;
+    return this.#limit.activeCount - (isTicketRunning ? 1 : 0);
   }
 
   get waiting(): number {
     return this.#queue.size;
   }
 
-  /** Undefined unless a slot is free, and no waiter is about to get one. */
+  /** Returns undefined unless a slot is free and no waiter is about to get it. */
   tryTake(callerId: unknown): Release | undefined {
-    this.#noteNeed(callerId);
-    if (this.#inUse >= this.limit || this.#tickets > 0 || this.#rankOf(callerId) === Infinity)
-      return undefined;
+    this.#reserveFor(callerId);
+    if (this.#hasTicket || this.inUse >= this.limit || this.#rankOf(callerId) === Infinity) return undefined;
     const { promise, resolve } = Promise.withResolvers<void>();
     void this.#limit(() => promise);
     return this.#occupy(callerId, resolve);
   }
 
-  /** Answers without a promise unless there is something to wait for. */
+  /** Returns a promise only if there is something to wait for. */
   take(wait: WaitOptions): Grant | Promise<Grant> {
     const { callerId } = wait;
     const release = this.tryTake(callerId);
     if (release) return release;
-    const free = this.#rankOf(callerId) === Infinity ? 0 : Math.max(0, this.limit - this.#inUse);
-    if (this.waiting >= this.#places + free && !this.#queue.makeRoomFor(callerId)) return 'full';
+    const free = this.#rankOf(callerId) === Infinity ? 0 : Math.max(0, this.limit - this.inUse);
+    if (this.waiting >= this.#maxWaiting + free) {
+      // A call that directly follows a release must not be refused for want of that slot.
+      if (this.#releasing) return this.#releasing.then(() => this.take(wait));
+      if (!this.#queue.makeRoomFor(callerId)) return 'full';
+    }
     return new Promise((resolve) => {
       this.#queue.join({ callerId, resolve }, wait);
-      this.#offer();
+      this.#queueTicket();
     });
   }
 
-  #noteNeed(callerId: unknown): void {
-    const hog = this.#hog;
-    if (!hog || hog.callerId === callerId) return;
-    const held = this.#held.of(hog.callerId);
-    if (held === 0) return void (this.#hog = undefined);
-    const needed = this.#inUse - held + this.waiting - this.#queue.sizeOf(hog.callerId) + 1;
-    const now = this.#clock.now();
-    if (needed < hog.spares && now < hog.until) return;
-    hog.spares = needed;
-    hog.until = now + SPARING_MS;
-  }
-
-  readonly #rankOf = (callerId: unknown): number => {
-    const held = this.#held.of(callerId);
-    if (held >= this.limit * this.#maxSharePerCaller) return Infinity;
-    const hog = this.#hog;
-    if (!hog || hog.callerId !== callerId || held < Math.max(this.limit / 2, this.limit - hog.spares))
-      return held;
-    return this.#clock.now() < hog.until ? Infinity : held;
-  };
-
-  #offer(): void {
-    while (this.#tickets < Math.min(this.waiting, this.limit - this.#inUse)) {
-      this.#tickets += 1;
-      void this.#limit(this.#redeemTicket);
+  /** Notes how many slots the callers other than the dominant one need now, this one included. */
+  #reserveFor(callerId: unknown): void {
+    const dominant = this.#dominant;
+    if (!dominant || dominant.callerId === callerId) return;
+    const held = this.#heldByCaller.of(dominant.callerId);
+    if (held === 0) {
+      this.#dominant = undefined;
+      return;
     }
+    const needed = this.inUse - held + this.waiting - this.#queue.sizeOf(dominant.callerId) + 1;
+    const now = this.#clock.now();
+    if (needed < dominant.reserved && now < dominant.until) return;
+    dominant.reserved = needed;
+    dominant.until = now + RESERVE_MS;
   }
 
-  readonly #redeemTicket = (): Promise<void> | undefined => {
-    this.#tickets -= 1;
-    const waiter = this.#inUse < this.limit ? this.#queue.next(this.#rankOf) : undefined;
-    if (waiter) return new Promise((free) => waiter.resolve(this.#occupy(waiter.callerId, free)));
-    if (this.waiting > 0 && this.#inUse < this.limit && !this.#sparing) this.#offerAfterSparing();
-    return undefined;
+  /** A caller's rank is the number of slots that it holds, or Infinity if it may not have another. */
+  readonly #rankOf = (callerId: unknown): number => {
+    const held = this.#heldByCaller.of(callerId);
+    if (held >= this.limit * this.#maxSharePerCaller) return Infinity;
+    const dominant = this.#dominant;
+    if (!dominant || dominant.callerId !== callerId) return held;
+    const hasItsShare = held >= Math.max(this.limit / 2, this.limit - dominant.reserved);
+    return hasItsShare && this.#clock.now() < dominant.until ? Infinity : held;
   };
 
-  #offerAfterSparing(): void {
-    const leftMs = (this.#hog?.until ?? 0) - this.#clock.now();
-    if (leftMs <= 0) return;
-    this.#sparing = true;
+  #queueTicket(): void {
+    if (this.#hasTicket || this.waiting === 0) return;
+    this.#hasTicket = true;
+    void this.#limit(this.#serveNext);
+  }
+
+  /** Runs in a free slot, and keeps it until the chosen waiter releases it. */
+  readonly #serveNext = (): Promise<void> | undefined => {
+    this.#hasTicket = false;
+    const waiter = this.#queue.next(this.#rankOf);
+    if (!waiter) {
+      if (this.waiting > 0) this.#retryAfterReserve();
+      return undefined;
+    }
+    this.#queueTicket();
+    return new Promise((free) => waiter.resolve(this.#occupy(waiter.callerId, free)));
+  };
+
+  #retryAfterReserve(): void {
+    const leftMs = (this.#dominant?.until ?? 0) - this.#clock.now();
+    if (this.#hasReserveTimer || leftMs <= 0) return;
+    this.#hasReserveTimer = true;
     this.#clock.after(leftMs, () => {
-      this.#sparing = false;
-      this.#offer();
+      this.#hasReserveTimer = false;
+      this.#queueTicket();
     });
   }
 
   #occupy(callerId: unknown, free: () => void): Release {
-    this.#inUse += 1;
-    const held = this.#held.add(callerId, 1);
-    if (held > this.limit / 2 && this.#hog?.callerId !== callerId)
-      this.#hog = { callerId, spares: 0, until: 0 };
+    const held = this.#heldByCaller.add(callerId, 1);
+    if (held > this.limit / 2 && this.#dominant?.callerId !== callerId)
+      this.#dominant = { callerId, reserved: 0, until: 0 };
     return () => {
-      this.#inUse -= 1;
-      this.#held.add(callerId, -1);
+      this.#heldByCaller.add(callerId, -1);
       free();
-      this.#offer();
+      this.#releasing ??= drained().then(() => (this.#releasing = undefined));
+      this.#queueTicket();
     };
   }
 }

@@ -22,12 +22,12 @@ export function limitWait(
   return disarm;
 }
 
-/** Ends early on cancellation. */
+/** Sleeps for `ms`, or until the cancellation. */
 export function pause(clock: Clock, ms: number, cancellation: Cancellation): Promise<void> {
   return new Promise((resolve) => void limitWait(clock, ms, cancellation, resolve));
 }
 
-/** Undefined if the wait ends first. The work itself goes on. */
+/** Gives the work's result, or undefined after `ms` or on cancellation. The work itself goes on. */
 export function waitFor<T>(
   work: Promise<T>,
   clock: Clock,

@@ -5,9 +5,9 @@ import type { Release } from '../../src/resilience/limiter.ts';
 import { type Grant, Slots } from '../../src/resilience/slots.ts';
 import { ManualClock } from './manual-clock.ts';
 
-function setUp(limit: number, places?: number) {
+function setUp(limit: number, maxWaiting?: number) {
   const clock = new ManualClock();
-  const slots = new Slots(clock, limit, { places });
+  const slots = new Slots(clock, limit, { maxWaiting });
   const held: Record<string, Release[]> = {};
   const refused: string[] = [];
   const ask = (callerId: string, count = 1) => {
@@ -43,7 +43,7 @@ test('what others have needed stays free for them, until they have been away for
   expect(held.greedy).toHaveLength(4);
 });
 
-test('in a full queue, the caller who has most places loses one', async () => {
+test('in a full queue, the caller who has most waiters loses one', async () => {
   const { refused, ask } = setUp(1, 4);
   await ask('greedy', 5);
   await ask('modest', 3);
@@ -54,7 +54,7 @@ test('whatever callers do, the limits hold, and every waiter gets one answer', (
   fc.assert(
     fc.asyncProperty(fc.array(fc.tuple(fc.nat(6), fc.nat(5)), { size: 'large' }), async (steps) => {
       const clock = new ManualClock();
-      const slots = new Slots(clock, 3, { places: 4 });
+      const slots = new Slots(clock, 3, { maxWaiting: 4 });
       const [grants, releases, leaves] = [[] as Grant[], [] as Release[], [] as Cancellation[]];
       for (const [action, n] of steps) {
         if (action < 3) {

@@ -46,7 +46,7 @@ test('waiters that left do not pile up in the queue', async () => {
     expect(await waiter).toBe('gaveUp');
   }
   release();
-  // Each entry left in p-limit's queue takes a turn to pass, and only an empty queue admits at once.
+  // Each entry left in p-limit's queue would take a microtask to pass, and only an empty queue admits at once.
   for (let turn = 0; turn < 50; turn++) await Promise.resolve();
   expect(bulkhead.enter({ callerId: 'one', waitMs: 1_000 }, false)).not.toBeInstanceOf(Promise);
 });

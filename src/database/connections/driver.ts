@@ -1,14 +1,19 @@
 import type { Result } from './result.ts';
 
 export interface Statement {
-  /** Alone in its pipeline and without parameters, it may hold several statements; the result has the rows of all. */
+  /**
+   * A statement that is alone in its pipeline and has no parameters may hold several, and its result has the rows of
+   * all.
+   */
   readonly sql: string;
   readonly parameters?: readonly unknown[];
   /** The table that it reads or writes, if the engine built it. A wait for a lock is charged to that table. */
   readonly table?: string;
   /** The same text will come again, so the server should keep its plan. */
   readonly reused?: boolean;
-  /** Says what it means if this statement is the one that fails. `commands` are those of its text that completed. */
+  /**
+   * Translates the error if this statement is the one that fails. `commands` are the tags of its parts that completed.
+   */
   readonly explain?: (error: Error, commands: readonly string[]) => Error;
 }
 
@@ -20,16 +25,16 @@ export interface Runner {
 }
 
 export interface Connection {
-  /** Differs after the server has restarted, recovered from a crash or failed over. */
+  /** Identifies this run of the server. It differs after a restart, a crash recovery or a failover. */
   readonly serverEpoch: string;
-  /** Outside a transaction, the pipeline is one. */
+  /** If no transaction is open, the pipeline runs as one. */
   send(pipeline: Pipeline): Promise<Result[]>;
   /** For SQL that we didn't write, which may hold several statements or refuse to run in a transaction. */
   sendAlone(statement: Statement): Promise<Result>;
   release(options?: { discard: boolean }): void;
 }
 
-/** A `Pool` in front of it bounds the connections and the wait for them. */
+/** Opens connections and keeps idle ones. The `Pool` in front of it limits their number and the wait for them. */
 export interface Driver {
   /** The connections that exist, idle or not. */
   readonly open: number;

@@ -23,7 +23,7 @@ export class DatabaseBusy extends BreakwaterError {
   }
 }
 
-/** A lock that could only be waited for briefly, as enough connections were waiting for locks already. */
+/** A pipeline met a lock and could wait only briefly, because enough connections were waiting for locks already. */
 export class LockedOut extends DatabaseBusy {
   readonly pipeline: Pipeline;
 
@@ -33,7 +33,7 @@ export class LockedOut extends DatabaseBusy {
   }
 }
 
-/** The statement may or may not have reached the server. Who sent it knows what that means. */
+/** The statement may or may not have reached the server. Only its sender knows whether it is safe to repeat. */
 export class ConnectionLost extends Error {
   override name = 'ConnectionLost';
 
@@ -47,12 +47,14 @@ export class PlanOutdated extends Error {
   override name = 'PlanOutdated';
 }
 
-/** Somebody has changed a table or a policy since we looked. Nothing was written, and the work can start over. */
+/** A table or a policy has changed since the catalog snapshot. Nothing was written, and the work can start over. */
 export class CatalogChanged extends Error {
   override name = 'CatalogChanged';
 }
 
-/** A connection that can't be used as it is configured. The SQLSTATE tells a start that waiting won't help. */
+/**
+ * An error for a connection that can't work as it is configured. Its SQLSTATE tells start-up that retrying won't help.
+ */
 export function connectionRefusal(message: string, cause?: Error): Error {
   return Object.assign(new Error(message, { cause }), { code: '08001' });
 }
@@ -68,7 +70,7 @@ export function sqlState(error: unknown): string | undefined {
   return typeof code === 'string' && /^[0-9A-Z]{5}$/.test(code) ? code : undefined;
 }
 
-/** A value that its column's type can't hold. */
+/** Whether the error is about a value that its column's type can't hold. */
 export function isBadValue(error: unknown): boolean {
   return sqlState(error)?.startsWith('22') ?? false;
 }
@@ -99,13 +101,13 @@ export function asBusy(error: unknown): DatabaseBusy | undefined {
   return reason && new DatabaseBusy(reason, error);
 }
 
-/** NOWAIT has the same code, but comes from another routine. */
+/** A failed NOWAIT has the same code as a lock timeout, so the server's routine tells them apart. */
 export function isLockTimeout(error: unknown): boolean {
   const original = error instanceof DatabaseBusy ? error.cause : error;
   return sqlState(original) === '55P03' && (original as { routine?: string }).routine === 'ProcessInterrupts';
 }
 
-/** Whether a batch's failure is everybody's, so that trying its members apart would be useless or unsafe. */
+/** Whether a batch's failure concerns all its members, so that retrying them separately would be useless or unsafe. */
 export function isShared(error: unknown): boolean {
   if (error instanceof CatalogChanged) return true;
   if (error instanceof DatabaseBusy) return error.reason !== 'conflicts';
@@ -114,7 +116,10 @@ export function isShared(error: unknown): boolean {
 
 export const READ_ONLY = '25006';
 
-/** After a failover the old primary may still answer, and only a new connection finds the new one. */
+/**
+ * Whether the connection must be discarded. After a failover the old primary may still answer, and only a new
+ * connection finds the new one.
+ */
 export function spoilsConnection(error: unknown): boolean {
   return error instanceof ConnectionLost || sqlState(error) === READ_ONLY;
 }

@@ -13,7 +13,7 @@ import { UsageError } from '../../core/usage-error.ts';
 import type { Runner } from './driver.ts';
 import type { Pool } from './pool/pool.ts';
 
-/** Without `release`, it is a transaction of ours, which Kysely may not end. */
+/** A connection that is lent to Kysely. One without `release` is in a transaction of ours, which Kysely may not end. */
 export type Lease = Runner & { release?(): void };
 
 export async function leaseFrom(pool: Pool): Promise<Lease> {

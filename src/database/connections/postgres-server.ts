@@ -17,9 +17,9 @@ export interface PostgresOptions extends TargetSettings {
   readonly backgroundPoolSize: number;
 }
 
-// One holds the advisory lock while the other migrates.
+// One connection holds the advisory lock while the other migrates.
 const MIGRATION_CONNECTIONS = 2;
-const LEAST_SILENCE_MS = 2_500;
+const MIN_SILENCE_MS = 2_500;
 
 export function openPostgresServer(runtime: Runtime, options: PostgresOptions, timeouts: Timeouts): Server {
   const config = poolConfig(options, options.password, timeouts.poolWait);
@@ -27,7 +27,7 @@ export function openPostgresServer(runtime: Runtime, options: PostgresOptions, t
   const probes = new Set<pg.Client>();
   const liveness = new LivenessProbe(
     runtime.clock,
-    Math.max(LEAST_SILENCE_MS, timeouts.poolWait / 2),
+    Math.max(MIN_SILENCE_MS, timeouts.poolWait / 2),
     async () => {
       const client = new config.Client().on('error', () => {});
       probes.add(client);
@@ -35,7 +35,7 @@ export function openPostgresServer(runtime: Runtime, options: PostgresOptions, t
         client.connection.stream.destroy(),
       );
       try {
-        // No query: a pooler whose connections all run slow statements would keep it waiting.
+        // The probe sends no query, because a pooler whose connections all run slow statements would keep it waiting.
         await client.connect();
       } finally {
         stopTimer();

@@ -7,7 +7,7 @@ import { parseJson } from '../../core/values/exact-json.ts';
 export type Row = Record<string, unknown>;
 export type Texts = readonly (string | null)[];
 
-/** A row as PostgreSQL spells it. Never changed, so it can be shared, and compared without loss. */
+/** A row in PostgreSQL's text format. It is never changed, so it can be shared, and compared without loss. */
 export interface StoredRow {
   readonly layout: Layout;
   readonly texts: Texts;
@@ -20,7 +20,7 @@ export class Result {
   /** For a text that may hold several statements, the command tag of each, such as `COMMIT`. */
   readonly commands: string[] = [];
 
-  /** New objects each time. */
+  /** Parses the rows into new objects on each read. */
   get rows(): Row[] {
     return this.stored.map(parseRow);
   }
@@ -35,7 +35,7 @@ type Parser = (text: string) => unknown;
 export const JSON_TYPES: ReadonlySet<number> = new Set([pg.types.builtins.JSON, pg.types.builtins.JSONB]);
 const [JSON_ARRAY, JSONB_ARRAY, NUMERIC_ARRAY] = [199, 3807, 1231];
 
-// Those of `pg`, except where they would round a number or a time.
+// These are the parsers of `pg`, except where those would round a number or a time.
 const PARSERS: Readonly<Record<number, Parser>> = {
   ...createPostgreSqlTypeParsers((text) => parseArray(text)),
   ...Object.fromEntries([...JSON_TYPES].map((type) => [type, parseJson])),
@@ -49,7 +49,7 @@ export interface Field {
   readonly dataTypeID: number;
 }
 
-/** The columns of a result. Equal ones are one object, so that what is derived from it can be kept. */
+/** The columns of a result. Equal layouts are one object, so that what is derived from one can be cached. */
 export class Layout {
   static readonly #known = new LRUCache<string, Layout>({ max: 2000 });
   readonly names: readonly string[];

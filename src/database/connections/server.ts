@@ -4,11 +4,11 @@ import type { Pool } from './pool/pool.ts';
 export interface Server {
   readonly embedded: boolean;
   readonly requests: Pool;
-  /** Apart, so that a backlog of tasks can't starve requests. */
+  /** A separate pool, so that a backlog of tasks can't starve requests. */
   readonly background: Pool;
-  /** One connection, so that a replica whose other pools are full doesn't look dead. */
+  /** One connection for heartbeats, so that a replica whose other pools are full doesn't look dead. */
   readonly fleet: Pool;
-  /** Without a statement timeout. */
+  /** Its connections have no statement timeout. */
   readonly migrations: Pool;
   close(): Promise<void>;
 }

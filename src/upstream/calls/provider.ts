@@ -121,7 +121,7 @@ export class Provider {
 
   setShare(share: FleetShare): void {
     const { limit, perSecond } = this.#limits;
-    if (this.#adaptive) this.#adaptive.most = shareOf(limit, share);
+    if (this.#adaptive) this.#adaptive.max = shareOf(limit, share);
     else this.#bulkhead.resize(shareOf(limit, share));
     this.#adapt();
     if (this.#rate && perSecond) this.#rate.perSecond = shareOf(perSecond, share);

@@ -6,7 +6,10 @@ import { PGlite } from '@electric-sql/pglite';
 
 const PGLITE = join(createRequire(import.meta.url).resolve('@electric-sql/pglite'), '../..');
 
-/** What initdb makes. That takes four fifths of a first start, so it is kept for the next test file. */
+/**
+ * An archive of an empty data directory. Running initdb takes four fifths of a first start, so the archive is cached
+ * on disk.
+ */
 export async function emptyCluster(): Promise<Blob> {
   const { version } = JSON.parse(await readFile(join(PGLITE, 'package.json'), 'utf8')) as { version: string };
   // initdb stores the time zone.

@@ -2,10 +2,12 @@ import { type Clock, sleep } from '../../../core/clock.ts';
 import { DatabaseBusy } from '../failures.ts';
 import type { Pool } from './pool.ts';
 
-// Under the one second that Kubernetes gives a probe.
-const PATIENCE_MS = 500;
+// This is below the one second that Kubernetes gives a probe.
+const TIMEOUT_MS = 500;
 
-/** For readiness checks, which never pile up. A database that is merely busy counts as reachable. */
+/**
+ * Answers readiness checks. Concurrent checks share one query, and a database that is merely busy counts as reachable.
+ */
 export class Reachability {
   readonly #clock: Clock;
   readonly #pool: Pool;
@@ -18,7 +20,7 @@ export class Reachability {
   }
 
   async check(): Promise<boolean> {
-    await Promise.race([(this.#probe ??= this.#ask()), sleep(this.#clock, PATIENCE_MS)]);
+    await Promise.race([(this.#probe ??= this.#ask()), sleep(this.#clock, TIMEOUT_MS)]);
     return this.#lastAnswer && !this.#pool.isSilent;
   }
 

@@ -97,7 +97,7 @@ export class PipelineQuery implements pg.Submittable {
   }
 
   handleError(error: Error): void {
-    // Its types may be those of before a migration, so it is prepared anew.
+    // The statement's types may date from before a migration, so it is prepared anew next time.
     const prepared = this.#prepared[this.results.length];
     if (prepared) prepared.sentIn = null;
     this.#callback(error, this.results, this.#pipeline[this.results.length]);
@@ -120,12 +120,12 @@ export class PipelineQuery implements pg.Submittable {
 export function askParameterTypes(client: pg.ClientBase, sql: string): Promise<readonly number[]> {
   return new Promise((resolve, reject) => {
     let types: readonly number[] = [];
-    const hear = ({ dataTypeIDs }: { dataTypeIDs: number[] }): void => void (types = dataTypeIDs);
-    let stopHearing = (): unknown => undefined;
-    const question = {
+    const onDescription = ({ dataTypeIDs }: { dataTypeIDs: number[] }): void => void (types = dataTypeIDs);
+    let stopListening = (): unknown => undefined;
+    const query = {
       submit(connection: pg.Connection): void {
-        const wire = connection.on('parameterDescription', hear) as unknown as Wire;
-        stopHearing = () => connection.off('parameterDescription', hear);
+        const wire = connection.on('parameterDescription', onDescription) as unknown as Wire;
+        stopListening = () => connection.off('parameterDescription', onDescription);
         wire.stream.cork();
         wire.parse({ text: sql });
         wire.describe({ type: 'S' });
@@ -133,9 +133,15 @@ export function askParameterTypes(client: pg.ClientBase, sql: string): Promise<r
         wire.stream.uncork();
       },
       handleRowDescription() {},
-      handleError: (error: Error) => (stopHearing(), reject(error)),
-      handleReadyForQuery: () => (stopHearing(), resolve(types)),
+      handleError: (error: Error) => {
+        stopListening();
+        reject(error);
+      },
+      handleReadyForQuery: () => {
+        stopListening();
+        resolve(types);
+      },
     };
-    client.query(question);
+    client.query(query);
   });
 }

@@ -19,14 +19,14 @@ export interface PostgresDriverOptions {
   readonly liveness?: LivenessProbe | undefined;
   /** The pool is the user's own, so we neither change its sessions' settings nor end it. */
   readonly borrowed?: boolean;
-  /** Others leave their callers' settings and roles on the pool's sessions. */
+  /** Other code leaves settings and roles on the pool's sessions, so each is reset before we use it. */
   readonly leftovers?: boolean;
   /** The URL's `options`, which each connection sends when it starts. */
   readonly startupOptions?: string | undefined;
 }
 
 /** What is needed of a `pg.Pool`. */
-interface Clients {
+interface ClientPool {
   readonly idleCount: number;
   readonly waitingCount: number;
   connect(): Promise<pg.PoolClient>;
@@ -34,6 +34,7 @@ interface Clients {
   on(event: 'error', listener: () => void): unknown;
 }
 
+/** What we know about one connection and its server process. */
 interface Backend {
   readonly client: pg.PoolClient;
   epoch: string;
@@ -58,18 +59,19 @@ const BASE_TYPES = `
     union all select place, oid, typbasetype from chain join pg_type on oid = base)
   select id from chain where base = 0 order by place`;
 
+/** Sends pipelines over the connections of a `pg.Pool`, and translates their failures. */
 export class PostgresDriver implements Driver {
-  readonly #pool: Clients;
+  readonly #pool: ClientPool;
   readonly #options: PostgresDriverOptions;
   readonly #backends = new WeakMap<pg.PoolClient, Backend>();
   readonly #parameterTypes = new LRUCache<string, readonly number[]>({ max: 1000, ttl: 60_000 });
   #migrationsSeen = 0;
   #open = 0;
 
-  constructor(pool: Clients, options: PostgresDriverOptions) {
+  constructor(pool: ClientPool, options: PostgresDriverOptions) {
     this.#pool = pool;
     this.#options = options;
-    // The pool drops an idle connection that breaks; unheard, the event would end the process.
+    // The pool drops an idle connection that breaks. Without a listener, its event would end the process.
     pool.on('error', () => {});
   }
 
@@ -90,8 +92,8 @@ export class PostgresDriver implements Driver {
       return this.connect();
     }
     try {
-      backend ??= await this.#meet(client);
-      if (this.#options.leftovers) await this.#fly(backend, [{ sql: 'reset all; reset role' }]);
+      backend ??= await this.#initialize(client);
+      if (this.#options.leftovers) await this.#submit(backend, [{ sql: 'reset all; reset role' }]);
     } catch (error) {
       client.release(true);
       throw error;
@@ -100,7 +102,7 @@ export class PostgresDriver implements Driver {
       serverEpoch: backend.epoch,
       send: (pipeline) => this.#send(backend, pipeline),
       sendAlone: (statement) => this.#sendAlone(backend, statement),
-      release: (options) => (options?.discard ? client.release(true) : this.#giveBack(backend)),
+      release: (options) => (options?.discard ? client.release(true) : this.#release(backend)),
     };
   }
 
@@ -108,18 +110,18 @@ export class PostgresDriver implements Driver {
     if (!this.#options.borrowed) await this.#pool.end();
   }
 
-  #giveBack(backend: Backend): void {
+  #release(backend: Backend): void {
     const { client, statements, plansMadeAt } = backend;
     const now = this.#options.clock.now();
     if (!statements || now - plansMadeAt < PLAN_LIFETIME_MS) return client.release();
     backend.plansMadeAt = now;
-    this.#fly(backend, [{ sql: 'discard plans' }]).then(
+    this.#submit(backend, [{ sql: 'discard plans' }]).then(
       () => client.release(),
       () => client.release(true),
     );
   }
 
-  async #meet(client: pg.PoolClient): Promise<Backend> {
+  async #initialize(client: pg.PoolClient): Promise<Backend> {
     // The statement in flight, or the next one, reports the same error.
     client.on('error', () => {});
     const { clock, statementMs, borrowed, liveness, startupOptions } = this.#options;
@@ -132,13 +134,15 @@ export class PostgresDriver implements Driver {
       migrationsSeen: 0,
     };
     const sql = `select pg_backend_pid() as pid, ${SERVER_EPOCH} as epoch, ${HAS_EXACT_OUTPUT} as exact`;
-    const { pid, epoch, exact } = (await this.#fly(backend, [{ sql }]))[0]!.rows[0]!;
+    const { pid, epoch, exact } = (await this.#submit(backend, [{ sql }]))[0]!.rows[0]!;
     backend.epoch = String(epoch);
     backend.hasExactOutput = exact === true;
     // A pooler makes up the process id that it announces.
     if (pid === (client as { processID?: number }).processID) {
-      // These are for what can't share a transaction with its settings, such as CREATE INDEX CONCURRENTLY.
-      if (!borrowed) await this.#fly(backend, [{ sql: setCommands('session', statementMs ?? 0).join('; ') }]);
+      // Session settings are for statements that can't share a transaction with theirs, such as CREATE INDEX
+      // CONCURRENTLY.
+      if (!borrowed)
+        await this.#submit(backend, [{ sql: setCommands('session', statementMs ?? 0).join('; ') }]);
       backend.statements = new PreparedStatements();
     } else if (startupOptions) await this.#refuseDroppedOptions(backend, startupOptions);
     this.#backends.set(client, backend);
@@ -148,7 +152,7 @@ export class PostgresDriver implements Driver {
   }
 
   async #refuseDroppedOptions(backend: Backend, options: string): Promise<void> {
-    const [dropped] = await this.#fly(backend, [findDroppedOptions(options)]);
+    const [dropped] = await this.#submit(backend, [findDroppedOptions(options)]);
     if (dropped!.stored.length === 0) return;
     const names = dropped!.rows.map(({ name }) => String(name)).join(', ');
     throw connectionRefusal(
@@ -166,39 +170,45 @@ export class PostgresDriver implements Driver {
     return sendWithSettings({ send, hasExactOutput }, statement, statementMs);
   }
 
-  /** A list may be meant as an array or as JSON, and only the server knows which. */
+  /** A list parameter may be meant as an array or as JSON, so the server is first asked for the statement's types. */
   #send(backend: Backend, pipeline: Pipeline): Promise<Result[]> {
-    const unclear = pipeline.findIndex(
+    const untyped = pipeline.findIndex(
       ({ sql, parameters }) => parameters?.some(Array.isArray) && !this.#parameterTypes.has(sql),
     );
-    return unclear < 0 ? this.#fly(backend, pipeline) : this.#askAndSend(backend, pipeline, unclear);
+    return untyped < 0 ? this.#submit(backend, pipeline) : this.#askAndSend(backend, pipeline, untyped);
   }
 
-  async #askAndSend(backend: Backend, pipeline: Pipeline, unclear: number): Promise<Result[]> {
-    const before = unclear === 0 ? [] : await this.#fly(backend, pipeline.slice(0, unclear));
-    const statement = pipeline[unclear]!;
+  async #askAndSend(backend: Backend, pipeline: Pipeline, untyped: number): Promise<Result[]> {
+    const before = untyped === 0 ? [] : await this.#submit(backend, pipeline.slice(0, untyped));
+    const statement = pipeline[untyped]!;
     const inTransaction = !isIdle(backend.client);
     refuseNul(statement.sql);
     const types = await new Promise<readonly number[]>((resolve, reject) => {
       const ended = this.#watchSilence(() => 0, reject);
       askParameterTypes(backend.client, statement.sql).then(
-        (found) => (ended?.(), resolve(found)),
-        (error: Error) => (ended?.(error), reject(this.#explain(error, statement, []))),
+        (found) => {
+          ended?.();
+          resolve(found);
+        },
+        (error: Error) => {
+          ended?.(error);
+          reject(this.#explain(error, statement, []));
+        },
       );
     });
-    this.#parameterTypes.set(statement.sql, await this.#underDomains(backend, types));
+    this.#parameterTypes.set(statement.sql, await this.#resolveDomains(backend, types));
     // Outside a transaction, the settings in the first part have ended with it, so the whole pipeline is sent.
     if (!inTransaction) return this.#send(backend, pipeline);
-    return [...before, ...(await this.#send(backend, pipeline.slice(unclear)))];
+    return [...before, ...(await this.#send(backend, pipeline.slice(untyped)))];
   }
 
-  async #underDomains(backend: Backend, types: readonly number[]): Promise<readonly number[]> {
+  async #resolveDomains(backend: Backend, types: readonly number[]): Promise<readonly number[]> {
     if (types.every((type) => type < FIRST_USER_TYPE)) return types;
-    const [found] = await this.#fly(backend, [{ sql: BASE_TYPES, parameters: [`{${types.join()}}`] }]);
+    const [found] = await this.#submit(backend, [{ sql: BASE_TYPES, parameters: [`{${types.join()}}`] }]);
     return found!.stored.map(({ texts }) => Number(texts[0]));
   }
 
-  #fly(backend: Backend, pipeline: Pipeline): Promise<Result[]> {
+  #submit(backend: Backend, pipeline: Pipeline): Promise<Result[]> {
     return new Promise((resolve, reject) => {
       const values = pipeline.map((statement) => this.#valuesOf(statement));
       if (backend.migrationsSeen !== this.#migrationsSeen) backend.statements?.forgetAll();
@@ -223,14 +233,19 @@ export class PostgresDriver implements Driver {
     );
   }
 
-  /** The lookout sees a silent server. The timer here is for one connection that has died alone. */
+  /**
+   * The liveness probe detects a silent server. The timer here detects one connection that has died while others work.
+   */
   #watchSilence(
     progress: () => number,
     reject: (error: Error) => void,
   ): ((failure?: Error) => void) | undefined {
     const { clock, statementMs, liveness } = this.#options;
     if (statementMs === undefined) return undefined;
-    const giveUp = (error: Error): void => (ended(error), reject(error));
+    const giveUp = (error: Error): void => {
+      ended(error);
+      reject(error);
+    };
     const watch = (seen: number): CancelTimer =>
       clock.after(statementMs + SILENCE_GRACE_MS, () => {
         if (progress() > seen) stop = watch(progress());
@@ -238,7 +253,10 @@ export class PostgresDriver implements Driver {
       });
     let stop = watch(0);
     const heard = liveness?.expect(giveUp);
-    const ended = (failure?: Error): void => (stop(), heard?.(failure));
+    const ended = (failure?: Error): void => {
+      stop();
+      heard?.(failure);
+    };
     return ended;
   }
 
@@ -261,7 +279,8 @@ function isIdle(client: pg.PoolClient): boolean {
 }
 
 function isLoss({ severity, code = '' }: Error & { severity?: string; code?: string }): boolean {
-  // Without a severity it isn't the server speaking. Severities are translated, so the codes are named too.
+  // An error without a severity doesn't come from the server. Severities may be translated, so the codes are checked
+  // too.
   return (
     severity === undefined || severity === 'FATAL' || severity === 'PANIC' || /^(57P0|25P03|080)/.test(code)
   );

@@ -2,17 +2,20 @@ import type { Layout } from '../result.ts';
 
 export interface Prepared {
   readonly name: string;
-  /** The pipeline that last sent its text. Undefined once the server is known to have it. */
+  /**
+   * The pipeline that last sent its text, or null if it must be sent. It is undefined once the server is known to have
+   * it.
+   */
   sentIn: object | null | undefined;
   layout?: Layout;
 }
 
 // The server keeps each plan for as long as the connection lives.
-const MOST = 200;
+const MAX_STATEMENTS = 200;
 
 /** The statements that one connection has prepared. The least recently used gives up its name to a new one. */
 export class PreparedStatements {
-  // Random, as other drivers may share a borrowed pool's connections.
+  // The prefix is random, because other drivers may share a borrowed pool's connections.
   readonly #prefix = `breakwater_${crypto.randomUUID().slice(0, 8)}_`;
   readonly #bySql = new Map<string, Prepared & { usedAt: number }>();
   #uses = 0;
@@ -29,7 +32,7 @@ export class PreparedStatements {
   }
 
   #freeName(): string {
-    if (this.#bySql.size < MOST) return this.#prefix + this.#bySql.size;
+    if (this.#bySql.size < MAX_STATEMENTS) return this.#prefix + this.#bySql.size;
     const [sql, { name }] = [...this.#bySql].reduce((a, b) => (a[1].usedAt < b[1].usedAt ? a : b));
     this.#bySql.delete(sql);
     return name;

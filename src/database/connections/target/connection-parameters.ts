@@ -2,7 +2,10 @@ import { z } from 'zod';
 import { type Environment, wholeNumber } from '../../../core/settings/settings-reader.ts';
 import { splitDatabaseUrl, type UrlParameter } from './database-url.ts';
 
-/** Takes the variable at fault, and the rest of a sentence that quotes none of its values. */
+/**
+ * Reports a bad setting. `problem` finishes a sentence that begins with the variable's name, and must not quote its
+ * value.
+ */
 export type Report = (variable: string, problem: string) => void;
 
 const text = z.string();
@@ -122,7 +125,7 @@ export const LIBPQ_VARIABLES: Readonly<Record<string, string>> = {
 const SSL_FLAGS = new Map(Object.entries({ true: 'require', 1: 'require', false: 'disable', 0: 'disable' }));
 const ESCAPES = 'In a password, write / as %2F, @ as %40, ? as %3F, # as %23, % as %25 and & as %26';
 
-/** Undefined after any report: a parameter is honoured or refused, never passed over. */
+/** Returns undefined if it has reported a problem. Each parameter is either honoured or refused, and never ignored. */
 export function readConnectionParameters(
   url: string,
   variables: Environment,

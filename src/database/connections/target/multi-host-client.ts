@@ -29,7 +29,8 @@ export function multiHostClient(
 
   return class MultiHostClient extends pg.Client {
     constructor() {
-      // Each try brings its own settings. Left out, this one would be read from the environment, and may throw.
+      // Each try brings its own settings. If this one were left out, pg would read it from the environment, and might
+      // throw.
       super({ sslnegotiation: 'postgres' });
     }
 
@@ -57,7 +58,7 @@ export function multiHostClient(
       throw summarize(failures);
     }
 
-    /** `late` rejects when this host's time is up. */
+    /** `late` rejects when the time for this host is up. */
     async #tryHost({ host, port, tls }: Address, late: Promise<never>): Promise<void> {
       const inTime = <T>(work: Promise<T>, who: string): Promise<T> =>
         Promise.race([
@@ -101,7 +102,7 @@ export function multiHostClient(
         const explained = withTlsRemedy(error as Error, connection.stream as TLSSocket);
         connection.stream.destroy();
         socket.destroy();
-        // Its last event would otherwise be taken for the next try's.
+        // The socket's close event would otherwise be taken for that of the next try.
         await closed;
         throw explained;
       }
@@ -111,7 +112,10 @@ export function multiHostClient(
 
 function ignore(): void {}
 
-/** node-postgres binds where it can, but would also hand the password to a server that asks in another way. */
+/**
+ * node-postgres uses channel binding where it can, but would also give the password to a server that asks in another
+ * way.
+ */
 function demandChannelBinding(connection: pg.Connection, encrypted: boolean): () => void {
   const unbound = (): Error =>
     connectionRefusal(
@@ -120,7 +124,7 @@ function demandChannelBinding(connection: pg.Connection, encrypted: boolean): ()
   const hangUp = (): void => void connection.stream.destroy(unbound());
   let offered = false;
   let proven = false;
-  // These are heard before the client's own listeners, which then find the socket closed.
+  // These listeners run before the client's own, which then find the socket closed.
   connection.on('authenticationCleartextPassword', hangUp);
   connection.on('authenticationMD5Password', hangUp);
   connection.on('authenticationSASL', ({ mechanisms }: { mechanisms: string[] }) => {

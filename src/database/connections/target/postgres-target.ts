@@ -21,13 +21,13 @@ export interface PostgresTarget {
 
 export interface TargetSettings {
   readonly url: string;
-  /** PGSSLMODE and its kin, and HOME, under which libpq looks for certificates. */
+  /** libpq's variables such as PGSSLMODE, and HOME, under which libpq looks for certificates. */
   readonly libpqVariables?: Environment;
   /** In production, a server on another machine must prove who it is. */
   readonly production?: boolean;
 }
 
-/** Undefined after any report. */
+/** Returns undefined if it has reported a problem. */
 export function readPostgresTarget(
   { url, libpqVariables = {}, production = false }: TargetSettings,
   report: Report,
