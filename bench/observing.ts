@@ -12,7 +12,7 @@ const runtime = createRuntime();
 const { events } = runtime;
 logEvents(runtime, openLogger(runtime, { level: 'info', format: 'json' }));
 const metrics = new Metrics(events, []);
-new TrafficHistory(runtime).read();
+new TrafficHistory(runtime).read([]);
 
 const emitters = {
   request: (name: string, durationMs: number) =>

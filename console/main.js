@@ -1,10 +1,10 @@
-import { ignoreSecondClicks } from './act.js';
+import { ignoreSecondClicks } from './actions.js';
 import { hasToken, rememberToken, SILENCE } from './api.js';
 import { byId, h, patch } from './dom.js';
-import { Feed, STALE_MS } from './feed.js';
+import { Poller, STALE_MS } from './poller.js';
 import { keepingFocus } from './focus.js';
 import { setNow } from './format.js';
-import { currentPlace, keepScroll, restoreScroll } from './place.js';
+import { currentRoute, keepScroll, restoreScroll } from './route.js';
 import { restoreTheme } from './theme.js';
 import { overview } from './views/overview.js';
 import { page } from './views/page.js';
@@ -19,22 +19,22 @@ let screen = open();
 
 /**
  * Starts polling the routes that the current address needs.
- * @param {Feed<'status'>} status
+ * @param {Poller<'status'>} status
  */
-function open(status = new Feed('status', {}, draw)) {
-  const place = currentPlace();
-  const { view, id, query } = place;
-  const list = view === 'runs' ? new Feed('runs', query, draw) : undefined;
+function open(status = new Poller('status', {}, draw)) {
+  const route = currentRoute();
+  const { view, id, query } = route;
+  const list = view === 'runs' ? new Poller('runs', query, draw) : undefined;
   const run =
-    view === 'run' ? new Feed('run', { id, from: query.from, limit: STEPS_PER_PAGE }, draw) : undefined;
+    view === 'run' ? new Poller('run', { id, from: query.from, limit: STEPS_PER_PAGE }, draw) : undefined;
   const own = list ?? run;
   return {
-    place,
+    route,
     status,
     list,
     run,
     own,
-    feeds: own ? [status, own] : [status],
+    pollers: own ? [status, own] : [status],
     isPlaced: false,
     drawnAge: 0,
   };
@@ -42,21 +42,21 @@ function open(status = new Feed('status', {}, draw)) {
 
 /** Returns the age of the data in whole seconds, or 0 while it is all fresh. */
 function staleFor() {
-  const ageMs = Math.max(...screen.feeds.map((feed) => feed.ageMs));
+  const ageMs = Math.max(...screen.pollers.map((poller) => poller.ageMs));
   const isFailing = screen.status.refusal || (screen.own?.refusal?.status ?? 0) >= 500;
   return ageMs > STALE_MS || isFailing ? Math.max(Math.floor(ageMs / 1000), 1) : 0;
 }
 
 function draw() {
-  const { place, status, list, run, own = status, feeds } = screen;
-  if (feeds.some(({ refusal }) => refusal?.status === 401)) return askForToken();
+  const { route, status, list, run, own = status, pollers } = screen;
+  if (pollers.some(({ refusal }) => refusal?.status === 401)) return askForToken();
   if (status.value) setNow(Date.parse(status.value.now) + status.ageMs);
   if (status.value) wrongTokens = 0;
   screen.drawnAge = staleFor();
   const content = list
-    ? runsPage(place.query, list, status.value)
+    ? runsPage(route.query, list, status.value)
     : run
-      ? runPage(place.id, run)
+      ? runPage(route.id, run)
       : status.value && overview(status.value);
   const isReady = own.value !== undefined;
   const onSignOut = hasToken() ? () => enter(null) : undefined;
@@ -65,19 +65,19 @@ function draw() {
     (status.refusal ?? own.refusal)?.message ?? (isSilent ? SILENCE : 'The database is slow to answer.');
   show(
     page(
-      { place, status: status.value, staleSeconds: screen.drawnAge, trouble, isReady, onSignOut },
+      { route, status: status.value, staleSeconds: screen.drawnAge, trouble, isReady, onSignOut },
       content,
     ),
   );
-  if (isReady && !screen.isPlaced) restoreScroll(place);
+  if (isReady && !screen.isPlaced) restoreScroll(route);
   screen.isPlaced ||= isReady;
 }
 
 function askForToken() {
-  for (const feed of screen.feeds) feed.stop();
+  for (const poller of screen.pollers) poller.stop();
   if (hasToken()) wrongTokens += 1;
   rememberToken(null);
-  screen.feeds = [];
+  screen.pollers = [];
   show(signIn(wrongTokens, enter));
   document.querySelector('input')?.focus();
 }
@@ -87,7 +87,7 @@ function askForToken() {
  * @param {string | null} token
  */
 function enter(token) {
-  for (const feed of screen.feeds) feed.stop();
+  for (const poller of screen.pollers) poller.stop();
   rememberToken(token);
   screen = open();
   if (token !== null) return;
@@ -101,7 +101,7 @@ function show(view) {
 }
 
 function refresh() {
-  for (const feed of screen.feeds) void feed.refresh();
+  for (const poller of screen.pollers) void poller.refresh();
 }
 
 restoreTheme();
@@ -110,7 +110,7 @@ ignoreSecondClicks();
 addEventListener('refresh', refresh);
 addEventListener('visibilitychange', () => document.hidden || refresh());
 addEventListener('hashchange', () => {
-  if (screen.feeds.length === 0) return;
+  if (screen.pollers.length === 0) return;
   /** @type {HTMLDialogElement} */ (byId('question')).close();
   // Messages are cleared, because they name no run and would seem to be about the next one.
   byId('toasts').replaceChildren();
@@ -119,4 +119,4 @@ addEventListener('hashchange', () => {
   draw();
 });
 // A gateway that hangs sends no answer that would trigger a redraw, so a timer shows that the data is stale.
-setInterval(() => screen.feeds.length > 0 && staleFor() !== screen.drawnAge && draw(), TICK_MS);
+setInterval(() => screen.pollers.length > 0 && staleFor() !== screen.drawnAge && draw(), TICK_MS);

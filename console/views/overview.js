@@ -1,11 +1,11 @@
 /** @import { Overview, Tile } from '../../src/admin/api.ts' */
 /** @import { Content } from '../dom.js' */
-import { actionHandler } from '../act.js';
+import { actionHandler } from '../actions.js';
 import { h } from '../dom.js';
-import { toOverview } from '../place.js';
+import { toOverview } from '../route.js';
 import { because, note } from '../widgets/basics.js';
 import { database, requests } from './replica.js';
-import { requestDoubts } from './request-doubts.js';
+import { unknownWrites } from './unknown-writes.js';
 import { findings, schedules } from './routines.js';
 import { searchBox } from './runs.js';
 import { queues } from './tasks.js';
@@ -27,7 +27,7 @@ export function overview(status) {
       h('div.tools', {}, status.database && searchBox(), demoTraffic && demoButton(demoTraffic)),
     h('div.tiles', { 'data-key': 'tiles' }, status.tiles.map(tile)),
     status.upstreams.length > 0 &&
-      section('upstreams', 'Upstreams', lately, [upstreams(status), requestDoubts(status.requestDoubts)]),
+      section('upstreams', 'Upstreams', lately, [upstreams(status), unknownWrites(status.requestDoubts)]),
     work &&
       reconciled &&
       section('money', 'Workflows and ledgers', everywhere, [

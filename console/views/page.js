@@ -1,13 +1,13 @@
 /** @import { Overview } from '../../src/admin/api.ts' */
 import { h } from '../dom.js';
 import { duration } from '../format.js';
-import { toOverview, toRuns } from '../place.js';
+import { toOverview, toRuns } from '../route.js';
 import { switchTheme } from '../theme.js';
 import { badge, button } from '../widgets/basics.js';
 
 /**
  * @typedef {object} Frame
- * @property {import('../place.js').Place} place
+ * @property {import('../route.js').Route} route
  * @property {Overview | undefined} status
  * @property {number} staleSeconds
  * @property {string} trouble Why the figures are stale, if they are.
@@ -19,10 +19,10 @@ import { badge, button } from '../widgets/basics.js';
  * Draws the frame around a view. If the gateway doesn't answer, the last figures stay on the page, greyed.
  * @param {Frame} frame @param {import('../dom.js').Content} content
  */
-export function page({ place, status, staleSeconds, trouble, isReady, onSignOut }, content) {
+export function page({ route, status, staleSeconds, trouble, isReady, onSignOut }, content) {
   const age = duration(staleSeconds * 1000);
   const current =
-    place.view === 'overview' ? 'Overview' : place.query.status === 'dead' ? 'Dead letters' : 'Runs';
+    route.view === 'overview' ? 'Overview' : route.query.status === 'dead' ? 'Dead letters' : 'Runs';
   const hasRuns = !status || status.database;
   const tabs = {
     Overview: toOverview(),
@@ -54,7 +54,7 @@ export function page({ place, status, staleSeconds, trouble, isReady, onSignOut 
       ),
     h(
       staleSeconds > 0 ? 'main.stale' : 'main',
-      { 'data-key': place.view + place.id, 'data-ready': isReady && '', tabindex: -1 },
+      { 'data-key': route.view + route.id, 'data-ready': isReady && '', tabindex: -1 },
       content,
     ),
   ];

@@ -1,8 +1,8 @@
 /** @import { DurableStatus, FindingStatus, ScheduleStatus, Tone } from '../../src/admin/api.ts' */
-import { actionHandler } from '../act.js';
+import { actionHandler } from '../actions.js';
 import { h } from '../dom.js';
 import { duration, fromNow } from '../format.js';
-import { toRun, toRuns } from '../place.js';
+import { toRun, toRuns } from '../route.js';
 import { badge, button, facts, link, note, panel } from '../widgets/basics.js';
 
 /** @type {Record<FindingStatus['status'], Tone>} */

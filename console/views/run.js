@@ -1,15 +1,15 @@
 /** @import { ShownRun, SignalReport } from '../../src/admin/api.ts' */
 import { h } from '../dom.js';
 import { dateAndTime, duration } from '../format.js';
-import { toRun, toRuns } from '../place.js';
+import { toRun, toRuns } from '../route.js';
 import { badge, facts, json, link, moment, note, nothing, panel } from '../widgets/basics.js';
 import { kindOf, runRow } from '../widgets/run-row.js';
-import { remedies } from './remedies.js';
+import { recoveryButtons } from './recovery-buttons.js';
 import { steps } from './steps.js';
 
 export { STEPS_PER_PAGE } from './steps.js';
 
-/** @param {string} id @param {import('../feed.js').Feed<'run'>} feed */
+/** @param {string} id @param {import('../poller.js').Poller<'run'>} poller */
 export function runPage(id, { value: run, refusal }) {
   document.title = `${run?.name ?? 'Run'} · Breakwater`;
   if (!run) {
@@ -54,8 +54,8 @@ function heading(run) {
     ),
   );
   return h(
-    `section.card.story.${tone}`,
-    { 'data-key': 'story', 'aria-label': 'Run' },
+    `section.card.run-summary.${tone}`,
+    { 'data-key': 'summary', 'aria-label': 'Run' },
     h(
       'header',
       {},
@@ -65,7 +65,7 @@ function heading(run) {
     ),
     h('p.says', {}, run.says),
     waits.length > 0 && h('ul', { 'aria-label': 'Waiting for' }, waits),
-    remedies(run),
+    recoveryButtons(run),
     facts({
       Id: h('code', {}, reference),
       UUID: reference !== id && h('code', {}, id),

@@ -1,10 +1,10 @@
 /** @import { Overview, RunFilter } from '../../src/admin/api.ts' */
-/** @import { Feed } from '../feed.js' */
-import { confirmAction, showToast } from '../act.js';
+/** @import { Poller } from '../poller.js' */
+import { confirmAction, showToast } from '../actions.js';
 import { read, Refusal, send } from '../api.js';
 import { h } from '../dom.js';
 import { counted } from '../format.js';
-import { toRuns } from '../place.js';
+import { toRuns } from '../route.js';
 import { button, nothing, pageLink, panel } from '../widgets/basics.js';
 import { runRow } from '../widgets/run-row.js';
 
@@ -44,7 +44,7 @@ export function searchBox() {
   return h('form.search', { role: 'search', onsubmit: search }, h('input', field), h('button', {}, 'Search'));
 }
 
-/** @param {Record<string, string>} query @param {Feed<'runs'>} feed @param {Overview | undefined} status */
+/** @param {Record<string, string>} query @param {Poller<'runs'>} poller @param {Overview | undefined} status */
 export function runsPage(query, { value, refusal }, status) {
   const { after, ...filter } = query;
   const title = filter.status === 'dead' ? 'Dead letters' : 'Runs';

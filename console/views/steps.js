@@ -1,7 +1,7 @@
 /** @import { ShownRun, StepReport, Tone } from '../../src/admin/api.ts' */
 import { h } from '../dom.js';
 import { counted, dateAndTime, duration } from '../format.js';
-import { toRun } from '../place.js';
+import { toRun } from '../route.js';
 import { badge, facts, fold, json, link, moment, note, nothing, pageLink, panel } from '../widgets/basics.js';
 
 export const STEPS_PER_PAGE = 100;

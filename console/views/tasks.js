@@ -1,7 +1,7 @@
 /** @import { DurableStatus, Overview } from '../../src/admin/api.ts' */
 import { h } from '../dom.js';
 import { amount, counted, duration, sum } from '../format.js';
-import { toRuns } from '../place.js';
+import { toRuns } from '../route.js';
 import { badge, facts, link, nothing, panel } from '../widgets/basics.js';
 
 /** @param {DurableStatus} work @param {Overview} status */

@@ -1,5 +1,5 @@
 /** @import { Overview, ProviderHealth } from '../../src/admin/api.ts' */
-import { actionHandler } from '../act.js';
+import { actionHandler } from '../actions.js';
 import { h } from '../dom.js';
 import { badge, because, choice, meter, note } from '../widgets/basics.js';
 import { trafficCharts } from '../widgets/chart.js';
@@ -23,7 +23,9 @@ const MODES = /** @type {const} */ ([
 /** @param {Overview} status */
 export function upstreams({ upstreams: all, health, history, standIns }) {
   return all.map(({ name, providers, retryBudget: { allowed, used } }, index) => {
-    const [own, traffic, left] = [health[index], history.upstreams[name], Math.max(allowed - used, 0)];
+    const own = health[index];
+    const traffic = history.upstreams[name];
+    const left = Math.max(allowed - used, 0);
     if (!own || !traffic) return undefined;
     const budget = meter('Retry budget', {
       value: left,

@@ -1,7 +1,7 @@
 /** @import { DurableStatus, Overview } from '../../src/admin/api.ts' */
 import { h } from '../dom.js';
 import { counted, sum } from '../format.js';
-import { toRuns } from '../place.js';
+import { toRuns } from '../route.js';
 import { link, nothing, panel } from '../widgets/basics.js';
 import { runRow } from '../widgets/run-row.js';
 

@@ -1,7 +1,7 @@
 /** @import { ListedRun } from '../../src/admin/api.ts' */
 import { h } from '../dom.js';
 import { dateAndTime, fromNow } from '../format.js';
-import { toRun } from '../place.js';
+import { toRun } from '../route.js';
 import { badge, note } from './basics.js';
 
 /** @param {Pick<ListedRun, 'kind' | 'name'>} run */

@@ -14,7 +14,8 @@ import { overviewOf } from './status/overview.ts';
 import { StatusReader } from './status/replica-status.ts';
 import { countDeadLetters, listRuns, showRun } from './runs/run-lookup.ts';
 
-const [API_PATH, ACTIONS_PATH] = ['/api/', '/api/actions/'];
+const API_PATH = '/api/';
+const ACTIONS_PATH = '/api/actions/';
 const LARGEST_BODY_BYTES = 65_536;
 
 const HEADERS = {

@@ -66,8 +66,8 @@ class RestartingServer {
 
   restart(): void {
     const previous = this.stop();
-    const { signal } = (this.#current = new AbortController());
-    this.#ended = this.#run(previous, signal);
+    this.#current = new AbortController();
+    this.#ended = this.#run(previous, this.#current.signal);
   }
 
   stop(): Promise<void> {

@@ -6,7 +6,7 @@ export interface Backoff {
   readonly jitter: number;
 }
 
-export interface RetryPolicy extends Backoff {
+export interface BackoffWithRetries extends Backoff {
   readonly retries: number;
 }
 

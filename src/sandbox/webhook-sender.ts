@@ -12,8 +12,10 @@ import {
 import { signWebhook } from '../signatures/webhook-signatures.ts';
 import type { WebhookFault } from './fault.ts';
 
-/** The pauses double, so these tries span about 25 s. */
-const [TRIES, FIRST_PAUSE_MS, TIMEOUT_MS] = [9, 100, 5_000];
+/** The pauses double, so all the tries span about 25 s. */
+const TRIES = 9;
+const FIRST_PAUSE_MS = 100;
+const TIMEOUT_MS = 5_000;
 
 export interface StandInWebhook {
   /** The name of the application's webhook. By default it is the stand-in's name. */

@@ -132,7 +132,7 @@ export function inBrowser(desk: Desk, chromium: string) {
       await sees('1001 to 1100 of 1,100');
     }));
 
-  test("a run's page tells its story, in which stored text stays text", async () => {
+  test("a run's page shows its history, in which stored text stays text", async () => {
     await desk.start(
       loan,
       MARKUP,

@@ -70,7 +70,7 @@ test('buckets are cumulative, and include their bound', () => {
   expect(instruments.collect()[0]!.values.map(({ value }) => value)).toEqual([1, 3, 4, 16, 4]);
 });
 
-test('made-up label values end in one series, and no count is lost', () => {
+test('generated label values end in one series, and no count is lost', () => {
   const instruments = new Instruments();
   const count = instruments.counter('errors_total', '', ['code']);
   for (let code = 0; code < 6000; code += 1) count([String(code)]);

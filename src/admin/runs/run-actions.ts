@@ -3,7 +3,6 @@ import { parseJson } from '../../core/values/exact-json.ts';
 import { isDeeperThan } from '../../core/values/plain-data.ts';
 import type { RunFilter, RunStanding } from '../../durable/inspection/run-reports.ts';
 import type { Operator } from '../../durable/operator.ts';
-import type { AdminDependencies } from '../admin-dependencies.ts';
 import { AdminRefusal } from '../admin-refusal.ts';
 import { explained, type Explanation } from './explain-run.ts';
 import {
@@ -12,13 +11,15 @@ import {
   type RecoveryActionName,
   whyNot,
 } from './recovery-actions.ts';
-import { durableOf, noSuchRun, oneRun } from './run-lookup.ts';
+import { durableOf, noSuchRun, oneRun, type RunDependencies } from './run-lookup.ts';
 import { counted, sentences, type Tone } from '../wording.ts';
 
 /** After an action, the run is polled for this long, so that the response can say what came of it. */
-const [WATCH_MS, LOOK_EVERY_MS] = [1_500, 50];
-/** A bulk action on dead letters works for this long in one request, a page of this size at a time. */
-const [BULK_MS, BULK_SIZE] = [5_000, 100];
+const WATCH_MS = 1_500;
+const LOOK_EVERY_MS = 50;
+/** One request for a bulk action on dead letters works for this long. */
+const BULK_MS = 5_000;
+const BULK_SIZE = 100;
 const DEEPEST_VALUE = 100;
 
 /** These actions could do harm if the run has changed since the operator looked at it. */
@@ -56,7 +57,7 @@ const APPLY: Record<Exclude<RecoveryActionName, 'signal'>, Apply> = {
 };
 
 export async function applyRecoveryAction(
-  dependencies: AdminDependencies,
+  dependencies: RunDependencies,
   name: keyof typeof APPLY,
   decision: Decision,
 ): Promise<ActionOutcome> {
@@ -65,9 +66,9 @@ export async function applyRecoveryAction(
   // If the run is not parked at a step, 'done' can only resume it, and 'not-done' can only cancel it.
   const atNoStep = run.status === 'parked' && run.parkedAt === null;
   const instead = { done: 'resume', 'not-done': 'cancel', resend: 'retry' }[name as string];
-  const remedies = recoveryActionsFor(run);
+  const offered = recoveryActionsFor(run);
   const action =
-    remedies.find((each) => each.name === name) ?? remedies.find((each) => atNoStep && each.name === instead);
+    offered.find((each) => each.name === name) ?? offered.find((each) => atNoStep && each.name === instead);
   if (!action) throw new AdminRefusal(409, `Nothing was done. ${whyNot(name, run)}`);
   // A run that was parked only once needs no `state`, because the operator can't have seen an earlier one.
   if (decision.state === undefined && NEEDS_STATE.has(name) && run.revision > 1)
@@ -86,7 +87,7 @@ interface Signalling extends Decision {
   readonly key?: string | undefined;
 }
 
-export async function sendSignal(dependencies: AdminDependencies, given: Signalling): Promise<ActionOutcome> {
+export async function sendSignal(dependencies: RunDependencies, given: Signalling): Promise<ActionOutcome> {
   const value = valueOf(given.value);
   const { operator, inspector } = durableOf(dependencies);
   const run = await decidedOn(dependencies, given);
@@ -132,14 +133,14 @@ function valueOf(json: string | undefined): unknown {
 }
 
 async function findExplainedRun(
-  dependencies: AdminDependencies,
+  dependencies: RunDependencies,
   id: string,
 ): Promise<ExplainedRun | undefined> {
   const run = await durableOf(dependencies).inspector.standing(id);
   return run && explained(run, dependencies.fleet);
 }
 
-async function decidedOn(dependencies: AdminDependencies, { id, state }: Decision): Promise<ExplainedRun> {
+async function decidedOn(dependencies: RunDependencies, { id, state }: Decision): Promise<ExplainedRun> {
   const run = await findExplainedRun(dependencies, (await oneRun(dependencies, id)).id);
   if (!run || (state ?? run.state) !== run.state) throw changed(run);
   return run;
@@ -163,7 +164,7 @@ function changed(run: ExplainedRun | undefined): AdminRefusal {
 
 /** Describes what the action does, and what has come of it so far. */
 async function report(
-  dependencies: AdminDependencies,
+  dependencies: RunDependencies,
   before: ExplainedRun,
   action: RecoveryAction,
   applied: boolean,
@@ -186,7 +187,7 @@ async function report(
  * null if no replica got that far in time.
  */
 async function watch(
-  dependencies: AdminDependencies,
+  dependencies: RunDependencies,
   before: ExplainedRun,
   { name }: RecoveryAction,
 ): Promise<ExplainedRun | null | undefined> {
@@ -214,13 +215,14 @@ interface Bulk extends Omit<RunFilter, 'status'> {
  * events with one key keep their order.
  */
 export async function forDeadLetters(
-  dependencies: AdminDependencies,
+  dependencies: RunDependencies,
   name: 'retry' | 'discard',
   { asOf, after, ...filter }: Bulk,
 ): Promise<BulkOutcome> {
   const { operator, inspector } = durableOf(dependencies);
   const { clock } = dependencies.runtime;
-  let [count, next] = [0, after ?? null];
+  let count = 0;
+  let next = after ?? null;
   const until = clock.now() + BULK_MS;
   do {
     const paging = { after: next ?? undefined, limit: BULK_SIZE, oldestFirst: true };

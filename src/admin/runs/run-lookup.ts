@@ -14,6 +14,8 @@ import { AdminRefusal, parsed } from '../admin-refusal.ts';
 import { explained, explainedGone, type Explanation } from './explain-run.ts';
 import { recoveryActionsFor, type RecoveryAction } from './recovery-actions.ts';
 
+export type RunDependencies = Pick<AdminDependencies, 'durable' | 'fleet' | 'runtime'>;
+
 export type ListedRun = RunSummary & Explanation;
 
 export type RunList = RunPage<ListedRun>;
@@ -52,13 +54,13 @@ const runQuery = z.strictObject({
   limit: count(1, 1_000).default(100),
 });
 
-export function durableOf({ durable }: AdminDependencies): Durable {
+export function durableOf({ durable }: RunDependencies): Durable {
   if (durable) return durable;
   throw new AdminRefusal(404, 'This project has no database, and so no runs.');
 }
 
 /** Finds a run by its UUID, or by the id that it was started with. Throws unless exactly one matches. */
-export async function oneRun(dependencies: AdminDependencies, id: string): Promise<RunSummary> {
+export async function oneRun(dependencies: RunDependencies, id: string): Promise<RunSummary> {
   const named = await durableOf(dependencies).inspector.named(id);
   if (named.length === 0) throw noSuchRun();
   if (named.length === 1) return named[0]!;
@@ -75,13 +77,13 @@ export function noSuchRun(): AdminRefusal {
   );
 }
 
-export async function listRuns(dependencies: AdminDependencies, query: unknown): Promise<RunList> {
+export async function listRuns(dependencies: RunDependencies, query: unknown): Promise<RunList> {
   const { after, limit, ...filter } = parsed(listQuery, query);
   const { runs, next } = await durableOf(dependencies).inspector.find(filter, { after, limit });
   return { runs: runs.map((run) => explained(run, dependencies.fleet)), next };
 }
 
-export async function showRun(dependencies: AdminDependencies, query: unknown): Promise<ShownRun> {
+export async function showRun(dependencies: RunDependencies, query: unknown): Promise<ShownRun> {
   const { id, ...steps } = parsed(runQuery, query);
   const detail = await durableOf(dependencies).inspector.read((await oneRun(dependencies, id)).id, steps);
   if (!detail) throw noSuchRun();
@@ -97,7 +99,7 @@ export async function showRun(dependencies: AdminDependencies, query: unknown): 
   };
 }
 
-export function countDeadLetters(dependencies: AdminDependencies, query: unknown): Promise<DeadLetterCount> {
+export function countDeadLetters(dependencies: RunDependencies, query: unknown): Promise<DeadLetterCount> {
   const { asOf, ...filter } = parsed(lettersQuery, query);
   return durableOf(dependencies).inspector.countDeadLetters(filter, asOf);
 }

@@ -34,10 +34,11 @@ export interface Overview extends ReplicaStatus {
 export function overviewOf(
   status: ReplicaStatus,
   history: TrafficHistory,
-  { runtime, fleet }: AdminDependencies,
+  { runtime, fleet }: Pick<AdminDependencies, 'runtime' | 'fleet'>,
 ): Overview {
   const { upstreams, workflows, database } = status;
-  const [now, date] = [runtime.clock.now(), Date.now()];
+  const now = runtime.clock.now();
+  const date = Date.now();
   const toIso = (at: number): string => new Date(date + at - now).toISOString();
   const health = upstreams.map((each) =>
     healthOf(each, (provider) => history.recordOf(each.name, provider), now, toIso),

@@ -5,7 +5,8 @@ const ATTEMPTS_KEPT = 100;
 const REMEMBERED_MS = 60_000;
 /** This many failures in a row count as an outage. The next answer ends it. */
 export const OUTAGE_FAILURES = 3;
-const [SLOW_MS, SLOW_WEIGHT] = [2_000, 0.1];
+const SLOW_MS = 2_000;
+const SLOW_WEIGHT = 0.1;
 
 export interface Incident {
   readonly at: number;
@@ -103,7 +104,8 @@ export class ProviderRecord {
    */
   failures(now: number, withinMs = REMEMBERED_MS): { readonly count: number; readonly share: number } {
     const isOver = this.recoveredAt >= (this.lastFailure?.at ?? -Infinity);
-    let [attempts, count] = [0, 0];
+    let attempts = 0;
+    let count = 0;
     for (const [slot, at] of this.#times.entries()) {
       if (isOver || at < now - withinMs) continue;
       attempts += 1;

@@ -15,7 +15,11 @@ const FRESH_FOR_MS = 900;
  * A status request waits only briefly for the database, and then uses the last result. The rest of the status matters
  * most just when the database doesn't answer.
  */
-const [TIMEOUT_MS, POLLED_TIMEOUT_MS, USABLE_FOR_MS] = [2_000, 600, 10_000];
+const TIMEOUT_MS = 2_000;
+/** The wait is shorter while a console polls, because a recent result is then at hand. */
+const POLLED_TIMEOUT_MS = 600;
+/** A result that is older than this is not shown. */
+const USABLE_FOR_MS = 10_000;
 
 /** A replica's status as plain JSON. `workflows` and `fleet` describe all replicas, and the rest only this one. */
 export interface ReplicaStatus {
@@ -81,7 +85,8 @@ export class StatusReader {
           reading.staleAt = clock.now() + FRESH_FOR_MS;
           if (askedAt >= (this.#latest?.askedAt ?? 0)) this.#latest = { workflows, askedAt };
         });
-      const reading = (this.#reading = { ended, staleAt: Infinity });
+      const reading = { ended, staleAt: Infinity };
+      this.#reading = reading;
     }
     const isPolled = askedAt - this.#lastAskedAt < USABLE_FOR_MS;
     this.#lastAskedAt = askedAt;

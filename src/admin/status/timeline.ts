@@ -5,9 +5,9 @@ const STEPS_PER_DOUBLING = 8;
 const SHORTEST_MS = 1 / 16;
 const STEPS = 21 * STEPS_PER_DOUBLING;
 
-export type Result = 'ok' | 'failed' | 'refused';
+export type TimelineResult = 'ok' | 'failed' | 'refused';
 
-export type Second = Record<Result, number> & { p95Ms?: number };
+export type Second = Record<TimelineResult, number> & { p95Ms?: number };
 
 /** The last two minutes of one kind of call, second by second, in constant memory. */
 export class Timeline {
@@ -16,7 +16,7 @@ export class Timeline {
   #current = emptySecond();
   #second = 0;
 
-  record(nowMs: number, result: Result, durationMs?: number): void {
+  record(nowMs: number, result: TimelineResult, durationMs?: number): void {
     this.#advanceTo(nowMs);
     this.#current[result] += 1;
     if (durationMs === undefined) return;

@@ -1,4 +1,6 @@
-const [MINUTE_MS, MINUTES_KEPT, MOST_LISTED] = [60_000, 60, 20];
+const MINUTE_MS = 60_000;
+const MINUTES_KEPT = 60;
+const MOST_LISTED = 20;
 
 export interface UnknownWrite<Time = string> {
   readonly at: Time;

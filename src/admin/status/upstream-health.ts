@@ -3,9 +3,14 @@ import type { UpstreamStatus } from '../../upstream/running-upstream.ts';
 import { type Incident, OUTAGE_FAILURES, type ProviderRecord } from './provider-record.ts';
 import { listOf, sentences, type Tone } from '../wording.ts';
 
-const [FAILING_SHARE, SLOW_SHARE] = [0.1, 0.05];
-/** A condition is still shown for this long after it was last observed, so that it doesn't flicker. */
-const [RECOVERING_MS, BUSY_MS, SLOW_MS, BLIP_MS] = [6_000, 5_000, 10_000, 2_000];
+const FAILING_SHARE = 0.1;
+const SLOW_SHARE = 0.05;
+// These say how long a condition is still shown after it was last observed, so that it doesn't flicker.
+const RECOVERING_MS = 6_000;
+const BUSY_MS = 5_000;
+const SLOW_MS = 10_000;
+/** Trouble that lasts no longer than this is not reported. */
+const BLIP_MS = 2_000;
 /** The failure rate is also computed over this short window, so that earlier successes don't hide a new outage. */
 const LATEST_MS = 5_000;
 /** A backup's failure is shown only for this long, because a backup that gets no calls can't show that it recovered. */

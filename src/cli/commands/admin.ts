@@ -90,10 +90,12 @@ export function addAdminCommand(program: Command): void {
           `To ${verb} these, and none that dies later, give --as-of ${asOf}`,
         );
       }
-      let [done, after] = [0, undefined as string | undefined];
+      let done = 0;
+      let after: string | undefined;
       do {
         const { count, next } = await client.act(`${verb}-dead-letters`, { ...filter, asOf, after });
-        [done, after] = [done + count, next ?? undefined];
+        done += count;
+        after = next ?? undefined;
       } while (after);
       printLines(
         `${counted(done, 'dead letter')} ${verb === 'retry' ? 'queued again' : 'discarded'}.`,

@@ -18,7 +18,8 @@ export function parseJson(text: string): unknown {
 /** The text must be valid JSON. */
 function quoteLongIntegers(text: string): string {
   const tokens = new RegExp(QUOTE_OR_LONG_INTEGER);
-  let [quoted, copied] = ['', 0];
+  let quoted = '';
+  let copied = 0;
   for (let token = tokens.exec(text); token; token = tokens.exec(text)) {
     if (token[0] === '"') tokens.lastIndex = endOfString(text, tokens.lastIndex);
     else [quoted, copied] = [`${quoted}${text.slice(copied, token.index)}"${token[0]}"`, tokens.lastIndex];

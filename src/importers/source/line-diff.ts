@@ -21,7 +21,8 @@ export function lineDiff(old: string, fresh: string): string[] {
 
 function marked(old: readonly string[], fresh: readonly string[]): string[] {
   const most = Math.min(old.length, fresh.length);
-  let [start, end] = [0, 0];
+  let start = 0;
+  let end = 0;
   while (start < most && old[start] === fresh[start]) start += 1;
   while (start + end < most && old.at(-1 - end) === fresh.at(-1 - end)) end += 1;
   return [
@@ -34,11 +35,13 @@ function marked(old: readonly string[], fresh: readonly string[]): string[] {
 /** Marks the lines so that the longest common subsequence of the two texts is unchanged. */
 function alongCommonLines(old: readonly string[], fresh: readonly string[]): string[] {
   const lines: string[] = [];
-  let [i, j] = [0, 0];
+  let i = 0;
+  let j = 0;
   if (old.length * fresh.length <= MOST_PAIRS) {
     const common = Array.from({ length: old.length + 1 }, () => new Uint16Array(fresh.length + 1));
     for (let a = old.length - 1; a >= 0; a -= 1) {
-      const [row, next] = [common[a]!, common[a + 1]!];
+      const row = common[a]!;
+      const next = common[a + 1]!;
       for (let b = fresh.length - 1; b >= 0; b -= 1)
         row[b] = old[a] === fresh[b] ? next[b + 1]! + 1 : Math.max(next[b]!, row[b + 1]!);
     }

@@ -3,16 +3,11 @@ import type { UpstreamEvents } from '../../core/events/upstream-events.ts';
 import { pause } from '../../resilience/wait.ts';
 import { type Done, OTHER, type Refused } from '../outcome.ts';
 import { UpstreamError } from '../upstream-error.ts';
-import { type AttemptFailure, type PreparedRequest, type Reparse, timedOut } from './attempt.ts';
+import { type AttemptFailure, type Reparse, timedOut } from './attempt.ts';
 import { type Call, timeLeft } from './call.ts';
+import type { FailoverTarget } from './failover-order.ts';
 import { hedged } from './hedge.ts';
 import type { Provider, Rejection } from './provider.ts';
-
-export interface FailoverTarget {
-  readonly provider: Provider;
-  /** This is a promise while a backup provider's auth function is still running. It resolves to null if that fails. */
-  readonly request: PreparedRequest | Promise<PreparedRequest | null>;
-}
 
 export type AnsweredOutcome = Done<unknown> | Refused;
 

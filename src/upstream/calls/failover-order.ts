@@ -3,7 +3,6 @@ import { waitFor } from '../../resilience/wait.ts';
 import { UpstreamError } from '../upstream-error.ts';
 import type { PreparedRequest, Sender } from './attempt.ts';
 import { ownError } from './classification.ts';
-import type { FailoverTarget } from './execute-call.ts';
 import type { Provider } from './provider.ts';
 
 /**
@@ -12,6 +11,14 @@ import type { Provider } from './provider.ts';
  */
 const BACKUP_AUTH_WAIT_MS = 20;
 
+/** A provider that a call may try, with the request that is prepared for it. */
+export interface FailoverTarget {
+  readonly provider: Provider;
+  /** This is a promise while a backup provider's auth function is still running. It resolves to null if that fails. */
+  readonly request: PreparedRequest | Promise<PreparedRequest | null>;
+}
+
+/** How one provider serves one operation. */
 export interface ProviderBinding {
   readonly provider: Provider;
   readonly sender: Sender;

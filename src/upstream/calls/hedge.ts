@@ -2,7 +2,7 @@ import { Cancellation } from '../../core/cancellation.ts';
 import { OTHER } from '../outcome.ts';
 import type { AttemptResult, PreparedRequest } from './attempt.ts';
 import type { Call } from './call.ts';
-import type { FailoverTarget } from './execute-call.ts';
+import type { FailoverTarget } from './failover-order.ts';
 import type { Provider, Rejection } from './provider.ts';
 
 interface ReadyTarget extends FailoverTarget {

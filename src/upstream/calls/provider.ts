@@ -95,7 +95,8 @@ export class Provider {
       period = this.breaker.readmit(period);
       if (!period) return this.#reject(call, 'breaker');
 
-      const [startedAt, load] = [clock.now(), this.#bulkhead.inUse];
+      const startedAt = clock.now();
+      const load = this.#bulkhead.inUse;
       result = await runtime.tracer.span(
         `${upstream}.${operation}`,
         { kind: 'client', attributes: { upstream, operation, provider: this.name } },

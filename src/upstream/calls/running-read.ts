@@ -7,7 +7,8 @@ import { unwrap } from '../outcome.ts';
 import type { RunningOperation, ReadCallOptions } from '../upstream.ts';
 import { UpstreamError } from '../upstream-error.ts';
 import { type Call, type OperationContext, tooManyWaiting } from './call.ts';
-import { executeCall, type AnsweredOutcome, type FailoverTarget } from './execute-call.ts';
+import { executeCall, type AnsweredOutcome } from './execute-call.ts';
+import type { FailoverTarget } from './failover-order.ts';
 import type { FailoverOrder } from './failover-order.ts';
 import { SharedReads } from '../sharing/shared-reads.ts';
 

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import type { Duration } from '../../core/values/duration.ts';
-import { HEADER_NAME } from '../http/headers.ts';
 import type { UpstreamError } from '../upstream-error.ts';
 import {
   anyDuration,
@@ -158,6 +157,8 @@ export interface KeyOptions {
   /** How long the provider keeps a key. After it, an unknown write is not sent again. Default 24 hours; may be `Infinity`. */
   readonly keyLifetime?: Duration;
 }
+
+export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 export const callback = z.custom((value) => typeof value === 'function', 'must be a function');
 export const headerName = z.string().regex(HEADER_NAME, 'must be the name of a header');

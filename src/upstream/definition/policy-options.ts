@@ -16,7 +16,7 @@ export interface CallTimeoutOptions {
   readonly total?: Duration;
 }
 
-export interface RetryOptions {
+export interface CallRetryOptions {
   /** The number of retries at each provider, after the first attempt. Default 2. */
   readonly retries?: number;
   /** The delay before the first retry. Default 100 ms. */
@@ -30,7 +30,7 @@ export interface RetryOptions {
 /** What one operation may set differently from its upstream. */
 export interface CallPolicyOptions {
   readonly timeout?: CallTimeoutOptions;
-  readonly retry?: RetryOptions;
+  readonly retry?: CallRetryOptions;
 }
 
 export interface PolicyOptions extends CallPolicyOptions {

@@ -1,5 +1,5 @@
 import { milliseconds } from '../../core/values/duration.ts';
-import type { RetryPolicy } from '../../core/backoff.ts';
+import type { BackoffWithRetries } from '../../core/backoff.ts';
 import type { BreakerPolicy } from '../../resilience/breaker.ts';
 import type { BudgetPolicy } from '../../resilience/retry-budget.ts';
 import type { CallPolicyOptions, PolicyOptions } from './policy-options.ts';
@@ -20,7 +20,7 @@ export interface CallTimeouts {
 
 export interface CallPolicy {
   readonly timeout: CallTimeouts;
-  readonly retry: RetryPolicy;
+  readonly retry: BackoffWithRetries;
 }
 
 export interface UpstreamPolicy {

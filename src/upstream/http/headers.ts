@@ -1,6 +1,6 @@
 import { badInput } from '../../core/breakwater-error.ts';
 import type { Scope } from '../../core/scope.ts';
-import type { StyleMap } from '../definition/operation-options.ts';
+import { HEADER_NAME, type StyleMap } from '../definition/operation-options.ts';
 import { withoutDelimiter, asItIs, percentEncode, styledPairs, styledText } from './styles.ts';
 
 /** Headers by their lower-case names. */
@@ -18,8 +18,6 @@ const NOT_OURS_TO_SET = new Set([
   'transfer-encoding',
   'upgrade',
 ]);
-
-export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 
 export function fitsInHeader(text: string): boolean {
   return !/[^\t\x20-\x7e\x80-\xff]/.test(text);

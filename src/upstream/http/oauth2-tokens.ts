@@ -114,7 +114,8 @@ export class OAuth2Tokens {
       const savedUpSince = now - (REPEATS_AT_ONCE - 1) * MS_PER_REPEAT;
       this.#nextRepeatAt = Math.max(this.#nextRepeatAt, savedUpSince) + MS_PER_REPEAT;
     }
-    return (this.#renewal = this.#fetch(timeout).then((fetched) => this.#adopt(fetched)));
+    this.#renewal = this.#fetch(timeout).then((fetched) => this.#adopt(fetched));
+    return this.#renewal;
   }
 
   #adopt(fetched: Token | AttemptFailure): string | AttemptFailure {
@@ -126,7 +127,8 @@ export class OAuth2Tokens {
     }
     const waitMs = Math.min(fetched.retryAfterMs ?? -Infinity, LONGEST_RETRY_AFTER_MS);
     this.#nextRepeatAt = Math.max(this.#nextRepeatAt, this.#clock.now() + waitMs);
-    return (this.#failure = fetched);
+    this.#failure = fetched;
+    return fetched;
   }
 
   async #await(

@@ -58,7 +58,8 @@ export function readAccess(
         : access;
     }
     case 'basic': {
-      const [user, password] = [read(auth.user), read(auth.password)];
+      const user = read(auth.user);
+      const password = read(auth.password);
       return user || password
         ? { ...access, credentials: { authorization: basicAuthorization(user, password) } }
         : access;

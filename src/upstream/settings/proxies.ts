@@ -38,7 +38,8 @@ function isSwitchedOn(reader: SettingsReader): boolean {
 function covers(exception: string, { hostname, port, protocol }: URL): boolean {
   const [, name = exception, onlyPort] = /^(\[.+\]|[^:]+):(\d+)$/.exec(exception) ?? [];
   if (onlyPort && onlyPort !== (port || (protocol === 'https:' ? '443' : '80'))) return false;
-  const [host, pattern] = [bare(hostname), bare(name)];
+  const host = bare(hostname);
+  const pattern = bare(name);
   if (pattern === '*') return true;
   if (isIP(host)) return coversAddress(pattern, host);
   // `*.example.com` is only the hosts below it; `example.com` and `.example.com` are that host too.

@@ -53,7 +53,9 @@ export function readTls(
     const isFallback = typeof setting === 'object' && !reader.has(setting.variable);
     return readSetting(reader, upstream, (isFallback && setting.fallback) || setting, schema) || undefined;
   };
-  const [ca, cert, key] = [read('ca', certificates), read('cert', certificates), read('key', pem)];
+  const ca = read('ca', certificates);
+  const cert = read('cert', certificates);
+  const key = read('key', pem);
   const passphrase = read('passphrase', z.string().trim());
   if (!ca && !cert && !key) return undefined;
 

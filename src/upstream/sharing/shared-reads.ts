@@ -112,7 +112,9 @@ export class SharedReads {
       if (!this.#degradation || !this.#isInFlight(key)) {
         const calling = this.#call(request, key);
         const answered = await waitFor(calling, runtime.clock, this.#overdueMs, scope.cancellation);
-        if (answered ?? !findStale()) return answered ?? (await calling);
+        if (answered) return answered;
+        // The stale answer may have expired during the wait.
+        if (!findStale()) return await calling;
       }
     } catch (thrown) {
       if (!(thrown instanceof UpstreamError)) throw thrown;

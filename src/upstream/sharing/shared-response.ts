@@ -26,7 +26,10 @@ export class SharedResponse {
   copy(): AnsweredOutcome | Promise<AnsweredOutcome> {
     const { outcome, reparse } = this.#callResult;
     let isPlain = true;
-    const copy = copyData(outcome, (instance) => ((isPlain = false), instance));
+    const copy = copyData(outcome, (instance) => {
+      isPlain = false;
+      return instance;
+    });
     if (isPlain || !reparse) return copy;
     return reparse.run().then((again) => (again.kind === 'done' ? { ...copy, value: again.value } : copy));
   }

@@ -1,3 +1,4 @@
+import { urlVariable, variablePrefix } from '../../../core/settings/upstream-variables.ts';
 import type { ApiDocument } from '../document/api-document.ts';
 import { asNode, asText } from '../document/json-node.ts';
 import { ImportError } from '../import-error.ts';
@@ -34,7 +35,7 @@ export function readService(document: ApiDocument, name: string, only: readonly 
   const { endpoints: all, unreadable: skipped } = listEndpoints(document);
   const endpoints = selectEndpoints(all, only);
   const server = mainServer(endpoints);
-  const prefix = name.toUpperCase().replaceAll('-', '_');
+  const prefix = variablePrefix(name);
   const { credentials, warnings } = readCredentials(document, endpoints, prefix);
   const shapes = new ShapeBuilder(document);
   // An object with a `then` would be taken for a promise.
@@ -63,7 +64,7 @@ export function readService(document: ApiDocument, name: string, only: readonly 
   return {
     name,
     variable: new Names([...RESERVED_WORDS, ...TAKEN_VARIABLES]).claim(camelCase(name)),
-    urlVariable: `${prefix}_URL`,
+    urlVariable: urlVariable(name),
     title: [asText(title) ?? pascalCase(name), asText(version)].filter(Boolean).join(' '),
     server,
     credentials,

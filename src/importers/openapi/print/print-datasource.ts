@@ -12,7 +12,10 @@ export function printDatasource(
 ): string {
   const { name, variable, title, server, urlVariable, credentials, operations } = service;
   const imports = new Set(['fromEnv', 'upstream']);
-  const use = (imported: string): string => (imports.add(imported), imported);
+  const use = (imported: string): string => {
+    imports.add(imported);
+    return imported;
+  };
   const options = [
     ...credentialOptions(credentials, use),
     `operations: ${block(operations.map((operation) => printOperation(operation, queries.get(operation), use)))}`,

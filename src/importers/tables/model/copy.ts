@@ -65,7 +65,8 @@ export function planCopy(
   const statements: string[] = [];
   const copied: CatalogTable[] = [];
   for (const object of ordered) {
-    const [table, reason] = [tables.get(object.id), foreign.get(object)];
+    const table = tables.get(object.id);
+    const reason = foreign.get(object);
     if (table && !others.includes(table)) {
       copied.push(table);
       statements.push(tableSql(table, { database, isMissing, isStandIn: reason !== undefined, leftOut }));

@@ -62,7 +62,8 @@ export class ObjectGraph {
   /** Sorts the objects topologically. An object moves ahead only if another one needs it. */
   inOrder(objects: readonly CatalogObject[]): CatalogObject[] {
     const places = new Map(objects.map((object, place) => [object, place]));
-    const [seen, ordered] = [new Set<CatalogObject>(), [] as CatalogObject[]];
+    const seen = new Set<CatalogObject>();
+    const ordered: CatalogObject[] = [];
     const visit = (object: CatalogObject): void => {
       if (seen.has(object)) return;
       seen.add(object);
@@ -77,7 +78,8 @@ export class ObjectGraph {
   }
 
   #link(id: string, on: string): void {
-    const [user, needed] = [this.get(id), this.get(on)];
+    const user = this.get(id);
+    const needed = this.get(on);
     if (!user || !needed || user === needed) return;
     this.#needs.set(user, (this.#needs.get(user) ?? new Set()).add(needed));
     this.#users.set(needed, (this.#users.get(needed) ?? new Set()).add(user));

@@ -56,10 +56,8 @@ function linksOf(
 
   const links = [...source.catalog.foreignKeys, ...ofPartitions].flatMap((catalog): Link | [] => {
     const target = tables.get(catalog.targetId);
-    const [own, other] = [
-      columnsNamed(source, catalog.columns),
-      target && columnsNamed(target, catalog.targetColumns),
-    ];
+    const own = columnsNamed(source, catalog.columns);
+    const other = target && columnsNamed(target, catalog.targetColumns);
     if (!target || !own || !other || catalog.hasPeriod) return [];
     // A foreign key to (tenant_id, id) can be reduced to the target's key, id. That holds only if the other columns are
     // not nullable, because PostgreSQL doesn't check a foreign key that has a null.
@@ -100,7 +98,8 @@ function columnsNamed({ columns }: TableModel, names: readonly string[]): Column
  * rows refer to stays a plain value, so that no key is nested.
  */
 function mayHold({ source, columns, targetColumns, toKey }: Link, links: readonly Link[]): boolean {
-  const [column, key] = [columns[0]!, targetColumns[0]!];
+  const column = columns[0]!;
+  const key = targetColumns[0]!;
   const isSimple = ({ type }: ColumnModel): boolean =>
     SIMPLE_KEYS.includes(type.kind) && type.dimensions === 0;
   const family = ({ type }: ColumnModel): string =>

@@ -97,7 +97,8 @@ function couldHold({ type: { kind } }: ColumnModel, secret: ColumnModel): boolea
 }
 
 function looksSecret(table: TableModel, column: ColumnModel): boolean {
-  const [name, tableName] = [wordsOf(column.catalog.name), wordsOf(table.catalog.name)];
+  const name = wordsOf(column.catalog.name);
+  const tableName = wordsOf(table.catalog.name);
   const { kind } = column.type;
   if (NEVER_SECRET.includes(kind)) return false;
   if (name === 'number' && CARDS.test(tableName)) return true;

@@ -43,7 +43,8 @@ export function valueTypeOf(column: CatalogColumn, types: ReadonlyMap<string, Ca
     return [type, ...(type.baseId ? chainFrom(type.baseId) : [])];
   };
   const chain = chainFrom(column.typeId);
-  const [domains, own] = [chain.slice(0, -1), chain.at(-1)!];
+  const domains = chain.slice(0, -1);
+  const own = chain.at(-1)!;
   const base = own.itemId ? chainFrom(own.itemId).at(-1)! : own;
   const known = base.schema === 'pg_catalog' && Object.hasOwn(KINDS, base.name);
   return {

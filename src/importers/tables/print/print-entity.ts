@@ -211,7 +211,8 @@ function inverseSide({ name, inverseName, source, isUnique }: RelationModel): st
 function chain(start: string, given: readonly (string | false)[]): string {
   const calls = given.filter((call) => call !== false);
   const line = calls.join('.');
-  const [room, isArrow] = [LINE_WIDTH - 5, start.endsWith('=>')];
+  const room = LINE_WIDTH - 5;
+  const isArrow = start.endsWith('=>');
   if (!line.includes('\n') && start.length + line.length < room) return `${start} ${line}`;
   if (isArrow && line.length + 2 <= room) return `${start}\n  ${line}`;
   const [first, ...rest] = calls.flatMap((call, i) =>

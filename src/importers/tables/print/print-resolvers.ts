@@ -11,7 +11,8 @@ export function printTableResolvers(served: ExposedTable, api: ApiModel, isSubgr
   const { table, columns, fields, hasKey, given, changed, isRemovable } = served;
   const own = apiOf(table);
   const keyNames = keyArguments(table).map(([name]) => name);
-  const [names, key] = [keyNames.join(', '), keyOf(keyNames)];
+  const names = keyNames.join(', ');
+  const key = keyOf(keyNames);
   const relations = relationFields(served, api);
   const held = table.columns.flatMap((column) => holderOf(table, column) ?? []);
 

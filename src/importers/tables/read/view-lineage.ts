@@ -28,7 +28,11 @@ export interface ViewLineage {
 type QueryScope = readonly TreeNode[];
 
 // The values of PostgreSQL's RTEKind that the tracer follows. GROUP is new in version 18.
-const [RELATION, SUBQUERY, JOIN, CTE, GROUP] = ['0', '1', '2', '6', '9'];
+const RELATION = '0';
+const SUBQUERY = '1';
+const JOIN = '2';
+const CTE = '6';
+const GROUP = '9';
 const FUNCTION_FIELDS = ['funcid', 'opfuncid', 'aggfnoid', 'winfnoid'];
 const WHOLE_ROW = 0;
 

@@ -4,10 +4,10 @@ import { queryText } from './api.js';
 
 const SCROLL = 'breakwater.scroll';
 
-/** @typedef {{ view: 'overview' | 'runs' | 'run', id: string, query: Record<string, string> }} Place */
+/** @typedef {{ view: 'overview' | 'runs' | 'run', id: string, query: Record<string, string> }} Route */
 
-/** @returns {Place} */
-export function currentPlace() {
+/** @returns {Route} */
+export function currentRoute() {
   const [, runs, id = '', search] = /^#\/?(runs)?(?:\/([^?]*))?[^?]*(\?.*)?$/s.exec(location.hash) ?? [];
   const query = Object.fromEntries(new URLSearchParams(search));
   return { view: runs ? (id ? 'run' : 'runs') : 'overview', id: decoded(id), query };
@@ -47,7 +47,7 @@ export function keepScroll() {
   addEventListener('beforeunload', keep);
 }
 
-/** @param {Place} place */
+/** @param {Route} route */
 export function restoreScroll({ query }) {
   const kept = history.state?.[SCROLL];
   const section = kept === undefined && document.getElementById(query.section ?? '');

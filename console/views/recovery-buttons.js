@@ -1,5 +1,5 @@
 /** @import { RecoveryAction, ShownRun } from '../../src/admin/api.ts' */
-import { confirmAction, showToast } from '../act.js';
+import { confirmAction, showToast } from '../actions.js';
 import { read, Refusal, send } from '../api.js';
 import { h } from '../dom.js';
 
@@ -10,7 +10,7 @@ const CHANGED = 409;
  * changed.
  * @param {ShownRun} run
  */
-export function remedies(run) {
+export function recoveryButtons(run) {
   const buttons = run.remedies.map((action) =>
     h(
       'button',
@@ -21,7 +21,7 @@ export function remedies(run) {
   return buttons.length > 0 && h('div.buttons', { 'data-key': 'remedies' }, buttons);
 }
 
-/** @param {ShownRun} run @param {RecoveryAction} remedy */
+/** @param {ShownRun} run @param {RecoveryAction} action */
 async function apply({ id, state, undoing }, { name, label, question: title, consequence, warning, signal }) {
   const value = valueField();
   const takesValue = signal !== undefined || (name === 'done' && !undoing);

@@ -10,7 +10,7 @@ export const STALE_MS = 2500;
  * is.
  * @template {keyof Readings} Name
  */
-export class Feed {
+export class Poller {
   /** @type {Readings[Name] | undefined} */
   value;
   /** @type {Refusal | undefined} */
@@ -34,7 +34,8 @@ export class Feed {
 
   async refresh() {
     this.stop();
-    const [round, askedAt] = [this.#round, performance.now()];
+    const round = this.#round;
+    const askedAt = performance.now();
     const answer = await this.#fetch();
     if (round !== this.#round) return;
     this.refusal = answer instanceof Refusal ? answer : undefined;

@@ -3,7 +3,7 @@ import { h } from '../dom.js';
 import { facts, moment, panel } from '../widgets/basics.js';
 
 /** @param {Overview['requestDoubts']} doubts */
-export function requestDoubts({ count, latest }) {
+export function unknownWrites({ count, latest }) {
   const rows = latest.map(({ at, upstream, operation, provider, requestId }) =>
     h(
       'div.row',
