@@ -2,8 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { Registry } from 'prom-client';
 import type { Application } from '../../src/app/application.ts';
+import { Events } from '../../src/core/events/events.ts';
 import { Instruments } from '../../src/observe/metrics/instruments.ts';
+import { Metrics } from '../../src/observe/metrics/metrics.ts';
 import { askAdmin } from '../admin/admin-http.ts';
 import { startQuickApp } from '../admin/quick-app.ts';
 import { signUp } from '../support/graphql-client.ts';
@@ -33,7 +36,7 @@ afterAll(() => app.stop());
 test.each([
   'requests_total{operation="mutation",field="placeOrder",code="OK"} 2',
   'requests_total{operation="none",field="none",code="GRAPHQL_VALIDATION_FAILED"} 1',
-  'request_duration_seconds_bucket{field="me",le="+Inf"} 1',
+  'request_duration_seconds_bucket{le="+Inf",field="me"} 1',
   'upstream_attempts_total{upstream="payments",provider="sandbox-1",operation="charge",outcome="done"} 1',
   'upstream_retries_total{upstream="identity",provider="sandbox-1"} 1',
   'upstream_unknown_outcomes_total{upstream="notifications"} 1',
@@ -63,18 +66,19 @@ test('the alert rules use only metrics that exist, and the manual lists them all
   expect(names.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });
 
-test('buckets are cumulative, and include their bound', () => {
-  const instruments = new Instruments();
-  const observe = instruments.histogram('size', '', [], [1, 4]);
-  for (const value of [1, 2, 4, 9]) observe([], value);
-  expect(instruments.collect()[0]!.values.map(({ value }) => value)).toEqual([1, 3, 4, 16, 4]);
+test('a gauge whose value is not known has no sample', async () => {
+  const text = await new Metrics(new Events(), []).scrape([
+    { name: 'unknown', help: 'Not known.', values: [] },
+    { name: 'known', help: 'Known.', values: [{ labels: {}, value: 0 }] },
+  ]);
+  expect(text.match(/^breakwater_(un)?known .*/gm)).toEqual(['breakwater_known 0']);
 });
 
-test('generated label values end in one series, and no count is lost', () => {
-  const instruments = new Instruments();
-  const count = instruments.counter('errors_total', '', ['code']);
+test('generated label values end in one series, and no count is lost', async () => {
+  const registry = new Registry();
+  const count = new Instruments(registry).counter('errors_total', 'Errors.', ['code']);
   for (let code = 0; code < 6000; code += 1) count([String(code)]);
-  const { values } = instruments.collect()[0]!;
+  const { values } = (await registry.getMetricsAsJSON())[0]!;
   expect(values).toHaveLength(5001);
   expect(values.at(-1)).toEqual({ labels: { code: 'other' }, value: 1000 });
 });

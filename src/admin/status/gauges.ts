@@ -1,25 +1,23 @@
 import type { DurableStatus } from '../../durable/durable-status.ts';
-import type { MetricFamily, Sample } from '../../observe/metrics/instruments.ts';
+import type { GaugeReading, Labels } from '../../observe/metrics/metrics.ts';
 import type { ReplicaStatus } from './replica-status.ts';
-
-type Labels = Sample['labels'];
 
 /** Returns a function that builds gauges with one sample for each of the `subjects`. */
 function gaugesFor<Subject>(
   subjects: readonly Subject[],
   labelsOf: (subject: Subject) => Labels = () => ({}),
-): (name: string, help: string, valueOf: (subject: Subject) => number | boolean) => MetricFamily {
+): (name: string, help: string, valueOf: (subject: Subject) => number | boolean) => GaugeReading {
   return (name, help, valueOf) => {
     const values = subjects.map((subject) => ({
       labels: labelsOf(subject),
       value: Number(valueOf(subject)),
     }));
-    return { name, help, type: 'gauge', values };
+    return { name, help, values };
   };
 }
 
 /** Turns a replica's status into gauges. A value that is unknown just now is left out, rather than reported as zero. */
-export function gaugesOf(status: ReplicaStatus): MetricFamily[] {
+export function gaugesOf(status: ReplicaStatus): GaugeReading[] {
   return [
     ...ofReplica(status),
     ...ofUpstreams(status),
@@ -27,7 +25,7 @@ export function gaugesOf(status: ReplicaStatus): MetricFamily[] {
   ];
 }
 
-function ofReplica({ gateway, fleet, database }: ReplicaStatus): MetricFamily[] {
+function ofReplica({ gateway, fleet, database }: ReplicaStatus): GaugeReading[] {
   const ofGateway = gaugesFor(gateway ? [gateway] : []);
   const ofFleet = gaugesFor([fleet]);
   const ofDatabase = gaugesFor(database ? [database] : []);
@@ -54,7 +52,7 @@ function ofReplica({ gateway, fleet, database }: ReplicaStatus): MetricFamily[] 
   ];
 }
 
-function ofUpstreams({ upstreams }: ReplicaStatus): MetricFamily[] {
+function ofUpstreams({ upstreams }: ReplicaStatus): GaugeReading[] {
   const providers = upstreams.flatMap(({ name: upstream, providers }) =>
     providers.map((provider) => ({ ...provider, labels: { upstream, provider: provider.name } })),
   );
@@ -90,7 +88,7 @@ function ofUpstreams({ upstreams }: ReplicaStatus): MetricFamily[] {
   ];
 }
 
-function ofWorkflows(workflows: DurableStatus): MetricFamily[] {
+function ofWorkflows(workflows: DurableStatus): GaugeReading[] {
   const { queues, schedules, sagaTotals } = workflows;
   const byTask = gaugesFor(queues, ({ task }) => ({ task }));
   const bySchedule = gaugesFor(schedules, ({ name }) => ({ schedule: name }));
