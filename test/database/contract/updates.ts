@@ -3,6 +3,7 @@ import { expect, test } from '@jest/globals';
 import { raw } from '@mikro-orm/core';
 import fc from 'fast-check';
 import { createScope, runInScope } from '../../../src/core/scope.ts';
+import { propertyOptions } from '../../support/property.ts';
 import {
   Account,
   BigVersioned,
@@ -222,6 +223,6 @@ export function updatesContract(opened: Opened) {
         expect(logs.flat()).toHaveLength(operations.filter(({ throws }) => !throws).length);
       },
     );
-    await fc.assert(property, { seed: 20270104, numRuns: 15 });
+    await fc.assert(property, propertyOptions({ seed: 20270104, numRuns: 15 }));
   });
 }

@@ -2,10 +2,10 @@ import { inspect, types } from 'node:util';
 import type { Table } from './table.ts';
 
 /** What a caller hears. A refusal without a code may be any deliberate error. */
-export type Answer =
+export type CallOutcome =
   { readonly value: string } | { readonly refused: string | undefined; readonly why: string };
 
-/** A call's own error, or its twin's. */
+/** A call's own error, or its SQL reference's. */
 export class Refusal extends Error {
   readonly code: string | undefined;
 
@@ -32,10 +32,10 @@ export function showRow({ columns }: Table, row: any) {
   return row === null ? 'null' : `{ ${columns.map(({ name }) => `${name}: ${show(row[name])}`).join(', ')} }`;
 }
 
-export const showAnswer = (answer: Answer) =>
+export const showAnswer = (answer: CallOutcome) =>
   'value' in answer ? answer.value : `refused with ${answer.refused ?? 'an error'} (${answer.why})`;
 
-export function refusalOfEngine(error: any): Answer {
+export function refusalOfEngine(error: any): CallOutcome {
   // These are accidents, and so equal no refusal of PostgreSQL's.
   if (/^(Type|Range|Reference|Syntax)Error$/.test(error.name)) return { value: `crashed: ${error.stack}` };
   // A program's own SQL keeps PostgreSQL's error.
@@ -43,7 +43,7 @@ export function refusalOfEngine(error: any): Answer {
   return { refused: error.code, why: error.message };
 }
 
-export function refusalOfSql(error: any): Answer {
+export function refusalOfSql(error: any): CallOutcome {
   if (error instanceof Refusal) return { refused: error.code, why: error.message };
   const why = `${error.code} ${error.message}`;
   if (/^(22...|23502|23514)$/.test(error.code)) return { refused: 'BAD_USER_INPUT', why };
@@ -53,7 +53,7 @@ export function refusalOfSql(error: any): Answer {
   throw error;
 }
 
-export function agree(engine: Answer, sql: Answer, codesMatter: boolean) {
+export function agree(engine: CallOutcome, sql: CallOutcome, codesMatter: boolean) {
   if ('value' in engine || 'value' in sql) return showAnswer(engine) === showAnswer(sql);
   if (engine.refused === THROWN || sql.refused === THROWN) return engine.refused === sql.refused;
   return !codesMatter || sql.refused === undefined || sql.refused === engine.refused;

@@ -3,14 +3,14 @@ import { Refusal, show, THROWN } from './answers.ts';
 import type { Random } from './random.ts';
 import type { Named } from './selection.ts';
 import { literal, type Table } from './table.ts';
-import type { Assignments, Texts, Twin } from './twin.ts';
+import type { Assignments, Texts, SqlReference } from './sql-reference.ts';
 import { valueOf } from './value-types.ts';
 
 /** A change of one row: to its entity, and as the SET of an UPDATE. */
 export interface Change {
   readonly text: string;
   apply(this: void, entity: any): void;
-  assign(row: Texts, twin: Twin): Assignments;
+  assign(row: Texts, reference: SqlReference): Assignments;
 }
 
 export interface ChangeKind extends Named {
@@ -39,10 +39,10 @@ function set(table: Table, random: Random): Change | undefined {
   return {
     text: `${name} = ${show(valueOf(type, text))}`,
     apply: (entity) => void (entity[name] = valueOf(type, text)),
-    assign(row, twin) {
+    assign(row, reference) {
       if (show(valueOf(type, row[name]!)) === show(valueOf(type, text))) return {};
       // Another spelling of the stored value may or may not count as a change.
-      if (text !== null && type.rewritten?.[text] === row[name] && twin.choose(2) === 1) return {};
+      if (text !== null && type.rewritten?.[text] === row[name] && reference.choose(2) === 1) return {};
       return { [name]: literal(text) };
     },
   };
@@ -66,7 +66,7 @@ function both(first: Change, second: Change | undefined): Change | undefined {
     second && {
       text: `${first.text}; ${second.text}`,
       apply: (entity) => [first, second].forEach(({ apply }) => apply(entity)),
-      assign: (row, twin) => ({ ...first.assign(row, twin), ...second.assign(row, twin) }),
+      assign: (row, reference) => ({ ...first.assign(row, reference), ...second.assign(row, reference) }),
     }
   );
 }
@@ -82,9 +82,9 @@ function throwIf(condition: string, holds: (n: number) => boolean, change: Chang
       change.apply(entity);
       check(n);
     },
-    assign(row, twin) {
+    assign(row, reference) {
       check(Number(row.n));
-      return change.assign(row, twin);
+      return change.assign(row, reference);
     },
   };
 }

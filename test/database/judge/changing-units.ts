@@ -3,12 +3,16 @@ import type { Call, CallKind } from './call.ts';
 import { add, anAmount } from './changes.ts';
 import { loading } from './loading.ts';
 import { update } from './single-calls.ts';
-import type { Stage, Target } from './stage.ts';
+import type { CallGenerator, Target } from './call-generator.ts';
 import { needsSql, whereKey } from './table.ts';
 
 /** Reads all the rows, and changes the first. */
-export function readAndChange(stage: Stage, rows: Target[], change = stage.change(rows[0]!.table)): Call {
-  const load = loading(stage, ...rows);
+export function readAndChange(
+  generator: CallGenerator,
+  rows: Target[],
+  change = generator.change(rows[0]!.table),
+): Call {
+  const load = loading(generator, ...rows);
   return {
     text: `unit: ${load.text}; the first: ${change.text}`,
     run: (db) =>
@@ -17,9 +21,9 @@ export function readAndChange(stage: Stage, rows: Target[], change = stage.chang
         change.apply(loaded.rows[0]);
         return loaded.seen;
       }),
-    async twin(twin) {
-      const loaded = await load.twin(twin);
-      await twin.update(rows[0]!, change.assign(loaded.rows[0]!, twin));
+    async reference(reference) {
+      const loaded = await load.reference(reference);
+      await reference.update(rows[0]!, change.assign(loaded.rows[0]!, reference));
       return loaded.seen;
     },
   };
@@ -29,22 +33,22 @@ const addBySql = (row: Target, amount: number) =>
   `update ${row.table.name} set n = n + ${amount} where ${whereKey(row)}`;
 
 export const CHANGING_UNITS: readonly CallKind[] = [
-  { name: 'change-one', make: (stage) => readAndChange(stage, [stage.row()]) },
+  { name: 'change-one', make: (generator) => readAndChange(generator, [generator.row()]) },
   {
     name: 'read-two-write-one',
-    make(stage) {
-      const row = stage.row();
-      return readAndChange(stage, [row, stage.otherThan(row)], add(anAmount(stage.random)));
+    make(generator) {
+      const row = generator.row();
+      return readAndChange(generator, [row, generator.otherThan(row)], add(anAmount(generator.random)));
     },
   },
   {
     name: 'transfer',
-    make(stage) {
-      const from = stage.row();
-      const to = stage.otherThan(from);
-      const load = loading(stage, from, to);
-      const amount = Math.abs(anAmount(stage.random));
-      const least = stage.random.pick([amount, -Infinity]);
+    make(generator) {
+      const from = generator.row();
+      const to = generator.otherThan(from);
+      const load = loading(generator, from, to);
+      const amount = Math.abs(anAmount(generator.random));
+      const least = generator.random.pick([amount, -Infinity]);
       return {
         text: `unit: ${load.text}; move ${amount} if the first has ${least}`,
         run: (db) =>
@@ -55,10 +59,10 @@ export const CHANGING_UNITS: readonly CallKind[] = [
             rows[1].n += amount;
             return seen;
           }),
-        async twin(twin) {
-          const { rows, seen, giveUp } = await load.twin(twin);
+        async reference(reference) {
+          const { rows, seen, giveUp } = await load.reference(reference);
           if (Number(rows[0]!.n) < least) giveUp();
-          await twin.updateBoth([from, to], [Number(rows[0]!.n) - amount, Number(rows[1]!.n) + amount]);
+          await reference.updateBoth([from, to], [Number(rows[0]!.n) - amount, Number(rows[1]!.n) + amount]);
           return seen;
         },
       };
@@ -66,12 +70,12 @@ export const CHANGING_UNITS: readonly CallKind[] = [
   },
   {
     name: 'nested-update',
-    make(stage) {
-      const first = stage.row();
-      const nested = update(first, stage.change(first.table));
-      const second = stage.row();
-      const load = loading(stage, second);
-      const change = add(anAmount(stage.random));
+    make(generator) {
+      const first = generator.row();
+      const nested = update(first, generator.change(first.table));
+      const second = generator.row();
+      const load = loading(generator, second);
+      const change = add(anAmount(generator.random));
       return {
         text: `unit: ${nested.text}; ${load.text}; ${change.text}`,
         run: (db) =>
@@ -81,10 +85,10 @@ export const CHANGING_UNITS: readonly CallKind[] = [
             change.apply(rows[0]);
             return `${updated}, ${seen}`;
           }),
-        async twin(twin, heard) {
-          const updated = await nested.twin(twin, heard);
-          const { rows, seen } = await load.twin(twin);
-          await twin.update(second, change.assign(rows[0]!, twin));
+        async reference(reference, outcome) {
+          const updated = await nested.reference(reference, outcome);
+          const { rows, seen } = await load.reference(reference);
+          await reference.update(second, change.assign(rows[0]!, reference));
           return `${updated}, ${seen}`;
         },
       };
@@ -92,12 +96,12 @@ export const CHANGING_UNITS: readonly CallKind[] = [
   },
   {
     name: 'query',
-    make(stage) {
-      const read = stage.row();
-      const load = loading(stage, read);
+    make(generator) {
+      const read = generator.row();
+      const load = loading(generator, read);
       // First rows are always there, so the statement rests on no row's absence.
-      const table = stage.schema.noUpdateBySql ? stage.schema.side : stage.table();
-      const sql = addBySql(stage.target(table, 0), anAmount(stage.random));
+      const table = generator.schema.noUpdateBySql ? generator.schema.side : generator.table();
+      const sql = addBySql(generator.target(table, 0), anAmount(generator.random));
       return {
         text: `unit: ${load.text}; tx.query(${sql})`,
         run: (db) =>
@@ -106,9 +110,9 @@ export const CHANGING_UNITS: readonly CallKind[] = [
             await tx.query(sql);
             return seen;
           }),
-        async twin(twin) {
-          const { seen } = await load.twin(twin);
-          await twin.run(sql);
+        async reference(reference) {
+          const { seen } = await load.reference(reference);
+          await reference.run(sql);
           return seen;
         },
       };
@@ -116,14 +120,14 @@ export const CHANGING_UNITS: readonly CallKind[] = [
   },
   {
     name: 'caught-transactional',
-    make(stage) {
-      const kept = stage.row();
-      const undone = stage.otherThan(kept, (row) => !needsSql(row));
+    make(generator) {
+      const kept = generator.row();
+      const undone = generator.otherThan(kept, (row) => !needsSql(row));
       const where = () =>
         Object.fromEntries(
           undone.table.keyColumns.map(({ name, type }, i) => [name, type.read(undone.key[i]!)]),
         );
-      const outer = readAndChange(stage, [kept]);
+      const outer = readAndChange(generator, [kept]);
       return {
         ...outer,
         text: `${outer.text}; before that, em.transactional() flushes n += 7 of ${undone.text}, and throws`,
@@ -144,8 +148,8 @@ export const CHANGING_UNITS: readonly CallKind[] = [
   },
   {
     name: 'flush-and-throw',
-    make(stage) {
-      const inner = readAndChange(stage, [stage.row()]);
+    make(generator) {
+      const inner = readAndChange(generator, [generator.row()]);
       return {
         text: `${inner.text}; flush; throw`,
         run: (db) =>
@@ -154,8 +158,8 @@ export const CHANGING_UNITS: readonly CallKind[] = [
             await tx.em.flush();
             throw new Refusal(THROWN);
           }),
-        async twin(twin, heard) {
-          await inner.twin(twin, heard);
+        async reference(reference, outcome) {
+          await inner.reference(reference, outcome);
           throw new Refusal(THROWN);
         },
       };
@@ -166,9 +170,9 @@ export const CHANGING_UNITS: readonly CallKind[] = [
 /** PostgreSQL keeps serializable transactions in order only with each other, so they get rounds of their own. */
 export const SERIALIZABLE_UNIT: CallKind = {
   name: 'serializable',
-  make(stage) {
-    const row = stage.row(({ table }) => table === stage.schema.main);
-    const load = loading(stage, row);
+  make(generator) {
+    const row = generator.row(({ table }) => table === generator.schema.main);
+    const load = loading(generator, row);
     const total = (rows: any[]) => rows.reduce((sum, { n }) => sum + Number(n), 0);
     const options: object = { isolation: 'serializable', retries: 8 };
     return {
@@ -179,10 +183,10 @@ export const SERIALIZABLE_UNIT: CallKind = {
           (await load.run(tx)).rows[0].n = (sum % 50) + 1;
           return `${sum}`;
         }, options),
-      async twin(twin) {
-        const sum = total(await twin.select(row.table, 'true'));
-        const before = (await load.twin(twin)).rows[0]!;
-        await twin.update(row, add((sum % 50) + 1 - Number(before.n)).assign(before, twin));
+      async reference(reference) {
+        const sum = total(await reference.select(row.table, 'true'));
+        const before = (await load.reference(reference)).rows[0]!;
+        await reference.update(row, add((sum % 50) + 1 - Number(before.n)).assign(before, reference));
         return `${sum}`;
       },
     };

@@ -1,27 +1,29 @@
-import { type Answer, Refusal, showRow, THROWN } from './answers.ts';
+import { type CallOutcome, Refusal, showRow, THROWN } from './answers.ts';
 import type { Call, CallKind } from './call.ts';
 import { add } from './changes.ts';
 import { loading } from './loading.ts';
-import type { NewRow, Stage } from './stage.ts';
+import type { NewRow, CallGenerator } from './call-generator.ts';
 import { literal } from './table.ts';
-import { showTexts } from './twin.ts';
+import { showTexts } from './sql-reference.ts';
 
-/** The answer is the key, if the database made it. Sequences have gaps, so the twin takes the engine's. */
+/** The answer is the key, if the database made it. Sequences have gaps, so the SQL reference takes the engine's. */
 function creation(row: NewRow) {
   const { generated, keys } = row.table.key;
-  const keyFor = (heard: Answer) => ('value' in heard ? heard.value.split(' ')[0]! : keys.at(-1)![0]!);
+  const keyFor = (outcome: CallOutcome) =>
+    'value' in outcome ? outcome.value.split(' ')[0]! : keys.at(-1)![0]!;
   return {
     answer: (entity: any) => (generated ? `${entity.k1}` : 'created'),
-    twinAnswer: (heard: Answer) => (generated ? keyFor(heard) : 'created'),
-    twinValues: (heard: Answer) => (generated ? { ...row.values, k1: literal(keyFor(heard)) } : row.values),
+    referenceAnswer: (outcome: CallOutcome) => (generated ? keyFor(outcome) : 'created'),
+    referenceValues: (outcome: CallOutcome) =>
+      generated ? { ...row.values, k1: literal(keyFor(outcome)) } : row.values,
   };
 }
 
 /** Creates the row with one key, unless the row with the other is there. */
-export function createUnless(stage: Stage, own: number, other: number): Call {
-  const { main, side } = stage.schema;
+export function createUnless(generator: CallGenerator, own: number, other: number): Call {
+  const { main, side } = generator.schema;
   const table = main.key.generated ? side : main;
-  const [row, rival] = [stage.newRow(table, own), stage.target(table, other)];
+  const [row, rival] = [generator.newRow(table, own), generator.target(table, other)];
   return {
     text: `unit: unless get ${rival.text}, create ${row.text}`,
     run: (db) =>
@@ -30,9 +32,9 @@ export function createUnless(stage: Stage, own: number, other: number): Call {
         tx.create(table.entity, row.data());
         return 'created';
       }),
-    async twin(twin) {
-      if (await twin.get(rival)) throw new Refusal(THROWN);
-      await twin.insert(table, row.values);
+    async reference(reference) {
+      if (await reference.get(rival)) throw new Refusal(THROWN);
+      await reference.insert(table, row.values);
       return 'created';
     },
   };
@@ -41,26 +43,28 @@ export function createUnless(stage: Stage, own: number, other: number): Call {
 export const CREATING_UNITS: readonly CallKind[] = [
   {
     name: 'create',
-    make(stage) {
-      const row = stage.newRow();
-      const { answer, twinAnswer, twinValues } = creation(row);
+    make(generator) {
+      const row = generator.newRow();
+      const { answer, referenceAnswer, referenceValues } = creation(row);
       return {
         text: `unit: create ${row.text}`,
         run: async (db) => answer(await db.unitOfWork((tx) => tx.create(row.table.entity, row.data()))),
-        async twin(twin, heard) {
-          await twin.insert(row.table, twinValues(heard));
-          return twinAnswer(heard);
+        async reference(reference, outcome) {
+          await reference.insert(row.table, referenceValues(outcome));
+          return referenceAnswer(outcome);
         },
       };
     },
   },
   {
     name: 'change-and-create',
-    make(stage) {
-      const row = stage.newRow();
-      const counted = stage.selection.allows('create-loaded-key') ? stage.row() : stage.otherThan(row);
-      const load = loading(stage, counted);
-      const { answer, twinAnswer, twinValues } = creation(row);
+    make(generator) {
+      const row = generator.newRow();
+      const counted = generator.selection.allows('create-loaded-key')
+        ? generator.row()
+        : generator.otherThan(row);
+      const load = loading(generator, counted);
+      const { answer, referenceAnswer, referenceValues } = creation(row);
       return {
         text: `unit: ${load.text}; n += 5; create ${row.text}`,
         async run(db) {
@@ -71,23 +75,23 @@ export const CREATING_UNITS: readonly CallKind[] = [
           });
           return `${answer(entity)} ${seen}`;
         },
-        async twin(twin, heard) {
-          const { rows, seen } = await load.twin(twin);
-          await twin.inEitherOrder(
-            () => twin.insert(row.table, twinValues(heard)),
-            () => twin.update(counted, add(5).assign(rows[0]!, twin)),
+        async reference(reference, outcome) {
+          const { rows, seen } = await load.reference(reference);
+          await reference.inEitherOrder(
+            () => reference.insert(row.table, referenceValues(outcome)),
+            () => reference.update(counted, add(5).assign(rows[0]!, reference)),
           );
-          return `${twinAnswer(heard)} ${seen}`;
+          return `${referenceAnswer(outcome)} ${seen}`;
         },
       };
     },
   },
   {
     name: 'insert-if-absent',
-    make(stage) {
-      const [row, counted] = [stage.newRow(), stage.row()];
-      if (stage.schema.noInsertIfAbsent || row.table.key.generated) return undefined;
-      const load = loading(stage, counted);
+    make(generator) {
+      const [row, counted] = [generator.newRow(), generator.row()];
+      if (generator.schema.noInsertIfAbsent || row.table.key.generated) return undefined;
+      const load = loading(generator, counted);
       return {
         text: `unit: if insertIfAbsent ${row.text}, ${load.text}; n += 5`,
         run: (db) =>
@@ -98,11 +102,11 @@ export const CREATING_UNITS: readonly CallKind[] = [
             rows[0].n += 5;
             return `${inserted}, ${seen}`;
           }),
-        async twin(twin) {
-          if (!(await twin.insertIfAbsent(row.table, row.values))) return 'null';
-          const inserted = showTexts(row.table, await twin.get(row));
-          const { rows, seen } = await load.twin(twin);
-          await twin.update(counted, add(5).assign(rows[0]!, twin));
+        async reference(reference) {
+          if (!(await reference.insertIfAbsent(row.table, row.values))) return 'null';
+          const inserted = showTexts(row.table, await reference.get(row));
+          const { rows, seen } = await load.reference(reference);
+          await reference.update(counted, add(5).assign(rows[0]!, reference));
           return `${inserted}, ${seen}`;
         },
       };
@@ -110,9 +114,9 @@ export const CREATING_UNITS: readonly CallKind[] = [
   },
   {
     name: 'remove',
-    make(stage) {
-      const row = stage.removable();
-      const load = loading(stage, row);
+    make(generator) {
+      const row = generator.removable();
+      const load = loading(generator, row);
       return {
         text: `unit: ${load.text}; remove it`,
         run: (db) =>
@@ -121,9 +125,9 @@ export const CREATING_UNITS: readonly CallKind[] = [
             tx.remove(rows[0]);
             return seen;
           }),
-        async twin(twin) {
-          const { seen } = await load.twin(twin);
-          await twin.remove(row);
+        async reference(reference) {
+          const { seen } = await load.reference(reference);
+          await reference.remove(row);
           return seen;
         },
       };
@@ -131,10 +135,10 @@ export const CREATING_UNITS: readonly CallKind[] = [
   },
   {
     name: 'merge',
-    make(stage) {
-      const removed = stage.removable();
-      const kept = stage.otherThan(removed);
-      const load = loading(stage, kept, removed);
+    make(generator) {
+      const removed = generator.removable();
+      const kept = generator.otherThan(removed);
+      const load = loading(generator, kept, removed);
       return {
         text: `unit: ${load.text}; add the second to the first, and remove it`,
         run: (db) =>
@@ -144,11 +148,11 @@ export const CREATING_UNITS: readonly CallKind[] = [
             tx.remove(rows[1]);
             return seen;
           }),
-        async twin(twin) {
-          const { rows, seen } = await load.twin(twin);
-          await twin.inEitherOrder(
-            () => twin.update(kept, add(Number(rows[1]!.n)).assign(rows[0]!, twin)),
-            () => twin.remove(removed),
+        async reference(reference) {
+          const { rows, seen } = await load.reference(reference);
+          await reference.inEitherOrder(
+            () => reference.update(kept, add(Number(rows[1]!.n)).assign(rows[0]!, reference)),
+            () => reference.remove(removed),
           );
           return seen;
         },

@@ -2,8 +2,8 @@ import { setImmediate } from 'node:timers/promises';
 import type { Transaction } from '../../../src/database/transaction.ts';
 import { showRow } from './answers.ts';
 import { GaveUp } from './call.ts';
-import type { Stage, Target } from './stage.ts';
-import { showTexts, type Texts, type Twin } from './twin.ts';
+import type { CallGenerator, Target } from './call-generator.ts';
+import { showTexts, type Texts, type SqlReference } from './sql-reference.ts';
 
 export interface Loaded<Each> {
   readonly rows: Each[];
@@ -14,12 +14,12 @@ export interface Loaded<Each> {
 }
 
 /** The reads of a unit of work, each by `get` or by `lock`. It gives up if a row is missing. */
-export function loading({ random }: Stage, ...targets: Target[]) {
+export function loading({ random }: CallGenerator, ...targets: Target[]) {
   const reads = targets.map((row, i) => {
     // A second lock could wait in a circle, and then DATABASE_BUSY would be a fair answer.
     const how = i === 0 && random.chance(35) ? ('lock' as const) : ('get' as const);
-    const twin = async (sql: Twin) => showTexts(row.table, await sql[how](row));
-    return { row, how, text: `${how} ${row.text}`, onlyReads: true, twin, pauses: random.chance(30) };
+    const reference = async (sql: SqlReference) => showTexts(row.table, await sql[how](row));
+    return { row, how, text: `${how} ${row.text}`, onlyReads: true, reference, pauses: random.chance(30) };
   });
 
   return {
@@ -41,12 +41,12 @@ export function loading({ random }: Stage, ...targets: Target[]) {
       return { rows, seen: done.map(({ answer }) => answer.value).join(', '), giveUp };
     },
 
-    async twin(twin: Twin): Promise<Loaded<Texts>> {
+    async reference(reference: SqlReference): Promise<Loaded<Texts>> {
       const rows: Texts[] = [];
       const giveUp = (): never => {
         throw new GaveUp();
       };
-      for (const { how, row } of reads) rows.push((await twin[how](row)) ?? giveUp());
+      for (const { how, row } of reads) rows.push((await reference[how](row)) ?? giveUp());
       return { rows, seen: rows.map((texts, i) => showTexts(targets[i]!.table, texts)).join(', '), giveUp };
     },
   };

@@ -1,14 +1,14 @@
 import type { Db } from '../../../src/database/db.ts';
-import { type Answer, refusalOfEngine } from './answers.ts';
+import { type CallOutcome, refusalOfEngine } from './answers.ts';
 import { GaveUp, type Statements } from './call.ts';
 import { TENANT_SETTING } from './features.ts';
 import type { PlannedCall, Round } from './rounds.ts';
 
 /** What the engine answered. `began` and `ended` count the starts and ends of a round's calls. */
-export interface Claim extends Statements {
+export interface ObservedCall extends Statements {
   readonly label: string;
   readonly tenant: string | undefined;
-  readonly answer: Answer;
+  readonly answer: CallOutcome;
   readonly began: number;
   readonly ended: number;
 }
@@ -16,17 +16,18 @@ export interface Claim extends Statements {
 // Longer than any of the engine's own limits.
 const PATIENCE_MS = 60_000;
 
-export const wasBusy = ({ answer }: Claim) => 'refused' in answer && answer.refused === 'DATABASE_BUSY';
+export const wasBusy = ({ answer }: ObservedCall) =>
+  'refused' in answer && answer.refused === 'DATABASE_BUSY';
 
 /** Sends a round's calls to the engine. */
-export async function play(db: Db, { calls }: Round): Promise<Claim[]> {
+export async function play(db: Db, { calls }: Round): Promise<ObservedCall[]> {
   let clock = 0;
-  const running: Promise<Claim[]>[] = [];
+  const running: Promise<ObservedCall[]>[] = [];
 
-  async function send({ call, tenant, after }: PlannedCall, label: string): Promise<Claim[]> {
+  async function send({ call, tenant, after }: PlannedCall, label: string): Promise<ObservedCall[]> {
     if (after !== undefined) await running[after];
     const began = clock++;
-    const heard = await call.run(tenant ? db.with({ settings: { [TENANT_SETTING]: tenant } }) : db).then(
+    const outcome = await call.run(tenant ? db.with({ settings: { [TENANT_SETTING]: tenant } }) : db).then(
       (value) => [{ ...call, answer: { value } }],
       (error) =>
         error instanceof GaveUp && error.reads.length > 0
@@ -34,7 +35,7 @@ export async function play(db: Db, { calls }: Round): Promise<Claim[]> {
           : [{ ...call, answer: refusalOfEngine(error) }],
     );
     const ended = clock++;
-    return heard.map((each, i) => ({ ...each, label: label + "'".repeat(i), tenant, began, ended }));
+    return outcome.map((each, i) => ({ ...each, label: label + "'".repeat(i), tenant, began, ended }));
   }
 
   for (const [index, call] of calls.entries()) running.push(send(call, `#${index + 1}`));

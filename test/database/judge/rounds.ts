@@ -3,11 +3,12 @@ import type { Call, CallKind } from './call.ts';
 import { add, addAndSet, anAmount, type Change } from './changes.ts';
 import { CHANGING_UNITS, readAndChange, SERIALIZABLE_UNIT } from './changing-units.ts';
 import { createUnless, CREATING_UNITS } from './creating-units.ts';
+import { INVALID_IN_BETWEEN } from './deferred-constraints.ts';
 import { Random } from './random.ts';
-import type { Recipe, Schema } from './schema.ts';
+import type { GeneratorOptions, Schema } from './schema.ts';
 import type { Named } from './selection.ts';
 import { READS, update, UPDATE } from './single-calls.ts';
-import { Stage } from './stage.ts';
+import { CallGenerator } from './call-generator.ts';
 
 export interface PlannedCall {
   readonly call: Call;
@@ -23,8 +24,10 @@ export interface Round {
 }
 
 interface RoundKind extends Named {
+  /** Its calls must land in one batch, which calls with and without settings never do. */
+  readonly oneTenant?: boolean;
   /** For each call, the kinds that it may be. */
-  plan(stage: Stage): (readonly CallKind[])[];
+  plan(generator: CallGenerator): (readonly CallKind[])[];
 }
 
 const UNITS = [...CHANGING_UNITS, ...CREATING_UNITS];
@@ -43,12 +46,16 @@ function drawn(name: string, size: number, ...groups: (readonly CallKind[])[]): 
 }
 
 /** Two calls, each of which rests on what the other writes. */
-function crossed(name: string, keys: number[], make: (stage: Stage, own: number, other: number) => Call) {
-  const plan = ({ random }: Stage) => {
+function crossed(
+  name: string,
+  keys: number[],
+  make: (generator: CallGenerator, own: number, other: number) => Call,
+) {
+  const plan = ({ random }: CallGenerator) => {
     const [a, b] = random.shuffle(keys) as [number, number];
     return [
-      [{ name, make: (stage: Stage) => make(stage, a, b) }],
-      [{ name, make: (stage: Stage) => make(stage, b, a) }],
+      [{ name, make: (generator: CallGenerator) => make(generator, a, b) }],
+      [{ name, make: (generator: CallGenerator) => make(generator, b, a) }],
     ];
   };
   return { name, plan };
@@ -57,8 +64,8 @@ function crossed(name: string, keys: number[], make: (stage: Stage, own: number,
 /** Updates whose sum is harmless, so that an engine which writes only the sum is refused nothing. */
 const THERE_AND_BACK: RoundKind = {
   name: 'there-and-back',
-  plan(stage) {
-    const { random, schema } = stage;
+  plan(generator) {
+    const { random, schema } = generator;
     const [row, other] = random.shuffle([1, 2]) as [number, number];
     const steps: [number, Change][] = [
       [other, addAndSet(5, schema.main, random)!],
@@ -66,7 +73,7 @@ const THERE_AND_BACK: RoundKind = {
       ...[-100, 100, 100, -100].map((amount): [number, Change] => [row, add(amount)]),
     ];
     return steps.map(([index, change]) => [
-      { name: 'update', make: () => update(stage.target(schema.main, index), change) },
+      { name: 'update', make: () => update(generator.target(schema.main, index), change) },
     ]);
   },
 };
@@ -74,20 +81,27 @@ const ONLY_UPDATES = drawn('updates-round', 8, [UPDATE]);
 const MIXED = drawn('mixed-round', 8, [UPDATE], READS, UNITS);
 const ONLY_UNITS = drawn('units-round', 6, UNITS);
 const SPECIAL_ROUNDS: RoundKind[] = [
-  crossed('crossed-writes', [0, 1, 2], (stage, ...indexes) => {
-    const rows = indexes.map((index) => stage.target(stage.schema.main, index));
-    return readAndChange(stage, rows, add(anAmount(stage.random)));
+  crossed('crossed-writes', [0, 1, 2], (generator, ...indexes) => {
+    const rows = indexes.map((index) => generator.target(generator.schema.main, index));
+    return readAndChange(generator, rows, add(anAmount(generator.random)));
   }),
   crossed('crossed-creates', [3, 4], createUnless),
   { name: 'serializable', plan: () => times(3, () => [SERIALIZABLE_UNIT]) },
 ];
-export const ROUND_KINDS = [THERE_AND_BACK, ONLY_UPDATES, MIXED, ONLY_UNITS, ...SPECIAL_ROUNDS];
+export const ROUND_KINDS: RoundKind[] = [
+  INVALID_IN_BETWEEN,
+  THERE_AND_BACK,
+  ONLY_UPDATES,
+  MIXED,
+  ONLY_UNITS,
+  ...SPECIAL_ROUNDS,
+];
 
-export const ROUNDS_PER_SCHEMA = 5;
+export const ROUNDS_PER_SCHEMA = 6;
 
-/** Each round starts from the rows that the one before left, so those that remove rows come last. */
+/** Each round starts from the rows that the one before left, so those that remove rows come after the others on the same tables. */
 export function makeRounds(
-  { seed, selection }: Recipe,
+  { seed, selection }: GeneratorOptions,
   schema: Schema,
   snapshots: readonly unknown[],
 ): Round[] {
@@ -99,18 +113,20 @@ export function makeRounds(
     ONLY_UPDATES,
     MIXED,
     random.pick([MIXED, ONLY_UNITS]),
+    INVALID_IN_BETWEEN,
   ];
 
   return wanted.map((wish) => {
     const kind = allowed.includes(wish) ? wish : random.pick(allowed);
-    const stage = new Stage(schema, random, selection, snapshots);
+    const generator = new CallGenerator(schema, random, selection, snapshots);
     // Calls of one tenant share more, and calls of several must be kept apart.
-    const tenants = random.pick([schema.hasPolicies ? ['a'] : [undefined], ['a', 'b', undefined]]);
-    const calls = kind.plan(stage).flatMap((kinds) => {
-      const tenant = (stage.tenant = random.pick(tenants));
+    const oneTenant = schema.hasPolicies ? ['a'] : [undefined];
+    const tenants = kind.oneTenant ? oneTenant : random.pick([oneTenant, ['a', 'b', undefined]]);
+    const calls = kind.plan(generator).flatMap((kinds) => {
+      const tenant = (generator.tenant = random.pick(tenants));
       const callKind = random.pick(kinds);
-      const call = callKind.make(stage);
-      if (call) stage.used.add(callKind.name);
+      const call = callKind.make(generator);
+      if (call) generator.used.add(callKind.name);
       return call ? [{ call, tenant }] : [];
     });
     const after = (index: number) => {
@@ -119,7 +135,7 @@ export function makeRounds(
     };
     return {
       calls: calls.map((each, index) => ({ ...each, after: after(index) })),
-      parts: [kind.name, ...stage.used],
+      parts: [kind.name, ...generator.used],
     };
   });
 }

@@ -1,3 +1,4 @@
+import { defineDeferredTable } from './deferred-constraints.ts';
 import { type Feature, FEATURES, type Site } from './features.ts';
 import { INT_KEY, KEY_TYPES } from './key-types.ts';
 import { LAYOUTS, type Limits, ONE_TABLE } from './layouts.ts';
@@ -13,6 +14,7 @@ export interface Schema extends Limits {
   readonly parts: readonly string[];
   readonly main: Table;
   readonly side: Table;
+  readonly deferred: Table;
   readonly hasPolicies: boolean;
   readonly sql: string;
   /** Runs once the engine has worked on the tables. */
@@ -21,7 +23,7 @@ export interface Schema extends Limits {
   readonly everyRow: string;
 }
 
-export interface Recipe {
+export interface GeneratorOptions {
   readonly seed: string;
   readonly selection: Selection;
   readonly extensions: readonly string[];
@@ -41,24 +43,26 @@ export const SCHEMAS_FOR_EVERYTHING =
     ),
   );
 
-export function makeSchema(recipe: Recipe, number: number): Schema {
-  const random = new Random(`${recipe.seed} schema ${number}`);
-  const { key, types, layout, features } = chooseParts(recipe, number, random);
+export function makeSchema(generatorOptions: GeneratorOptions, number: number): Schema {
+  const random = new Random(`${generatorOptions.seed} schema ${number}`);
+  const { key, types, layout, features } = chooseParts(generatorOptions, number, random);
   const prefix = random.chance(30) ? `s${number}.` : `s${number}_`;
   const common = () => ({
     amounts: random.shuffle(['0', '40', '90']),
-    versioned: random.chance(40) && recipe.selection.allows('version'),
+    versioned: random.chance(40) && generatorOptions.selection.allows('version'),
   });
   const side = defineTable(`${prefix}side`, { key: INT_KEY, more: [], ...common() });
   const more = [
-    ...types.map((type, i) => valueColumn(`v${i + 1}`, narrowed(type, recipe.selection), random)),
+    ...types.map((type, i) => valueColumn(`v${i + 1}`, narrowed(type, generatorOptions.selection), random)),
     ...features.flatMap((feature) => feature.columns?.(side) ?? []),
   ];
   const main = defineTable(`${prefix}main`, { key, more, ...common() });
 
+  const deferred = defineDeferredTable(`${prefix}deferred`);
+
   const site: Site = { ...layout.build(main), main, side, audit: `${prefix}audit` };
   const late = features.filter(
-    ({ canBeLate }) => random.chance(25) && canBeLate && recipe.selection.allows('late'),
+    ({ canBeLate }) => random.chance(25) && canBeLate && generatorOptions.selection.allows('late'),
   );
   const sqlOf = (some: Feature[]) => some.flatMap((feature) => feature.sql?.(site) ?? []);
   const sql = [
@@ -66,11 +70,12 @@ export function makeSchema(recipe: Recipe, number: number): Schema {
     `create table ${site.audit} (line text);`,
     ONE_TABLE.build(side).sql.trim(),
     insertSeeds(side, side.name),
+    deferred.sql,
     site.sql.trim(),
     insertSeeds(main, site.keyed),
     ...sqlOf(features.filter((feature) => !late.includes(feature))),
   ];
-  const stored = new Set([site.root, ...site.leaves, side.name, site.audit]);
+  const stored = new Set([site.root, ...site.leaves, side.name, deferred.table.name, site.audit]);
   const limits: Limits[] = [layout, ...features];
 
   return {
@@ -82,6 +87,7 @@ export function makeSchema(recipe: Recipe, number: number): Schema {
     ],
     main,
     side,
+    deferred: deferred.table,
     hasPolicies: features.some(({ group }) => group === 'policy'),
     noInsertIfAbsent: limits.some((each) => each.noInsertIfAbsent),
     onlyNewKeys: limits.some((each) => each.onlyNewKeys),
@@ -95,7 +101,7 @@ export function makeSchema(recipe: Recipe, number: number): Schema {
 }
 
 /** Types and keys take turns on the plain tables, and features on the others. Chance adds the rest. */
-function chooseParts({ selection, extensions }: Recipe, number: number, random: Random) {
+function chooseParts({ selection, extensions }: GeneratorOptions, number: number, random: Random) {
   const installed = ({ extension }: ValueType) => !extension || extensions.includes(extension);
   const keys = selection.from(KEY_TYPES.filter(({ types }) => types.every(installed)));
   const types = selection.from(VALUE_TYPES.filter(installed));

@@ -1,8 +1,8 @@
-import { agree, type Answer, refusalOfSql, showAnswer } from './answers.ts';
+import { agree, type CallOutcome, refusalOfSql, showAnswer } from './answers.ts';
 import { TENANT_SETTING } from './features.ts';
-import type { Claim } from './play.ts';
+import type { ObservedCall } from './play.ts';
 import { literal } from './table.ts';
-import { type RunSql, Twin } from './twin.ts';
+import { type RunSql, SqlReference } from './sql-reference.ts';
 
 /** A copy of the tables, on a connection that the engine knows nothing of. */
 export interface Oracle {
@@ -12,7 +12,7 @@ export interface Oracle {
 }
 
 export interface Question {
-  readonly claims: readonly Claim[];
+  readonly observedCalls: readonly ObservedCall[];
   /** The rows that the engine left. */
   readonly stored: string;
   readCopy(this: void): Promise<string>;
@@ -21,7 +21,7 @@ export interface Question {
 
 /** The order that got furthest, and what stopped it. */
 export interface DeadEnd {
-  readonly order: readonly Claim[];
+  readonly order: readonly ObservedCall[];
   readonly reasons: readonly string[];
 }
 
@@ -30,12 +30,14 @@ export interface DeadEnd {
  * that had ended when it began. The order that is found is committed, so that the copy keeps up.
  */
 export async function findOrder(oracle: Oracle, question: Question): Promise<DeadEnd | undefined> {
-  const { claims, stored, readCopy, codesMatter } = question;
+  const { observedCalls, stored, readCopy, codesMatter } = question;
   const visited = new Set<string>();
   let furthest: DeadEnd = { order: [], reasons: [] };
 
-  async function extend(order: readonly Claim[]): Promise<boolean> {
-    const left = claims.filter((claim) => !order.includes(claim)).sort((a, b) => a.ended - b.ended);
+  async function extend(order: readonly ObservedCall[]): Promise<boolean> {
+    const left = observedCalls
+      .filter((observed) => !order.includes(observed))
+      .sort((a, b) => a.ended - b.ended);
     const rows = await readCopy();
     if (left.length === 0 && rows === stored) return true;
     const state = left.map(({ label }) => label).join() + rows;
@@ -45,15 +47,15 @@ export async function findOrder(oracle: Oracle, question: Question): Promise<Dea
     const reasons = left.length === 0 ? [`The answers agree, but plain SQL stores:\n${rows}`] : [];
     const savepoint = `before_${order.length}`;
     await oracle.run(`savepoint ${savepoint}`);
-    candidates: for (const claim of left.filter(({ began }) => began < left[0]!.ended)) {
+    candidates: for (const observed of left.filter(({ began }) => began < left[0]!.ended)) {
       for (const choose of everyWay()) {
-        const answer = await replay(oracle, claim, choose, savepoint);
-        const agrees = agree(claim.answer, answer, codesMatter);
-        if (agrees && (await extend([...order, claim]))) return true;
+        const answer = await replay(oracle, observed, choose, savepoint);
+        const agrees = agree(observed.answer, answer, codesMatter);
+        if (agrees && (await extend([...order, observed]))) return true;
         await oracle.run(`rollback to ${savepoint}`);
-        if (!agrees) reasons.push(`${claim.label} would be ${showAnswer(answer)}`);
+        if (!agrees) reasons.push(`${observed.label} would be ${showAnswer(answer)}`);
         // What changes nothing and fits here would do no better later.
-        else if (claim.onlyReads || 'refused' in answer) break candidates;
+        else if (observed.onlyReads || 'refused' in answer) break candidates;
       }
     }
     if (reasons.length > 0 && order.length >= furthest.order.length) furthest = { order, reasons };
@@ -72,13 +74,13 @@ export async function findOrder(oracle: Oracle, question: Question): Promise<Dea
 
 async function replay(
   { run, role }: Oracle,
-  claim: Claim,
-  choose: Twin['choose'],
+  observed: ObservedCall,
+  choose: SqlReference['choose'],
   savepoint: string,
-): Promise<Answer> {
+): Promise<CallOutcome> {
   try {
-    await run(`set local role ${role}; set local ${TENANT_SETTING} = ${literal(claim.tenant ?? '')}`);
-    const value = await claim.twin(new Twin(run, choose), claim.answer);
+    await run(`set local role ${role}; set local ${TENANT_SETTING} = ${literal(observed.tenant ?? '')}`);
+    const value = await observed.reference(new SqlReference(run, choose), observed.answer);
     // In place of its commit. Every constraint that can be deferred here is deferred at first.
     await run('set constraints all immediate; set constraints all deferred; reset role');
     return { value };
@@ -88,8 +90,8 @@ async function replay(
   }
 }
 
-/** One `choose` for each run of a twin, until the runs have made every combination of the choices that they met. */
-function* everyWay(): Generator<Twin['choose']> {
+/** One `choose` for each run of a SQL reference, until the runs have made every combination of the choices that they met. */
+function* everyWay(): Generator<SqlReference['choose']> {
   const path: { taken: number; ways: number }[] = [];
   do {
     let depth = 0;

@@ -7,7 +7,7 @@ import { createTestDatabase, sql as runOnce } from '../../support/postgres.ts';
 import { open } from '../fixture.ts';
 import type { Oracle } from './search.ts';
 import type { Named } from './selection.ts';
-import type { RunSql } from './twin.ts';
+import type { RunSql } from './sql-reference.ts';
 import { SHARED_TYPES } from './value-types.ts';
 
 export interface Locale extends Named {
@@ -23,7 +23,7 @@ export interface Session extends AsyncDisposable {
 }
 
 /** A kind of database. */
-export interface Venue {
+export interface DatabaseKind {
   readonly extensions: readonly string[];
   readonly locales: readonly Locale[];
   readonly schemasPerSession: number;
@@ -66,7 +66,7 @@ async function opening(work: (atEnd: (close: () => unknown) => void) => Promise<
   }
 }
 
-export const POSTGRES: Venue = {
+export const POSTGRES: DatabaseKind = {
   extensions: ['citext'],
   locales: LOCALES,
   schemasPerSession: 18,
@@ -103,7 +103,7 @@ export const POSTGRES: Venue = {
     }),
 };
 
-export const EMBEDDED: Venue = {
+export const EMBEDDED: DatabaseKind = {
   extensions: [],
   // It takes its time zone from the machine, but nobody gives it a datestyle.
   locales: [ODD_ZONE, USUAL],

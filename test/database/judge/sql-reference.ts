@@ -14,7 +14,7 @@ export const showTexts = (table: Table, texts: Texts | null) =>
   );
 
 /** The plain statements of one call, which runs alone. */
-export class Twin {
+export class SqlReference {
   readonly run: RunSql;
   /** Where several ways are right, gives one of them. The search comes back for the others. */
   readonly choose: (ways: number) => number;

@@ -4,7 +4,7 @@ import type { Random } from './random.ts';
 import type { Schema } from './schema.ts';
 import type { Selection } from './selection.ts';
 import { literal, needsSql, type Row, rowAt, SEEDED_ROWS, type Table } from './table.ts';
-import type { Assignments } from './twin.ts';
+import type { Assignments } from './sql-reference.ts';
 import { valueOf } from './value-types.ts';
 
 /** A row, and one of the ways to name it to the engine. */
@@ -20,11 +20,11 @@ export interface NewRow extends Row {
   readonly values: Assignments;
 }
 
-/** Makes up the arguments of one round's calls, so that they often meet on the same rows. */
-export class Stage {
+/** Generates the arguments of one round's calls, so that they often meet on the same rows. */
+export class CallGenerator {
   readonly schema: Schema;
   readonly random: Random;
-  /** Of the call that is being made up. */
+  /** Of the call that is being generated. */
   tenant: string | undefined;
   /** The names of the kinds of change that were used. */
   readonly used = new Set<string>();
