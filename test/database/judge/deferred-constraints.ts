@@ -7,7 +7,6 @@ import { ONE_TABLE } from './layouts.ts';
 import { update } from './single-calls.ts';
 import type { CallGenerator } from './call-generator.ts';
 import { defineTable, insertSeeds, type Table } from './table.ts';
-import type { Assignments } from './sql-reference.ts';
 import { TYPES } from './value-types.ts';
 
 export function defineDeferredTable(name: string): { table: Table; sql: string } {
@@ -22,32 +21,36 @@ export function defineDeferredTable(name: string): { table: Table; sql: string }
   return { table, sql: sql.join('\n') };
 }
 
-type Step = readonly [row: number, column: string, value: number];
+type Update = readonly [row: number, values: Record<string, number>];
 
-/** In each story, plain SQL refuses the first update whatever the order, though the state after both is valid. */
-const STORIES: readonly (readonly Step[])[] = [
+/**
+ * Plain SQL refuses the first update of each pair in either order, though the state after both is valid. Two updates of
+ * one row name different columns, so that an engine can't reach the right answer by merging them wrongly.
+ */
+const PAIRS: readonly (readonly Update[])[] = [
   // A row takes another's unique value, and gives it up again.
   [
-    [0, 'code', 2],
-    [0, 'code', 4],
+    [0, { code: 2 }],
+    [0, { code: 4, n: 1 }],
   ],
   // Two rows swap their unique values.
   [
-    [0, 'code', 2],
-    [1, 'code', 1],
+    [0, { code: 2 }],
+    [1, { code: 1 }],
   ],
   // A row refers to a missing one, and then to one that exists.
   [
-    [0, 'link', 99],
-    [0, 'link', 2],
+    [0, { link: 99 }],
+    [0, { link: 2, n: 1 }],
   ],
 ];
 
-function set(column: string, value: number): Change {
+function set(values: Record<string, number>): Change {
+  const texts = Object.entries(values).map(([column, value]) => [column, String(value)] as const);
   return {
-    text: `${column} = ${value}`,
-    apply: (entity) => void (entity[column] = value),
-    assign: (row): Assignments => (row[column] === `${value}` ? {} : { [column]: `${value}` }),
+    text: texts.map((pair) => pair.join(' = ')).join('; '),
+    apply: (entity) => void Object.assign(entity, values),
+    assign: (row) => Object.fromEntries(texts.filter(([column, text]) => row[column] !== text)),
   };
 }
 
@@ -55,10 +58,7 @@ export const INVALID_IN_BETWEEN = {
   name: 'invalid-in-between',
   oneTenant: true,
   plan: (generator: CallGenerator): CallKind[][] =>
-    STORIES[generator.schema.number % STORIES.length]!.map(([row, column, value]) => [
-      {
-        name: 'update',
-        make: () => update(generator.target(generator.schema.deferred, row), set(column, value)),
-      },
+    PAIRS[generator.schema.number % PAIRS.length]!.map(([row, values]) => [
+      { name: 'update', make: () => update(generator.target(generator.schema.deferred, row), set(values)) },
     ]),
 };
