@@ -11,7 +11,7 @@ import type { Waiter } from './isolate-failures.ts';
 export interface BatcherOptions<Group, Member> {
   readonly clock: Clock;
   readonly maxSize: number;
-  /** Settles every member itself, and never rejects. */
+  /** Runs one batch. It must resolve or reject every member itself, and must never reject. */
   readonly run: (members: Member[], group: Group) => Promise<void>;
 }
 
@@ -31,22 +31,24 @@ interface Entry<Member> {
 }
 
 interface GroupQueue<Member> {
-  /** Those of the next batch. */
+  /** The members that are sure of a place in the next batch. */
   next: Entry<Member>[];
-  /** The others, who take turns. */
+  /** Members that did not fit in the next batch. They queue by caller, so that one caller can't starve the others. */
   later: FairQueue<Entry<Member>> | undefined;
   running: number;
   scheduled: boolean;
 }
 
-/** Batches of one group at once: one runs while the other waits. Members gather meanwhile, so load itself sizes them. */
+/** How many batches of one group may run at once. New members gather meanwhile, so batches grow with the load. */
 const CONCURRENCY = 2;
 
-/** Gathers what waits together. Nothing waits on a timer, and nothing joins a batch that has started. */
+/**
+ * Collects calls that wait at the same time into batches. No call waits on a timer, or joins a batch that has started.
+ */
 export class Batcher<Group, Member extends Waiter> {
   readonly #options: BatcherOptions<Group, Member>;
   readonly #queues = new Map<Group, GroupQueue<Member>>();
-  // Shared work must not inherit the context of whoever happened to ask first.
+  // A batch serves many callers, so it must not inherit the async context of the first one.
   readonly #ownContext = new AsyncResource('BreakwaterBatch');
 
   constructor(options: BatcherOptions<Group, Member>) {
@@ -75,7 +77,7 @@ export class Batcher<Group, Member extends Waiter> {
   #schedule(group: Group, queue: GroupQueue<Member>): void {
     if (queue.scheduled || queue.running >= CONCURRENCY) return;
     queue.scheduled = true;
-    // After the other sockets that are ready in this turn of the event loop have been read.
+    // setImmediate lets Node first read the other sockets that are ready, so their calls can join this batch.
     setImmediate(() => void this.#ownContext.runInAsyncScope(() => this.#runNext(group, queue)));
   }
 

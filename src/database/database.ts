@@ -29,7 +29,7 @@ export interface DatabaseDependencies {
   readonly timeouts: Timeouts;
   readonly retry: RetryPolicy;
   readonly mayMigrate: boolean;
-  /** `em` is the user's own. */
+  /** True if `em` belongs to the user's own MikroORM instance. */
   readonly borrowed: boolean;
 }
 
@@ -44,7 +44,7 @@ export class Database {
   readonly db: Db;
   /** Always uses the background pool. */
   readonly background: Db;
-  /** For the fleet's heartbeats, which must not wait behind any other work. */
+  /** Uses a pool of its own, because the fleet's heartbeats must not wait behind other work. */
   readonly fleet: Db;
   readonly embedded: boolean;
   readonly mayMigrate: boolean;
@@ -66,7 +66,8 @@ export class Database {
     this.embedded = server.embedded;
     this.mayMigrate = mayMigrate;
     this.em = scratchManager(given);
-    // The user's own may get filters at any time, and may stand for another one in each request.
+    // The user's manager is not forked: it may get filters at any time, and may resolve to another manager in each
+    // request.
     const em = borrowed ? given : this.em;
     this.#runtime = runtime;
     this.#server = server;
@@ -119,12 +120,12 @@ export class Database {
     return this.#migrations.runEngine(migrations);
   }
 
-  /** Not reentrant: `work` must not call the two methods above. */
+  /** The lock is not reentrant, so `work` must not call `migrateProject` or `migrateEngine`. */
   withMigrationLock<T>(work: () => Promise<T>): Promise<T> {
     return withMigrationLock(this.#server, this.#runtime.clock, work);
   }
 
-  /** After the migrations, and before entities are used. */
+  /** Checks the entities against the database. Call it after the migrations, and before any entity is used. */
   mapEntities(): Promise<void> {
     return this.#catalog.open(this.#server.requests);
   }

@@ -42,7 +42,7 @@ import { explainRefusal, showIfForbidden } from './writes/refusals.ts';
 import { isolationOf, runUnitOfWork, type Unit, type UnitOptions } from './writes/unit-of-work.ts';
 import { UnitTransaction } from './writes/unit-transaction.ts';
 
-/** Where one call goes. */
+/** The pool, the lens and the open unit of work, if any, that one call uses. */
 interface Route {
   readonly resources: Resources;
   readonly scope: Scope | undefined;
@@ -95,7 +95,7 @@ export class DbHandle implements Db {
     entity: EntityName<Entity>,
     request: PageRequest<Entity>,
   ): Promise<Page<Snapshot<Entity>>> {
-    // It may be asked after the unit of work that lent this call its lens has ended.
+    // The total may be read after the unit of work has ended, so it gets a handle that remembers this call's lens.
     const total =
       ({ selection }: TableReader) =>
       (): Promise<number> =>
@@ -177,7 +177,7 @@ export class DbHandle implements Db {
     return tx.join(work);
   }
 
-  /** A list calls this for each of its items, so it makes as few promises as it can. */
+  /** A GraphQL list calls this for each of its items, so it creates as few promises as it can. */
   #get(entity: EntityName, id: Key, required: boolean, catalogReads = 1): Promise<Fields | null> {
     try {
       const route = this.#route();
@@ -234,7 +234,7 @@ export class DbHandle implements Db {
     if (tx.resources.catalog !== resources.catalog)
       throw new UsageError('A unit of work cannot use another database: the two could not commit together.');
     tx.attempt.assertOpen();
-    // Whichever `db` is at hand, a tenant's unit of work stays that tenant's.
+    // A call inside a tenant's unit of work keeps that tenant's lens, whichever `db` it is made on.
     const own = tx.attempt.lens;
     const lens = this.#lens === own || this.#lens === DEFAULT_LENS ? own : own.narrow(this.#lens);
     if (lens.unfiltered.id !== own.unfiltered.id)
@@ -250,7 +250,10 @@ function select({ resources, lens, tx }: Route, entity: EntityName): Selection |
     : catalogSnapshot.select(entity, lens);
 }
 
-/** Inside a unit of work, it is the unit that starts over. */
+/**
+ * Returns if the read should be repeated with a new catalog snapshot. Inside a unit of work it throws, and the whole
+ * unit runs again.
+ */
 function refreshCatalogOrThrow(
   { resources, lens, tx }: Route,
   selection: Selection | undefined,
@@ -263,7 +266,7 @@ function refreshCatalogOrThrow(
 }
 
 function reported({ runtime }: Resources, error: unknown): unknown {
-  // Inside a unit of work, the outermost call reports.
+  // Inside a unit of work, only the outermost call emits the event, so that it is counted once.
   if (error instanceof DatabaseBusy && !currentScope()?.transaction?.open) {
     runtime.events.emit('database.busy', { reason: error.reason });
   }

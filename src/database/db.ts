@@ -10,7 +10,7 @@ import type { UnitOptions } from './writes/unit-of-work.ts';
 
 /** The database as resolvers and workflows see it. Inside a unit of work, every call uses its transaction. */
 export interface Db {
-  /** Null for an id that doesn't exist, whatever its shape. Reads that wait together share one query. */
+  /** Gives the row, or null if no row has that id, even a malformed one. Reads that wait together share one query. */
   get<Entity extends object>(entity: EntityName<Entity>, id: Key): Promise<Snapshot<Entity> | null>;
 
   /** Like `get`, but throws NOT_FOUND instead of giving null. */
@@ -22,7 +22,7 @@ export interface Db {
     options?: FindOptions<NoInfer<Entity>>,
   ): Promise<Snapshot<Entity>[]>;
 
-  /** Counts that wait together share one query. */
+  /** Counts the rows that match. Counts that wait together share one query. */
   count<Entity extends object>(
     entity: EntityName<Entity>,
     where?: FilterQuery<NoInfer<Entity>>,
@@ -37,10 +37,13 @@ export interface Db {
   /** Follows a row, or the rows that `find` gives. */
   readonly watch: WatchRows;
 
-  /** For joins and aggregates: an entity manager of your own, unbatched, that refuses to write. */
+  /**
+   * Gives `work` an entity manager of its own, for joins and aggregates. Its queries are not batched, and it refuses to
+   * write.
+   */
   read<T>(work: (em: EntityManager) => Promise<T>): Promise<T>;
 
-  /** One statement with `$1` parameters. Outside a unit of work it commits by itself. */
+  /** Runs one statement with `$1` parameters. Outside a unit of work it commits by itself. */
   query<Row = Record<string, unknown>>(sql: string, parameters?: readonly unknown[]): Promise<Row[]>;
 
   /**
@@ -56,21 +59,21 @@ export interface Db {
   /** Commits all of `work` or nothing, and runs it again after a conflict. A nested call joins the outer one. */
   unitOfWork<T>(work: (tx: Transaction) => Promise<T> | T, options?: UnitOptions): Promise<T>;
 
-  /** The same database, as one tenant sees it. */
+  /** Gives the same database as one tenant sees it. */
   with(lens: Lens): Db;
 }
 
 export interface WatchRows {
   /**
-   * The row as it is now, and then whenever it has changed, at any replica or by any program. Null while it is gone or
-   * hidden. A slow reader skips to the newest state.
+   * Yields the row as it is now, and again whenever any replica or program changes it. It yields null while the row is
+   * gone or hidden. A slow reader skips to the newest state.
    */
   <Entity extends object>(
     entity: EntityName<Entity>,
     id: Key,
   ): AsyncIterableIterator<Snapshot<Entity> | null>;
 
-  /** The same for the rows that `find` gives. */
+  /** Yields the rows that `find` gives, now and whenever they change. */
   <Entity extends object>(
     entity: EntityName<Entity>,
     where: ObjectQuery<NoInfer<Entity>>,

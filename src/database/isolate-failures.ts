@@ -4,7 +4,10 @@ export interface Waiter {
   reject(error: unknown): void;
 }
 
-/** Runs the members together. If that fails because of one of them, halves them until it fails alone. */
+/**
+ * Runs the members together. If one of them makes that fail, it bisects them, so that only the member at fault is
+ * rejected.
+ */
 export async function isolateFailures<Member extends Waiter>(
   members: readonly Member[],
   run: (members: readonly Member[]) => Promise<void>,

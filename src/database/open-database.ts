@@ -16,22 +16,22 @@ export interface DatabaseOptions {
   /** For a password that rotates. It is called for each new connection, and wins over the URL's password. */
   readonly password?: PasswordFunction;
   readonly timeouts?: TimeoutOptions;
-  /** The default for units of work. */
+  /** The default retry policy of units of work. */
   readonly retry?: RetryOptions;
-  /** How MikroORM maps entities. Connections are the engine's business. */
+  /** Options for how MikroORM maps entities. The engine manages the connections itself. */
   readonly orm?: Pick<Options, 'namingStrategy' | 'subscribers' | 'filters' | 'schema' | 'forceUtcTimezone'>;
 }
 
 export interface OpenDatabaseOptions extends DatabaseOptions {
   readonly settings: DatabaseSettings;
   readonly entities: NonNullable<Options['entities']>;
-  /** Where the embedded database keeps its data. Without it, in memory. */
+  /** The folder for the embedded database's data. Without one, the data is kept in memory. */
   readonly dataFolder?: string;
-  /** For the embedded database to load. */
+  /** The extensions that the embedded database loads. */
   readonly extensions?: readonly string[];
 }
 
-// A database that is started together with the gateway may take a moment.
+// A database that is started together with the gateway may take a moment to accept connections.
 const STARTUP_PATIENCE_MS = 10_000;
 const STARTUP_PAUSE_MS = 250;
 const CANNOT_CONNECT_NOW = '57P03';
@@ -43,7 +43,7 @@ export async function openDatabase(runtime: Runtime, options: OpenDatabaseOption
   const retry = resolveRetryPolicy(options.retry);
   const server = url
     ? openPostgresServer(runtime, { url, ...settings, password: options.password }, timeouts)
-    : // Loaded only when it is used: it takes seconds and hundreds of megabytes.
+    : // PGlite is imported only when it is used, because it takes seconds and hundreds of megabytes.
       await (
         await import('./connections/embedded/embedded-server.ts')
       ).openEmbeddedServer(runtime, options.dataFolder, timeouts, options.extensions);

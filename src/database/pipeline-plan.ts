@@ -10,7 +10,7 @@ export class PipelinePlan {
   readonly #receivers: [index: number, receive: Receive][] = [];
   #applied: KnownLens | undefined;
 
-  /** Whether somebody reads an answer. Such a pipeline can't share a commit's, whose answers may be lost. */
+  /** True if a caller reads a result. Such a pipeline can't be sent together with COMMIT, whose results may be lost. */
   get needsAnswers(): boolean {
     return this.#receivers.length > 0;
   }
@@ -24,7 +24,10 @@ export class PipelinePlan {
     this.pipeline.push(statement);
   }
 
-  /** `results` may start with those of statements that were sent before this plan's. */
+  /**
+   * Hands each result to its receiver. `results` may start with the results of statements that were sent before this
+   * plan's.
+   */
   deliver(results: readonly Result[]): void {
     const skipped = results.length - this.pipeline.length;
     for (const [index, receive] of this.#receivers) receive(results[skipped + index]!);

@@ -10,18 +10,20 @@ import type { Watches } from './watches/watches.ts';
 import type { RetryPolicy } from './writes/retry-policy.ts';
 import type { LockManager } from './writes/locks/lock-manager.ts';
 
-/** What reads and writes on one pool work with. */
+/**
+ * The parts that serve one connection pool. Only the code that routes a call or starts a unit of work sees all of them.
+ */
 export interface Resources {
   readonly runtime: Runtime;
   readonly pool: Pool;
   readonly timeouts: Timeouts;
   readonly retry: RetryPolicy;
   readonly catalog: Catalog;
-  /** Only ever forked. */
+  /** This manager is only forked, and never holds entities. */
   readonly em: EntityManager;
-  /** `em` is the user's own. */
+  /** True if `em` belongs to the user's own MikroORM instance. */
   readonly borrowed: boolean;
-  /** Those who listen to flushes and transactions. */
+  /** Tells whether any subscriber listens to flushes or transactions. */
   readonly listeners: Listeners;
   readonly texts: QueryTexts;
   readonly reader: BatchedReader;

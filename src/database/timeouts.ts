@@ -2,13 +2,15 @@ import { type Duration, milliseconds } from '../core/values/duration.ts';
 import { UsageError } from '../core/usage-error.ts';
 
 export interface TimeoutOptions {
-  /** For a free connection. Default 5 s. */
+  /** How long to wait for a free connection. Default 5 s. */
   readonly poolWait?: Duration;
-  /** For a row that somebody else holds. Default 3 s, so that it ends before those waiting for the pool give up. */
+  /**
+   * How long to wait for a locked row. Default 3 s, so that this wait ends before callers waiting for the pool give up.
+   */
   readonly lock?: Duration;
-  /** For one statement. Default 10 s. */
+  /** How long one statement may run. Default 10 s. */
   readonly statement?: Duration;
-  /** Between two statements of a transaction. Default 10 s. */
+  /** How long a transaction may pause between two statements. Default 10 s. */
   readonly idleInTransaction?: Duration;
 }
 

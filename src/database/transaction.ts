@@ -10,7 +10,7 @@ export interface Transaction {
   /** Loads without a lock. If the row is changed elsewhere before the commit, the work is retried. */
   get<Entity extends object>(entity: EntityName<Entity>, id: Key): Promise<Entity | null>;
 
-  /** Loads and holds a row. Those who want the same row then take turns, instead of conflicting. */
+  /** Loads and locks a row. Other units that lock the same row then wait in a queue, instead of conflicting. */
   lock<Entity extends object>(entity: EntityName<Entity>, id: Key): Promise<Entity | null>;
 
   create<Entity extends object>(
@@ -26,7 +26,7 @@ export interface Transaction {
 
   remove(entity: object): void;
 
-  /** One statement with `$1` parameters, in this transaction. */
+  /** Runs one statement with `$1` parameters in this transaction. */
   query<Row = Record<string, unknown>>(sql: string, parameters?: readonly unknown[]): Promise<Row[]>;
 
   /** Runs once the work's changes are written, in order, inside the transaction. Throwing rolls everything back. */

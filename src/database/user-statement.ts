@@ -2,7 +2,9 @@ import type { Platform } from '@mikro-orm/core';
 import type { Statement } from './connections/driver.ts';
 import { timeText } from './orm/exact-values.ts';
 
-/** For `db.query`. A time is written as an entity's would be, whatever the process's time zone. */
+/**
+ * Makes the statement for `db.query`. A time is formatted as an entity's would be, whatever the process's time zone.
+ */
 export function userStatement(
   platform: Platform,
   sql: string,

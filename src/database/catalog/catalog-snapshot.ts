@@ -16,11 +16,11 @@ export interface Selection {
   readonly table: Table;
   readonly rows: RowSet;
   readonly lens: KnownLens;
-  /** Equal where reads may share a pipeline. */
+  /** Reads of selections with equal ids may share a pipeline. */
   readonly sharingId: string;
 }
 
-/** What a lens had of a table the last time. */
+/** The filters and the selection that a lens last had on a table. */
 interface CachedSelection {
   readonly filters: readonly ActiveFilter[];
   readonly computed: boolean;
@@ -31,14 +31,14 @@ interface CachedSelection {
 interface Entry {
   readonly table: Table;
   readonly all: RowSet;
-  /** By lens, which are few or else forgotten in time. */
+  /** The keys are weak, so an entry goes when its lens is no longer used. */
   readonly filtered: WeakMap<KnownLens, CachedSelection>;
   readonly unfiltered: WeakMap<KnownLens, Selection>;
 }
 
 const rowSets = new LRUCache<string, RowSet>({ max: 5000 });
 
-/** The entities' tables at one time, as one role with one search path finds them. */
+/** What PostgreSQL's catalog said of the entities' tables at one moment, for one role and one search path. */
 export class CatalogSnapshot {
   readonly security: RowSecurity;
   readonly madeAt: number;
@@ -72,7 +72,7 @@ export class CatalogSnapshot {
     return [...new Set(this.#entries.values())].map(({ table }) => table);
   }
 
-  /** Whether this is the survey for an entity that says it is in `schema`. */
+  /** Tells whether this snapshot describes the entity's table in `schema`. */
   has(entity: EntityName, schema: string): boolean {
     return this.#entries.get(entity)?.table.isInSchema(schema) ?? false;
   }
@@ -96,7 +96,7 @@ export class CatalogSnapshot {
       : this.#selectionFor(entry, lens, cached, conditions);
   }
 
-  /** Every row that the lens's settings allow, whatever its filters say. */
+  /** Selects every row that the lens's settings allow, ignoring its filters. */
   selectAll(entity: EntityName, { unfiltered: lens }: KnownLens): Selection {
     const entry = this.#entryFor(entity);
     let selection = entry.unfiltered.get(lens);
@@ -121,7 +121,7 @@ export class CatalogSnapshot {
 
   #selection(rows: RowSet, lens: KnownLens): Selection {
     const { table } = rows;
-    // A formula or a filter may name a view too.
+    // A formula or a filter may name a view that bypasses policies, so the whole query is checked.
     if (lens.settings)
       this.security.assertGuarded(table.isKeyless ? rows.query().getQuery() : rows.byKeys([]).sql);
     return { catalogSnapshot: this, table, rows, lens, sharingId: `${table.id} ${lens.sharingId}` };

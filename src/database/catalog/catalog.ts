@@ -14,22 +14,22 @@ import { tableName } from './table.ts';
 export interface CatalogOptions {
   readonly clock: Clock;
   readonly em: EntityManager;
-  /** The entity manager is the user's own. */
+  /** True if the entity manager belongs to the user's own MikroORM instance. */
   readonly borrowed: boolean;
   readonly embedded: boolean;
 }
 
-// A change that matters to a write is noticed at once. This is for the others, such as a trigger that was dropped.
+// A schema change that matters to a write is noticed at once. This limit catches the others, such as a dropped trigger.
 const SNAPSHOT_LIFETIME_MS = 60_000;
 const PROVISIONAL_LIFETIME_MS = 5_000;
 const MAX_CATALOG_READS = 5;
 
-/** What we know of the database's tables. */
+/** Reads PostgreSQL's catalog, and caches one snapshot of it for each role and search path. */
 export class Catalog {
   readonly #options: CatalogOptions;
   readonly #snapshots = new LRUCache<string, CatalogSnapshot>({ max: 1000 });
-  readonly #underWay = new Map<string, Promise<CatalogSnapshot>>();
-  #usual: CatalogSnapshot | undefined;
+  readonly #pending = new Map<string, Promise<CatalogSnapshot>>();
+  #defaultSnapshot: CatalogSnapshot | undefined;
 
   constructor(options: CatalogOptions) {
     this.#options = options;
@@ -57,10 +57,10 @@ export class Catalog {
   }
 
   known({ catalogId }: KnownLens): CatalogSnapshot | undefined {
-    return catalogId === '' ? this.#usual : this.#snapshots.get(catalogId);
+    return catalogId === '' ? this.#defaultSnapshot : this.#snapshots.get(catalogId);
   }
 
-  /** The next call looks again, and waits for that. Throws if this would be one look too many for one call. */
+  /** Drops an outdated snapshot, so that the next call waits for a new one. Throws if one call has needed too many. */
   discard(
     lens: KnownLens,
     catalogSnapshot: CatalogSnapshot,
@@ -68,18 +68,18 @@ export class Catalog {
     nextRead: number,
   ): void {
     if (nextRead > MAX_CATALOG_READS) throw changed.cause ?? new DatabaseBusy('conflicts', changed);
-    if (this.#usual === catalogSnapshot) this.#usual = undefined;
+    if (this.#defaultSnapshot === catalogSnapshot) this.#defaultSnapshot = undefined;
     if (this.#snapshots.peek(lens.catalogId) === catalogSnapshot) this.#snapshots.delete(lens.catalogId);
   }
 
-  /** Nobody waits for it. */
+  /** Starts reading a new snapshot in the background if this one is old. */
   renewIfOld(lens: KnownLens, catalogSnapshot: CatalogSnapshot, pool: Pool): void {
     const lifetimeMs = catalogSnapshot.isProvisional ? PROVISIONAL_LIFETIME_MS : SNAPSHOT_LIFETIME_MS;
     if (this.#options.clock.now() - catalogSnapshot.madeAt < lifetimeMs) return;
     if (this.known(lens) === catalogSnapshot) this.#renew(lens, pool).catch(() => {});
   }
 
-  /** For entities of another schema, found by a transaction that is under way. */
+  /** Reads the entities' tables in another schema, inside the transaction that has met an entity of that schema. */
   async snapshotOfSchema(
     catalogSnapshot: CatalogSnapshot,
     schema: string,
@@ -92,16 +92,16 @@ export class Catalog {
 
   #renew(lens: KnownLens, pool: Pool): Promise<CatalogSnapshot> {
     const id = lens.catalogId;
-    let catalogSnapshot = this.#underWay.get(id);
+    let catalogSnapshot = this.#pending.get(id);
     if (!catalogSnapshot) {
-      catalogSnapshot = this.#look(lens, pool).finally(() => this.#underWay.delete(id));
+      catalogSnapshot = this.#readSnapshot(lens, pool).finally(() => this.#pending.delete(id));
       catalogSnapshot.catch(() => {});
-      this.#underWay.set(id, catalogSnapshot);
+      this.#pending.set(id, catalogSnapshot);
     }
     return catalogSnapshot;
   }
 
-  async #look(lens: KnownLens, pool: Pool): Promise<CatalogSnapshot> {
+  async #readSnapshot(lens: KnownLens, pool: Pool): Promise<CatalogSnapshot> {
     const { em, clock, embedded } = this.#options;
     const send: Send = (pipeline) =>
       pool.readAll(pipeline).catch((error: unknown) => Promise.reject(asBusy(error) ?? error));
@@ -111,7 +111,7 @@ export class Catalog {
     await tryLockingViews(sendThroughLens, tables);
 
     const catalogSnapshot = new CatalogSnapshot(this.#options, tables, security, clock.now());
-    if (lens.catalogId === '') this.#usual = catalogSnapshot;
+    if (lens.catalogId === '') this.#defaultSnapshot = catalogSnapshot;
     else this.#snapshots.set(lens.catalogId, catalogSnapshot);
     return catalogSnapshot;
   }

@@ -3,7 +3,7 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import { asBusy, isLockTimeout } from '../connections/failures.ts';
 import type { Send } from '../send.ts';
 import { isKeyless } from './keyless.ts';
-import { askFacts, type TableFacts } from './table-facts.ts';
+import { factsPipeline, type TableFacts } from './table-facts.ts';
 import { Table, tableName } from './table.ts';
 
 export function storedEntities(em: EntityManager): EntityMetadata[] {
@@ -19,7 +19,7 @@ export async function inspectTables(
   otherSchema: string | undefined,
 ): Promise<Table[]> {
   const nameOf = (meta: EntityMetadata): string => tableName(em, meta, otherSchema);
-  const found = (await send(askFacts([...new Set(entities.map(nameOf))]))).at(-1)!
+  const found = (await send(factsPipeline([...new Set(entities.map(nameOf))]))).at(-1)!
     .rows as unknown as TableFacts[];
   const facts = new Map(found.map((each) => [each.name, each]));
   return entities.flatMap((meta) => {
@@ -28,7 +28,7 @@ export async function inspectTables(
   });
 }
 
-/** The catalog can't say whether a view's rows can be locked, so this tries. */
+/** The catalog can't say whether a view's rows can be locked, so this has PostgreSQL plan a locking query on each. */
 export async function tryLockingViews(send: Send, tables: readonly Table[]): Promise<void> {
   for (const table of tables.filter(({ facts, isKeyless }) => facts.isView && facts.mayLock && !isKeyless)) {
     await send([{ sql: `explain select from ${table.name} for no key update` }]).catch((error: unknown) => {

@@ -5,9 +5,12 @@ import { copyData, fingerprint } from '../../core/values/plain-data.ts';
 import type { Statement } from '../connections/driver.ts';
 import { type FilterSwitches, variablesOfFilters } from '../orm/filters.ts';
 
-/** Who is asking, as far as the database is concerned. */
+/** Says who is calling: the tenant, and the filters and settings that decide which rows the caller sees. */
 export interface Lens {
-  /** Tells whose a run, a signal or an idempotency key is. By default, equal filters and settings make one tenant. */
+  /**
+   * Names the tenant that owns a run, a signal or an idempotency key. By default, equal filters and settings make one
+   * tenant.
+   */
   readonly tenant?: string | undefined;
   /** MikroORM's filters by name: on, off, or on with these arguments. */
   readonly filters?: FilterSwitches;
@@ -15,27 +18,29 @@ export interface Lens {
   readonly settings?: Readonly<Record<string, string>>;
 }
 
-/** With these, one name may mean another table, or other rights on it. */
+/** These settings can make a name mean another table, or change the rights on it. */
 const CHANGES_THE_CATALOG = new Set(['role', 'session_authorization', 'search_path', 'row_security']);
 
 type LensFields = Partial<Pick<KnownLens, 'tenant' | 'filters' | 'settings' | 'schema'>>;
 
 const known = new LRUCache<string, KnownLens>({ max: 10_000 });
 
-/** A lens, and what follows from it. */
+/** A lens together with the ids and statements that are derived from it. Equal lenses usually share one instance. */
 export class KnownLens implements Lens {
-  /** Equal for equal lenses. */
+  /** Equal lenses have equal ids. */
   readonly id: string;
   readonly tenant: Lens['tenant'];
   readonly filters: Lens['filters'];
   readonly settings: Lens['settings'];
-  /** Of the user's own entity manager. */
+  /** The schema of the user's own entity manager, if it has one. */
   readonly schema: string | undefined;
-  /** The same rows, whatever the filters say. */
+  /** This lens with only its settings and schema. */
   readonly unfiltered: KnownLens;
-  /** Equal where the catalog looks the same. */
+  /** Lenses with equal ids see the same catalog, and so share a snapshot of it. */
   readonly catalogId: string;
-  /** Equal where calls may take turns in one transaction: each one's `apply` then replaces all of the last one's. */
+  /**
+   * Lenses with equal ids may share a transaction, because each one's `apply` overwrites all that the previous one set.
+   */
   readonly sharingId: string;
   /** Sets the role and the search path. */
   readonly enter: Statement | undefined;
@@ -56,7 +61,7 @@ export class KnownLens implements Lens {
     this.enter = setAll(fixed);
     this.apply = setAll(others);
     this.catalogId = settings || schema ? JSON.stringify([fixed, schema, Boolean(settings)]) : '';
-    // PostgreSQL's own settings, such as the time zone, change how every value is spelled.
+    // PostgreSQL's own settings, such as the time zone, change how values are printed, so their values must match too.
     const shared = others.map(([name, value]) => (name.includes('.') ? name : [name, value]));
     this.sharingId = this.catalogId && this.catalogId + JSON.stringify(shared);
   }
@@ -75,7 +80,10 @@ export class KnownLens implements Lens {
 
 export const DEFAULT_LENS = new KnownLens('', {});
 
-/** A lens that is misspelt would hide nothing, and every object would be the same setting. */
+/**
+ * Refuses a misspelt member, which would hide no rows, and an object as a setting, as all objects would give the same
+ * text.
+ */
 export function checkedLens(lens: Lens): Lens {
   if (lens instanceof KnownLens) return lens;
   for (const name in lens)
@@ -89,7 +97,10 @@ export function checkedLens(lens: Lens): Lens {
   return lens;
 }
 
-/** What the user's own entity manager says of its request: its schema, and its session for row-level security. */
+/**
+ * Makes a lens from the schema and the row-level security session that the user's own entity manager has for this
+ * request.
+ */
 export function lensOfManager(em: EntityManager): KnownLens {
   const { variables = {}, role } = em.getSessionContext() ?? {};
   return DEFAULT_LENS.narrow({
@@ -98,7 +109,9 @@ export function lensOfManager(em: EntityManager): KnownLens {
   });
 }
 
-/** A filter with `rls` is also a policy, which reads the filter's arguments from settings. */
+/**
+ * Adds the settings for filters with `rls`. Such a filter is also a policy, which reads its arguments from settings.
+ */
 export function withFilterSettings(em: EntityManager, lens: Lens): Lens {
   const variables = lens.filters && unlessEmpty(variablesOfFilters(em, lens.filters));
   return variables ? { ...lens, settings: { ...asSettings(variables), ...lens.settings } } : lens;
@@ -124,7 +137,9 @@ function unlessEmpty<T extends object>(record: T): T | undefined {
   return undefined;
 }
 
-/** For the transaction only, so that they hold behind a pooler and never reach the connection's next user. */
+/**
+ * The settings last only for the transaction, so they work behind a pooler and never reach the connection's next user.
+ */
 function setAll(settings: readonly [string, string][]): Statement | undefined {
   if (settings.length === 0) return undefined;
   const calls = settings.map((_, i) => `set_config($${2 * i + 1}, $${2 * i + 2}, true)`);

@@ -4,19 +4,19 @@ import { asBusy, CatalogChanged, failWhere, whenFailed } from '../connections/fa
 import type { Send } from '../send.ts';
 import type { KnownLens } from './lens.ts';
 
-/** How calls with settings are kept from getting past a table's policies. */
+/** Keeps calls that have settings from bypassing a table's row-level security policies. */
 export interface RowSecurity {
-  /** Takes on their role and their search path. */
+  /** Switches to the lens's role and search path. */
   readonly enter: Pipeline;
-  /** Goes first in each of their transactions: `enter`, and a check that it is still enough. */
+  /** Starts each transaction of the lens: `enter`, and then a check that no policy or view has changed. */
   readonly opening: Pipeline;
-  /** Throws if the SQL names a view through which policies don't hold. */
+  /** Throws if the SQL names a view that bypasses policies. */
   assertGuarded(sql: string): void;
 }
 
 export const NO_SETTINGS: RowSecurity = { enter: [], opening: [], assertGuarded() {} };
 
-/** Has every table's rights, but no way past a policy. */
+/** This role may read and write every table, but can't bypass a policy. */
 const TENANT_ROLE = 'breakwater_tenant';
 
 const BYPASSED = `
@@ -28,7 +28,7 @@ const BYPASSED = `
 
 const STAMP = `concat_ws('/', (select sum(xmin::text::bigint) from pg_policy), (select max(oid) from pg_rewrite), exists (${BYPASSED}))`;
 
-// A view reads its tables as its owner, unless it says otherwise.
+// A view reads its tables with its owner's rights, unless it has `security_invoker`.
 const UNGUARDED_VIEWS = `
   with recursive uses (view, used) as (
     select ev_class, refobjid from pg_rewrite join pg_depend
@@ -57,7 +57,7 @@ interface RoleFacts {
   readonly superuser: boolean;
   readonly exempt: boolean;
   readonly bypassed: readonly string[];
-  /** Those that policies are written for, quoted. */
+  /** The quoted names of the roles that policies are written for. */
   readonly namedRoles: readonly string[];
   readonly views: readonly string[];
 }
@@ -68,7 +68,10 @@ const STILL_GUARDED = failWhere(
   'Breakwater will look at the policies again',
 );
 
-/** A superuser steps down to a role that obeys policies. Any other role that would bypass them is refused. */
+/**
+ * Finds out how a lens is made to obey policies. A superuser switches to a role that obeys them, and any other role
+ * that would bypass them is refused.
+ */
 export async function inspectRowSecurity(
   send: Send,
   lens: KnownLens,
@@ -79,7 +82,7 @@ export async function inspectRowSecurity(
     (await send([...enter, { sql: ROLE_FACTS }])).at(-1)!.rows[0] as never;
   let roleFacts = await ask();
 
-  // In development, the one role that the policies name is the one that production connects as.
+  // On the embedded database, if the policies name one role, it is taken to be the role that production connects as.
   const rolesFit = roleFacts.namedRoles.length <= (embedded ? 1 : 0);
   if (roleFacts.bypassed.length > 0 && roleFacts.superuser && !lens.settings?.role && rolesFit) {
     const first = roleFacts;
@@ -133,7 +136,7 @@ function refuseViews(sql: string, views: readonly string[]): void {
   );
 }
 
-/** Every word of some SQL that could be a name, as the catalog would spell it. */
+/** Lists every word of the SQL that could be a name, as the catalog would spell it. */
 export function namesIn(sql: string): string[] {
   const tokens =
     sql.match(/--.*|\/\*[^]*?\*\/|[Ee]'(?:[^'\\]|\\.)*'|'[^']*'|"(?:[^"]|"")*"|[\p{L}\w$]+/gu) ?? [];

@@ -10,14 +10,14 @@ import { type Builder, withParameters } from '../orm/query-builder.ts';
 import { namesIn } from './row-security.ts';
 import { ALIAS, type Table } from './table.ts';
 
-/** `share` keeps a row as it is, and `write` makes it ours to change. */
+/** A `share` lock keeps others from changing a row. A `write` lock lets us change it. */
 export type Lock = 'none' | 'share' | 'write';
 
-// NO KEY, so that others can still insert rows that refer to this one.
+// A write lock is NO KEY, so that others can still insert rows that refer to the locked one.
 const LOCK_CLAUSES = { share: 'for share', write: 'for no key update' };
 const UNDEFINED_COLUMN = '42703';
 
-/** Which of the keys, or of several queries, a row answers. Counted from 0. */
+/** Tells which of a statement's keys or combined queries this row belongs to, counted from 0. */
 export function positionOf({ texts }: StoredRow): number {
   return Number(texts[texts.length - 1]);
 }
@@ -28,13 +28,13 @@ export function byPosition(rows: readonly StoredRow[]): (StoredRow | undefined)[
   return found;
 }
 
-/** False for a row that is there, but is locked elsewhere or may not be locked by us. */
+/** Gives false for a row that exists, but that is locked elsewhere or that this role may not lock. */
 export function gotLock({ layout, texts }: StoredRow): boolean {
   return texts[texts.length - 2] === 't' && layout.names[texts.length - 2] === 'breakwater_locked';
 }
 
 interface Lookup extends Statement {
-  /** Every name that decides which rows are in the set. */
+  /** The names in the filters and policies that decide which rows are in the set. */
   readonly names: ReadonlySet<string>;
   readonly variants: Map<string, string>;
 }
@@ -46,7 +46,7 @@ export class RowSet {
   readonly id = String((rowSets += 1));
   readonly table: Table;
   readonly conditions: readonly Condition[];
-  /** Without raw SQL, so that its values can be parameters. */
+  /** True if the conditions hold no raw SQL, so that their values can be sent as parameters. */
   readonly isData: boolean;
   readonly #em: EntityManager;
   #lookup: Lookup | undefined;
@@ -63,7 +63,10 @@ export class RowSet {
     return this.table.query().where({ $and: [...this.conditions, where] } as never) as never;
   }
 
-  /** Looks up, and locks, in the order of `keys`. Without `wait`, a row that is locked elsewhere comes unlocked. */
+  /**
+   * Looks up and locks rows in the order of `keys`. Without `wait`, a row that is locked elsewhere is returned
+   * unlocked.
+   */
   byKeys(keys: readonly RowKey[], lock: Lock = 'none', wait = false): Statement {
     const { sql: one, parameters = [], variants } = (this.#lookup ??= this.#compile());
     const variant = wait ? `${lock}, waiting` : lock;
@@ -78,7 +81,10 @@ export class RowSet {
     };
   }
 
-  /** Gives one text: for each row that is there, its position among `keys` and its `xmin`, with spaces between. */
+  /**
+   * The statement returns one text, which lists each existing row's position among `keys` and its `xmin`, separated by
+   * spaces.
+   */
   versionsByKeys(keys: readonly RowKey[]): Statement {
     const { sql: one, parameters = [] } = (this.#versions ??= this.#compile(
       this.query().select(raw(`"${ALIAS}".xmin as breakwater_version`) as never) as never,
@@ -98,7 +104,7 @@ export class RowSet {
     return (this.#lookup ??= this.#compile()).names.has(name);
   }
 
-  /** Whether other rows than its own decide on a row. */
+  /** True if a join or a subquery decides which rows are in the set. */
   get dependsOnOtherRows(): boolean {
     return this.dependsOn('join') || this.dependsOn('select');
   }
@@ -123,7 +129,7 @@ export class RowSet {
     let lookup = `${one} limit 1`;
     if (lock !== 'none') {
       const clause = `${LOCK_CLAUSES[lock]}${meta.tptParent ? '' : ` of "${ALIAS}"`}${wait ? '' : ' skip locked'}`;
-      // The second half runs only where the first finds nothing.
+      // The second half of the union runs only if the first half locks no row.
       lookup = `select *, true as breakwater_locked from (${lookup} ${clause}) as locked
         union all select *, false from (${lookup}) as unlocked limit 1`;
     }

@@ -5,32 +5,35 @@ import { arrayText } from '../connections/protocol/parameters.ts';
 /** What PostgreSQL's catalog says of a column. */
 export interface ColumnFacts {
   readonly name: string;
-  /** Under all its domains, and without a length: a cast to `varchar(n)` would cut text instead of refusing it. */
+  /**
+   * The base type under any domains. It has no length, because a cast to `varchar(n)` would cut text instead of
+   * refusing it.
+   */
   readonly type: string;
   readonly modifier: number;
   readonly declaredType: string;
   readonly isEnum: boolean;
-  /** Whether it refuses a new null. */
+  /** Whether the column refuses a new null. It may still hold old ones: see `mayHoldNull`. */
   readonly notNull: boolean;
   readonly mayHoldNull: boolean;
   readonly generated: boolean;
   /** Whether the database fills it in where an insert leaves it out. */
   readonly hasDefault: boolean;
-  /** SQL for that value, if we may work it out ourselves. */
+  /** The SQL of the default, or null if we may not evaluate it ourselves. */
   readonly defaultSql: string | null;
-  /** An identity column that refuses any value but its own. */
+  /** True for GENERATED ALWAYS AS IDENTITY, which refuses a value that an insert gives. */
   readonly isAlwaysIdentity: boolean;
   readonly mayInsert: boolean;
   readonly isDomain: boolean;
-  /** Whether texts that differ are never equal. */
+  /** Whether the collation never treats two different texts as equal. */
   readonly deterministic: boolean;
-  /** A constraint, an index or a policy looks at it, and may refuse a value that its type allows. */
+  /** True if a constraint, an index or a policy uses the column, and so may refuse a value that its type allows. */
   readonly constrained: boolean;
   readonly inPolicy: boolean;
   readonly unique: boolean;
-  /** By a foreign key, which may cascade. */
+  /** True if a foreign key refers to the column, so that a change may cascade. */
   readonly referenced: boolean;
-  /** The tables that it refers to. */
+  /** The oids of the tables that the column's foreign keys refer to. */
   readonly parents: readonly string[];
 }
 
@@ -38,16 +41,22 @@ export interface ColumnFacts {
 export interface TableFacts {
   readonly name: string;
   readonly oid: string;
-  /** Changes with any of these facts. */
+  /** A fingerprint of the table's catalog rows, which changes when the table is altered. */
   readonly stamp: string;
-  /** Another program held it whole, so its expressions were not read, and the worst is assumed of them. */
+  /**
+   * True if another program held an exclusive lock on the table. Its expressions were then not read, and the worst is
+   * assumed.
+   */
   readonly wasLocked: boolean;
-  /** A table on which a write does nothing but store a row or refuse it, going by nothing but keys and that row. */
+  /**
+   * True if a write only stores or refuses its row, judging by that row and by keys. Triggers, rules, inheritance and
+   * users' functions all make it false.
+   */
   readonly ordinary: boolean;
-  /** By inheritance. */
+  /** True if other tables inherit from this one. */
   readonly hasChildren: boolean;
   readonly isView: boolean;
-  /** A rule runs instead of an INSERT, and may then forbid RETURNING. */
+  /** True if a rule runs instead of an INSERT. Such a rule may forbid RETURNING. */
   readonly replacesInserts: boolean;
   /** Whether we may read each row's `xmin`, and every write changes it. */
   readonly showsXmin: boolean;
@@ -75,7 +84,8 @@ const usedBy = (catalog: string, id: string): string =>
 const IN_INDEX = `indrelid = class.oid and (attnum = any (indkey) or ${usedBy('pg_class', 'indexrelid')})`;
 const IN_POLICY = `exists (select from pg_policy where polrelid = class.oid and ${usedBy('pg_policy', 'pg_policy.oid')})`;
 
-// Printing a table's expression waits for that lock, and would keep us from looking at any other table.
+// Finds the tables that others have locked exclusively. Printing their expressions would wait, and hold up the whole
+// snapshot.
 const LOCKED = `array(select relation from pg_locks where mode = 'AccessExclusiveLock' and relation is not null
   and pid is distinct from pg_backend_pid() and database = (select oid from pg_database where datname = current_database()))`;
 
@@ -118,7 +128,7 @@ const COLUMNS = `
   ) as facts
   where attrelid = class.oid and attnum > 0 and not attisdropped`;
 
-// Every expression that a write of the table evaluates.
+// Lists every expression that a write to the table evaluates.
 const EXPRESSIONS = `
   select tableoid as catalog, oid, adbin::text as tree, case when not held.locked then pg_get_expr(adbin, adrelid) end as source
   from pg_attrdef where adrelid = class.oid
@@ -134,14 +144,14 @@ const EXPRESSIONS = `
   union all
   select 'pg_class'::regclass, indexrelid, concat(indexprs, indpred), null from pg_index where indrelid = class.oid`;
 
-// A function of the user's own may do anything. PostgreSQL's own have no entry in pg_depend.
-const LOOKS_FURTHER = `tree like '%:varattno 0 %' or exists (
+// A user's function may read or write anything. PostgreSQL's built-in functions have no entry in pg_depend.
+const MAY_READ_MORE = `tree like '%:varattno 0 %' or exists (
   select from pg_depend as used where classid = expression.catalog and objid = expression.oid and (
     (refclassid in ('pg_proc'::regclass, 'pg_operator'::regclass) and not exists (
       select from pg_depend where classid = used.refclassid and objid = used.refobjid and deptype = 'e'))
     or (classid = 'pg_policy'::regclass and refclassid = 'pg_class'::regclass and refobjid <> class.oid)))`;
 
-// to_regclass fails for a schema that the role may not use, and one such table would keep us from looking at any other.
+// to_regclass fails for a schema that the role may not use, and one such table would fail the whole snapshot.
 const TABLE_ID = `case cardinality(parse_ident(wanted.name)) when 1 then to_regclass(wanted.name)::oid else (
   select own.oid from pg_class as own join pg_namespace on pg_namespace.oid = own.relnamespace
   where nspname = (parse_ident(wanted.name))[1]::name and own.relname = (parse_ident(wanted.name))[2]::name) end`;
@@ -149,7 +159,7 @@ const TABLE_ID = `case cardinality(parse_ident(wanted.name)) when 1 then to_regc
 const FACTS = `
   with locked as materialized (select ${LOCKED} as tables)
   select wanted.name, class.oid::text, ${STAMP} as stamp, columns.facts as columns, held.locked as "wasLocked",
-    relkind = 'r' and not held.locked and not relhassubclass and not relhasrules and not expressions.look_further
+    relkind = 'r' and not held.locked and not relhassubclass and not relhasrules and not expressions.may_read_more
       and not exists (select from pg_inherits where inhrelid = class.oid)
       and not exists (select from pg_trigger where tgrelid = class.oid and not tgisinternal) as ordinary,
     relkind = 'r' and relhassubclass as "hasChildren", relkind = 'v' as "isView",
@@ -168,13 +178,13 @@ const FACTS = `
   lateral (${COLUMNS}) as columns,
   lateral (select array(select unnest(each::oid[]) from unnest(columns.domains) as each) as ids) as domain,
   lateral (
-    select coalesce(bool_or(${LOOKS_FURTHER}), false) as look_further,
+    select coalesce(bool_or(${MAY_READ_MORE}), false) as may_read_more,
       coalesce(bool_or(source like '%current_setting(%'), false) as read_settings
     from (${EXPRESSIONS}) as expression) as expressions`;
 
 /** Gives a row of `TableFacts` for each name that exists. */
-export function askFacts(names: readonly string[]): Statement[] {
-  // Compiling this query would take far longer than running it.
+export function factsPipeline(names: readonly string[]): Statement[] {
+  // JIT is turned off, because compiling this query would take far longer than running it.
   return [{ sql: `select set_config('jit', 'off', true)` }, { sql: FACTS, parameters: [arrayText(names)] }];
 }
 
@@ -185,8 +195,8 @@ const STILL_UNALTERED = failWhere(
 );
 
 /**
- * Fails if the facts no longer hold. It goes after a write: that lock makes any other change to the table wait for
- * the commit.
+ * The statement fails if the table has been altered. It is sent after a write, whose lock holds off any further ALTER
+ * until the commit.
  */
 export function assertFacts({ name, stamp }: TableFacts): Statement {
   return {

@@ -17,7 +17,7 @@ export const ALIAS = 'e';
 
 export interface Column extends ColumnFacts {
   readonly quoted: string;
-  /** Its place in a row that we have read. -1 if no property maps it. */
+  /** The column's index in a row that we have read, or -1 if no property maps it. */
   readonly index: number;
 }
 
@@ -28,7 +28,7 @@ function schemaName(em: EntityManager, { schema }: EntityMetadata, otherSchema?:
   return (schema === '*' ? undefined : schema) ?? otherSchema ?? em.config.getSchema(true);
 }
 
-/** Quoted, and qualified where the entity, the entity manager or the configuration names a schema. */
+/** Gives the table's quoted name, with a schema if the entity, the entity manager or the configuration names one. */
 export function tableName(em: EntityManager, meta: EntityMetadata, otherSchema?: string): string {
   const schema = schemaName(em, meta, otherSchema);
   return (schema ? [schema, meta.tableName] : [meta.tableName]).map(pg.escapeIdentifier).join('.');
@@ -36,7 +36,7 @@ export function tableName(em: EntityManager, meta: EntityMetadata, otherSchema?:
 
 let tables = 0;
 
-/** An entity, joined with what the database says of its table. */
+/** An entity's metadata, together with what the catalog says of its table. */
 export class Table implements RowShape {
   readonly id = String((tables += 1));
   readonly meta: EntityMetadata;
@@ -46,18 +46,20 @@ export class Table implements RowShape {
   readonly platform: Platform;
   readonly listeners: Listeners;
   readonly columns: ReadonlyMap<string, Column>;
-  /** Those that a property maps. Every row that we read starts with them, unless the entity spans several tables. */
+  /**
+   * The columns that a property maps. Every row that we read starts with them, unless the entity spans several tables.
+   */
   readonly mapped: readonly Column[];
   readonly keyColumns: readonly Column[];
-  /** One for each key column; where a relation is part of the key, its target's own key. */
+  /** One property for each key column. A relation in the key is replaced by its target's key properties. */
   readonly keyProperties: readonly EntityProperty[];
   readonly version: Column | undefined;
   readonly builder: Builder | undefined;
   /** Whether its rows can be locked at all. */
   lockable: boolean;
-  /** A lock kept us from learning all about it. */
+  /** True if another program's lock kept us from reading all the facts, so that they should soon be read again. */
   isProvisional: boolean;
-  /** Whether no value that we read can change unless the row's `xmin` does. */
+  /** True if every change to a value that we read also changes the row's `xmin`. */
   readonly hasRowVersions: boolean;
   readonly assertUnaltered: Statement;
   readonly #em: EntityManager;
@@ -111,8 +113,8 @@ export class Table implements RowShape {
   }
 
   /**
-   * Whether we can tell what a write will do without sending it. Only then may units of work share a transaction.
-   * Anything that isn't recognised makes it false.
+   * A table is plain if we can predict what a write will do without sending it. Only plain tables take part in group
+   * commit, and anything that we don't recognise makes a table not plain.
    */
   get plain(): boolean {
     return this.#provenPlain && !this.listeners.onWrite;
@@ -122,12 +124,15 @@ export class Table implements RowShape {
     return this.keyColumns.length === 0;
   }
 
-  /** For an entity's own idea of its schema, which `em.fork({ schema })` changes. */
+  /** Tells whether this is the table for an entity in `schema`, which `em.fork({ schema })` can change. */
   isInSchema(schema: string | undefined): boolean {
     return schema === undefined || schema === this.#schema;
   }
 
-  /** Two keys would give one row two names. */
+  /**
+   * If two entities map this table with different keys, a row has two names in the lock manager, so the table is not
+   * plain.
+   */
   compareWith(other: Table): void {
     const keyOf = ({ keyColumns }: Table): string => keyColumns.map(({ quoted }) => quoted).join();
     this.#provenPlain &&= keyOf(other) === keyOf(this);

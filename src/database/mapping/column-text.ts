@@ -10,10 +10,12 @@ const DECIMAL = /^(-?)(0|[1-9]\d{0,999})(?:\.(\d{1,999}))?$/;
 const UTC_TIME = /^(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)\.(\d*?)0*Z$/;
 // jsonb respells an exponent, and refuses a NUL and half of a surrogate pair.
 const UNUSUAL_JSON = /\de[+-]|\\u(0000|d[89a-f])/;
-// A modifier counts the four bytes of a value's header.
+// PostgreSQL's type modifier includes the four bytes of a value's header.
 const HEADER = 4;
 
-/** Undefined for a value that has no single obvious text, such as a list or an SQL fragment. */
+/**
+ * Gives the text to send for a value, or undefined if it has no single obvious text, as with a list or an SQL fragment.
+ */
 export function columnText(value: unknown, platform: Platform): string | undefined {
   switch (typeof value) {
     case 'string':
@@ -33,7 +35,7 @@ export function isStorableText(text: string): boolean {
   return !text.includes('\0') && text.isWellFormed();
 }
 
-/** Undefined for another type. */
+/** Tells whether an integer type can hold the text. Gives undefined if the type is not an integer type. */
 export function fitsInteger(type: string, text: string): boolean | undefined {
   const bits = INTEGER_BITS[type];
   if (!bits) return undefined;
@@ -47,8 +49,8 @@ export function isCalendarDay(text: string): boolean {
 }
 
 /**
- * How the column will spell `text`, if its type is sure to take it as it is. Undefined where the type may round,
- * respell or refuse it, and for every type that isn't named here.
+ * Predicts how PostgreSQL will print `text` once the column has stored it. Gives undefined if the type may round,
+ * rewrite or refuse the value, and for every type that isn't listed here.
  */
 export function spelledAs({ type, modifier }: Column, text: string): string | undefined {
   switch (type) {
@@ -84,7 +86,8 @@ function decimalText(text: string, modifier: number): string | undefined {
   const [, sign, whole, fraction = ''] = DECIMAL.exec(text) ?? [];
   if (whole === undefined || (sign && Number(text) === 0)) return undefined;
   if (modifier < 0) return text;
-  const [precision, scale] = [(modifier - HEADER) >> 16, (modifier - HEADER) & 0xffff];
+  const precision = (modifier - HEADER) >> 16;
+  const scale = (modifier - HEADER) & 0xffff;
   if (fraction.length > scale || (whole === '0' ? 0 : whole.length) > precision - scale) return undefined;
   return scale === 0 ? text : `${sign}${whole}.${fraction.padEnd(scale, '0')}`;
 }

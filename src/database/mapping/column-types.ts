@@ -6,7 +6,7 @@ import { columnText } from './column-text.ts';
 
 // MikroORM's own types turn an interval into an object, refuse some times, and lose the nulls and the depth of arrays.
 
-// MikroORM copies a type member by member, so none has private fields.
+// MikroORM copies a type member by member, so these classes can't have private fields.
 
 type PointOrCircle = { x: number; y: number; radius?: number };
 
@@ -38,7 +38,9 @@ class TextColumnType extends Type<string, string> {
   }
 }
 
-/** Each takes an item as PostgreSQL spells it, or as `pg` or the program already has it. */
+/**
+ * Each function converts an array's item, given as PostgreSQL's text or as a value that `pg` or the program has made.
+ */
 const ITEMS = {
   text: spelled,
   number: Number,

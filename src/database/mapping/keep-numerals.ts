@@ -1,6 +1,7 @@
 import { isPlainObject } from '../../core/values/plain-data.ts';
 
-// Node has both since version 21; TypeScript's es2024 library doesn't describe them.
+// Node has had raw JSON and the reviver's source text since version 21, but TypeScript's es2024 library doesn't declare
+// them.
 const json = JSON as unknown as {
   rawJSON(text: string): { rawJSON: string };
   isRawJSON(value: unknown): value is { rawJSON: string };
@@ -10,7 +11,7 @@ const json = JSON as unknown as {
   ): unknown;
 };
 
-// More digits than a float has, a trailing zero, or an exponent that JavaScript would write otherwise.
+// Matches a number that JavaScript would print differently: one with many digits, a trailing zero or an exponent.
 const MAY_BE_RESPELLED = /[\d.]{16}|\.\d*0\b|\d[eE]|0\.0{6}/;
 
 function withNumerals(text: string): unknown {
@@ -19,7 +20,7 @@ function withNumerals(text: string): unknown {
   );
 }
 
-/** The new JSON, in which each number that was not changed is spelled as in the old one, with all its digits. */
+/** Gives the new JSON with each unchanged number written exactly as in the old JSON, so that it loses no digits. */
 export function keepNumerals(text: string, old: string): string {
   return MAY_BE_RESPELLED.test(old) ? JSON.stringify(merge(withNumerals(text), withNumerals(old))) : text;
 }
@@ -32,7 +33,7 @@ function merge(value: unknown, old: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, merge(item, old[name])]));
 }
 
-/** An item that has only moved is still the same item. */
+/** Matches items by value first, so that an item which has only moved keeps its digits. */
 function mergeLists(items: readonly unknown[], old: readonly unknown[]): unknown[] {
   const unused = Map.groupBy(old, asRead);
   return items.map((item, i) => merge(item, unused.get(asRead(item))?.shift() ?? old[i]));

@@ -16,7 +16,10 @@ interface SharedRow extends StoredRow {
   readonly parsed?: unknown[];
 }
 
-/** For a row that several callers get. Its JSON is then parsed once and copied, which takes a fifth of the time. */
+/**
+ * Marks a row that several callers get. Its JSON is then parsed once and copied for each, which takes a fifth of the
+ * time.
+ */
 export function forSharing({ layout, texts }: StoredRow): SharedRow {
   return { layout, texts, parsed: [] };
 }
@@ -24,7 +27,9 @@ export function forSharing({ layout, texts }: StoredRow): SharedRow {
 const converters = new WeakMap<Table, Converter>();
 const dataConverters = new WeakMap<Table, Converter | null>();
 
-/** Makes a row's snapshot. For an entity without load hooks. */
+/**
+ * Gives the function that makes a row's snapshot. It runs no load hooks, so use it only for entities that have none.
+ */
 export function converterFor(em: EntityManager, table: Table): Converter {
   let converter = converters.get(table);
   if (!converter)
@@ -32,7 +37,9 @@ export function converterFor(em: EntityManager, table: Table): Converter {
   return converter;
 }
 
-/** A row's values by property, as MikroORM's hydrator takes them. Undefined where only MikroORM can tell. */
+/**
+ * Gives a row's values by property, as MikroORM's hydrator takes them, or undefined if only MikroORM can map the row.
+ */
 export function entityData(em: EntityManager, table: Table, row: StoredRow): Fields | undefined {
   let converter = dataConverters.get(table);
   if (converter === undefined) dataConverters.set(table, (converter = direct(em, table, 'data') ?? null));
@@ -44,8 +51,8 @@ function throughEntity(em: EntityManager, table: Table): Converter {
 }
 
 /**
- * Without making the entity first, which would be most of a read's cost. Undefined where only the entity knows its
- * values, as with inheritance, embeddables and accessors.
+ * Converts rows without creating entities, which would be most of a read's cost. Gives undefined if only an entity can
+ * compute the values, as with inheritance, embeddables and accessors.
  */
 function direct(em: EntityManager, table: Table, form: Form): Converter | undefined {
   const { meta } = table;
@@ -62,7 +69,7 @@ function direct(em: EntityManager, table: Table, form: Form): Converter | undefi
   };
 }
 
-/** One object literal, so that every snapshot of a table has the same shape from the start. */
+/** Generates one object literal, so that all snapshots of a table share one hidden class in V8. */
 function compile(
   em: EntityManager,
   table: Table,
@@ -105,7 +112,8 @@ function stepsFor(
 ): Convert[] {
   const steps: Convert[] = [];
   if (prop === target && (prop.runtimeType === 'Date' || prop.runtimeType === 'boolean')) {
-    const [map, field] = [rowMapper(em, meta), prop.fieldNames[0]!];
+    const map = rowMapper(em, meta);
+    const field = prop.fieldNames[0]!;
     steps.push((value) => map({ [field]: value })[prop.name]);
   }
   const { customType } = target;

@@ -19,7 +19,9 @@ type Keyed = Pick<Table, 'keyColumns'>;
 
 const SEPARATOR = '\0';
 
-/** Undefined where no row can have that key, so that a stranger's odd id never spoils a shared query. */
+/**
+ * Gives undefined if no row can have the key, so that one client's malformed id never fails a query that others share.
+ */
 export function parseKey(table: Table, key: unknown): RowKey | undefined {
   const { keyColumns, keyProperties, platform } = table;
   const isList =
@@ -53,7 +55,7 @@ function keyText(column: Column, value: unknown, platform: Platform): string | u
     : columnText(value, platform);
 }
 
-/** Undefined until the database has made the key. */
+/** Gives undefined while the database has yet to generate the key. */
 export function keyOfEntity(table: Table, entity: object): RowKey | undefined {
   return parseKey(table, keyValuesOf(entity));
 }
@@ -70,17 +72,17 @@ export function keyParts(key: RowKey): string[] {
   return key.split(SEPARATOR);
 }
 
-/** For the common types. PostgreSQL judges the others. */
+/** Checks a text against the common key types. For any other type, PostgreSQL decides. */
 export function fitsColumn({ type }: Column, text: string): boolean {
   return fitsInteger(type, text) ?? (type === 'uuid' ? UUID.test(text) : isStorableText(text));
 }
 
-/** Whether PostgreSQL is sure to take this key, and to spell it the same way. */
+/** Tells whether the table is plain, and PostgreSQL is sure to accept this key and to print it unchanged. */
 export function isPlainKey({ plain, keyColumns }: Table, key: RowKey): boolean {
   return plain && keyColumns.every(({ type }, i) => type !== 'date' || isCalendarDay(keyParts(key)[i]!));
 }
 
-/** Names a row across tables, and sorts in the order in which rows are locked. */
+/** Gives a name that identifies a row across all tables. Rows are locked in the order of these names. */
 export function rowName({ facts }: Table, key: RowKey): string {
   return facts.oid + SEPARATOR + key;
 }
@@ -95,7 +97,7 @@ export function keyArrays({ keyColumns }: Keyed, taken = 0): string[] {
   );
 }
 
-/** One item of those arrays, as a value of its column. */
+/** Gives the SQL that turns an item of `keyArrays` into a value of its column. */
 export function keyValue(column: Column, item: string): string {
   return isArray(column) ? `${item}::${column.type}` : item;
 }
@@ -106,7 +108,7 @@ export function keyParameters({ keyColumns }: Keyed, keys: readonly RowKey[]): s
   return keyColumns.map((_, index) => arrayText(parts.map((part) => part[index]!)));
 }
 
-/** Fails if the key's columns can't hold it, and looks at no row. */
+/** The statement fails if the key's columns can't hold the key. It reads no row. */
 export function castKey(table: Table, key: RowKey): Statement {
   const values = table.keyColumns.map((column, i) => keyValue(column, `k${i}`));
   const names = table.keyColumns.map((_, i) => `k${i}`);

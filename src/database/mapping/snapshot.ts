@@ -18,7 +18,9 @@ type SnapshotValue<Value> = Value extends { unwrap(): infer Target }
     ? Readonly<Pick<Value, KeyNames<NonNullable<Value[typeof PrimaryKeyProp]>> & keyof Value>>
     : Value;
 
-/** A row as plain data that is the caller's alone. A relation is its key, as in `post.author.id`. */
+/**
+ * A copy of a row as plain data, which no other caller shares. A relation is given as its key, as in `post.author.id`.
+ */
 export type Snapshot<Entity> = {
   readonly [
     Name in keyof Entity as Name extends string
@@ -31,7 +33,7 @@ export type Snapshot<Entity> = {
 
 const propertiesByType = new WeakMap<EntityMetadata, readonly EntityProperty[]>();
 
-/** Those whose values are in the row. */
+/** Lists the properties whose values are in the entity's own row. */
 export function snapshotProperties(meta: EntityMetadata): readonly EntityProperty[] {
   let properties = propertiesByType.get(meta);
   if (!properties) {
@@ -52,7 +54,7 @@ export function restoreSnapshot(em: EntityManager, entity: object, snapshot: Fie
   const data = copyFields(stored, snapshot, entity, keyIn);
   for (const { name, kind } of stored) {
     data[name] ??= null;
-    // The hydrator would fill in the embeddable that is there, and keep what the snapshot lacks.
+    // Otherwise the hydrator would fill in the existing embeddable, and keep values that the snapshot lacks.
     if (kind === 'embedded') (entity as Fields)[name] = undefined;
   }
   assignData(em, entity, data);
@@ -100,12 +102,12 @@ function copyProperty(prop: EntityProperty, value: object, owner: object, relati
   if (Utils.isScalarReference(value)) return toPlain(value.unwrap());
   const copy = toPlain(value);
   if (copy !== value || !prop.customType) return copy;
-  // An instance of the user's own class, which only its type knows how to make.
+  // The value is an instance of a user's class, so only its custom type knows how to copy it.
   const platform = platformOf(owner);
   return prop.customType.convertToJSValue(prop.customType.convertToDatabaseValue(value, platform), platform);
 }
 
-/** What a relation stores of a snapshot, or of a bare key. */
+/** Extracts the key that a relation stores, from a snapshot of its target or from a bare key. */
 export function keyIn(given: unknown, { targetKey, targetMeta }: EntityProperty): unknown {
   return targetKey ? ((given as Fields)[targetKey] ?? given) : Utils.extractPK(given, targetMeta);
 }

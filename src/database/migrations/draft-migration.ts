@@ -17,7 +17,10 @@ import { bareName, yieldToExisting } from './yield-to-existing.ts';
 export interface MigrationDraft {
   /** Empty when the database has all that the entities map. */
   readonly sql: string;
-  /** Differences that only a person can judge, as ending them could lose data or break another program. */
+  /**
+   * Differences that the draft leaves for a person to judge, because removing them could lose data or break another
+   * program.
+   */
   readonly leftAlone: readonly string[];
 }
 
@@ -115,7 +118,7 @@ function additionsTo(table: TableDifference): TableDifference {
   };
 }
 
-/** An entity that names no default or comment is silent about it, rather than against it. */
+/** Keeps the changes that the entity states. An entity that names no default or comment does not ask to remove one. */
 function statedPartOf(change: ColumnDifference): ColumnDifference {
   const { column, changedProperties } = change;
   const stated = {

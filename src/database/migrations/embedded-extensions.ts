@@ -1,11 +1,11 @@
-/** Those of PGlite's extensions that a table, an index or a function may rest on. */
+/** The PGlite extensions that a table, an index or a function may depend on. */
 export const EMBEDDED_EXTENSIONS: readonly string[] =
   `bloom btree_gin btree_gist citext cube dict_int dict_xsyn earthdistance fuzzystrmatch hstore intarray isn lo ltree
   moddatetime pg_trgm pgcrypto seg tablefunc tcn tsm_system_rows tsm_system_time unaccent uuid-ossp`.split(
     /\s+/,
   );
 
-/** Each one that is loaded slows a start, so only those that the migrations create are. */
+/** Finds the extensions that the migrations create. Only those are loaded, because each one slows the start. */
 export function extensionsIn(sources: readonly string[]): string[] {
   const statements = sources
     .join('\n')

@@ -6,20 +6,20 @@ import { STANDARD_SPELLING } from './standard-spelling.ts';
 export interface ExistingObject {
   readonly schema: string;
   readonly name: string;
-  /** With its article, such as "a view". */
+  /** The kind of object with its article, such as "a view". */
   readonly kind: string;
-  /** An unqualified name leads to it. */
+  /** True if the search path resolves the unqualified name to this object. */
   readonly visible: boolean;
   readonly columns: readonly string[];
-  /** The columns whose type is a domain, and its name. */
+  /** The domain's name for each column whose type is a domain. */
   readonly domains: Readonly<Record<string, string>>;
   /** Each column's default or generated value, in the spelling that an import gives it. */
   readonly expressions: Readonly<Record<string, string>>;
   /** The columns that are NOT NULL, and may hold a null all the same. */
   readonly partlyNotNull: readonly string[];
-  /** What a foreign key may refer to. */
+  /** The column lists that a foreign key may refer to. */
   readonly uniqueKeys: readonly (readonly string[])[];
-  /** What every unique index must contain. Null stands for an expression. */
+  /** The columns that every unique index must contain. Null stands for an expression. */
   readonly partitionKey: readonly (string | null)[];
 }
 
@@ -34,7 +34,7 @@ const columnNames = (numbers: string): string =>
 const SCHEMAS =
   'select oid, nspname from pg_namespace where nspname in (?) or nspname = any (current_schemas(false))';
 
-// Not information_schema, which hides materialized views and all that the role has no right to.
+// This reads pg_catalog, because information_schema hides materialized views and objects that the role has no right to.
 const OBJECTS = `
   with searched as (${SCHEMAS})
   select nspname as schema, relname as name, pg_table_is_visible(c.oid) as visible,

@@ -1,7 +1,10 @@
 import { DatabaseSchema, type EntityManager } from '@mikro-orm/postgresql';
 import type { ExistingObjects } from './existing-objects.ts';
 
-/** MikroORM's picture of what `wanted` names, under those names also where the search path leads out of `public`. */
+/**
+ * Introspects the objects that `wanted` names. One that the search path finds outside `public` is renamed to match
+ * `wanted`.
+ */
 export async function readFoundSchema(
   em: EntityManager,
   wanted: DatabaseSchema,

@@ -12,7 +12,8 @@ export function matchSpellings(
   helper: SchemaHelper,
 ): void {
   for (const table of wanted.getTables()) {
-    const [object, foundTable] = [existing.find(table), found.getTable(table.getShortestName(false))];
+    const object = existing.find(table);
+    const foundTable = found.getTable(table.getShortestName(false));
     for (const column of table.getColumns()) {
       // MikroORM turns `'-1'::integer` into a number, and then fails on it as it expects text.
       if (column.default != null) column.default = String(column.default as unknown);

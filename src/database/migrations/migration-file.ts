@@ -1,6 +1,6 @@
 const STAMP_DIGITS = 14;
 
-/** Its name sorts after `latest`, even if that one was written by a clock that was ahead. */
+/** Makes a migration's file. Its name sorts after `latest`, even if that was named by a clock that ran ahead. */
 export function migrationFile(title: string, sql: string, latest = ''): { name: string; text: string } {
   const words = title.toLowerCase().match(/[\p{L}\d]+/gu) ?? ['changes'];
   const now = Number(new Date().toISOString().replaceAll(/\D/g, '').slice(0, STAMP_DIGITS));
@@ -14,7 +14,7 @@ export function migrationFile(title: string, sql: string, latest = ''): { name: 
       '',
       `export class Migration${stamp} extends Migration {`,
       '  override up(): void {',
-      // Not indented, as a default or a trigger's body may span lines.
+      // The SQL is not indented, because that would change a default or a trigger's body that spans lines.
       '    this.addSql(`',
       sql.replaceAll(/[\\`]|\$\{/g, '\\$&'),
       '    `);',

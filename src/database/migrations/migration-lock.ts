@@ -6,8 +6,8 @@ const TRY_LOCK = 'select pg_try_advisory_xact_lock(7093843947540210036) as locke
 const RETRY_MS = 25;
 
 /**
- * One replica at a time. The lock is a transaction's, so it also works behind a pooler. Waiters poll, because one
- * that blocked would hold a snapshot for which CREATE INDEX CONCURRENTLY would wait in turn.
+ * Lets one replica migrate at a time. The lock belongs to a transaction, so it also works behind a pooler. Waiters
+ * poll, because a blocked one would hold a snapshot that CREATE INDEX CONCURRENTLY waits for.
  */
 export async function withMigrationLock<T>(server: Server, clock: Clock, work: () => Promise<T>): Promise<T> {
   // The embedded database is this process's alone, and has no second connection to hold a lock with.

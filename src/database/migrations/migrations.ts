@@ -8,13 +8,13 @@ import { sqlState } from '../connections/failures.ts';
 import type { Server } from '../connections/server.ts';
 import { withMigrationLock } from './migration-lock.ts';
 
-/** One of the engine's own. Its tables belong in the `breakwater` schema. */
+/** A migration of the engine's own tables, which belong in the `breakwater` schema. */
 export interface EngineMigration {
   readonly name: string;
   readonly sql: string;
 }
 
-/** One of the project's files. It is loaded only if something is pending. */
+/** A migration file of the project. It is loaded only if it has not run yet. */
 export interface ProjectMigration {
   readonly name: string;
   load(): Promise<Constructor<Migration>>;
@@ -44,7 +44,7 @@ export class Migrations {
   async runEngine(migrations: readonly EngineMigration[]): Promise<void> {
     await this.#ifPending(ENGINE_LEDGER, migrations, async (pending) => {
       for (const { name, sql } of pending) {
-        // One text is one transaction.
+        // PostgreSQL runs the statements of one text in one transaction, so a migration and its record commit together.
         const record = `insert into ${ENGINE_LEDGER} (name) values (${pg.escapeLiteral(name)})`;
         await this.#server.migrations.runOnce({ sql: `${sql}\n; ${record}` });
         this.#runtime.events.emit('database.migrated', { name });
@@ -93,7 +93,7 @@ export class Migrations {
     }
     await withMigrationLock(this.#server, this.#runtime.clock, async () => {
       await this.#server.migrations.runOnce({ sql: CREATE_ENGINE_LEDGER });
-      // Another replica may have done them while we waited.
+      // Another replica may have run the migrations while we waited for the lock.
       await run(await this.#pending(ledger, migrations));
     }).catch(explainLackOfRights);
   }

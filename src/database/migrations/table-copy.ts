@@ -1,8 +1,8 @@
 import { Migration } from '@mikro-orm/migrations';
 
-/** Makes tables that exist elsewhere. In a database that has any of them, it does nothing. */
+/** A migration that creates copies of another database's tables. It does nothing in a database that has any of them. */
 export abstract class TableCopy extends Migration {
-  /** Each with its schema, quoted where SQL needs it. */
+  /** The tables' names with their schemas, quoted where SQL needs it. */
   abstract readonly tables: readonly string[];
   abstract readonly sql: string;
 

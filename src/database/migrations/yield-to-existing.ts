@@ -16,15 +16,15 @@ export interface Comparison {
 }
 
 /**
- * Takes out of `wanted` all that the database has in another form, or would refuse because of what it has, and says
- * what that was. MikroORM compares tables with tables only, and takes any other holder of a name for a missing table.
+ * Removes from `wanted` whatever the database has in another form or would refuse, and gives a note for each. MikroORM
+ * compares tables only with tables, so it takes a view or a type of the same name for a missing table.
  */
 export function yieldToExisting(comparison: Comparison): string[] {
   const notes = [...yieldNames(comparison)];
   for (const table of comparison.wanted.getTables()) {
     notes.push(...yieldColumns(table, comparison), ...yieldIndexes(table, comparison));
   }
-  // Last, as a key may refer to a unique index that the draft adds.
+  // Foreign keys come last, because one may refer to a unique index that the draft adds.
   for (const table of comparison.wanted.getTables()) notes.push(...yieldForeignKeys(table, comparison));
   return notes;
 }
@@ -55,7 +55,7 @@ function* yieldNames({ wanted, found, existing }: Comparison): Generator<string>
   }
 }
 
-/** Where the database computes a column or its type rules it, the entity's default and nullability don't count. */
+/** Keeps the database's definition of a column that is generated, or that has a domain or another enum as its type. */
 function* yieldColumns(table: DatabaseTable, { found, existing, comparator }: Comparison): Generator<string> {
   const foundTable = found.getTable(table.getShortestName(false));
   if (!foundTable) return;
@@ -64,7 +64,7 @@ function* yieldColumns(table: DatabaseTable, { found, existing, comparator }: Co
     if (!foundColumn) continue;
     const domain = existing.find(table)?.domains[column.name];
     const isOtherEnum = bareName(foundColumn.nativeEnumName) !== bareName(column.nativeEnumName);
-    // MikroORM would tell an enum from itself by its schema's name.
+    // MikroORM would report a changed type if only one side names the enum's schema.
     if (column.nativeEnumName && !isOtherEnum)
       column.ignoreSchemaChanges = [...(column.ignoreSchemaChanges ?? []), 'type'];
     if (!domain && !isOtherEnum && !foundColumn.generated && !column.generated) continue;

@@ -15,12 +15,15 @@ import {
   type UpsertOptions,
 } from './impose-filters.ts';
 
-/** Where an entity manager's SQL goes, and whose it is. Its forks have the same, so that none of them gets out. */
+/**
+ * Decides where an entity manager's SQL goes, and under which lens. Forks inherit it, so none can escape the
+ * transaction.
+ */
 export interface ManagerBinding extends Runner {
   readonly lens: { readonly filters?: FilterSwitches; readonly settings?: unknown };
-  /** Must call `write`, or throw. */
+  /** Wraps each flush. It must call `write`, or throw. */
   flush(em: EntityManager, write: () => Promise<void>): Promise<void>;
-  /** For `em.begin()` and `em.transactional()`. */
+  /** Starts a nested transaction, for `em.begin()` and `em.transactional()`. */
   begin(em: EntityManager, options?: TransactionOptions): Promise<NestedTransaction>;
   forked?(em: EntityManager): void;
 }
@@ -30,7 +33,10 @@ export interface NestedTransaction {
   rollBack(): Promise<void>;
 }
 
-/** Stands where MikroORM keeps its transaction. A whole Kysely would cost more than the rest of a unit of work. */
+/**
+ * Stands in for the Kysely transaction that MikroORM sends its SQL to, because building a Kysely for each unit of work
+ * is costly.
+ */
 export class SqlContext {
   readonly #runner: Runner;
 
@@ -181,7 +187,9 @@ function boundPrototype(Base: new () => Overridden): object {
       return kysely instanceof SqlContext ? kysely.kysely : kysely;
     }
 
-    /** By itself it would take any connection, outside the transaction and without the tenant's settings. */
+    /**
+     * MikroORM's connection would use any pooled connection, outside the transaction and without the tenant's settings.
+     */
     override getConnection(type: never): Record<string | symbol, unknown> {
       const context = manager(this).getTransactionContext<SqlContext>()!;
       return new Proxy(super.getConnection(type), {
@@ -196,7 +204,7 @@ function boundPrototype(Base: new () => Overridden): object {
       });
     }
 
-    // The result cache knows nothing of who is asking.
+    // MikroORM's result cache is not keyed by tenant, so calls with filters or settings bypass it.
     override tryCache(...args: never[]): Promise<unknown> {
       return isShared(this.binding) ? super.tryCache(...args) : Promise.resolve(undefined);
     }
@@ -228,7 +236,7 @@ function attach(em: EntityManager, binding: ManagerBinding): EntityManager {
 const prototypes = new WeakMap<object, object>();
 const FROM_THIS_ONE = { disableContextResolution: true };
 
-/** A fork of `source` with an empty identity map. */
+/** Forks `source` with an empty identity map, and sends the fork's SQL to `binding`. */
 export function bindManager(source: EntityManager, binding: ManagerBinding): EntityManager {
   let prototype = prototypes.get(source.constructor);
   if (!prototype)
@@ -236,12 +244,14 @@ export function bindManager(source: EntityManager, binding: ManagerBinding): Ent
   return attach(Object.setPrototypeOf(source.fork(FROM_THIS_ONE), prototype) as EntityManager, binding);
 }
 
-/** The request's own entity manager, where the user's server has one, with its filters' arguments and its session. */
+/**
+ * Gives the current request's entity manager, which has its filter arguments and session, if the user's server has one.
+ */
 export function currentManager(em: EntityManager): EntityManager {
   return em.getContext(false);
 }
 
-/** For entities that are made only to be looked at. */
+/** Forks a throwaway manager, for entities that are only inspected and never written. */
 export function scratchManager(source: EntityManager): EntityManager {
   return source.fork(FROM_THIS_ONE);
 }

@@ -13,7 +13,7 @@ import { SqlContext } from './bound-manager.ts';
 import { hasChangedValues } from './changed-values.ts';
 import { type Fields, isStored, markInserted, markWritten, metaOf } from './entities.ts';
 
-/** What is to be written of one entity. `payload` has the changed properties, as they are stored. */
+/** The pending write of one entity. `payload` has the changed properties, in their stored form. */
 export type ChangeSet = OrmChangeSet<Fields>;
 
 export type WriteKind = 'insert' | 'update' | 'delete';
@@ -32,14 +32,17 @@ interface PersisterInternals {
   markAsPopulated(changeSet: ChangeSet, meta: EntityMetadata): void;
 }
 
-/** What a flush would write, without one. Undefined where it would take more than a statement for each entity. */
+/**
+ * Computes what a flush would write, without flushing. Gives undefined if that takes more than one statement for each
+ * entity.
+ */
 export function computeChangeSets(em: EntityManager): ChangeSet[] | undefined {
   const unit = em.getUnitOfWork();
   const internals = unit as unknown as UnitOfWorkInternals;
   internals.computeChangeSets();
   const extra = unit.getExtraUpdates();
   if (extra.size > 0) {
-    // It has taken these values off their entities, to write them later.
+    // MikroORM has taken these values off their entities to write them later, so they are put back.
     for (const [entity, names, values] of extra)
       for (const [i, name] of [names].flat().entries())
         (entity as Fields)[name] = Array.isArray(names) ? (values as unknown[])[i] : values;
@@ -63,7 +66,7 @@ export function markCommitted(em: EntityManager, changeSet: ChangeSet): void {
   (unit.getChangeSetPersister() as unknown as PersisterInternals).markAsPopulated(changeSet, meta);
 }
 
-/** Those of every entity that `computeChangeSets` has reached. */
+/** Marks the collections as clean on every entity that `computeChangeSets` has reached. */
 export function markCollectionsWritten(em: EntityManager): void {
   for (const entity of em.getUnitOfWork().getPersistStack()) {
     for (const { name } of metaOf(entity).relations) {
@@ -73,12 +76,12 @@ export function markCollectionsWritten(em: EntityManager): void {
   }
 }
 
-/** What the flush that is under way has yet to write. */
+/** Gives the change sets that the running flush has yet to write. */
 export function flushedChangeSets(em: EntityManager): ChangeSet[] {
   return (em.getUnitOfWork().getChangeSets() as ChangeSet[]).filter(({ persisted }) => !persisted);
 }
 
-/** Of one entity, whatever else has changed. */
+/** Computes the change set of one entity, ignoring all others. */
 export function computeChangeSet(em: EntityManager, entity: object): ChangeSet | undefined {
   return new ChangeSetComputer(em as never, new Set()).computeChangeSet(entity as Fields) ?? undefined;
 }
@@ -101,7 +104,7 @@ export function isChanged(em: EntityManager, entity: object): boolean {
     metaOf(entity).relations.some(({ name }) => {
       const value = (entity as Fields)[name];
       if (Utils.isCollection(value)) return value.isDirty();
-      // One that has no key yet compares as null.
+      // A target that has no key yet compares as null, so the comparison above misses it.
       return Utils.isEntity(value, true) && !isStored(Reference.unwrapReference(value));
     })
   );
@@ -115,7 +118,7 @@ export function hasChanges(em: EntityManager): boolean {
   return hasPendingRows(em) || managedEntities(em).some((entity) => isChanged(em, entity));
 }
 
-/** MikroORM would skip them, and say nothing. */
+/** Throws if a readonly entity was changed, because MikroORM would silently skip the write. */
 export function refuseReadonlyChanges(em: EntityManager, among?: readonly object[]): void {
   const unit = em.getUnitOfWork();
   const removed = unit.getRemoveStack();
@@ -131,8 +134,8 @@ export function readonlyChanged(entity: object): UsageError {
 }
 
 /**
- * Writes the new rows and these entities, without comparing thousands of others. No other flush may be under way.
- * All are written where one may have to go first: before a removal, or to give a unique value up for null.
+ * Flushes the new rows and these entities, without comparing thousands of others. No other flush may be running. It
+ * flushes everything if another entity may have to be written first, as before a removal or to free a unique value.
  */
 export async function flushOnly(em: EntityManager, entities: readonly object[]): Promise<void> {
   const unit = em.getUnitOfWork();
@@ -172,14 +175,15 @@ export function takeOverWrites(em: EntityManager, write: WriteChangeSets): void 
   const { processProperties } = persister as unknown as { processProperties: (changeSet: ChangeSet) => void };
   const keys = persister as unknown as { mapPrimaryKey(meta: EntityMetadata, ...rest: unknown[]): void };
   const mapPrimaryKey = keys.mapPrimaryKey.bind(persister);
-  // It would put the part of a compound key that the database made in place of the first. RETURNING fills in the right one.
+  // MikroORM would store a generated part of a compound key in the key's first property. RETURNING fills in the right
+  // one.
   keys.mapPrimaryKey = (meta, ...rest) => (meta.compositePK ? undefined : mapPrimaryKey(meta, ...rest));
 
   for (const name of ['executeInserts', 'executeUpdates', 'executeDeletes']) {
     const original = methods[name]!.bind(persister);
     const optionsAt = name === 'executeUpdates' ? 1 : 0;
     methods[name] = async (given, ...rest) => {
-      // With one more argument, it is MikroORM calling itself.
+      // When MikroORM calls these methods recursively, it passes one more argument.
       if (rest[optionsAt + 1]) return original(given, ...rest);
       const changeSets = given as ChangeSet[];
       // The keys of rows that this flush has inserted are filled in here.
@@ -196,10 +200,10 @@ export function takeOverWrites(em: EntityManager, write: WriteChangeSets): void 
 
 function prepareForOrm({ entity, meta, payload, originalEntity, type }: ChangeSet): void {
   if (type === 'create' || !originalEntity) return;
-  // The row is locked and already compared. MikroORM's own check of the version could only raise false alarms, as
-  // after a trigger or on microseconds; without one it skips the check and reads the new one back.
+  // The row is already locked and validated, so MikroORM's version check could only raise false alarms, as after a
+  // trigger. If the entity has no version, MikroORM skips the check and reads the new version back.
   if (meta.ownsVersionProperty()) entity[meta.versionProperty] = undefined;
-  // Its own record of a time has lost the microseconds.
+  // MikroORM's record of a time in the key has lost its microseconds, and would match no row.
   for (const name of meta.primaryKeys)
     if (entity[name] instanceof Date && !(name in payload)) (originalEntity as Fields)[name] = entity[name];
 }

@@ -2,11 +2,12 @@ import { type EntityMetadata, Utils } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { type Fields, isLoaded, metaOf, recordedState, storedState } from './entities.ts';
 
-/** In its own row. */
+/** Tells whether the entity has changes to its own row. Collections don't count. */
 export function hasChangedValues(em: EntityManager, entity: object): boolean {
   const recorded = recordedState(entity);
   if (!recorded) return true;
-  const [meta, state] = [metaOf(entity), storedState(em, entity)];
+  const meta = metaOf(entity);
+  const state = storedState(em, entity);
   return isLoaded(entity)
     ? !em.getComparator().matching(meta.class, recorded, state)
     : isReferenceChanged(meta, recorded, state);

@@ -12,7 +12,7 @@ interface Cascading {
 const inherited = UnitOfWork.prototype as unknown as Cascading;
 const statesBeforeRemoval = new WeakMap<object, Fields | undefined>();
 
-/** Whether it was loaded or stored outside the unit of work that `em` belongs to. */
+/** An entity is detached if it was loaded or stored outside the unit of work that `em` belongs to. */
 export function isDetached(em: EntityManager, entity: object): boolean {
   return (
     isStored(entity) &&
@@ -26,9 +26,9 @@ function bindingOf(em: object | undefined): unknown {
 }
 
 /**
- * Lets a unit of work refer to kept entities, and write none. A check for staleness would not do: a unit that runs
- * again would make its change to the same object twice. Nor does a flush look behind one, as its collections gather
- * the entities of every unit that refers to it, failed and running ones too.
+ * Lets a unit of work refer to detached entities, but not write them. Validating them would not be enough, because a
+ * retried unit would change the same object twice. A flush doesn't cascade through one either, because its collections
+ * gather entities from every unit that refers to it, including failed and running ones.
  */
 export function protectDetached(em: EntityManager): void {
   const unit = em.getUnitOfWork(false);
@@ -45,7 +45,9 @@ export function protectDetached(em: EntityManager): void {
   };
 }
 
-/** For an entity whose changes are worked out without a cascade. */
+/**
+ * Throws if the entity refers to a changed detached entity. It is needed where changes are computed without a cascade.
+ */
 export function refuseChangedTargets(em: EntityManager, entity: object): void {
   for (const { name } of metaOf(entity).relations) {
     const value = (entity as Fields)[name];
@@ -54,7 +56,10 @@ export function refuseChangedTargets(em: EntityManager, entity: object): void {
   }
 }
 
-/** A side of a relation changes with the other, which is written. So it counts only if the unit asks to save it. */
+/**
+ * A collection of a two-way relation changes whenever its other side does, so it counts only if the unit persists the
+ * entity.
+ */
 function refuseIfChanged(em: EntityManager, entity: object, isPersisted: boolean): void {
   const isChangedCollection = ({ name, mappedBy, inversedBy }: EntityProperty): boolean => {
     const value = (entity as Fields)[name];
@@ -72,7 +77,10 @@ export function detachedEntityError(entity: object): UsageError {
   );
 }
 
-/** What a kept entity was read with. A flush that removes it forgets that, even if it is then rolled back. */
+/**
+ * Gives the values that a detached entity was read with. They are saved here, because a flush that removes the entity
+ * clears them, even if it is then rolled back.
+ */
 export function stateBeforeRemoval(em: EntityManager, entity: object): Fields | undefined {
   if (isDetached(em, entity)) statesBeforeRemoval.set(entity, recordedState(entity));
   return statesBeforeRemoval.get(entity);

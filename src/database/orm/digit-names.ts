@@ -1,6 +1,6 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 
-/** MikroORM compiles `row.2fa` for a column whose name starts with a digit, which is no JavaScript. */
+/** For a column whose name starts with a digit, MikroORM generates code such as `row.2fa`, which is a syntax error. */
 export function allowLeadingDigits(em: EntityManager): void {
   const comparator = em.getComparator() as unknown as { wrap(key: string): string };
   const { wrap } = Object.getPrototypeOf(comparator) as { wrap: (key: string) => string };

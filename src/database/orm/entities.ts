@@ -15,7 +15,7 @@ import type { Row } from '../connections/result.ts';
 
 export type Fields = Record<string, unknown>;
 
-/** Also for an embeddable. Undefined for any other object. */
+/** Gives the metadata of an entity or an embeddable, and undefined for any other object. */
 export function findMeta(value: object): EntityMetadata | undefined {
   return (value as { __meta?: EntityMetadata }).__meta;
 }
@@ -32,7 +32,7 @@ export function schemaOf(entity: object): string | undefined {
   return helper(entity).__schema;
 }
 
-/** False for a bare reference. */
+/** Gives false for a reference, which has only its key. */
 export function isLoaded(entity: object): boolean {
   return helper(entity).__initialized;
 }
@@ -45,7 +45,7 @@ export function isToOne({ kind }: EntityProperty): boolean {
   return kind === 'm:1' || kind === '1:1';
 }
 
-/** One for each key column, as the entity has them. A relation gives those of its target. */
+/** Gives the entity's value for each key column. A relation in the key contributes its target's key values. */
 export function keyValuesOf(entity: object, values: unknown[] = []): unknown[] {
   for (const name of metaOf(entity).primaryKeys) {
     const part = (entity as Fields)[name];
@@ -58,15 +58,15 @@ export function keyValuesOf(entity: object, values: unknown[] = []): unknown[] {
   return values;
 }
 
-/** Columns to properties. */
+/** Gives MikroORM's function that maps a row's columns to properties. */
 export function rowMapper(em: EntityManager, meta: EntityMetadata): (row: Row) => Fields {
   return em.getComparator().getResultMapper(meta) as (row: Row) => Fields;
 }
 
-/** What a row of one entity type is read with. */
+/** What is needed to turn a row into an entity of one type. */
 export interface RowShape {
   readonly meta: EntityMetadata;
-  /** Only where it is not the entity's usual one. */
+  /** The table's schema, if it is not the entity's usual one. */
   readonly otherSchema: string | undefined;
   /** The query that made the row, for an entity whose columns are in several tables. */
   readonly builder: QueryBuilder<object> | undefined;
@@ -76,7 +76,7 @@ function dataOf(em: EntityManager, { meta, builder }: RowShape, row: Row): Field
   return builder ? (em.getDriver().mapResult(row, meta, [], builder) as Fields) : rowMapper(em, meta)(row);
 }
 
-/** The entity that `em` already has for this row, or else a new one. */
+/** Gives the entity that `em` already has for this row, or else a new one. */
 export function loadEntity(em: EntityManager, shape: RowShape, row: Row): object {
   const options = { merge: true, convertCustomTypes: true, schema: shape.otherSchema };
   return em
@@ -88,7 +88,10 @@ export function runLoadHooks(em: EntityManager): Promise<void> {
   return em.getUnitOfWork().dispatchOnLoadEvent();
 }
 
-/** Overwrites the properties that the row has columns for. An equal object stays, as somebody may hold it. */
+/**
+ * Overwrites the properties that the row has columns for. An equal object is left in place, because user code may refer
+ * to it.
+ */
 export function assignRow(
   em: EntityManager,
   shape: RowShape,
@@ -116,54 +119,40 @@ export function assignData(
   hydrator.hydrate(entity, metaOf(entity), data, factory, 'full', false, asStored, schemaOf(entity));
 }
 
-/** The entity's values as they are compared and stored. */
+/** Gives the entity's current values in the form in which they are compared and stored. */
 export function storedState(em: EntityManager, entity: object): Fields {
   return em.getComparator().prepareEntity(entity) as Fields;
 }
 
-/** What MikroORM takes the row to hold. */
+/** Gives the values that MikroORM believes the entity's row to hold. */
 export function recordedState(entity: object): Fields | undefined {
   return helper(entity).__originalEntityData as Fields | undefined;
 }
 
-/** From now on, only later changes are changes. */
+/** Records the entity's current values as stored, so that only later edits count as changes. */
 export function markWritten(em: EntityManager, entity: object): void {
   helper(entity).__originalEntityData = storedState(em, entity);
 }
 
-/** For a new entity that we have inserted ourselves, once its unit of work is over. */
+/** Marks a new entity as stored, after we have inserted its row without MikroORM. */
 export function markInserted(entity: object): void {
   helper(entity).__managed = true;
 }
 
-/** Points a bidirectional relation at `target`, which is not told. */
+/** Points a bidirectional relation at `target`, without updating the target's side. */
 export function referOneWay(entity: object, { name, ref }: EntityProperty, target: object): void {
   helper(entity).__data[name] = ref ? Reference.create(target) : target;
 }
 
-/** What the query that loaded an entity has populated and left out. `toJSON` follows it. */
-export function hintsOf(entity: object): Fields {
-  const { populate, fields, exclude } = helper(entity).__serializationContext;
-  return { populate, fields, exclude };
-}
-
-/** For an entity that we have filled in as a query would have. */
-export function markLoaded(em: EntityManager, entity: object, hints: Fields): void {
-  const wrapped = helper(entity);
-  wrapped.__managed = wrapped.__initialized = true;
-  Object.assign(wrapped.__serializationContext, hints);
-  markWritten(em, entity);
-}
-
-/** Calls `hear` for each entity that `em` makes from a row from now on. */
-export function onEntityLoad(em: EntityManager, hear: (entity: object) => void): void {
+/** Calls `listener` for each entity that `em` makes from a row from now on. */
+export function onEntityLoad(em: EntityManager, listener: (entity: object) => void): void {
   const factory = em.getEntityFactory();
   const create = factory.create.bind(factory);
   factory.create = ((entityName, data, options) => {
     const entity = create(entityName, data, options);
     const { virtual, embeddable } = metaOf(entity);
     if (!virtual && !embeddable && !options?.newEntity && isLoaded(entity) && recordedState(entity))
-      hear(entity);
+      listener(entity);
     return entity;
   }) as typeof create;
 }

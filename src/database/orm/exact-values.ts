@@ -23,14 +23,14 @@ export const LAST_TIME = 8.64e15;
 
 const patched = new WeakSet<object>();
 
-/** Mends the places where MikroORM rounds a value, or can't read one. Other values behave as before. */
+/** Patches the places where MikroORM rounds a value or can't read one. Other values behave as before. */
 export function keepValuesExact(em: EntityManager): void {
   const platform = em.getPlatform();
   if (patched.has(platform)) return;
   patched.add(platform);
   keepTimes(platform);
   platform.convertJsonToDatabaseValue = (value) => {
-    // The exact way is slower, and only a bigint needs it.
+    // `stringifyJson` is slower, and is needed only for a bigint, on which JSON.stringify throws.
     try {
       return JSON.stringify(value);
     } catch {
@@ -42,14 +42,14 @@ export function keepValuesExact(em: EntityManager): void {
     escape(typeof value === 'number' && !Number.isFinite(value) ? String(value) : value);
   const metas = [...em.getMetadata().getAll().values()];
   for (const { customType } of metas.flatMap(({ props }) => props)) {
-    // Its own comparison goes through floats, and misses a change in the last digits.
+    // MikroORM compares decimals as floats, and so misses a change in the last digits.
     if (customType instanceof DecimalType) customType.compareValues = (a, b) => String(a) === String(b);
   }
   compareMicroseconds(em);
   keepTimesInKeys(em, metas);
 }
 
-/** As a statement's text or parameter has it, in the time zone that columns without one are meant in. */
+/** Formats a time for a statement, in the time zone that MikroORM uses for columns without one. */
 export function timeText(platform: Platform, date: Date): string {
   return (platform as Platform & { formatDate(date: Date): string }).formatDate(date);
 }
@@ -60,7 +60,7 @@ function keepTimes(platform: Platform): void {
 
   platform.parseDate = (value) => {
     if (typeof value !== 'string') return parse(value);
-    // MikroORM has put the time zone at the very end.
+    // MikroORM has appended the time zone after " BC", where its parser doesn't accept it.
     const date = parse(value.includes(' BC') ? `${value.replace(' BC', '')} BC` : value);
     if (date instanceof Date && !Number.isNaN(date.getTime())) {
       const microseconds = /\.\d{3}(\d{1,3})/.exec(value)?.[1];
@@ -73,7 +73,8 @@ function keepTimes(platform: Platform): void {
   const formatDate = (date: Date): string => {
     if (Math.abs(date.getTime()) === LAST_TIME) return date.getTime() > 0 ? 'infinity' : '-infinity';
     if (platform.getTimezone() !== 'Z') return addMicroseconds(format(date), date);
-    const [year, iso] = [date.getUTCFullYear(), Date.prototype.toISOString.call(date)];
+    const year = date.getUTCFullYear();
+    const iso = Date.prototype.toISOString.call(date);
     const rest = addMicroseconds(iso.slice(iso.indexOf('-', 1)), date);
     return year > 0 ? String(year).padStart(4, '0') + rest : `${String(1 - year).padStart(4, '0')}${rest} BC`;
   };
@@ -100,7 +101,7 @@ function normalizeExactly(this: UnitOfWork, meta: EntityMetadata, data: Row): vo
   Object.assign(data, exact);
 }
 
-/** Its own comparison would take a change within one millisecond for none, and drop it. */
+/** MikroORM compares times by milliseconds, so it would drop a change of only microseconds. */
 function compareMicroseconds(em: EntityManager): void {
   UnitOfWork.prototype.normalizeEntityData = normalizeExactly;
   const comparator = em.getComparator() as unknown as ComparatorInternals;
@@ -117,7 +118,10 @@ function compareMicroseconds(em: EntityManager): void {
   };
 }
 
-/** A key's time must name its own row wherever it is spelled: in the identity map, in JSON, in a relation. */
+/**
+ * Keeps the microseconds of a time in a key, so that it names the right row in the identity map, in JSON and in
+ * relations.
+ */
 function keepTimesInKeys(em: EntityManager, metas: readonly EntityMetadata[]): void {
   const platform = em.getPlatform();
   const comparator = em.getComparator();
@@ -144,7 +148,7 @@ function isTime({ runtimeType, customType }: EntityMetadata['props'][number]): b
   return runtimeType === 'Date' && !customType;
 }
 
-/** Those of its own key, and of the keys that it refers to. */
+/** Lists the time columns of the entity's own key, and of the keys that it refers to. */
 function keyTimeColumns(meta: EntityMetadata): string[] {
   return meta.props.flatMap((prop) => {
     if (!isToOne(prop)) return prop.primary && isTime(prop) ? prop.fieldNames : [];

@@ -27,15 +27,18 @@ type Definitions = Record<string, FilterDef>;
 export interface ActiveFilter {
   readonly name: string;
   readonly strict: boolean;
-  /** A function may read the time or the caller, so it is asked again for each call. */
+  /** True if the filter is a function. It may depend on the time or the caller, so it is evaluated for each call. */
   readonly computed: boolean;
   condition(type: Access): Condition | Promise<Condition>;
 }
 
-/** Those of the configuration, of `em.addFilter` and of the entity, in MikroORM's order of precedence. */
+/**
+ * Collects the filters of the configuration, of `em.addFilter` and of the entity, in MikroORM's order of precedence.
+ */
 function definitionsFor(em: EntityManager, meta: EntityMetadata): Definitions[] {
   const found: Definitions[] = [];
-  // An entity manager keeps its own filters to itself, but shows them to this function before it first awaits.
+  // An entity manager's filters are private, but `applyFilters` passes them to `getActiveFilters` before its first
+  // await.
   const original = Object.getOwnPropertyDescriptor(QueryHelper, 'getActiveFilters')!;
   QueryHelper.getActiveFilters = (_meta, _options, definitions) => (found.push(definitions), []);
   try {
@@ -89,7 +92,7 @@ export function activeFilters(
   return [...active.values()];
 }
 
-/** What the policies of `rls` filters read, as `em.setFilterParams` would set it. */
+/** Gives the settings that the policies of `rls` filters read, as `em.setFilterParams` would set them. */
 export function variablesOfFilters(em: EntityManager, switches: FilterSwitches): Record<string, unknown> {
   const variables = {};
   for (const [name, given] of Object.entries(switches))
@@ -101,11 +104,12 @@ export function variablesOfFilters(em: EntityManager, switches: FilterSwitches):
 /** Makes a condition on a relation's target into one on the relation. */
 export type Reach = (relation: EntityProperty, condition: Condition) => unknown;
 
-// MikroORM takes a condition on the target's primary key for one on the relation's column, whatever that refers to.
+// MikroORM applies a condition on the target's primary key to the relation's column, even if that refers to another
+// key.
 const byJoin: Reach = ({ targetKey }, condition) =>
   targetKey ? { $and: [condition], [targetKey]: { $ne: null } } : condition;
 
-/** As in `em.find`, the filters of the rows that the entity can't be without. */
+/** Gives the filters of the entity's required parents. As in `em.find`, a row is hidden if such a parent is. */
 export function parentFilters(
   em: EntityManager,
   meta: EntityMetadata,
@@ -135,7 +139,7 @@ export function parentFilters(
   });
 }
 
-/** All that decide whether a row is seen. */
+/** Gives all the filters that decide whether a row of this entity is visible. */
 export function filtersOf(
   em: EntityManager,
   meta: EntityMetadata,
@@ -145,7 +149,7 @@ export function filtersOf(
   return [...activeFilters(em, meta, switches), ...parentFilters(em, meta, switches)];
 }
 
-/** A promise only if one of the filters is async. */
+/** Evaluates the filters. The result is a promise only if one of them is async. */
 export function conditionsOf(
   filters: readonly ActiveFilter[],
   type: Access = 'read',
@@ -156,7 +160,10 @@ export function conditionsOf(
     : (conditions as Condition[]);
 }
 
-/** What a call or a relation says wins, but only by name: `false` turns off the defaults, never a tenant's filter. */
+/**
+ * Applies a call's or a relation's `filters` option over the lens's. A plain `false` turns off the default filters, but
+ * never a tenant's.
+ */
 export function overrideSwitches(
   em: EntityManager,
   meta: EntityMetadata,

@@ -3,7 +3,10 @@ import { type Fields, findMeta } from './entities.ts';
 /** A property with an `onUpdate` hook, and what it held before the hook ran. */
 export type HookedValue = readonly [owner: Fields, name: string, value: unknown];
 
-/** Working out a change set runs these hooks. One that counts must not count a write that is worked out twice. */
+/**
+ * Saves the values that `onUpdate` hooks will overwrite. Computing a change set runs those hooks, so without a restore
+ * a counter would go up twice when a change set is computed twice.
+ */
 export function hookedValues(entities: readonly object[], found?: HookedValue[]): HookedValue[] | undefined {
   for (const entity of entities) {
     for (const { name, onUpdate } of findMeta(entity)?.updateHookProps ?? []) {

@@ -7,7 +7,10 @@ type Lookup = (entity: EntityName, id: unknown, schema?: string, converted?: boo
 const { getPkHash } = IdentityMap.prototype as unknown as { getPkHash: (entity: object) => string };
 const { getById } = UnitOfWork.prototype as unknown as { getById: Lookup };
 
-/** MikroORM joins the parts of a key with tildes. No text in PostgreSQL holds a NUL. */
+/**
+ * MikroORM joins the parts of a key with tildes, so a tilde inside a part becomes NUL, which no PostgreSQL text can
+ * hold.
+ */
 function withoutTildes(part: unknown): unknown {
   if (Array.isArray(part)) return part.map(withoutTildes);
   return typeof part === 'string' ? part.replaceAll('~', '\0') : part;
@@ -16,7 +19,8 @@ function withoutTildes(part: unknown): unknown {
 function exactHash(this: object, entity: object): string {
   const meta = metaOf(entity).root;
   if (!meta.compositePK && meta.getPrimaryProp().runtimeType !== 'Date') return getPkHash.call(this, entity);
-  const [platform, properties] = [platformOf(entity), meta.getPrimaryProps(true)];
+  const platform = platformOf(entity);
+  const properties = meta.getPrimaryProps(true);
   const parts = keyValuesOf(entity).map(
     (value, i) =>
       (value == null ? value : properties[i]?.customType?.convertToDatabaseValue(value, platform)) ?? value,
@@ -38,7 +42,10 @@ function exactLookup(
   );
 }
 
-/** By itself, an identity map takes two rows for one if their keys differ by a fraction of a second, or around a tilde. */
+/**
+ * MikroORM's identity map confuses two rows whose keys differ only by a fraction of a second, or in where a tilde
+ * stands.
+ */
 export function keepKeysApart(em: EntityManager): void {
   const unit = em.getUnitOfWork(false);
   (unit as unknown as { getById: Lookup }).getById = exactLookup;
@@ -50,7 +57,7 @@ export function isInIdentityMap(em: EntityManager, entity: object): boolean {
   return map.getByHash(metaOf(entity).root, exactHash.call(map, entity)) === entity;
 }
 
-/** Always a new row. `em.create` would change an entity that it already has under the same key. */
+/** Always creates a new entity. `em.create` alone would modify an entity that it already has under the same key. */
 export function createEntity(em: EntityManager, entity: EntityName, data: object): object {
   const unit = em.getUnitOfWork();
   const known = unit.tryGetById(entity, data as never, em.schema, false) as object | null;

@@ -36,12 +36,15 @@ function unfilteredBuilder(em: EntityManager, meta: EntityMetadata): Builder {
   ) as never;
 }
 
-/** A default filter that the lens doesn't name stays off here, as MikroORM has it. */
+/** Keeps only the filters that the lens names. Other default filters stay off here, as they do in MikroORM. */
 function named(filters: readonly ActiveFilter[], switches: FilterSwitches): ActiveFilter[] {
   return filters.filter(({ name }) => name in switches);
 }
 
-/** As subqueries: a write can't join, and a join would make the columns of raw SQL ambiguous. */
+/**
+ * Gives the parents' filters as subqueries, because a write can't join, and a join would make raw SQL's columns
+ * ambiguous.
+ */
 function ofParents(em: EntityManager, meta: EntityMetadata, switches: FilterSwitches): ActiveFilter[] {
   const filters = parentFilters(em, meta, switches, ({ targetMeta, targetKey }, condition) => ({
     $in: unfilteredBuilder(em, targetMeta!)
@@ -76,9 +79,12 @@ function atOnce(filters: readonly ActiveFilter[], access: Access): Condition[] {
   });
 }
 
-/** For ON CONFLICT, which can't join. It looks at the row that was hit, which a new query might not see yet. */
+/**
+ * Makes a condition for ON CONFLICT, which can't join. It tests the conflicting row itself, which a new query might not
+ * see yet.
+ */
 function onTheRowHit(em: EntityManager, meta: EntityMetadata, conditions: readonly Condition[]): Condition {
-  // There MikroORM puts the subtype's condition in place of ours.
+  // For a subtype, MikroORM replaces our ON CONFLICT condition with its own.
   if (meta.root.inheritanceType === 'sti' && meta.discriminatorValue)
     throw new UsageError(
       `An upsert of the subtype ${meta.className} can't obey filters. Load the row, and change or create it.`,
@@ -97,7 +103,7 @@ function restrict(em: EntityManager, builder: Builder, switches: FilterSwitches)
   const { type, mainAlias, state } = internalsOf(builder);
   const conflict = state.onConflict?.at(-1);
   if (type === 'INSERT' && !(conflict && 'merge' in conflict)) return;
-  // One that selects from a subquery or a bare table has no entity of its own.
+  // A builder that selects from a subquery or a bare table has no entity whose filters could apply.
   const hasEntity = mainAlias.meta && !mainAlias.subQuery;
   const own = hasEntity ? atOnce(ofRows(em, mainAlias.meta, switches), ACCESS[type] ?? 'read') : [];
   if (type === 'TRUNCATE' && own.length > 0)
@@ -116,7 +122,8 @@ function restrict(em: EntityManager, builder: Builder, switches: FilterSwitches)
 
 /** Applies the filters that `switches` names, when the builder makes its SQL. */
 export function imposeOnBuilder(em: EntityManager, builder: Builder, switches: FilterSwitches): Builder {
-  const [getNativeQuery, clone] = [builder.getNativeQuery.bind(builder), builder.clone.bind(builder)];
+  const getNativeQuery = builder.getNativeQuery.bind(builder);
+  const clone = builder.clone.bind(builder);
   let stage: 'open' | 'finishing' | 'finished' = 'open';
   builder.getNativeQuery = (...args) => {
     if (stage !== 'open') return getNativeQuery(...args);
@@ -128,7 +135,8 @@ export function imposeOnBuilder(em: EntityManager, builder: Builder, switches: F
       stage = 'finished';
     }
   };
-  // MikroORM's own copies keep the conditions. Anybody else's may replace them, or add an OR.
+  // Clones that MikroORM makes while building SQL keep our conditions. Any other clone may replace them, so it is
+  // filtered anew.
   builder.clone = ((...args: Parameters<typeof clone>) =>
     stage === 'finishing' && args[0] !== true
       ? clone(...args)
@@ -141,7 +149,10 @@ export interface CallOptions {
   readonly fields?: unknown;
 }
 
-/** MikroORM looks at a row's parents only when it reads whole rows. `where` has the entity's own filters already. */
+/**
+ * Adds the parents' filters to `where`, which has the entity's own already. MikroORM adds them only when it reads whole
+ * rows.
+ */
 export async function imposeParents(
   em: EntityManager,
   entity: EntityName,
@@ -151,7 +162,8 @@ export async function imposeParents(
   where: Promise<unknown>,
 ): Promise<unknown> {
   if (access === 'read' && !options.fields) return where;
-  const [given, meta] = [await where, em.getMetadata(entity)];
+  const given = await where;
+  const meta = em.getMetadata(entity);
   const switches = overrideSwitches(em, meta, filters, options.filters);
   const parents = await conditionsOf(ofParents(em, meta, switches), access);
   return parents.length > 0 ? { $and: [...parents, given ?? {}] } : given;
@@ -161,7 +173,10 @@ export interface UpsertOptions {
   readonly onConflictWhere?: Condition;
 }
 
-/** A key that a hidden row holds is taken. That row is neither changed nor handed out. */
+/**
+ * Runs an upsert under filters. If a hidden row has the key, it throws CONFLICT, and neither changes nor returns that
+ * row.
+ */
 export async function imposeOnUpsert(
   em: EntityManager,
   switches: FilterSwitches | undefined,

@@ -30,11 +30,12 @@ import { LightEntities } from './light-entities.ts';
 import { lendManager } from './light-helper.ts';
 
 /**
- * The entities of one attempt. Most units of work only load, change and create a few, and an entity manager would be
- * a quarter of their cost. So it is made at the first thing that needs one, and then takes the same objects over.
+ * Holds the entities of one attempt. Most units of work only load, change and create a few, which `LightEntities` does
+ * more cheaply than an entity manager. The manager is created when something first needs it, and takes over the same
+ * objects.
  */
 export class LazyManager {
-  /** For what needs the metadata alone. It must be given no entity to keep. */
+  /** The manager that all others are forked from. Use it only for metadata, and never register an entity with it. */
   readonly root: EntityManager;
   readonly #fork: () => EntityManager;
   #light: LightEntities | undefined;
@@ -57,7 +58,7 @@ export class LazyManager {
     return this.#em;
   }
 
-  /** Undefined for as long as the entities do without it. */
+  /** The entity manager if it has been created. Unlike `em`, this does not create it. */
   get made(): EntityManager | undefined {
     return this.#em;
   }
@@ -66,13 +67,16 @@ export class LazyManager {
     return this.#light?.all ?? managedEntities(this.em);
   }
 
-  /** The entity that it already has for this row, or else a new one. `data` is the row by property, where that is simple. */
+  /**
+   * Gives the known entity for this row, or else a new one. `data` has the row's values by property, if they are simple
+   * to map.
+   */
   load(shape: RowShape, row: StoredRow, data: Fields | undefined): object {
     const isUsual = data && shape.otherSchema === undefined;
     return (isUsual && this.#light?.load(shape.meta, data)) || loadEntity(this.em, shape, parseRow(row));
   }
 
-  /** False for an entity whose changes no flush would find, as after `em.clear()` or for one of a fork. */
+  /** Gives false for an entity whose changes no flush would find, as after `em.clear()` or for an entity of a fork. */
   has(entity: object): boolean {
     return !this.#em || isInIdentityMap(this.#em, entity);
   }
@@ -86,7 +90,7 @@ export class LazyManager {
     return this.#light?.add(entity, data) ?? createEntity(this.em, entity, data);
   }
 
-  /** A new entity with its defaults, which is not to be written. */
+  /** Creates an entity with its default values, which no flush will write. */
   draft(entity: EntityName, given: object): object {
     // An entity that pointed back at the draft would have it inserted by the next flush.
     const twoWay = (this.root.getMetadata().find(entity)?.bidirectionalRelations ?? []).flatMap((prop) => {
@@ -103,7 +107,7 @@ export class LazyManager {
     return draft;
   }
 
-  /** Whether an entity, or one of this type, was created or removed, and that is not yet written. */
+  /** Tells whether an entity has been created or removed but not yet written. With `meta`, only that type counts. */
   hasPendingRows(meta?: EntityMetadata): boolean {
     return this.#light ? this.#light.hasCreated(meta) : hasPendingRows(this.em, meta);
   }
@@ -119,17 +123,18 @@ export class LazyManager {
   }
 
   /**
-   * What a flush would write, of `only` or of all. Undefined where it would take more than a statement for each entity.
+   * Computes what a flush would write, for `only` or for all entities. Gives undefined if that takes more than one
+   * statement for each.
    */
   changeSets(only?: object): ChangeSet[] | undefined {
     const entities = only ? [only] : this.entities;
     this.#beforeHooks = hookedValues(entities);
-    // One that has no key yet is persisted, but not in the identity map.
+    // A new entity without a key is in the persist stack, but not in the identity map.
     if (this.#em && !only)
       this.#beforeHooks = hookedValues([...this.#em.getUnitOfWork().getPersistStack()], this.#beforeHooks);
     if (this.#light) {
       const simple = this.#light.changeSets(entities);
-      // A hook may have called for the manager.
+      // A hook may have caused the entity manager to be created, and then the manager must compute the changes.
       if (simple && !this.#em) return simple;
       this.discardChangeSets();
     }
@@ -139,7 +144,7 @@ export class LazyManager {
     return changeSet ? [changeSet] : [];
   }
 
-  /** Once a batch has committed these, which were all that a flush would have written. */
+  /** Updates the entities as a flush would have, after a batch has committed all their change sets. */
   markCommitted(changeSets: readonly ChangeSet[]): void {
     for (const changeSet of changeSets) {
       if (kindOf(changeSet) === 'insert') lendManager(changeSet.entity, this);
@@ -152,7 +157,7 @@ export class LazyManager {
     if (this.#em) markCollectionsWritten(this.#em);
   }
 
-  /** The last ones will not be written, and a flush is to work them out again. */
+  /** Undoes the hooks that the last `changeSets` call ran, because a flush is going to compute the changes again. */
   discardChangeSets(): void {
     restoreHookedValues(this.#beforeHooks);
   }

@@ -27,10 +27,11 @@ interface FactoryOptions {
 
 /**
  * Stands in for an entity manager's factory, identity map and list of new entities, in the simple cases. The entities
- * are MikroORM's own, filled and compared by its code. A method that gives undefined has left the case to the manager.
+ * are ordinary ones, hydrated and compared by MikroORM's code. A method gives undefined when the case needs a real
+ * manager.
  */
 export class LightEntities {
-  /** Loaded ones, references and new ones. */
+  /** All loaded entities, references and new entities. */
   readonly all: object[] = [];
   readonly #owner: ManagerSource;
   readonly #byKey = new Map<string, object>();
@@ -62,7 +63,7 @@ export class LightEntities {
     return entity;
   }
 
-  /** A new entity that is to be written. */
+  /** Creates an entity that is to be inserted. */
   add(name: EntityName, data: object): object | undefined {
     const type = this.#wholeType(name);
     if (!type) return undefined;
@@ -98,7 +99,10 @@ export class LightEntities {
     return entity;
   }
 
-  /** Undefined where a flush would have more to do than to compare each entity: cascades, collections or an order. */
+  /**
+   * Gives undefined if a flush would do more than compare each entity, such as cascade, write collections or order the
+   * writes.
+   */
   changeSets(entities: readonly object[]): ChangeSet[] | undefined {
     const changeSets: ChangeSet[] = [];
     for (const entity of entities) {
@@ -111,7 +115,7 @@ export class LightEntities {
     return changeSets.length > 1 && changeSets.some(movesUniqueValue) ? undefined : changeSets;
   }
 
-  /** For MikroORM's hydrator, which has found a relation's key. */
+  /** MikroORM's hydrator calls this when a relation holds a key. */
   createReference(name: EntityName, id: unknown, options: FactoryOptions): object {
     const owner = this.#owner;
     const isSimple = !owner.made && !options.key && typeof id !== 'object';
@@ -125,7 +129,7 @@ export class LightEntities {
     return this.#identify(type, data, asStored);
   }
 
-  /** For MikroORM's hydrator, which has found an object in a relation. */
+  /** MikroORM's hydrator calls this when a relation holds an object. */
   create(name: EntityName, data: object, options: FactoryOptions): object {
     if (Utils.isEntity(data, true)) return Reference.unwrapReference(data);
     return this.#owner.em.getEntityFactory().create(name, data as never, options);
@@ -136,7 +140,7 @@ export class LightEntities {
     return type?.isSelfContained ? type : undefined;
   }
 
-  /** The entity with the key in `data`, or else a new reference to it. */
+  /** Gives the known entity with the key in `data`, or else a new reference with that key. */
   #identify(type: LightType, data: Fields, asStored: boolean): object {
     const wrapped = new LightHelper(type, this.#owner);
     const { entity } = wrapped;
@@ -152,7 +156,7 @@ export class LightEntities {
 
   #keep(entity: object, key: string | undefined): void {
     const { made } = this.#owner;
-    // Filling in this very entity may have called for the manager.
+    // Hydrating this entity may have caused the entity manager to be created.
     if (made) enter(made, entity);
     this.all.push(entity);
     if (key !== undefined) this.#byKey.set(key, entity);

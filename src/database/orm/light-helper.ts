@@ -9,8 +9,8 @@ interface Owner {
 }
 
 /**
- * What MikroORM keeps with each entity, and `wrap()` gives. It differs in one thing: the entity manager is made only
- * when somebody asks for it, as a collection, a reference or `assign` does.
+ * Stands in for `WrappedEntity`, the state that MikroORM keeps with each entity and that `wrap()` gives. It creates the
+ * entity manager only when something asks for it, as a collection, a reference or `assign` does.
  */
 export class LightHelper {
   readonly entity: object;
@@ -28,7 +28,7 @@ export class LightHelper {
   #owner: Owner;
   #loadedProperties: Set<string> | undefined;
 
-  /** With an entity that has no values yet. */
+  /** Also creates the entity, which has no values yet. */
   constructor({ meta, schema, keyReaders }: LightType, owner: Owner) {
     this.entity = Object.create(meta.class.prototype);
     this.pkGetter = keyReaders[0];
@@ -56,11 +56,11 @@ export class LightHelper {
     return this.#owner === owner;
   }
 
-  /** Once the entity has been given these values of its row. */
+  /** Records the row's values as the stored state, after the entity has been hydrated with them. */
   noteLoaded(data: Fields): void {
     for (const name in data) {
       const value = data[name];
-      // The entity has the same object, and may change it in place.
+      // The entity holds the same Date and may change it in place, so the record needs a copy.
       if (value instanceof Date) data[name] = copyDate(value);
     }
     this.__originalEntityData = data;
@@ -68,7 +68,7 @@ export class LightHelper {
   }
 }
 
-/** For an entity that has MikroORM's own helper, as a new one does. */
+/** Makes an entity that has MikroORM's own helper, as a new one does, create its entity manager only on demand. */
 export function lendManager(entity: object, owner: Owner): void {
   let given: EntityManager | undefined;
   Object.defineProperty(helper(entity), '__em', {
@@ -80,5 +80,5 @@ export function lendManager(entity: object, owner: Owner): void {
   });
 }
 
-// Its methods, without its constructor.
+// LightHelper inherits WrappedEntity's methods without running its constructor.
 Object.setPrototypeOf(LightHelper.prototype, WrappedEntity.prototype);

@@ -16,16 +16,16 @@ const typesByManager = new WeakMap<EntityManager, Map<EntityName, LightType | nu
 export class LightType {
   readonly id = `${(count += 1)} `;
   readonly meta: EntityMetadata;
-  /** Only where the key is one plain property. */
+  /** The key's property, if the key is one property and not a relation. */
   readonly keyName: string | undefined;
   readonly schema: string | undefined;
   readonly hydrateKey: Hydrate;
   readonly hydrateLoaded: Hydrate;
   readonly hydrateNew: Hydrate;
   readonly computer: ChangeSetComputer;
-  /** What MikroORM's helper of each entity is made with. */
+  /** The functions through which MikroORM's helper reads an entity's key. */
   readonly keyReaders: readonly [get: unknown, serialize: unknown, getConverted: unknown];
-  /** No property needs the entity manager. Without this, only references can be light. */
+  /** True if no property needs the entity manager. Otherwise only references to this type can be light. */
   readonly isSelfContained: boolean;
   readonly #listeners: Listeners;
   readonly #factory: { assignDefaultValues(entity: object, meta: EntityMetadata): void };
@@ -75,12 +75,12 @@ export class LightType {
   }
 }
 
-/** It is a hook's second argument, which an arrow function with fewer parameters has no way to reach. */
+/** A hook gets the entity manager as its second argument, which an arrow function with fewer parameters can't reach. */
 function ignoresManager(hook: ((...args: never[]) => unknown) | undefined): boolean {
   return !hook || /^(\(\s*[\w$]*\s*\)|[\w$]+)\s*=>/.test(String(hook));
 }
 
-/** Anything that gives MikroORM's factory or its identity map more to do makes it false. */
+/** Gives false for any feature that needs more of MikroORM's factory or identity map than `LightEntities` imitates. */
 function canBeLight({ config }: EntityManager, meta: EntityMetadata): boolean {
   return (
     !(meta.root.inheritanceType || meta.virtual || meta.embeddable || meta.abstract || meta.pivotTable) &&

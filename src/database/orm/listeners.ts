@@ -7,7 +7,10 @@ const WRITE_EVENTS = Object.values(EventType).filter((event) =>
 );
 const UNIT_EVENTS = Object.values(EventType).filter((event) => /Flush|Transaction/.test(event));
 
-/** Who listens to an entity. Hooks may depend on the caller and may send SQL, so they are never shared. */
+/**
+ * Tells whether an entity has hooks or subscribers. Those may depend on the caller or send SQL, so they rule out
+ * batching.
+ */
 export class Listeners {
   readonly #em: EntityManager;
   readonly #family: readonly EntityMetadata[];
@@ -15,36 +18,37 @@ export class Listeners {
   #onLoad = false;
   #onWrite = false;
 
-  /** Without an entity, tells only of those who listen to flushes and transactions. */
+  /** Without `meta`, only subscribers to flushes and transactions count. */
   constructor(em: EntityManager, meta?: EntityMetadata) {
     this.#em = em;
     this.#family = [...em.getMetadata().getAll().values()].filter(({ root }) => root === meta?.root);
   }
 
   get onLoad(): boolean {
-    this.#look();
+    this.#refresh();
     return this.#onLoad;
   }
 
   get onWrite(): boolean {
-    this.#look();
+    this.#refresh();
     return this.#onWrite;
   }
 
   /** The user's own MikroORM may get subscribers at any time. */
-  #look(): void {
-    if (this.#em.getEventManager().getSubscribers().size !== this.#subscribers) this.#lookAgain();
+  #refresh(): void {
+    if (this.#em.getEventManager().getSubscribers().size !== this.#subscribers) this.#recompute();
   }
 
-  #lookAgain(): void {
+  #recompute(): void {
     const events = this.#em.getEventManager();
     const subscribers = events.getSubscribers();
     this.#subscribers = subscribers.size;
-    const hear = (kinds: readonly EventType[]): boolean =>
+    const hasListeners = (kinds: readonly EventType[]): boolean =>
       this.#family.some((meta) => kinds.some((event) => events.hasListeners(event, meta)));
-    this.#onLoad = hear(LOAD_EVENTS);
+    this.#onLoad = hasListeners(LOAD_EVENTS);
     this.#onWrite =
-      hear(WRITE_EVENTS) || [...subscribers].some((each) => UNIT_EVENTS.some((event) => event in each));
+      hasListeners(WRITE_EVENTS) ||
+      [...subscribers].some((each) => UNIT_EVENTS.some((event) => event in each));
   }
 }
 

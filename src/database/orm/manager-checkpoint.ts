@@ -5,13 +5,16 @@ import { type Fields, isLoaded, markWritten, metaOf, recordedState } from './ent
 
 type Items = Collection<object> & { hydrate(items: object[], forcePropagate: boolean): void };
 
-/** Takes an entity manager back to a savepoint. MikroORM itself leaves its entities as the undone work had them. */
+/**
+ * Restores an entity manager's entities after a rollback to a savepoint. MikroORM would leave the undone changes in
+ * them.
+ */
 export class ManagerCheckpoint {
   readonly #em: EntityManager;
   readonly #before: readonly object[];
   readonly #items = new Map<Items, object[]>();
 
-  /** Right after a flush. */
+  /** Must be called right after a flush. */
   constructor(em: EntityManager) {
     this.#em = em;
     this.#before = managedEntities(em);
@@ -19,14 +22,17 @@ export class ManagerCheckpoint {
       if (collection.isInitialized()) this.#items.set(collection, collection.getItems(false));
   }
 
-  /** Those whose rows must be read again. One whose insert failed has none: its key may be somebody else's. */
+  /**
+   * The entities whose rows must be read again. One whose insert failed is left out, because its key may be another
+   * row's.
+   */
   get entities(): object[] {
     return [...new Set([...this.#before, ...managedEntities(this.#em)])].filter(
       (entity) => isLoaded(entity) && recordedState(entity),
     );
   }
 
-  /** `restore` gives an entity the values of its row, and is false if there is none. */
+  /** `restore` must give an entity the values of its row, or return false if it has no row. */
   apply(restore: (entity: object) => boolean): void {
     const unit = this.#em.getUnitOfWork();
     const all = new Set([...this.#before, ...managedEntities(this.#em)]);

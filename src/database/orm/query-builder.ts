@@ -42,7 +42,10 @@ export function withEntityOrder(
   return builder.orderBy(QueryHelper.mergeOrderBy(orderBy as never, meta.orderBy) as never) as never;
 }
 
-/** `values` are as they are stored. The statement returns the row, unless a unique key is taken. */
+/**
+ * Builds an INSERT of `values`, which are in their stored form. It returns the new row, or nothing if a unique key is
+ * taken.
+ */
 export function insertIgnoringConflicts(
   em: EntityManager,
   { meta, otherSchema }: RowShape,
@@ -58,10 +61,10 @@ export function insertIgnoringConflicts(
     .getFormattedQuery();
 }
 
-/** Another entity that a query looks at. */
+/** An entity that a query joins. */
 export interface JoinedEntity {
   readonly meta: EntityMetadata;
-  /** What its relation says of filters. */
+  /** The `filters` option of the relation that is joined. */
   readonly filters: unknown;
   readonly restrict: (conditions: readonly Condition[]) => void;
 }
@@ -77,7 +80,8 @@ export function joinedEntities(em: EntityManager, builder: Builder): JoinedEntit
     filters: join.prop.filters,
     restrict(conditions) {
       if (conditions.length === 0) return;
-      const [entityName, metadata] = [join.prop.targetMeta!.class, em.getMetadata()];
+      const entityName = join.prop.targetMeta!.class;
+      const metadata = em.getMetadata();
       const where = QueryHelper.processWhere({
         where: { $and: [...conditions] },
         entityName,
@@ -97,8 +101,8 @@ export function joinedEntities(em: EntityManager, builder: Builder): JoinedEntit
 }
 
 /**
- * The builder's SQL with its texts and times as parameters, numbered after `taken` others, so that one plan serves
- * every value. Only for conditions without raw SQL, where a value may stand in a place that takes no parameter.
+ * Gives the builder's SQL with its texts and times as parameters, numbered after `taken` others, so that one plan
+ * serves every value. Don't use it with raw SQL, where a value may stand in a place that takes no parameter.
  */
 export function withParameters(
   em: EntityManager,
@@ -110,7 +114,7 @@ export function withParameters(
   const { sql, params } = builder.toQuery();
   const parameters: unknown[] = [];
   const place = (value: unknown, cast = ''): unknown => raw(`$${taken + parameters.push(value)}${cast}`);
-  // `??` takes a name, as the column of a full-text search is given.
+  // `??` stands for an identifier, such as the column of a full-text search, which can't be a parameter.
   const marks = sql.match(/\\\?|\?\??/g)?.filter((mark) => mark !== '\\?') ?? [];
   const places = params.map((value, i) => {
     if (marks[i] !== '?') return value;

@@ -5,7 +5,10 @@ import type { Builder } from '../orm/query-builder.ts';
 import { valueRefused } from '../writes/refusals.ts';
 import type { TableReader } from './table-reader.ts';
 
-/** The error for a value in `where` that its column's type refuses. The database names no column, so each is tried. */
+/**
+ * Finds the field of `where` whose value its column's type refuses. PostgreSQL names no column, so each field is tried
+ * alone.
+ */
 export async function badCondition(
   tableReader: TableReader,
   where: Condition,
@@ -16,7 +19,7 @@ export async function badCondition(
     tableReader
       .rows({ id: ['try', part], build: () => tableReader.selection.rows.query(part).limit(0) as Builder })
       .then(() => false, isBadValue);
-  // Then it is a filter's or a setting's value.
+  // If the query fails even without `where`, the bad value is in a filter or a setting.
   if (await isRefused({})) return undefined;
   for (const [field, value] of fieldsOf(where))
     if (await isRefused({ [field]: value })) return valueRefused(field, cause);

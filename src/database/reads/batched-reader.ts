@@ -50,8 +50,8 @@ interface ReaderDependencies {
 type Plan<Read> = (plan: PipelinePlan, reads: readonly Read[]) => void;
 
 /**
- * Reads that wait together, from any requests, share one query. Different tenants each have their own, but share its
- * round trip. Nothing is kept afterwards.
+ * Combines reads that wait together, from any requests, into one query. Each tenant gets a query of its own, in the
+ * same round trip. No result is cached.
  */
 export class BatchedReader {
   readonly #dependencies: ReaderDependencies;
@@ -89,7 +89,7 @@ export class BatchedReader {
     );
   }
 
-  /** Queries that differ only in what they match are one prepared statement. */
+  /** Runs queries that differ only in their matched values as one prepared statement. */
   byMatch(selection: Selection, text: QueryText, match: Match): Promise<readonly StoredRow[]> {
     return new Promise((resolve, reject) =>
       this.#byMatch.add(
@@ -100,7 +100,7 @@ export class BatchedReader {
     );
   }
 
-  /** Shares only the round trip. */
+  /** Runs a statement as it is, sharing only the round trip with other reads. */
   byStatement(selection: Selection, statement: Statement): Promise<readonly StoredRow[]> {
     return new Promise((resolve, reject) =>
       this.#byStatement.add(
@@ -170,7 +170,7 @@ function planQueries(plan: PipelinePlan, reads: readonly SqlRead[]): void {
     const requesters = [...Map.groupBy(own, ({ text }) => text.sql).values()];
     const texts = requesters.map(([first]) => first!.text);
     plan.add(texts.length === 1 ? texts[0]!.statement : union(texts), lens, ({ stored }) =>
-      handOut(Map.groupBy(stored, texts.length === 1 ? () => 0 : positionOf), requesters),
+      resolveReads(Map.groupBy(stored, texts.length === 1 ? () => 0 : positionOf), requesters),
     );
   }
 }
@@ -181,14 +181,14 @@ function planMatches(plan: PipelinePlan, reads: readonly MatchRead[]): void {
       const { text, match } = alike[0]!;
       const byKey = Map.groupBy(alike, (read) => read.match.key);
       plan.add(forEachMatch(text.statement, match, [...byKey.keys()]), lens, ({ stored }) =>
-        handOut(Map.groupBy(stored, positionOf), [...byKey.values()]),
+        resolveReads(Map.groupBy(stored, positionOf), [...byKey.values()]),
       );
     }
   }
 }
 
-/** At each position are those who asked the same. */
-function handOut(
+/** Resolves each read with its rows. The reads at one position of `requesters` all asked the same query. */
+function resolveReads(
   found: ReadonlyMap<number, readonly StoredRow[]>,
   requesters: readonly (readonly SqlRead[])[],
 ): void {
@@ -204,7 +204,7 @@ function planStatements(plan: PipelinePlan, reads: readonly StatementRead[]): vo
     plan.add(read.statement, read.selection.lens, ({ stored }) => read.resolve(stored));
 }
 
-/** Several queries of one table as one statement, each keeping its own order. */
+/** Combines several queries of one table into one statement, in which each keeps its own order. */
 function union(texts: readonly QueryText[]): Statement {
   const parts = texts.map(
     ({ sql }, i) =>

@@ -11,13 +11,13 @@ import type { QuerySpec } from './query-texts.ts';
 import type { TableReader } from './table-reader.ts';
 
 export interface FindOptions<Entity> {
-  /** The entity's own `orderBy` follows it. */
+  /** The entity's own `orderBy` is applied after this one. */
   readonly orderBy?: QueryOrderMap<Entity> | QueryOrderMap<Entity>[];
   readonly limit?: number | null;
 }
 
 const MAX_ROWS_WITHOUT_LIMIT = 10_000;
-// Ignored, these options of `em.find` would give other rows than were asked for.
+// These options of `em.find` are refused, because ignoring them would give other rows than the caller asked for.
 const MIKRO_ORM_ONLY = ['offset', 'filters', 'schema', 'populate', 'groupBy', 'having', 'lockMode'];
 
 export async function find(

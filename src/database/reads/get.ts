@@ -16,7 +16,7 @@ interface Lookup {
 
 type Found = Fields | null;
 
-/** One row's snapshot. `recover` gets any failure of the read. */
+/** Reads one row's snapshot. Any failure of the read is passed to `recover`. */
 export function getRow(
   dependencies: ReadDependencies,
   { selection, id, required, tx }: Lookup,

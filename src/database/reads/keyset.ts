@@ -5,11 +5,11 @@ import type { StoredRow, Texts } from '../connections/result.ts';
 import { fitsColumn } from '../mapping/row-key.ts';
 import type { Builder } from '../orm/query-builder.ts';
 
-/** A condition, with a `?` for each value. */
+/** A range of rows in a keyset's order, as an SQL condition with a `?` for each value. */
 export interface KeyRange {
   readonly sql: string;
   readonly values: readonly string[];
-  /** Of each value. */
+  /** The column that each value is compared with. */
   readonly columns: readonly Column[];
 }
 
@@ -31,14 +31,15 @@ export class Keyset {
   }
 
   /**
-   * The rows past a cursor, as stretches that follow one another. Each is a range that an index on the same columns
-   * answers at any depth, which one condition with OR would not be.
+   * Gives the rows past a cursor as consecutive ranges. An index on the same columns finds each range quickly at any
+   * depth, which it could not do for one condition with OR.
    */
   past(cursor: Texts, descending: boolean, from = 0): KeyRange[] {
     const { columns } = this;
-    // A comparison of rows can't see past a null, so it goes only as far as the next column that may hold one.
+    // A row comparison is unknown if it meets a null, so it stops before the next column that may hold one.
     const next = columns.findIndex((column, i) => i > from && this.#mayBeNull(column));
-    const [head, end] = [nameOf(columns[from]!), next < 0 ? columns.length : next];
+    const head = nameOf(columns[from]!);
+    const end = next < 0 ? columns.length : next;
     if (cursor[from] === null) {
       const within = from + 1 < columns.length ? this.past(cursor, descending, from + 1) : [];
       const nulls = within.map((range) => ({ ...range, sql: `${head} is null and ${range.sql}` }));
@@ -64,7 +65,7 @@ export class Keyset {
     ];
   }
 
-  /** From the row's own text, which has every digit. */
+  /** Builds the cursor from PostgreSQL's text of the row, which has lost no digits. */
   cursorOf({ layout, texts }: StoredRow): string {
     const values = this.columns.map(({ name }) => texts[layout.names.indexOf(name)]);
     return Buffer.from(JSON.stringify(values)).toString('base64url');

@@ -9,25 +9,25 @@ import type { Builder } from '../orm/query-builder.ts';
 import { type KeyRange, nameOf } from './keyset.ts';
 
 /**
- * A question with its values taken out: those of the columns that its `where` fixes, as that of a parent's rows does, and
- * those of its cursor. All who ask it can then share one text, one plan and one statement.
+ * A query with its values taken out: those that `where` compares columns with, such as a parent's id, and those of its
+ * cursor. All callers of such a query can then share one SQL text, one plan and one statement.
  */
 export interface Match {
-  /** Equal where only `key` and `rest` differ. */
+  /** Matches that differ only in `key` and `rest` have equal ids. */
   readonly id: string;
-  /** The fixed ones, and then the cursor's. */
+  /** The columns of `where`, followed by those of the cursor. */
   readonly keyColumns: readonly Column[];
   readonly key: RowKey;
   readonly rest: Condition | undefined;
   readonly range: KeyRange | undefined;
 }
 
-/** `fitsColumn` knows all that these refuse. */
+/** For these types, `fitsColumn` knows every value that PostgreSQL would refuse. */
 const MATCHED = /^(smallint|integer|bigint|uuid|text|character varying)$/;
 
 const matchable = new WeakMap<Table, ReadonlyMap<string, Column>>();
 
-/** The properties whose values go to the database as they are. */
+/** Finds the properties whose values go to the database without conversion. */
 function matchableIn(table: Table): ReadonlyMap<string, Column> {
   let columns = matchable.get(table);
   if (columns) return columns;
@@ -44,7 +44,7 @@ function matchableIn(table: Table): ReadonlyMap<string, Column> {
   return columns;
 }
 
-/** Undefined for any other question, and for a value that its column might refuse. */
+/** Gives undefined unless `where` consists of simple equalities whose values the columns are sure to accept. */
 export function matchOf(table: Table, where: Condition, range: KeyRange | undefined): Match | undefined {
   if (!isPlainObject(where) || Object.getOwnPropertySymbols(where).length > 0) return undefined;
   const keyColumns: Column[] = [];
@@ -81,7 +81,7 @@ export function matchOf(table: Table, where: Condition, range: KeyRange | undefi
   };
 }
 
-/** Leaves the values to `forEachMatch`. */
+/** Adds the match's conditions with placeholders, which `forEachMatch` fills in. */
 export function matching(query: Builder, { keyColumns, range }: Match): Builder {
   let next = keyColumns.length - (range?.columns.length ?? 0);
   const conditions = keyColumns.slice(0, next).map((column, i) => `${nameOf(column)} = wanted.k${i}`);

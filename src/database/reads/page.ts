@@ -11,19 +11,19 @@ import type { TableReader } from './table-reader.ts';
 
 export interface PageRequest<Entity> {
   readonly where?: FilterQuery<Entity>;
-  /** The primary key always follows, to break ties. Null is the greatest value. Default: the key alone. */
+  /** The properties to sort by, with null as the greatest value. The primary key always follows, to break ties. */
   readonly by?: readonly EntityKey<Entity>[];
   /** Default `asc`. */
   readonly direction?: 'asc' | 'desc' | 'ASC' | 'DESC' | null;
-  /** From 0 to `maxFirst`. Default 20. */
+  /** How many rows to give from the start, from 0 to `maxFirst`. Default 20. */
   readonly first?: number | null;
   readonly after?: string | null;
-  /** Instead of `first`: this many from the end, or just before `before`. */
+  /** How many rows to give from the end, or from just before `before`. It can't be combined with `first`. */
   readonly last?: number | null;
   readonly before?: string | null;
-  /** For `first` and `last`. Default 100. */
+  /** The greatest value allowed for `first` and `last`. Default 100. */
   readonly maxFirst?: number;
-  /** Cursors then hold a row's position instead of its values, as they do where the entity has no key. */
+  /** Makes cursors hold a row's position instead of its values. They always do if the entity has no key. */
   readonly byPosition?: boolean;
 }
 
@@ -61,7 +61,7 @@ export class Page<Node> {
     return { hasNextPage, hasPreviousPage, startCursor: cursorAt(0), endCursor: cursorAt(length - 1) };
   }
 
-  /** Of all the rows that match, on whichever page. */
+  /** The number of matching rows on all pages. */
   get totalCount(): Promise<number> {
     return (this.#total ??= this.#source.count());
   }

@@ -25,7 +25,9 @@ interface Found {
 const HAS_ORDER =
   /^(smallint|integer|bigint|numeric|real|double precision|money|boolean|text|character varying|bpchar|(\w+\.)?citext|uuid|bytea|date|time(stamp)? with(out)? time zone|interval|inet|cidr)$/;
 
-/** Every column breaks ties, so only rows that can't be told apart have no order among themselves. */
+/**
+ * Reads a page by offset. The order includes the key, or every column if there is none, so that pages don't overlap.
+ */
 export async function readByPosition(tableReader: TableReader, wanted: Wanted): Promise<Found> {
   const { where, by, direction, size, after } = wanted;
   const { table, rows } = tableReader.selection;

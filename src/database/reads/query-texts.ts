@@ -10,29 +10,31 @@ import { activeFilters, conditionsOf, overrideSwitches } from '../orm/filters.ts
 import { type Builder, joinedEntities, repeatsRows, withParameters } from '../orm/query-builder.ts';
 
 export interface QueryText {
-  /** With its values, to be combined with others. */
+  /** The SQL with its values written in, so that it can be combined with other queries. */
   readonly sql: string;
-  /** For sending it by itself. */
+  /** The statement to send if the query runs alone. */
   readonly statement: Statement;
-  /** The same for queries that differ only in their values. Only those are combined, so a slow kind delays no other. */
+  /**
+   * The SQL without its values. Only queries of equal shape are combined, so that a slow kind of query delays no other.
+   */
   readonly shape: string;
-  /** It joins a collection, so one row may come several times. */
+  /** True if the query joins a collection, so that one row may come several times. */
   readonly repeats: boolean;
 }
 
 export interface QuerySpec {
   readonly selection: Selection;
-  /** Plain data that is equal for equal questions. Otherwise the text isn't kept. */
+  /** Plain data that identifies the query, as its cache key. If it is not plain data, the SQL is not cached. */
   readonly id: unknown;
   build(): Builder;
-  /** Puts SQL around the builder's. */
+  /** Wraps the builder's SQL in an outer query, such as a count. */
   readonly wrap?: (sql: string, repeats: boolean) => string;
 }
 
 const MAX_CHARACTERS = 4_000_000;
 const MAX_PARAMETERS = 100;
 
-/** Building a query costs more than its share of a batch, so the text is kept for arguments that come again. */
+/** Caches the SQL of queries, because building a query costs more than its share of a batch does. */
 export class QueryTexts {
   readonly #em: EntityManager;
   readonly #texts = new LRUCache<string, QueryText>({
@@ -58,7 +60,7 @@ export class QueryTexts {
     return text;
   }
 
-  /** Never kept, as the filters of the joined entities are not part of the question. */
+  /** This SQL is never cached, because the filters of the joined entities are not part of the cache key. */
   async #withFilteredJoins(spec: QuerySpec, builder: Builder): Promise<QueryText> {
     const em = currentManager(this.#em);
     const { filters = {} } = spec.selection.lens;

@@ -21,13 +21,13 @@ export interface ReadOnlyDependencies {
 
 export interface ReadOnlyManager {
   readonly em: EntityManager;
-  /** Our own error behind one that `em` threw, which MikroORM hides inside an exception of its own. */
+  /** Recovers our own error from one that `em` threw, because MikroORM wraps it in an exception of its own. */
   unwrap(error: unknown): unknown;
 }
 
 const NOTHING_TO_UNDO = { commit: async () => {}, rollBack: async () => {} };
 
-/** For `db.read`. The database itself refuses whatever would write. */
+/** Makes the entity manager for `db.read`. Its transactions are read-only, so PostgreSQL itself refuses any write. */
 export function readOnlyManager(
   dependencies: ReadOnlyDependencies,
   lens: KnownLens,
@@ -73,7 +73,8 @@ async function readOutside(
       ...(lens.apply ? [lens.apply] : []),
     ];
     try {
-      const [pipeline, scope] = [[...opening, statement, { sql: 'rollback' }], currentScope()];
+      const pipeline = [...opening, statement, { sql: 'rollback' }];
+      const scope = currentScope();
       return (await pool.readAll(pipeline, scope, readCancellation(scope)))[opening.length]!;
     } catch (error) {
       if (!(error instanceof CatalogChanged)) throw error;
@@ -85,10 +86,8 @@ async function readOutside(
 async function readInside(attempt: Attempt, statement: Statement): Promise<Result> {
   const dedicated = await attempt.toDedicated();
   attempt.catalogSnapshot.security.assertGuarded(statement.sql);
-  const [before, after] = [
-    ['savepoint breakwater_read', 'set transaction read only'],
-    ['rollback to breakwater_read', 'release breakwater_read'],
-  ];
+  const before = ['savepoint breakwater_read', 'set transaction read only'];
+  const after = ['rollback to breakwater_read', 'release breakwater_read'];
   const asStatement = (sql: string): Statement => ({ sql });
   return (await dedicated.send([...before.map(asStatement), statement, ...after.map(asStatement)]))[
     before.length

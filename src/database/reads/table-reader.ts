@@ -23,7 +23,10 @@ interface PartialQuerySpec extends Pick<QuerySpec, 'id' | 'wrap'> {
   readonly shape: (query: Builder) => Builder;
 }
 
-/** Reads one selection for one caller: in batches, or as its unit of work sees it. */
+/**
+ * Reads one selection for one caller. Outside a unit of work it uses the batched reader, and inside it sees the unit's
+ * changes.
+ */
 export class TableReader {
   readonly selection: Selection;
   readonly #dependencies: ReadDependencies;
@@ -35,18 +38,18 @@ export class TableReader {
     this.#attempt = attempt;
   }
 
-  /** There, nothing can be read after a query that failed. */
+  /** True in a dedicated transaction, where no query can follow one that has failed. */
   get isInTransaction(): boolean {
     return this.#attempt?.isDedicated ?? false;
   }
 
-  /** Each row once, unless the question wraps them. */
+  /** Runs a query. Rows that a join repeats are given once, unless the query is wrapped. */
   async rows(spec: Omit<QuerySpec, 'selection'>): Promise<readonly StoredRow[]> {
     const found = this.textOf(spec);
     return await this.rowsOf(found instanceof Promise ? await found : found, Boolean(spec.wrap));
   }
 
-  /** The rows of the query that `shape` makes from that of `where` and `stretch`. */
+  /** Runs the query that `shape` builds on `where` and `range`, as a shared prepared statement where possible. */
   rowsWhere(
     where: Condition,
     { id, shape, wrap }: PartialQuerySpec,
@@ -88,14 +91,14 @@ export class TableReader {
 
   snapshots(rows: readonly StoredRow[]): Fields[] | Promise<Fields[]> {
     const { selection } = this;
-    // A row without a key can't be found again, so a unit of work doesn't check it.
+    // A row without a key can't be found again, so a unit of work doesn't track it.
     if (this.#attempt && !selection.table.isKeyless)
       return entitiesOf(this.#attempt, selection, rows).then((entities) => entities.map(snapshotOf));
     if (selection.table.listeners.onLoad) return this.#withHooks(rows);
     return rows.map(converterFor(this.#dependencies.em, selection.table));
   }
 
-  /** In the caller's own scope. */
+  /** Runs the entity's load hooks in the caller's own scope, and not in the batch's. */
   async #withHooks(rows: readonly StoredRow[]): Promise<Fields[]> {
     const { table, lens } = this.selection;
     const { em } = readOnlyManager(this.#dependencies, lens, undefined);

@@ -9,14 +9,14 @@ export interface WriteDetails {
 
 interface EntityRules {
   invariant?: (entity: object) => void;
-  /** Brings bookkeeping properties up to date, and names them if it changed any. */
+  /** Updates bookkeeping properties such as the revision, and gives their names if it changed any. */
   stamp?: (entity: Fields, write: WriteDetails) => readonly string[] | undefined;
 }
 
 /** A `defineEntity` schema, or an entity's class. */
 export type EntityDefinition<Entity> = EntitySchema<Entity, never> | { readonly prototype: Entity };
 
-// Kept on the prototype, so that rules travel with the entity, to subclasses too, and need no registry.
+// Rules are stored on the prototype, so that subclasses inherit them and no registry is needed.
 const RULES = Symbol('breakwater.rules');
 
 export function rulesOf(entity: object): EntityRules | undefined {
@@ -28,7 +28,10 @@ export function addRules<Entity>(definition: EntityDefinition<Entity>, rules: En
   Object.defineProperty(prototype, RULES, { value: { ...rulesOf(prototype), ...rules }, configurable: true });
 }
 
-/** `check` throws to refuse a state, with an error of your own. It runs after each change, and sends no SQL. */
+/**
+ * Declares a rule that every state of the entity must satisfy. `check` runs after each change, throws an error of your
+ * own to refuse it, and must send no SQL.
+ */
 export function invariant<Entity>(
   definition: EntityDefinition<Entity>,
   check: (entity: Entity) => void,

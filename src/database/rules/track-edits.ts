@@ -21,7 +21,9 @@ export interface EditTracker<Entity, Field extends keyof Entity> {
   assertUnedited(entity: Entity, seenRevision: number): void;
 }
 
-/** An edit by another program that has no revision yet. It needs one, or every later edit would conflict too. */
+/**
+ * An edit by another program, which has no revision yet. It must be given one, or every later edit would conflict too.
+ */
 export interface OutsideEdit {
   readonly entity: EntityName;
   readonly id: Key;
@@ -38,12 +40,15 @@ export class StaleEdit extends BreakwaterError {
   }
 }
 
-/** Retrying is right for "add one" and wrong for "set the title I typed". Any change to `fields` is a revision. */
+/**
+ * Detects conflicting edits by people, which must not be retried as "add one" can be. Any change to `fields` makes a
+ * new revision.
+ */
 export function trackEdits<Entity extends Revised, const Field extends keyof Entity & string>(
   definition: EntityDefinition<Entity>,
   fields: readonly Field[],
 ): EditTracker<Entity, Field> {
-  /** Gives `revision` to each field whose value isn't the recorded one. False if there is none. */
+  /** Assigns `revision` to each field whose value differs from the recorded one. Gives false if no field does. */
   const record = (entity: Entity, revision: number): boolean => {
     const digests = digestsOf(entity, fields);
     const unrecorded = fields.filter((field) => entity.fieldRevisions?.[field]?.[1] !== digests[field]);
@@ -100,7 +105,7 @@ function digestsOf(entity: object, fields: readonly string[]): Record<string, st
   return Object.fromEntries(fields.map((field) => [field, digest(snapshot[field])]));
 }
 
-/** jsonb gives keys back in an order of its own. */
+/** Sorts an object's keys for the digest, because jsonb returns them in an order of its own. */
 function canonical(_name: string, value: unknown): unknown {
   if (typeof value === 'bigint') return String(value);
   if (!Utils.isPlainObject(value)) return value;

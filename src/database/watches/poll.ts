@@ -1,24 +1,24 @@
 import type { AsyncResource } from 'node:async_hooks';
 import type { CancelTimer, Clock } from '../../core/clock.ts';
 
-/** Leaves time to read and send a change within half a second of its commit. */
+/** This period leaves time to read and send a change within half a second of its commit. */
 const PERIOD_MS = 300;
-/** However often it is hurried, it rests this many times as long as it worked. */
+/** However often a poll is hurried, it rests this many times as long as its last run took. */
 const HURRIED_REST = 4;
 
-/** Repeats one piece of work, never twice at once, and for at most half of the time. */
+/** Repeats one piece of work. Runs never overlap, and take up at most half of the time. */
 export class Poll {
   readonly #clock: Clock;
   readonly #work: () => Promise<unknown>;
   readonly #ownContext: AsyncResource;
-  /** Undefined while it works. */
+  /** Cancels the timer of the next run. It is undefined during a run. */
   #cancel: CancelTimer | undefined;
   #dueAt = 0;
   #restedAt = 0;
   #hurried = false;
   #stopped = false;
 
-  /** `work` never rejects. */
+  /** `work` must never reject. */
   constructor(clock: Clock, ownContext: AsyncResource, work: () => Promise<unknown>) {
     this.#clock = clock;
     this.#work = work;

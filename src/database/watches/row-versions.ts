@@ -5,8 +5,8 @@ import type { BatchedReader } from '../reads/batched-reader.ts';
 import type { WatchTarget } from './watch-target.ts';
 
 /**
- * The selection whose rows' versions tell of every change that this one can see; undefined where there are none.
- * A filter that looks only at its own row is left out, so that all such tenants share one statement.
+ * Gives the selection whose row versions (`xmin`) reveal every change to this one, or undefined if the table has none.
+ * A filter that reads only its own row is left out, so that all tenants with such filters share one statement.
  */
 export function versionedBy(selection: Selection): Selection | undefined {
   const { catalogSnapshot, table, rows, lens } = selection;
@@ -40,7 +40,7 @@ export class RowVersions {
     this.#query = undefined;
   }
 
-  /** Those that must be read. Never rejects. */
+  /** Gives the targets that may have changed, and so must be read. Never rejects. */
   async staleTargets(reader: BatchedReader): Promise<WatchTarget[]> {
     if (!this.#query) {
       const targets = [...this.#targets];

@@ -16,21 +16,21 @@ import type { TableReader } from '../reads/table-reader.ts';
 
 export type WatchedRows = readonly StoredRow[];
 
-/** Where a watch finds its rows. */
+/** The query through which a watch reads its rows, under one lens. */
 export interface WatchSource {
   readonly selection: Selection;
-  /** Equal only where `read` sends the same under the same settings. */
+  /** Sources have equal ids only if they send the same query under the same settings. */
   readonly id: string;
-  /** Undefined for a find. */
+  /** The key of the watched row, or undefined if a find is watched. */
   readonly key: RowKey | undefined;
   readonly read: () => Promise<WatchedRows>;
 }
 
-/** What is watched, whoever's lens it is read through. */
+/** What the caller asked to watch, apart from any lens: one row, or the rows of a find. */
 export interface WatchSubject<Value> {
-  /** Undefined where no row can ever be found. */
+  /** Gives the source under the reader's lens, or undefined if no row can ever match. */
   locate(tableReader: TableReader): Promise<WatchSource | undefined>;
-  /** Returns if a read's error only says that no row can ever be found. */
+  /** Returns if the read's error only means that no row can ever match, and throws otherwise. */
   rethrowUnlessEmpty(tableReader: TableReader, error: unknown): Promise<void>;
   valueOf(snapshots: Fields[], tableReader: TableReader): Value;
 }
@@ -53,7 +53,8 @@ export function rowSubject(reader: BatchedReader, id: Key): WatchSubject<Fields 
 
 export function findSubject(given: Condition, givenOptions: FindOptions<object>): WatchSubject<Fields[]> {
   checkFindOptions(givenOptions);
-  const [where, options] = [copyData(given), copyData(givenOptions)];
+  const where = copyData(given);
+  const options = copyData(givenOptions);
   return {
     async locate(tableReader) {
       if (options.limit === 0) return undefined;
@@ -75,7 +76,7 @@ export function sourceId({ rows, lens }: Selection, query: string): string {
   return `${rows.id}\0${lens.unfiltered.id}\0${query}`;
 }
 
-/** By value, formulas included. */
+/** Compares rows by value, including their formulas. */
 export function areSameRows(a: WatchedRows, b: WatchedRows): boolean {
   return a === b || (a.length === b.length && a.every((row, i) => hasSameValues(row, b[i]!)));
 }

@@ -5,25 +5,27 @@ import { asBusy } from '../connections/failures.ts';
 import { forSharing } from '../mapping/row-converter.ts';
 import { areSameRows, type WatchedRows, type WatchSource } from './watch-subject.ts';
 
-/** So that a popular row's watchers are served in short turns of the event loop, between other work. */
+/**
+ * Limits how many watchers of a popular row are served in one tick of the event loop, so that other work gets to run.
+ */
 const READERS_AT_ONCE = 500;
 
 export interface Watcher {
-  /** What it gave last. */
+  /** The rows that the watcher last yielded. */
   lastRows: WatchedRows | undefined;
-  /** Makes it read again. */
+  /** Makes the watcher read again. */
   wake(): void;
-  /** Wakes it if its filters or the catalog have changed, and ends it if its deadline has passed. */
+  /** Wakes the watcher if its filters or the catalog have changed, and ends it if its deadline has passed. */
   reselect(): void;
 }
 
-/** One row or one find, and all who watch it under equal filters and settings. */
+/** One row or one find, with all the watchers that read it under equal filters and settings. */
 export class WatchTarget {
   readonly source: WatchSource;
   readonly watchers = new Set<Watcher>();
   /** The row's version at the last poll. Null while there is no such row. */
   version: string | null | undefined;
-  /** A watcher may hold something else than is stored, whatever the version says. */
+  /** True if a watcher's rows may differ from the stored ones even though the version is unchanged. */
   mayBeStale = true;
   #rows: WatchedRows = [];
   #nextRead: Promise<WatchedRows> | undefined;
@@ -38,7 +40,7 @@ export class WatchTarget {
     for (const watcher of this.watchers) watcher.wake();
   }
 
-  /** Those who ask together share one read, which starts after the last of them has asked. */
+  /** Watchers that call this in one tick share one read, which starts after the last of them has asked. */
   read(): Promise<WatchedRows> {
     return (this.#nextRead ??= new Promise<void>((resolve) => process.nextTick(resolve)).then(async () => {
       this.#nextRead = undefined;
@@ -46,7 +48,7 @@ export class WatchTarget {
     }));
   }
 
-  /** Reads once for all, and wakes those who hold anything else. Never rejects. */
+  /** Reads the rows once, and wakes each watcher whose last rows differ. Never rejects. */
   async check(): Promise<void> {
     this.mayBeStale = false;
     try {
@@ -54,11 +56,12 @@ export class WatchTarget {
       if (!areSameRows(rows, this.#rows)) this.#rows = rows;
     } catch (error) {
       this.mayBeStale = true;
-      // Their own reads will tell each what is wrong.
+      // Each watcher then reads for itself, and gets the error from that read.
       if (!asBusy(error)) this.wake();
       return;
     }
-    // A row that came after the poll missed it could go again unnoticed.
+    // The row appeared after the poll found it missing. If it vanished again, the next poll would see no change of
+    // version.
     if (this.version === null && this.#rows.length > 0) this.mayBeStale = true;
     for (const watcher of this.watchers) {
       if (watcher.lastRows && areSameRows(watcher.lastRows, this.#rows)) watcher.lastRows = this.#rows;
@@ -66,7 +69,9 @@ export class WatchTarget {
     }
   }
 
-  /** Undefined if it is the caller's turn at once. Each turn ends with `endTurn`. */
+  /**
+   * Gives a promise to wait for, or undefined if a slot is free now. Every call must be followed by `releaseReadSlot`.
+   */
   acquireReadSlot(clock: Clock): Promise<void> | undefined {
     if (this.#activeReads === READERS_AT_ONCE) {
       const queue = (this.#queue ??= new FairQueue(clock));

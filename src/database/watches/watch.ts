@@ -18,13 +18,17 @@ export interface WatchDependencies extends ReadDependencies {
 
 type Select = () => Selection | Promise<Selection>;
 
-/** Reads only when it is asked for its next value, so a slow reader skips to the newest and nothing piles up. */
+/**
+ * The iterator that `db.watch` gives. It reads only when asked for its next value, so a slow reader skips to the newest
+ * state.
+ */
 export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatcher {
   lastRows: WatchedRows | undefined;
   readonly #dependencies: WatchDependencies;
   readonly #select: Select;
   readonly #subject: WatchSubject<Value>;
-  // Filters and load hooks may look at their caller's context, whoever's commit woke us.
+  // Filters and load hooks may read the async context, so they run in the watcher's, and not in that of the commit that
+  // woke it.
   readonly #callersContext = new AsyncResource('BreakwaterWatch');
   readonly #scope = currentScope();
   #overdue = false;
@@ -70,7 +74,8 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
   }
 
   reselect(): void {
-    // A request that has answered tells nobody, so what it left open would be polled for good.
+    // Nothing signals that a request has answered, so without the deadline a watch that it left open would be polled
+    // forever.
     if (this.#scope && this.#scope.deadline < this.#dependencies.runtime.clock.now()) {
       this.#overdue = true;
       return this.end();
@@ -126,7 +131,7 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
         const snapshots = made instanceof Promise ? await made : made;
         return { done: false, value: this.#subject.valueOf(snapshots, this.#tableReader!) };
       }
-      // Not a quiet end, which a loop would take for the state that it waited for.
+      // This throws, because a loop would mistake a quiet end for the state that it was waiting for.
       if (this.#overdue)
         throw new UsageError(
           "db.watch() has outlived its request's deadline. To watch for longer, use a subscription.",
@@ -142,7 +147,8 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
 
   #open(): void {
     this.#state = 'open';
-    // A generator that waits for us hears of no `return` until it has yielded again.
+    // A generator that is waiting for this watch passes on `return` only after its next value, so we listen for
+    // cancellation.
     const cancellation = this.#scope?.cancellation;
     this.#stopListening = cancellation?.onCancel(() => this.end());
     if (cancellation?.reason) this.end();
@@ -169,7 +175,10 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
     this.#tableReader = tableReader;
   }
 
-  /** False where the read is to be repeated. Throws what ends the watch. */
+  /**
+   * Handles a failed read. Gives true if no row can match, and false if the read should be repeated. Any other error
+   * ends the watch.
+   */
   async #meansNoRows(error: unknown, catalogReads: number): Promise<boolean> {
     const tableReader = this.#tableReader;
     if (tableReader && error instanceof CatalogChanged) {

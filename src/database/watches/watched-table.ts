@@ -7,9 +7,9 @@ import { type Watcher, WatchTarget } from './watch-target.ts';
 
 type StartPoll = (work: () => Promise<unknown>) => Poll;
 
-/** All that is watched in one table. Its rows and its finds are polled apart, so a slow find delays no row. */
+/** All the targets in one table. Rows and finds have separate polls, so that a slow find delays no row. */
 export class WatchedTable {
-  /** In lower case. */
+  /** The table's name in lower case. */
   readonly name: string;
   readonly #reader: BatchedReader;
   readonly #targets = new Map<string, WatchTarget>();
@@ -51,7 +51,7 @@ export class WatchedTable {
     if (versioned) deleteFrom(this.#versioned, sourceId(versioned, ''), target);
   }
 
-  /** Without a key, any row may have been. */
+  /** Reports a commit in this process that may have written the row with this key or, without a key, any row. */
   written(key: RowKey | undefined): void {
     if (key === undefined) this.#rowPoll.hurry();
     else for (const target of this.#byKey.get(key) ?? []) target.wake();

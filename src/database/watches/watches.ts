@@ -10,7 +10,10 @@ import type { WatchSource } from './watch-subject.ts';
 import type { Watcher, WatchTarget } from './watch-target.ts';
 import { WatchedTable } from './watched-table.ts';
 
-/** A filter may depend on the time. Working it out takes no query, and this many do so in each period. */
+/**
+ * A filter may depend on the time, so watchers re-evaluate their filters: this many in each period. That takes no
+ * query.
+ */
 const RESELECTED_AT_ONCE = 200;
 const WRITES = /\b(insert|update|delete|merge|truncate)\b/;
 
@@ -18,13 +21,13 @@ export interface EndableWatcher extends Watcher {
   end(): void;
 }
 
-/** Every watch of one database. It shares only the news of a change: each watch reads for itself, as its own tenant. */
+/** All watches of one database. They share the detection of changes, but each reads its rows through its own lens. */
 export class Watches {
   readonly #clock: Clock;
   readonly #reader: () => BatchedReader;
-  // Polls must not inherit the context of whoever happened to watch first.
+  // A poll serves many watchers, so it must not inherit the async context of the first one.
   readonly #ownContext = new AsyncResource('BreakwaterWatches');
-  /** By oid. */
+  /** The watched tables by oid. */
   readonly #tables = new Map<string, WatchedTable>();
   readonly #watchers = new Set<EndableWatcher>();
   #unreselected: Iterator<EndableWatcher, undefined> | undefined;
@@ -68,12 +71,15 @@ export class Watches {
     this.#tables.delete(oid);
   }
 
-  /** Only ever sooner than the poll: what this overlooks, such as a cascade, is still found. */
+  /**
+   * Wakes watchers after a commit in this process. This only saves time: the poll still finds what it misses, such as a
+   * cascade.
+   */
   committed({ workspace, mode, catalogSnapshot, lens }: Attempt): void {
     if (this.#tables.size === 0) return;
     for (const { request } of workspace.trackedRows)
       this.#tables.get(request.selection.table.facts.oid)?.written(request.key);
-    // Its SQL and its triggers may have written anything.
+    // A dedicated transaction's SQL and triggers may have written any table.
     if (mode.dedicated?.wrote) return this.#tables.forEach((table) => table.written(undefined));
     for (const changeSet of mode.writeBuffer.last) {
       if (kindOf(changeSet) !== 'insert') continue;
@@ -83,7 +89,7 @@ export class Watches {
     }
   }
 
-  /** For a statement that committed by itself. */
+  /** Hurries the polls of the tables that a statement outside a unit of work may have written. */
   ran(sql: string): void {
     if (this.#tables.size === 0) return;
     const text = sql.toLowerCase();

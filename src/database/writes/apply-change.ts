@@ -10,7 +10,7 @@ export type Change = (entity: never) => unknown;
 /** Marks the scope of a change, in which neither the database nor the network may be used. */
 const INSIDE_CHANGE = { open: true };
 
-/** The change has gone on by itself, so it can't be undone. */
+/** Thrown for an async change function. That function keeps running, so its changes can't be undone. */
 export class AsyncChange extends UsageError {}
 
 /** Runs the function given to `db.update`. */
@@ -22,7 +22,7 @@ export function applyChange(tx: Pick<Transaction, 'em'>, entity: object, change:
       'The change given to db.update() must be synchronous. Use db.unitOfWork() to await.',
     );
   }
-  // A relation may have been given a key or a snapshot.
+  // The change may have assigned a key or a snapshot to a relation, which MikroORM needs as a reference.
   for (const prop of metaOf(entity).relations) {
     const given = (entity as Fields)[prop.name];
     if (given == null || !isToOne(prop) || prop.mapToPk || Utils.isEntity(given, true)) continue;
@@ -34,7 +34,7 @@ export function applyChange(tx: Pick<Transaction, 'em'>, entity: object, change:
   }
 }
 
-/** A change may point a relation elsewhere. Anything further wouldn't be locked, saved or undone. */
+/** A change may point a relation at another row, but not edit that row, which would not be locked, saved or undone. */
 export function refuseChangesToOthers(entity: object): void {
   const touched = relationToOthers(entity);
   if (!touched) return;
@@ -43,7 +43,7 @@ export function refuseChangesToOthers(entity: object): void {
   );
 }
 
-/** One through which a flush would write more than the entity's own row. */
+/** Finds a relation through which a flush would write more than the entity's own row. */
 export function relationToOthers(entity: object): EntityProperty | undefined {
   return metaOf(entity).relations.find((prop) => reachesOthers(prop, (entity as Fields)[prop.name]));
 }

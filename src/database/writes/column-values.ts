@@ -22,7 +22,10 @@ export function applyRules(em: EntityManager, { entity, payload }: ChangeSet, cr
   for (const name of stamped) (payload as Fields)[name] = state[name];
 }
 
-/** Half a surrogate pair would be replaced by the protocol, and a fraction rounded by SQL, with nothing said. */
+/**
+ * Refuses values that would be changed silently: the protocol replaces half a surrogate pair, and SQL rounds a
+ * fraction.
+ */
 export function refuseUnstorable(table: Table, { meta, payload }: Pick<ChangeSet, 'meta' | 'payload'>): void {
   for (const name in payload) {
     const value: unknown = payload[name];
@@ -43,8 +46,8 @@ function losesFraction(table: Table, prop: EntityProperty | undefined, value: un
 }
 
 /**
- * The text for each column that a new row names or, given the `stored` row, that differs from it. Undefined where a
- * value is SQL, or is otherwise MikroORM's to write.
+ * Gives the text for each column that a new row sets or, if the `stored` row is given, that differs from it. Gives
+ * undefined if MikroORM must write the row, as when a value is raw SQL.
  */
 export function columnValues(
   table: Table,
@@ -77,7 +80,7 @@ export function columnValues(
   return found;
 }
 
-/** False where two relations share the column, and disagree. */
+/** Adds a column's value. Gives false if two relations share the column and disagree on its value. */
 function add(
   { columns, values }: ColumnValues,
   column: Column,

@@ -6,14 +6,17 @@ import type { Transaction } from '../transaction.ts';
 
 /**
  * Writes the engine's own rows, such as journal entries and tasks, for all the units of work of one commit. Its
- * statement goes in that commit's pipeline, so nobody reads its answer: it must fail wherever they may not commit.
+ * statement is sent together with COMMIT and nobody reads the result, so it must raise an error if the units may not
+ * commit.
  */
 export type CommitParticipant<Item> = (items: readonly Item[]) => Statement | Promise<Statement>;
 
 export interface Enlistment {
   readonly participant: CommitParticipant<never>;
   readonly item: () => unknown;
-  /** It is left out of a commit that would otherwise change nothing. Such a ride must be added before any work. */
+  /**
+   * Leaves the item out of a commit that would otherwise change nothing. Such an item must be enlisted before any work.
+   */
   readonly onlyWithChanges?: boolean;
 }
 
@@ -21,7 +24,10 @@ export interface Enlister {
   enlist(enlistment: Enlistment): void;
 }
 
-/** `item` is asked once the unit's entities have their generated values, and may be asked again. */
+/**
+ * Has `participant` write an item in this unit's commit. `item` is called once the unit's entities have their generated
+ * values, and may be called again.
+ */
 export function enlistInCommit<Item>(
   tx: Transaction,
   participant: CommitParticipant<Item>,
@@ -38,7 +44,7 @@ export function neededEnlistments(
   return changesRows || enlistments.some(({ onlyWithChanges }) => !onlyWithChanges) ? enlistments : [];
 }
 
-/** An INSERT, UPDATE or DELETE that fails with `otherwise` unless it writes `count` rows. */
+/** Wraps an INSERT, UPDATE or DELETE so that it fails with `otherwise` unless it writes exactly `count` rows. */
 export function writingAll(
   sql: string,
   parameters: readonly unknown[],
@@ -58,7 +64,7 @@ export function writingAll(
   };
 }
 
-/** The parameters for a rider's `unnest`: an array for each place in `rows`. */
+/** Transposes rows into one array parameter for each column, for a participant's `unnest`. */
 export function byColumn(rows: readonly (readonly (string | number | null)[])[]): string[] {
   return rows[0]!.map((_, i) => arrayText(rows.map((row) => row[i]?.toString() ?? null)));
 }

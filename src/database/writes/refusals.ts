@@ -22,7 +22,10 @@ interface Blamed {
 
 const blamed = new WeakMap<object, Blamed>();
 
-/** Notes which write an error answers. Without a table, it answers a commit. */
+/**
+ * Records which write caused an error, so that `explainRefusal` can name the field. Without a table, the commit caused
+ * it.
+ */
 export function blame(error: Error, table?: Table, changeSets: readonly ChangeSet[] = []): Error {
   blamed.set(error, { table, changeSets });
   return error;
@@ -44,8 +47,8 @@ function isRaised(error: unknown): boolean {
 }
 
 /**
- * Where a function refuses, or a grant on `table` is missing, the program keeps PostgreSQL's error and a client is told
- * FORBIDDEN. A function's own words may quote any row, so the client doesn't get them.
+ * If a database function refuses, or a grant on `table` is missing, the program keeps PostgreSQL's error and a client
+ * is told FORBIDDEN. A function's message may quote any row, so the client doesn't get it.
  */
 export function showIfForbidden<Cause>(cause: Cause, table: Table | undefined): Cause {
   if (isRaised(cause) || (table && sqlState(cause) === INSUFFICIENT_PRIVILEGE)) {
@@ -81,7 +84,7 @@ export function valueRefused(field: string, cause: unknown, problem = NOT_ACCEPT
   return new BreakwaterError('BAD_USER_INPUT', `${field} ${problem}.`, { cause, details: { field } });
 }
 
-// Without a constraint, it is a row that fits no partition.
+// Finds the columns of a violated constraint. An error that names no constraint is about a row that fits no partition.
 const CONSTRAINT_COLUMNS = `
   select attname from pg_attribute where attrelid = to_regclass(format('%I.%I', $1::text, $2::text)) and (
     exists (select from pg_constraint where conrelid = attrelid and conname = $3 and attnum = any (conkey))
@@ -92,8 +95,8 @@ const CONSTRAINT_COLUMNS = `
   order by attnum`;
 
 /**
- * The error to throw when the database has refused an entity's values, as its own words quote rows. SQL of the
- * program's own keeps PostgreSQL's error, and only a client is told the other.
+ * Gives the error to throw when the database has refused an entity's values, because PostgreSQL's message may quote
+ * rows. For the program's own SQL, PostgreSQL's error is kept, and only a client is shown the safe one.
  */
 export async function explainRefusal(
   pool: Pool,
@@ -109,7 +112,8 @@ export async function explainRefusal(
     changeSets = [],
   } = blamed.get(error) ?? {};
   const refusal = isOwnSql && !table ? undefined : await refusalFor(pool, error, table, changeSets);
-  // A journal stores an error with what is shown for it, so that one must not have the error as its cause.
+  // A journal stores an error together with the one that is shown for it, so a `cause` pointing back would make a
+  // cycle.
   if (refusal && isOwnSql)
     showAs(error, new BreakwaterError(refusal.code, refusal.message, { details: refusal.extensions }));
   if (!refusal) showIfForbidden(error, table);
@@ -148,7 +152,10 @@ function isStillNeeded({ message }: Error, [first]: readonly ChangeSet[]): boole
   return first?.type.startsWith('delete') === true || message.includes('update or delete on table');
 }
 
-/** Of a constraint's columns, a written one is likelier to be at fault, and a key's last part than its tenant. */
+/**
+ * Finds the field to name in the error. Of a constraint's columns it prefers a written one, and then the last, as the
+ * first is often a tenant.
+ */
 async function fieldOf(
   pool: Pool,
   table: Table,
@@ -186,7 +193,10 @@ function pathOf(properties: EntityMetadata['properties'], name: string): string 
   return owner ? `${pathOf(properties, owner)}.${own}` : name;
 }
 
-/** The database names no column when a type refuses a value, so each is offered to its type again. */
+/**
+ * PostgreSQL names no column when a type refuses a value, so this casts one property's values again to see if they
+ * fail.
+ */
 async function isRefused(
   pool: Pool,
   table: Table,

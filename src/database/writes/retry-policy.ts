@@ -6,9 +6,9 @@ import { type Duration, milliseconds } from '../../core/values/duration.ts';
 import { DatabaseBusy, PlanOutdated, sqlState } from '../connections/failures.ts';
 
 export interface RetryOptions {
-  /** Tries after the first. Default 2. */
+  /** How many more attempts may follow the first. Default 2. */
   readonly retries?: number;
-  /** Before the first retry. Default 100 ms. */
+  /** The pause before the first retry. Default 100 ms. */
   readonly delay?: Duration;
   /** Each delay is this many times the one before. Default 1. */
   readonly multiplier?: number;
@@ -40,7 +40,10 @@ export class RowChanged extends Error {
   override name = 'RowChanged';
 }
 
-/** The unit must start over, at once and without losing a try, because of how we shared its transaction. */
+/**
+ * Makes the unit start over at once, without using up a retry. It is thrown where batching, and not a conflict, is the
+ * cause.
+ */
 export class RunAgain extends Error {
   override name = 'RunAgain';
 }
@@ -52,11 +55,11 @@ export function isConflict(error: unknown): boolean {
   const state = sqlState(error);
   if (state === SERIALIZATION_FAILURE || state === DEADLOCK) return true;
   if (error instanceof RowChanged || error instanceof PlanOutdated) return true;
-  // MikroORM uses one class for a lost race and for a version that the program itself demanded.
+  // MikroORM uses one error class both for a lost race and for a version that the program itself demanded.
   return error instanceof Error && error.name === 'OptimisticLockError' && error.message.endsWith('failed');
 }
 
-/** After a conflict in attempt `number`. Throws if there is to be no other. */
+/** Waits after a conflict in attempt `number`. Throws if no retry is left, or the deadline would pass first. */
 export async function pauseBeforeRetry(
   { clock, random, events }: Runtime,
   policy: RetryPolicy,
@@ -65,7 +68,7 @@ export async function pauseBeforeRetry(
   conflict: unknown,
 ): Promise<void> {
   const { delay: delayMs, multiplier, jitter } = policy;
-  // Its jitter is a time, and no share.
+  // This policy's jitter is a duration, whereas that of `backoff` is a fraction, so it is added here.
   const delay = backoff({ delayMs, multiplier, jitter: 0 }, number, 0) + (2 * random() - 1) * jitter;
   const retrying = number <= policy.retries && clock.now() + delay < deadline;
   events.emit('database.conflict', { attempt: number, retrying });

@@ -31,7 +31,7 @@ export interface Unit<T> {
   readonly lens: KnownLens;
   readonly options?: UnitOptions | undefined;
   readonly work: (tx: UnitTransaction) => Promise<T> | T;
-  /** `work` changes nothing but the entity that it returns. */
+  /** True if `work` changes nothing but the entity that it returns. */
   readonly changesOne?: boolean;
 }
 
@@ -48,18 +48,20 @@ export function isolationOf(options: UnitOptions | undefined): Isolation {
 }
 
 /**
- * The way of every write. Retry wraps the transaction: each attempt has a new entity manager, and reads everything
- * again. The last one first locks the rows of the earlier ones, so that it can't lose them.
+ * Runs a unit of work, as every `db.update` and `db.unitOfWork` does. Retry wraps the transaction: each attempt has new
+ * entities, and reads everything again. The last attempt first locks the rows that earlier ones used, so it can't
+ * conflict on them.
  */
 export async function runUnitOfWork<T>(resources: Resources, unit: Unit<T>): Promise<T> {
   const { runtime, catalog, pool, locks } = resources;
   const { scope, lens, options } = unit;
-  const [retry, isolation] = [resolveRetryPolicy(options, resources.retry), isolationOf(options)];
+  const retry = resolveRetryPolicy(options, resources.retry);
+  const isolation = isolationOf(options);
   const owner = new LockOwner(lens, scope);
   let earlier: Map<string, LockRequest> | undefined;
 
   for (let number = 1, catalogReads = 1, again = false; ;) {
-    // One that runs again may hold a batch, and with it the connection that a new survey would wait for.
+    // After RunAgain the unit may still be in a batch, which holds a connection that a new snapshot might wait for.
     const found: CatalogSnapshot | Promise<CatalogSnapshot> = again
       ? owner.catalogSnapshot!
       : catalog.snapshotFor(lens, pool);
@@ -89,7 +91,7 @@ export async function runUnitOfWork<T>(resources: Resources, unit: Unit<T>): Pro
           ? new RowChanged('Somebody else was first.', { cause: thrown })
           : thrown;
       again = error instanceof RunAgain;
-      // The next attempt can go on with the rows, unless a transaction of this one's own had them.
+      // After RunAgain the next attempt keeps the rows, unless this attempt had locked them in a dedicated transaction.
       if (!again || tx.attempt.isDedicated) locks.release(owner);
       const requests = again
         ? tx.locked
@@ -137,7 +139,7 @@ async function runAttempt<T>(
   }
 }
 
-/** The commit stands, whatever these do. */
+/** Runs the hooks that follow a commit. Their errors are only reported, because the commit can't be undone. */
 async function runAfterCommit(
   { runtime, listeners }: Resources,
   { attempt }: UnitTransaction,
@@ -154,7 +156,10 @@ async function runAfterCommit(
   if (listeners.onWrite) await announce(attempt.workspace.em, 'afterTransactionCommit').catch(report);
 }
 
-/** A key that was taken after the unit had found it free: a link of two entities, or a row that it looked for. */
+/**
+ * Tells whether a unique violation means that another writer inserted first: a many-to-many link, or a row that the
+ * unit had found missing. That is retried as a conflict.
+ */
 function isLostRace({ attempt }: UnitTransaction, error: unknown, number: number): boolean {
   if (sqlState(error) !== UNIQUE_VIOLATION) return false;
   const { table } = error as { table?: string };

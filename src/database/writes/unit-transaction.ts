@@ -20,14 +20,17 @@ import { insertIfAbsent } from './attempt/insert-if-absent.ts';
 import type { Enlister, Enlistment } from './commit-participant.ts';
 import { LockRequest } from './locks/lock-request.ts';
 
-/** The `tx` of one attempt, and what `db` does inside it. */
+/** The `tx` of one attempt. It also carries out the calls that are made on `db` inside the unit. */
 export class UnitTransaction implements Transaction, Enlister {
   readonly resources: Resources;
   readonly attempt: Attempt;
   readonly isolation: Isolation;
-  /** Stays true after a rollback, so that what is left of failed work can't act on its own. */
+  /**
+   * This stays true after a rollback, so that leftover async work of a failed attempt throws instead of committing by
+   * itself.
+   */
   open = true;
-  /** The rows that it asked to lock, for a later attempt to lock first. */
+  /** The rows that this attempt asked to lock, which a later attempt may lock first. */
   readonly locked: LockRequest[] = [];
   #updating: Promise<unknown> | undefined;
 
@@ -90,7 +93,10 @@ export class UnitTransaction implements Transaction, Enlister {
     if (enlistment.onlyWithChanges) this.attempt.mode.detectsWrites = true;
   }
 
-  /** A nested unit of work. Its half-made changes can't be told from the outer one's, so its failure is final. */
+  /**
+   * Runs a nested unit of work. Its partial changes can't be told from the outer unit's, so its failure fails the whole
+   * attempt.
+   */
   async join<T>(work: (tx: Transaction) => Promise<T> | T): Promise<T> {
     try {
       return await work(this);
@@ -99,7 +105,7 @@ export class UnitTransaction implements Transaction, Enlister {
     }
   }
 
-  /** `db.get` inside a unit of work, which sees what the unit has changed so far. */
+  /** Implements `db.get` inside a unit of work, which sees what the unit has changed so far. */
   async snapshot(selection: Selection, id: Key): Promise<Fields | null> {
     const { attempt } = this;
     const key = parseKey(selection.table, id);
@@ -112,7 +118,10 @@ export class UnitTransaction implements Transaction, Enlister {
     return entity && snapshotOf(entity);
   }
 
-  /** `db.update` inside a unit of work: the same undo and the same result, in that unit's commit. */
+  /**
+   * Implements `db.update` inside a unit of work. A change that throws is undone, and one that succeeds commits with
+   * the unit.
+   */
   async update(entity: EntityName, id: Key, change: Change, lens: KnownLens, scope: Scope): Promise<Fields> {
     const locked = await this.#load(entity, id, 'write', lens);
     if (!locked) throw notFound(this.em.getMetadata().get(entity).className);
@@ -121,7 +130,7 @@ export class UnitTransaction implements Transaction, Enlister {
       await this.attempt.flushFor(locked);
       return snapshotOf(locked);
     };
-    // One at a time, as a write reads its row back over the entity.
+    // Updates run one at a time, because each write reads its row back into the entity.
     if (this.attempt.isInsideFlush) return apply();
     return (this.#updating = this.#updating?.then(apply, apply) ?? apply());
   }

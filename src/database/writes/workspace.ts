@@ -8,27 +8,33 @@ import type { LazyManager } from '../orm/lazy-manager.ts';
 import type { LockRequest } from './locks/lock-request.ts';
 import { RowChanged, RunAgain } from './retry-policy.ts';
 
-/** A row that a unit of work has read, or found missing. What it writes may rest on that. */
+/**
+ * A row that a unit of work has read or found missing. The unit's writes may depend on it, so it is validated before
+ * the commit.
+ */
 export interface TrackedRow {
   request: LockRequest;
-  /** As it was first read. Undefined where MikroORM read it, and `state` has its values. */
+  /** The row as it was first read. It is undefined if MikroORM read the row, and then `state` has the values. */
   readonly row: StoredRow | null | undefined;
   readonly state: Fields | undefined;
-  /** With the unit's own writes. */
+  /** The row with the unit's own writes applied. */
   latest: StoredRow | null | undefined;
   readonly entity: object | undefined;
-  /** How a transaction of the unit's own holds it. Undefined until it has been compared under that lock. */
+  /**
+   * The lock that a dedicated transaction holds on the row. It is undefined until the row has been validated under that
+   * lock.
+   */
   heldLock: Lock | undefined;
-  /** It was compared for a write but could not be locked, as the role may not update it. Others can still change it. */
+  /** True if the row was validated for a write, but the role may not lock it. Others can still change it. */
   isUnlocked?: boolean;
-  /** The unit has made this row, so nobody else can have changed it. */
+  /** True if the unit has inserted the row, so that nobody else can have changed it. */
   inserted: boolean;
 }
 
 /** One attempt's entities, and the rows that they were made from. */
 export class Workspace {
   readonly manager: LazyManager;
-  /** In the order in which they were first seen. */
+  /** The rows in the order in which the unit first read them. */
   readonly trackedRows: TrackedRow[] = [];
   readonly #byName = new Map<string, TrackedRow>();
   readonly #byEntity = new Map<object, TrackedRow>();
@@ -37,12 +43,15 @@ export class Workspace {
     this.manager = manager;
   }
 
-  /** Asking for it makes it. */
+  /** Reading this creates the entity manager, if there is none yet. */
   get em(): EntityManager {
     return this.manager.em;
   }
 
-  /** Not if its entity is one that would never be written. The row is then loaded anew, and compared for both. */
+  /**
+   * Finds a tracked row by its name. It skips one whose entity the manager has dropped, so that row is loaded and
+   * tracked again.
+   */
   named(name: string): TrackedRow | undefined {
     const tracked = this.#byName.get(name);
     return tracked?.entity && !this.manager.has(tracked.entity) ? undefined : tracked;
@@ -56,7 +65,7 @@ export class Workspace {
     return this.#byEntity.get(entity);
   }
 
-  /** Makes the row's entity, and notes what it was made from. */
+  /** Creates the row's entity, and tracks the row. */
   load(request: LockRequest, row: StoredRow | null): TrackedRow {
     const { manager } = this;
     const { table } = request.selection;
@@ -101,7 +110,7 @@ export class Workspace {
   }
 }
 
-/** By value, so it also protects tables without a version, and rows that plain SQL has changed. */
+/** Compares rows by value, which also protects tables without a version column, and rows that plain SQL has changed. */
 export function isSameRow(
   table: Table,
   a: StoredRow | null | undefined,
@@ -114,7 +123,10 @@ export function isSameRow(
   return true;
 }
 
-/** A row that the unit had locked was changed only because we let it go, so that is no conflict of its own. */
+/**
+ * Gives the error for a row that has changed. If the unit had asked to lock it, batching let the lock go, so no retry
+ * is used up.
+ */
 export function staleRowError({ request, heldLock }: TrackedRow): Error {
   const message = `A ${request.selection.table.meta.className} was changed by somebody else.`;
   return request.lock === 'write' && !heldLock ? new RunAgain(message) : new RowChanged(message);

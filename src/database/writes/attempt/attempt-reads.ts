@@ -8,10 +8,10 @@ import { showIfForbidden } from '../refusals.ts';
 import { isSameRow, staleRowError } from '../workspace.ts';
 import type { Attempt } from './attempt.ts';
 
-/** Null where there is no such row, and undefined where it takes the unit's own transaction to tell. */
+/** An entity, null if there is no such row, or undefined if only a dedicated transaction can tell. */
 type Loaded = object | null | undefined;
 
-/** The row's entity, as this unit has it. */
+/** Gives the row's entity, including this unit's own changes, and takes the lock that `request` asks for. */
 export async function loadRow(attempt: Attempt, request: LockRequest): Promise<object | null> {
   const { workspace, mode, status } = attempt;
   const { table } = request.selection;
@@ -63,7 +63,7 @@ function entityFor(
   return tracked.entity;
 }
 
-/** The rows of a query, with all that this unit has changed so far. */
+/** Runs a query so that it sees all that this unit has changed so far. */
 export async function queryRows(
   attempt: Attempt,
   selection: Selection,
@@ -84,7 +84,7 @@ export async function queryRows(
   return (await attempt.run(text.statement)).stored;
 }
 
-/** The entities for rows that `queryRows` gave. */
+/** Turns rows from `queryRows` into entities that the unit tracks. */
 export async function entitiesOf(
   { workspace, mode: { dedicated } }: Attempt,
   selection: Selection,

@@ -2,7 +2,7 @@ import { asBusy, CatalogChanged } from '../../connections/failures.ts';
 import { transactionEnded } from '../../connections/session/session.ts';
 import { isConflict, RunAgain } from '../retry-policy.ts';
 
-/** What the unit's function must not get past by catching it. */
+/** Tells whether an error ends the attempt even if the unit's function catches it. */
 export function endsAttempt(error: unknown): boolean {
   return (
     error instanceof RunAgain ||
@@ -12,12 +12,12 @@ export function endsAttempt(error: unknown): boolean {
   );
 }
 
-/** Whether an attempt may still act, and still commit. */
+/** Tracks whether an attempt may still use the database, and whether it may still commit. */
 export class AttemptStatus {
   ended = false;
   rollbackCause: { readonly error: unknown } | undefined;
 
-  /** Not even a rollback to a savepoint can save it. */
+  /** True if not even a rollback to a savepoint would let the attempt commit. */
   get isUnrecoverable(): boolean {
     return this.ended || endsAttempt(this.rollbackCause?.error);
   }
@@ -31,14 +31,14 @@ export class AttemptStatus {
     if (this.rollbackCause) throw this.rollbackCause.error;
   }
 
-  /** It can no longer commit, whatever its function does with the error. */
+  /** Throws the error, and makes sure that the attempt rolls back even if its function catches it. */
   failWith(error: unknown): never {
     if (!this.rollbackCause || (endsAttempt(error) && !endsAttempt(this.rollbackCause.error)))
       this.rollbackCause = { error };
     throw error;
   }
 
-  /** For the failure of a query, which the function may catch unless it ends the attempt. */
+  /** Throws a query's error. The unit's function may catch it and go on, unless it is one that ends the attempt. */
   rethrow(error: unknown): never {
     if (endsAttempt(error)) this.failWith(error);
     throw error;

@@ -22,22 +22,22 @@ import { Workspace } from '../workspace.ts';
 import { AttemptStatus } from './attempt-status.ts';
 import { type AttemptDependencies, TransactionMode } from './transaction-mode.ts';
 
-// Comparing every entity at each call would take a loop over rows quadratic time.
+// Above this many rows, a call no longer compares every entity, because a loop over the rows would take quadratic time.
 const MAX_COMPARED_ENTITIES = 100;
 
-/** Tells an entity's hook from other code that runs while a flush is under way. */
+/** Distinguishes an entity's hook, which runs inside a flush, from other code that runs at the same time. */
 const insideFlush = new AsyncLocalStorage<Attempt>();
 
 /**
- * One run of a unit of work, and where its entity manager's SQL and flushes go. It reads through attempt-reads.ts,
- * and ends through attempt-ending.ts.
+ * One try of a unit of work. It receives the SQL and the flushes of the unit's entity manager. Its reads are in
+ * attempt-reads.ts, and its commit and rollback in end-attempt.ts.
  */
 export class Attempt implements ManagerBinding {
   readonly dependencies: AttemptDependencies;
   readonly lens: KnownLens;
   readonly catalogSnapshot: CatalogSnapshot;
   readonly isolation: Isolation;
-  /** What the unit's entity manager is forked from. */
+  /** The entity manager that the unit's own is forked from. */
   readonly source: EntityManager;
   readonly workspace: Workspace;
   readonly mode: TransactionMode;
@@ -69,7 +69,7 @@ export class Attempt implements ManagerBinding {
     this.status.assertOpen();
   }
 
-  /** The unit's own transaction. */
+  /** Gives the attempt's dedicated transaction, and opens it first if need be. */
   async toDedicated(): Promise<DedicatedTransaction> {
     this.assertOpen();
     return this.mode.toDedicated().catch((error: unknown) => this.status.failWith(error));
@@ -81,8 +81,8 @@ export class Attempt implements ManagerBinding {
   }
 
   /**
-   * Makes the unit's changes as good as written: each entity gets its new version, and whatever the database computes.
-   * A large unit leaves out the loaded entities other than `needed`.
+   * Buffers or flushes the unit's changes, so that each entity has its new version and whatever the database computes.
+   * In a large unit, `needed` is the only loaded entity that is checked for changes.
    */
   async flushFor(needed: object | undefined): Promise<void> {
     const { manager } = this.workspace;
@@ -97,7 +97,7 @@ export class Attempt implements ManagerBinding {
     if (!this.mode.mayBatch || !this.mode.writeBuffer.bufferUpdates(changed)) await this.flushPending(needed);
   }
 
-  /** A flush. In a large unit, only of what was created or removed, and of `needed`. */
+  /** Flushes the unit's changes. A large unit flushes only what it has created or removed, and `needed`. */
   async flushPending(needed?: object): Promise<void> {
     if (this.isInsideFlush) return;
     const { em, manager } = this.workspace;
@@ -131,7 +131,8 @@ export class Attempt implements ManagerBinding {
     const savepoint = await beginSavepoint(await this.toDedicated(), this.workspace, em);
     const { status } = this;
     const lists = [this.beforeCommit, this.afterCommit, this.enlistments];
-    const [lengths, rollbackCause] = [lists.map(({ length }) => length), status.rollbackCause];
+    const lengths = lists.map(({ length }) => length);
+    const { rollbackCause } = status;
     return {
       commit: () => savepoint.commit(),
       async rollBack() {

@@ -7,7 +7,10 @@ import { isSameRow, staleRowError } from '../workspace.ts';
 import { endsAttempt } from './attempt-status.ts';
 import type { Attempt } from './attempt.ts';
 
-/** Once the unit's function has returned. With `only`, it has changed no other entity. */
+/**
+ * Commits after the unit's function has returned: in a batch if possible, and otherwise in a dedicated transaction. If
+ * `only` is given, no other entity has changed.
+ */
 export async function commit(attempt: Attempt, only?: object): Promise<void> {
   const { catalogSnapshot, mode, status } = attempt;
   const { batchClient, writeBuffer } = mode;
@@ -31,7 +34,7 @@ export async function commit(attempt: Attempt, only?: object): Promise<void> {
   return commitDedicated(attempt, writes ?? []);
 }
 
-/** `planned` are the writes that no batch would take, where they are known. */
+/** `planned` are the writes that no batch would take, if they are known. Their rows are queued for first. */
 async function commitDedicated(attempt: Attempt, planned: readonly BufferedWrite[]): Promise<void> {
   const { dependencies, catalogSnapshot, mode, status, beforeCommit } = attempt;
   const dedicated = await mode.toDedicated(
@@ -62,7 +65,10 @@ async function commitDedicated(attempt: Attempt, planned: readonly BufferedWrite
     .catch((error: Error) => Promise.reject(failedBefore ? error : blame(error)));
 }
 
-/** Rolls back, and gives the error that ends the attempt. A refusal stands only if the rows that it rests on do. */
+/**
+ * Rolls back, and gives the error that ends the attempt. If the function threw after reading rows that have since
+ * changed, the result is a conflict instead, so that the unit runs again on current data.
+ */
 export async function abort(attempt: Attempt, thrown: unknown): Promise<unknown> {
   const { mode, status } = attempt;
   const wasCommitting = status.ended;
@@ -78,7 +84,7 @@ export async function abort(attempt: Attempt, thrown: unknown): Promise<unknown>
 
 async function validateRefusal(attempt: Attempt): Promise<void> {
   const { catalogSnapshot, mode } = attempt;
-  // Had the database refused a write that was held back, the unit would not have come this far.
+  // If PostgreSQL might refuse a buffered write, that write must be sent, because its error would have come first.
   if (!mode.dedicated && mode.writeBuffer.acknowledged.every(({ cannotFail }) => cannotFail)) {
     if (!mode.batchClient.isInBatch) return validateReads(attempt);
     if (await mode.batchClient.commit(catalogSnapshot, [], [])) return;
@@ -86,7 +92,7 @@ async function validateRefusal(attempt: Attempt): Promise<void> {
   await (await mode.toDedicated()).readSet.validateReads();
 }
 
-/** Rows that were read at different times belong together only if none has changed in between. */
+/** Rows that were read at different times are consistent with each other only if none of them has changed since. */
 async function validateReads({ dependencies, workspace: { trackedRows } }: Attempt): Promise<void> {
   if (trackedRows.length < 2) return;
   const rows = await Promise.all(

@@ -46,7 +46,7 @@ export async function insertIfAbsent(
   return inserted === undefined ? insertAtOnce(attempt, selection, changeSet) : inserted;
 }
 
-/** The new entity, or null if its key is taken. Undefined if only the real insert can tell. */
+/** Gives the new entity, null if its key is taken, or undefined if only a real INSERT can tell. */
 async function insertBuffered(
   { mode, status }: Attempt,
   insertCheck: InsertCheck,
@@ -80,7 +80,7 @@ async function insertAtOnce(
   );
   if (!returned) return null;
 
-  // What RETURNING gave lacks formulas, and whatever a trigger did afterwards.
+  // The row is read again, because RETURNING lacks formulas and whatever an AFTER trigger has changed.
   const [row] = (await dedicated.send([rows.byKeys([keyOfRow(table, returned)])]))[0]!.stored;
   if (!row) return attempt.status.failWith(notWritten(table, 'created'));
   const inserted = loadEntity(em, table, parseRow(row));

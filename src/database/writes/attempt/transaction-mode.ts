@@ -22,13 +22,14 @@ export interface AttemptDependencies extends BatchClientDependencies, DedicatedD
 }
 
 /**
- * Which transaction an attempt is in. It starts in none: its reads are batched and its writes held back, to be
- * committed with those of others. The first thing that can't be done so moves it, for good, into one of its own.
+ * Decides which transaction an attempt runs in. An attempt starts in batched mode, where its reads are batched and its
+ * writes buffered for group commit. The first operation that can't be batched moves it to a dedicated transaction for
+ * good.
  */
 export class TransactionMode {
   readonly batchClient: BatchClient;
   readonly writeBuffer: WriteBuffer;
-  /** Set before the work begins, where its commit depends on whether it has written anything. */
+  /** Set before the work begins if the commit needs to know whether the attempt has written anything. */
   detectsWrites = false;
   readonly #dependencies: AttemptDependencies;
   readonly #owner: LockOwner;
@@ -53,7 +54,7 @@ export class TransactionMode {
     this.#workspace = workspace;
   }
 
-  /** From the moment that it is on its way. */
+  /** True as soon as a dedicated transaction has been asked for, even if it is not open yet. */
   get isDedicated(): boolean {
     return this.#opening !== undefined;
   }
@@ -71,18 +72,21 @@ export class TransactionMode {
     return this.#dedicated;
   }
 
-  /** `wants` are the rows that it is about to lock. */
+  /**
+   * Gives the dedicated transaction, and opens it on the first call. `requests` are the rows that the unit is about to
+   * lock.
+   */
   toDedicated(requests: readonly LockRequest[] = []): Promise<DedicatedTransaction> {
     return (this.#opening ??= this.batchClient.serially(() => this.#openDedicated(requests)));
   }
 
-  /** Once nothing is under way. */
+  /** Resolves when the attempt has no fetch running and no transaction opening. */
   async settle(): Promise<void> {
     await this.batchClient.idle;
     await this.#opening?.catch(() => {});
   }
 
-  /** Takes the rows that earlier attempts wanted, so that this one can't lose them. */
+  /** Locks the rows that earlier attempts used before the work starts, so that this attempt can't conflict on them. */
   async lockFirst(requests: readonly LockRequest[]): Promise<void> {
     const catalogSnapshot = this.#owner.catalogSnapshot!;
     const batchable = this.mayBatch && requests.every((request) => isBatchable(catalogSnapshot, request));
@@ -98,7 +102,9 @@ export class TransactionMode {
     return this.#lockedFirst?.has(name) ?? false;
   }
 
-  /** An own transaction must hear of all that each of the unit's entity managers loads and flushes. */
+  /**
+   * Registers one of the unit's entity managers, because a dedicated transaction must see all their loads and flushes.
+   */
   attach(em: EntityManager): void {
     if (this.#dedicated) this.#dedicated.attach(em);
     else (this.#managers ??= []).push(em);
@@ -117,7 +123,8 @@ export class TransactionMode {
     const handedOver = batch?.handOver(owner);
     if (!handedOver) {
       batch?.drop(owner);
-      // One that holds rows waits only for those, and leaves the rest to the database.
+      // A unit that holds rows must not queue for others, which could deadlock. It waits for those in PostgreSQL
+      // instead.
       const needed = owner.heldQueues.length > 0 ? owner.heldQueues.map(({ heldAs }) => heldAs!) : requests;
       await dependencies.locks.acquire(owner, { requests: needed, batchKey: undefined });
     }
@@ -148,7 +155,10 @@ export class TransactionMode {
     return dedicated;
   }
 
-  /** Gives the new transaction the locks and the writes that the unit believes it has. `kept` came with it. */
+  /**
+   * Gives the new transaction the locks and the writes that the unit believes it has. `inherited` are the rows that it
+   * has locked already, because a batch handed it over.
+   */
   async #carryOver(dedicated: DedicatedTransaction, inherited: LockedRows | undefined): Promise<void> {
     for (const tracked of this.#workspace.trackedRows) {
       const { request, row, inserted } = tracked;
@@ -166,7 +176,8 @@ export class TransactionMode {
       );
     await dedicated.readSet.validate('write');
     await dedicated.session.send(planWrites(acknowledged, false).pipeline).catch((error: unknown) => {
-      // The unit was told of these writes, so it must hear of their failure where it made them.
+      // The unit was told that these writes succeeded. It runs again without buffering, to get the error at the call
+      // that caused it.
       if (!endsAttempt(error)) this.runAgainDedicated('A write that was held back has failed.', error);
       throw error;
     });

@@ -12,10 +12,10 @@ import { isSameRow, staleRowError, type TrackedRow, type Workspace } from '../wo
 import type { BufferedWrite } from './buffered-write.ts';
 import { type InsertCheck, reuseResult } from './insert-check.ts';
 
-// Each move locks all of a unit's rows again, so one that keeps moving is better off alone.
+// Each change of batch locks all of a unit's rows again, so after this many a dedicated transaction is cheaper.
 const MAX_BATCH_CHANGES = 2;
 
-/** Undefined where it takes a transaction of the unit's own. */
+/** A row, null if there is none, or undefined if only a dedicated transaction can read it. */
 type Found = StoredRow | null | undefined;
 
 export interface BatchClientDependencies {
@@ -29,7 +29,10 @@ interface PendingRead {
   readonly reject: (error: unknown) => void;
 }
 
-/** The side of a unit of work that needs no connection of its own: it reads and commits together with others. */
+/**
+ * One attempt's side of group commit. It gets rows from a batch and hands its writes to it, and has no connection of
+ * its own.
+ */
 export class BatchClient {
   readonly #dependencies: BatchClientDependencies;
   readonly #owner: LockOwner;
@@ -45,17 +48,17 @@ export class BatchClient {
     this.#workspace = workspace;
   }
 
-  /** Undefined when nothing is under way. */
+  /** Resolves when the steps that were given to `serially` have ended. It is undefined if none is running. */
   get idle(): Promise<unknown> | undefined {
     return this.#pending > 0 ? this.#last : undefined;
   }
 
-  /** Whether what the unit has seen may include other units' changes that are not committed yet. */
+  /** True if the rows that the unit has read may include other units' uncommitted changes. */
   get isInBatch(): boolean {
     return this.#owner.batch !== undefined || this.#owner.heldQueues.length > 0;
   }
 
-  /** Rows that are asked for together are fetched together. */
+  /** Fetches one row. Rows that the unit asks for at the same time are fetched together. */
   fetch(request: LockRequest): Promise<Found> {
     return new Promise((resolve, reject) => {
       if (this.#pendingReads) return void this.#pendingReads.push({ request, resolve, reject });
@@ -64,7 +67,7 @@ export class BatchClient {
     });
   }
 
-  /** One thing at a time, so that a unit never waits for a connection while its batch holds another. */
+  /** Runs the unit's steps one at a time, so that it never waits for a connection while its batch holds another. */
   serially<T>(step: () => Promise<T>): Promise<T> {
     const done = (this.idle ?? Promise.resolve()).then(step);
     const count = (): void => void (this.#pending -= 1);
@@ -73,7 +76,7 @@ export class BatchClient {
     return done;
   }
 
-  /** For an attempt's start. What an earlier one has foreseen comes in the same pipeline. */
+  /** Locks rows at the start of an attempt. What the previous attempt needed next is fetched in the same pipeline. */
   acquireFirst(requests: readonly LockRequest[]): Promise<BatchHandle | undefined> {
     const { prefetch } = this.#owner;
     this.#owner.prefetch = undefined;
@@ -85,7 +88,10 @@ export class BatchClient {
     return this.acquire([...requests, ...more], requests[0]?.selection, prefetch?.insertCheck);
   }
 
-  /** The batch in which the unit now has these rows. */
+  /**
+   * Waits until a batch has these rows for the unit. Gives that batch, or undefined if the unit needs a dedicated
+   * transaction.
+   */
   async acquire(
     requests: readonly LockRequest[],
     like: Selection | undefined,
@@ -114,7 +120,10 @@ export class BatchClient {
     }
   }
 
-  /** Compares all that the unit has seen with the locked rows, and commits. False if it must go alone for that. */
+  /**
+   * Validates the unit's reads against the batch's locked rows, hands over its writes, and waits for the commit. Gives
+   * false if the unit needs a dedicated transaction.
+   */
   async commit(
     catalogSnapshot: CatalogSnapshot,
     writes: readonly BufferedWrite[],
@@ -124,7 +133,7 @@ export class BatchClient {
     const written = new Set(writes.map(({ name }) => name));
     const requests = tracked.map((each) => checkOf(each, written));
     if (!requests.every((request) => isBatchable(catalogSnapshot, request))) return false;
-    // No lock can keep a row missing, unless the unit takes its key itself.
+    // A batch can't lock a missing row, so it can rely on its absence only if the unit inserts that key itself.
     const writesAnything = writes.length + enlistments.length > 0;
     if (writesAnything && tracked.some(({ row, request }) => row === null && !written.has(request.name)))
       return false;
@@ -155,7 +164,11 @@ export class BatchClient {
     );
   }
 
-  /** Each in the line would wait a round trip for the one ahead. So each runs this far, and one pipeline serves all. */
+  /**
+   * Sends the unit to the back of the queue, to run again with these rows prefetched. Otherwise each unit in a long
+   * queue would wait a round trip for the one ahead. This way all of them get this far, and one pipeline fetches for
+   * all.
+   */
   #restartWithPrefetch(needs: RowNeeds): never {
     const owner = this.#owner;
     owner.prefetch = needs;
@@ -199,7 +212,7 @@ export function isBatchable(catalogSnapshot: CatalogSnapshot, { selection, key }
   return selection.catalogSnapshot === catalogSnapshot && isPlainKey(selection.table, key);
 }
 
-/** How a row that the unit has seen must be held for its commit. */
+/** Gives the lock that the commit needs on a row that the unit has read. */
 function checkOf({ request, row }: TrackedRow, written: ReadonlySet<string | undefined>): LockRequest {
   if (request.lock === 'write' || row === null) return request;
   return request.unfiltered(written.has(request.name) ? 'write' : 'share');

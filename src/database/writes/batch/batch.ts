@@ -22,11 +22,14 @@ import { planFetch } from './fetch-pipeline.ts';
 import { LockedRows } from './locked-rows.ts';
 import { requeueContended } from './requeue-contended.ts';
 
-// Locked rows are skipped, but a unique index or a foreign key can still make a batch wait.
+// A fetch skips locked rows, but a unique index or a foreign key can still make a batch wait, so the wait is kept
+// short.
 const LOCK_WAIT_MS = 100;
-// Past this, those who have finished don't wait for those who keep reading.
+// After this many fetches, the batch commits its finished units without waiting for those that keep reading.
 const MAX_FETCHES = 6;
-/** For the pool's turns. A batch that was made for a failure or a locked row is its first unit's own. */
+/**
+ * Batches wait for the pool as one requester. A batch for a bisected group or a contended row waits as its first unit.
+ */
 const BATCHES = sharedRequester('write batches');
 
 export interface BatchDependencies {
@@ -36,18 +39,22 @@ export interface BatchDependencies {
   readonly locks: LockManager;
 }
 
-/** A unit whose function has ended. It hears nothing until the batch has, as its answer may rest on the others. */
+/**
+ * A unit whose function has ended. It gets no answer until the batch ends, because it may have read other units'
+ * writes.
+ */
 interface FinishedUnit {
   readonly owner: LockOwner;
   readonly enlistments: readonly Enlistment[];
-  /** False if the batch failed for a reason that may be another unit's. */
+  /** Called with false if the batch failed for a reason that may be another unit's. */
   readonly resolve: (committed: boolean) => void;
   readonly reject: (error: unknown) => void;
 }
 
 /**
- * One transaction that many units of work share. It locks the rows that they ask for, lets them run one after
- * another on each row, and then writes for all in one pipeline. It never waits for a unit once another has finished.
+ * One transaction that many units of work share. It locks the rows that they ask for, lets them run one after another
+ * on each row, and then writes for all in one pipeline. Once one unit has finished, it waits for no slow unit.
+ * `BatchHandle` describes its methods, and ../README.md the whole mechanism.
  */
 export class Batch implements BatchHandle {
   readonly lockedRows = new LockedRows();
@@ -185,7 +192,7 @@ export class Batch implements BatchHandle {
           await new Promise<void>((resolve) => (this.#wake = resolve));
           this.#wake = undefined;
         }
-        // Until every unit has finished, asked for more, or gone to wait for something else.
+        // This lets every running unit finish, ask for more rows, or start waiting for something else.
         await nextImmediate();
       }
     } catch (error) {
@@ -193,7 +200,10 @@ export class Batch implements BatchHandle {
     }
   }
 
-  /** One that stands in a row's line doesn't count: the row's holder may be waiting for this batch to end. */
+  /**
+   * A unit that is waiting in a row's queue is not active, because the row's holder may be waiting for this batch to
+   * end.
+   */
   #hasActiveUnit(): boolean {
     for (const { acquisition } of this.#running) if (!acquisition) return true;
     return false;
@@ -246,7 +256,9 @@ export class Batch implements BatchHandle {
     this.#vacate();
   }
 
-  /** Nothing was written, unless the error says that nobody knows. */
+  /**
+   * Ends the batch after a failure. Nothing was written, unless the error says that the commit's outcome is unknown.
+   */
   async #fail(error: unknown): Promise<void> {
     const fetching = (this.#fetching ?? []).filter((acquisition) => acquisition.pending);
     const onlyWaited = this.waitsFor !== undefined && this.#finished.length + this.#running.size === 0;
@@ -254,7 +266,7 @@ export class Batch implements BatchHandle {
     this.#close();
     await this.#session.rollBack();
     for (const { resolve } of this.#finished) resolve(false);
-    // So that they are back in their places before the next in line is called.
+    // This lets the units that try again rejoin their queues before the next waiters are served.
     await nextImmediate();
     this.#vacate();
   }

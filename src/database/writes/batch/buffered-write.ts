@@ -10,24 +10,24 @@ import { applyRules, type ColumnValues, columnValues } from '../column-values.ts
 import type { TrackedRow } from '../workspace.ts';
 import { WriteShape } from './write-shape.ts';
 
-/** A change to one row of a plain table, held back until its batch commits. */
+/** A change to one row of a plain table, kept in memory until its batch commits. */
 export interface BufferedWrite {
   readonly shape: WriteShape;
   readonly values: readonly (string | null)[];
-  /** Says under whose settings it is sent. */
+  /** Its lens has the settings under which the write is sent. */
   readonly selection: Selection;
-  /** Undefined where the database will make the key. */
+  /** The row's key, or undefined if the database will generate it. */
   readonly key: RowKey | undefined;
   readonly name: string | undefined;
-  /** The row that it leaves, or null for none. Undefined where only the database can tell. */
+  /** The row after the write: null if it is deleted, and undefined if only the database can tell. */
   readonly after: StoredRow | null | undefined;
-  /** Nothing can refuse it, so a later write of the same row may stand for it. */
+  /** True if nothing can refuse the write, so that it may be merged with a later update of the same row. */
   readonly cannotFail: boolean;
-  /** Takes what the database made of the row. Undefined where we know that already. */
+  /** Takes the row as the database stored it. It is undefined if we can predict that row. */
   readonly receive: ((row: StoredRow) => void) | undefined;
 }
 
-/** For an update that would store what is there already. */
+/** Stands for an update that would store the values that the row has already. */
 export const NO_WRITE = Symbol('no write');
 
 export function insertOf(
@@ -66,7 +66,10 @@ export function insertOf(
   };
 }
 
-/** Gives the entity the values that its row is sure to get, such as the next version. */
+/**
+ * Buffers an update, and gives the entity the values that its row is sure to get, such as the next version. Gives
+ * undefined if the update can't be buffered.
+ */
 export function updateOf(
   manager: LazyManager,
   selection: Selection,
@@ -89,7 +92,8 @@ export function updateOf(
   let cannotFail = shape.unconstrained;
   let respelled = false;
   for (let i = 0; i < columns.length; i += 1) {
-    const [column, text] = [columns[i]!, values[i] ?? null];
+    const column = columns[i]!;
+    const text = values[i] ?? null;
     const stored = text === null ? null : storedAs(column, text);
     known &&= stored !== undefined;
     cannotFail &&= text === null ? !column.notNull : stored !== undefined && !column.isEnum;
@@ -97,7 +101,8 @@ export function updateOf(
     texts[column.index] = stored ?? null;
   }
 
-  // Respelled, the entity would show no change but its version, and be passed over if its batch failed.
+  // If the write only respells stored values, the entity would look unchanged, and a retry after a failed batch would
+  // skip it.
   const isAsBefore = (column: Column): boolean =>
     column === table.version || texts[column.index] === before.texts[column.index];
   if (known && respelled && columns.every(isAsBefore)) return undefined;
@@ -133,19 +138,19 @@ export function deleteOf(selection: Selection, { request }: TrackedRow): Buffere
   };
 }
 
-/** An enum stores its label, or refuses it. */
+/** An enum either stores a label unchanged or refuses it. */
 function storedAs(column: Column, text: string): string | undefined {
   return column.isEnum ? text : spelledAs(column, text);
 }
 
-/** Whether reading the column would give the entity the value that it has. */
+/** Tells whether reading the column back would give the entity the value that it has now. */
 function keepsValue({ type }: Column, text: string, stored: string | undefined): boolean {
   return stored === text || (stored !== undefined && type !== 'numeric' && type !== 'uuid');
 }
 
 function raiseVersion({ version }: Table, { columns, values }: ColumnValues, before: StoredRow): void {
   if (!version) return;
-  // It can be null in rows that another program inserted.
+  // The version can be null in rows that another program inserted.
   const text = before.texts[version.index] ?? '0';
   columns.push(version);
   values.push(String(text.length < 16 ? Number(text) + 1 : BigInt(text) + 1n));

@@ -6,14 +6,17 @@ import type { LockRequest } from '../locks/lock-request.ts';
 import { checkInserts, type InsertCheck } from './insert-check.ts';
 import type { LockedRows } from './locked-rows.ts';
 
-/** How a row is asked for. Only the row that its batch was made for is waited for. */
+/**
+ * How a row is fetched. `wait` is a write lock that waits, and is used only for the contended row that the batch was
+ * made for.
+ */
 type FetchMode = Lock | 'wait';
 
 const FETCH_MODES: readonly FetchMode[] = ['wait', 'write', 'share', 'none'];
 
 /**
- * One pipeline for all that `requests` still need. The answers go into `held`, and the rows that are locked elsewhere
- * into `missed`.
+ * Plans one pipeline for all that the acquisitions still need. Its results go into `lockedRows`, and the requests for
+ * rows that are locked elsewhere into `missed`.
  */
 export function planFetch(
   lockedRows: LockedRows,

@@ -10,21 +10,24 @@ import type { BufferedWrite } from './buffered-write.ts';
 import { givenRows, givenValue, WriteShape } from './write-shape.ts';
 
 /**
- * Asks what `insert … on conflict do nothing` would do, so that the insert itself can be held back. If it then
- * conflicts after all, its unit goes alone and sends the real statement.
+ * Asks what `insert … on conflict do nothing` would do, so that the insert itself can be buffered. If the insert
+ * conflicts after all, its unit runs again in a dedicated transaction and sends the real statement.
  */
 export interface InsertCheck {
   readonly selection: Selection;
   readonly shape: WriteShape;
   readonly values: readonly (string | null)[];
-  /** The whole new row, or null where a unique key is taken. It counts only in `foundIn`. */
+  /**
+   * The whole new row, or null if a unique key is taken. The result is valid only in the batch whose rows are
+   * `foundIn`.
+   */
   found?: StoredRow | null;
   foundIn?: object;
 }
 
 const queries = new WeakMap<WriteShape, string | null>();
 
-/** Undefined where the insert might be refused before its keys are looked at. */
+/** Gives undefined if PostgreSQL might refuse the insert before it checks the unique keys. */
 export function insertCheckOf(
   selection: Selection,
   { columns, values }: ColumnValues,
@@ -35,7 +38,7 @@ export function insertCheckOf(
   return queryFor(shape) && values.every(fits) ? { selection, shape, values } : undefined;
 }
 
-/** False unless `earlier` is another probe that asked the same. */
+/** Copies the result of `earlier` if that is another check of the same values, and tells whether it did. */
 export function reuseResult(insertCheck: InsertCheck, earlier: InsertCheck): boolean {
   const isSame =
     insertCheck !== earlier &&
@@ -46,7 +49,7 @@ export function reuseResult(insertCheck: InsertCheck, earlier: InsertCheck): boo
   return isSame;
 }
 
-/** Gives the rows that are absent, each with its position among `probes`. */
+/** The statement returns the rows that could be inserted, each with its position among `insertChecks`. */
 export function checkInserts(shape: WriteShape, insertChecks: readonly InsertCheck[]): Statement {
   const parameters = shape.columns.map((_, i) =>
     arrayText(insertChecks.map(({ values }) => values[i] ?? null)),
@@ -54,7 +57,7 @@ export function checkInserts(shape: WriteShape, insertChecks: readonly InsertChe
   return { sql: queryFor(shape)!, parameters, reused: true, table: shape.table.name };
 }
 
-/** Inserts the very row that the unit was shown. */
+/** Makes the write that inserts exactly the row that the check showed to the unit. */
 export function checkedInsert({ selection }: InsertCheck, row: StoredRow): BufferedWrite {
   const { table } = selection;
   const key = keyOfRow(table, row);
@@ -92,7 +95,7 @@ function buildQuery({ table, columns }: WriteShape): string | null {
   const free: string[] = [];
   for (const key of facts.uniqueKeys) {
     if (!key) return null;
-    // A key that is made for the row, or left null, is free.
+    // A unique key with a column that is generated or left null is taken to be free.
     if (key.some((name) => given(name) < 0)) continue;
     const match = key.map(
       (name) =>

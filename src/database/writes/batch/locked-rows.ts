@@ -8,27 +8,30 @@ import type { BufferedWrite } from './buffered-write.ts';
 import type { InsertCheck } from './insert-check.ts';
 import { WriteShape } from './write-shape.ts';
 
-/** `fetch`: the database must be asked. `later`: only once this batch has committed can anybody tell. */
+/**
+ * Whether a batch can serve a request: now, after a `fetch`, or only `later`, because the answer depends on its unsent
+ * writes.
+ */
 export type Readiness = 'ready' | 'fetch' | 'later';
 
 interface LockedRow {
   readonly table: Table;
-  /** After the held-back writes. Undefined where only the database can tell. */
+  /** The row after the buffered writes, or undefined if only the database can tell. */
   row: StoredRow | null | undefined;
   lock: Lock;
-  /** Those who found it, as it is stored. */
+  /** The selections through which the stored row was found, and whose filters it is therefore known to pass. */
   readonly foundBy: Set<Selection>;
   readonly writtenAs: WriteShape[];
-  /** Its last write's place in `writes`. */
+  /** The index of the row's last write in `#writes`. */
   lastWrite: number;
 }
 
-/** The rows that one batch has locked, as they would be if its finished units had each been written. */
+/** The rows that one batch has locked, with the buffered writes of its finished units applied to them in memory. */
 export class LockedRows {
   readonly #rows = new Map<string, LockedRow>();
   readonly #writes: (BufferedWrite | undefined)[] = [];
   readonly #shapes = new Set<WriteShape>();
-  /** Rows by name, and tables by oid where a new row's key isn't known. */
+  /** The names of the inserted rows, and the table's oid for a new row whose key isn't known yet. */
   readonly #inserted = new Set<string>();
 
   get writes(): BufferedWrite[] {
@@ -39,7 +42,7 @@ export class LockedRows {
     return this.#rows.get(name)?.lock ?? 'none';
   }
 
-  /** Once `readiness` has said so. */
+  /** Gives the row for a request. Call it only when the request's readiness is `ready`. */
   rowFor(request: LockRequest): StoredRow | null {
     const locked = this.#rows.get(request.name);
     return (locked?.foundBy.has(request.selection) ? locked.row : request.found) ?? null;
@@ -76,7 +79,7 @@ export class LockedRows {
     return foundIn === this ? 'ready' : 'fetch';
   }
 
-  /** `row` is what the database has, and `lock` what we got on it. */
+  /** Records the result of a fetch: the row as the database has it, and the lock that we got on it. */
   receive(request: LockRequest, row: StoredRow | null, lock: Lock): void {
     const { selection, name } = request;
     let locked = this.#rows.get(name);
@@ -119,7 +122,7 @@ export function mayAffectSelection({ kind, columns, table }: WriteShape, { rows 
   return columns.some(({ name }) => rows.dependsOn(name));
 }
 
-/** One update that leaves the row as these two would. */
+/** Merges two updates of one row into one that has the same effect. */
 function combined(earlier: BufferedWrite, later: BufferedWrite): BufferedWrite {
   if (earlier.shape === later.shape) return later;
   const pairs = [earlier, later].flatMap(({ shape, values }) =>

@@ -2,7 +2,10 @@ import type { LockManager } from '../locks/lock-manager.ts';
 import { type Acquisition, type BatchHandle, DEDICATED, type WaitQueue } from '../locks/lock-owner.ts';
 import type { LockRequest } from '../locks/lock-request.ts';
 
-/** A row that is locked elsewhere gets a batch of its own, which may wait for it. */
+/**
+ * Sends an acquisition back to its queues if the fetch skipped one of its rows, because that row is locked elsewhere.
+ * The row then gets a batch of its own, which may wait for it without holding up other rows.
+ */
 export function requeueContended(
   locks: LockManager,
   batch: BatchHandle,
@@ -16,11 +19,12 @@ export function requeueContended(
   const contended = [...acquisition.queues.keys()].filter(({ name }) =>
     skipped.some((request) => request.name === name),
   );
-  // A lock that wasn't given even after a wait is one that a policy forbids.
+  // If the lock was not granted even after waiting for it, a policy forbids it.
   if (waitedFor && contended.includes(waitedFor)) owner.bisectGroup = DEDICATED;
   for (const queue of contended) queue.contended = true;
   for (const request of skipped) {
-    // One that is only to be read may be locked by another batch of ours, and then waits in the row's line.
+    // A row that is only to be read may be locked by another batch of ours, so the request joins the row's queue as a
+    // writer.
     request.contended = request.lock === 'write';
     request.lock = 'write';
   }

@@ -13,11 +13,11 @@ import type { WriteShape } from './write-shape.ts';
 
 const ORDER = { insert: 0, update: 1, delete: 2 };
 
-/** A unit's writes, for as long as none of them has been sent. */
+/** Holds an attempt's writes while none of them has been sent. */
 export class WriteBuffer {
-  /** Those that the unit has been told are made, in order. */
+  /** The writes that the unit has already been told were made, such as nested `db.update` calls, in order. */
   readonly acknowledged: BufferedWrite[] = [];
-  /** What the unit's last writes were made from. */
+  /** The change sets that `finish` turned into writes. */
   last: readonly ChangeSet[] = [];
   readonly #catalogSnapshot: CatalogSnapshot;
   readonly #lens: KnownLens;
@@ -31,7 +31,10 @@ export class WriteBuffer {
     this.#workspace = workspace;
   }
 
-  /** All of the unit's writes. Undefined if one of them can't be held back. With `only`, no other entity has changed. */
+  /**
+   * Gives all of the unit's writes, or undefined if one of them can't be buffered. If `only` is given, no other entity
+   * has changed.
+   */
   finish(only: object | undefined): BufferedWrite[] | undefined {
     const { manager } = this.#workspace;
     const changeSets = manager.changeSets(only);
@@ -48,14 +51,16 @@ export class WriteBuffer {
     return this.acknowledged.length > 0 ? [...this.acknowledged, ...writes] : writes;
   }
 
-  /** Whether a new entity has taken values from a batch. */
+  /** True if a new entity has received generated values from a batch. */
   get hasInserted(): boolean {
     return this.last.some((changeSet) => kindOf(changeSet) === 'insert' && isStored(changeSet.entity));
   }
 
-  /** Treats the entities' changes as written, in this order. False if it takes a flush to write the rest. */
+  /**
+   * Buffers the entities' changes in this order, and marks them as written. Gives false if a flush must write the rest.
+   */
   bufferUpdates(entities: readonly object[]): boolean {
-    // A flush knows how to hand a unique value from one row to another.
+    // Only a flush knows how to order updates that move a unique value from one row to another.
     if (entities.filter((entity) => metaOf(entity).uniqueProps.length > 0).length > 1) return false;
     return entities.every((entity) => !relationToOthers(entity) && this.#bufferUpdate(entity));
   }
@@ -63,7 +68,7 @@ export class WriteBuffer {
   bufferInsert(insertCheck: InsertCheck, row: StoredRow): object | undefined {
     const write = checkedInsert(insertCheck, row);
     const request = new LockRequest(insertCheck.selection, write.key!, 'none');
-    // The database knows nothing of the unit's earlier inserts.
+    // The check could not see the unit's earlier buffered inserts, and one of them has this key.
     if (this.#workspace.named(request.name)?.entity) return undefined;
     const tracked = this.#workspace.load(request, row);
     tracked.inserted = true;
@@ -71,7 +76,7 @@ export class WriteBuffer {
     return tracked.entity;
   }
 
-  /** Whether the database, which has none of these writes, might answer otherwise than it would with them. */
+  /** Tells whether a read might give another answer if the database had the buffered writes. */
   mayChangeAnswer({ selection, name }: LockRequest): boolean {
     if (this.#shapesByRow?.has(name) && !this.#workspace.named(name)) return true;
     const shapes = selection.rows.dependsOnOtherRows ? this.#shapes : this.#shapesByRow?.get(name);
@@ -84,7 +89,7 @@ export class WriteBuffer {
     );
   }
 
-  /** False if only the database can tell what its row would be. */
+  /** Gives false if only the database can tell what the updated row would be. */
   #bufferUpdate(entity: object): boolean {
     const { manager } = this.#workspace;
     const changeSet = manager.changeSets(entity)?.[0];

@@ -18,18 +18,22 @@ const KEY_USES = Object.keys(UNUSED) as KeyUse[];
 interface Step {
   readonly index: number;
   readonly shape: WriteShape;
-  /** Undefined where settings make no difference to the table. */
+  /** The lens whose settings the statement needs, or undefined if the table reads no settings. */
   readonly lens: KnownLens | undefined;
   readonly writes: BufferedWrite[];
   characters: number;
 }
 
-/** Sends `writes` so that the database judges each state as it would if they came one at a time. */
+/**
+ * Plans the statements for `writes`, so that constraints check every state that they would check if the writes came one
+ * at a time. `shared` is false if all the writes belong to one unit, which may rely on deferred constraints.
+ */
 export function planWrites(writes: readonly BufferedWrite[], shared = true): PipelinePlan {
   const plan = new PipelinePlan();
   const steps = inSteps(writes);
   const tables = new Set(steps.map(({ shape }) => shape.table));
-  // A check at the commit would see only the last state. Whoever needs the delay fails here, and goes alone.
+  // A deferred check would see only the batch's last state. A unit that relies on deferral fails here, and ends up in a
+  // dedicated transaction.
   if (shared && [...tables].some(({ facts }) => facts.deferrable))
     plan.add({ sql: 'set constraints all immediate' });
 
@@ -48,7 +52,10 @@ export function planWrites(writes: readonly BufferedWrite[], shared = true): Pip
   return plan;
 }
 
-/** A write joins an earlier statement only if it passes nothing that its outcome could depend on. */
+/**
+ * Groups writes into statements. A write joins an earlier statement only if it overtakes no write to the same row, and
+ * none that uses the same table's keys in another way.
+ */
 function inSteps(writes: readonly BufferedWrite[]): Step[] {
   const steps: Step[] = [];
   const latest = new Map<WriteShape, Map<KnownLens | undefined, Step>>();
@@ -101,7 +108,8 @@ function statementOf({ table, kind, columns, sql }: WriteShape, writes: readonly
     ),
     ...arrays,
   ];
-  // The rows are locked, so only a policy could pass one over.
+  // The rows are locked, so only a policy could make the statement skip one. With policies, the count of rows is
+  // checked.
   if (!table.facts.policies) return { sql, parameters, reused: true, table: table.name };
   return {
     ...writingAll(sql, parameters, writes.length, () => new Error(`A policy hid a row of ${table.name}.`)),

@@ -3,28 +3,30 @@ import { keyArrays, keyValue } from '../../mapping/row-key.ts';
 import type { WriteKind } from '../../orm/change-sets.ts';
 
 /**
- * What a write does to a table's keys: it takes one, gives one up, changes one, or needs one to exist. Writes that
- * do the same can be sent in any order, unless they change keys.
+ * What a write does to a table's unique keys: it takes one, frees one, changes one, or needs one to exist. Writes with
+ * the same use can be sent in any order, unless they change keys.
  */
 export type KeyUse = 'take' | 'free' | 'change' | 'need';
 
 const shapes = new WeakMap<Table, Map<string, WriteShape>>();
 const MAX_SHAPES = 1000;
 
-/** Writes of one table that name the same columns, and so can be one statement. */
+/** Describes writes to one table that name the same columns, and so can go in one statement. */
 export class WriteShape {
   readonly table: Table;
   readonly kind: WriteKind;
   readonly columns: readonly Column[];
-  /** What only the database knows of a new row. */
+  /** The columns of a new row whose values only the database knows. */
   readonly returned: readonly Column[];
-  /** One for each table, which is named by its oid. */
+  /** What the write does to the keys of its own table and of the tables that it refers to. Tables are named by oid. */
   readonly keyUses: readonly { readonly table: string; readonly use: KeyUse }[];
-  /** It may change other rows, through a foreign key. */
+  /** True if the write may change other rows through a foreign key. */
   readonly cascades: boolean;
-  /** Nothing but their types can refuse its values. */
+  /** True if only the columns' types can refuse the values. */
   readonly unconstrained: boolean;
-  /** Takes an array for each key column, unless it inserts, and then one for each of `columns`. */
+  /**
+   * The statement's parameters are an array for each key column, unless it inserts, and then one for each of `columns`.
+   */
   readonly sql: string;
 
   static of(
@@ -91,7 +93,7 @@ export class WriteShape {
 
   #changeByKey(): string {
     const { table, kind, columns } = this;
-    // ANY, because a plain = invites a hash join that scans a small table whole for each row that is written.
+    // This uses ANY, because a plain = invites a hash join that scans a small table whole for each row that is written.
     const match = table.keyColumns.map(
       (column, i) => `target.${column.quoted} = any(array[${keyValue(column, `given.k${i}`)}])`,
     );
@@ -102,7 +104,9 @@ export class WriteShape {
   }
 }
 
-/** Cast only to the base type: the assignment then judges it as it would a literal, and cuts nothing to fit. */
+/**
+ * Casts only to the base type, so that the assignment checks the value as it would a literal, and cuts nothing to fit.
+ */
 export function givenValue({ type }: Column, index: number): string {
   return `given.c${index}::${type}`;
 }

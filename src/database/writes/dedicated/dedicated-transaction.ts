@@ -20,8 +20,8 @@ export interface DedicatedDependencies extends ReadSetDependencies {
 }
 
 /**
- * The transaction of a unit of work that has one to itself. Nothing is written before every row that the unit has
- * seen is locked, and found to be as it was.
+ * A transaction that one unit of work has to itself. Before it writes anything, it locks every row that the unit has
+ * read, and checks that none has changed.
  */
 export class DedicatedTransaction {
   readonly session: Session;
@@ -31,7 +31,10 @@ export class DedicatedTransaction {
   readonly #workspace: Workspace;
   readonly #catalogSnapshot: CatalogSnapshot;
   #wrote = false;
-  /** Nothing follows this flush, so rows that were only read needn't be kept from other readers. */
+  /**
+   * True if only the commit follows the next flush. Rows that were only read then need a share lock, and not a write
+   * lock.
+   */
   isLastFlush = false;
 
   constructor(dependencies: DedicatedDependencies, owner: LockOwner, workspace: Workspace, session: Session) {
@@ -43,7 +46,7 @@ export class DedicatedTransaction {
     this.#catalogSnapshot = owner.catalogSnapshot!;
   }
 
-  /** Whether it may have changed a row. */
+  /** True if the transaction may have changed a row. */
   get wrote(): boolean {
     return this.#wrote;
   }
@@ -80,21 +83,22 @@ export class DedicatedTransaction {
     return this.readSet.entityFor(request, row ?? null) ?? null;
   }
 
-  /** SQL of the user's own, or MikroORM's. */
+  /** Runs the user's own SQL, or a statement from MikroORM. */
   async run(statement: Statement): Promise<Result> {
     await this.readyFor(statement);
     return (await this.session.send([statement]))[0]!;
   }
 
-  /** What must come before such SQL is sent. */
+  /** Checks a statement before it is sent. If it may write, this first validates the unit's reads. */
   async readyFor({ sql }: Statement): Promise<void> {
     this.#catalogSnapshot.security.assertGuarded(sql);
-    // A SELECT that calls a function may write too, but most don't, so its unit's rows are compared only at the end.
+    // A SELECT can write through a function, but most don't, so after a SELECT the reads are validated only at the
+    // commit.
     this.#wrote ||= !/^select (distinct )?("|count\()/.test(sql);
     if (!/^\s*select\b/i.test(sql)) await this.readSet.validate('write');
   }
 
-  /** The last check before the commit. */
+  /** Validates the unit's reads one last time. `writesMore` is true if commit participants are about to write. */
   async validateForCommit(writesMore: boolean): Promise<void> {
     if (writesMore || this.#wrote) await this.readSet.validate('share');
     else await this.readSet.validateReads();

@@ -9,7 +9,10 @@ import type { LockRequest } from '../locks/lock-request.ts';
 
 const SAVEPOINT = 'breakwater_key';
 
-/** A key that its column's type refuses is one that no row has, and must not spoil the transaction. */
+/**
+ * Reads one row by its key. A key that its column's type refuses counts as a missing row, and must not abort the
+ * transaction.
+ */
 export async function lookUpRow(
   session: Session,
   send: Send,
@@ -28,7 +31,7 @@ export async function lookUpRow(
   }
 }
 
-/** The transaction goes on if the statement fails over a bad value. */
+/** Sends a statement so that the transaction can go on if it fails on a bad value. */
 async function sendRecoverably(session: Session, send: Send, statement: Statement): Promise<Result> {
   const isFirst = session.fresh;
   try {

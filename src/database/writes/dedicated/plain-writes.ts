@@ -34,8 +34,8 @@ interface WriteContext {
 }
 
 /**
- * Writes as a person would in SQL, and assumes nothing: it checks that each row was written, and reads back what the
- * database made of it. Gives the rows that can be read.
+ * Writes with ordinary statements, and predicts nothing: it checks that each row was written, and reads back what the
+ * database stored. Gives the written rows that the role can read.
  */
 export async function writePlainly(
   context: WriteContext,
@@ -45,7 +45,8 @@ export async function writePlainly(
   const rows = await write(context, changeSets);
   for (const [{ entity, payload }, row] of rows) {
     assignRow(context.em, context.selection.table, entity, parseRow(row));
-    // For a new row, MikroORM goes on to take this for what is stored.
+    // MikroORM records a new row's payload as its stored state, so the payload must have the values that were read
+    // back.
     if (kindOf(changeSets[0]!) === 'insert') Object.assign(payload, storedState(context.em, entity));
   }
   return rows;
@@ -54,11 +55,13 @@ export async function writePlainly(
 async function insert(context: WriteContext, changeSets: ChangeSet[]): Promise<Map<ChangeSet, StoredRow>> {
   const { table } = context.selection;
   for (const changeSet of changeSets) refuseUnstorable(table, changeSet);
-  // Each group is one statement. Where a trigger may skip a row, MikroORM would give the next one's values to its entity.
+  // Each group is one statement. If a trigger may skip a row, rows go singly, or MikroORM would mix up the returned
+  // values.
   const { config } = context.em;
   const size = table.facts.ordinary && config.get('useBatchInserts', true) ? config.get('batchSize') : 1;
   const groups = Map.groupBy(changeSets, (_, i) => Math.floor(i / size)).values();
-  // A trigger that moves a row to a child table reports none, so there it is enough that the row has appeared.
+  // A trigger that moves a row to a child table reports no row, so for such a table it is enough that the row has
+  // appeared.
   const before = table.facts.hasChildren ? await sendAndReread(context, [], changeSets) : undefined;
   const uncounted: ChangeSet[] = [];
   for (const group of groups) if ((await countedOrm(context, group)) < group.length) uncounted.push(...group);
@@ -129,7 +132,8 @@ async function remove(
     const stale = unlocked.find(
       (tracked, i) => tracked && kept[i] && !isSameRow(table, tracked.latest, kept[i]),
     );
-    // Another program may have deleted an unlocked row first. A locked one that is gone went with another of ours.
+    // If an unlocked row is gone, another program may have deleted it first. A locked one can only have gone in our own
+    // cascade.
     const lost = stale ?? (left!.stored.length === 0 ? unlocked.find(Boolean) : undefined);
     if (lost) throw staleRowError(lost);
     if (left!.stored.length > 0) throw notWritten(table, 'removed');
@@ -137,7 +141,9 @@ async function remove(
   return new Map();
 }
 
-/** With `comparesValues`, one more parameter has for each key either null or the texts that its row must have. */
+/**
+ * With `comparesValues`, a further parameter has for each key either null or the values that its row must still have.
+ */
 function deleteSql(table: Table, comparesValues: boolean): string {
   const { name, keyColumns, mapped } = table;
   const arrays = keyArrays(table);
@@ -156,7 +162,9 @@ function deleteSql(table: Table, comparesValues: boolean): string {
     where ${conditions.join(' and ')}`;
 }
 
-/** No casts and no RETURNING, so that it means the same to a domain, a view or a rule as a statement typed by hand. */
+/**
+ * The UPDATE has no casts and no RETURNING, so that domains, views and rules treat it like a statement typed by hand.
+ */
 function updateOne(table: Table, changeSet: ChangeSet, { columns, values }: ColumnValues): Statement {
   const { keyColumns, version } = table;
   const assignments = columns.map(({ quoted }, i) => `${quoted} = $${i + 1}`);
@@ -175,7 +183,7 @@ function updateOne(table: Table, changeSet: ChangeSet, { columns, values }: Colu
   };
 }
 
-/** Gives the number of rows that MikroORM's statements wrote. */
+/** Has MikroORM write the change sets, and gives the number of rows that its statements wrote. */
 async function countedOrm(
   { send, selection, withOrm }: WriteContext,
   changeSets: ChangeSet[],
@@ -183,7 +191,7 @@ async function countedOrm(
   let count = 0;
   const runner: Runner = {
     async run(statement) {
-      // A rule may forbid it, and the row is read back anyway.
+      // RETURNING is removed, because a rule may forbid it and the row is read back anyway.
       const sql = statement.sql.startsWith('update') ? statement.sql.replace(RETURNING, '') : statement.sql;
       const result = sql.startsWith('insert')
         ? await runInsert(send, selection, statement, changeSets)

@@ -63,14 +63,14 @@ export class ReadSet {
     });
   }
 
-  /** What the unit reads of these rows from now on needs no comparing. */
+  /** Locks rows before the unit reads them, so that those reads need no validation. */
   async lockFirst(requests: readonly LockRequest[]): Promise<void> {
     const found = await lockRows(this.#sendLocking, requests);
     for (const [{ name }, row] of found)
       if (gotLock(row) && !this.#workspace.isTracked(name)) this.#lockedFirst.add(name);
   }
 
-  /** The entity for a row that has just been read, with `want`'s lock. */
+  /** Gives the entity for a row that has just been read under the request's lock, and tracks the row. */
   entityFor(request: LockRequest, row: StoredRow | null): object | undefined {
     const { em } = this.#workspace;
     const { table } = request.selection;
@@ -83,7 +83,8 @@ export class ReadSet {
       this.#isLoadingItself = false;
       const state = this.#loaded.get(entity);
       this.#loaded.delete(entity);
-      // It may be known by another spelling of its key, or from one of MikroORM's own queries.
+      // The entity may be tracked already under another spelling of its key, or come from one of MikroORM's own
+      // queries.
       tracked = this.#workspace.of(entity) ?? this.#workspace.note(request, row, entity, state);
       if (this.#lockedFirst.has(request.name)) tracked.heldLock = 'write';
     }
@@ -97,7 +98,10 @@ export class ReadSet {
     return tracked.entity;
   }
 
-  /** Locks each row that the unit has seen and doesn't hold yet, and throws unless it is unchanged. */
+  /**
+   * Takes `lock` on each tracked row that is not locked yet, and a write lock on the rows of `changed`. Throws if a row
+   * differs from what the unit read. `only` limits which tracked rows are validated.
+   */
   async validate(
     lock: Lock,
     changed: readonly ChangeSet[] = [],
@@ -134,12 +138,12 @@ export class ReadSet {
     if (lock !== 'none') for (const [tracked] of missing) tracked.heldLock = lock;
   }
 
-  /** For an answer that writes nothing. */
+  /** Validates without locks, for a unit that writes nothing. */
   async validateReads(): Promise<void> {
     if (this.#sawRowsBefore || this.#workspace.trackedRows.length > 1) await this.validate('none');
   }
 
-  /** For a row that the unit has inserted. */
+  /** Tracks a row that the unit has just written or locked for writing, which needs no validation. */
   adopt(selection: Selection, entity: object, row: StoredRow | undefined): void {
     const key = keyOfEntity(selection.table, entity);
     this.#loaded.delete(entity);
@@ -151,7 +155,10 @@ export class ReadSet {
     tracked.heldLock = 'write';
   }
 
-  /** After a rollback to a savepoint, which frees the locks that were taken since. */
+  /**
+   * Forgets all but the first `count` rows after a rollback to a savepoint, which frees the locks that were taken
+   * since.
+   */
   forgetSince(count: number): void {
     this.#workspace.forgetSince(count);
     this.#loaded.clear();
@@ -172,7 +179,7 @@ export class ReadSet {
     return filtered ? catalogSnapshot.select(type, this.#lens) : catalogSnapshot.selectAll(type, this.#lens);
   }
 
-  /** The unit's own SQL, or a trigger that it fired, has changed a row that it holds. */
+  /** Refreshes the entity of a locked row that the unit's own SQL, or a trigger that it fired, has changed. */
   #catchUp(entity: object, { table }: Selection, row: StoredRow): void {
     const { em } = this.#workspace;
     if (isChanged(em, entity)) return void loadEntity(em, table, parseRow(row));

@@ -14,7 +14,10 @@ import { isSameRow, type TrackedRow } from '../workspace.ts';
 
 const ONE_SPELLING = /^(smallint|integer|bigint|uuid|text|character varying)$/;
 
-/** The rows as they are now. One that may be read but not locked, as a policy or a view can have it, is read. */
+/**
+ * Locks rows in lock order, and gives their current values. A row that a policy or a view lets us read but not lock is
+ * only read.
+ */
 export async function lockRows(
   send: Send,
   requests: readonly LockRequest[],
@@ -46,18 +49,21 @@ export async function lockRows(
       else unlocked.push(request);
     }
   }
-  // It may also have been deleted while we waited for it, which only a new statement shows.
+  // A row that came back unlocked may have been deleted while we waited for it, which only a new statement shows.
   const again = unlocked.length > 0 ? await send(unlocked.map((request) => lookUp([request], 'none'))) : [];
   for (const [i, { stored }] of again.entries()) if (stored[0]) found.set(unlocked[i]!, stored[0]);
   return found;
 }
 
-/** The row of a view that has triggers to write it, but nothing to lock. */
+/** True for a row of a view that triggers can write, but that has no row lock. It gets an advisory lock instead. */
 export function isLockedByName({ selection: { table } }: LockRequest): boolean {
   return !table.lockable && table.facts.mayLock;
 }
 
-/** For rows that have no lock of their own, such as missing ones. It keeps out other units of work, at any replica. */
+/**
+ * Takes advisory locks for rows that have no row lock, such as missing ones. They keep out units of work at every
+ * replica.
+ */
 export function lockByName(requests: readonly LockRequest[]): Statement {
   return {
     sql: `select pg_advisory_xact_lock(id) from (
@@ -67,7 +73,10 @@ export function lockByName(requests: readonly LockRequest[]): Statement {
   };
 }
 
-/** Leaves out the parts of a key that can be spelled in several ways, so that all who mean one row take one lock. */
+/**
+ * Leaves out the parts of a key that can be spelled in several ways, so that all spellings of one key take the same
+ * lock.
+ */
 function lockName({ selection: { table }, key }: LockRequest): string {
   const parts = keyParts(key).filter((_, i) => {
     const { type, deterministic } = table.keyColumns[i]!;
@@ -76,7 +85,7 @@ function lockName({ selection: { table }, key }: LockRequest): string {
   return [table.facts.oid, ...parts].join(' ');
 }
 
-/** The entity's values as they are compared, for a row that MikroORM has read. */
+/** Gives the values by which an entity is validated if MikroORM, and not the engine, has read its row. */
 export function comparedState(em: EntityManager, entity: object): Fields {
   const state = storedState(em, entity);
   const { versionProperty } = metaOf(entity);
@@ -84,14 +93,17 @@ export function comparedState(em: EntityManager, entity: object): Fields {
   return state;
 }
 
-/** `em` is only forked. */
+/** Tells whether `row` has the values that the unit first read. `em` is only forked. */
 export function isUnchanged(em: EntityManager, tracked: TrackedRow, row: StoredRow | undefined): boolean {
   const { table } = tracked.request.selection;
   if (tracked.row !== undefined) return isSameRow(table, tracked.row, row ?? null);
   return row !== undefined && hasState(em, table, row, recordedState(tracked.entity!), tracked.state);
 }
 
-/** MikroORM's own record won't do alone: a second `find` refreshes it, version and all, under the changes made. */
+/**
+ * Compares a row with the `state` that an entity was first loaded with. MikroORM's own record, `loaded`, is not enough,
+ * because a second `find` refreshes it, version included, while the unit's changes stay in the entity.
+ */
 export function hasState(
   em: EntityManager,
   table: Table,
@@ -103,7 +115,8 @@ export function hasState(
   const fresh = loadEntity(scratch, table, parseRow(row));
   const freshlyLoaded = recordedState(fresh);
   return Object.entries(comparedState(scratch, fresh)).every(([name, now]) => {
-    // A property that was loaded later, such as a lazy one, is only in MikroORM's record, and in its form.
+    // A property that was loaded later, such as a lazy one, is only in MikroORM's record, so it is compared in that
+    // form.
     const late = state?.[name] === undefined;
     const before = late ? loaded?.[name] : state[name];
     const isSame = (other: unknown): boolean => Object.is(before, other) || Utils.equals(before, other);

@@ -13,12 +13,13 @@ const [SAVE, RELEASE, UNDO] = ['savepoint', 'release', 'rollback to'].map((verb)
   sql: `${verb} breakwater_insert`,
 })) as [Statement, Statement, Statement];
 
-// A savepoint that has written holds a lock on an id of its own, which is the youngest that this connection holds.
+// A savepoint that has written holds a lock on its own transaction id, which is the youngest that this connection
+// holds.
 const SAVEPOINT_ID = `select transactionid from pg_locks
   where locktype = 'transactionid' and pid = pg_backend_pid() order by age(transactionid) limit 1`;
 
 /**
- * Runs MikroORM's INSERT of `changeSets`. Its rows have each key as it was stored, which a type may have rounded or a
+ * Runs MikroORM's INSERT of `changeSets`. The result has each key as it was stored, which a type may have rounded or a
  * trigger changed.
  */
 export async function runInsert(
@@ -48,7 +49,7 @@ export async function runInsert(
  * the SELECT policies before any AFTER trigger has run. A plain INSERT needs no such thing.
  */
 export async function unlessHidden(send: Send, insert: Statement): Promise<Result | undefined> {
-  // This goes ahead, as a transaction whose first round trip fails is not kept.
+  // The savepoint is sent by itself, because a session does not keep a transaction whose first round trip fails.
   await send([SAVE]);
   try {
     return (await send([insert, RELEASE]))[0]!;
@@ -80,7 +81,8 @@ export async function insertWithoutReturning(
   const missing = keyColumns.filter((column) => !given.columns.includes(column));
   const canKnowKey = missing.every(({ defaultSql, mayInsert }) => defaultSql !== null && mayInsert);
   const drawn = canKnowKey ? missing : [];
-  const [columns, values] = [[...given.columns, ...drawn], [...given.values]];
+  const columns = [...given.columns, ...drawn];
+  const values = [...given.values];
   if (drawn.length > 0) {
     const [defaults] = await send([
       { sql: `select ${drawn.map(({ defaultSql }) => defaultSql).join(', ')}` },
@@ -109,7 +111,8 @@ export async function insertWithoutReturning(
   let key = inserted!.count > 0 ? cast?.stored[0] : undefined;
   const isFound = key && (await send([rows.byKeys([keyOfRow(table, key)])]))[0]!.stored.length > 0;
   if (inserted!.count > 0 && !isFound && !(key && table.facts.ordinary)) {
-    // The database has made the key, or a trigger may have changed it. It is that of the one row which this savepoint wrote.
+    // The database has generated the key, or a trigger may have changed it, so we look for the one row that this
+    // savepoint wrote.
     const [written] = await send([
       { sql: `select ${listOf(keyColumns)} from ${table.name} where xmin = (${SAVEPOINT_ID}) limit 2` },
     ]);

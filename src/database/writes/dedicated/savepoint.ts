@@ -11,7 +11,10 @@ import { lockRows } from './row-checks.ts';
 
 let savepoints = 0;
 
-/** For `em.transactional()`, right after a flush. A rollback undoes the work in the database and in the entities. */
+/**
+ * Starts a savepoint for `em.transactional()`, right after a flush. A rollback undoes the work in the database and in
+ * the entities.
+ */
 export async function beginSavepoint(
   dedicated: DedicatedTransaction,
   workspace: Workspace,

@@ -37,7 +37,7 @@ export async function writeFlush(
 ): Promise<void> {
   const { em, workspace, readSet, send } = target;
   const kind = kindOf(changeSets[0]!);
-  // First, so that no rule refuses on the strength of a stale row.
+  // Validation comes first, so that no rule refuses the write because of a stale row.
   await readSet.validate(target.readLock, [...flushedChangeSets(em), ...changeSets]);
   if (kind !== 'insert') await lockUnreadRows(target, changeSets);
   if (kind !== 'delete') for (const changeSet of changeSets) applyRules(em, changeSet, kind === 'insert');
@@ -52,8 +52,9 @@ export async function writeFlush(
 }
 
 /**
- * A bare reference can't be stale, but its row may be missing, or another tenant's. A kept entity that is removed can
- * be, and would be so in every attempt.
+ * Locks the rows that the unit changes without having read them. A reference can't be stale, but its row may be missing
+ * or another tenant's. A detached entity that is removed can be stale, and a retry would not help, so that is a
+ * CONFLICT.
  */
 async function lockUnreadRows(
   { em, root, workspace, readSet, sendLocking, hasFilters }: FlushTarget,

@@ -17,12 +17,13 @@ import type { RowWaiters } from './row-waiters.ts';
 
 const SWEEP_MS = 250;
 
-/** `waitsFor` is a row that is locked elsewhere. Only a batch that is made for it waits for it. */
+/** `waitsFor` is the queue of a row that another process has locked, if the batch is made to wait for that row. */
 type MakeBatch = (first: LockOwner, waitsFor: WaitQueue | undefined) => BatchHandle;
 
 /**
- * Decides who has each row within this process, and in which transaction. Those who want one row queue here, so a
- * popular row takes one connection. A unit that holds a row never waits for another unit, so nothing deadlocks.
+ * Decides which unit of work has each row within this process, and in which transaction. Units queue for a row here, so
+ * a popular row uses only one connection. A unit that holds a row never waits for another unit here, so nothing
+ * deadlocks.
  */
 export class LockManager {
   readonly #clock: Clock;
@@ -89,7 +90,7 @@ export class LockManager {
     acquisition.reject(error);
   }
 
-  /** Once the unit has finished, or has given up. */
+  /** Frees all of a unit's rows, and serves the next waiters. It is called when the unit has finished or given up. */
   release(owner: LockOwner): void {
     owner.batch?.drop(owner);
     const { heldQueues } = owner;
@@ -98,7 +99,10 @@ export class LockManager {
     for (const queue of heldQueues) this.#callNext(queue);
   }
 
-  /** Once a batch has ended, or can't have these rows. `unserved` go back to waiting. */
+  /**
+   * Detaches a batch from these rows, because it has ended or can't lock them. The `unserved` acquisitions go back to
+   * waiting.
+   */
   vacate(batch: BatchHandle, queues: readonly WaitQueue[], unserved: readonly Acquisition[] = []): void {
     for (const queue of queues) if (queue.batch === batch) queue.batch = undefined;
     for (const acquisition of unserved) acquisition.batch = undefined;
@@ -140,7 +144,10 @@ export class LockManager {
     this.#stopSweeping = undefined;
   }
 
-  /** Into the batch that has its rows, or else to the next one, or else it goes on waiting. */
+  /**
+   * Moves an acquisition into the batch that has its rows. If no batch has them and it is next, it is offered to a new
+   * one.
+   */
   #advance(acquisition: Acquisition): void {
     if (!acquisition.pending || acquisition.batch || acquisition.offered) return;
     const { owner, needs } = acquisition;
@@ -149,7 +156,7 @@ export class LockManager {
     let needsDedicated = needs.batchKey === undefined || owner.bisectGroup === DEDICATED;
     for (const queue of acquisition.queues.keys()) {
       batch ??= queue.batch;
-      // Only a transaction of its own can wait for two rows, as it locks them in order.
+      // Only a dedicated transaction may wait for two contended rows, because it locks them in order.
       needsDedicated ||= queue.contended && contended !== undefined;
       if (queue.contended) contended = queue;
     }
@@ -160,7 +167,7 @@ export class LockManager {
     this.#batcher.add(contended ?? needs.batchKey + owner.bisectGroup, acquisition, owner);
   }
 
-  /** Those behind it follow, so that one pipeline fetches the rows of all. */
+  /** Admits an acquisition together with those queued behind it, so that one pipeline fetches the rows of all. */
   #admit(first: Acquisition, batch: BatchHandle): boolean {
     const admitted: Acquisition[] = [];
     for (const candidates = [first]; candidates.length > 0;) {
@@ -191,7 +198,10 @@ export class LockManager {
     return Math.max(owner.deadline, since + this.#timeouts.lock);
   }
 
-  /** Ends the waits that are too long, and takes rows from units that seem stuck. Those are compared at their end. */
+  /**
+   * Rejects waits that have lasted too long, and takes rows away from idle units. Such a unit's reads are validated at
+   * its commit.
+   */
   #sweep(): void {
     const now = this.#clock.now();
     this.#stopSweeping = this.#queues.size > 0 ? this.#clock.after(SWEEP_MS, () => this.#sweep()) : undefined;

@@ -15,7 +15,7 @@ import type { RowNeeds } from './row-needs.ts';
 
 export const MAX_BATCH_SIZE = 500;
 
-/** The cohort of a unit that no batch is to take. */
+/** The bisect group of a unit that must run in a dedicated transaction. */
 export const DEDICATED = 'dedicated';
 
 const CROWD = 4;
@@ -23,34 +23,37 @@ const LAP_TURNS = 16;
 
 let tickets = 0;
 
-/** A unit of work as the row lines know it. It lasts through all its attempts, and so keeps its place. */
+/**
+ * A unit of work as the lock manager knows it. It lasts through all the unit's attempts, so a retry keeps its place in
+ * the queues.
+ */
 export class LockOwner {
-  /** Lower ones go first. */
+  /** The unit's place in every wait queue. Lower tickets go first. */
   ticket = (tickets += 1);
   readonly lens: KnownLens;
   readonly requester: Requester;
   readonly deadline: number;
   catalogSnapshot: CatalogSnapshot | undefined;
-  /** The rows that no other unit of this process may have now. */
+  /** The queues of the rows that the unit holds. No other unit of this process may have those rows now. */
   heldQueues: WaitQueue[] = [];
   acquisition: Acquisition | undefined;
-  /** The batch in which it is running. */
+  /** The batch in which the unit is running. */
   batch: BatchHandle | undefined;
-  /** One that could not serve it, and that it doesn't join again. */
+  /** The last batch that could not serve the unit. The unit does not join it again. */
   leftBatch: BatchHandle | undefined;
-  /** How often it had to leave a batch, or give way to another unit. */
+  /** How often the unit has had to leave a batch, or give way to another unit. */
   batchChanges = 0;
-  /** After a batch has failed, its halves are tried apart. */
+  /** Units share a batch only if this is equal. It is empty until a failed batch is split to find the unit at fault. */
   bisectGroup = '';
-  /** Since when it has held rows and asked for nothing, after its batch went on without it. */
+  /** Since when the unit has held rows without asking for any, after its batch went on without it. */
   idleSince = Infinity;
-  /** When it began to wait or, if later, when one ahead of it last got the row. */
+  /** When the unit began to wait or, if that is later, when a unit ahead of it last got the row. */
   stuckSince = 0;
-  /** What it went on to need after its lock. Its next attempt asks for that together with the lock. */
+  /** What the unit needed after its lock. Its next attempt fetches that together with the lock. */
   prefetch: RowNeeds | undefined;
-  /** It has had a place in a line, and is not turned away from another. */
+  /** True once the unit has been admitted to wait. The limits on waiters don't refuse it after that. */
   hasWaited = false;
-  /** Set once it has met a lock for which it had no place to wait. */
+  /** Set once the unit has met a lock in PostgreSQL when no connection could be spared to wait for it. */
   lockWait: LockWait | undefined;
 
   constructor(lens: KnownLens, scope: Scope) {
@@ -64,14 +67,14 @@ export class LockOwner {
   }
 }
 
-/** Those who want to change one row, in the order of their tickets. */
+/** The units that are waiting to change one row, in the order of their tickets. */
 export class WaitQueue extends LinkedList<QueueEntry> {
   readonly name: string;
   holder: LockOwner | undefined;
   heldAs: LockRequest | undefined;
-  /** The one that has the row's lock in the database, or is about to take it. */
+  /** The batch that has the row's lock in PostgreSQL, or is about to take it. */
   batch: BatchHandle | undefined;
-  /** It was found locked by another process. */
+  /** True if the row was found locked by another process. */
   contended = false;
   progressAt = 0;
   /** Made once somebody has to wait. */
@@ -120,8 +123,11 @@ export interface QueueEntry extends ListNode<QueueEntry> {
 }
 
 /**
- * `granted`: the rows are the unit's, in its batch. `alone`: they are its own, but it must lock them in a transaction
- * of its own. `again`: things have changed, so ask anew. `yield`: another running unit has one of them.
+ * How an acquisition ends.
+ * - `granted`: the unit holds the rows, and its batch has locked them.
+ * - `dedicated`: the unit holds the rows in this process, and must lock them in a dedicated transaction.
+ * - `again`: its batch could not serve it, so it must ask again.
+ * - `yield`: it holds other rows and another unit has one of these, so it must release everything and start over.
  */
 export type AcquireResult = 'granted' | 'dedicated' | 'again' | 'yield';
 
@@ -132,14 +138,16 @@ export class Acquisition {
   /** Takes it out of the limiter that it is charged to. */
   readonly leave: Release;
   readonly queues = new Map<WaitQueue, LockRequest>();
-  /** None for a unit that holds rows already, as it never waits for another unit. */
+  /**
+   * Its places in the wait queues. A unit that holds rows already has none, because it never waits for another unit.
+   */
   readonly entries: QueueEntry[] = [];
   readonly resolve: (answer: AcquireResult) => void;
   readonly reject: (error: unknown) => void;
-  /** It will be in the next batch of its group. */
+  /** True while it waits in the batcher for the next batch with its key. */
   offered = false;
   batch: BatchHandle | undefined;
-  /** Its batch is fetching rows for it. */
+  /** True while its batch is fetching rows for it. */
   awaitingFetch = false;
 
   constructor(
@@ -162,7 +170,7 @@ export class Acquisition {
     return this.owner.acquisition === this;
   }
 
-  /** Whether nobody is ahead of it, and nobody else has one of its rows. */
+  /** True if it is first in all its queues, and no other unit holds one of its rows. */
   get isNext(): boolean {
     for (const { holder } of this.queues.keys()) if (holder && holder !== this.owner) return false;
     return this.entries.every(({ ahead }) => !ahead);

@@ -3,15 +3,18 @@ import type { Lock } from '../../catalog/row-set.ts';
 import type { StoredRow } from '../../connections/result.ts';
 import { type RowKey, rowName } from '../../mapping/row-key.ts';
 
-/** A row that a unit of work needs, and how firmly it must be held. */
+/** A row that a unit of work needs, and the lock that it needs on it. */
 export class LockRequest {
   readonly selection: Selection;
   readonly key: RowKey;
   readonly name: string;
   lock: Lock;
-  /** A batch has found it locked by another process. */
+  /** True if a batch has found the row locked by another process. */
   contended = false;
-  /** What a batch found where it took no lock: null if there is no such row. It counts only in `foundIn`. */
+  /**
+   * What a batch found without taking a lock, or null for no row. It is valid only in the batch whose rows are
+   * `foundIn`.
+   */
   found: StoredRow | null | undefined;
   foundIn: object | undefined;
 
@@ -22,7 +25,7 @@ export class LockRequest {
     this.lock = lock;
   }
 
-  /** The same row whatever the filters say, for comparing it with what was read. */
+  /** Requests the same row without filters, to compare it with what the unit has read. */
   unfiltered(lock: Lock): LockRequest {
     const { catalogSnapshot, table, lens } = this.selection;
     return new LockRequest(catalogSnapshot.selectAll(table.meta.class, lens), this.key, lock);
@@ -33,7 +36,9 @@ export function covers(held: Lock, wanted: Lock): boolean {
   return held === wanted || held === 'write' || wanted === 'none';
 }
 
-/** One order for everybody, so that two writers of the same rows can't deadlock. */
+/**
+ * Sorts rows into the order in which every transaction locks them, so that two writers of the same rows can't deadlock.
+ */
 export function inLockOrder(requests: Iterable<LockRequest>): LockRequest[] {
   return [...requests].sort((a, b) => (a.name < b.name ? -1 : 1));
 }

@@ -4,6 +4,6 @@ import type { LockRequest } from './lock-request.ts';
 export interface RowNeeds {
   readonly requests: readonly LockRequest[];
   readonly insertCheck?: InsertCheck | undefined;
-  /** Requests with equal groups start a batch together. Without one, it is for a transaction of its own. */
+  /** Acquisitions with equal keys start a batch together. One without a key is for a dedicated transaction. */
   readonly batchKey: string | undefined;
 }
