@@ -4,7 +4,7 @@ import type { Table } from '../catalog/table.ts';
 import type { StoredRow } from '../connections/result.ts';
 import { entityData } from '../mapping/row-converter.ts';
 import type { Fields } from '../orm/entities.ts';
-import type { LazyManager } from '../orm/lazy-manager.ts';
+import type { LazyManager } from '../orm/light/lazy-manager.ts';
 import type { LockRequest } from './locks/lock-request.ts';
 import { RowChanged, RunAgain } from './retry-policy.ts';
 

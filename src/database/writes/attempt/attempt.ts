@@ -13,7 +13,7 @@ import {
   type NestedTransaction,
 } from '../../orm/bound-manager.ts';
 import { flushOnly, isChanged, refuseReadonlyChanges } from '../../orm/change-sets.ts';
-import { LazyManager } from '../../orm/lazy-manager.ts';
+import { LazyManager } from '../../orm/light/lazy-manager.ts';
 import type { Enlistment } from '../commit-participant.ts';
 import type { DedicatedTransaction } from '../dedicated/dedicated-transaction.ts';
 import { beginSavepoint } from '../dedicated/savepoint.ts';

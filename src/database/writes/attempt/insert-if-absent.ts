@@ -5,7 +5,7 @@ import { keyOfRow } from '../../mapping/row-key.ts';
 import { scratchManager } from '../../orm/bound-manager.ts';
 import { type ChangeSet, readonlyChanged } from '../../orm/change-sets.ts';
 import { loadEntity, metaOf, storedState } from '../../orm/entities.ts';
-import { LazyManager } from '../../orm/lazy-manager.ts';
+import { LazyManager } from '../../orm/light/lazy-manager.ts';
 import { insertIgnoringConflicts } from '../../orm/query-builder.ts';
 import { enforceRules } from '../../rules/entity-rules.ts';
 import type { Send } from '../../send.ts';

@@ -5,7 +5,7 @@ import { spelledAs } from '../../mapping/column-text.ts';
 import { isPlainKey, keyOfEntity, type RowKey, rowName } from '../../mapping/row-key.ts';
 import { assertRequiredValues, type ChangeSet } from '../../orm/change-sets.ts';
 import { type Fields, markInserted } from '../../orm/entities.ts';
-import type { LazyManager } from '../../orm/lazy-manager.ts';
+import type { LazyManager } from '../../orm/light/lazy-manager.ts';
 import { applyRules, type ColumnValues, columnValues } from '../column-values.ts';
 import type { TrackedRow } from '../workspace.ts';
 import { WriteShape } from './write-shape.ts';

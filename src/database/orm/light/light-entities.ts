@@ -7,9 +7,9 @@ import {
   Utils,
 } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { isPlainObject } from '../../core/values/plain-data.ts';
-import type { ChangeSet } from './change-sets.ts';
-import { type Fields, isLoaded, isStored, metaOf, storedState } from './entities.ts';
+import { isPlainObject } from '../../../core/values/plain-data.ts';
+import type { ChangeSet } from '../change-sets.ts';
+import { type Fields, isLoaded, isStored, metaOf, storedState } from '../entities.ts';
 import { LightHelper } from './light-helper.ts';
 import { LightType } from './light-type.ts';
 

@@ -1,4 +1,4 @@
-import { type Fields, findMeta } from './entities.ts';
+import { type Fields, findMeta } from '../entities.ts';
 
 /** A property with an `onUpdate` hook, and what it held before the hook ran. */
 export type HookedValue = readonly [owner: Fields, name: string, value: unknown];

@@ -1,8 +1,8 @@
 import { ChangeSetComputer, type EntityMetadata, type EntityName, ObjectHydrator } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { scratchManager } from './bound-manager.ts';
-import { type Fields, isToOne } from './entities.ts';
-import { Listeners } from './listeners.ts';
+import { scratchManager } from '../bound-manager.ts';
+import { type Fields, isToOne } from '../entities.ts';
+import { Listeners } from '../listeners.ts';
 
 /** MikroORM's compiled code, which gives an entity the values in `data`. `factory` makes what its relations hold. */
 type Hydrate = (entity: object, data: Fields, factory: object, isNew: boolean, asStored: boolean) => void;

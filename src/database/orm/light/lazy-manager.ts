@@ -1,7 +1,7 @@
 import { type EntityMetadata, type EntityName, Reference, Utils } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { parseRow, type StoredRow } from '../connections/result.ts';
-import { keyIn } from '../mapping/snapshot.ts';
+import { parseRow, type StoredRow } from '../../connections/result.ts';
+import { keyIn } from '../../mapping/snapshot.ts';
 import {
   type ChangeSet,
   computeChangeSet,
@@ -13,8 +13,8 @@ import {
   markCollectionsWritten,
   markCommitted,
   refuseReadonlyChanges,
-} from './change-sets.ts';
-import { refuseChangedTargets } from './detached-entities.ts';
+} from '../change-sets.ts';
+import { refuseChangedTargets } from '../detached-entities.ts';
 import {
   assignRow,
   type Fields,
@@ -23,9 +23,9 @@ import {
   metaOf,
   referOneWay,
   type RowShape,
-} from './entities.ts';
+} from '../entities.ts';
 import { type HookedValue, hookedValues, restoreHookedValues } from './hooked-values.ts';
-import { createEntity, isInIdentityMap } from './identity.ts';
+import { createEntity, isInIdentityMap } from '../identity.ts';
 import { LightEntities } from './light-entities.ts';
 import { lendManager } from './light-helper.ts';
 

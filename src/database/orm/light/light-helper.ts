@@ -1,7 +1,7 @@
 import { helper, WrappedEntity } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
-import { copyDate } from '../../core/values/exact-date.ts';
-import type { Fields } from './entities.ts';
+import { copyDate } from '../../../core/values/exact-date.ts';
+import type { Fields } from '../entities.ts';
 import type { LightType } from './light-type.ts';
 
 interface Owner {
