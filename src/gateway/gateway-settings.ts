@@ -6,11 +6,11 @@ export interface GatewaySettings {
   readonly host: string;
   readonly port: number;
   readonly production: boolean;
-  /** Only where NODE_ENV says so: it shows unexpected errors to the client. */
+  /** True only where NODE_ENV says so, because it shows unexpected errors to the client. */
   readonly development: boolean;
   readonly introspection: boolean;
   readonly corsOrigins: readonly string[];
-  /** From failing readiness to closing the listener, so that a load balancer can notice. */
+  /** The time from failing readiness to closing the listener, so that a load balancer can notice. */
   readonly shutdownDelayMs: number;
   readonly tokens: TokenSettings;
 }

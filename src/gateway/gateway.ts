@@ -38,15 +38,15 @@ export interface GatewayDependencies {
   /** Undefined without a database. */
   readonly keys?: KeyStore | undefined;
   readonly webhooks?: ReadonlyMap<string, WebhookInbox> | undefined;
-  /** Filled into GraphiQL. */
+  /** A token that GraphiQL opens with. */
   readonly demoToken?: string | undefined;
 }
 
 export interface GatewayStatus {
   readonly inFlight: number;
-  /** Accepted, and in line for the CPU. */
+  /** Requests that were accepted, and are queued for the CPU. */
   readonly waiting: number;
-  /** Of large answers that their clients have not read yet. */
+  /** The bytes of large responses that their clients have not read yet. */
   readonly unsentBytes: number;
   readonly subscriptions: number;
   readonly compiledOperations: number;
@@ -63,14 +63,14 @@ export interface Gateway {
   drain(graceMs?: number): Promise<void>;
 }
 
-export async function startGateway(parts: GatewayDependencies): Promise<Gateway> {
-  const { runtime, settings, schema, options, db, keys } = parts;
+export async function startGateway(dependencies: GatewayDependencies): Promise<Gateway> {
+  const { runtime, settings, schema, options, db, keys } = dependencies;
   const { host, introspection, corsOrigins, tokens } = settings;
   const limits = resolveLimits(options.limits);
   const allowList =
     options.allowList === undefined
       ? undefined
-      : await AllowList.read(resolve(parts.root, options.allowList));
+      : await AllowList.read(resolve(dependencies.root, options.allowList));
 
   const presenter = new ErrorPresenter(settings);
   const executor = new Executor({ schema, limits, clock: runtime.clock, presenter, keys });
@@ -118,10 +118,10 @@ export async function startGateway(parts: GatewayDependencies): Promise<Gateway>
 
   const graphiql = settings.production
     ? undefined
-    : { examples: options.examples ?? [], token: parts.demoToken };
-  const ready = async (): Promise<boolean> => !listener.draining && parts.ready();
+    : { examples: options.examples ?? [], token: dependencies.demoToken };
+  const ready = async (): Promise<boolean> => !listener.draining && dependencies.ready();
   const webhooks = new Map(
-    [...(parts.webhooks ?? [])].map(([name, inbox]) => [name, new WebhookEndpoint(runtime, inbox)]),
+    [...(dependencies.webhooks ?? [])].map(([name, inbox]) => [name, new WebhookEndpoint(runtime, inbox)]),
   );
   const handle = routes({
     endpoint: subscriptions ? negotiatingEndpoint(service, endpoint, subscriptions) : endpoint,

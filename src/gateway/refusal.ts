@@ -4,7 +4,7 @@ interface RefusalOptions extends BreakwaterErrorOptions {
   readonly headers?: Readonly<Record<string, string>>;
 }
 
-/** Turns a whole request away, with an HTTP status of its own, before any of it has run. */
+/** An error that refuses a whole request, with an HTTP status of its own. */
 export class Refusal extends BreakwaterError {
   readonly status: number;
   readonly headers: RefusalOptions['headers'];
@@ -20,7 +20,7 @@ export function badRequest(message: string, status = 400): Refusal {
   return new Refusal(status, 'BAD_REQUEST', message);
 }
 
-/** For a result that the outbox had no room for. */
+/** The error for a result that the response buffer had no room for. */
 export function noRoomForResponse(hasChanged: boolean): BreakwaterError {
   const problem = 'Too many large answers are waiting to be read';
   return hasChanged

@@ -29,15 +29,15 @@ export const guardedProperties = new WeakMap<object, AccessCheck>();
 
 type Owner = GraphQLObjectType | GraphQLInterfaceType;
 type Field = GraphQLField<unknown, unknown>;
-/** Met by a caller who has every scope of any one list. */
-type Demand = readonly (readonly string[])[];
+/** A caller meets a requirement by having every scope of any one of its lists. */
+type Requirement = readonly (readonly string[])[];
 
-/** What it takes to look an entity up by its key; undefined where anyone may. */
+/** The check for looking an entity up by its key, or undefined if anyone may. */
 export function entityAccess(schema: GraphQLSchema, type: Owner): AccessCheck | undefined {
-  return checkFor(!isPublic(schema, type), demandsOf(schema, [type, ...type.getInterfaces()]));
+  return checkFor(!isPublic(schema, type), requirementsOf(schema, [type, ...type.getInterfaces()]));
 }
 
-/** What it takes to read a field; undefined where anyone who got this far may. */
+/** The check for reading a field, or undefined if anyone who can reach it may. */
 export function fieldAccess(schema: GraphQLSchema, type: Owner, field: Field): AccessCheck | undefined {
   const isRoot = [schema.getQueryType(), schema.getMutationType(), schema.getSubscriptionType()].some(
     (root) => root === type,
@@ -47,7 +47,7 @@ export function fieldAccess(schema: GraphQLSchema, type: Owner, field: Field): A
   const owners = [type, ...type.getInterfaces()];
   const fields = owners.flatMap((owner) => owner.getFields()[field.name] ?? []);
   const leaf = [getNamedType(field.type)].filter(isLeafType);
-  return checkFor(needsToken, demandsOf(schema, [...owners, ...fields, ...leaf]));
+  return checkFor(needsToken, requirementsOf(schema, [...owners, ...fields, ...leaf]));
 }
 
 function isPublic(schema: GraphQLSchema, element: Owner | Field): boolean {
@@ -55,21 +55,24 @@ function isPublic(schema: GraphQLSchema, element: Owner | Field): boolean {
 }
 
 /** A router enforces federation's two directives as well, but a client may come here without passing it. */
-function demandsOf(schema: GraphQLSchema, elements: readonly (GraphQLNamedType | Field)[]): Demand[] {
+function requirementsOf(
+  schema: GraphQLSchema,
+  elements: readonly (GraphQLNamedType | Field)[],
+): Requirement[] {
   const uses = (name: string): Record<string, unknown>[] =>
     elements.flatMap((element) => getDirective(schema, element, name) ?? []);
   return [
     ...uses('scope').map(({ name }) => [[name as string]]),
-    ...uses(federationName(schema, 'requiresScopes')).map(({ scopes }) => scopes as Demand),
+    ...uses(federationName(schema, 'requiresScopes')).map(({ scopes }) => scopes as Requirement),
     ...uses(federationName(schema, 'authenticated')).map(() => [[]]),
   ];
 }
 
-function checkFor(needsToken: boolean, demands: readonly Demand[]): AccessCheck | undefined {
-  if (demands.length === 0) return needsToken ? signedIn : undefined;
+function checkFor(needsToken: boolean, requirements: readonly Requirement[]): AccessCheck | undefined {
+  if (requirements.length === 0) return needsToken ? signedIn : undefined;
   return (caller) => {
     const granted = signedIn(caller).scopes;
-    for (const choices of demands) {
+    for (const choices of requirements) {
       if (isMet(choices, granted)) continue;
       const missing = choices.map((scopes) => scopes.find((scope) => !granted.includes(scope)));
       throw forbidden(`This needs the scope "${missing.join('" or "')}".`);
@@ -77,6 +80,6 @@ function checkFor(needsToken: boolean, demands: readonly Demand[]): AccessCheck 
   };
 }
 
-function isMet(choices: Demand, granted: readonly string[]): boolean {
+function isMet(choices: Requirement, granted: readonly string[]): boolean {
   return choices.some((scopes) => scopes.every((scope) => granted.includes(scope)));
 }

@@ -8,7 +8,7 @@ import { Upstreams } from '../../upstream/upstreams.ts';
 
 /** How long a withdrawn key can stay trusted while the provider is up. */
 const REFRESH_AFTER_MS = 60_000;
-/** Tokens with made-up key ids cause no more fetches than this allows. */
+/** The least time between fetches, so that tokens with invented key ids can't flood the provider. */
 const BETWEEN_FETCHES_MS = 1_000;
 
 /** An identity provider's keys. While it is down, the last ones it gave stay in use. */
@@ -38,7 +38,7 @@ export class RemoteKeySet {
     }
     await this.#refresh();
     if (this.#keys && this.#reachable) return this.#keys.find(header, token);
-    // Not UNAUTHENTICATED, on which a client would throw away a token that may be good.
+    // The code is not UNAUTHENTICATED, because a client would then throw away a token that may be good.
     throw new BreakwaterError('UPSTREAM_UNAVAILABLE', 'The keys that verify tokens could not be fetched.', {
       retryAfterMs: BETWEEN_FETCHES_MS,
     });
@@ -55,7 +55,10 @@ export class RemoteKeySet {
     await this.#upstreams.close();
   }
 
-  /** Waits for its turn rather than refusing, so that a token signed with a key just published is accepted. */
+  /**
+   * Waits until the next fetch is allowed instead of refusing, so that a token signed with a key just published is
+   * accepted.
+   */
   #refresh(): Promise<void> {
     const { clock } = this.#runtime;
     const pauseMs = this.#fetchedAt + BETWEEN_FETCHES_MS - clock.now();

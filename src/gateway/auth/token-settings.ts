@@ -8,7 +8,7 @@ export interface TokenSettings {
   /** A token must be for one of these. */
   readonly audiences?: readonly string[] | undefined;
   readonly acceptsIdTokens?: boolean | undefined;
-  /** A token's own header never chooses beyond these. */
+  /** The algorithms that are accepted, whatever a token's own header asks for. */
   readonly algorithms: readonly string[];
 }
 

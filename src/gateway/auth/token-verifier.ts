@@ -12,7 +12,7 @@ import type { KeySource } from './key-source.ts';
 import { isFor, isIdToken, isSessionToken } from './token-purpose.ts';
 import type { TokenSettings } from './token-settings.ts';
 
-/** How long a project's `caller` hook can go unasked about a token. */
+/** How long the result of a project's `caller` hook is kept for a token. */
 const REMEMBER_MS = 5 * 60_000;
 /** A provider's clock may be ahead of ours, and a client uses a new token at once. */
 const SKEW_SECONDS = 10;
@@ -68,7 +68,7 @@ export class TokenVerifier {
     if (!token) throw invalidToken('must be sent as "Authorization: Bearer <token>"');
     const { payload: claims, protectedHeader } = await this.#checkSigned(token);
     const { audiences, acceptsIdTokens } = this.#settings;
-    // jose's tolerance would let every token outlive its end, too.
+    // jose applies its clock tolerance to `exp` too, which would let every token outlive its expiry.
     if (claims.exp * 1000 <= Date.now()) throw invalidToken('has expired');
     if (isSessionToken(claims, protectedHeader.typ)) throw invalidToken('is not an access token');
     if (!acceptsIdTokens && isIdToken(claims, protectedHeader.typ))
@@ -100,7 +100,7 @@ export class TokenVerifier {
   }
 }
 
-/** For a header that has been verified. Undefined without a token. */
+/** Calls back when the token in a verified header expires. It gives undefined if there is no token. */
 export function whenExpired(
   clock: Clock,
   header: string | undefined,

@@ -16,7 +16,7 @@ import {
   type ValidationRule,
 } from 'graphql';
 import type { EventMap, Events } from '../../core/events/events.ts';
-import { EXCHANGE, type RequestContext } from '../exchange.ts';
+import { REQUEST_STATE, type RequestContext } from '../request-state.ts';
 import type { GatewayOptions } from '../gateway-options.ts';
 import type { GraphQLParameters } from '../http/read-parameters.ts';
 import { withPrintableDefaults } from '../values/written-defaults.ts';
@@ -47,18 +47,21 @@ export interface ApolloPipeline {
     search: string,
     context: RequestContext,
   ): Promise<GraphQLResponse>;
-  /** Not validated. Throws for a syntax error, and is undefined for a persisted query that isn't known. */
+  /**
+   * Gives the document without validating it. It throws for a syntax error, and gives undefined for an unknown
+   * persisted query.
+   */
   documentOf(parameters: GraphQLParameters): DocumentNode | undefined;
   stop(): Promise<void>;
 }
 
 const NO_HEAD = { headers: new HeaderMap() };
-const MOST_VALIDATION_ERRORS = 10;
+const MAX_VALIDATION_ERRORS = 10;
 const NO_VARIABLES = Object.freeze({});
 
 /** Apollo Server parses, validates, keeps persisted queries and calls plugins; our executor does the running. */
-export async function startPipeline(parts: PipelineDependencies): Promise<ApolloPipeline> {
-  const { schema, executor, presenter, events, options, introspection } = parts;
+export async function startPipeline(dependencies: PipelineDependencies): Promise<ApolloPipeline> {
+  const { schema, executor, presenter, events, options, introspection } = dependencies;
   const plugins = [...(options.plugins ?? [])] as Plugin[];
   if (options.federatedTracing) {
     const { ApolloServerPluginInlineTrace } = await import('@apollo/server/plugin/inlineTrace');
@@ -72,7 +75,7 @@ export async function startPipeline(parts: PipelineDependencies): Promise<Apollo
     plugins: [...plugins, ...builtInsOff(plugins)],
     introspection,
     validationRules: (options.subgraph ?? asksForFederation(schema)) ? [] : [noFederation],
-    validationOptions: { maxErrors: MOST_VALIDATION_ERRORS },
+    validationOptions: { maxErrors: MAX_VALIDATION_ERRORS },
     documentStore: store.documents,
     persistedQueries: { cache: store.persistedQueries },
     formatError: (_, error) => presenter.present(error),
@@ -90,7 +93,10 @@ export async function startPipeline(parts: PipelineDependencies): Promise<Apollo
     return apollo.executeOperation({ query, operationName, variables, extensions, http }, { contextValue });
   };
 
-  /** With no plugin to call, Apollo Server has nothing to do for a document that it knows, unless there are errors. */
+  /**
+   * Without plugins, Apollo Server has nothing to do for a document that it has validated before. It is then called
+   * only to format errors.
+   */
   const directly: ApolloPipeline['run'] = async (parameters, request, search, context) => {
     const document = store.find(parameters);
     const operation = document && getOperationAST(document, parameters.operationName);
@@ -99,8 +105,9 @@ export async function startPipeline(parts: PipelineDependencies): Promise<Apollo
     const variables = parameters.variables ?? NO_VARIABLES;
     const result = await executor.execute({ document, operation, variables, context, interpreted: false });
     if (!result.errors) return { http: NO_HEAD, body: { kind: 'single', singleResult: result } };
-    context[EXCHANGE].failedResult = result;
-    // By its text: were the persisted query forgotten meanwhile, the client would be told to send it again.
+    context[REQUEST_STATE].failedResult = result;
+    // The query is passed in full. If its hash were evicted meanwhile, the client would be told to send it again, and
+    // it would run twice.
     const inFull = { ...parameters, query: document.loc!.source.body, extensions: undefined };
     return throughApollo(inFull, request, search, context);
   };
@@ -128,12 +135,12 @@ function executingWith(executor: Executor, schema: GraphQLSchema): NonNullable<O
     load: async () => ({
       async executor({ document, operation, request, context: given }) {
         const context = given as RequestContext;
-        // graphql-js words the error for an operation that isn't there.
+        // graphql-js gives the standard error for an operation that isn't in the document.
         if (!operation) return execute({ schema, document, operationName: request.operationName });
         const variables = request.variables ?? NO_VARIABLES;
         const interpreted = hasFieldHooks(context);
         return (
-          context[EXCHANGE].failedResult ??
+          context[REQUEST_STATE].failedResult ??
           executor.execute({ document, operation, variables, context, interpreted })
         );
       },

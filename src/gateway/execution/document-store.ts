@@ -4,7 +4,7 @@ import type { GraphQLParameters } from '../http/read-parameters.ts';
 
 const DOCUMENT_BYTES = 32 * 2 ** 20;
 const PERSISTED_QUERY_BYTES = 8 * 2 ** 20;
-/** A token, its node, their location, and its share of the operation's plan. */
+/** Covers a token, its node, their location, and its share of the operation's plan. */
 const BYTES_PER_TOKEN = 500;
 /** Apollo Server puts this before a persisted query's hash. */
 const PERSISTED_PREFIX = 'apq:';
@@ -16,7 +16,9 @@ interface Store<Value> {
   delete(key: string): Promise<boolean>;
 }
 
-/** About the memory that a parsed document holds. Apollo Server's own store overlooks the tokens and the text. */
+/**
+ * Estimates the memory that a parsed document holds. Apollo Server's own estimate leaves out the tokens and the text.
+ */
 export function weightOf({ loc }: DocumentNode): number {
   let bytes = loc!.source.body.length * 2;
   for (let token: Token | null = loc!.startToken; token; token = token.next) bytes += BYTES_PER_TOKEN;
@@ -39,7 +41,10 @@ export class DocumentStore {
   readonly documents = asStore(this.#documents);
   readonly persistedQueries = asStore(this.#queries);
 
-  /** Without hashing the text. Undefined for a request that registers a persisted query, or that may be refused. */
+  /**
+   * Finds a validated document without hashing its text. It gives undefined for a request that registers a persisted
+   * query, or that Apollo Server may refuse.
+   */
   find({ query, extensions }: GraphQLParameters): DocumentNode | undefined {
     const persisted = extensions?.persistedQuery as { version?: unknown; sha256Hash?: string } | undefined;
     if (persisted && (query !== undefined || persisted.version !== 1)) return undefined;

@@ -6,8 +6,8 @@ import { encodableMembers } from '../values/encodable.ts';
 
 const INTERNAL = 'INTERNAL_SERVER_ERROR';
 /** graphql-js quotes the client's values, which may be megabytes long. */
-const LONGEST_MESSAGE = 1000;
-/** A list can fail a thousand times over for one reason. */
+const MAX_MESSAGE_LENGTH = 1000;
+/** The most errors that one request logs. A list can fail a thousand times over for one reason. */
 const REPORTS_PER_REQUEST = 5;
 
 /** An error of a stored answer, which was presented when it happened. */
@@ -36,38 +36,39 @@ export class ErrorPresenter {
     if (thrown instanceof ReplayedError) return thrown.presented;
     const error = thrown instanceof GraphQLError ? thrown : undefined;
     const cause = error?.originalError ?? thrown;
-    const place = { locations: error?.locations, path: error?.path };
+    const position = { locations: error?.locations, path: error?.path };
     const sendable = (extensions: Readonly<Record<string, unknown>>): Record<string, unknown> =>
       encodableMembers(extensions, (dropped) => this.#report(dropped, error?.path));
 
     const shown = forClients(cause);
     if (shown && shown.code !== INTERNAL) {
-      return { message: shown.message, ...place, extensions: sendable(shown.extensions) };
+      return { message: shown.message, ...position, extensions: sendable(shown.extensions) };
     }
-    // Without a path it is about the request, and a custom scalar's parser may have thrown anything.
+    // An error without a path is about the request itself. It is shown whatever its cause, as a custom scalar's parser
+    // may throw anything.
     const extensions = error && (cause instanceof GraphQLError || !error.path) && clientExtensions(error);
-    if (extensions) return { message: this.#wording(error), ...place, extensions: sendable(extensions) };
+    if (extensions) return { message: this.#messageOf(error), ...position, extensions: sendable(extensions) };
 
     const requestId = this.#report(cause, error?.path);
     const { message, stack } = Object(cause) as Partial<Error>;
     return this.#unmasked
       ? {
           message: String(message),
-          ...place,
+          ...position,
           extensions: { code: INTERNAL, requestId, stacktrace: stack?.split('\n') },
         }
-      : { message: 'Internal server error.', ...place, extensions: { code: INTERNAL, requestId } };
+      : { message: 'Internal server error.', ...position, extensions: { code: INTERNAL, requestId } };
   }
 
-  #wording({ message, extensions }: GraphQLError): string {
-    // Apollo Server's words name an option of its own.
+  #messageOf({ message, extensions }: GraphQLError): string {
+    // Apollo Server's message names an option that our users don't have.
     if (extensions.validationErrorCode === 'INTROSPECTION_DISABLED')
       return 'GraphQL introspection is not allowed here. INTROSPECTION=true on the server allows it.';
     const suggestionAt =
       this.#suggestions || !message.endsWith('?') ? -1 : message.lastIndexOf(' Did you mean ');
     const text = suggestionAt < 0 ? message : message.slice(0, suggestionAt);
-    if (text.length <= LONGEST_MESSAGE) return text;
-    return `${text.slice(0, LONGEST_MESSAGE / 2)} … ${text.slice(-LONGEST_MESSAGE / 2)}`.toWellFormed();
+    if (text.length <= MAX_MESSAGE_LENGTH) return text;
+    return `${text.slice(0, MAX_MESSAGE_LENGTH / 2)} … ${text.slice(-MAX_MESSAGE_LENGTH / 2)}`.toWellFormed();
   }
 
   #report(error: unknown, path: GraphQLError['path']): string {

@@ -10,7 +10,7 @@ import type { Clock } from '../../core/clock.ts';
 import { LIMIT_DEFAULTS } from '../../resilience/limit-defaults.ts';
 import { Limiter, type Release } from '../../resilience/limiter.ts';
 import { TickBudget } from '../admission/tick-budget.ts';
-import { EXCHANGE, type RequestContext } from '../exchange.ts';
+import { REQUEST_STATE, type RequestContext } from '../request-state.ts';
 import type { Limits } from '../limits/limits.ts';
 import type { Variables } from '../limits/operation-cost.ts';
 import { checkAnswer } from '../limits/value-sizes.ts';
@@ -33,7 +33,7 @@ export interface ExecutionRequest {
   readonly operation: OperationDefinitionNode;
   readonly variables: Variables;
   readonly context: RequestContext;
-  /** Set where a plugin hooks single fields, which only graphql-js tells it of. */
+  /** Set when a plugin has a hook on single fields, which only graphql-js calls. */
   readonly interpreted: boolean;
 }
 
@@ -46,18 +46,18 @@ function needStream(): never {
   );
 }
 
-/** Takes a validated operation to its result: within the limits, and only once for an idempotency key. */
+/** Runs a validated operation within the limits, and only once for each idempotency key. */
 export class Executor {
   readonly runner: OperationRunner;
-  readonly #parts: ExecutorDependencies;
+  readonly #dependencies: ExecutorDependencies;
   readonly #plans = new WeakMap<OperationDefinitionNode, OperationPlan>();
   readonly #running = new Limiter({ maxPerCaller: LIMIT_DEFAULTS.admission.maxPerOperation });
   readonly #tickBudget: TickBudget;
 
-  constructor(parts: ExecutorDependencies) {
-    this.#parts = parts;
-    this.#tickBudget = new TickBudget(parts.clock);
-    this.runner = new OperationRunner(parts.schema, parts.clock);
+  constructor(dependencies: ExecutorDependencies) {
+    this.#dependencies = dependencies;
+    this.#tickBudget = new TickBudget(dependencies.clock);
+    this.runner = new OperationRunner(dependencies.schema, dependencies.clock);
   }
 
   async execute({
@@ -67,19 +67,19 @@ export class Executor {
     context,
     interpreted,
   }: ExecutionRequest): Promise<ExecutionResult> {
-    const { keys, presenter, limits, clock } = this.#parts;
-    const exchange = context[EXCHANGE];
+    const { keys, presenter, limits, clock } = this.#dependencies;
+    const state = context[REQUEST_STATE];
     let leave: Release | undefined;
     try {
-      const plan = (exchange.plan = this.#planOf(document, operation));
+      const plan = (state.plan = this.#planOf(document, operation));
       plan.checkCost(variables);
       leave = this.#enter(plan);
       for (let delay; (delay = this.#tickBudget.delayFor(plan.fieldNames));) await delay;
       if (plan.kind === 'subscription')
-        return await (exchange.subscribe ?? needStream)(plan, variables, context);
-      if (plan.kind === 'mutation' && exchange.subscribe) throw badRequest(MUTATION_ON_STREAM);
-      // Its client has been told that it failed, and not that it may still happen.
-      if (plan.kind === 'mutation' && clock.now() > exchange.scope.deadline)
+        return await (state.subscribe ?? needStream)(plan, variables, context);
+      if (plan.kind === 'mutation' && state.subscribe) throw badRequest(MUTATION_ON_STREAM);
+      // The client has been told that the mutation failed, so it must not begin now.
+      if (plan.kind === 'mutation' && clock.now() > state.scope.deadline)
         throw new Error('The deadline passed before the mutation began.');
       const run = (): ExecutionResult | Promise<ExecutionResult> =>
         interpreted
@@ -91,7 +91,7 @@ export class Executor {
         return result;
       };
       const execute = plan.hasAliases ? runAndMeasure : run;
-      const header = plan.kind === 'mutation' && exchange.scope.headers['idempotency-key'];
+      const header = plan.kind === 'mutation' && state.scope.headers['idempotency-key'];
       if (typeof header !== 'string') return await execute();
       return await runKeyed(keys, presenter, { header, plan, variables, context, execute });
     } catch (error) {
@@ -112,7 +112,7 @@ export class Executor {
   }
 
   #planOf(document: DocumentNode, operation: OperationDefinitionNode): OperationPlan {
-    const { schema, limits } = this.#parts;
+    const { schema, limits } = this.#dependencies;
     let plan = this.#plans.get(operation);
     if (!plan) {
       if (!schema.getRootType(operation.operation))

@@ -12,9 +12,9 @@ import { requireScope, runInScope } from '../../core/scope.ts';
 import type { IdempotencyKeys } from '../../durable/idempotency/idempotency-keys.ts';
 import { ownerOfKey } from '../../durable/idempotency/key-owner.ts';
 import type { Context } from '../context.ts';
-import { EXCHANGE, type RequestContext } from '../exchange.ts';
+import { REQUEST_STATE, type RequestContext } from '../request-state.ts';
 import type { Variables } from '../limits/operation-cost.ts';
-import { isFromRouter, sharedName } from '../routers.ts';
+import { isFromRouter, sharedName } from '../federation-routers.ts';
 import { encodable } from '../values/encodable.ts';
 import { type ErrorPresenter, ReplayedError } from './error-presenter.ts';
 import type { OperationPlan } from './operation-plan.ts';
@@ -35,7 +35,7 @@ export async function runKeyed(
   presenter: ErrorPresenter,
   { header, plan, variables, context, execute }: KeyedMutation,
 ): Promise<ExecutionResult> {
-  const exchange = context[EXCHANGE];
+  const state = context[REQUEST_STATE];
   const key = parseKey(header);
   if (!context.caller) {
     throw new BreakwaterError(
@@ -51,20 +51,21 @@ export async function runKeyed(
     name: [...new Set(plan.rootFields.values())].join(', '),
     fingerprint: fingerprintOf(plan, variables),
     // A router sends `mutation { ours theirs alsoOurs }` here as two requests with one key.
-    part: isFromRouter(plan, exchange.scope.headers)
+    part: isFromRouter(plan, state.scope.headers)
       ? { of: sharedName(plan), fields: [...plan.rootFields.keys()] }
       : undefined,
   });
   if ('answer' in claim) {
-    exchange.replayed = true;
+    state.replayed = true;
     const { data, errors } = encodable(parseJson(claim.answer)) as FormattedExecutionResult;
     return { data, errors: errors?.map((error) => new ReplayedError(error)) };
   }
 
-  let [answer, thrown]: [string | undefined, unknown[]] = [undefined, []];
+  let answer: string | undefined;
+  let thrown: unknown[] = [];
   try {
-    exchange.keyedRun = claim;
-    const result = await runInScope({ ...exchange.scope, journal: claim.journalAt() }, execute);
+    state.keyedRun = claim;
+    const result = await runInScope({ ...state.scope, journal: claim.journalAt() }, execute);
     thrown = result.errors?.map((error) => error.originalError ?? error) ?? [];
     answer = JSON.stringify({
       errors: result.errors?.map((error) => presenter.present(error)),
@@ -79,7 +80,7 @@ export async function runKeyed(
 /** In a keyed request, names what a resolver does by its field's response path. */
 export function withOwnJournal(resolve: GraphQLFieldResolver<unknown, Context>): typeof resolve {
   return (source, args, context, info) => {
-    const run = (context as Partial<RequestContext>)[EXCHANGE]?.keyedRun;
+    const run = (context as Partial<RequestContext>)[REQUEST_STATE]?.keyedRun;
     if (!run) return resolve(source, args, context, info);
     const journal = run.journalAt(responsePathAsArray(info.path));
     return runInScope({ ...requireScope('A resolver'), journal }, () => resolve(source, args, context, info));

@@ -42,7 +42,7 @@ export function planOperation(
     });
   const rootFields = new Map(
     fieldsOf(operation.selectionSet)
-      // Clients and routers add it by themselves.
+      // Clients and routers add __typename by themselves, so it doesn't count as a root field.
       .filter(({ name }) => name.value !== '__typename')
       .map(({ alias, name }) => [(alias ?? name).value, name.value]),
   );

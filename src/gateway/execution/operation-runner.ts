@@ -2,10 +2,10 @@ import { execute, type ExecutionResult, getVariableValues, type GraphQLSchema } 
 import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../core/clock.ts';
 import type { Variables } from '../limits/operation-cost.ts';
-import { type Compile, type CompiledOperation, compilerFor } from './compile-operation.ts';
+import { type Compile, type CompiledOperation, compilerFor } from './jit/compile-operation.ts';
 import { weightOf } from './document-store.ts';
-import { assessEligibility, type JitEligibility } from './jit-eligibility.ts';
-import { awaitsProperties } from './jit-leaves.ts';
+import { assessEligibility, type JitEligibility } from './jit/jit-eligibility.ts';
+import { awaitsProperties } from './jit/leaf-reader.ts';
 import type { OperationPlan } from './operation-plan.ts';
 
 /** An operation that comes only once or twice is not worth compiling. */
@@ -14,12 +14,12 @@ const RUNS_BEFORE_COMPILING = 2;
 const REST_FACTOR = 19;
 const COMPILED_BYTES = 32 * 2 ** 20;
 const BYTES_PER_FIELD = 4_000;
-const MOST_VARIABLE_ERRORS = 5;
+const MAX_VARIABLE_ERRORS = 5;
 
 type Result = ExecutionResult | Promise<ExecutionResult>;
 type Coercion = ReturnType<typeof getVariableValues>;
 
-interface History {
+interface OperationStats {
   readonly id: string;
   runs: number;
   eligibility: JitEligibility | undefined;
@@ -30,7 +30,7 @@ export class OperationRunner {
   readonly #schema: GraphQLSchema;
   readonly #compileOperation: Compile;
   readonly #clock: Clock;
-  readonly #histories = new WeakMap<OperationPlan, History>();
+  readonly #stats = new WeakMap<OperationPlan, OperationStats>();
   readonly #compiled = new LRUCache<string, CompiledOperation>({ maxSize: COMPILED_BYTES });
   #plansSeen = 0;
   #restUntil = -Infinity;
@@ -49,7 +49,9 @@ export class OperationRunner {
     return this.#run(plan, variables, context, undefined, undefined);
   }
 
-  /** For a subscription, whose variables are the same for every event. */
+  /**
+   * Gives a runner for a subscription's events. The variables are the same for every event, so they are coerced once.
+   */
   forEvents(plan: OperationPlan, variables: Variables): (context: unknown, event: unknown) => Result {
     const coercion = this.#coerce(plan, variables);
     return (context, event) => this.#run(plan, variables, context, event, coercion);
@@ -62,13 +64,13 @@ export class OperationRunner {
     root: unknown,
     coercion: Coercion | undefined,
   ): Result {
-    const history = this.#historyOf(plan);
-    if (history.runs++ === RUNS_BEFORE_COMPILING) history.eligibility = assessEligibility(this.#schema, plan);
-    if (!history.eligibility) return this.interpret(plan, variables, context, root);
+    const stats = this.#statsOf(plan);
+    if (stats.runs++ === RUNS_BEFORE_COMPILING) stats.eligibility = assessEligibility(this.#schema, plan);
+    if (!stats.eligibility) return this.interpret(plan, variables, context, root);
 
     const { coerced, errors } = coercion ?? this.#coerce(plan, variables);
     if (errors) return { errors };
-    const result = this.#compiledFor(plan, history, coerced)?.(coerced, context, root);
+    const result = this.#compiledFor(plan, stats, coerced)?.(coerced, context, root);
     return result && ('then' in result || result.data !== undefined)
       ? result
       : this.interpret(plan, variables, context, root);
@@ -87,31 +89,35 @@ export class OperationRunner {
       variableValues: variables,
       contextValue: context,
       rootValue: root,
-      options: { maxCoercionErrors: MOST_VARIABLE_ERRORS },
+      options: { maxCoercionErrors: MAX_VARIABLE_ERRORS },
     }) as Result;
   }
 
   #coerce({ operation }: OperationPlan, variables: Variables): Coercion {
     return getVariableValues(this.#schema, operation.variableDefinitions ?? [], variables, {
-      maxErrors: MOST_VARIABLE_ERRORS,
+      maxErrors: MAX_VARIABLE_ERRORS,
     });
   }
 
-  #compiledFor(plan: OperationPlan, history: History, coerced: Variables): CompiledOperation | undefined {
-    const readsAhead = history.eligibility!.readsAhead && !awaitsProperties.has(plan.operation);
-    let key = readsAhead ? history.id : `${history.id} `;
-    for (const name of history.eligibility!.conditions) {
+  #compiledFor(
+    plan: OperationPlan,
+    stats: OperationStats,
+    coerced: Variables,
+  ): CompiledOperation | undefined {
+    const readsAhead = stats.eligibility!.readsAhead && !awaitsProperties.has(plan.operation);
+    let key = readsAhead ? stats.id : `${stats.id} `;
+    for (const name of stats.eligibility!.conditions) {
       // A null condition is an error wherever it is reached, which only graphql-js can tell.
       if (typeof coerced[name] !== 'boolean') return undefined;
       key += coerced[name] ? '+' : '-';
     }
-    return this.#compiled.get(key) ?? this.#compile(key, plan, history, coerced, readsAhead);
+    return this.#compiled.get(key) ?? this.#compile(key, plan, stats, coerced, readsAhead);
   }
 
   #compile(
     key: string,
     plan: OperationPlan,
-    history: History,
+    stats: OperationStats,
     coerced: Variables,
     readsAhead: boolean,
   ): CompiledOperation | undefined {
@@ -121,19 +127,19 @@ export class OperationRunner {
     const endedAt = this.#clock.now();
     this.#restUntil = endedAt + (endedAt - startedAt) * REST_FACTOR;
 
-    if (!compiled) return (history.eligibility = undefined);
+    if (!compiled) return (stats.eligibility = undefined);
     this.#compiled.set(key, compiled, {
-      size: weightOf(plan.document) + history.eligibility!.fieldCount * BYTES_PER_FIELD,
+      size: weightOf(plan.document) + stats.eligibility!.fieldCount * BYTES_PER_FIELD,
     });
     return compiled;
   }
 
-  #historyOf(plan: OperationPlan): History {
-    let history = this.#histories.get(plan);
-    if (!history) {
-      history = { id: String(this.#plansSeen++), runs: 0, eligibility: undefined };
-      this.#histories.set(plan, history);
+  #statsOf(plan: OperationPlan): OperationStats {
+    let stats = this.#stats.get(plan);
+    if (!stats) {
+      stats = { id: String(this.#plansSeen++), runs: 0, eligibility: undefined };
+      this.#stats.set(plan, stats);
     }
-    return history;
+    return stats;
   }
 }

@@ -12,12 +12,12 @@ interface Arriving {
 
 const peeked = new WeakMap<IncomingMessage, Promise<Buffer>>();
 
-/** Reads bodies within a limit for each and one for all together. The rest of a refused one is dropped unread. */
+/** Reads request bodies, within a limit for each and one for all together. The rest of a refused body is discarded. */
 export class BodyReader {
   readonly #limit: number;
   readonly #limitName: keyof Limits;
   readonly #mostHeld: number;
-  /** Oldest first. */
+  /** The bodies that are still arriving, oldest first. */
   readonly #arriving = new Set<Arriving>();
   #held = 0;
 
@@ -85,8 +85,8 @@ export class BodyReader {
   }
 
   /**
-   * Finds room for `more` bytes of a body that then has `size`. Larger bodies that are still arriving are given up
-   * for it, so that a few which never end can't keep the ordinary ones out.
+   * Finds room for `more` bytes of a body that then has `size`. Larger bodies that are still arriving are refused to
+   * make room, so that a few which never end can't keep the ordinary ones out.
    */
   #makeRoom(more: number, size: number): boolean {
     while (size > LIMITS.smallBytes && this.#held + more > this.#mostHeld) {

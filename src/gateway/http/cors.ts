@@ -16,7 +16,7 @@ export function allowOrigins(
   response.setHeader('access-control-expose-headers', EXPOSED_HEADERS);
   if (request.method !== 'OPTIONS') return;
   response.setHeader('access-control-allow-methods', 'GET, POST');
-  // Any header that a trusted page asks for: upstreams may be forwarded some that the gateway doesn't know.
+  // A trusted page may send any header, because some that the gateway doesn't know may be forwarded to upstreams.
   response.setHeader(
     'access-control-allow-headers',
     wanted ?? 'Authorization, Content-Type, Idempotency-Key',

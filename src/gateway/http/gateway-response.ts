@@ -12,7 +12,7 @@ export interface GatewayResponse {
   readonly result: FormattedExecutionResult;
 }
 
-/** `error` is what the client may see of `thrown`. */
+/** The response to a request that failed as a whole. `error` is what the client may see of `thrown`. */
 export function failureResponse(thrown: unknown, error: GraphQLFormattedError): GatewayResponse {
   if (thrown instanceof Refusal) {
     const headers = { ...thrown.headers, ...(thrown.status === 503 && retryAfter(error)) };
@@ -39,8 +39,8 @@ export function send(
   response.writeHead(status, headers);
   if (length <= ONE_WRITE_BYTES) return void response.end(body);
   const sent = responseBuffer?.hold(response.req.socket, length);
-  // Node takes a connection whose response was ended for idle, and draining would cut it off half sent.
-  // Of text, it would keep the string beside its bytes.
+  // The response is ended only once it has been sent. Node takes a connection with an ended response for idle, and
+  // draining would cut it off. A string is converted first, or Node would keep it beside its bytes.
   response.write(typeof body === 'string' ? Buffer.from(body) : body, () => {
     sent?.();
     response.end();

@@ -5,7 +5,7 @@ import { send } from './gateway-response.ts';
 
 export const GRAPHIQL_PATH = '/graphiql/';
 
-/** The build copies them there, so that no user installs GraphiQL's packages. */
+/** The build copies GraphiQL's files to this folder, so that no user has to install its packages. */
 const FOLDER = new URL('../../../dist/graphiql/', import.meta.url);
 const FILES: ReadonlySet<string> = new Set(['react.js', 'react-dom.js', 'graphiql.js', 'graphiql.css']);
 const NOT_BUILT =
@@ -26,7 +26,8 @@ export function serveGraphiQL(
 ): void {
   if (!existsSync(FOLDER))
     return send(response, 404, { 'content-type': 'text/plain; charset=utf-8' }, NOT_BUILT);
-  // The token is for the developer at this machine: not for its network, nor for a site that rebinds its name to it.
+  // Only the developer at this machine gets the token. Checking the host as well stops a site that rebinds its DNS
+  // name to loopback.
   const local =
     LOOPBACK_HOST.test(request.headers.host ?? '') &&
     LOOPBACK_ADDRESS.test(request.socket.remoteAddress ?? '');

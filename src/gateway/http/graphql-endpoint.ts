@@ -3,7 +3,7 @@ import { BreakwaterError } from '../../core/breakwater-error.ts';
 import { Cancellation } from '../../core/cancellation.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { ANSWERED, createScope, runInScope } from '../../core/scope.ts';
-import { createExchange, type Exchange } from '../exchange.ts';
+import { createRequestState, type RequestState } from '../request-state.ts';
 import type { ErrorPresenter } from '../execution/error-presenter.ts';
 import { badRequest, noRoomForResponse, overloaded } from '../refusal.ts';
 import { type GatewayResponse, failureResponse, retryAfter, send } from './gateway-response.ts';
@@ -11,7 +11,7 @@ import type { GraphQLService } from './graphql-service.ts';
 import { MediaTypes, PLAIN_JSON } from './media-type.ts';
 import type { ResponseBuffer } from './response-buffer.ts';
 
-/** The layers below stop at the deadline too, and know better what happened. They get a moment to say so. */
+/** The layers below stop at the deadline too, and know better what happened. They get this long to report it. */
 export const DEADLINE_GRACE_MS = 250;
 
 export interface EndpointDependencies {
@@ -22,29 +22,32 @@ export interface EndpointDependencies {
   readonly deadlineMs: number;
 }
 
-/** The life of one request to /graphql: its scope, its deadline, a client that leaves, and exactly one answer. */
+/**
+ * Serves requests to /graphql in JSON. It gives each a scope and a deadline, notices a client that leaves, and
+ * responds exactly once.
+ */
 export class GraphQLEndpoint {
-  readonly #parts: EndpointDependencies;
+  readonly #dependencies: EndpointDependencies;
   readonly #mediaTypes = new MediaTypes();
   readonly #overloaded = overloaded();
 
-  constructor(parts: EndpointDependencies) {
-    this.#parts = parts;
+  constructor(dependencies: EndpointDependencies) {
+    this.#dependencies = dependencies;
   }
 
   /** Resolves when the work has ended, which for a mutation may be after the client has gone. */
   serve(request: IncomingMessage, response: ServerResponse, search: string): Promise<void> {
-    const { runtime, deadlineMs } = this.#parts;
+    const { runtime, deadlineMs } = this.#dependencies;
     const { headers } = request;
     const scope = createScope(runtime, {
       deadline: runtime.clock.now() + deadlineMs,
       headers,
       answered: new Cancellation(),
     });
-    const exchange = createExchange(scope);
+    const state = createRequestState(scope);
     return runInScope(scope, () =>
       runtime.tracer.span('graphql request', { kind: 'server', parent: headers }, () =>
-        this.#exchange(request, response, search, exchange),
+        this.#handle(request, response, search, state),
       ),
     );
   }
@@ -60,50 +63,50 @@ export class GraphQLEndpoint {
     );
   }
 
-  async #exchange(
+  async #handle(
     request: IncomingMessage,
     response: ServerResponse,
     search: string,
-    exchange: Exchange,
+    state: RequestState,
   ): Promise<void> {
-    const { runtime, service, responseBuffer, deadlineMs } = this.#parts;
-    const { scope } = exchange;
+    const { runtime, service, responseBuffer, deadlineMs } = this.#dependencies;
+    const { scope } = state;
     const mediaType = this.#mediaTypes.choose(request.headers.accept);
     let answered = false;
-    const reply = (answer: GatewayResponse): void => {
+    const reply = (outcome: GatewayResponse): void => {
       if (answered) return;
       answered = true;
       scope.answered!.cancel(ANSWERED);
       try {
-        this.#reply(response, mediaType || PLAIN_JSON, answer, exchange);
+        this.#reply(response, mediaType || PLAIN_JSON, outcome, state);
       } catch (error) {
-        // Such as a plugin's header that HTTP can't carry.
-        this.#reply(response, PLAIN_JSON, this.#failure(error), exchange);
+        // Responding can fail, for example over a plugin's header that HTTP can't carry.
+        this.#reply(response, PLAIN_JSON, this.#failure(error), state);
       }
     };
 
     const stopTimer = runtime.clock.after(deadlineMs + DEADLINE_GRACE_MS, () => {
-      const error = pastDeadline(exchange, deadlineMs);
+      const error = pastDeadline(state, deadlineMs);
       reply({
         status: 200,
         headers: {},
-        result: { errors: [this.#parts.presenter.present(error)], data: null },
+        result: { errors: [this.#dependencies.presenter.present(error)], data: null },
       });
-      stopReading(exchange, error);
+      stopReading(state, error);
     });
     response.on('close', () => {
       if (answered) return;
       runtime.events.emit('request.abandoned', { requestId: scope.id });
-      stopReading(exchange, new BreakwaterError('CLIENT_LEFT', 'The client left before its answer.'));
+      stopReading(state, new BreakwaterError('CLIENT_LEFT', 'The client left before its answer.'));
     });
 
     try {
       if (!mediaType)
         throw badRequest('"Accept" must allow application/json or application/graphql-response+json.', 406);
-      const answer = await service.answer(request, search, exchange);
-      const room = responseBuffer.roomFor(answer.result.data, scope);
-      if (room !== true && !(await room)) throw noRoomForResponse(exchange.plan?.kind === 'mutation');
-      reply(answer);
+      const outcome = await service.respond(request, search, state);
+      const room = responseBuffer.roomFor(outcome.result.data, scope);
+      if (room !== true && !(await room)) throw noRoomForResponse(state.plan?.kind === 'mutation');
+      reply(outcome);
     } catch (error) {
       reply(this.#failure(error));
     } finally {
@@ -112,21 +115,21 @@ export class GraphQLEndpoint {
   }
 
   #failure(thrown: unknown): GatewayResponse {
-    return failureResponse(thrown, this.#parts.presenter.present(thrown));
+    return failureResponse(thrown, this.#dependencies.presenter.present(thrown));
   }
 
   #reply(
     response: ServerResponse,
     mediaType: string,
-    answer: GatewayResponse,
-    { scope, plan }: Exchange,
+    outcome: GatewayResponse,
+    { scope, plan }: RequestState,
   ): void {
-    const { runtime, responseBuffer, deadlineMs } = this.#parts;
-    const { headers, result } = answer;
+    const { runtime, responseBuffer, deadlineMs } = this.#dependencies;
+    const { headers, result } = outcome;
     const code = result.errors?.[0]?.extensions?.code as string | undefined;
     // GraphQL over HTTP: a client that knows only application/json can't tell our 400 from a proxy's.
-    const wellFormed = answer.status === 400 && code !== 'BAD_REQUEST';
-    const status = wellFormed && mediaType === PLAIN_JSON ? 200 : answer.status;
+    const wellFormed = outcome.status === 400 && code !== 'BAD_REQUEST';
+    const status = wellFormed && mediaType === PLAIN_JSON ? 200 : outcome.status;
     headers['content-type'] = mediaType;
     headers['x-request-id'] = scope.id;
     if (response.req.method === 'GET') headers['cache-control'] ??= 'no-store';
@@ -144,11 +147,11 @@ export class GraphQLEndpoint {
 }
 
 /** A mutation runs to its end even with nobody waiting: stopping its reads would leave it half done. */
-function stopReading({ scope, plan }: Exchange, reason: Error): void {
+function stopReading({ scope, plan }: RequestState, reason: Error): void {
   if (plan?.kind === 'query') scope.cancellation.cancel(reason);
 }
 
-function pastDeadline({ plan }: Exchange, deadlineMs: number): Error {
+function pastDeadline({ plan }: RequestState, deadlineMs: number): Error {
   if (plan?.kind !== 'mutation') return new Error(`The request had no answer after ${deadlineMs} ms.`);
   return new BreakwaterError(
     'OUTCOME_UNKNOWN',

@@ -22,7 +22,7 @@ export interface DrainOptions {
   readonly delayMs: number;
   /** Counted from the end of the delay, so that the last request taken has as long as any other. */
   readonly graceMs: number;
-  /** Work that outlives its connection. */
+  /** Whether work is still running, such as a mutation whose client has left. */
   readonly busy: () => boolean;
   /** Called after the delay, when clients that connect again are sent elsewhere. */
   readonly endStreams: () => void;
@@ -36,7 +36,7 @@ export interface Upgrades {
 /** The public port: it times slow senders out, and closes without losing a request that it accepted. */
 export class Listener {
   readonly #server: Server;
-  /** By connection, because a pipelined response never hears that its connection has closed. */
+  /** Responses are tracked by connection, because a pipelined response gets no event when its connection closes. */
   readonly #lastResponses = new Map<Socket, ServerResponse>();
   #draining = false;
 

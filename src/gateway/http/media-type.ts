@@ -26,7 +26,10 @@ export function prefersHtml(accept: string | undefined): boolean {
   );
 }
 
-/** Which of the two forms of an answer a client takes. A wildcard doesn't ask for a stream. */
+/**
+ * Whether a client accepts JSON, an event stream or both, in its order of preference. A wildcard doesn't ask for a
+ * stream.
+ */
 export type Acceptance = 'json' | 'stream' | 'json or stream' | 'stream or json';
 
 export function acceptanceOf(accept: string | undefined): Acceptance {

@@ -18,7 +18,10 @@ const COMPRESSED = /gzip|deflate|br|zstd|compress/i;
 const PREFLIGHTED_HEADERS = ['apollo-require-preflight', 'x-apollo-operation-name', 'authorization'];
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-/** GraphQL over HTTP. Nothing passes that a form or an image on another site could send: that is the CSRF guard. */
+/**
+ * Reads a request as GraphQL over HTTP defines it. To prevent CSRF, it refuses whatever a form or an image on another
+ * site could send.
+ */
 export function readParameters(
   request: IncomingMessage,
   search: string,

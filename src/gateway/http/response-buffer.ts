@@ -8,14 +8,17 @@ import { charactersIn } from '../limits/value-sizes.ts';
 
 const LIMITS = LIMIT_DEFAULTS.responses;
 
-/** Bounds the large answers that clients have not read yet. While others wait for room, one who doesn't read is cut off. */
+/**
+ * Limits the memory of large responses that clients have not read yet. A client who stops reading is cut off, and
+ * sooner while others wait for room.
+ */
 export class ResponseBuffer {
   readonly #runtime: Runtime;
   readonly #unsent = new Map<Socket, { bytes: number; forget(): void }>();
   readonly #waiting: FairQueue<(hasRoom: boolean) => void>;
   #bytes = 0;
   #memoryBefore = 0;
-  #calling = false;
+  #isAdmitting = false;
   #stalledMs: number = LIMITS.stalledMs;
 
   constructor(runtime: Runtime) {
@@ -27,21 +30,24 @@ export class ResponseBuffer {
     return this.#bytes;
   }
 
-  /** True if `data` may be encoded now. That must follow at once, or as soon as the promise has given true. */
+  /**
+   * Gives true once there is room for `data`. The caller must then encode and write it at once, so that its bytes are
+   * counted.
+   */
   roomFor(data: unknown, { callerId, cancellation, deadline }: Scope): true | Promise<boolean> {
-    const isShort = this.#waiting.size > 0;
-    if ((this.#bytes < LIMITS.maxUnsentBytes && !isShort) || charactersIn(data) < LIMITS.largeBytes)
+    const isFull = this.#waiting.size > 0;
+    if ((this.#bytes < LIMITS.maxUnsentBytes && !isFull) || charactersIn(data) < LIMITS.largeBytes)
       return true;
-    if (!isShort) this.#memoryBefore = memoryInUse();
+    if (!isFull) this.#memoryBefore = memoryInUse();
     else if (memoryInUse() > this.#memoryBefore + LIMITS.maxHeapGrowthBytes) return Promise.resolve(false);
     const waitMs = Math.min(LIMITS.maxWaitMs, deadline - this.#runtime.clock.now());
     return new Promise((resolve) => {
       this.#waiting.join(resolve, { callerId, cancellation, waitMs });
-      this.#adjustPatience();
+      this.#adjustStallTimeout();
     });
   }
 
-  /** For bytes that were written to `socket`. Returns what to call once they have left. */
+  /** Counts bytes that were written to `socket`. Call the returned function once they have been sent. */
   hold(socket: Socket, bytes: number): () => void {
     if (socket.destroyed) return () => {};
     const held = this.#unsent.get(socket) ?? this.#watch(socket);
@@ -72,8 +78,8 @@ export class ResponseBuffer {
     return held;
   }
 
-  /** While the room stays used up, so does the shortage: a change starts every socket's time anew. */
-  #adjustPatience(): void {
+  /** Changing the timeout restarts every socket's timer, so the short one stays for as long as the buffer is full. */
+  #adjustStallTimeout(): void {
     if (this.#waiting.size === 0 && this.#bytes >= LIMITS.maxUnsentBytes) return;
     const stalledMs = this.#waiting.size > 0 ? LIMITS.stalledWhileFullMs : LIMITS.stalledMs;
     if (stalledMs === this.#stalledMs) return;
@@ -83,16 +89,19 @@ export class ResponseBuffer {
 
   #free(bytes: number): void {
     this.#bytes -= bytes;
-    if (!this.#calling) this.#callNext();
+    if (!this.#isAdmitting) this.#admitNext();
   }
 
-  /** One in each turn of the event loop, by when its bytes are counted. Newest first: the oldest came with the crowd. */
-  readonly #callNext = (): void => {
+  /**
+   * Admits one waiter in each tick, so that its bytes are counted before the next. The newest goes first, because the
+   * oldest probably came with the clients who don't read.
+   */
+  readonly #admitNext = (): void => {
     const admit = this.#bytes < LIMITS.maxUnsentBytes ? this.#waiting.latest() : undefined;
-    this.#calling = admit !== undefined;
-    if (!admit) return this.#adjustPatience();
+    this.#isAdmitting = admit !== undefined;
+    if (!admit) return this.#adjustStallTimeout();
     admit(true);
-    setImmediate(this.#callNext);
+    setImmediate(this.#admitNext);
   };
 }
 

@@ -9,7 +9,6 @@ import { type WebhookEndpoint, WEBHOOKS_PATH } from './webhook-endpoint.ts';
 
 export interface RouteDependencies {
   readonly endpoint: Endpoint;
-  /** By name. */
   readonly webhooks: ReadonlyMap<string, WebhookEndpoint>;
   readonly admission: Admission;
   readonly corsOrigins: readonly string[];
@@ -38,14 +37,14 @@ export function routes({
   function admit(to: Endpoint, request: IncomingMessage, response: ServerResponse, search: string): void {
     admission.enter({
       authorization: request.headers.authorization,
-      // Whoever left while waiting in line costs nothing more.
+      // A request whose client left while it was queued is not run.
       start: () => (request.destroyed ? Promise.resolve() : to.serve(request, response, search)),
       discard: () => request.resume(),
       refuse: () => to.shed(response),
     });
   }
 
-  // These never wait in line, so they answer under any load.
+  // These paths skip admission, so they respond under any load.
   async function other(path: string, response: ServerResponse): Promise<void> {
     if (path === '/healthz') return sendText(response, 200, 'alive');
     if (path === '/readyz')

@@ -33,7 +33,7 @@ export class WebhookEndpoint {
   async serve(request: IncomingMessage, response: ServerResponse, search: string): Promise<void> {
     const runtime = this.#runtime;
     const span = { kind: 'server', parent: request.headers } as const;
-    // All its requests take one turn, however many a sender or a stranger makes.
+    // All requests to one webhook count as one caller, however many a sender or a stranger makes.
     const callerId = `webhook ${this.#inbox.webhook.name}`;
     const scope = createScope(runtime, { callerId });
     if (!this.#waiters.hasRoomFor(scope)) {
@@ -87,7 +87,7 @@ function reply(response: ServerResponse, { status, body }: WebhookAnswer): void 
   const isText = typeof body === 'string';
   const headers = {
     'content-type': isText ? 'text/plain; charset=utf-8' : 'application/json',
-    // A handshake echoes a stranger's text.
+    // A handshake echoes a stranger's text, which a browser must not take for HTML.
     'x-content-type-options': 'nosniff',
     'cache-control': 'no-store',
     ...(status === 503 && { 'retry-after': '1' }),

@@ -25,10 +25,13 @@ export interface Limits {
   readonly receiveMs: number;
   /** From accepting a request to giving up on its answer. */
   readonly deadlineMs: number;
-  /** Those open at one replica. It bounds WebSockets too, which are counted apart, as do the next two. */
+  /**
+   * The subscriptions open at one replica. This limit and the next two also apply to WebSockets, which are counted
+   * separately.
+   */
   readonly subscriptions: number;
   readonly subscriptionsPerCaller: number;
-  /** Of all callers without a token together. */
+  /** The subscriptions of all callers without a token together. */
   readonly anonymousSubscriptions: number;
   /** A stream's request or a WebSocket's message, which is kept for as long as its subscription lasts. */
   readonly subscriptionBytes: number;

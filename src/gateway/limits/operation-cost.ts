@@ -23,7 +23,10 @@ export type Variables = Readonly<Record<string, unknown>>;
 const SIZE_ARGUMENTS = ['first', 'last', 'limit', 'representations'];
 const ASSUMED_LIST_SIZE = 10;
 
-/** The values in one object of the answer. `pageSize` is for the lists of a connection, sized one level up. */
+/**
+ * Estimates the values in one object of the result. `pageSize` sizes the lists of a connection, whose `first` is one
+ * level up.
+ */
 type Estimate = (variables: Variables, pageSize: number | undefined) => number;
 
 /** Prepares, for a valid operation, the check that each request's variables keep it within the limits. */

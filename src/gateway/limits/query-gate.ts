@@ -6,7 +6,7 @@ import { refuseConditionalSubscription } from './subscription-root.ts';
 
 const REMEMBERED_BYTES = 4 * 2 ** 20;
 
-/** Stands before Apollo Server's parser and validator, which offer no hook that could stop them in time. */
+/** Checks a document's size before Apollo Server parses and validates it, because no hook could stop those in time. */
 export class QueryGate {
   readonly #limits: Limits;
   readonly #passed = new LRUCache<string, true>({
@@ -35,7 +35,7 @@ export class QueryGate {
 
 /** The parser is recursive, so nesting is counted without it. */
 function checkTokens(query: string, limits: Limits): void {
-  // Lines bound comments, which the lexer keeps but doesn't count, and the cost of each error's location.
+  // Counting lines limits comments, which the lexer keeps but doesn't count, and the cost of locating each error.
   if (query.split(/\r\n|\r|\n/, limits.tokens + 1).length > limits.tokens) {
     throw pastLimit('tokens', `The document has more than ${limits.tokens} lines`);
   }

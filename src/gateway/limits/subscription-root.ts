@@ -1,9 +1,12 @@
 import { type DocumentNode, Kind, type SelectionSetNode } from 'graphql';
-import { conditionOf } from '../execution/jit-eligibility.ts';
+import { conditionOf } from '../execution/jit/jit-eligibility.ts';
 import { Refusal } from '../refusal.ts';
 import { fragmentsOf } from './document-shape.ts';
 
-/** The specification forbids it, and graphql 16 throws where the condition is a variable or leaves no field. */
+/**
+ * The specification forbids a condition on a subscription's root field. graphql 16 throws if it is a variable or
+ * leaves no field.
+ */
 export function refuseConditionalSubscription(document: DocumentNode): void {
   const fragments = fragmentsOf(document);
   const roots = new Set<SelectionSetNode | undefined>();

@@ -92,17 +92,20 @@ function rootDescription(name: string, definitions: readonly DefinitionNode[]): 
 
 function invalidSchema(error: unknown, document?: DocumentNode): StartupError {
   const { errors, message } = error as Error & { errors?: readonly GraphQLError[] };
-  // The builder joins the SDL's errors into one message and drops their places, so they are looked up again.
+  // The builder joins the SDL's errors into one message and drops their locations, so the SDL is validated again to
+  // find them.
   const located = errors ?? (document ? validateSDL(document) : [error as GraphQLError]);
-  const problems = located.filter((problem) => errors ?? message.includes(problem.message)).map(withPlaces);
+  const problems = located
+    .filter((problem) => errors ?? message.includes(problem.message))
+    .map(withLocations);
   return new StartupError('The schema is not valid:', problems.length > 0 ? problems : [message], {
     cause: error,
   });
 }
 
-function withPlaces({ message, nodes, source, locations }: GraphQLError): string {
-  const places = nodes
+function withLocations({ message, nodes, source, locations }: GraphQLError): string {
+  const positions = nodes
     ? nodes.flatMap(({ loc }) => (loc ? `${loc.source.name}:${loc.startToken.line}` : []))
     : (locations ?? []).map(({ line }) => `${source?.name}:${line}`);
-  return places.length > 0 ? `${places.join(' and ')}: ${message}` : message;
+  return positions.length > 0 ? `${positions.join(' and ')}: ${message}` : message;
 }

@@ -19,7 +19,7 @@ type LookUp = (reference: Reference, context: Context, info: GraphQLResolveInfo)
  */
 export function entityResolvers(schema: GraphQLSchema, resolvers: Resolvers): Resolvers {
   if (!schema.getType('_Entity')) return {};
-  // By request: a weak entry for each entity would make the collector's work grow faster than the list.
+  // Type names are kept by request, because a weak entry for each entity would slow garbage collection on long lists.
   const typeNamesIn = new WeakMap<Context, Map<object, string>>();
 
   function labelled(entity: object, typeName: string, context: Context): object {

@@ -85,7 +85,7 @@ function requiredResolvers(schema: GraphQLSchema): string[] {
         .filter((name) => !FEDERATION_FIELDS.includes(name))
         .map((name) => `${type?.name}.${name}`),
   );
-  // Without one, whatever the caller sent as a representation would pass for the entity.
+  // An entity needs a reference resolver, or whatever the caller sent as a representation would pass for the entity.
   const entities = Object.values(schema.getTypeMap()).filter((type) => isEntity(schema, type));
   return [...rootFields, ...entities.map(({ name }) => `${name}.__resolveReference`)];
 }

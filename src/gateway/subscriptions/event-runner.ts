@@ -8,7 +8,7 @@ import { tenancyOf } from '../../durable/runs/tenancy.ts';
 import { LIMIT_DEFAULTS } from '../../resilience/limit-defaults.ts';
 import { Slots } from '../../resilience/slots.ts';
 import type { Caller } from '../auth/caller.ts';
-import { createExchange, type RequestContext } from '../exchange.ts';
+import { createRequestState, type RequestContext } from '../request-state.ts';
 import type { OperationPlan } from '../execution/operation-plan.ts';
 import { DEADLINE_GRACE_MS } from '../http/graphql-endpoint.ts';
 import type { Variables } from '../limits/operation-cost.ts';
@@ -20,48 +20,55 @@ export interface ActiveSubscription {
   readonly plan: OperationPlan;
   readonly variables: Variables;
   readonly context: RequestContext;
-  /** The source's. */
+  /** The scope in which the event source runs. */
   readonly scope: Scope;
 }
 
 /** The token is no longer valid, or now stands for another caller than the one who subscribed. */
 export class StaleToken extends Error {}
 
-type Soon<T> = T | Promise<T>;
+type MaybePromise<T> = T | Promise<T>;
 
-/** For each operation whose events have had to wait for something. */
+/**
+ * Limits the events that run at once. An operation gets slots only once one of its events has had to wait for
+ * something.
+ */
 const slotsByPlan = new WeakMap<OperationPlan, Slots>();
 
 /**
- * Answers each event of one subscription as a request of its own, with a new scope, deadline and context. No
- * execution is shared, as any resolver may look at its caller. An event that waits for nothing makes no promise.
+ * Runs each event of one subscription as a request of its own, with a new scope, deadline and context. Subscribers
+ * share no execution, because any resolver may look at its caller. An event that waits for nothing makes no promise.
  */
 export class EventRunner {
-  readonly #parts: SubscriptionDependencies;
-  readonly #subscribed: ActiveSubscription;
-  readonly #execute: (context: RequestContext, event: unknown) => Soon<ExecutionResult>;
+  readonly #dependencies: SubscriptionDependencies;
+  readonly #subscription: ActiveSubscription;
+  readonly #execute: (context: RequestContext, event: unknown) => MaybePromise<ExecutionResult>;
   readonly #send: (json: string) => void;
   #caller: Caller | null;
-  #waiting: Cancellation | undefined;
+  #runningEvent: Cancellation | undefined;
 
-  constructor(parts: SubscriptionDependencies, subscribed: ActiveSubscription, send: (json: string) => void) {
+  constructor(
+    dependencies: SubscriptionDependencies,
+    subscription: ActiveSubscription,
+    send: (json: string) => void,
+  ) {
     this.#send = send;
-    this.#parts = parts;
-    this.#subscribed = subscribed;
-    this.#execute = parts.executor.runner.forEvents(subscribed.plan, subscribed.variables);
-    this.#caller = subscribed.context.caller;
+    this.#dependencies = dependencies;
+    this.#subscription = subscription;
+    this.#execute = dependencies.executor.runner.forEvents(subscription.plan, subscription.variables);
+    this.#caller = subscription.context.caller;
   }
 
-  /** Throws only what ends the subscription. */
-  run(event: unknown): Soon<void> {
-    const { plan, scope } = this.#subscribed;
+  /** An error in the event's fields is sent as its result. This throws only errors that end the subscription. */
+  run(event: unknown): MaybePromise<void> {
+    const { plan, scope } = this.#subscription;
     const slots = slotsByPlan.get(plan);
     if (!slots) {
       const running = this.#run(event);
       if (running)
         slotsByPlan.set(
           plan,
-          new Slots(this.#parts.runtime.clock, LIMIT_DEFAULTS.subscriptions.eventsAtOnce),
+          new Slots(this.#dependencies.runtime.clock, LIMIT_DEFAULTS.subscriptions.eventsAtOnce),
         );
       return running;
     }
@@ -76,12 +83,12 @@ export class EventRunner {
   }
 
   cancel(reason: Error): void {
-    this.#waiting?.cancel(reason);
+    this.#runningEvent?.cancel(reason);
   }
 
-  #run(event: unknown): Soon<void> {
-    const { runtime, limits } = this.#parts;
-    const { plan, scope: source } = this.#subscribed;
+  #run(event: unknown): MaybePromise<void> {
+    const { runtime, limits } = this.#dependencies;
+    const { plan, scope: source } = this.#subscription;
     const { headers, callerId } = source;
     const deadline = runtime.clock.now() + limits.deadlineMs;
     const notices = source.notices.length > 0 ? source.notices.splice(0) : undefined;
@@ -89,32 +96,34 @@ export class EventRunner {
     const scope = createScope(runtime, { deadline, headers, callerId, notices, answered });
     const running = runInScope(scope, () =>
       runtime.tracer === noTracer
-        ? this.#answer(event, scope)
+        ? this.#respond(event, scope)
         : runtime.tracer.span(`event ${plan.label}`, { kind: 'consumer', parent: headers }, async () =>
-            this.#answer(event, scope),
+            this.#respond(event, scope),
           ),
     );
     if (running) return running.finally(() => answered.cancel(ANSWERED));
     answered.cancel(ANSWERED);
   }
 
-  #answer(event: unknown, scope: Scope): Soon<void> {
-    const { service, responseBuffer } = this.#parts;
-    const context = then(this.#verifyAgain(), (caller) => service.contextFor(caller, createExchange(scope)));
-    const result = then(context, (made) => {
-      this.#checkTenant(made);
-      return this.#execute(made, event);
+  #respond(event: unknown, scope: Scope): MaybePromise<void> {
+    const { service, responseBuffer } = this.#dependencies;
+    const context = then(this.#verifyAgain(), (caller) =>
+      service.contextFor(caller, createRequestState(scope)),
+    );
+    const result = then(context, (eventContext) => {
+      this.#checkTenant(eventContext);
+      return this.#execute(eventContext, event);
     });
-    return then(result instanceof Promise ? this.#inTime(result, scope) : result, (settled) =>
+    return then(result instanceof Promise ? this.#withinDeadline(result, scope) : result, (settled) =>
       then(responseBuffer.roomFor(settled.data, scope), (hasRoom) =>
         this.#send(this.#encode(hasRoom ? settled : failed(noRoomForResponse(false)), scope)),
       ),
     );
   }
 
-  #verifyAgain(): Soon<Caller | null> {
-    const header = this.#subscribed.scope.headers.authorization as string | undefined;
-    const verified = this.#parts.verifier.callerOf(header);
+  #verifyAgain(): MaybePromise<Caller | null> {
+    const header = this.#subscription.scope.headers.authorization as string | undefined;
+    const verified = this.#dependencies.verifier.callerOf(header);
     if (verified === this.#caller) return verified;
     return Promise.resolve(verified).then(
       (caller) => {
@@ -125,34 +134,40 @@ export class EventRunner {
     );
   }
 
-  /** The source still reads as the tenant that subscribed. */
+  /**
+   * The source keeps reading as the tenant that subscribed, so its events must not go to a caller who has since
+   * changed tenant.
+   */
   #checkTenant({ db }: RequestContext): void {
-    const first = this.#subscribed.context.db;
+    const first = this.#subscription.context.db;
     if (db !== first && tenancyOf(db).tenant !== tenancyOf(first).tenant)
       throw forbidden("The caller's tenant has changed since it subscribed.");
   }
 
-  #inTime(result: Promise<ExecutionResult>, { cancellation }: Scope): Promise<ExecutionResult> {
-    const { runtime, limits } = this.#parts;
-    this.#waiting = cancellation;
+  #withinDeadline(result: Promise<ExecutionResult>, { cancellation }: Scope): Promise<ExecutionResult> {
+    const { runtime, limits } = this.#dependencies;
+    this.#runningEvent = cancellation;
     return new Promise((resolve, reject) => {
       const stopTimer = runtime.clock.after(limits.deadlineMs + DEADLINE_GRACE_MS, () => {
         const error = new Error(`The event had no answer after ${limits.deadlineMs} ms.`);
         resolve(failed(error));
         cancellation.cancel(error);
       });
-      cancellation.onCancel((reason) => (stopTimer(), resolve(failed(reason))));
+      cancellation.onCancel((reason) => {
+        stopTimer();
+        resolve(failed(reason));
+      });
       void result.then(resolve, reject).then(() => {
         stopTimer();
-        if (this.#waiting === cancellation) this.#waiting = undefined;
+        if (this.#runningEvent === cancellation) this.#runningEvent = undefined;
       });
     });
   }
 
   #encode(result: ExecutionResult, scope: Scope): string {
-    const { runtime, presenter, limits } = this.#parts;
-    const { plan } = this.#subscribed;
-    const { data, errors } = plan.hasAliases ? this.#measured(result) : result;
+    const { runtime, presenter, limits } = this.#dependencies;
+    const { plan } = this.#subscription;
+    const { data, errors } = plan.hasAliases ? this.#withinSizeLimit(result) : result;
     const { id: requestId, notices, deadline } = scope;
     const shown: FormattedExecutionResult = {
       errors: errors?.map((error) => presenter.present(error)),
@@ -168,9 +183,9 @@ export class EventRunner {
     return JSON.stringify(shown);
   }
 
-  #measured(result: ExecutionResult): ExecutionResult {
+  #withinSizeLimit(result: ExecutionResult): ExecutionResult {
     try {
-      checkAnswer(result.data, this.#parts.limits);
+      checkAnswer(result.data, this.#dependencies.limits);
       return result;
     } catch (error) {
       return failed(error);
@@ -182,6 +197,6 @@ function failed(error: unknown): ExecutionResult {
   return { errors: [error as never], data: null };
 }
 
-function then<T, U>(value: Soon<T>, next: (value: T) => Soon<U>): Soon<U> {
+function then<T, U>(value: MaybePromise<T>, next: (value: T) => MaybePromise<U>): MaybePromise<U> {
   return value instanceof Promise ? value.then(next) : next(value);
 }

@@ -28,19 +28,24 @@ const COMPLETE = print({ event: 'complete', data: null });
  */
 export class EventStream implements ResultSink {
   readonly transport = 'sse';
-  readonly #parts: StreamDependencies;
+  readonly #dependencies: StreamDependencies;
   readonly #request: IncomingMessage;
   readonly #response: ServerResponse;
   readonly #writer: StreamWriter;
   readonly #stream: StreamedOperation;
   #stopExpiry: CancelTimer | undefined;
 
-  constructor(parts: StreamDependencies, request: IncomingMessage, response: ServerResponse) {
-    this.#parts = parts;
+  constructor(dependencies: StreamDependencies, request: IncomingMessage, response: ServerResponse) {
+    this.#dependencies = dependencies;
     this.#request = request;
     this.#response = response;
-    this.#writer = new StreamWriter(parts.runtime.clock, parts.responseBuffer, request.socket, response);
-    this.#stream = new StreamedOperation(parts, this, request.headers);
+    this.#writer = new StreamWriter(
+      dependencies.runtime.clock,
+      dependencies.responseBuffer,
+      request.socket,
+      response,
+    );
+    this.#stream = new StreamedOperation(dependencies, this, request.headers);
     response.on('close', () => {
       this.#stream.end('left');
       this.#release();
@@ -48,12 +53,12 @@ export class EventStream implements ResultSink {
   }
 
   open(search: string, bodies: BodyReader): Promise<void> {
-    this.#parts.connections.add(this);
+    this.#dependencies.connections.add(this);
     return this.#stream.open(() => {
-      // It would never hear that its connection has closed.
+      // A pipelined response would get no event when its connection closes.
       if (!this.#response.socket) throw badRequest('A stream cannot be pipelined behind another request.');
       // Neither EventSource nor Hive Gateway can send a header that forces a preflight.
-      if (this.#request.method === 'GET') checkOrigin(this.#parts.corsOrigins, this.#request);
+      if (this.#request.method === 'GET') checkOrigin(this.#dependencies.corsOrigins, this.#request);
       return readParameters(this.#request, search, bodies, true);
     });
   }
@@ -71,7 +76,9 @@ export class EventStream implements ResultSink {
       this.#response.write(':\n\n');
     });
     const { authorization } = this.#request.headers;
-    this.#stopExpiry = whenExpired(this.#parts.runtime.clock, authorization, () => this.interrupt('expired'));
+    this.#stopExpiry = whenExpired(this.#dependencies.runtime.clock, authorization, () =>
+      this.interrupt('expired'),
+    );
   }
 
   send(json: string): void {
@@ -85,7 +92,10 @@ export class EventStream implements ResultSink {
     this.#response.end(COMPLETE);
   }
 
-  /** The protocol wants an operation's errors inside the stream. A status is for what the request itself lacks. */
+  /**
+   * The protocol puts an operation's errors inside the stream. An HTTP status is only for faults of the request
+   * itself.
+   */
   fail({ status, headers, result }: GatewayResponse): void {
     const aboutOperation =
       status === 200 || (status === 400 && result.errors![0]!.extensions?.code !== 'BAD_REQUEST');
@@ -98,18 +108,19 @@ export class EventStream implements ResultSink {
     this.complete();
   }
 
-  /** An end without `complete` is what tells a client to come again. */
+  /** A stream that ends without `complete` tells the client to reconnect. */
   interrupt(reason: Interruption): void {
     this.#stream.end(reason);
     this.#release();
     this.#writeHead();
     const { code, message } = INTERRUPTIONS[reason];
-    // Hive Gateway would take a silent end for completion. EventSource passes over this event, and graphql-sse POSTs.
+    // Hive Gateway would take a silent end for completion. EventSource ignores this event, and graphql-sse's client,
+    // which wouldn't, uses POST.
     if (this.#request.method === 'GET')
       this.#response.write(
         `event: interrupted\ndata: ${JSON.stringify({ errors: [{ message, extensions: { code } }] })}\n\n`,
       );
-    this.#parts.runtime.clock.after(PAUSE_BEFORE_END_MS, () => this.#response.end());
+    this.#dependencies.runtime.clock.after(PAUSE_BEFORE_END_MS, () => this.#response.end());
     this.#writer.destroySoon();
   }
 
@@ -126,6 +137,6 @@ export class EventStream implements ResultSink {
 
   #release(): void {
     this.#stopExpiry?.();
-    this.#parts.connections.delete(this);
+    this.#dependencies.connections.delete(this);
   }
 }

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { Refusal } from '../refusal.ts';
 
-/** A browser opens a stream to any site without asking it first, but says which page wants it. */
+/** A browser opens a stream to any site without a preflight, so the Origin header is checked here. */
 export function checkOrigin(allowed: readonly string[], { headers }: IncomingMessage): void {
   const { origin, host } = headers;
   const trusted =

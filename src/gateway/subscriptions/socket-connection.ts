@@ -22,44 +22,44 @@ const LIMITS = LIMIT_DEFAULTS.subscriptions;
 
 /** graphql-ws's client connects again after each of these. */
 const CLOSE_CODES = { expired: CloseCode.Forbidden, draining: 1012, busy: 1013 };
-const MOST_GATHERED = 2 ** 16;
+const MAX_BATCH_CHARACTERS = 2 ** 16;
 /** Long enough for the operations on a socket with a bad token to be told so. */
 const BAD_TOKEN_MS = 3_000;
 
 export interface SocketDependencies extends StreamDependencies {
   readonly protocol: Server<SocketConnection>;
-  readonly sockets: SubscriptionLimits;
-  /** Keeps a burst of operations from filling the line of requests. */
-  readonly entering: Slots;
+  readonly socketLimits: SubscriptionLimits;
+  /** Keeps a burst of operations from filling the admission queue. */
+  readonly admitting: Slots;
 }
 
 /** One WebSocket: its token, its operations, and how fast it is read and written. graphql-ws speaks the protocol. */
 export class SocketConnection implements OperationSocket {
-  readonly #parts: SocketDependencies;
+  readonly #dependencies: SocketDependencies;
   readonly #webSocket: WebSocket;
   readonly #socket: Duplex;
   readonly #writer: StreamWriter;
-  readonly #held: Release[] = [];
+  readonly #releases: Release[] = [];
   readonly #operations = new Set<SocketOperation>();
   #headers: IncomingHttpHeaders;
   #waiting = 0;
   readonly #unsent: string[] = [];
   #unsentLength = 0;
 
-  constructor(parts: SocketDependencies, webSocket: WebSocket, { socket, headers }: IncomingMessage) {
-    this.#parts = parts;
+  constructor(dependencies: SocketDependencies, webSocket: WebSocket, { socket, headers }: IncomingMessage) {
+    this.#dependencies = dependencies;
     this.#webSocket = webSocket;
     this.#socket = socket;
     this.#headers = headers;
-    this.#writer = new StreamWriter(parts.runtime.clock, parts.responseBuffer, socket);
-    parts.connections.add(this);
+    this.#writer = new StreamWriter(dependencies.runtime.clock, dependencies.responseBuffer, socket);
+    dependencies.connections.add(this);
     this.#writer.keepAlive(() => webSocket.ping());
     webSocket.on('pong', () => this.#writer.noteAlive());
-    webSocket.on('ping', () => this.#pace());
-    // A frame that breaks the rules; ws closes the socket with the right code.
+    webSocket.on('ping', () => this.#applyBackpressure());
+    // The error is a frame that breaks the protocol. ws has closed the socket with the right code.
     webSocket.on('error', () => this.#writer.destroySoon());
 
-    const closed = parts.protocol.opened(
+    const closed = dependencies.protocol.opened(
       {
         protocol: webSocket.protocol,
         send: (message) => this.send(message),
@@ -69,8 +69,8 @@ export class SocketConnection implements OperationSocket {
       this,
     );
     webSocket.on('close', () => {
-      parts.connections.delete(this);
-      for (const release of this.#held) release();
+      dependencies.connections.delete(this);
+      for (const release of this.#releases) release();
       void closed();
     });
   }
@@ -79,9 +79,12 @@ export class SocketConnection implements OperationSocket {
     return this.#webSocket.readyState === this.#webSocket.OPEN;
   }
 
-  /** A browser can't set a WebSocket's headers. Only the token is taken from here, as a proxy vouches for no other. */
+  /**
+   * A browser can't set a WebSocket's headers, so the token may come in `connection_init`. No other header is taken
+   * from there, because it would bypass any proxy that sets it.
+   */
   async authenticate(parameters: Readonly<Record<string, unknown>> | undefined): Promise<void> {
-    const { runtime, verifier, sockets } = this.#parts;
+    const { runtime, verifier, socketLimits } = this.#dependencies;
     const authorization =
       authorizationIn(parameters) ?? authorizationIn(parameters?.headers) ?? this.#headers.authorization;
     const headers = (this.#headers = { ...this.#headers, authorization });
@@ -97,35 +100,41 @@ export class SocketConnection implements OperationSocket {
       authorization && !caller
         ? runtime.clock.after(BAD_TOKEN_MS, expire)
         : whenExpired(runtime.clock, authorization, expire);
-    if (stopTimer) this.#held.push(stopTimer);
+    if (stopTimer) this.#releases.push(stopTimer);
     try {
-      this.#held.push(sockets.takeFor(caller));
+      this.#releases.push(socketLimits.takeFor(caller));
     } catch (error) {
       this.#close(CLOSE_CODES.busy, (error as Refusal).message);
     }
   }
 
   start(id: string, payload: SubscribePayload): SocketOperation {
-    const { admission, entering } = this.#parts;
-    const operation = new SocketOperation(this.#parts, this, id, this.#headers);
+    const { admission, admitting } = this.#dependencies;
+    const operation = new SocketOperation(this.#dependencies, this, id, this.#headers);
     this.#operations.add(operation);
     void operation.ended.then(() => this.#operations.delete(operation));
     if (!this.#isOpen) return operation;
     const read = (): ReturnType<typeof checkedParameters> => checkedParameters({ ...payload });
     this.#waiting += 1;
-    this.#pace();
-    void Promise.resolve(entering.take({ callerId: this })).then((grant) => {
+    this.#applyBackpressure();
+    void Promise.resolve(admitting.take({ callerId: this })).then((grant) => {
       const { promise: hasEntered, resolve: entered } = Promise.withResolvers<void>();
       void hasEntered.then(() => {
         (grant as Release)();
         this.#waiting -= 1;
-        this.#pace();
+        this.#applyBackpressure();
       });
       admission.enter({
         authorization: this.#headers.authorization,
-        start: () => (entered(), operation.stream.open(read)),
+        start: () => {
+          entered();
+          return operation.stream.open(read);
+        },
         discard: entered,
-        refuse: () => (entered(), this.#close(CLOSE_CODES.busy, 'The server is overloaded.')),
+        refuse: () => {
+          entered();
+          this.#close(CLOSE_CODES.busy, 'The server is overloaded.');
+        },
       });
     });
     return operation;
@@ -135,11 +144,14 @@ export class SocketConnection implements OperationSocket {
     return this.#writer.congestion();
   }
 
-  /** What several operations send in one turn leaves in one system call. Without compression, ws holds nothing back. */
+  /**
+   * The messages of several operations in one tick are sent in one system call. They can go straight to the socket,
+   * because ws buffers nothing when compression is off.
+   */
   send(message: string): void {
     const isFirst = this.#unsent.push(message) === 1;
     this.#unsentLength += message.length;
-    if (this.#operations.size <= 1 || this.#unsentLength >= MOST_GATHERED) this.#flush();
+    if (this.#operations.size <= 1 || this.#unsentLength >= MAX_BATCH_CHARACTERS) this.#flush();
     else if (isFirst) process.nextTick(this.#flush);
   }
 
@@ -155,18 +167,18 @@ export class SocketConnection implements OperationSocket {
 
   #receive(data: Buffer, handle: (message: string) => Promise<void>): void {
     if (!this.#isOpen) return;
-    this.#pace();
+    this.#applyBackpressure();
     handle(readMessage(data) as string).catch(() => this.#close(CloseCode.BadRequest, 'Unexpected message'));
   }
 
-  /** A client that sends without reading would otherwise have its answers pile up here. */
-  #pace(): void {
+  /** Stops reading from a client that sends without reading, whose responses would otherwise pile up here. */
+  #applyBackpressure(): void {
     const congestion =
       this.#socket.writableLength > LIMITS.maxUnsentBytesPerSocket ? this.congestion() : undefined;
     if (!this.#isOpen || (!congestion && this.#waiting < LIMITS.maxWaitingPerSocket))
       return this.#webSocket.resume();
     this.#webSocket.pause();
-    void congestion?.then(() => this.#pace());
+    void congestion?.then(() => this.#applyBackpressure());
   }
 
   #close(code: number, text: string, reason?: Interruption): void {

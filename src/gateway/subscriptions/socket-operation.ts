@@ -12,21 +12,26 @@ export interface OperationSocket extends Interruptible {
 }
 
 /**
- * One operation on a WebSocket. To graphql-ws it is an iterator that only ends or fails. Events go straight to the
- * socket, so that no other is encoded between finding room for one and writing it.
+ * One operation on a WebSocket. graphql-ws sees an iterator that only ends or fails. Events bypass it and go straight
+ * to the socket, so that no other event can take the room between our finding it and writing.
  */
 export class SocketOperation implements ResultSink, AsyncIterableIterator<never> {
   readonly transport = 'websocket';
   readonly stream: StreamedOperation;
   errors: readonly GraphQLFormattedError[] | undefined;
-  readonly #carrier: OperationSocket;
+  readonly #socket: OperationSocket;
   readonly #prefix: string;
   readonly #end = Promise.withResolvers<void>();
 
-  constructor(parts: StreamDependencies, carrier: OperationSocket, id: string, headers: IncomingHttpHeaders) {
-    this.#carrier = carrier;
+  constructor(
+    dependencies: StreamDependencies,
+    socket: OperationSocket,
+    id: string,
+    headers: IncomingHttpHeaders,
+  ) {
+    this.#socket = socket;
     this.#prefix = `{"id":${JSON.stringify(id)},"type":"next","payload":`;
-    this.stream = new StreamedOperation(parts, this, headers);
+    this.stream = new StreamedOperation(dependencies, this, headers);
   }
 
   get ended(): Promise<void> {
@@ -50,13 +55,13 @@ export class SocketOperation implements ResultSink, AsyncIterableIterator<never>
   }
 
   congestion(): Promise<void> | undefined {
-    return this.#carrier.congestion();
+    return this.#socket.congestion();
   }
 
   begin(): void {}
 
   send(json: string): void {
-    this.#carrier.send(`${this.#prefix}${json}}`);
+    this.#socket.send(`${this.#prefix}${json}}`);
   }
 
   complete(): void {
@@ -69,6 +74,6 @@ export class SocketOperation implements ResultSink, AsyncIterableIterator<never>
   }
 
   interrupt(reason: Interruption): void {
-    this.#carrier.interrupt(reason);
+    this.#socket.interrupt(reason);
   }
 }

@@ -34,7 +34,7 @@ export interface StreamDependencies extends SubscriptionDependencies {
 export type Interruption = 'expired' | 'draining';
 
 export interface Interruptible {
-  /** Ends all that it carries, in a way that makes the client connect again. */
+  /** Ends all operations on the connection, in a way that makes the client reconnect. */
   interrupt(reason: Interruption): void;
 }
 
@@ -42,7 +42,7 @@ export interface Interruptible {
 export interface ResultSink extends Interruptible {
   readonly transport: 'sse' | 'websocket';
   congestion(): Promise<void> | undefined;
-  /** The operation has passed every check. */
+  /** Called once the operation has passed every check. */
   begin(): void;
   send(json: string): void;
   complete(): void;

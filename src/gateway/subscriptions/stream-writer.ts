@@ -6,11 +6,13 @@ import type { ResponseBuffer } from '../http/response-buffer.ts';
 
 /** Proxies close a connection that is silent for 30 to 60 s. */
 const HEARTBEAT_MS = 20_000;
-const MOST_MISSED_BEATS = 3;
-/** For a client to take its last message. */
-const GOODBYE_MS = 1_000;
+const MAX_MISSED_HEARTBEATS = 3;
+/** How long a client has to read its last message. */
+const CLOSE_TIMEOUT_MS = 1_000;
 
-/** The sending side of a connection that stays open: it says when there is room, and gives up on a dead reader. */
+/**
+ * Writes to a connection that stays open. It reports backpressure, and closes the connection if the reader seems dead.
+ */
 export class StreamWriter {
   readonly #clock: Clock;
   readonly #writable: Writable;
@@ -29,13 +31,16 @@ export class StreamWriter {
   }
 
   write(data: string | Buffer): void {
-    // What is gathered for one write stays below twice this, unless a message is large.
+    // Small messages that are batched into one write stay below twice this size, so only a large message is counted.
     if (data.length < 2 * LIMIT_DEFAULTS.responses.largeBytes) return void this.#writable.write(data);
     const bytes = typeof data === 'string' ? Buffer.from(data) : data;
     this.#writable.write(bytes, this.#responseBuffer.hold(this.#socket, bytes.length));
   }
 
-  /** Undefined while there is room. If the connection closes, the promise never settles. */
+  /**
+   * Gives undefined while there is room, or else a promise of room. If the connection closes, the promise never
+   * settles.
+   */
   congestion(): Promise<void> | undefined {
     if (this.#drained || !this.#writable.writableNeedDrain) return this.#drained;
     return (this.#drained = new Promise((resolve) =>
@@ -49,7 +54,7 @@ export class StreamWriter {
   /** Closes the connection if `noteAlive` isn't called for several beats. */
   keepAlive(beat: () => void): void {
     this.#after(HEARTBEAT_MS, () => {
-      if (this.#missed++ === MOST_MISSED_BEATS) return void this.#writable.destroy();
+      if (this.#missed++ === MAX_MISSED_HEARTBEATS) return void this.#writable.destroy();
       beat();
       this.keepAlive(beat);
     });
@@ -59,9 +64,9 @@ export class StreamWriter {
     this.#missed = 0;
   }
 
-  /** In case the client doesn't take what is left, or doesn't close its side. */
+  /** Closes the connection after a moment, in case the client doesn't read what is left, or doesn't close its side. */
   destroySoon(): void {
-    this.#after(GOODBYE_MS, () => this.#writable.destroy());
+    this.#after(CLOSE_TIMEOUT_MS, () => this.#writable.destroy());
   }
 
   #after(ms: number, callback: () => void): void {

@@ -5,7 +5,7 @@ import { BreakwaterError } from '../../core/breakwater-error.ts';
 import type { GatewayEvents } from '../../core/events/gateway-events.ts';
 import { createScope, runInScope, type Scope } from '../../core/scope.ts';
 import type { Release } from '../../resilience/limiter.ts';
-import { createExchange, type Exchange } from '../exchange.ts';
+import { createRequestState, type RequestState } from '../request-state.ts';
 import { type GatewayResponse, failureResponse } from '../http/gateway-response.ts';
 import { DEADLINE_GRACE_MS } from '../http/graphql-endpoint.ts';
 import type { GraphQLParameters } from '../http/read-parameters.ts';
@@ -13,37 +13,37 @@ import { noRoomForResponse } from '../refusal.ts';
 import { EventRunner, StaleToken, type ActiveSubscription } from './event-runner.ts';
 import type { ResultSink, StreamDependencies } from './stream-dependencies.ts';
 
-type Ending = GatewayEvents['subscription.ended']['reason'];
-type Read = () => GraphQLParameters | Promise<GraphQLParameters>;
+type EndReason = GatewayEvents['subscription.ended']['reason'];
+type ReadParameters = () => GraphQLParameters | Promise<GraphQLParameters>;
 
 const EVENTS_IN_A_ROW = 100;
 const ENDED = new BreakwaterError('CLIENT_LEFT', 'The subscription has ended.');
 
 /** One operation on either transport. It begins as a request does, and a subscription then sends events to its end. */
 export class StreamedOperation {
-  readonly #parts: StreamDependencies;
+  readonly #dependencies: StreamDependencies;
   readonly #sink: ResultSink;
   readonly #headers: IncomingHttpHeaders;
-  readonly #held: Release[] = [];
-  #exchange: Exchange | undefined;
+  readonly #releases: Release[] = [];
+  #state: RequestState | undefined;
   #source: { readonly events: AsyncIterator<unknown>; readonly subscribed: ActiveSubscription } | undefined;
   #runner: EventRunner | undefined;
   #answered = false;
   #ended = false;
 
-  constructor(parts: StreamDependencies, sink: ResultSink, headers: IncomingHttpHeaders) {
-    this.#parts = parts;
+  constructor(dependencies: StreamDependencies, sink: ResultSink, headers: IncomingHttpHeaders) {
+    this.#dependencies = dependencies;
     this.#sink = sink;
     this.#headers = headers;
   }
 
   /** Resolves when the operation has been answered or has begun to stream, and never rejects. */
-  async open(read: Read): Promise<void> {
+  async open(read: ReadParameters): Promise<void> {
     if (this.#ended) return;
-    const { runtime, limits, responseBuffer } = this.#parts;
+    const { runtime, limits, responseBuffer } = this.#dependencies;
     const headers = this.#headers;
     const scope = createScope(runtime, { deadline: runtime.clock.now() + limits.deadlineMs, headers });
-    const exchange = (this.#exchange = createExchange(scope, (plan, variables, context) =>
+    const state = (this.#state = createRequestState(scope, (plan, variables, context) =>
       this.#subscribe({ plan, variables, context, scope: sourceScope(scope, limits.deadlineMs) }),
     ));
     await runInScope(scope, () =>
@@ -51,21 +51,21 @@ export class StreamedOperation {
         const stopTimer = runtime.clock.after(limits.deadlineMs + DEADLINE_GRACE_MS, () =>
           this.#reply(this.#failure(new Error(`The request had no answer after ${limits.deadlineMs} ms.`))),
         );
-        const answer = await this.#admit(read, exchange).catch((error: unknown) => this.#failure(error));
-        const room = responseBuffer.roomFor(answer.result.data, scope);
-        this.#reply(room === true || (await room) ? answer : this.#failure(noRoomForResponse(false)));
+        const response = await this.#admit(read, state).catch((error: unknown) => this.#failure(error));
+        const room = responseBuffer.roomFor(response.result.data, scope);
+        this.#reply(room === true || (await room) ? response : this.#failure(noRoomForResponse(false)));
         stopTimer();
       }),
     );
   }
 
-  /** Lets go of everything, and says no more to the client. */
-  end(reason: Ending, code?: string): void {
+  /** Releases everything, and sends nothing more to the client. */
+  end(reason: EndReason, code?: string): void {
     if (this.#ended) return;
     this.#ended = true;
-    const { runtime, running } = this.#parts;
-    for (const release of this.#held) release();
-    this.#exchange?.scope.cancellation.cancel(ENDED);
+    const { runtime, running } = this.#dependencies;
+    for (const release of this.#releases) release();
+    this.#state?.scope.cancellation.cancel(ENDED);
     this.#runner?.cancel(ENDED);
     this.#closeSource();
     if (!running.delete(this)) return;
@@ -80,25 +80,25 @@ export class StreamedOperation {
     });
   }
 
-  async #admit(read: Read, exchange: Exchange): Promise<GatewayResponse> {
-    const { verifier, subscriptionLimits, service } = this.#parts;
+  async #admit(read: ReadParameters, state: RequestState): Promise<GatewayResponse> {
+    const { verifier, subscriptionLimits, service } = this.#dependencies;
     const headers = this.#headers;
     const given = await read();
     // The libraries' clients must send some text, even with a persisted query's id.
     const parameters = given.query === '' ? { ...given, query: undefined } : given;
     const caller = await verifier.callerOf(headers.authorization);
     if (this.#ended) throw ENDED;
-    this.#held.push(subscriptionLimits.takeFor(caller));
-    this.#held.push(subscriptionLimits.takeFromTotal());
+    this.#releases.push(subscriptionLimits.takeFor(caller));
+    this.#releases.push(subscriptionLimits.takeFromTotal());
     // Apollo Server takes only queries by GET, and here a mutation is refused whatever the method.
-    return service.run(parameters, caller, { method: 'POST', headers }, '', exchange);
+    return service.run(parameters, caller, { method: 'POST', headers }, '', state);
   }
 
   async #subscribe(subscribed: ActiveSubscription): Promise<ExecutionResult> {
     const { plan, variables, context, scope } = subscribed;
-    const made = await runInScope(scope, async () => {
+    const source = await runInScope(scope, async () => {
       const events = await createSourceEventStream({
-        schema: this.#parts.schema,
+        schema: this.#dependencies.schema,
         document: plan.document,
         operationName: plan.operation.name?.value,
         variableValues: variables,
@@ -106,42 +106,45 @@ export class StreamedOperation {
       });
       return Symbol.asyncIterator in events ? events[Symbol.asyncIterator]() : events;
     });
-    if (!('next' in made)) return made;
-    this.#source = { events: made, subscribed };
+    if (!('next' in source)) return source;
+    this.#source = { events: source, subscribed };
     if (this.#ended) this.#closeSource();
     return { data: null };
   }
 
-  #reply(answer: GatewayResponse): void {
+  #reply(response: GatewayResponse): void {
     if (this.#answered) return;
     this.#answered = true;
-    const { runtime, limits, running } = this.#parts;
-    const { scope, plan } = this.#exchange!;
+    const { runtime, limits, running } = this.#dependencies;
+    const { scope, plan } = this.#state!;
     if (this.#ended) return runtime.events.emit('request.abandoned', { requestId: scope.id });
-    const { errors, data } = answer.result;
+    const { errors, data } = response.result;
     runtime.events.emit('request.finished', {
       requestId: scope.id,
       operation: plan?.kind ?? 'none',
       field: plan?.label ?? 'none',
-      status: answer.status,
-      code: codeOf(answer),
+      status: response.status,
+      code: codeOf(response),
       durationMs: runtime.clock.now() - (scope.deadline - limits.deadlineMs),
     });
-    if (errors && !data) return this.#fail(answer);
+    if (errors && !data) return this.#fail(response);
     this.#sink.begin();
     if (!this.#source) {
-      this.#sink.send(JSON.stringify(answer.result));
+      this.#sink.send(JSON.stringify(response.result));
       return this.#complete();
     }
     running.add(this);
     const { events, subscribed } = this.#source;
-    this.#runner = new EventRunner(this.#parts, subscribed, (json) =>
+    this.#runner = new EventRunner(this.#dependencies, subscribed, (json) =>
       this.#ended ? undefined : this.#sink.send(json),
     );
     void runInScope(subscribed.scope, () => this.#forward(events, this.#runner!));
   }
 
-  /** Asks for an event only when the last one has left, which is how a watch comes to skip for a slow reader. */
+  /**
+   * Asks for the next event only when the last has been sent. That is what makes a watch skip states for a slow
+   * reader.
+   */
   async #forward(events: AsyncIterator<unknown>, runner: EventRunner): Promise<void> {
     const sink = this.#sink;
     try {
@@ -160,7 +163,7 @@ export class StreamedOperation {
     }
   }
 
-  /** Apart from the loop, whose variables would keep each event in memory until the next. */
+  /** This is a method of its own, because a variable in the loop would keep each event in memory until the next. */
   #send(next: IteratorResult<unknown>, runner: EventRunner): Promise<void> | void {
     if (next.done || this.#ended) return this.#complete();
     // Other subscriptions may have filled the connection meanwhile.
@@ -175,26 +178,29 @@ export class StreamedOperation {
     this.#sink.complete();
   }
 
-  #fail(answer: GatewayResponse): void {
-    this.end('failed', codeOf(answer));
-    answer.headers['x-request-id'] = this.#exchange!.scope.id;
-    this.#sink.fail(answer);
+  #fail(response: GatewayResponse): void {
+    this.end('failed', codeOf(response));
+    response.headers['x-request-id'] = this.#state!.scope.id;
+    this.#sink.fail(response);
   }
 
   #failure(error: unknown): GatewayResponse {
-    return failureResponse(error, this.#parts.presenter.present(error));
+    return failureResponse(error, this.#dependencies.presenter.present(error));
   }
 
   #closeSource(): void {
     if (!this.#source) return;
     const { events, subscribed } = this.#source;
     runInScope(subscribed.scope, async () => events.return?.()).catch((error: unknown) =>
-      this.#parts.runtime.events.emit('background.failed', { source: 'the end of a subscription', error }),
+      this.#dependencies.runtime.events.emit('background.failed', {
+        source: 'the end of a subscription',
+        error,
+      }),
     );
   }
 }
 
-/** A source waits for as long as it likes, so each call that it makes has a whole deadline from then on. */
+/** A source may wait for any length of time, so each call that it makes gets a whole deadline from that moment. */
 function sourceScope(scope: Scope, deadlineMs: number): Scope {
   return {
     ...scope,

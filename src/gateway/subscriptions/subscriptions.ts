@@ -14,23 +14,23 @@ import { SocketConnection, type SocketDependencies } from './socket-connection.t
 import { socketProtocol } from './socket-protocol.ts';
 import type { SubscriptionDependencies } from './stream-dependencies.ts';
 
-/** Both transports of /graphql. */
+/** Serves subscriptions at /graphql, over server-sent events and over WebSockets. */
 export class Subscriptions {
-  readonly #parts: SocketDependencies;
+  readonly #dependencies: SocketDependencies;
   readonly #bodies: BodyReader;
   readonly #upgrader: WebSocketServer;
   #stopped = false;
 
-  constructor(parts: SubscriptionDependencies) {
-    const { runtime, limits } = parts;
-    this.#parts = {
-      ...parts,
+  constructor(dependencies: SubscriptionDependencies) {
+    const { runtime, limits } = dependencies;
+    this.#dependencies = {
+      ...dependencies,
       subscriptionLimits: new SubscriptionLimits(runtime.events, limits, 'subscriptions'),
-      sockets: new SubscriptionLimits(runtime.events, limits, 'WebSockets'),
+      socketLimits: new SubscriptionLimits(runtime.events, limits, 'WebSockets'),
       running: new Set(),
       connections: new Set(),
-      protocol: socketProtocol(parts),
-      entering: new Slots(runtime.clock, LIMIT_DEFAULTS.subscriptions.admittingAtOnce),
+      protocol: socketProtocol(dependencies),
+      admitting: new Slots(runtime.clock, LIMIT_DEFAULTS.subscriptions.admittingAtOnce),
     };
     const limit = limits.bodyBytes < limits.subscriptionBytes ? 'bodyBytes' : 'subscriptionBytes';
     this.#bodies = new BodyReader(limits[limit], limit);
@@ -44,12 +44,12 @@ export class Subscriptions {
   }
 
   get running(): number {
-    return this.#parts.running.size;
+    return this.#dependencies.running.size;
   }
 
-  /** Server-sent events. Resolves when the stream has begun or was refused, and never rejects. */
+  /** Serves an event stream. It resolves when the stream has begun or was refused, and never rejects. */
   async serve(request: IncomingMessage, response: ServerResponse, search: string): Promise<void> {
-    const stream = new EventStream(this.#parts, request, response);
+    const stream = new EventStream(this.#dependencies, request, response);
     if (this.#stopped) stream.interrupt('draining');
     else await stream.open(search, this.#bodies);
   }
@@ -57,9 +57,9 @@ export class Subscriptions {
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
     socket.on('error', () => socket.destroy());
     try {
-      checkOrigin(this.#parts.corsOrigins, request);
+      checkOrigin(this.#dependencies.corsOrigins, request);
       if (this.#stopped) throw overloaded();
-      socket.on('close', this.#parts.sockets.takeFromTotal());
+      socket.on('close', this.#dependencies.socketLimits.takeFromTotal());
     } catch (error) {
       return refuseUpgrade(socket, error as Refusal);
     }
@@ -67,14 +67,14 @@ export class Subscriptions {
       request,
       socket,
       head,
-      (webSocket) => new SocketConnection(this.#parts, webSocket, request),
+      (webSocket) => new SocketConnection(this.#dependencies, webSocket, request),
     );
   }
 
-  /** Sends every client to another replica. */
+  /** Interrupts every connection, so that its client reconnects to another replica. */
   stop(): void {
     this.#stopped = true;
-    for (const connection of this.#parts.connections) connection.interrupt('draining');
+    for (const connection of this.#dependencies.connections) connection.interrupt('draining');
   }
 }
 

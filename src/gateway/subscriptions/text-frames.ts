@@ -1,8 +1,8 @@
 const FINAL_TEXT = 0x81;
 
 /**
- * Messages as a server's WebSocket frames (RFC 6455, 5.2), in one buffer. ws would hand the socket two chunks for each,
- * which costs more than running a small event's resolvers.
+ * Encodes messages as a server's WebSocket frames (RFC 6455, 5.2), in one buffer. ws would write two chunks for each,
+ * which is slower.
  */
 export function textFrames(messages: readonly string[]): Buffer {
   const lengths = messages.map((message) => Buffer.byteLength(message));

@@ -33,7 +33,8 @@ export function useDefaultsAsWritten(schema: GraphQLSchema): void {
 
 /** Lets code that prints the schema go on. graphql-js fails on a bigint, and on a custom scalar's list or object. */
 export function withPrintableDefaults<T>(schema: GraphQLSchema, work: () => T): T {
-  // The verdict is kept. Without its default, an argument might look required.
+  // graphql-js caches this validation. It must come first, because an argument whose default is hidden might look
+  // required.
   validateSchema(schema);
   const hidden = inputsWithDefaults(schema).filter((input) => printed(input) === undefined);
   const before = hidden.map((input) => Object.getOwnPropertyDescriptors(input));

@@ -15,13 +15,13 @@ import {
   isObjectType,
   isSpecifiedScalarType,
 } from 'graphql';
-import { asError, isProperty, isThenable, leafReader, Leaves, type ReadLeaves } from './jit-leaves.ts';
+import { asError, isProperty, isThenable, leafReader, Leaves, type ReadLeaves } from './leaf-reader.ts';
 
 type Resolver = GraphQLFieldResolver<unknown, unknown>;
 
 const NO_INDEXES: readonly number[] = [];
 
-/** The type of every variable, for graphql-jit: it passes on what graphql-js has made of it. */
+/** graphql-jit is told that every variable has this type, so that it passes on the value that graphql-js has coerced. */
 export const COERCED = new GraphQLScalarType({ name: '__Coerced' });
 
 /**
@@ -40,14 +40,15 @@ export function adaptForJit(schema: GraphQLSchema, readsAhead: boolean): GraphQL
       const owner = schema.getType(typeName) as GraphQLObjectType;
       const own = owner.getFields()[name]!;
       if (readsAhead && isProperty(schema, owner, own)) return { ...field, resolve: undefined };
-      const [resolveOwn, type] = [withOwnArguments(own), getNamedType(own.type)];
-      const settle = settler(
+      const resolveOwn = withOwnArguments(own);
+      const type = getNamedType(own.type);
+      const complete = completer(
         own.type,
         readsAhead && isObjectType(type) ? leafReader(schema, type) : undefined,
       );
       const resolve: Resolver = (source, args, context, info) => {
         const value = resolveOwn(Leaves.sourceOf(source), args, context, info);
-        return settle ? settle(value, context, info, NO_INDEXES) : value;
+        return complete ? complete(value, context, info, NO_INDEXES) : value;
       };
       return { ...field, args: {}, resolve };
     },
@@ -68,52 +69,57 @@ function withOwnArguments(field: GraphQLField<unknown, unknown>): Resolver {
 
 function serializeForJit(type: GraphQLScalarType, value: unknown): unknown {
   try {
-    // For undefined, graphql-jit does raise the error.
+    // graphql-jit raises an error for undefined but not for null, where graphql-js raises one for both.
     return type.serialize(value) ?? undefined;
   } catch (error) {
     throw Object.assign(new Error(), { message: error });
   }
 }
 
-/** Reads each object's leaves. Turns a list into an array whose items never reject: an error as a value is handled in its place. */
-function settler(type: GraphQLOutputType, readLeaves: ReadLeaves | undefined): ReadLeaves | undefined {
+/**
+ * Prepares a resolver's value for graphql-jit. It reads each object's leaves, and turns a list into an array whose
+ * items never reject, because graphql-jit handles an error in the right position only if it is a value.
+ */
+function completer(type: GraphQLOutputType, readLeaves: ReadLeaves | undefined): ReadLeaves | undefined {
   const listType = getNullableType(type);
-  const settleValue = isListType(listType) ? listSettler(settler(listType.ofType, readLeaves)) : readLeaves;
-  if (!settleValue) return undefined;
+  const completeValue = isListType(listType)
+    ? listCompleter(completer(listType.ofType, readLeaves))
+    : readLeaves;
+  if (!completeValue) return undefined;
   return (value, context, info, indexes) =>
     isThenable(value)
-      ? value.then((later) => settleValue(later, context, info, indexes))
-      : settleValue(value, context, info, indexes);
+      ? value.then((later) => completeValue(later, context, info, indexes))
+      : completeValue(value, context, info, indexes);
 }
 
-function listSettler(settleInner: ReadLeaves | undefined): ReadLeaves {
-  function settleItem(
+function listCompleter(completeInner: ReadLeaves | undefined): ReadLeaves {
+  function completeItem(
     item: unknown,
     context: unknown,
     info: GraphQLResolveInfo,
     indexes: readonly number[],
   ): unknown {
     try {
-      const settled = settleInner ? settleInner(item, context, info, indexes) : item;
-      return isThenable(settled) ? settled.then(undefined, asError) : settled;
+      const completed = completeInner ? completeInner(item, context, info, indexes) : item;
+      return isThenable(completed) ? completed.then(undefined, asError) : completed;
     } catch (thrown) {
       return asError(thrown);
     }
   }
 
   return (list, context, info, indexes) => {
-    if (Array.isArray(list) && !settleInner && !list.some(isThenable)) return list;
+    if (Array.isArray(list) && !completeInner && !list.some(isThenable)) return list;
     if (typeof list !== 'object' || list === null || !(Symbol.iterator in list)) return list;
-    const settled: unknown[] = [];
+    const completed: unknown[] = [];
     for (const item of list as Iterable<unknown>)
-      settled.push(
-        settleItem(
+      completed.push(
+        completeItem(
           item,
           context,
           info,
-          indexes.length === 0 ? [settled.length] : [...indexes, settled.length],
+          indexes.length === 0 ? [completed.length] : [...indexes, completed.length],
         ),
       );
-    return settled;
+    return completed;
   };
 }

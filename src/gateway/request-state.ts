@@ -5,34 +5,40 @@ import type { Context } from './context.ts';
 import type { OperationPlan } from './execution/operation-plan.ts';
 import type { Variables } from './limits/operation-cost.ts';
 
-/** Starts a subscription's source. The result has errors if it could not. */
+/** Starts a subscription's source. The result has errors if that failed. */
 export type Subscribe = (
   plan: OperationPlan,
   variables: Variables,
   context: RequestContext,
 ) => Promise<ExecutionResult>;
 
-/** What the HTTP side and the executor, on either side of Apollo Server, know about one request. */
-export interface Exchange {
+/**
+ * The state of one request, which the transport and the executor share. Apollo Server stands between them, and carries
+ * it in the context.
+ */
+export interface RequestState {
   readonly scope: Scope;
-  /** Set on a transport that can stream. */
+  /** Set only on a transport that can stream. */
   readonly subscribe: Subscribe | undefined;
   /** Set once the operation is known to be valid. */
   plan: OperationPlan | undefined;
   /** Set while a keyed mutation runs. */
   keyedRun: KeyedRun | undefined;
   replayed: boolean;
-  /** A result with errors, on its way to Apollo Server's handling of them. */
+  /** A result with errors that has already been computed. It goes through Apollo Server only to have those formatted. */
   failedResult: ExecutionResult | undefined;
 }
 
-export function createExchange(scope: Scope, subscribe?: Subscribe): Exchange {
+export function createRequestState(scope: Scope, subscribe?: Subscribe): RequestState {
   return { scope, subscribe, plan: undefined, keyedRun: undefined, replayed: false, failedResult: undefined };
 }
 
-/** A symbol, so that it survives Apollo Server's copy of the context and stays out of resolvers' way. */
-export const EXCHANGE = Symbol('exchange');
+/**
+ * The key is a symbol, so that it survives Apollo Server's copy of the context and can't clash with a project's own
+ * keys.
+ */
+export const REQUEST_STATE = Symbol('request state');
 
 export interface RequestContext extends Context {
-  readonly [EXCHANGE]: Exchange;
+  readonly [REQUEST_STATE]: RequestState;
 }

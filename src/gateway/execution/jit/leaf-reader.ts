@@ -9,8 +9,8 @@ import {
   isLeafType,
   type OperationDefinitionNode,
 } from 'graphql';
-import { type AccessCheck, guardedProperties } from '../auth/access-rules.ts';
-import type { Context } from '../context.ts';
+import { type AccessCheck, guardedProperties } from '../../auth/access-rules.ts';
+import type { Context } from '../../context.ts';
 
 type Field = GraphQLField<unknown, unknown>;
 type Path = GraphQLResolveInfo['path'];
@@ -21,7 +21,10 @@ interface Leaf {
   readonly checkAccess: AccessCheck | undefined;
 }
 
-/** A field that is one value of its source, unless that turns out to be a method or a promise. */
+/**
+ * Whether the field is a scalar or an enum that is read straight from its source. Its value may still be a method or a
+ * promise.
+ */
 export function isProperty(
   schema: GraphQLSchema,
   type: GraphQLObjectType,
@@ -38,12 +41,15 @@ export function isProperty(
   );
 }
 
-/** Those in which a property has had to be awaited. That held up the other fields of its object. */
+/**
+ * The operations in which a property was a promise. Awaiting it delays the object's other fields, so these stop
+ * reading ahead.
+ */
 export const awaitsProperties = new WeakSet<OperationDefinitionNode>();
 
 /**
- * Stands in for a source, with the properties that were asked for already read as graphql-js would read them. graphql-jit
- * can then take them as they are, which spares each a resolver's call and its `info`: two thirds of a large list's garbage.
+ * Replaces a resolver's source object, and holds the selected leaf fields, read as graphql-js would read them.
+ * graphql-jit can take these as plain properties, which saves a resolver call and an `info` object for each.
  */
 export class Leaves {
   [name: string]: unknown;
@@ -58,7 +64,9 @@ export class Leaves {
   }
 }
 
-/** For a field of an object type. `indexes` lead to the source within the field's lists. */
+/**
+ * Reads the leaves of an object that a field returned. `indexes` are the object's position within that field's lists.
+ */
 export type ReadLeaves = (
   source: unknown,
   context: unknown,
@@ -67,28 +75,28 @@ export type ReadLeaves = (
 ) => unknown;
 
 export function leafReader(schema: GraphQLSchema, type: GraphQLObjectType): ReadLeaves {
-  // graphql-jit makes one such list for each place in each compiled operation.
-  const byPlace = new WeakMap<readonly FieldNode[], readonly Leaf[]>();
+  // graphql-jit makes one `fieldNodes` list for each selection of a compiled operation, so the list can be the key.
+  const bySelection = new WeakMap<readonly FieldNode[], readonly Leaf[]>();
   const leavesAt = ({
-    fieldNodes: place,
+    fieldNodes: selection,
     fragments,
     variableValues,
   }: GraphQLResolveInfo): readonly Leaf[] => {
-    let leaves = byPlace.get(place);
+    let leaves = bySelection.get(selection);
     if (leaves) return leaves;
     const { fields } = collectSubFields(
       schema,
       fragments,
       { coerced: variableValues, sources: {} },
       type,
-      place as FieldNode[],
+      selection as FieldNode[],
     );
     leaves = [...fields.values()].flatMap((fieldNodes) => {
       const field = type.getFields()[fieldNodes[0]!.name.value];
       if (!field || !isProperty(schema, type, field)) return [];
       return { field, fieldNodes, checkAccess: field.resolve && guardedProperties.get(field.resolve) };
     });
-    byPlace.set(place, leaves);
+    bySelection.set(selection, leaves);
     return leaves;
   };
 

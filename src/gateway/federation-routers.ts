@@ -7,7 +7,10 @@ const APOLLO_PART_NAME = /\w__\d+$/;
 const APOLLO_GATEWAY_AGENT = /^(minipass-fetch|make-fetch-happen)\//;
 const HIVE_GATEWAY_ACCEPT = 'application/graphql-response+json, application/json, multipart/mixed';
 
-/** No standard marks a router's request. One that isn't known by these signs can declare itself. */
+/**
+ * No standard marks a router's request, so known routers are recognised by their habits. Any other can say so in a
+ * header.
+ */
 export function isFromRouter({ operation }: OperationPlan, headers: Scope['headers']): boolean {
   const declared = headers['idempotency-scope'];
   if (declared !== undefined) return declared === 'root-fields';
@@ -18,7 +21,10 @@ export function isFromRouter({ operation }: OperationPlan, headers: Scope['heade
   );
 }
 
-/** The same for all the requests that a router makes of one operation. */
+/**
+ * The operation's name without Apollo's number, so that it is the same in all the requests that a router makes for one
+ * operation.
+ */
 export function sharedName({ operation }: OperationPlan): string {
   return (operation.name?.value ?? '').replace(/__\d+$/, '');
 }

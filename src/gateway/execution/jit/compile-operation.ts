@@ -14,20 +14,23 @@ import {
   visit,
 } from 'graphql';
 import { compileQuery, isCompiledQuery } from 'graphql-jit';
-import { fragmentsOf } from '../limits/document-shape.ts';
-import type { Variables } from '../limits/operation-cost.ts';
+import { fragmentsOf } from '../../limits/document-shape.ts';
+import type { Variables } from '../../limits/operation-cost.ts';
 import { conditionOf } from './jit-eligibility.ts';
-import { adaptForJit, COERCED } from './jit-schema.ts';
-import type { OperationPlan } from './operation-plan.ts';
+import { adaptForJit, COERCED } from './adapt-for-jit.ts';
+import type { OperationPlan } from '../operation-plan.ts';
 
-/** Takes variables that graphql-js has coerced. Without `data` in its result, nothing has run. */
+/** Takes variables that graphql-js has coerced. A result without `data` means that nothing has run. */
 export type CompiledOperation = (
   coerced: Variables,
   context: unknown,
   root?: unknown,
 ) => ExecutionResult | Promise<ExecutionResult>;
 
-/** For these values of the variables that `@skip` and `@include` read. Undefined where graphql-jit declines. */
+/**
+ * Compiles for the given values of the variables that `@skip` and `@include` read. It gives undefined if graphql-jit
+ * can't.
+ */
 export type Compile = (
   plan: OperationPlan,
   conditions: Variables,
@@ -56,7 +59,10 @@ export function compilerFor(schema: GraphQLSchema): Compile {
   };
 }
 
-/** Given `@skip` and `@include` themselves, graphql-jit would order an object's keys as if nothing were skipped. */
+/**
+ * Applies `@skip` and `@include` beforehand, because graphql-jit would order an object's keys as if nothing were
+ * skipped.
+ */
 function documentForJit(document: DocumentNode, conditions: Variables): DocumentNode {
   function excludes(directive: DirectiveNode): boolean {
     const condition = conditionOf(directive);
@@ -84,7 +90,7 @@ function documentForJit(document: DocumentNode, conditions: Variables): Document
 function withStandardErrors(result: ExecutionResult): ExecutionResult {
   if (!result.errors) return result;
   const errors = result.errors.map(({ message, path, locations, originalError }) => {
-    // What a scalar threw comes in the message's place.
+    // `serializeForJit` passes a scalar's error as the message, which is all that graphql-jit keeps.
     const thrown: unknown = originalError ?? (typeof message === 'string' ? undefined : message);
     const error =
       thrown === undefined ? new GraphQLError(message, { path }) : locatedError(thrown, undefined, path);

@@ -13,29 +13,30 @@ import {
   visit,
   visitWithTypeInfo,
 } from 'graphql';
-import { fragmentsOf } from '../limits/document-shape.ts';
-import type { OperationPlan } from './operation-plan.ts';
+import { fragmentsOf } from '../../limits/document-shape.ts';
+import type { OperationPlan } from '../operation-plan.ts';
 
 /** Compiling more than this would hold up other requests for tens of milliseconds. */
-const MOST_FIELDS = 500;
+const MAX_FIELDS = 500;
 
 export interface JitEligibility {
-  /** With the fragments written out. */
+  /** The number of fields once every fragment is expanded. */
   readonly fieldCount: number;
   /** The variables that `@skip` and `@include` read. */
   readonly conditions: readonly string[];
-  /** Whether each object's leaves can be read by name, by the field that gives it. */
+  /** Whether the field that returns an object can also read its leaf fields. See `Leaves`. */
   readonly readsAhead: boolean;
 }
 
-/** Undefined for an operation that is left to graphql-js. */
+/** Gives undefined for an operation that must be left to graphql-js. */
 export function assessEligibility(
   schema: GraphQLSchema,
   { document, operation }: OperationPlan,
 ): JitEligibility | undefined {
   const typeInfo = new TypeInfo(schema);
   const conditions = new Set<string>();
-  let [fit, readsAhead] = [true, true];
+  let isEligible = true;
+  let readsAhead = true;
 
   visit(
     document,
@@ -43,12 +44,13 @@ export function assessEligibility(
       Field({ alias }) {
         const type = getNamedType(typeInfo.getType());
         // graphql-jit can't await a type's test or survive one that throws. `_Entity` has our own, which does neither.
-        if (isAbstractType(type) ? type.name !== '_Entity' : isObjectType(type) && type.isTypeOf) fit = false;
+        if (isAbstractType(type) ? type.name !== '_Entity' : isObjectType(type) && type.isTypeOf)
+          isEligible = false;
         if (isAbstractType(type) || (alias && isLeafType(type))) readsAhead = false;
-        // It runs on a copy of the schema, which lists the types in another order.
-        if (type && isIntrospectionType(type)) fit = false;
-        // It builds objects from literals, where this key would set the prototype.
-        if (alias?.value === '__proto__') fit = false;
+        // graphql-jit runs on a copy of the schema, whose introspection lists the types in another order.
+        if (type && isIntrospectionType(type)) isEligible = false;
+        // graphql-jit builds objects from literals, where this key would set the prototype.
+        if (alias?.value === '__proto__') isEligible = false;
       },
       Directive(directive) {
         const condition = conditionOf(directive);
@@ -65,7 +67,7 @@ export function assessEligibility(
     }, 0);
   const fieldCount = countFields(operation.selectionSet);
 
-  if (!fit || fieldCount > MOST_FIELDS) return undefined;
+  if (!isEligible || fieldCount > MAX_FIELDS) return undefined;
   return { fieldCount, conditions: [...conditions], readsAhead };
 }
 
