@@ -63,18 +63,18 @@ test.each([
 
 test('a slow reader has less time only while others wait, and enough to empty its buffer', async () => {
   const runtime = createRuntime();
-  const [outbox, slow] = [new ResponseBuffer(runtime), new Socket()];
-  outbox.hold(slow, MB);
-  const sent = outbox.hold(new Socket(), 64 * MB);
+  const [responseBuffer, slow] = [new ResponseBuffer(runtime), new Socket()];
+  responseBuffer.hold(slow, MB);
+  const sent = responseBuffer.hold(new Socket(), 64 * MB);
   expect(slow.timeout).toBe(15_000);
-  const room = outbox.roomFor(BLOB, createScope(runtime));
+  const room = responseBuffer.roomFor(BLOB, createScope(runtime));
   expect(slow.timeout).toBe(4_000);
   sent();
   expect(await room).toBe(true);
   await until(() => slow.timeout === 15_000).finally(() => slow.destroy());
 });
 
-test("a token's flood waits in its own line, and is shed alone", async () => {
+test("a token's flood waits in its own queue, and is shed alone", async () => {
   let now = 0;
   const admission = new Admission(createRuntime({ clock: { ...systemClock, now: () => now } }));
   const [waits, refused] = [[] as number[], new Set<string | undefined>()];

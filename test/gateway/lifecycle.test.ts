@@ -147,9 +147,9 @@ describe('overload', () => {
   test('a burst is served in full, however long its tail waits', async () => {
     const { admission, tally, arrive } = busyServer();
     // Steady traffic before it must not use up its allowance.
-    for (let turn = 0; turn < 2100; turn++, await setImmediate()) arrive(1);
+    for (let tick = 0; tick < 2100; tick++, await setImmediate()) arrive(1);
     tally.waits.length = 0;
-    for (let turn = 0; turn < 20; turn++, await setImmediate()) arrive(90);
+    for (let tick = 0; tick < 20; tick++, await setImmediate()) arrive(90);
     await until(() => admission.waiting === 0);
     expect([tally.waits.length, tally.refused]).toEqual([1800, 0]);
     expect(Math.max(...tally.waits)).toBeGreaterThan(5000);
@@ -171,7 +171,7 @@ describe('overload', () => {
     expect(tally.overloaded).toEqual([true, false]);
   });
 
-  test('a long line is cut short once it has stood for a second, however fast it moves', async () => {
+  test('a long queue is cut short once it has stood for a second, however fast it moves', async () => {
     let [now, refused] = [0, 0];
     const admission = new Admission(createRuntime({ clock: { ...systemClock, now: () => now } }));
     const arrive = () =>
@@ -189,7 +189,7 @@ describe('overload', () => {
   });
 
   test('a shed request gets 503 and Retry-After, and a health check behind it gets 200', async () => {
-    // Each look at this clock finds the line's head older than any burst may wait.
+    // Each look at this clock finds the queue's head older than any burst may wait.
     let now = 0;
     const runtime = createRuntime({ clock: { ...systemClock, now: () => (now += 20_000) } });
     await using gateway = await serveSlow({ runtime });

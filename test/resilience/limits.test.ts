@@ -47,7 +47,7 @@ test('waiters that left do not pile up in the queue', async () => {
   }
   release();
   // Each entry left in p-limit's queue would take a microtask to pass, and only an empty queue admits at once.
-  for (let turn = 0; turn < 50; turn++) await Promise.resolve();
+  for (let tick = 0; tick < 50; tick++) await Promise.resolve();
   expect(bulkhead.enter({ callerId: 'one', waitMs: 1_000 }, false)).not.toBeInstanceOf(Promise);
 });
 
