@@ -38,6 +38,8 @@ export interface PendingWrite {
   readonly keyLifetimeMs: number | undefined;
   /** The provider that the calling code asked for, if any. */
   readonly provider: string | undefined;
+  /** All that it could go to, in failover order. */
+  readonly providers: readonly string[];
   /** Sends the write. It throws only when certainly nothing was done. */
   send(terms?: WriteOverrides): Promise<WriteOutcome>;
 }

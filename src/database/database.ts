@@ -47,6 +47,7 @@ export class Database {
   /** Uses a pool of its own, because the fleet's heartbeats must not wait behind other work. */
   readonly fleet: Db;
   readonly embedded: boolean;
+  readonly addresses: Server['addresses'];
   readonly mayMigrate: boolean;
   readonly em: EntityManager;
   readonly #runtime: Runtime;
@@ -64,6 +65,7 @@ export class Database {
     keepValuesExact(given);
     allowLeadingDigits(given);
     this.embedded = server.embedded;
+    this.addresses = server.addresses;
     this.mayMigrate = mayMigrate;
     this.em = scratchManager(given);
     // The user's manager is not forked: it may get filters at any time, and may resolve to another manager in each

@@ -1,4 +1,5 @@
-import type { SettingsReader } from '../core/settings/settings-reader.ts';
+import { z } from 'zod';
+import { flag, type SettingsReader } from '../core/settings/settings-reader.ts';
 import type { Definition } from './definition.ts';
 import { Schedule } from './schedules/schedule.ts';
 import { readInterval, readTiming, type Timing } from './schedules/timing.ts';
@@ -10,6 +11,10 @@ import { Signal } from './workflows/signal.ts';
 import { Workflow } from './workflows/workflow.ts';
 
 export interface DurableSettings {
+  /** False for a replica that takes no workflow, task or schedule from the queue. */
+  readonly backgroundWork: boolean;
+  /** Tells the live database from a clone of it. By default the hosts in DATABASE_URL do. */
+  readonly deploymentName: string | undefined;
   /** Webhooks' handlers too. */
   readonly tasks: readonly Task[];
   /** Sagas too. */
@@ -52,6 +57,11 @@ export function readDurableSettings(
     ),
   );
   return {
+    backgroundWork: reader.optional('BACKGROUND_WORK', flag) ?? true,
+    deploymentName: reader.optional(
+      'DEPLOYMENT_NAME',
+      z.string().trim().max(200, 'must be at most 200 characters'),
+    ),
     tasks: distinct.filter((definition) => definition instanceof Task),
     workflows,
     webhooks: distinct

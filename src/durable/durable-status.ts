@@ -1,7 +1,13 @@
+import type { LossStatus } from './failover/loss-status.ts';
 import type { RunSummary } from './inspection/run-reports.ts';
 
 /** Plain JSON, about all replicas. Times are ISO text. Lists hold 50 at most, and totals count everything. */
-export interface DurableStatus {
+export interface DurableStatus extends WorkStatus, LossStatus {
+  /** False where BACKGROUND_WORK keeps this replica from taking runs. */
+  readonly backgroundWork: boolean;
+}
+
+export interface WorkStatus {
   readonly queues: readonly QueueStatus[];
   /** Newest first. */
   readonly deadLetters: readonly DeadLetterStatus[];

@@ -9,6 +9,10 @@ import { DatabaseClock } from './database-clock.ts';
 import type { Definition } from './definition.ts';
 import type { DurableSettings } from './durable-settings.ts';
 import type { DurableStatus } from './durable-status.ts';
+import { wakeRunsWithCalls } from './failover/follow-up.ts';
+import { deploymentOf } from './failover/identity.ts';
+import { lossStatus } from './failover/loss-status.ts';
+import { LossMonitor } from './failover/loss-monitor.ts';
 import type { Host } from './host.ts';
 import { IdempotencyKeys, type KeyFinder } from './idempotency/idempotency-keys.ts';
 import { DoubtCount } from './inspection/doubt-count.ts';
@@ -33,6 +37,8 @@ import { WorkflowCalls } from './workflows/workflow-calls.ts';
 import { WorkflowRuns } from './workflows/workflow-runs.ts';
 
 const UPKEEP_MS = 10_000;
+/** How soon a replica that is idle notices a failover, or that an operator has confirmed the database. */
+const IDENTITY_MS = 1_000;
 
 /** The workflows, tasks, schedules, webhooks and idempotency keys of one running application. */
 export class Durable {
@@ -50,16 +56,38 @@ export class Durable {
   readonly #workflows: WorkflowRuns;
   readonly #tasks = new Map<string, TaskRuns>();
   readonly #schedules = new Map<string, ScheduleRuns>();
-  #stopUpkeep: Stop | undefined;
+  readonly #loops: Stop[] = [];
 
-  /** Migrates, or only verifies where the database may not be changed. Nothing runs by itself until `start`. */
-  static async open(runtime: Runtime, database: Database, given: DurableSettings): Promise<Durable> {
+  /** Brings the engine's tables up to date. Unlike a start, it takes no note of which database this is. */
+  static async migrate(runtime: Runtime, database: Database, settings: DurableSettings): Promise<Host> {
     const { db: foreground, background, fleet: reserved } = database;
     const time = new DatabaseClock(runtime.clock);
     const db = new JournaledDb(runtime, foreground);
-    const host: Host = { runtime, time, db, durations: given.durations, foreground, background, reserved };
+    const losses = new LossMonitor(
+      runtime,
+      time,
+      reserved,
+      deploymentOf(settings.deploymentName, database.addresses),
+    );
+    const host: Host = {
+      runtime,
+      time,
+      losses,
+      db,
+      durations: settings.durations,
+      foreground,
+      background,
+      reserved,
+    };
     await time.read(background);
     await upgrade(host, database);
+    return host;
+  }
+
+  /** Migrates, or only verifies where the database may not be changed. Nothing runs by itself until `start`. */
+  static async open(runtime: Runtime, database: Database, given: DurableSettings): Promise<Durable> {
+    const host = await Durable.migrate(runtime, database, given);
+    await host.losses.check();
     const ownSchedule = { schedule: cleanUp, timing: readTiming(new SettingsReader({}), cleanUp) };
     const settings = { ...given, schedules: [...given.schedules, ownSchedule] };
     return new Durable(host, settings, await findOlderKeys(host));
@@ -104,21 +132,37 @@ export class Durable {
   }
 
   start(): void {
+    const { runtime, losses } = this.#host;
+    this.#loops.push(repeat(runtime, 'identity', IDENTITY_MS, () => losses.check()));
+    if (!this.#settings.backgroundWork) return;
     this.#runs.dispatcher.start();
-    this.#stopUpkeep = repeat(this.#host.runtime, 'upkeep', UPKEEP_MS, async () => {
-      for (const schedule of this.#schedules.values()) await schedule.align();
-      for (const task of this.#tasks.values()) await task.checkBacklog();
-    });
+    this.#loops.push(
+      repeat(runtime, 'after a loss', IDENTITY_MS, () => losses.followUp(() => this.#wakeAfterLoss())),
+      repeat(runtime, 'upkeep', UPKEEP_MS, async () => {
+        for (const schedule of this.#schedules.values()) await schedule.align();
+        for (const task of this.#tasks.values()) await task.checkBacklog();
+      }),
+    );
   }
 
   /** Takes no more work, and waits for the steps, tasks and schedules that are running. */
   async stop(): Promise<void> {
-    await Promise.all([this.#stopUpkeep?.(), this.#runs.dispatcher.stop(), this.#workflows.stop()]);
+    await Promise.all([
+      ...this.#loops.map((stop) => stop()),
+      this.#runs.dispatcher.stop(),
+      this.#workflows.stop(),
+    ]);
   }
 
-  status(): Promise<DurableStatus> {
+  async status(): Promise<DurableStatus> {
     this.#doubts ??= new DoubtCount(this.#host.runtime.clock);
-    return readStatus(this.#host.background, this.#settings, this.#schedules.values(), this.#doubts);
+    const status = await readStatus(
+      this.#host.background,
+      this.#settings,
+      this.#schedules.values(),
+      this.#doubts,
+    );
+    return { ...status, ...lossStatus(this.#host.losses), backgroundWork: this.#settings.backgroundWork };
   }
 
   /** Runs each waiting task once, due or not: those of one task, or all. Returns how many ran. */
@@ -138,6 +182,12 @@ export class Durable {
   /** Resumes each workflow and saga that waits to try a step again, due or not. Returns how many. */
   recoverSagas(options?: RecoveryOptions): Promise<number> {
     return this.byHand.recoverWorkflows(options);
+  }
+
+  async #wakeAfterLoss(): Promise<void> {
+    for (const each of this.#schedules.values())
+      if (each.schedule instanceof Reconciliation) await each.runAtOnce();
+    await wakeRunsWithCalls(this.#host.background, this.#runs.dispatcher);
   }
 }
 

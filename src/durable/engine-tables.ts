@@ -247,7 +247,55 @@ export const engineTables = [
       create index run_listing on breakwater.run (kind, left(name, 80), (${PHASE}), created_at, id) where ${IS_LISTED};
       create index run_ready on breakwater.run (lane, tenant, due_at) where ${IS_READY};
       create index run_backlog on breakwater.run (name) where ${IS_BACKLOG};
-      create index run_scheduled on breakwater.run ((${SCHEDULED_AT})) where ${SCHEDULED_AT} is not null`,
+      create index run_scheduled on breakwater.run ((${SCHEDULED_AT})) where ${SCHEDULED_AT} is not null;
+
+      -- Format 2 made a workflow's upstream keys from its time of creation.
+      update breakwater.run set facts = facts || jsonb_build_object('keySeed', floor(extract(epoch from created_at) * 1000)::text)
+      where kind = 'workflow' and status = 'pending'`,
+  },
+  {
+    name: 'durable-6',
+    sql: `
+      create table breakwater.identity (
+        is_only_row boolean primary key default true check (is_only_row),
+        identity jsonb not null,
+        seen_at timestamptz not null default now(),
+        losses integer not null default 0,
+        loss_kind text,
+        noticed_at timestamptz,
+        missing_since timestamptz,
+        followed_up boolean not null default true
+      );
+
+      -- Every role may call these functions, unless a hosted service forbids them or has none.
+      create function breakwater.server_identity() returns text language plpgsql as $$
+      declare cluster text; timeline int;
+      begin
+        begin
+          cluster := (pg_control_system()).system_identifier;
+        exception when insufficient_privilege or feature_not_supported or undefined_function then null;
+        end;
+        begin
+          timeline := ('x' || left(pg_walfile_name(pg_current_wal_lsn()), 8))::bit(32)::int;
+        exception when insufficient_privilege or feature_not_supported or undefined_function or object_not_in_prerequisite_state then
+          begin
+            -- This one changes only at the first checkpoint after a promotion.
+            timeline := (pg_control_checkpoint()).timeline_id;
+          exception when insufficient_privilege or feature_not_supported or undefined_function then null;
+          end;
+        end;
+        return format('%s %s/%s %s', cluster, (select oid from pg_database where datname = current_database()),
+          'breakwater.run'::regclass::oid, timeline);
+      end $$;
+      grant execute on function breakwater.server_identity() to public;
+
+      -- Whoever may use the run table, such as a gateway that may not migrate, may use this one.
+      do $$ declare granted record; begin
+        for granted in select grantee, privilege_type from pg_class, aclexplode(relacl) where oid = 'breakwater.run'::regclass loop
+          execute format('grant %s on breakwater.identity to %s',
+            granted.privilege_type, case granted.grantee when 0 then 'public' else granted.grantee::regrole::text end);
+        end loop;
+      end $$`,
   },
 ];
 
@@ -264,6 +312,10 @@ export const leaveFormat2 = {
     -- These keys may have ids that format 3 makes no more.
     update breakwater.run set facts = facts || '{"olderId": true}'
     where kind = 'request' and (expires_at > now() or parked) and (tenant <> '' or facts ? 'anyTenant');
+
+    -- The next part of a router's request was found by the expiry of the one before it.
+    update breakwater.run set facts = facts || jsonb_build_object('link', extract(epoch from expires_at)::text)
+    where kind = 'request' and facts ? 'part';
 
     -- A replica of format 2 looks for sagas to convert when it starts. It finds this view, and stops with its message.
     create view breakwater.format_1_saga as

@@ -1,11 +1,13 @@
 import type { Runtime } from '../core/runtime.ts';
 import type { Db } from '../database/db.ts';
 import type { DatabaseClock } from './database-clock.ts';
+import type { LossMonitor } from './failover/loss-monitor.ts';
 
 /** What this layer stands on. */
 export interface Host {
   readonly runtime: Runtime;
   readonly time: DatabaseClock;
+  readonly losses: LossMonitor;
   /** For the application's code: what it does in a run goes through that run's journal. */
   readonly db: Db;
   /** Those that the environment sets, in milliseconds. */

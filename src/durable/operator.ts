@@ -5,6 +5,7 @@ import { hasCommitted } from './effects/single-step.ts';
 import { fromEpochMs, type Host } from './host.ts';
 import type { Verdict } from './runs/entry.ts';
 import type { Journal } from './runs/journal.ts';
+import type { RunFacts } from './runs/run.ts';
 import { STATE, whileIn } from './runs/run-state.ts';
 import type { Runs } from './runs/runs.ts';
 import type { ScheduleRuns } from './schedules/schedule-runs.ts';
@@ -45,10 +46,12 @@ export class Operator {
     if (!journal) return false;
     for (const { name, kind, status } of journal.entries.values())
       if (resend && kind === 'write' && status === 'started') journal.remove(name);
-    const facts: TaskFacts = {
+    const facts: TaskFacts & RunFacts = {
       ...journal.run.facts,
       attempt: 1,
       failedAfterCommit: hasCommitted(journal, MAIN),
+      // The operator's word also covers what the database may have forgotten.
+      ...(resend && { losses: this.#host.losses.losses }),
     };
     await journal.release({ facts, wakeAfterMs: 0 });
     return true;
@@ -112,6 +115,11 @@ export class Operator {
   async lastRunOf(name: string): Promise<number | undefined> {
     const schedule = this.#schedules.get(name);
     return schedule && Math.floor((await schedule.current())?.facts.lastRun?.startedAt ?? 0);
+  }
+
+  /** Says that a database which may be a copy is the live one, so that its stored work goes on. False if it is not held. */
+  confirmLive(): Promise<boolean> {
+    return this.#host.losses.confirmLive();
   }
 
   /** A finding's state is its problem: one that has changed is news. */

@@ -3,12 +3,12 @@ import { nameOf } from '../upstream/upstream.ts';
 import type { DurableSettings } from './durable-settings.ts';
 import type {
   DeadLetterStatus,
-  DurableStatus,
   FindingStatus,
   MarkStatus,
   QueueStatus,
   ScheduleStatus,
   WorkflowTotals,
+  WorkStatus,
 } from './durable-status.ts';
 import type { Queryable } from './host.ts';
 import type { DoubtCount } from './inspection/doubt-count.ts';
@@ -47,7 +47,7 @@ export async function readStatus(
   settings: DurableSettings,
   all: Iterable<ScheduleRuns>,
   doubts: DoubtCount,
-): Promise<DurableStatus> {
+): Promise<WorkStatus> {
   const schedules: ScheduleStatus[] = [];
   for (const schedule of all) schedules.push(await readSchedule(schedule));
   const [open] = await db.query<{ count: number }>(

@@ -27,7 +27,7 @@ export async function migrate(
   const database = await startDatabase(runtime, project, settings, readDataFolder(reader, root));
   try {
     await database.migrateEngine(fleetTables);
-    await (await Durable.open(runtime, database, durableSettings)).stop();
+    await Durable.migrate(runtime, database, durableSettings);
     return 'current';
   } finally {
     await database.close();

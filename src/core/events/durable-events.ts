@@ -58,5 +58,9 @@ export interface DurableEvents {
     count: number;
     error?: unknown;
   };
+  /** After a failover, or a restore that an operator has confirmed. Up to `missingMs` of commits may be gone. */
+  'database.forgot': { kind: 'failover' | 'restore'; missingMs: number };
+  /** The database may be a copy, so its stored work waits for an operator. */
+  'database.held': { reason: string };
   'idempotency.request': { outcome: 'first' | 'takenOver' | 'replayed' | 'inUse' | 'reused' };
 }

@@ -5,6 +5,7 @@ import { allWaiters } from '../../resilience/limiter.ts';
 import type { Timeouts } from '../timeouts.ts';
 import { LivenessProbe } from './liveness-probe.ts';
 import type { PasswordFunction } from './target/password.ts';
+import { readPostgresTarget } from './target/postgres-target.ts';
 import { poolConfig } from './target/pool-config.ts';
 import { Pool } from './pool/pool.ts';
 import { PostgresDriver } from './protocol/postgres-driver.ts';
@@ -74,6 +75,7 @@ export function openPostgresServer(runtime: Runtime, options: PostgresOptions, t
   pools.fleet.fallBackOn(pools.requests);
   return {
     embedded: false,
+    addresses: readPostgresTarget(options, () => {})?.addresses,
     ...pools,
     async close() {
       await Promise.all(Object.values(pools).map((pool) => pool.close()));

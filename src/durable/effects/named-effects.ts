@@ -12,6 +12,7 @@ import { sleep } from '../../core/clock.ts';
 import { outsideJournal } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
+import { exposureOf, isSafeToSendAgain, mayHaveBeenSent, presumedIntent } from '../failover/exposure.ts';
 import type { Host } from '../host.ts';
 import { type Intent, mayResend } from '../runs/entry.ts';
 import { type Journal, tryIsOver } from '../runs/journal.ts';
@@ -137,6 +138,7 @@ export class NamedEffects {
     const input = inputOf(write);
     const earlier = await this.claim(effect, ({ intent }) => isSameInput(intent!, input));
     await beforehand?.();
+    if (!earlier) this.#refuseIfForgotten(effect, write, input);
     if (!earlier) return this.#send(effect, write, input, undefined);
     if (earlier.status === 'done') return decode(earlier.value!);
 
@@ -175,6 +177,25 @@ export class NamedEffects {
   /** After a `final` ending, the work never runs again. */
   end(ending: 'final' | 'repeatable'): void {
     this.#ending ??= ending;
+  }
+
+  /** Work that was due before a failover or a restore may have sent this write, and no `confirm` could tell. */
+  #refuseIfForgotten(effect: EffectName, write: PendingWrite, input: WriteInput): void {
+    const { losses, time } = this.#host;
+    const { run } = this.#journal;
+    const { loss, wasStored } = exposureOf(losses, run) ?? {};
+    if (
+      !loss ||
+      !wasStored ||
+      (run.facts.dueAt ?? 0) > loss.noticedAt ||
+      isSafeToSendAgain(write, loss, time.now())
+    )
+      return;
+    this.#journal.put({
+      ...effectEntry(effect, 'started', time.now()),
+      intent: presumedIntent(write, input),
+    });
+    this.refuse(mayHaveBeenSent(effect.label, loss));
   }
 
   async #send(

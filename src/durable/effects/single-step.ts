@@ -1,3 +1,4 @@
+import { v5 as uuidV5 } from 'uuid';
 import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
 import type { Host } from '../host.ts';
 import { commitPlainly, type Journal, type Unit } from '../runs/journal.ts';
@@ -67,7 +68,12 @@ export class SingleStep implements RunJournal {
   start<T>(start: PendingStart<T>): Promise<T> {
     const begin = async (): Promise<T> => {
       this.#assertMayCommit(start);
-      const answer = await start.begin({ firstCommit: (unit) => this.#commit(unit, false) });
+      const id = start.chosenRun ?? uuidV5(`${this.#step} ${start.input}`, this.#journal.run.id);
+      const answer = await start.begin({
+        id,
+        isRepeat: start.chosenRun === undefined,
+        firstCommit: (unit) => this.#commit(unit, false),
+      });
       // A chosen id may have found a run that exists. That counts too, so that the rule doesn't depend on the data.
       if (!this.#hasCommitted) await this.#commit({ db: this.#host.background, work: () => {} }, false);
       return answer;
@@ -89,6 +95,10 @@ export class SingleStep implements RunJournal {
     );
   }
 
+  get #step(): string {
+    return `${this.#terms.section} ${this.#terms.seed}`;
+  }
+
   get #hasCommitted(): boolean {
     return hasCommitted(this.#journal, this.#terms.section);
   }
@@ -104,7 +114,7 @@ export class SingleStep implements RunJournal {
       return effectEntry(commitOf(this.#terms.section), 'done', this.#host.time.now());
     };
     try {
-      return await this.#journal.commit({ ...unit, onlyWithChanges, entry });
+      return await this.#journal.commit({ ...unit, onlyWithChanges, entry, enqueuing: { step: this.#step } });
     } finally {
       if (this.#committing === unit) this.#committing = undefined;
     }

@@ -1,6 +1,7 @@
 import type { PendingWrite } from '../../core/write-journal.ts';
-import { isKeyStillKept } from '../runs/entry.ts';
+import { type Intent, isKeyStillKept } from '../runs/entry.ts';
 import type { Run } from '../runs/run.ts';
+import type { WriteInput } from '../runs/write-input.ts';
 import type { Loss } from './identity-table.ts';
 import type { LossMonitor } from './loss-monitor.ts';
 
@@ -23,13 +24,27 @@ export function exposureOf(monitor: LossMonitor, { facts, createdAt }: Run): Exp
     : lastLoss;
   if (!loss) return undefined;
   if (!hold && (facts.losses ?? 0) < loss.count) return { loss, wasStored: true };
-  const mayBeRepeat = facts.repeatable === true && (hold !== undefined || createdAt < loss.noticedAt + REPEAT_WINDOW_MS);
+  const mayBeRepeat =
+    facts.repeatable === true && (hold !== undefined || createdAt < loss.noticedAt + REPEAT_WINDOW_MS);
   return mayBeRepeat ? { loss, wasStored: false } : undefined;
 }
 
 /** Whether the write has no second effect if it was sent in the time that is missing. Only its own provider knows its key. */
-export function isSafeToSendAgain(write: PendingWrite, providers: readonly string[], { missingSince }: Loss, now: number): boolean {
-  return write.idempotent && providers.length === 1 && isKeyStillKept(write.keyLifetimeMs, now - missingSince);
+export function isSafeToSendAgain(write: PendingWrite, { missingSince }: Loss, now: number): boolean {
+  return (
+    write.idempotent &&
+    write.providers.length === 1 &&
+    isKeyStillKept(write.keyLifetimeMs, now - missingSince)
+  );
+}
+
+/** Stands for a write that may have been sent in the time that is missing. It is never sent again by itself. */
+export function presumedIntent(
+  { upstream, providers }: PendingWrite,
+  input: WriteInput,
+  provider = providers[0]!,
+): Intent {
+  return { upstream, provider, key: undefined, idempotent: false, ...input };
 }
 
 export function mayHaveBeenSent(label: string, { kind }: Loss): string {

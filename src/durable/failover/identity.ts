@@ -1,9 +1,20 @@
+import type { Database } from '../../database/database.ts';
+
 /** Where this replica was told to find its database. */
 export interface Deployment {
   /** `DEPLOYMENT_NAME`, or else the hosts in `DATABASE_URL`. */
   readonly name: string;
   /** The ports in `DATABASE_URL`. Undefined where the name is set by hand. */
   readonly ports: string | undefined;
+}
+
+export function deploymentOf(name: string | undefined, addresses: Database['addresses']): Deployment {
+  if (name !== undefined || !addresses) return { name: name ?? 'embedded', ports: undefined };
+  const listOf = (items: string[]): string => [...new Set(items)].sort().join();
+  return {
+    name: listOf(addresses.map(({ host }) => host.toLowerCase())),
+    ports: listOf(addresses.map(({ port }) => String(port))),
+  };
 }
 
 /** What tells a database, and one line of its history, from every other. A part that the role may not read is empty. */
@@ -30,7 +41,8 @@ export function identityOf(server: string, { name, ports }: Deployment): Identit
 /** Why the database that was found is a copy of the stored one, or a restore of it. Undefined if it is that database. */
 export function whyCopy(stored: Identity, found: Identity): string | undefined {
   // A right to read the identifier may be given or taken away, which makes no other server of it.
-  if (stored.cluster && found.cluster && stored.cluster !== found.cluster) return 'It is on another PostgreSQL cluster.';
+  if (stored.cluster && found.cluster && stored.cluster !== found.cluster)
+    return 'It is on another PostgreSQL cluster.';
   if (stored.database !== found.database) return 'It has been restored from a dump, or copied.';
   if (stored.deployment !== found.deployment)
     return `Its deployment was named "${stored.deployment}", and is now named "${found.deployment}".`;

@@ -4,7 +4,7 @@ import { WHOLE_REQUEST } from '../effects/effect-entry.ts';
 import { hasCommitted } from '../effects/single-step.ts';
 import type { Host } from '../host.ts';
 import type { Runs } from '../runs/runs.ts';
-import { answerLost, keyInUse, keyReused, otherCaller } from './key-errors.ts';
+import { answerLost, databaseHeld, keyInUse, keyReused, otherCaller } from './key-errors.ts';
 import type { KeyOwner } from './key-owner.ts';
 import { keyName, KeyTable, type KnownRequest, type RequestPart, runIdOfKey } from './key-table.ts';
 import { KeyedRun } from './keyed-run.ts';
@@ -55,15 +55,14 @@ export class IdempotencyKeys {
         this.#tell('replayed');
         return { answer };
       }
-      // With the expiry in it, a key that is taken anew starts a new chain.
-      link = keyName(link, found.expiry);
+      link = keyName(link, found.link);
     }
     throw badInput('Idempotency-Key', `can't cover more than ${MOST_PARTS} requests of a router`);
   }
 
   async #takeOrFind(id: string, request: KeyedRequest, mayExpire = true): Promise<KeyedRun | KnownRequest> {
     const { name, tenant, fingerprint, part, callerFields } = request;
-    const facts = { part, callerFields, trace: this.#host.runtime.tracer.carrier() };
+    const facts = { part, callerFields, ...this.#runs.newFacts(true) };
     const taken = await this.#table.take({ id, name, tenant, fingerprint, facts });
     if (!taken) {
       const known = await this.#table.find(id);
@@ -74,6 +73,10 @@ export class IdempotencyKeys {
     }
     const journal = (await this.#runs.journalsOf([taken.run], taken.lease, false))[0]!;
     this.#tell(journal.entries.size > 0 ? 'takenOver' : 'first');
+    if (this.#host.losses.hold && taken.run.takes > 1) {
+      await journal.release({});
+      throw databaseHeld();
+    }
     if (!hasCommitted(journal, WHOLE_REQUEST)) return new KeyedRun(this.#host, journal);
     const error = answerLost();
     await journal.release({

@@ -39,3 +39,11 @@ export function otherCaller(): BreakwaterError {
       'That request may have been this one, so nothing was done now.',
   );
 }
+
+export function databaseHeld(): BreakwaterError {
+  return new BreakwaterError(
+    'OUTCOME_UNKNOWN',
+    'An earlier request with this Idempotency-Key may have applied some of the work, and waits until an operator has ' +
+      'confirmed the database. Try again later with the same key.',
+  );
+}

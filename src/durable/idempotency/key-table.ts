@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { stringify as uuidOf } from 'uuid';
-import type { TraceCarrier } from '../../core/tracer.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { Batcher } from '../../database/batcher.ts';
 import { DatabaseBusy } from '../../database/connections/failures.ts';
@@ -9,7 +8,7 @@ import { allWaiters, type Limiter } from '../../resilience/limiter.ts';
 import { digest } from '../digest.ts';
 import { hasCode } from '../failure.ts';
 import type { Queryable } from '../host.ts';
-import { type Run, RUN_COLUMNS } from '../runs/run.ts';
+import { type Run, RUN_COLUMNS, type RunFacts } from '../runs/run.ts';
 import { LEASE_SQL } from '../runs/write-runs.ts';
 import { expireKeys, IS_PAST_ITS_DAY } from './key-expiry.ts';
 
@@ -28,15 +27,15 @@ export interface Claim {
   readonly facts: {
     readonly part: RequestPart | undefined;
     readonly callerFields: string | undefined;
-    readonly trace: TraceCarrier | undefined;
-  };
+  } & RunFacts;
 }
 
 export interface KnownRequest {
   readonly fingerprint: string;
   readonly part: RequestPart | null;
   readonly answer: string | null;
-  readonly expiry: string;
+  /** The next part of a router's request is found by this. */
+  readonly link: string;
   readonly callerFields: string | null;
   readonly isPastItsDay: boolean;
   /** It has no answer, and will never run again. */
@@ -84,7 +83,7 @@ export class KeyTable {
 
   async find(id: string): Promise<KnownRequest | undefined> {
     const [known] = await this.#db.query<KnownRequest>(
-      `select input as fingerprint, facts->'part' as part, result as answer, extract(epoch from expires_at)::text as expiry,
+      `select input as fingerprint, facts->'part' as part, result as answer, coalesce(facts->>'link', input) as link,
          facts->>'callerFields' as "callerFields", ${IS_PAST_ITS_DAY} as "isPastItsDay", parked or status = 'undone' as "isAbandoned"
        from breakwater.run where id = $1`,
       [id],

@@ -17,7 +17,7 @@ import { describeFailure, hasCode, isTransient } from '../failure.ts';
 import type { Host } from '../host.ts';
 import { reportFailure } from '../in-background.ts';
 import { commitPlainly, type Journal, type Unit } from '../runs/journal.ts';
-import type { Release } from '../runs/run.ts';
+import type { Release, RunLink } from '../runs/run.ts';
 import { labelOf } from '../runs/write-input.ts';
 import { LeaseLost } from '../runs/write-runs.ts';
 import { keyInUse, partlyApplied } from './key-errors.ts';
@@ -154,7 +154,16 @@ export class KeyedRun {
       if (effects.missing(place.section)) throw new TooEarly();
       return this.#commitEntry();
     };
-    const commit = (): Promise<T> => this.#journal.commit({ ...unit, onlyWithChanges: true, entry });
+    const enqueuing = {
+      step: JSON.stringify([this.#journal.run.input, place.section, place.path]),
+      // The key must last as long as these runs, as their ids follow from it.
+      entryOf: ({ id, name }: RunLink): EffectEntry => ({
+        ...effectEntry({ ...place, kind: 'start', label: name, path: id }, 'done', this.#host.time.now()),
+        awaits: id,
+      }),
+    };
+    const commit = (): Promise<T> =>
+      this.#journal.commit({ ...unit, onlyWithChanges: true, entry, enqueuing });
     return commit().catch(async (error: unknown) => {
       if (!(error instanceof TooEarly)) throw error;
       await effects.catchUp({ ...place, label: 'a commit' });

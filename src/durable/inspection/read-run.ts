@@ -4,6 +4,7 @@ import { DISCARDED_KEPT_MS } from '../operator.ts';
 import type { Run, RunLink } from '../runs/run.ts';
 import { encodeLoosely } from '../stored-value.ts';
 import { EXHAUSTED_ENTRY } from '../tasks/task-runs.ts';
+import { RECONFIRMED } from '../workflows/after-loss.ts';
 import { addressOf } from '../workflows/signal.ts';
 import { FAILURE_ENTRY, parseEntryName } from '../workflows/step-entry.ts';
 import { matching } from './find-runs.ts';
@@ -25,7 +26,7 @@ const [LARGEST_INPUT, LARGEST_RESULT, INPUT_CHARACTERS] = [1_000_000, 50_000, 20
 /** Of each task's runs since this one began, so many are searched for its id. */
 const MOST_SEARCHED = 2_000;
 
-const IS_STEP = `entry.name not in ('${FAILURE_ENTRY}', '${EXHAUSTED_ENTRY}')`;
+const IS_STEP = `entry.name not in ('${FAILURE_ENTRY}', '${EXHAUSTED_ENTRY}') and not starts_with(entry.name, '${RECONFIRMED}')`;
 const IS_PARKED_AT = `(run.parked and entry.name = run.step) is true`;
 const IN_ORDER = `entry.started_at, (entry.facts->>'position')::int, entry.name`;
 

@@ -139,6 +139,8 @@ export class Dispatcher {
     perform = (delivery: Delivery, performer: Performer): Promise<unknown> => performer.perform(delivery),
   ): Promise<Journal[]> {
     const { background, runtime } = this.#host;
+    await this.#host.losses.check();
+    if (this.#host.losses.hold) return [];
     await this.#announcing;
     await this.wake(SIGNALLED_RUNS);
     await this.#takeOverAbandoned();
@@ -175,7 +177,10 @@ export class Dispatcher {
     bytes: number,
   ): Promise<{ items: Delivery[]; more: QueueHead[] }> {
     const lease = randomUUID();
-    const runs = await takeReadyRuns(this.#host.background, lease, heads, limit, bytes);
+    const { background, losses } = this.#host;
+    const runs = losses.hold
+      ? []
+      : await takeReadyRuns(background, lease, heads, limit, bytes, losses.server);
     const isCutShort = runs.reduce((sum, run) => sum + inputBytes(run), 0) >= bytes;
     const byTenant = Map.groupBy(runs, ({ tenant }) => tenant);
     const more = heads.flatMap((head) => {

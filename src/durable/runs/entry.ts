@@ -59,8 +59,12 @@ const USABLE_SHARE_OF_LIFETIME = 0.95;
 
 /** Whether sending this write once more is sure to have no second effect. */
 export function mayResend({ intent, sentAt = 0 }: Entry, now: number): boolean {
-  const { idempotent = false, keyLifetimeMs = Infinity } = intent ?? {};
-  return idempotent && now - sentAt < keyLifetimeMs * USABLE_SHARE_OF_LIFETIME;
+  return intent?.idempotent === true && isKeyStillKept(intent.keyLifetimeMs, now - sentAt);
+}
+
+/** A lifetime that is undefined is for ever. */
+export function isKeyStillKept(lifetimeMs: number | undefined, ageMs: number): boolean {
+  return ageMs < (lifetimeMs ?? Infinity) * USABLE_SHARE_OF_LIFETIME;
 }
 
 export function inOrder<Each extends Entry>(entries: Iterable<Each>): Each[] {

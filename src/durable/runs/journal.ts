@@ -5,12 +5,15 @@ import type { Transaction } from '../../database/transaction.ts';
 import { enlistInCommit } from '../../database/writes/commit-participant.ts';
 import type { UnitOptions } from '../../database/writes/unit-of-work.ts';
 import { hasCode } from '../failure.ts';
+import { EnqueuedIds } from './enqueued-ids.ts';
 import type { Entry } from './entry.ts';
-import type { Release, Run } from './run.ts';
+import type { Release, Run, RunLink } from './run.ts';
 import { LeaseLost, runsRider, type RunWrite } from './write-runs.ts';
 
 /** Where a journal's writes go. */
 export interface JournalStore {
+  /** The identity of the database server, as this replica last saw it. */
+  readonly server: string;
   /** Throws `LeaseLost` unless the run is ours. `write` is asked when the statement is made. */
   write(journal: Journal, write: () => RunWrite): Promise<void>;
   letGo(journal: Journal, write: RunWrite): Promise<void>;
@@ -38,6 +41,8 @@ type Origin = { readonly entries?: readonly Entry[]; readonly firstCommit?: Comm
 export interface Commit<T> extends Unit<T> {
   /** Asked once the unit's entities have their generated values, and again if its commit is tried again. */
   readonly entry: (value: T) => Entry;
+  /** The ids of the runs that the unit enqueues follow from `step`. With `entryOf`, each of them leaves an entry. */
+  readonly enqueuing: { readonly step: string; readonly entryOf?: (run: RunLink) => Entry };
   /** The entry is stored only if the unit has written something. */
   readonly onlyWithChanges?: boolean;
   /** Fails, and stops the journal, if a cancel has been stored first. */
@@ -58,6 +63,8 @@ type Changes = Map<string, Entry | null>;
 export class Journal<Facts extends object = object> {
   readonly run: Run<Facts>;
   readonly lease: string;
+  /** A failover may have lost commits that this journal remembers, so it is written to this server or not at all. */
+  readonly server: string;
   readonly background: boolean;
   /** Fires when another holder has taken over. */
   readonly lost = new Cancellation();
@@ -71,6 +78,7 @@ export class Journal<Facts extends object = object> {
   readonly #stored = Promise.withResolvers<void>();
   readonly #released = Promise.withResolvers<Release | undefined>();
   readonly #firstCommit: Committer | undefined;
+  #enqueuedIds: Set<string> | undefined;
   #exists: boolean;
   #characters = 0;
   #carrying: Promise<unknown> | undefined;
@@ -88,6 +96,7 @@ export class Journal<Facts extends object = object> {
     this.#store = store;
     this.run = run;
     this.lease = lease;
+    this.server = store.server;
     this.background = background;
     this.wakeups = run.wakeups;
     this.cancelled = run.cancelled;
@@ -160,25 +169,38 @@ export class Journal<Facts extends object = object> {
   }
 
   /** Runs a unit of work whose commit stores its entry. */
-  async commit<T>({ db, work, options, entry, onlyWithChanges, unlessCancelled }: Commit<T>): Promise<T> {
+  async commit<T>({
+    db,
+    work,
+    options,
+    entry,
+    enqueuing,
+    onlyWithChanges,
+    unlessCancelled,
+  }: Commit<T>): Promise<T> {
     while (this.#carrying) await this.#carrying;
     this.#assertOpen();
     const carried: Changes = new Map(this.#unsaved);
-    let riding: Entry | undefined;
+    const ids = new EnqueuedIds(this.run as Run, enqueuing.step, (this.#enqueuedIds ??= new Set()));
+    let riding: Entry[] | undefined;
     const workAndRide = async (tx: Transaction): Promise<T> => {
       let value: T;
       const write = (): RunWrite => {
         this.#assertOpen();
-        riding = entry(value);
-        return { ...this.#writeOf(new Map(carried).set(riding.name, riding)), unlessCancelled };
+        riding = [entry(value), ...(enqueuing.entryOf ? ids.runs.map(enqueuing.entryOf) : [])];
+        const changes = new Map(carried);
+        for (const each of riding) changes.set(each.name, each);
+        return { ...this.#writeOf(changes), unlessCancelled };
       };
       riding = undefined;
+      ids.beginAttempt(tx);
       // Before the work, so that its transaction knows from the start that it will be asked whether it wrote.
       enlistInCommit(tx, runsRider, write, { onlyWithChanges });
       return (value = await work(tx));
     };
     // The lease may still be ours, and letting it go is quicker than letting it run out.
     const stopIfCancelled = (error: unknown): never => {
+      ids.giveBack();
       throw unlessCancelled && error instanceof LeaseLost ? tryIsOver() : error;
     };
     const commit = async (): Promise<T> => {
@@ -237,8 +259,8 @@ export class Journal<Facts extends object = object> {
   }
 
   #writeOf(entries: Changes): RunWrite {
-    const { run, lease } = this;
-    return { id: run.id, lease, entries, create: this.#exists ? undefined : (run as Run) };
+    const { run, lease, server } = this;
+    return { id: run.id, lease, server, entries, create: this.#exists ? undefined : (run as Run) };
   }
 
   #remember(name: string, entry: Entry | undefined): void {
@@ -247,10 +269,12 @@ export class Journal<Facts extends object = object> {
     else this.#entries.delete(name);
   }
 
-  #saved(carried: Changes, own?: Entry): void {
+  #saved(carried: Changes, own: readonly Entry[] = []): void {
     for (const [name, entry] of carried) if (this.#unsaved.get(name) === entry) this.#unsaved.delete(name);
-    if (own) this.#remember(own.name, own);
-    if (own) this.#unsaved.delete(own.name);
+    for (const entry of own) {
+      this.#remember(entry.name, entry);
+      this.#unsaved.delete(entry.name);
+    }
     if (this.#exists) return;
     this.#exists = true;
     this.#stored.resolve();

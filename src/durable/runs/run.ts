@@ -22,7 +22,7 @@ export interface Run<Facts = object> {
   readonly lens: string | null;
   readonly input: string;
   readonly parent: string | null;
-  readonly facts: Facts & { readonly trace?: TraceCarrier; readonly startedBy?: RunLink };
+  readonly facts: Facts & RunFacts;
   readonly status: RunStatus;
   readonly result: string | null;
   /** The entry at which it waits or is parked. */
@@ -36,6 +36,20 @@ export interface Run<Facts = object> {
   readonly interruptions: number;
   readonly createdAt: number;
   readonly deadlineAt: number | null;
+}
+
+/** What every kind of run may have. */
+export interface RunFacts {
+  readonly trace?: TraceCarrier | undefined;
+  readonly startedBy?: RunLink | undefined;
+  /** How many failovers and restores the database had had when the run was made. Undefined for none. */
+  readonly losses?: number | undefined;
+  /** Its id follows from something that can be repeated, so the database may have had this run and forgotten it. */
+  readonly repeatable?: true | undefined;
+  /** Of a task that was put off, or of a schedule's next tick. */
+  readonly dueAt?: number | undefined;
+  /** Stands for the input in the upstream keys of a workflow that an earlier format stored. */
+  readonly keySeed?: string;
 }
 
 /** Names a run in another's story, also once it is no longer kept. */

@@ -7,13 +7,16 @@ import { isolateFailures, type Waiter } from '../../database/isolate-failures.ts
 import type { Transaction } from '../../database/transaction.ts';
 import { enlistInCommit } from '../../database/writes/commit-participant.ts';
 import { allWaiters, type Limiter } from '../../resilience/limiter.ts';
+import { exposureOf } from '../failover/exposure.ts';
 import type { Host } from '../host.ts';
+import { inBackground } from '../in-background.ts';
 import { Dispatcher } from './dispatcher.ts';
+import { EnqueuedIds } from './enqueued-ids.ts';
 import { noteEnqueued } from './enqueued.ts';
 import { readEntries } from './entry.ts';
 import { type Committer, Journal, type JournalStore } from './journal.ts';
 import { Leases } from './leases.ts';
-import type { Release, Run, RunLink } from './run.ts';
+import type { Release, Run, RunFacts, RunLink } from './run.ts';
 import { type RunChange, takeRun } from './take-runs.ts';
 import { LeaseLost, runsRider, type RunWrite, writeRuns } from './write-runs.ts';
 
@@ -38,12 +41,39 @@ export class Runs implements JournalStore {
     this.#host = host;
     this.leases = new Leases(host);
     this.dispatcher = new Dispatcher(host, this);
+    host.losses.onOtherServer = () => {
+      for (const journal of this.leases.all) journal.abandon(new LeaseLost());
+    };
     this.#waiters = allWaiters(host.runtime).child();
     this.#batcher = new Batcher({
       clock: host.runtime.clock,
       maxSize: 200,
       run: (waiting, db) => isolateFailures(waiting, (some) => writeAll(db, some)),
     });
+  }
+
+  get server(): string {
+    return this.#host.losses.server;
+  }
+
+  /** For a run that is made now. */
+  newFacts(isRepeatable: boolean): RunFacts {
+    const { runtime, losses } = this.#host;
+    return {
+      trace: runtime.tracer.carrier(),
+      startedBy: this.atWork,
+      losses: losses.losses,
+      repeatable: isRepeatable || undefined,
+    };
+  }
+
+  /** Where `tx` belongs to a step of another run, gives a run that it enqueues an id which follows from that step. */
+  enqueuedIn<Facts extends object>(tx: Transaction, run: Run<Facts>): Run<Facts> {
+    const ids = EnqueuedIds.of(tx);
+    if (!ids) return run;
+    const id = ids.next(run);
+    const repeatable = exposureOf(this.#host.losses, ids.starter) ? true : undefined;
+    return { ...run, id, reference: run.reference && id, facts: { ...run.facts, repeatable } };
   }
 
   /** The background run whose code is calling, if there is one. */
@@ -123,7 +153,8 @@ export class Runs implements JournalStore {
 
   closed(journal: Journal, release?: Release): void {
     this.leases.delete(journal);
-    if (!release) return;
+    // Its lease may have been lost to a failover.
+    if (!release) return void inBackground(this.#host.runtime, 'identity', () => this.#host.losses.check());
     this.#wakeInTime(
       journal.run,
       journal.wakeups > (release.heard ?? Infinity) ? { wakeAfterMs: 0 } : release,

@@ -1,3 +1,4 @@
+import { SERVER_IDENTITY } from '../failover/identity.ts';
 import { epochMs, fromEpochMs, type Queryable } from '../host.ts';
 import { IS_READY, type QueueHead } from './queues.ts';
 import { type Run, RUN_COLUMNS } from './run.ts';
@@ -9,13 +10,14 @@ export type Taken = Run & { readonly dueAt: number; readonly lagMs: number };
 /** A run that is held is not due. Its holder says when it is next, on releasing it. */
 const HOLD = `lease = $1, leased_until = now() + ${LEASE_SQL}, takes = takes + 1, ready = false, due_at = null, timer_at = null`;
 
-/** Takes the oldest ready runs of some tenants in one lane, `limit` of each at most. It stops at the run whose input uses up `bytes`. */
+/** Takes the oldest ready runs of some tenants in one lane, `limit` of each at most. It stops at the run whose input uses up `bytes`. It takes none from another `server` than the one that this replica has checked. */
 export function takeReadyRuns(
   db: Queryable,
   lease: string,
   heads: readonly QueueHead[],
   limit: number,
   bytes: number,
+  server: string,
 ): Promise<Taken[]> {
   return take(
     db,
@@ -25,8 +27,16 @@ export function takeReadyRuns(
        select id, due_at, octet_length(input) as bytes from breakwater.run
        where ${IS_READY} and lane = $2 and run.tenant = head.tenant and due_at >= ${fromEpochMs('since')}
        order by due_at limit (select $5::int) for update skip locked) as oldest) as sized
-     where bytes_before < $6::bigint`,
-    [lease, heads[0]!.lane, heads.map(({ tenant }) => tenant), heads.map(({ dueAt }) => dueAt), limit, bytes],
+     where bytes_before < $6::bigint and ${SERVER_IDENTITY} = $7`,
+    [
+      lease,
+      heads[0]!.lane,
+      heads.map(({ tenant }) => tenant),
+      heads.map(({ dueAt }) => dueAt),
+      limit,
+      bytes,
+      server,
+    ],
   );
 }
 

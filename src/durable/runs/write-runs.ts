@@ -14,6 +14,8 @@ export interface RunWrite {
   readonly id: string;
   /** Undefined for a new run that nobody holds. It is dropped if its id is taken. */
   readonly lease?: string;
+  /** The identity of the server on which the lease was given. On any other, the run counts as not ours. */
+  readonly server?: string;
   readonly create?: Run | undefined;
   /** Null removes an entry. */
   readonly entries?: ReadonlyMap<string, Entry | null>;
@@ -30,11 +32,16 @@ export class LeaseLost extends BreakwaterError {
 }
 
 const later = (ms: string): string => `clock_timestamp() + ${ms} * interval '1 ms'`;
-const GIVEN = `id uuid, lease uuid, action text, held boolean, rests boolean, "unlessCancelled" boolean, status text, result text, facts jsonb, step text, problem text,
+const GIVEN = `id uuid, lease uuid, server text, action text, held boolean, rests boolean, "unlessCancelled" boolean, status text, result text, facts jsonb, step text, problem text,
   parked boolean, lane text, "delayMs" float8, "wakeAfterMs" float8, "wakeAt" float8, heard int, "keepMs" float8, forget text, kind text, name text, version int,
   queue text, reference text, tenant text, lens text, input text, parent uuid, "createdAt" float8, "deadlineAt" float8`;
+// An intent must be on disk before its write is sent, and so must all that a holder believes. So this statement's
+// commit waits for the disk, even where the server's or the role's others don't.
+const THIS_SERVER = `(select breakwater.server_identity()
+  where current_setting('synchronous_commit') <> 'off' or set_config('synchronous_commit', 'local', true) = 'local')`;
+const IS_SAME_SERVER = '(given.server is null or given.server = (select identity from server))';
 // ANY, because a plain = invites a hash join that scans the whole table.
-const IS_HELD = 'run.id = any (array[given.id]) and run.lease = given.lease';
+const IS_HELD = `run.id = any (array[given.id]) and run.lease = given.lease and ${IS_SAME_SERVER}`;
 const PARKS = 'given.parked is true and (run.wakeups > given.heard) is not true';
 const ASKED = 'given.id, given.lease, given.status, forget';
 const WRITTEN = `returning ${ASKED}, run.wakeups, run.cancelled, run.parent`;
@@ -64,7 +71,7 @@ const INSERT = `insert into breakwater.run (id, kind, name, version, queue, refe
     coalesce(parked, false), (parked is true)::int, (lease is not null)::int, case when held then lease end, clock_timestamp() + ${LEASE_SQL},
     ${fromEpochMs('"createdAt"')}, case when not rests then ${fromEpochMs('"createdAt"')} end,
     ${fromEpochMs('"deadlineAt"')}, ${later('"keepMs"')}, ${queueing('queue', 'false')}
-  from given where action = 'create' on conflict do nothing returning id`;
+  from given where action = 'create' and ${IS_SAME_SERVER} on conflict do nothing returning id`;
 
 /** What can happen to a run's own row. Each is one part of the statement. */
 const ACTIONS = {
@@ -117,6 +124,7 @@ function textOf(parts: ReadonlySet<Part>): string {
   const define = ([name, sql]: [string, string]): string => `"${name}" as (${sql})`;
   text = `with ${[
     `given as materialized (select * from json_to_recordset($1::text::json) as given (${GIVEN}))`,
+    `server as materialized (select ${THIS_SERVER} as identity)`,
     ...(parts.has('create') ? [`inserted as (${INSERT})`] : []),
     ...actions!.map(define),
     `ours as materialized (${actions!.map(([name]) => `select * from "${name}"`).join(' union all ')})`,
@@ -134,7 +142,7 @@ function compose(writes: readonly RunWrite[]): { text: string; parameters: strin
   const [runs, created, lines] = [new Map<string, object>(), new Set<string>(), new Map<string, object>()];
   // In one order, so that two commits with the same runs can't deadlock.
   for (const write of writes.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
-    const { id, lease, create, entries, release, unlessCancelled } = write;
+    const { id, lease, server, create, entries, release, unlessCancelled } = write;
     if (create && !lease && created.has(id)) continue;
     const isNew = create && !created.has(id);
     const action = isNew ? 'create' : release?.forget === 'run' ? 'forget' : release ? 'release' : 'keep';
@@ -147,6 +155,7 @@ function compose(writes: readonly RunWrite[]): { text: string; parameters: strin
         facts,
         id,
         lease,
+        server,
         action,
         rests,
         held: !release,

@@ -8,7 +8,7 @@ import { refuseIfPoisonous } from '../runs/poison.ts';
 import type { Delivery, Performer } from '../runs/dispatcher.ts';
 import type { Journal } from '../runs/journal.ts';
 import { queueOf } from '../runs/queues.ts';
-import { newRunId, type Run, withDefaults } from '../runs/run.ts';
+import { newRunId, type Run, type RunFacts, withDefaults } from '../runs/run.ts';
 import type { Runs } from '../runs/runs.ts';
 import type { Schedule } from './schedule.ts';
 import { describeTiming, type History, nextRunAt, type Timing } from './timing.ts';
@@ -22,7 +22,7 @@ export interface ScheduleState {
   readonly dueAt: number | null;
 }
 
-export function runOfSchedule(name: string, facts: ScheduleFacts): Run<ScheduleFacts> {
+export function runOfSchedule(name: string, facts: ScheduleFacts & RunFacts): Run<ScheduleFacts> {
   const queue = queueOf('schedule', name);
   const { createdAt } = facts;
   return withDefaults({
@@ -69,7 +69,7 @@ export class ScheduleRuns implements Performer {
     const facts = this.#factsOf(state?.facts ?? { createdAt: time.now() });
     const dueAt = nextRunAt(this.timing, facts);
     if (!state) {
-      const run = runOfSchedule(this.schedule.name, facts);
+      const run = runOfSchedule(this.schedule.name, { ...facts, dueAt, losses: this.#host.losses.losses });
       await background.unitOfWork((tx) => this.#runs.enqueue(tx, run, { wakeAt: dueAt }));
     } else if (state.facts.timing !== facts.timing && (!this.#aligned || dueAt < (state.dueAt ?? 0))) {
       const journal = await this.#runs.take<ScheduleFacts>(this.id, { where: 'interruptions = 0' }, true);
@@ -94,11 +94,24 @@ export class ScheduleRuns implements Performer {
     return (await this.#runs.dispatcher.wake({ where, parameters: [this.id, lastRunAt ?? null] })) > 0;
   }
 
+  /** Makes the next tick due now. If one is running, the next follows it at once. */
+  async runAtOnce(): Promise<void> {
+    await this.align();
+    await this.#runs.dispatcher.wake({ where: 'id = $1', parameters: [this.id] });
+  }
+
   /** Calls the schedule's function here and now, as a tick with a journal of its own, and throws what it throws. */
   async runOnce(): Promise<void> {
     const { createdAt, id } = newRunId(this.#host.time.now());
     // With no queue, no replica takes it over.
-    const run = { ...runOfSchedule(this.schedule.name, this.#factsOf({ createdAt })), id, queue: null };
+    const run = {
+      ...runOfSchedule(this.schedule.name, {
+        ...this.#factsOf({ createdAt }),
+        losses: this.#host.losses.losses,
+      }),
+      id,
+      queue: null,
+    };
     const journal = this.#runs.begin(run, true);
     const failure = await this.#tick(journal);
     await journal.save();
@@ -154,10 +167,15 @@ export class ScheduleRuns implements Performer {
 
   #sleep(journal: Journal<ScheduleFacts>, history: History): Promise<void> {
     const forget = history === journal.run.facts ? undefined : 'entries';
+    const { trace, losses } = forget
+      ? { trace: this.#lastTrace, losses: this.#host.losses.losses }
+      : journal.run.facts;
+    const dueAt = nextRunAt(this.timing, history);
     return journal.release({
-      facts: { ...this.#factsOf(history), trace: forget ? this.#lastTrace : journal.run.facts.trace },
+      facts: { ...this.#factsOf(history), trace, losses, dueAt },
       forget,
-      wakeAt: nextRunAt(this.timing, history),
+      wakeAt: dueAt,
+      heard: journal.run.wakeups,
     });
   }
 

@@ -63,17 +63,22 @@ export class TaskRuns implements TaskInbox, Performer {
   }
 
   enqueue(tx: Transaction, payload: unknown, delayMs: number): string {
-    const { time, runtime } = this.#host;
+    const { time } = this.#host;
     const { name } = this.#task;
-    const run = withDefaults<TaskFacts>({
+    const made = withDefaults<TaskFacts>({
       ...newRunId(time.now()),
       ...tenancyOf(tx),
       kind: 'task',
       name,
       queue: this.queue,
       input: encodeInput(toPlain(payload), `The payload of task '${name}'`),
-      facts: { attempt: 1, trace: runtime.tracer.carrier(), startedBy: this.#runs.atWork },
+      facts: {
+        attempt: 1,
+        ...this.#runs.newFacts(false),
+        dueAt: delayMs > 0 ? time.now() + delayMs : undefined,
+      },
     });
+    const run = this.#runs.enqueuedIn(tx, made);
     this.#runs.enqueue(tx, run, { wakeAfterMs: delayMs });
     return run.id;
   }

@@ -137,7 +137,7 @@ export class WebhookInbox {
     index: number,
     usualId: UsualId,
   ): Promise<Run<TaskFacts> | undefined> {
-    const { runtime, time } = this.#host;
+    const { time } = this.#host;
     const { name, options, habits, task, rememberMs } = this.webhook;
     const checked = await this.webhook.check(event).then(
       (value) => ({ value }),
@@ -169,7 +169,7 @@ export class WebhookInbox {
       createdAt: made.createdAt + index / 1000,
       facts: {
         attempt: 1,
-        trace: runtime.tracer.carrier(),
+        ...this.#runs.newFacts(id !== undefined),
         keepMs: id === undefined ? undefined : rememberMs,
         line: key == null ? undefined : digest(JSON.stringify([name, String(key)])),
       },

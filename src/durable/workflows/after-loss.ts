@@ -11,15 +11,30 @@ import type { Failure } from './steps.ts';
  * Whether a stored run may have come to a further step in the time that is missing. It can't have if it slept through
  * the loss. If it waited for a signal, that may have been lost with the steps that followed it, and then be sent again.
  */
-export function mayHaveMovedOn({ loss, wasStored }: Exposure, entries: Iterable<Entry>, now: number): boolean {
+export function mayHaveMovedOn(
+  { loss, wasStored }: Exposure,
+  entries: Iterable<Entry>,
+  now: number,
+): boolean {
   if (!wasStored) return false;
-  const { noticedAt } = loss;
-  const open = [...entries].filter(
-    ({ status, startedAt, updatedAt }) => startedAt < noticedAt && (status === 'started' || updatedAt >= noticedAt),
+  const { noticedAt, missingSince } = loss;
+  const all = [...entries];
+  const open = all.filter(
+    ({ status, startedAt, updatedAt }) =>
+      startedAt < noticedAt && (status === 'started' || updatedAt >= noticedAt),
   );
-  const wasHeldUp = ({ kind, dueAt = Infinity }: Entry): boolean =>
+  const outlastedLoss = ({ kind, dueAt = Infinity }: Entry): boolean =>
     dueAt > noticedAt && (kind === 'sleep' || (kind === 'signal' && now > noticedAt + REPEAT_WINDOW_MS));
-  return !(open.every(wasHeldUp) && open.some(({ status }) => status === 'done'));
+  const sleptThrough = open.every(outlastedLoss) && open.some(({ status }) => status === 'done');
+  // A sleep that began after the loss, and was longer than the missing time, can't have ended in that time either.
+  const sleptSince = all.some(
+    ({ kind, status, startedAt, dueAt = 0 }) =>
+      kind === 'sleep' &&
+      status === 'done' &&
+      startedAt >= noticedAt &&
+      dueAt - startedAt > noticedAt - missingSince,
+  );
+  return !sleptThrough && !sleptSince;
 }
 
 /** The entry with this name says that the run has confirmed its finished calls since that loss. */
@@ -46,18 +61,27 @@ export type Reconfirmation =
  * Looks a run's finished calls up again, last first, as the database may have forgotten that the run was being undone.
  * Undoing goes in the same order, so it has begun if and only if the last call is void.
  */
-export async function reconfirm(calls: readonly FinishedCall[], loss: Loss, now: number): Promise<Reconfirmation> {
+export async function reconfirm(
+  calls: readonly FinishedCall[],
+  loss: Loss,
+  now: number,
+): Promise<Reconfirmation> {
   const delayMs = Math.max(0, ...calls.map(({ giveUpAfterMs }) => loss.noticedAt + giveUpAfterMs - now));
   for (const [index, call] of calls.toReversed().entries()) {
     const after = `After the database's ${loss.kind}, the write of the finished step '${call.name}'`;
     const waysOut = 'Resume the run if that is right, or cancel it.';
     try {
       if ((await call.confirmAgain()) === null)
-        return delayMs > 0 ? { kind: 'tooSoon', delayMs } : { kind: 'unclear', problem: `${after} is not found. ${waysOut}` };
+        return delayMs > 0
+          ? { kind: 'tooSoon', delayMs }
+          : { kind: 'unclear', problem: `${after} is not found. ${waysOut}` };
     } catch (error) {
       if (!saysVoid(error)) throw error;
       if (index === 0) return { kind: 'undone', failure: { step: call.name, reason: reasonOf(error) } };
-      return { kind: 'unclear', problem: `${after} counts for nothing, while a later one stands. ${waysOut}` };
+      return {
+        kind: 'unclear',
+        problem: `${after} counts for nothing, while a later one stands. ${waysOut}`,
+      };
     }
   }
   // An undo that was on its way at the loss may still arrive.

@@ -101,5 +101,5 @@ export class Agenda {
 
 function isNeeded(step: Step, { kind }: Course): boolean {
   if (step.direction === 'late' || kind === 'onwards') return true;
-  return kind === 'returned' ? step.outlivesBody : kind !== 'stuck' && step.isInDoubt;
+  return kind === 'returned' ? step.outlivesBody : kind !== 'stuck' && step.mustBeSettled;
 }

@@ -2,11 +2,14 @@ import type { BreakwaterError } from '../../core/breakwater-error.ts';
 import { milliseconds } from '../../core/values/duration.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { UpstreamRefusal } from '../../upstream/upstream-refusal.ts';
+import { type Exposure, presumedIntent } from '../failover/exposure.ts';
 import { reasonOf } from '../failure.ts';
 import { stepTimeout } from '../option-checks.ts';
 import { mayResend } from '../runs/entry.ts';
+import { inputOf } from '../runs/write-input.ts';
 import { decodeError, encodeError, StepFailure } from '../stored-error.ts';
 import { decode, encodeLoosely } from '../stored-value.ts';
+import type { FinishedCall } from './after-loss.ts';
 import { CallUndo } from './call-undo.ts';
 import { CallingStep } from './calling-step.ts';
 import type { Pause, Stage, Step } from './step.ts';
@@ -14,12 +17,12 @@ import type { StepEntry } from './step-entry.ts';
 import type { CallOutcome, CallStepOptions, Failure } from './steps.ts';
 
 /** One upstream write, followed until its outcome is known or it has been undone. */
-export class CallStep extends CallingStep {
+export class CallStep extends CallingStep implements FinishedCall {
   readonly kind = 'call';
   readonly options: CallStepOptions<unknown>;
   readonly timeoutMs: number;
   readonly confirmAfterMs: number;
-  readonly #giveUpAfterMs: number;
+  readonly giveUpAfterMs: number;
   readonly #deadlineMs: number;
 
   constructor(stage: Stage, name: string, options: CallStepOptions<unknown>, deadlineMs = Infinity) {
@@ -32,7 +35,7 @@ export class CallStep extends CallingStep {
     this.options = options;
     this.timeoutMs = stepTimeout(name, options.timeout);
     this.confirmAfterMs = milliseconds(options.confirmAfter ?? 1_000, `The confirmAfter of step '${name}'`);
-    this.#giveUpAfterMs = milliseconds(options.giveUpAfter ?? 10_000, `The giveUpAfter of step '${name}'`);
+    this.giveUpAfterMs = milliseconds(options.giveUpAfter ?? 10_000, `The giveUpAfter of step '${name}'`);
     this.pointOfNoReturn = options.pointOfNoReturn ?? false;
   }
 
@@ -40,6 +43,15 @@ export class CallStep extends CallingStep {
   get value(): unknown {
     const { status, value } = this.entry!;
     return status === 'failed' || value === undefined ? undefined : decode(value);
+  }
+
+  /** After a loss, a stored run must look for this write before it is undone, as it may have been sent. */
+  override get mustBeSettled(): boolean {
+    return this.isInDoubt || (this.options.confirm !== undefined && this.exposure?.wasStored === true);
+  }
+
+  confirmAgain(): Promise<unknown> {
+    return this.lookUp(this.options, undefined);
   }
 
   override get deadlineAt(): number {
@@ -53,8 +65,10 @@ export class CallStep extends CallingStep {
   protected async advance(): Promise<Pause | undefined> {
     if (this.entry?.failing) return this.#reverse();
     const { time, runtime } = this.stage.host;
+    const { exposure } = this;
+    if (exposure) return this.#lookBeforeSending(exposure);
     if (this.entry?.intent) {
-      if (this.entry.dueAt === undefined) this.update({ dueAt: time.now() + this.#giveUpAfterMs });
+      if (this.entry.dueAt === undefined) this.update({ dueAt: time.now() + this.giveUpAfterMs });
       const found = await this.lookUp(this.options, undefined);
       if (found !== null) return this.succeed(found);
       if (!mayResend(this.entry, time.now())) return this.#waitOrGiveUp();
@@ -77,7 +91,7 @@ export class CallStep extends CallingStep {
     // A step may only read, such as a fraud check, and say for itself whether the run goes on.
     if (!ending || (!outcome && (ending.kind === 'unknown' || this.isInDoubt)))
       throw new UsageError(`The run of step '${this.name}' must return the outcome of its write.`);
-    if (ending.kind === 'unknown') return this.waitInDoubt(this.confirmAfterMs, this.#giveUpAfterMs);
+    if (ending.kind === 'unknown') return this.waitInDoubt(this.confirmAfterMs, this.giveUpAfterMs);
     if (ending.kind === 'done')
       return this.succeed(ending.value, { unconfirmed: outcome?.kind === 'refused' || undefined });
 
@@ -89,6 +103,36 @@ export class CallStep extends CallingStep {
         ? new UpstreamRefusal({ ...outcome, reason })
         : new StepFailure(this.name, reason),
     );
+  }
+
+  /** Runs the step's function as far as its write, to learn where that would go, and asks each of those providers. */
+  async #lookBeforeSending(exposure: Exposure): Promise<Pause | undefined> {
+    const { loss } = exposure;
+    const { time } = this.stage.host;
+    const { withheld: write } = await this.call({ mayWrite: true, withholds: true }, (scope) =>
+      this.options.run(scope),
+    );
+    if (write && this.options.confirm) {
+      // A write that was on its way at the loss may still arrive, so an earlier "not found" proves nothing.
+      const leftMs = this.stage.impatient.giveUp ? 0 : loss.noticedAt + this.giveUpAfterMs - time.now();
+      for (const provider of write.providers) {
+        const found = await this.lookUp(this.options, { upstream: write.upstream, provider });
+        if (found === null) continue;
+        this.update({ intent: presumedIntent(write, inputOf(write), provider), checkedAfter: loss.count });
+        return this.succeed(found);
+      }
+      if (leftMs > 0)
+        return {
+          kind: 'wait',
+          problem: `After the database's ${loss.kind}, its write may still arrive.`,
+          delayMs: leftMs,
+        };
+    } else if (write) {
+      const pause = this.parkIfPerhapsSent(write, exposure);
+      if (pause) return pause;
+    }
+    this.update({ checkedAfter: loss.count });
+    return this.isWanted ? this.advance() : { kind: 'wait', delayMs: 0 };
   }
 
   /** A write that is only known to be done after the deadline is undone. */
@@ -156,7 +200,7 @@ export class CallStep extends CallingStep {
     const canConfirm = this.options.confirm !== undefined;
     const leftMs = impatient.giveUp ? 0 : this.entry!.dueAt! - host.time.now();
     if (canConfirm && leftMs > 0) {
-      const delayMs = Math.min(leftMs, Math.max(this.confirmAfterMs, this.#giveUpAfterMs / 4));
+      const delayMs = Math.min(leftMs, Math.max(this.confirmAfterMs, this.giveUpAfterMs / 4));
       return { kind: 'wait', problem: 'The write has not arrived so far.', delayMs };
     }
     if (canConfirm && this.options.undo)

@@ -1,13 +1,11 @@
-import { BreakwaterError } from '../../core/breakwater-error.ts';
-import type { WriteOutcome } from '../../core/write-journal.ts';
-import { UpstreamRefusal } from '../../upstream/upstream-refusal.ts';
-import { isTransient } from '../failure.ts';
-import { mayResend } from '../runs/entry.ts';
+import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
+import { type Intent, mayResend } from '../runs/entry.ts';
+import { saysVoid } from './after-loss.ts';
 import type { CallStep } from './call-step.ts';
 import { CallingStep } from './calling-step.ts';
 import type { Pause, Stage } from './step.ts';
 import type { Direction } from './step-entry.ts';
-import type { Failure } from './steps.ts';
+import type { Failure, StepScope } from './steps.ts';
 
 /** A watch looks again after half the time that it has lasted, within these bounds, and ends after three days. */
 const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS, WATCH_MS] = [2_000, 6 * 3_600_000, 3 * 86_400_000];
@@ -35,10 +33,17 @@ export class CallUndo extends CallingStep {
     // Once anything has been reversed, no resumed run may go forwards again.
     await journal.save();
 
+    const undo = (scope: StepScope): unknown =>
+      options.undo!(value, Object.assign(scope, { failure: this.#failure }));
     const terms = { mayWrite: true, about: call!.intent };
-    const { outcome } = await this.call(terms, (scope) =>
-      options.undo!(value, Object.assign(scope, { failure: this.#failure })),
-    );
+    const { exposure } = this;
+    const { withheld } = exposure ? await this.call({ ...terms, withholds: true }, undo) : {};
+    const pause =
+      withheld &&
+      this.parkIfPerhapsSent({ ...withheld, providers: providersOfUndo(withheld, call!.intent) }, exposure!);
+    if (pause) return pause;
+
+    const { outcome } = await this.call(terms, undo);
     if (outcome?.kind === 'unknown') return this.waitInDoubt(confirmAfterMs, 0);
     if (outcome?.kind === 'refused' && !(call!.unconfirmed && saysNotFound(outcome))) {
       this.update({ intent: undefined });
@@ -89,17 +94,23 @@ export class LateWatch extends CallUndo {
     return { kind: 'wait', delayMs };
   }
 
-  /** A `confirm` that throws an error of its own says that the write is there, and counts for nothing. */
   async #look(): Promise<'there' | 'void' | 'absent'> {
     const { options, entry } = this.original;
     try {
       return (await this.lookUp(options, entry!.intent)) === null ? 'absent' : 'there';
     } catch (error) {
-      if (error instanceof BreakwaterError && !(error instanceof UpstreamRefusal) && !isTransient(error))
-        return 'void';
+      if (saysVoid(error)) return 'void';
       throw error;
     }
   }
+}
+
+/** An undo goes to the provider that had the write, if it is of the same upstream. */
+function providersOfUndo(
+  { upstream, providers }: PendingWrite,
+  original: Intent | undefined,
+): readonly string[] {
+  return original?.upstream === upstream ? [original.provider] : providers;
 }
 
 /** A refusal that the datasource expects counts too. An unexpected one, such as a 403, says nothing of the write. */

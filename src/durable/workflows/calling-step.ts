@@ -1,7 +1,15 @@
 import { BreakwaterError } from '../../core/breakwater-error.ts';
-import type { WriteOutcome } from '../../core/write-journal.ts';
+import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
 import { UpstreamRefusal } from '../../upstream/upstream-refusal.ts';
-import type { Intent } from '../runs/entry.ts';
+import {
+  type Exposure,
+  exposureOf,
+  isSafeToSendAgain,
+  mayHaveBeenSent,
+  presumedIntent,
+} from '../failover/exposure.ts';
+import { inputOf, labelOf } from '../runs/write-input.ts';
+import { mayHaveMovedOn } from './after-loss.ts';
 import { type Pause, Step } from './step.ts';
 import { StepJournal, type StepTerms } from './step-journal.ts';
 import type { CallStepOptions, StepScope } from './steps.ts';
@@ -10,21 +18,40 @@ import type { CallStepOptions, StepScope } from './steps.ts';
 export abstract class CallingStep extends Step {
   protected abstract readonly timeoutMs: number;
 
+  /** Set while the database may have forgotten that this step sent its write, and the step has not yet made sure. */
+  protected get exposure(): Exposure | undefined {
+    const exposure = this.isInDoubt ? undefined : exposureOf(this.stage.host.losses, this.stage.journal.run);
+    return exposure?.loss.count === this.entry?.checkedAfter ? undefined : exposure;
+  }
+
+  /** For a write that nothing can look up: parks the run if sending it could have a second effect. */
+  protected parkIfPerhapsSent(write: PendingWrite, exposure: Exposure): Pause | undefined {
+    const { host, journal } = this.stage;
+    const [now, { loss }] = [host.time.now(), exposure];
+    const isSafe =
+      isSafeToSendAgain(write, loss, now) || !mayHaveMovedOn(exposure, journal.entries.values(), now);
+    this.update({ checkedAfter: loss.count });
+    if (isSafe) return undefined;
+    this.update({ intent: presumedIntent(write, inputOf(write)), presumed: true });
+    return { kind: 'park', problem: mayHaveBeenSent(labelOf(write), loss) };
+  }
+
   protected async call<T>(
     terms: StepTerms,
     work: (scope: StepScope) => Promise<T> | T,
-  ): Promise<{ returned: T | undefined; outcome: WriteOutcome | undefined }> {
+  ): Promise<{ returned?: T; outcome?: WriteOutcome | undefined; withheld?: PendingWrite | undefined }> {
     const journal = new StepJournal(this.stage, this, terms);
-    const interruptible = this.direction === 'run' ? () => !this.isInDoubt : undefined;
+    const interruptible = this.direction === 'run' ? () => !this.mustBeSettled : undefined;
     try {
       const returned = await this.within(this.timeoutMs, (scope) => journal.around(() => work(scope)), {
         journal,
         interruptible,
       });
       journal.close();
-      return { returned, outcome: journal.outcome };
+      return { returned, outcome: journal.outcome, withheld: journal.withheld };
     } catch (error) {
       journal.close();
+      if (journal.withheld) return { withheld: journal.withheld };
       // `unwrap` throws for an outcome that the journal has seen, and that is dealt with like any other.
       const { outcome } = journal;
       if (outcome && outcome.kind !== 'done' && error instanceof BreakwaterError)
@@ -35,7 +62,7 @@ export abstract class CallingStep extends Step {
   }
 
   /** Null where the write has not arrived, so far. */
-  protected async lookUp(options: CallStepOptions<unknown>, about: Intent | undefined): Promise<unknown> {
+  protected async lookUp(options: CallStepOptions<unknown>, about: StepTerms['about']): Promise<unknown> {
     if (!options.confirm) return null;
     try {
       const { returned } = await this.call({ mayWrite: false, about }, (scope) => options.confirm!(scope));

@@ -51,6 +51,7 @@ export class ChildStep extends Step {
       await journal.commit({
         db,
         work: (tx) => children.enqueue(tx, this.#workflow, this.#input, journal.run.id),
+        enqueuing: { step: this.entryName },
         entry: (awaits) => this.entryWith({ awaits }),
       });
       return { kind: 'wakeup' };

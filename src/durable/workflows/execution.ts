@@ -1,10 +1,16 @@
 import { drained } from '../../core/drained.ts';
 import { UsageError } from '../../core/usage-error.ts';
+import { exposureOf } from '../failover/exposure.ts';
+import { describeFailure, isTransient } from '../failure.ts';
+import { inOrder } from '../runs/entry.ts';
+import { laneOf } from '../runs/queues.ts';
 import { refuseIfPoisonous } from '../runs/poison.ts';
 import { Turns } from '../runs/turns.ts';
+import { reconfirm, type Reconfirmation, reconfirmedEntry } from './after-loss.ts';
 import { Agenda, type Plan } from './agenda.ts';
 import { Alarm } from './alarm.ts';
 import { Body } from './body.ts';
+import { CallStep } from './call-step.ts';
 import { recordFailure } from './course.ts';
 import { type Leave, leaveFor, wakeupsActedOn, park } from './leave.ts';
 import { replay } from './replay.ts';
@@ -17,6 +23,8 @@ const MOST_AT_ONCE = 100;
 const STRAGGLE_MS = 1_000;
 /** A call's outcome waits this long for the next commit to take it along. */
 const SAVE_WITHIN_MS = 50;
+
+const RECONFIRM_AGAIN_MS = 1_000;
 
 export interface Parts extends Omit<Stage, 'turns' | 'handOver' | 'add'> {
   readonly workflow: Workflow;
@@ -89,6 +97,8 @@ export class Execution {
     } catch (error) {
       return park(journal, error);
     }
+    const interruption = await this.#reconfirmCalls();
+    if (interruption) return interruption;
     for (const { name } of watches) this.#agenda.resumeWatch(parseEntryName(name)!.step);
 
     for (;;) {
@@ -105,6 +115,44 @@ export class Execution {
         if (leave) return leave;
       }
     }
+  }
+
+  /** After a failover or a restore, and once for each. Undefined if the run can go on. */
+  async #reconfirmCalls(): Promise<Leave | undefined> {
+    const { host, journal } = this.#stage;
+    const { loss, wasStored } = exposureOf(host.losses, journal.run) ?? {};
+    if (!loss || !wasStored || journal.entries.has(reconfirmedEntry(loss))) return undefined;
+    const { course, isIrreversible, now } = this.#agenda.plan();
+    if (
+      isIrreversible ||
+      journal.run.status !== 'pending' ||
+      course.kind === 'turning' ||
+      course.kind === 'undoing'
+    )
+      return undefined;
+    const calls = inOrder(journal.entries.values()).flatMap(({ name, status, intent, updatedAt }) => {
+      const step = this.#body.stepOf(name);
+      const isFinished = status === 'done' && intent !== undefined && updatedAt < loss.noticedAt;
+      return isFinished && step instanceof CallStep && step.options.confirm !== undefined ? step : [];
+    });
+    if (calls.length === 0) return undefined;
+
+    const lane = laneOf(journal.run.queue!, 'reconfirm');
+    let found: Reconfirmation;
+    try {
+      found = await reconfirm(calls, loss, now);
+    } catch (error) {
+      if (!isTransient(error)) return park(journal, error);
+      return {
+        release: { problem: describeFailure(error), retry: { lane, delayMs: RECONFIRM_AGAIN_MS } },
+        blocked: true,
+      };
+    }
+    if (found.kind === 'tooSoon')
+      return { release: { retry: { lane, delayMs: found.delayMs }, heard: journal.wakeups } };
+    journal.put({ name: reconfirmedEntry(loss), status: 'done', startedAt: now, updatedAt: now });
+    if (found.kind === 'undone') recordFailure(this.#stage, found.failure);
+    return found.kind === 'unclear' ? park(journal, undefined, undefined, found.problem) : undefined;
   }
 
   /** Undefined if the body turns out to have more to say. */
@@ -136,6 +184,7 @@ export class Execution {
 
   #follow(plan: Plan): void {
     const { course, wanted } = plan;
+    for (const step of [...wanted, ...this.#running]) step.isWanted = course.kind === 'onwards';
     const needed = new Set(course.kind === 'turning' ? [] : wanted);
     for (const step of this.#running) if (!needed.has(step)) step.interrupt();
     if (this.#stage.journal.stoppedBy) return;

@@ -21,6 +21,10 @@ export interface StepEntry extends Entry {
   readonly round?: number | undefined;
   /** The error that a call will throw once its write has been undone. */
   readonly failing?: string | undefined;
+  /** The count of the database's last loss after which this step has made sure that it had not sent its write. */
+  readonly checkedAfter?: number;
+  /** Its intent stands for a write that the database may have forgotten. It was not sent since. */
+  readonly presumed?: true | undefined;
   /** Nobody has confirmed the call's write, so an undo may find nothing. */
   readonly unconfirmed?: boolean | undefined;
   /** Of a watch: whether the undo may have reversed the write already, and whether it has landed since. */

@@ -2,6 +2,7 @@ import { v5 as uuidV5 } from 'uuid';
 import { UsageError } from '../../core/usage-error.ts';
 import type { PendingWrite, ReadOverrides, WriteOutcome } from '../../core/write-journal.ts';
 import { enlistInCommit } from '../../database/writes/commit-participant.ts';
+import { digest } from '../digest.ts';
 import type { PendingStart, RunJournal } from '../effects/run-journal.ts';
 import type { Intent } from '../runs/entry.ts';
 import { tryIsOver, type Unit } from '../runs/journal.ts';
@@ -12,13 +13,16 @@ import type { Stage, Step } from './step.ts';
 
 export interface StepTerms {
   readonly mayWrite: boolean;
+  /** The write is only noted, and not sent. */
+  readonly withholds?: boolean;
   /** The write that this one looks up or reverses. */
-  readonly about?: Intent | undefined;
+  readonly about?: Pick<Intent, 'upstream' | 'provider'> | undefined;
 }
 
 /** Watches one function of a step: it commits the intent before its one write is sent, and sees how that ended. */
 export class StepJournal implements RunJournal {
   outcome: WriteOutcome | undefined;
+  withheld: PendingWrite | undefined;
   readonly #stage: Stage;
   readonly #step: Step;
   readonly #terms: StepTerms;
@@ -77,6 +81,10 @@ export class StepJournal implements RunJournal {
 
   async write(write: PendingWrite): Promise<WriteOutcome> {
     if (this.#closed) throw tryIsOver();
+    if (this.#terms.withholds) {
+      this.withheld ??= write;
+      throw tryIsOver();
+    }
     if (this.#terms.mayWrite && !this.#writing) return (this.#writing = this.#send(write));
     throw new UsageError(
       `${labelOf(write)} was not sent: only a call may write to an upstream, and it makes one write in its run and one ` +
@@ -101,7 +109,11 @@ export class StepJournal implements RunJournal {
         earlier,
         input,
         provider,
-        key: () => uuidV5(`${step.entryName} ${round} ${journal.run.createdAt}`, journal.run.id),
+        key: () =>
+          uuidV5(
+            `${step.entryName} ${round} ${journal.run.facts.keySeed ?? digest(journal.run.input)}`,
+            journal.run.id,
+          ),
         store: (intent) => {
           if (this.#closed) throw tryIsOver();
           if (!earlier) step.update({ intent, sentAt: host.time.now() });

@@ -71,6 +71,8 @@ export abstract class Step {
   /** The upstream and provider that it last called. */
   target = '';
   pointOfNoReturn = false;
+  /** False once the run no longer goes forwards, so that the step may only settle what it has begun. */
+  isWanted = true;
   protected readonly stage: Stage;
   #interrupt: (() => void) | undefined;
   #firstTriedAt: number | undefined;
@@ -90,14 +92,19 @@ export abstract class Step {
     return (this.entry?.status ?? 'started') !== 'started';
   }
 
-  /** Whether it has begun something that must be settled, even if the run is to be undone. */
+  /** Whether its write may have been sent. */
   get isInDoubt(): boolean {
     return this.entry?.intent !== undefined;
   }
 
+  /** Whether it must go on even if the run is to be undone. */
+  get mustBeSettled(): boolean {
+    return this.isInDoubt;
+  }
+
   /** Whether it goes on once the body has returned without waiting for it. */
   get outlivesBody(): boolean {
-    return this.isInDoubt;
+    return this.mustBeSettled;
   }
 
   /** When it gives up, if it has not ended by then. */
@@ -210,7 +217,8 @@ export abstract class Step {
       if (!interruptible) return;
       const reason = new Interrupted('The run no longer needs this step.');
       if (interruptible()) interrupted.reject(reason);
-      if (!this.entry?.dueAt) cancellation.cancel(reason);
+      const isSettling = this.entry?.dueAt !== undefined || (this.mustBeSettled && !this.isInDoubt);
+      if (!isSettling) cancellation.cancel(reason);
     };
     const span = { parent: facts.trace, attributes: { 'workflow.name': name, 'workflow.id': reference! } };
     const given = {
@@ -233,14 +241,23 @@ export abstract class Step {
 
   /** An operator has said whether its work has happened. */
   protected followVerdict(): Promise<Pause | undefined> | undefined {
-    const { verdict, vouchedValue, failing } = this.entry!;
+    const { verdict, vouchedValue, failing, presumed } = this.entry!;
     if (verdict === 'done' && !failing)
       return this.succeed(vouchedValue && decode(vouchedValue), {
         verdict: undefined,
         vouchedValue: undefined,
       });
-    this.update({ verdict: undefined, intent: undefined, dueAt: undefined, failing: undefined });
-    return this.direction === 'run' ? this.fail(new StepFailure(this.name, 'operator')) : this.advance();
+    this.update({
+      verdict: undefined,
+      intent: undefined,
+      dueAt: undefined,
+      failing: undefined,
+      presumed: undefined,
+    });
+    // A write that was only presumed to be sent has had no try yet.
+    return this.direction === 'run' && !presumed
+      ? this.fail(new StepFailure(this.name, 'operator'))
+      : this.advance();
   }
 
   #afterError(error: unknown): Promise<Pause | undefined> | Pause | undefined {

@@ -43,6 +43,7 @@ export class TransactionStep extends Step {
       journal.commit({
         db,
         work: (tx) => this.#options.run((latest = tx), scope),
+        enqueuing: { step: this.entryName },
         unlessCancelled: this.pointOfNoReturn && !journal.cancelled,
         entry: (result) => {
           const value = encodeResult(result, `The result of step '${this.name}'`);

@@ -39,9 +39,10 @@ export class WorkflowCalls implements WorkflowHost {
     const made = this.#workflows.newRun(workflow, db, input, options);
     const begin = (terms: StartTerms = {}): Promise<Answer> => {
       const { id = made.id } = terms;
+      const facts = terms.id === undefined ? made.facts : { ...made.facts, repeatable: true as const };
       return this.#start(
         workflow,
-        { ...made, id, reference: options.id ?? id },
+        { ...made, id, facts, reference: options.id ?? id },
         scope,
         terms,
         options.id !== undefined,
@@ -57,7 +58,8 @@ export class WorkflowCalls implements WorkflowHost {
   }
 
   enqueue(workflow: Workflow, tx: Transaction, input: unknown, options: StartOptions): string {
-    const run = this.#workflows.newRun(workflow, tx, input, options);
+    const made = this.#workflows.newRun(workflow, tx, input, options);
+    const run = options.id === undefined ? this.#runs.enqueuedIn(tx, made) : made;
     this.#workflows.enqueueRun(tx, run);
     return run.reference!;
   }
@@ -157,9 +159,10 @@ export class WorkflowCalls implements WorkflowHost {
     const db = this.#dbFor(scope);
     const giveUpAt = clock.now() + this.#waitMs(workflow, scope);
     const cancelling = { set: 'cancelled = true, parked = false,', where: `status = 'pending'` };
-    const journal = this.#workflows.knows(found)
-      ? await this.#runs.take(id, cancelling, scope.background)
-      : undefined;
+    const journal =
+      this.#workflows.knows(found) && !this.#host.losses.hold
+        ? await this.#runs.take(id, cancelling, scope.background)
+        : undefined;
     if (journal) {
       const stopWaiting = Promise.withResolvers<void>();
       const stopTimer = clock.after(giveUpAt - clock.now(), stopWaiting.resolve);

@@ -62,7 +62,7 @@ export class WorkflowRuns implements Children {
     input: unknown,
     { id: chosen, deadline }: StartOptions,
   ): Run {
-    const { time, runtime } = this.#host;
+    const { time } = this.#host;
     const { name, version } = workflow;
     const tenancy = tenancyOf(source);
     const { createdAt, id: made } = newRunId(time.now());
@@ -77,7 +77,7 @@ export class WorkflowRuns implements Children {
       version,
       queue: queueOf('workflow', name, version),
       input: encodeInput(toPlain(input), `The input of '${name}'`),
-      facts: { trace: runtime.tracer.carrier(), startedBy: this.#runs.atWork },
+      facts: this.#runs.newFacts(chosen !== undefined),
       createdAt,
       deadlineAt: deadlineMs === undefined ? null : createdAt + deadlineMs,
     });
@@ -92,7 +92,7 @@ export class WorkflowRuns implements Children {
 
   enqueue(tx: Transaction, workflow: Workflow, input: unknown, parent: string): string {
     this.#host.runtime.services.resolve(workflow, `The workflow '${workflow.name}'`);
-    const run = { ...this.newRun(workflow, tx, input, {}), parent };
+    const run = { ...this.#runs.enqueuedIn(tx, this.newRun(workflow, tx, input, {})), parent };
     this.enqueueRun(tx, run);
     return run.id;
   }
@@ -156,7 +156,7 @@ export class WorkflowRuns implements Children {
   /** Its body awaited something other than a step, such as an import, so perhaps nothing will ever wake it. */
   #takeBack(id: string, leftTooSoon: number): Promise<void> {
     return inBackground(this.#host.runtime, 'workflow', async () => {
-      if (this.#runs.dispatcher.isStopping) return;
+      if (this.#runs.dispatcher.isStopping || this.#host.losses.hold) return;
       const journal = await this.#runs.take(id, { where: `status = 'pending' and not parked` }, true);
       if (journal) await this.drive(journal, { id, background: true }, PATIENT, leftTooSoon).left;
     });

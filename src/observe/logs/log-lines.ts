@@ -81,6 +81,14 @@ export const notableLines: LogLines = {
       : debug(`Webhook ${webhook}: ${outcome}`);
   },
   'task.deadLettered': ({ task }) => error(`Task ${task} gave up, and is now a dead letter`, task),
+  'database.forgot': ({ kind, missingMs }) =>
+    error(
+      `After a ${kind}, up to ${Math.ceil(missingMs / 1_000)} s of the database's commits may be missing. Runs look their writes up before they send them`,
+    ),
+  'database.held': ({ reason }) =>
+    error(
+      `This database may be a copy, so its stored runs, tasks and schedules are held. ${reason} If it is the live one, run \`breakwater admin confirm-live\``,
+    ),
   'task.backlog': ({ task, alarm }) =>
     alarm ? warn(`Task ${task} has a backlog`) : info(`Task ${task} has caught up`),
   'schedule.finished': ({ schedule, outcome }) =>

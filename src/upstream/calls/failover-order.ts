@@ -28,10 +28,12 @@ export interface ProviderBinding {
 
 /** The providers that serve one operation, in failover order. */
 export class FailoverOrder {
+  readonly providers: readonly string[];
   readonly #upstream: string;
   readonly #bindings: readonly ProviderBinding[];
 
   constructor(upstream: string, bindings: readonly ProviderBinding[]) {
+    this.providers = bindings.map(({ provider }) => provider.name);
     this.#upstream = upstream;
     this.#bindings = bindings;
   }

@@ -48,6 +48,8 @@ export class RunningWrite implements RunningOperation {
       idempotencyKey,
       keyLifetimeMs: this.#options.keyLifetimeMs,
       provider: callOptions.provider,
+      providers:
+        callOptions.provider === undefined ? this.#options.failoverOrder.providers : [callOptions.provider],
       send,
     });
   }
