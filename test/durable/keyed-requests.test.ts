@@ -134,7 +134,9 @@ describe('a key', () => {
     await suite.app.skipTime('6d');
     for (let round = 0; round < 2; round += 1) await cleanUp();
     expect(await suite.sql('select from breakwater.run union all select from breakwater.entry')).toEqual([]);
-    expect([await ask(), world.debits.length]).toEqual(['done', 2]);
+    // The same request under the same key sends the same upstream key, which this bank has forgotten by now.
+    const [first] = world.debits.splice(0);
+    expect([await ask(), world.debits]).toEqual(['done', [first]]);
   });
 
   it('that outlives one of its runs for the sake of another does not start that one anew', async () => {

@@ -5,7 +5,7 @@ const RUNS_PER_STATEMENT = 2_000;
 
 /** Wakes the waiting workflows that have finished a call, so that each confirms its calls again now and not at its next step. */
 export async function wakeRunsWithCalls(db: Queryable, dispatcher: Dispatcher): Promise<void> {
-  for (let after = '00000000-0000-0000-0000-000000000000'; !dispatcher.isStopping; ) {
+  for (let after = '00000000-0000-0000-0000-000000000000'; !dispatcher.isStopping;) {
     const runs = await db.query<{ id: string }>(
       `select id from breakwater.run where id > $1 and kind = 'workflow' and status = 'pending' and not parked
        order by id limit ${RUNS_PER_STATEMENT}`,

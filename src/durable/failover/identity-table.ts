@@ -42,9 +42,10 @@ export class IdentityTable {
   }
 
   async create(identity: Identity): Promise<void> {
-    await this.#db.query(`insert into breakwater.identity (identity) values ($1::text::jsonb) on conflict do nothing`, [
-      JSON.stringify(identity),
-    ]);
+    await this.#db.query(
+      `insert into breakwater.identity (identity) values ($1::text::jsonb) on conflict do nothing`,
+      [JSON.stringify(identity)],
+    );
   }
 
   async confirm(stored: Identity, identity: Identity): Promise<void> {
@@ -63,7 +64,12 @@ export class IdentityTable {
     await this.#db.query('update breakwater.identity set followed_up = true where losses = $1', [count]);
   }
 
-  async #replace(stored: Identity, identity: Identity, changes: string, parameters: unknown[]): Promise<boolean> {
+  async #replace(
+    stored: Identity,
+    identity: Identity,
+    changes: string,
+    parameters: unknown[],
+  ): Promise<boolean> {
     const changed = await this.#db.query(
       `update breakwater.identity set ${changes} identity = $2::text::jsonb, seen_at = now() where identity = $1::text::jsonb returning 1`,
       [JSON.stringify(stored), JSON.stringify(identity), ...parameters],

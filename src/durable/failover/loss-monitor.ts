@@ -1,7 +1,14 @@
 import type { Runtime } from '../../core/runtime.ts';
 import type { DatabaseClock } from '../database-clock.ts';
 import type { Queryable } from '../host.ts';
-import { type Deployment, hasFailedOver, hasNewPorts, type Identity, identityOf, whyCopy } from './identity.ts';
+import {
+  type Deployment,
+  hasFailedOver,
+  hasNewPorts,
+  type Identity,
+  identityOf,
+  whyCopy,
+} from './identity.ts';
 import { IdentityTable, type Loss, READING, type Reading, type StoredIdentity } from './identity-table.ts';
 
 /** How often the stored identity gets a new time, which bounds the time that a loss is said to be missing. */
@@ -111,7 +118,10 @@ export class LossMonitor {
     const [isOtherServer, knownLosses, wasHeld] = [server !== this.#server, this.losses, this.#hold];
     this.#server = server;
     this.#stored = stored;
-    this.#hold = reason === undefined ? undefined : { since: this.#time.now(), ...wasHeld, reason, missingSince: stored.seenAt };
+    this.#hold =
+      reason === undefined
+        ? undefined
+        : { since: this.#time.now(), ...wasHeld, reason, missingSince: stored.seenAt };
     if (isOtherServer) this.onOtherServer?.();
     if (reason && !wasHeld) events.emit('database.held', { reason });
     if (stored.loss && !stored.isFollowedUp && stored.loss.count !== knownLosses) {
