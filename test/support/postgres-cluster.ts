@@ -21,13 +21,24 @@ export function unprivilegedUser(): { uid?: number; gid?: number } {
   return { uid: id('-u'), gid: id('-g') };
 }
 
+type Settings = Record<string, string | number>;
+
 export type PostgresCluster = Awaited<ReturnType<typeof startPostgresCluster>>;
 
 /** A throwaway server on loopback, with PostgreSQL's default durability unless `settings` say otherwise. */
-export async function startPostgresCluster(
-  settings: Record<string, string | number> = {},
-  superuser = 'postgres',
-) {
+export function startPostgresCluster(settings: Settings = {}, superuser = 'postgres') {
+  const initdb = ['initdb', '-U', superuser, '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync'];
+  return startCluster(initdb, settings, superuser);
+}
+
+/** A physical copy that follows the server on `primaryPort` until it is promoted. That port may be a proxy's. */
+export function startStandby(primaryPort: number, settings: Settings = {}, superuser = 'postgres') {
+  const source = ['-h', '127.0.0.1', '-p', String(primaryPort), '-U', superuser];
+  const backup = ['pg_basebackup', ...source, '--write-recovery-conf', '--checkpoint=fast', '--no-sync'];
+  return startCluster(backup, settings, superuser);
+}
+
+async function startCluster([creator, ...flags]: string[], settings: Settings, superuser: string) {
   const binaries = findPostgresBinaries();
   if (!binaries)
     throw new Error('No initdb was found. Install PostgreSQL, such as with `apt-get install postgresql`.');
@@ -50,7 +61,7 @@ export async function startPostgresCluster(
     .join(' ');
   const start = () => run('pg_ctl', 'start', '-w', '-D', data, '-l', join(folder, 'log'), '-o', options);
   const stop = (mode = 'fast') => run('pg_ctl', 'stop', '-w', '-D', data, '-m', mode);
-  await run('initdb', '-D', data, '-U', superuser, '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync');
+  await run(creator!, '-D', data, ...flags);
   await start();
 
   return {
@@ -62,6 +73,8 @@ export async function startPostgresCluster(
     stop: () => stop(),
     /** Ends the server without a checkpoint, so that the next start goes through crash recovery. */
     crash: () => stop('immediate'),
+    /** Makes a standby the primary of a new timeline. */
+    promote: () => run('pg_ctl', 'promote', '-w', '-D', data),
     async destroy() {
       if (existsSync(join(data, 'postmaster.pid'))) await stop('immediate');
       rmSync(folder, { recursive: true, force: true });
