@@ -11,7 +11,9 @@ export function findPostgresBinaries() {
   const versions = existsSync(DEBIAN_HOME) ? readdirSync(DEBIAN_HOME) : [];
   const debian = versions.sort((a, b) => Number(b) - Number(a)).map((v) => join(DEBIAN_HOME, v, 'bin'));
   const folders = [...(process.env.PATH ?? '').split(delimiter), ...debian];
-  return folders.find((folder) => existsSync(join(folder, 'initdb')));
+  return folders.find((folder) =>
+    ['initdb', 'pg_basebackup'].every((name) => existsSync(join(folder, name))),
+  );
 }
 
 /** PostgreSQL refuses to run as root. */
