@@ -1,8 +1,10 @@
 // A step's result is a copy, so a change to a row in it would never reach the database. Such a row is stored with a
 // mark, and comes back as an object that throws at any change.
+import { types } from 'node:util';
 import { Utils } from '@mikro-orm/core';
 import { isPlainObject } from '../core/values/plain-data.ts';
 import { UsageError } from '../core/usage-error.ts';
+import { rowCopies } from '../database/mapping/row-copies.ts';
 import { toPlain } from '../database/mapping/snapshot.ts';
 
 const rows = new WeakSet<object>();
@@ -20,14 +22,22 @@ export function fieldsOfRow(value: unknown): unknown {
 
 export function unchangeableRow(fields: object): object {
   rows.add(fields);
-  return unchangeable(fields);
+  rowCopies.add(fields);
+  return unchangeable(fields, '');
 }
 
-function unchangeable<Value>(value: Value): Value {
-  if (Object.isFrozen(value) || !(Array.isArray(value) || isPlainObject(value))) return value;
-  const members = Object.entries(value);
+/** Freezing doesn't stop a date's methods at all, and stops a list's with an error that names no way out. */
+const DATE_CHANGERS = Object.getOwnPropertyNames(Date.prototype).filter((name) => name.startsWith('set'));
+const LIST_CHANGERS = ['push', 'pop', 'shift', 'unshift', 'splice', 'sort', 'reverse', 'fill', 'copyWithin'];
+
+function unchangeable<Value>(value: Value, field: string): Value {
+  const changers = Array.isArray(value) ? LIST_CHANGERS : types.isDate(value) ? DATE_CHANGERS : undefined;
+  if (Object.isFrozen(value) || !(changers || isPlainObject(value))) return value;
+  const members = Object.entries(value as object);
+  const refusal = { value: () => refuseChange(field) };
+  for (const name of changers ?? []) Object.defineProperty(value, name, refusal);
   // A setter can say what to do instead, which the error of a frozen object doesn't.
-  if (!Array.isArray(value))
+  if (!changers)
     for (const [name, member] of members)
       Object.defineProperty(value, name, {
         get: () => member,
@@ -36,13 +46,13 @@ function unchangeable<Value>(value: Value): Value {
         },
       });
   Object.freeze(value);
-  for (const [, member] of members) unchangeable(member);
+  for (const [name, member] of members) unchangeable(member, changers ? field : name);
   return value;
 }
 
 function refuseChange(field: string): never {
   throw new UsageError(
     `The field "${field}" belongs to a copy of a row that an earlier step returned, so a change to it would not be ` +
-      'stored. Load the row with tx.lock() in the transaction that changes it.',
+      'stored. Load the row with tx.lock() in the transaction that changes it, or work on a structuredClone() of it.',
   );
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, get } from 'node:http';
 import { get as getSecurely } from 'node:https';
@@ -6,6 +7,8 @@ import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { StepFailure, workflow, type WorkflowRun } from 'breakwater';
 import Stripe from 'stripe';
 import { request } from 'undici';
+import { Member } from '../../datasources/database/member.ts';
+import { Post } from '../../datasources/database/post.ts';
 import { Product } from '../../datasources/database/product.ts';
 import { guardStrayCalls } from '../../src/upstream/stray-call-guard.ts';
 import { until } from '../support/until.ts';
@@ -13,7 +16,7 @@ import { gate } from './engine.ts';
 import { bankA, bankB, logged, returned, useLibrary } from './made-up/library.ts';
 
 const lend = (body: (run: WorkflowRun, input: any) => Promise<unknown>) => workflow('lend', body);
-const { suite, open, log } = useLibrary();
+const { suite, open, log } = useLibrary({ entities: [Post] });
 const problems = ({ parked }: { parked: { problem: string }[] }) => parked.map(({ problem }) => problem);
 
 describe('a network request in the body', () => {
@@ -191,7 +194,9 @@ describe('a further wait for the same signal and key', () => {
     await library.start();
     await library.skip('25h');
     await library.send('k', 'book');
-    expect(problems(library)[0]).toMatch(/'book 1'.*'book 0'.*`timeout`.*await it again/);
+    expect(problems(library)[0]).toMatch(
+      /'book 1'.*'book 0'.*`timeout`.*await it again.*no race.*child workflow/,
+    );
   });
 
   it.each([
@@ -249,6 +254,15 @@ describe('a row that an earlier step returned', () => {
       await suite.sql(`insert into products (name, price, stock) values ('Atlas', 1, 5) returning id::text`)
     )[0].id;
 
+  const writePost = (tx: any): any =>
+    tx.create(Post, {
+      author: tx.create(Member, { id: randomUUID(), name: 'Reader' }),
+      title: 'Atlas',
+      body: '',
+      fieldRevisions: { pages: [1] },
+      deletedAt: new Date(0),
+    });
+
   it.each(sources)('cannot be changed, if it came from %s', async (_, load) => {
     const rent = lend(async (run, id: string) => {
       const product = await load(run, id);
@@ -259,6 +273,49 @@ describe('a row that an earlier step returned', () => {
     await library.start(await create());
     await library.skip('2s');
     expect(problems(library)).toEqual([expect.stringMatching(/"stock".*tx.lock/)]);
+  });
+
+  it.each([
+    ['a date', 'deletedAt', (post: any) => post.deletedAt.setFullYear(2030)],
+    ['a list', 'pages', (post: any) => post.fieldRevisions.pages.push(2)],
+    ['its removal', 'tx.remove', (post: any, tx: any) => tx.remove(post)],
+  ])('names the way out for %s', async (_, named, change) => {
+    const rent = lend(async (run) => {
+      const post = await run.transaction('write', writePost);
+      await run.transaction('change', (tx) => change(post, tx));
+    });
+    const library = await open([rent]);
+    await library.start();
+    expect(problems(library)).toEqual([expect.stringMatching(`${named}.*tx.lock`)]);
+  });
+
+  it("cannot be changed, if it is a call's value", async () => {
+    const rent = lend(async (run, id: string) => {
+      const product: any = await run.call('check', async ({ db }) => ({
+        kind: 'done',
+        value: await db.get(Product, id),
+      }));
+      product.stock -= 1;
+    });
+    const library = await open([rent]);
+    await library.start(await create());
+    expect(problems(library)).toEqual([expect.stringMatching(/"stock".*tx.lock/)]);
+  });
+
+  it('can be a relation of a new row, and give it values that are then its own', async () => {
+    const rent = lend(async (run) => {
+      const {
+        author: { id },
+        fieldRevisions,
+      } = await run.transaction('write', writePost);
+      const author: any = await run.step('author', ({ db }) => db.get(Member, id));
+      return run.transaction('reply', (tx) => {
+        const reply: any = tx.create(Post, { author, title: 'Re', body: '', fieldRevisions } as never);
+        reply.fieldRevisions.pages.push(2);
+        return [reply.author.id === id, reply.fieldRevisions];
+      });
+    });
+    expect(await (await open([rent])).start()).toMatchObject({ result: [true, { pages: [1, 2] }] });
   });
 
   it('can be read, copied and returned, and the data around it can be changed', async () => {

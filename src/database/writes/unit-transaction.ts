@@ -2,10 +2,12 @@ import type { EntityName, RequiredEntityData } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { notFound } from '../../core/breakwater-error.ts';
 import type { Scope } from '../../core/scope.ts';
+import { UsageError } from '../../core/usage-error.ts';
 import type { Selection } from '../catalog/catalog-snapshot.ts';
 import type { KnownLens } from '../catalog/lens.ts';
 import type { Lock } from '../catalog/row-set.ts';
 import type { Isolation } from '../connections/session/open-transaction.ts';
+import { rowCopies, withoutRowCopies } from '../mapping/row-copies.ts';
 import { type Key, parseKey } from '../mapping/row-key.ts';
 import { restoreSnapshot, snapshotOf } from '../mapping/snapshot.ts';
 import type { Fields } from '../orm/entities.ts';
@@ -59,17 +61,21 @@ export class UnitTransaction implements Transaction, Enlister {
 
   create<Entity extends object>(entity: EntityName<Entity>, data: RequiredEntityData<Entity>): Entity {
     this.attempt.assertOpen();
-    return this.attempt.workspace.manager.create(entity, data) as Entity;
+    return this.attempt.workspace.manager.create(entity, this.#own(entity, data)) as Entity;
   }
 
   insertIfAbsent<Entity extends object>(
     entity: EntityName<Entity>,
     data: RequiredEntityData<Entity>,
   ): Promise<Entity | null> {
-    return insertIfAbsent(this.attempt, entity, data) as Promise<Entity | null>;
+    return insertIfAbsent(this.attempt, entity, this.#own(entity, data)) as Promise<Entity | null>;
   }
 
   remove(entity: object): void {
+    if (rowCopies.has(entity))
+      throw new UsageError(
+        'tx.remove() was given a copy of a row that an earlier step returned. Load the row with tx.lock(), and remove that.',
+      );
     this.em.remove(entity);
   }
 
@@ -133,6 +139,10 @@ export class UnitTransaction implements Transaction, Enlister {
     // Updates run one at a time, because each write reads its row back into the entity.
     if (this.attempt.isInsideFlush) return apply();
     return (this.#updating = this.#updating?.then(apply, apply) ?? apply());
+  }
+
+  #own<Data>(entity: EntityName, data: Data): Data {
+    return withoutRowCopies(data as object, () => this.em.getMetadata().get(entity)) as Data;
   }
 
   #change(entity: object, change: Change, scope: Scope): void {

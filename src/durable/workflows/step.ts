@@ -11,7 +11,7 @@ import type { StepKind } from '../runs/entry.ts';
 import type { Journal } from '../runs/journal.ts';
 import type { Turn, Turns } from '../runs/turns.ts';
 import { encodeError, StepFailure } from '../stored-error.ts';
-import { decode, encodeLoosely } from '../stored-value.ts';
+import { decode, encodeResultLoosely } from '../stored-value.ts';
 import type { Children } from './child-step.ts';
 import { type Direction, entryName, type StepEntry } from './step-entry.ts';
 import type { Failure, StepScope } from './steps.ts';
@@ -172,7 +172,7 @@ export abstract class Step {
   }
 
   protected succeed(value: unknown, changes?: Partial<StepEntry>): Promise<Pause | undefined> | undefined {
-    return this.settle({ status: 'done', value: encodeLoosely(value), ...changes });
+    return this.settle({ status: 'done', value: encodeResultLoosely(value), ...changes });
   }
 
   /** The body gets this error. */
