@@ -1,6 +1,6 @@
 import { type Application, startApplication } from '../app/application.ts';
 import { loadProject, type Project } from '../app/project/project.ts';
-import { isInWorkflowBody } from '../durable/workflows/body.ts';
+import { listenForRejections } from '../durable/unhandled-rejections.ts';
 import { containerEndsWithNpmShell } from './process/npm-shell.ts';
 import { stopRequest } from './process/stop-request.ts';
 import { tuneMemory } from './process/tune-memory.ts';
@@ -21,18 +21,13 @@ export async function serve(root: string): Promise<never> {
 
   let exitCode = 0;
   const crashed = Promise.withResolvers<void>();
-  for (const source of ['unhandledRejection', 'uncaughtException']) {
-    process.on(source, (error: unknown) => {
-      // A workflow's body may await a failed step later, so this is no crash. Otherwise each replay would stop another
-      // replica.
-      if (source === 'unhandledRejection' && isInWorkflowBody()) return;
-      app.runtime.events.emit('background.failed', { source, error });
-      exitCode = 1;
-      crashed.resolve();
-    });
-  }
-  // Without a listener, Node prints a warning for each rejection that is handled late.
-  process.on('rejectionHandled', () => {});
+  const crash = (source: string, error: unknown): void => {
+    app.runtime.events.emit('background.failed', { source, error });
+    exitCode = 1;
+    crashed.resolve();
+  };
+  process.on('uncaughtException', (error) => crash('uncaughtException', error));
+  listenForRejections((error) => crash('unhandledRejection', error));
   if (!app.settings.gateway.production) console.log(greeting(project, app));
   else if (containerEndsWithNpmShell()) console.warn(NO_DRAIN_IN_CONTAINER);
 

@@ -7,6 +7,7 @@ import type { Host } from '../host.ts';
 import { runWithin } from '../in-background.ts';
 import type { Journal } from '../runs/journal.ts';
 import { inputOf, isSameInput } from '../runs/write-input.ts';
+import { rejectionsReported, UnhandledRejections } from '../unhandled-rejections.ts';
 import { Doubts } from './doubts.ts';
 import { MAIN } from './effect-entry.ts';
 import type { RunJournal } from './run-journal.ts';
@@ -73,14 +74,12 @@ export async function runStep(
   }
 }
 
-async function runToEnd(
-  { effects }: SingleStep,
-  journal: Journal,
-  code: StepFunction,
-  scope: Scope,
-): Promise<void> {
+async function runToEnd(step: SingleStep, journal: Journal, code: StepFunction, scope: Scope): Promise<void> {
+  const { effects } = step;
+  const unhandled = new UnhandledRejections(step);
   try {
     await code.run(scope);
+    await rejectionsReported();
   } catch (error) {
     effects.end('repeatable');
     // The outcome of a write that is still on its way must be stored before the next attempt.
@@ -89,8 +88,12 @@ async function runToEnd(
   await effects.whenIdle(() => {
     effects.assertOpen();
     if (journal.stoppedBy) throw journal.stoppedBy;
+    // Code that wasn't awaited has failed, and that is the attempt's failure.
+    for (const error of unhandled.errors.values()) throw error;
     effects.assertCaughtUp(code.section, 'returned');
     effects.end('final');
+    // After a failed attempt, what its leftover code throws adds nothing.
+    unhandled.close();
   });
 }
 

@@ -1,5 +1,5 @@
 import type { Duration } from '../../core/values/duration.ts';
-import { createScope, currentScope, runInScope } from '../../core/scope.ts';
+import { createScope, currentScope, runInScope, type Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { RunJournal } from '../effects/run-journal.ts';
 import type { Entry, StepKind } from '../runs/entry.ts';
@@ -7,6 +7,7 @@ import { labelOf } from '../runs/write-input.ts';
 import type { Interval } from '../schedules/schedule.ts';
 import { decodeError } from '../stored-error.ts';
 import { decode, encodeResultLoosely, storableText } from '../stored-value.ts';
+import { hearsRejections, UnhandledRejections } from '../unhandled-rejections.ts';
 import { CallStep } from './call-step.ts';
 import { ChildStep } from './child-step.ts';
 import { PlainStep } from './plain-step.ts';
@@ -28,7 +29,7 @@ const MUST_BE_AWAITED = new Set<StepKind>(['transaction', 'call', 'step']);
 
 const bodies = new WeakSet<object>();
 
-export function isInWorkflowBody(): boolean {
+function isInWorkflowBody(): boolean {
   return bodies.has(currentScope()?.journal ?? {});
 }
 
@@ -53,6 +54,8 @@ export class Body implements WorkflowRun {
   readonly #failures = new Map<unknown, { step: Step; original: unknown }>();
   /** The latest wait for each signal and key. */
   readonly #lastWaits = new Map<string, Wait>();
+  #unhandled: UnhandledRejections | undefined;
+  #scope: Scope | undefined;
   #round = 0;
 
   constructor(stage: Stage, onChange: () => void) {
@@ -80,6 +83,11 @@ export class Body implements WorkflowRun {
       .find(({ step, endedInRound }) => !endedInRound && MUST_BE_AWAITED.has(step.kind))?.step;
   }
 
+  /** The errors that the body has neither caught nor ended with, because it didn't await the code that threw them. */
+  get unhandledErrors(): unknown[] {
+    return [...(this.#unhandled?.errors.values() ?? [])];
+  }
+
   stepOf(entry: string): Step | undefined {
     return this.#asked.get(entry)?.step;
   }
@@ -94,8 +102,9 @@ export class Body implements WorkflowRun {
     const refuse = (action: string): never => this.#refuseOutsideStep(action);
     const journal: RunJournal = { refuseUnrecorded: refuse, write: (write) => refuse(labelOf(write)) };
     bodies.add(journal);
-    const own = createScope(host.runtime, { ...scope, deadline: Infinity, journal });
-    void runInScope(own, async () => encodeResultLoosely(await body(this, decode(this.input))))
+    this.#unhandled = new UnhandledRejections(journal);
+    this.#scope = createScope(host.runtime, { ...scope, deadline: Infinity, journal });
+    void runInScope(this.#scope, async () => encodeResultLoosely(await body(this, decode(this.input))))
       .then(
         (result) => (this.ending = { result }),
         (error: unknown) => (this.ending = { error }),
@@ -112,7 +121,8 @@ export class Body implements WorkflowRun {
     if (status === 'done') return result.resolve(decode(value!));
     const error = decodeError(value!);
     this.#failures.set(error, { step, original: original ?? error });
-    result.reject(error);
+    // If nothing handles this, Node reports it in the scope in which it was rejected.
+    runInScope(this.#scope!, () => result.reject(error));
   }
 
   transaction(name: string, step: unknown): Promise<never> {
@@ -196,7 +206,8 @@ export class Body implements WorkflowRun {
     if (!earlier || this.#asked.get(earlier.entryName)?.endedInRound === earlier.options.round + 1) return;
     throw new UsageError(
       `The wait '${name}' is for the same signal and key as '${earlier.name}', which may have lost a race and would ` +
-        `then swallow a signal. Give '${earlier.name}' a \`timeout\` instead of racing it, or await it again instead of waiting anew.`,
+        `then swallow a signal. Give '${earlier.name}' a \`timeout\` instead of racing it, or await it again instead of waiting anew. ` +
+        'If it is in no race, let no other step run beside it, or move these waits into a child workflow.',
     );
   }
 
@@ -215,10 +226,10 @@ export class Body implements WorkflowRun {
         `The step '${name}' was asked for inside another step. Only a workflow's body asks for steps.`,
       );
     const result = Promise.withResolvers<never>();
-    // One that has lost a race is never awaited.
-    result.promise.catch(() => {});
     try {
       const step = this.#checked(name, make);
+      // A child needn't be awaited. Another step may be awaited only later, which must not end the process.
+      if (step.kind === 'child' || !hearsRejections()) result.promise.catch(() => {});
       this.#asked.set(step.entryName, { step, result });
       if (!this.ending) this.#stage.add(step);
     } catch (error) {

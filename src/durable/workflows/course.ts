@@ -1,6 +1,6 @@
 import { BreakwaterError } from '../../core/breakwater-error.ts';
 import { UsageError } from '../../core/usage-error.ts';
-import { reasonOf } from '../failure.ts';
+import { describeFailure, reasonOf } from '../failure.ts';
 import { inOrder } from '../runs/entry.ts';
 import type { Journal } from '../runs/journal.ts';
 import { decode, encodeLoosely } from '../stored-value.ts';
@@ -47,10 +47,20 @@ export function courseOf(
   if (misuse) return { kind: 'stuck', error: misuse };
   if (!ending) return { kind: 'onwards' };
   if (!hasReturned) return { kind: 'stuck', error: ending.error };
-  const { unfinished } = body;
-  return unfinished
-    ? { kind: 'returnedEarly', error: notAwaited(unfinished) }
-    : { kind: 'returned', result: ending.result };
+  const { unfinished, unhandledErrors } = body;
+  if (unfinished) return { kind: 'returnedEarly', error: notAwaited(unfinished) };
+  if (unhandledErrors.length > 0)
+    return { kind: 'returnedEarly', error: notHandled(body, unhandledErrors[0]) };
+  return { kind: 'returned', result: ending.result };
+}
+
+function notHandled(body: Body, error: unknown): UsageError {
+  const step = body.sourceOf(error)?.step;
+  return new UsageError(
+    `The workflow returned without having awaited ${step ? `its step '${step.name}'` : 'some of its code'}, which failed, so ` +
+      'work may be missing. Await every step: use Promise.all and not forEach, and catch a failure that may be ignored. ' +
+      `The failure was: ${describeFailure(error)}`,
+  );
 }
 
 function notAwaited({ name }: Step): UsageError {

@@ -6,6 +6,7 @@ import { inOrder } from '../runs/entry.ts';
 import { laneOf } from '../runs/queues.ts';
 import { refuseIfPoisonous } from '../runs/poison.ts';
 import { Turns } from '../runs/turns.ts';
+import { rejectionsReported } from '../unhandled-rejections.ts';
 import { reconfirm, type Reconfirmation, reconfirmedEntry } from './after-loss.ts';
 import { Agenda, type Plan } from './agenda.ts';
 import { Alarm } from './alarm.ts';
@@ -159,6 +160,11 @@ export class Execution {
   async #leave(plan: Plan): Promise<Leave | undefined> {
     const { journal, isStopping, leftTooSoon } = this.#parts;
     this.#throwIfRefused(plan);
+    if (plan.course.kind === 'returned' || plan.course.kind === 'returnedEarly') {
+      // The body's last code may have left a failure unhandled, or have handled one.
+      await rejectionsReported();
+      if (this.#agenda.course(plan.now).kind !== plan.course.kind) return undefined;
+    }
     const leave = leaveFor(journal, plan, isStopping());
     const waits = plan.course.kind === 'onwards' && !journal.stoppedBy && !leave?.release.parked;
     if (waits && (!leave || leftTooSoon > 0) && (await this.#straggle())) return undefined;

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Context } from 'breakwater';
-import { hearLate, refund, sendLetter } from '../workflows/troubles.ts';
+import { forgetful, forgetfulTask, hearLate, refund, sendLetter } from '../workflows/troubles.ts';
 
 export const resolvers = {
   Query: {
@@ -17,6 +17,10 @@ export const resolvers = {
     failTask: (_: unknown, { note }: any, { db }: Context) =>
       db.unitOfWork((tx) => sendLetter.enqueue(tx, { note })),
     hearRefusalLate: async (_: unknown, __: unknown, { db }: Context) => (await hearLate.start(db)).result,
+    forgetToAwait: async (_: unknown, { where }: any, { db }: Context) =>
+      where === 'task'
+        ? db.unitOfWork((tx) => forgetfulTask.enqueue(tx, null))
+        : (await forgetful.start(db, where)).status,
     async rejectUnheard() {
       void Promise.reject(new Error('Nobody waits for this.'));
       await setTimeout(500);

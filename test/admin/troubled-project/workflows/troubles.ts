@@ -31,3 +31,18 @@ export const hearLate = workflow('hear-late', async (run) => {
   await refused.catch(() => run.step('meanwhile', () => new Promise((resolve) => setImmediate(resolve))));
   return unheard.catch(() => 'refused');
 });
+
+export const forgetful = workflow('forgetful', async (run, where: string) => {
+  await run.step('begin', () => 1);
+  const pay = () => run.step('pay', () => Promise.reject(new BreakwaterError('NO', 'No.')));
+  if (where === 'step') void pay();
+  else void (async () => await pay())();
+  await run.step('meanwhile', () => new Promise((resolve) => setImmediate(resolve)));
+});
+
+export const forgetfulTask = task('forgetful-task', {
+  retry: { attempts: 1 },
+  async run(_: null, { db }) {
+    void (async () => await db.query('select 1 / 0'))();
+  },
+});
