@@ -3,7 +3,7 @@ import type { DeadLetterCount } from '../durable/inspection/run-reports.ts';
 import type { Overview } from './status/overview.ts';
 import type { RunList, ShownRun } from './runs/run-lookup.ts';
 
-export type { DurableStatus, FindingStatus, ScheduleStatus } from '../durable/durable-status.ts';
+export type { DurableStatus, FindingStatus, ScheduleStatus } from '../durable/operator/durable-status.ts';
 export type { RunFilter, SignalReport, StepReport } from '../durable/inspection/run-reports.ts';
 export type { ActionName, ActionInput, ActionResult } from './actions.ts';
 export type { TrafficSeries } from './status/traffic-history.ts';

@@ -1,4 +1,4 @@
-import { expireKeys, WITH_ITS_RUNS } from './idempotency/key-expiry.ts';
+import { expireKeys, KEPT_FOR_RUNS } from './idempotency/key-expiry.ts';
 import { type Schedule, schedule } from './schedules/schedule.ts';
 
 /** Each statement is kept short, so that it holds no lock for long. */
@@ -6,12 +6,12 @@ const ROWS_PER_STATEMENT = 2_000;
 
 // A run that another's journal names must stay, or a repeat of that one would start it again.
 const IS_NAMED = `exists (select from breakwater.entry join breakwater.run as starter on starter.id = entry.run
-  where awaits = run.id::text and starter.expires_at is distinct from ${WITH_ITS_RUNS})`;
+  where awaits = run.id::text and starter.expires_at is distinct from ${KEPT_FOR_RUNS})`;
 
 // A key may outlive one of its runs for the sake of another. Its request must not run again then, as it would start that one anew.
 const WITH_A_RUN = `, entries as (delete from breakwater.entry where run = any (array(select id from deleted))),
   keys as (update breakwater.run set expires_at = now(), status = case status when 'pending' then 'undone' else status end
-    where expires_at = ${WITH_ITS_RUNS}
+    where expires_at = ${KEPT_FOR_RUNS}
     and id = any (array(select run from breakwater.entry where awaits = any (array(select id::text from deleted)))))`;
 
 // Tasks are deleted as they finish. Whatever waits for an operator stays until one has dealt with it.

@@ -3,27 +3,27 @@ import { SettingsReader } from '../core/settings/settings-reader.ts';
 import { UsageError } from '../core/usage-error.ts';
 import type { Database } from '../database/database.ts';
 import type { Db } from '../database/db.ts';
-import { ByHand, type RecoveryOptions } from './by-hand.ts';
+import { TestDriver, type RecoveryOptions } from './test-driver.ts';
 import { cleanUp } from './clean-up.ts';
-import { DatabaseClock } from './database-clock.ts';
+import { DatabaseClock } from './storage/database-clock.ts';
 import type { Definition } from './definition.ts';
 import type { DurableSettings } from './durable-settings.ts';
-import type { DurableStatus } from './durable-status.ts';
+import type { DurableStatus } from './operator/durable-status.ts';
 import { wakeRunsWithCalls } from './failover/follow-up.ts';
 import { deploymentOf } from './failover/identity.ts';
 import { lossStatus } from './failover/loss-status.ts';
 import { LossMonitor } from './failover/loss-monitor.ts';
-import type { Host } from './host.ts';
+import type { EngineContext } from './engine-context.ts';
 import { IdempotencyKeys, type KeyFinder } from './idempotency/idempotency-keys.ts';
 import { DoubtCount } from './inspection/doubt-count.ts';
 import { Inspector } from './inspection/inspector.ts';
-import { Operator } from './operator.ts';
-import { readStatus } from './read-status.ts';
+import { Operator } from './operator/operator.ts';
+import { readStatus } from './operator/read-status.ts';
 import { LedgerReconciler } from './reconciliation/ledger-reconciler.ts';
 import { Reconciliation } from './reconciliation/reconciliation.ts';
 import { JournaledDb } from './effects/journaled-db.ts';
-import { repeat, type Stop } from './repeat.ts';
-import { Runs } from './runs/runs.ts';
+import { repeat, type StopRepeating } from './background/repeat.ts';
+import { RunStore } from './runs/run-store.ts';
 import { ScheduleRuns } from './schedules/schedule-runs.ts';
 import { readTiming } from './schedules/timing.ts';
 import { TaskRuns } from './tasks/task-runs.ts';
@@ -48,18 +48,22 @@ export class Durable {
   readonly webhooks: ReadonlyMap<string, WebhookInbox>;
   readonly operator: Operator;
   readonly inspector: Inspector;
-  readonly byHand: ByHand;
+  readonly testDriver: TestDriver;
   #doubts: DoubtCount | undefined;
-  readonly #host: Host;
+  readonly #engine: EngineContext;
   readonly #settings: DurableSettings;
-  readonly #runs: Runs;
+  readonly #runs: RunStore;
   readonly #workflows: WorkflowRuns;
   readonly #tasks = new Map<string, TaskRuns>();
   readonly #schedules = new Map<string, ScheduleRuns>();
-  readonly #loops: Stop[] = [];
+  readonly #loops: StopRepeating[] = [];
 
   /** Brings the engine's tables up to date. Unlike a start, it takes no note of which database this is. */
-  static async migrate(runtime: Runtime, database: Database, settings: DurableSettings): Promise<Host> {
+  static async migrate(
+    runtime: Runtime,
+    database: Database,
+    settings: DurableSettings,
+  ): Promise<EngineContext> {
     const { db: foreground, background, fleet: reserved } = database;
     const time = new DatabaseClock(runtime.clock);
     const db = new JournaledDb(runtime, foreground);
@@ -69,7 +73,7 @@ export class Durable {
       reserved,
       deploymentOf(settings.deploymentName, database.addresses),
     );
-    const host: Host = {
+    const engine: EngineContext = {
       runtime,
       time,
       losses,
@@ -80,48 +84,48 @@ export class Durable {
       reserved,
     };
     await time.read(background);
-    await upgrade(host, database);
-    return host;
+    await upgrade(engine, database);
+    return engine;
   }
 
   /** Migrates, or only verifies where the database may not be changed. Nothing runs by itself until `start`. */
   static async open(runtime: Runtime, database: Database, given: DurableSettings): Promise<Durable> {
-    const host = await Durable.migrate(runtime, database, given);
-    await host.losses.check();
+    const engine = await Durable.migrate(runtime, database, given);
+    await engine.losses.check();
     const ownSchedule = { schedule: cleanUp, timing: readTiming(new SettingsReader({}), cleanUp) };
     const settings = { ...given, schedules: [...given.schedules, ownSchedule] };
-    return new Durable(host, settings, await findOlderKeys(host));
+    return new Durable(engine, settings, await findOlderKeys(engine));
   }
 
-  private constructor(host: Host, settings: DurableSettings, olderKeys: KeyFinder | undefined) {
-    const { services } = host.runtime;
-    const runs = new Runs(host);
-    this.#host = host;
+  private constructor(engine: EngineContext, settings: DurableSettings, olderKeys: KeyFinder | undefined) {
+    const { services } = engine.runtime;
+    const runs = new RunStore(engine);
+    this.#engine = engine;
     this.#settings = settings;
     this.#runs = runs;
-    this.#workflows = new WorkflowRuns(host, runs, settings.workflows);
-    this.db = host.db;
-    this.keys = new IdempotencyKeys(host, runs, olderKeys);
+    this.#workflows = new WorkflowRuns(engine, runs, settings.workflows);
+    this.db = engine.db;
+    this.keys = new IdempotencyKeys(engine, runs, olderKeys);
     this.webhooks = new Map(
-      settings.webhooks.map((each) => [each.webhook.name, new WebhookInbox(host, runs, each)]),
+      settings.webhooks.map((each) => [each.webhook.name, new WebhookInbox(engine, runs, each)]),
     );
-    this.operator = new Operator(host, runs, this.#schedules);
-    this.inspector = new Inspector(host.background);
-    this.byHand = new ByHand(host, runs, this.#workflows);
+    this.operator = new Operator(engine, runs, this.#schedules);
+    this.inspector = new Inspector(engine.background);
+    this.testDriver = new TestDriver(engine, runs, this.#workflows);
 
-    const calls = new WorkflowCalls(host, runs, this.#workflows);
+    const calls = new WorkflowCalls(engine, runs, this.#workflows);
     for (const workflow of settings.workflows) services.provide(workflow, calls);
-    services.provide(Signal, signalSender(host, runs));
+    services.provide(Signal, signalSender(engine, runs));
     for (const task of settings.tasks) {
-      this.#tasks.set(task.name, new TaskRuns(host, runs, task));
+      this.#tasks.set(task.name, new TaskRuns(engine, runs, task));
       services.provide(task, this.#tasks.get(task.name));
     }
     for (const { schedule, timing } of settings.schedules) {
-      this.#schedules.set(schedule.name, new ScheduleRuns(host, runs, schedule, timing));
+      this.#schedules.set(schedule.name, new ScheduleRuns(engine, runs, schedule, timing));
       if (schedule instanceof Reconciliation)
-        services.provide(schedule, new LedgerReconciler(host, runs, schedule));
+        services.provide(schedule, new LedgerReconciler(engine, runs, schedule));
     }
-    for (const [queue, performer] of this.#workflows.performers) runs.dispatcher.serve(queue, performer);
+    for (const [queue, consumer] of this.#workflows.consumers) runs.dispatcher.serve(queue, consumer);
     for (const each of [...this.#tasks.values(), ...this.#schedules.values()])
       runs.dispatcher.serve(each.queue, each);
   }
@@ -132,7 +136,7 @@ export class Durable {
   }
 
   start(): void {
-    const { runtime, losses } = this.#host;
+    const { runtime, losses } = this.#engine;
     this.#loops.push(repeat(runtime, 'identity', IDENTITY_MS, () => losses.check()));
     if (!this.#settings.backgroundWork) return;
     this.#runs.dispatcher.start();
@@ -155,14 +159,14 @@ export class Durable {
   }
 
   async status(): Promise<DurableStatus> {
-    this.#doubts ??= new DoubtCount(this.#host.runtime.clock);
+    this.#doubts ??= new DoubtCount(this.#engine.runtime.clock);
     const status = await readStatus(
-      this.#host.background,
+      this.#engine.background,
       this.#settings,
       this.#schedules.values(),
       this.#doubts,
     );
-    return { ...status, ...lossStatus(this.#host.losses), backgroundWork: this.#settings.backgroundWork };
+    return { ...status, ...lossStatus(this.#engine.losses), backgroundWork: this.#settings.backgroundWork };
   }
 
   /** Runs each waiting task once, due or not: those of one task, or all. Returns how many ran. */
@@ -171,7 +175,7 @@ export class Durable {
       task === undefined
         ? [...this.#tasks.values()]
         : [named(this.#tasks, task instanceof Webhook ? task.task : task, 'task')];
-    return this.byHand.runTasks(tasks.map(({ queue }) => queue));
+    return this.testDriver.runTasks(tasks.map(({ queue }) => queue));
   }
 
   /** Runs a schedule or reconciliation here and now, and throws what it throws. */
@@ -181,13 +185,13 @@ export class Durable {
 
   /** Resumes each workflow and saga that waits to try a step again, due or not. Returns how many. */
   recoverSagas(options?: RecoveryOptions): Promise<number> {
-    return this.byHand.recoverWorkflows(options);
+    return this.testDriver.recoverWorkflows(options);
   }
 
   async #wakeAfterLoss(): Promise<void> {
     for (const each of this.#schedules.values())
       if (each.schedule instanceof Reconciliation) await each.runAtOnce();
-    await wakeRunsWithCalls(this.#host.background, this.#runs.dispatcher);
+    await wakeRunsWithCalls(this.#engine.background, this.#runs.dispatcher);
   }
 }
 

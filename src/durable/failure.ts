@@ -3,8 +3,8 @@ import { BreakwaterError } from '../core/breakwater-error.ts';
 import { describeError } from '../observe/describe-error.ts';
 import { UpstreamError } from '../upstream/upstream-error.ts';
 import { UpstreamRefusal } from '../upstream/upstream-refusal.ts';
-import { StepFailure } from './stored-error.ts';
-import { storableText } from './stored-value.ts';
+import { StepFailure } from './storage/stored-error.ts';
+import { storableText } from './storage/stored-value.ts';
 
 export function hasCode(error: unknown, ...codes: string[]): error is BreakwaterError {
   return error instanceof BreakwaterError && codes.includes(error.code);
@@ -20,7 +20,7 @@ export function retryAfterMs(error: unknown): number | undefined {
 }
 
 /** Our own breaker or bulkhead turned the call away, which says nothing about this piece of work. */
-export function wasTurnedAway(error: unknown): boolean {
+export function wasRejectedLocally(error: unknown): boolean {
   return error instanceof UpstreamError && (error.reason === 'breaker-open' || error.reason === 'busy');
 }
 
@@ -48,6 +48,6 @@ export function describeFailure(error: unknown): string {
 }
 
 /** Doubles from `delayMs` up to `longestMs`, less up to a quarter. */
-export function pauseAfter(failures: number, delayMs: number, longestMs: number, random: number): number {
+export function backoffMs(failures: number, delayMs: number, longestMs: number, random: number): number {
   return backoff({ delayMs, longestMs, multiplier: 2, jitter: 0.25 }, failures, (1 - random) / 2);
 }

@@ -2,7 +2,7 @@ export { reconciliation } from './reconciliation/reconciliation.ts';
 export type { CompareContext, Mismatch, Reconciliation } from './reconciliation/reconciliation.ts';
 export { schedule } from './schedules/schedule.ts';
 export type { Interval, Schedule, ScheduleContext, ScheduleOptions } from './schedules/schedule.ts';
-export { StepFailure } from './stored-error.ts';
+export { StepFailure } from './storage/stored-error.ts';
 export { task } from './tasks/task.ts';
 export type { Task, TaskContext, TaskOptions } from './tasks/task.ts';
 export { webhook } from './webhooks/webhook.ts';

@@ -149,7 +149,7 @@ describe('running', () => {
     });
     const engine = await suite.start([parent, child]);
     for (const waits of [true, false]) await parent.start(engine.db, waits, { id: `waits ${waits}` });
-    await engine.durable.byHand.skipTime(8 * 24 * HOUR);
+    await engine.durable.testDriver.skipTime(8 * 24 * HOUR);
     await child.start(engine.db, undefined, { id: 'recent' });
     await suite.sql(`
       insert into breakwater.run (id, kind, name, version, tenant, input, facts, status, ready, created_at, expires_at)

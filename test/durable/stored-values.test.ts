@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { toPlain } from '../../src/database/mapping/snapshot.ts';
-import { decode, encode, encodeInput, encodeLoosely } from '../../src/durable/stored-value.ts';
+import { decode, encode, encodeInput, encodeLoosely } from '../../src/durable/storage/stored-value.ts';
 
 const encoders = [(value: unknown) => encode(value, 'It'), encodeLoosely];
 

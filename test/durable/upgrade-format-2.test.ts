@@ -61,7 +61,7 @@ async function runTicks({ durable }: Upgraded) {
 
 async function expectAllToFinish(app: Upgraded) {
   const { durable, sandbox, query, db } = app;
-  const { operator, byHand } = durable;
+  const { operator, testDriver } = durable;
   expect(await query(`select from pg_namespace where nspname = 'breakwater_jobs'`)).toEqual([]);
   const stored = await query(
     'select run::text from breakwater.run union all select entry::text from breakwater.entry',
@@ -91,7 +91,7 @@ async function expectAllToFinish(app: Upgraded) {
     await postEvent(app.gateway.url, { reference: 'event:remembered', id: 'seen', script: 'commit:again' }),
   ).toBe(200);
   await app.run(() => db.unitOfWork((tx) => arrived.send(tx, 'run:awaited', 'late')));
-  await byHand.skipTime(MINUTE);
+  await testDriver.skipTime(MINUTE);
   const early = await app.endings();
   expect(early).not.toHaveProperty(['task:delayed']);
   for (const name of ['sleeping', 'parent', 'parent/room', 'stood-up'])
@@ -101,7 +101,7 @@ async function expectAllToFinish(app: Upgraded) {
   for (const { id } of sagas) expect(await operator.resolveWorkflow(id, 'done')).toBe(true);
   for (const { id, task } of deadLetters)
     expect(await operator.retryDeadLetter(id)).toBe(task !== 'committed.tick');
-  await byHand.skipTime(40 * MINUTE);
+  await testDriver.skipTime(40 * MINUTE);
   await runTicks(app);
   expect(await app.endings()).toEqual(expectedEndings);
   expect(await audit(books)).toEqual([]);
@@ -195,7 +195,7 @@ describeOnPostgres('what release 0.2.0 stored', () => {
 
   it('undoes a run whose deadline has passed in the meantime', async () => {
     const { durable, endings } = await upgraded((await onPostgres(40 * MINUTE)).environment);
-    await durable.byHand.skipTime(MINUTE);
+    await durable.testDriver.skipTime(MINUTE);
     expect(await endings()).toMatchObject({ 'run:deadline': 'open close(deadline) | ' });
   });
 
@@ -223,7 +223,7 @@ describeOnPostgres('what release 0.2.0 stored', () => {
       choreWith({ idempotent: true }),
     );
     await durable.operator.retryDeadLetter(ids['task:twice']!);
-    await durable.byHand.skipTime(MINUTE);
+    await durable.testDriver.skipTime(MINUTE);
     expect(await endings()).toMatchObject({ 'task:twice': ' | fee tip tax', 'task:killed': 'paid | fee' });
   });
 
@@ -236,7 +236,7 @@ describeOnPostgres('what release 0.2.0 stored', () => {
     await until(async () => (await database.sql(LOCK_WAITERS)).length > 0);
     await old.query(`update breakwater_jobs.job set start_after = now() where id = '${id}'; commit`);
     const { durable, endings } = await starting;
-    await durable.byHand.skipTime(0);
+    await durable.testDriver.skipTime(0);
     expect(await endings()).toMatchObject({ 'task:delayed': 'paid | letter' });
 
     // Each statement with which 0.2.0 takes or changes a run returns `news`.

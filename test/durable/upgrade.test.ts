@@ -65,7 +65,7 @@ async function expectAllToFinish(app: Upgraded) {
   expect(await audit(books)).not.toEqual([]);
   await repeatRequests(app);
 
-  await durable.byHand.skipTime(MINUTE);
+  await durable.testDriver.skipTime(MINUTE);
   const waiting = await durable.status();
   expect(waiting.sagas.map(({ id }) => id).sort()).toEqual(
     Object.keys(ids)
@@ -75,7 +75,7 @@ async function expectAllToFinish(app: Upgraded) {
   expect(await app.endings()).not.toHaveProperty(['task:delayed']);
 
   await doAsAnOperator(app);
-  await durable.byHand.skipTime(60 * MINUTE);
+  await durable.testDriver.skipTime(60 * MINUTE);
   expect(await app.endings()).toEqual(expectedEndings);
   expect(await audit(books)).toEqual([]);
   expect(await query(`select name from members where name not in ('m', 'm+')`)).toEqual([]);
@@ -181,7 +181,7 @@ describeOnPostgres('what release 0.1.0 stored', () => {
   it('sends no write again whose key its provider may have forgotten', async () => {
     const { durable, sandbox, endings } = await upgraded((await onPostgres(2 * DAY)).environment);
     sandbox.state(partnerStandIn).keys.length = 0;
-    await durable.byHand.skipTime(MINUTE);
+    await durable.testDriver.skipTime(MINUTE);
     expect(await endings()).toMatchObject({
       'charge:unknown': 'open stamp | hold charge',
       'charge:down': expectedEndings['charge:down'],

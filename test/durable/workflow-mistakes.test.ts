@@ -156,7 +156,7 @@ describe("a call's deadline", () => {
       const library = await open([
         rent({ ...bankA.payment('fee', conduct, { plain }), confirmAfter: '40s', giveUpAfter: '40s' }),
       ]);
-      const endings = await library.durable.byHand.crashAtEveryPoint(async (point) => {
+      const endings = await library.durable.testDriver.crashAtEveryPoint(async (point) => {
         for (const bank of [bankA, bankB]) bank.reset();
         await suite.sql('delete from breakwater.run');
         const { id } = await library.start();

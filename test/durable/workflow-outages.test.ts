@@ -100,7 +100,7 @@ describe('a write that lands after its undo', () => {
         .catch(() => run.call('b', bankB.payment('fee')));
     });
     const library = await open([rent]);
-    const endings = await library.durable.byHand.crashAtEveryPoint(async () => {
+    const endings = await library.durable.testDriver.crashAtEveryPoint(async () => {
       for (const each of [bankA, bankB]) each.reset();
       const { id } = await library.start();
       await library.skip('20s');

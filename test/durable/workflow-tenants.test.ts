@@ -57,7 +57,7 @@ describe.each([
         if (seen.map(({ tenant }) => tenant).join() === 'a') refuse();
       });
       const library = await open([rent, part, extra, bonus]);
-      const endings = await library.durable.byHand.crashAtEveryPoint(async () => {
+      const endings = await library.durable.testDriver.crashAtEveryPoint(async () => {
         await fill();
         bankA.reset();
         const a = library.as(of(library.db, 'a'));

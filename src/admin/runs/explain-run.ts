@@ -1,5 +1,5 @@
 import type { RunDetail, RunSummary } from '../../durable/inspection/run-reports.ts';
-import { queueOf } from '../../durable/runs/queues.ts';
+import { queueOf } from '../../durable/runs/queue/lanes.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
 import { sentences, type Tone } from '../wording.ts';
 

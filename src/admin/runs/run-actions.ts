@@ -2,7 +2,7 @@ import { sleep } from '../../core/clock.ts';
 import { parseJson } from '../../core/values/exact-json.ts';
 import { isDeeperThan } from '../../core/values/plain-data.ts';
 import type { RunFilter, RunStanding } from '../../durable/inspection/run-reports.ts';
-import type { Operator } from '../../durable/operator.ts';
+import type { Operator } from '../../durable/operator/operator.ts';
 import { AdminRefusal } from '../admin-refusal.ts';
 import { explained, type Explanation } from './explain-run.ts';
 import {

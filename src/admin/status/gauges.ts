@@ -1,4 +1,4 @@
-import type { DurableStatus } from '../../durable/durable-status.ts';
+import type { DurableStatus } from '../../durable/operator/durable-status.ts';
 import type { GaugeReading, Labels } from '../../observe/metrics/metrics.ts';
 import type { ReplicaStatus } from './replica-status.ts';
 

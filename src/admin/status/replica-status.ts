@@ -1,7 +1,7 @@
 import { Cancellation } from '../../core/cancellation.ts';
 import type { DatabaseStatus } from '../../database/database.ts';
-import { reportFailure } from '../../durable/in-background.ts';
-import type { DurableStatus } from '../../durable/durable-status.ts';
+import { reportFailure } from '../../durable/background/in-background.ts';
+import type { DurableStatus } from '../../durable/operator/durable-status.ts';
 import type { FleetStatus } from '../../fleet/fleet.ts';
 import type { GatewayStatus } from '../../gateway/gateway.ts';
 import { waitFor } from '../../resilience/wait.ts';

@@ -1,5 +1,5 @@
-import type { DurableStatus, ScheduleStatus } from '../../durable/durable-status.ts';
-import { queueOf } from '../../durable/runs/queues.ts';
+import type { DurableStatus, ScheduleStatus } from '../../durable/operator/durable-status.ts';
+import { queueOf } from '../../durable/runs/queue/lanes.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
 import type { TrafficSeries } from './traffic-history.ts';
 import type { ReplicaStatus } from './replica-status.ts';

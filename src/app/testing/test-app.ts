@@ -9,7 +9,7 @@ import { urlVariable } from '../../core/settings/upstream-variables.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { signWebhook } from '../../signatures/webhook-signatures.ts';
 import type { Db } from '../../database/db.ts';
-import type { CrashEnding, RecoveryOptions } from '../../durable/by-hand.ts';
+import type { CrashEnding, RecoveryOptions } from '../../durable/test-driver.ts';
 import type { Definition } from '../../durable/definition.ts';
 import type { Durable } from '../../durable/durable.ts';
 import type { Webhook } from '../../durable/webhooks/webhook.ts';
@@ -155,12 +155,12 @@ export class TestApp implements AsyncDisposable {
    */
   async skipTime(duration: Duration): Promise<void> {
     await this.#app.sandbox?.webhooksDelivered();
-    await this.#durable.byHand.skipTime(milliseconds(duration, 'The time to skip'));
+    await this.#durable.testDriver.skipTime(milliseconds(duration, 'The time to skip'));
   }
 
   /** Sends a signed event over HTTP, and runs what it wakes. Gives the answer's status. */
   async webhook(
-    { name, scheme, habits }: Webhook,
+    { name, scheme, sender }: Webhook,
     event: unknown,
     headers?: Record<string, string>,
   ): Promise<number> {
@@ -168,7 +168,7 @@ export class TestApp implements AsyncDisposable {
       this.#app.settings.durable.webhooks.find(({ webhook }) => webhook.name === name) ?? {};
     const body = Buffer.from(stringifyJson(event));
     const signed = scheme && secrets && signWebhook(scheme, secrets[0]!, body, randomUUID(), Date.now());
-    const delivery = habits.deliveryHeader && { [habits.deliveryHeader]: randomUUID() };
+    const delivery = sender.deliveryHeader && { [sender.deliveryHeader]: randomUUID() };
     const all = new Headers({ 'content-type': 'application/json', ...delivery, ...signed });
     for (const [header, value] of Object.entries(headers ?? {})) all.set(header, value);
     const answer = await fetch(new URL(`/webhooks/${name}`, this.url), {
@@ -192,7 +192,7 @@ export class TestApp implements AsyncDisposable {
    * goes on at the scenario's next `skipTime`. Gives what each pass returned.
    */
   crashAtEveryPoint<Ending>(scenario: (point: number) => Promise<Ending>): Promise<CrashEnding<Ending>[]> {
-    return this.#durable.byHand.crashAtEveryPoint(scenario);
+    return this.#durable.testDriver.crashAtEveryPoint(scenario);
   }
 
   async stop(): Promise<void> {

@@ -1,5 +1,5 @@
 import { BreakwaterError } from '../../core/breakwater-error.ts';
-import { causesOf, hasCode, wasTurnedAway } from '../failure.ts';
+import { causesOf, hasCode, wasRejectedLocally } from '../failure.ts';
 
 export interface Doubt {
   readonly upstream: string;
@@ -29,9 +29,10 @@ export class Doubts {
     return doubts.length > 0 && doubts.every(({ state }) => state === 'final');
   }
 
-  wasTurnedAway(error: unknown): boolean {
+  wasRejectedLocally(error: unknown): boolean {
     return (
-      causesOf(error).some(wasTurnedAway) || this.#behind(error).some(({ state }) => state === 'turnedAway')
+      causesOf(error).some(wasRejectedLocally) ||
+      this.#behind(error).some(({ state }) => state === 'turnedAway')
     );
   }
 

@@ -1,5 +1,5 @@
-import { digest } from '../digest.ts';
-import type { EffectKind, Entry } from '../runs/entry.ts';
+import { digest } from '../storage/digest.ts';
+import type { EffectKind, Entry } from '../runs/journal/entry.ts';
 
 /** What an effect is known by. Nothing else decides whether a repeat has asked for the same one. */
 export interface EffectName {

@@ -11,7 +11,7 @@ import type { Page, PageRequest } from '../../database/reads/page.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import type { UnitOptions } from '../../database/writes/unit-of-work.ts';
 import { lensOf } from '../runs/tenancy.ts';
-import { markAsRows } from '../stored-row.ts';
+import { markAsRows } from '../storage/stored-row.ts';
 import { needsOwnTransaction, queryWithoutCommit } from './query-without-commit.ts';
 import { journalIn } from './run-journal.ts';
 

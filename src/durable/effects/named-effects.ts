@@ -13,12 +13,12 @@ import { outsideJournal } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
 import { exposureOf, isSafeToSendAgain, mayHaveBeenSent, presumedIntent } from '../failover/exposure.ts';
-import type { Host } from '../host.ts';
-import { type Intent, mayResend } from '../runs/entry.ts';
-import { type Journal, tryIsOver } from '../runs/journal.ts';
-import { sendWithIntent } from '../runs/send-with-intent.ts';
-import { inputOf, isSameInput, type WriteInput } from '../runs/write-input.ts';
-import { decode, encodeLoosely } from '../stored-value.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { type Intent, mayResend } from '../runs/journal/entry.ts';
+import { type Journal, attemptEnded } from '../runs/journal/journal.ts';
+import { sendWithIntent } from '../runs/journal/send-with-intent.ts';
+import { inputOf, isSameInput, type WriteInput } from '../runs/journal/write-input.ts';
+import { decode, encodeLoosely } from '../storage/stored-value.ts';
 import { Doubts } from './doubts.ts';
 import {
   effectEntry,
@@ -43,7 +43,7 @@ export class NamedEffects {
   readonly doubts = new Doubts();
   /** The rule that the code has broken. Nothing more is sent or committed after it, even if the code catches the error. */
   violation: UsageError | undefined;
-  readonly #host: Host;
+  readonly #engine: EngineContext;
   readonly #journal: Journal;
   readonly #options: EffectOptions;
   /** What earlier attempts did or may have done, and this one has not asked for yet. */
@@ -53,8 +53,8 @@ export class NamedEffects {
   readonly #running = new Set<Promise<unknown>>();
   #ending: 'final' | 'repeatable' | undefined;
 
-  constructor(host: Host, journal: Journal, options: EffectOptions) {
-    this.#host = host;
+  constructor(engine: EngineContext, journal: Journal, options: EffectOptions) {
+    this.#engine = engine;
     this.#journal = journal;
     this.#options = options;
     for (const entry of journal.entries.values())
@@ -68,7 +68,7 @@ export class NamedEffects {
 
   assertOpen(): void {
     if (this.violation) throw this.violation;
-    if (this.#ending) throw tryIsOver();
+    if (this.#ending) throw attemptEnded();
   }
 
   /** An effect of an earlier attempt that this one has not asked for: in one section and those left behind, or in any. */
@@ -120,7 +120,7 @@ export class NamedEffects {
 
   /** Before a new effect. The code may be about to ask for the earlier ones, as in one `Promise.all`. */
   async catchUp({ section, label }: Pick<EffectName, 'section' | 'label'>): Promise<void> {
-    const { clock } = this.#host.runtime;
+    const { clock } = this.#engine.runtime;
     if (!this.missing(section)) return;
     const giveUpAt = clock.now() + this.#options.patienceMs;
     await new Promise(setImmediate);
@@ -145,7 +145,7 @@ export class NamedEffects {
     const intent = earlier.intent!;
     const hasKey = (intent.key ?? write.idempotencyKey) !== undefined;
     const asDeclaredNow = { ...earlier, intent: { ...intent, keyLifetimeMs: write.keyLifetimeMs } };
-    if (write.idempotent && hasKey && mayResend(asDeclaredNow, this.#host.time.now()))
+    if (write.idempotent && hasKey && mayResend(asDeclaredNow, this.#engine.time.now()))
       return this.#send(effect, write, input, intent);
     const { upstream, provider } = intent;
     this.doubts.add({ upstream, provider, state: 'final' });
@@ -158,7 +158,7 @@ export class NamedEffects {
    */
   during<T>(journaled: () => Promise<T>, plainly: () => Promise<T>): Promise<T> {
     if (this.#ending === 'final')
-      return this.#journal.released.then((release) => (release ? plainly() : Promise.reject(tryIsOver())));
+      return this.#journal.released.then((release) => (release ? plainly() : Promise.reject(attemptEnded())));
     return keepIn(this.#running, journaled());
   }
 
@@ -181,7 +181,7 @@ export class NamedEffects {
 
   /** Work that was due before a failover or a restore may have sent this write, and no `confirm` could tell. */
   #refuseIfForgotten(effect: EffectName, write: PendingWrite, input: WriteInput): void {
-    const { losses, time } = this.#host;
+    const { losses, time } = this.#engine;
     const { run } = this.#journal;
     const { loss, wasStored } = exposureOf(losses, run) ?? {};
     if (
@@ -204,7 +204,7 @@ export class NamedEffects {
     input: WriteInput,
     earlier: Intent | undefined,
   ): Promise<WriteOutcome> {
-    const [{ time }, journal] = [this.#host, this.#journal];
+    const [{ time }, journal] = [this.#engine, this.#journal];
     const name = entryNameOf(effect);
     const before = journal.entries.get(name) as EffectEntry | undefined;
     const refusals = before?.refusals ?? 0;

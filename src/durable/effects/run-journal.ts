@@ -1,6 +1,6 @@
 import type { Scope } from '../../core/scope.ts';
 import type { WriteJournal } from '../../core/write-journal.ts';
-import type { Committer } from '../runs/journal.ts';
+import type { Committer } from '../runs/journal/journal.ts';
 
 /** What a journal imposes on the start of a workflow. */
 export interface StartTerms {

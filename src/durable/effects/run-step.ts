@@ -3,10 +3,10 @@ import { Cancellation } from '../../core/cancellation.ts';
 import type { Scope } from '../../core/scope.ts';
 import { Tally } from '../../core/collections/tally.ts';
 import { describeFailure } from '../failure.ts';
-import type { Host } from '../host.ts';
-import { runWithin } from '../in-background.ts';
-import type { Journal } from '../runs/journal.ts';
-import { inputOf, isSameInput } from '../runs/write-input.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { runWithin } from '../background/run-within.ts';
+import type { Journal } from '../runs/journal/journal.ts';
+import { inputOf, isSameInput } from '../runs/journal/write-input.ts';
 import { rejectionsReported, UnhandledRejections } from '../unhandled-rejections.ts';
 import { Doubts } from './doubts.ts';
 import { MAIN } from './effect-entry.ts';
@@ -37,7 +37,7 @@ export const AFTER_COMMIT = 'It has made its commit, and so never runs again.';
 
 /** Runs a task's or a schedule's function as one step. Gives undefined if that ended well, and never rejects. */
 export async function runStep(
-  host: Host,
+  engine: EngineContext,
   journal: Journal,
   code: StepFunction,
 ): Promise<StepError | undefined> {
@@ -47,7 +47,7 @@ export async function runStep(
     section === MAIN
       ? `${WAYS_OUT}, or set \`idempotent: true\` if it is safe to run again.`
       : `${WAYS_OUT}.`;
-  const step = idempotent ? undefined : new SingleStep(host, journal, { section, seed, waysOut });
+  const step = idempotent ? undefined : new SingleStep(engine, journal, { section, seed, waysOut });
   const cancellation = new Cancellation();
   const stopListening = journal.lost.onCancel((reason) => cancellation.cancel(reason));
   const given = {
@@ -57,7 +57,7 @@ export async function runStep(
     journal: step ?? stableKeys(journal, seed),
   };
   try {
-    await runWithin(host.runtime, timeoutMs, given, (scope) =>
+    await runWithin(engine.runtime, timeoutMs, given, (scope) =>
       step ? runToEnd(step, journal, code, scope) : code.run(scope),
     );
     if (journal.stoppedBy) throw journal.stoppedBy;

@@ -1,8 +1,8 @@
 import { v5 as uuidV5 } from 'uuid';
 import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
-import type { Host } from '../host.ts';
-import { commitPlainly, type Journal, type Unit } from '../runs/journal.ts';
-import { labelOf } from '../runs/write-input.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { commitPlainly, type Journal, type PendingUnit } from '../runs/journal/journal.ts';
+import { labelOf } from '../runs/journal/write-input.ts';
 import { commitOf, effectEntry, type EffectEntry, entryNameOf } from './effect-entry.ts';
 import { keepIn } from './keep-in.ts';
 import { NamedEffects } from './named-effects.ts';
@@ -24,7 +24,7 @@ export function hasCommitted(journal: Journal, section: string): boolean {
 /** One attempt of a task, a schedule's tick or a webhook's handler: each upstream write once, and then one commit. */
 export class SingleStep implements RunJournal {
   readonly effects: NamedEffects;
-  readonly #host: Host;
+  readonly #engine: EngineContext;
   readonly #journal: Journal;
   readonly #terms: StepTerms;
   // Writes and commits take effect in the order in which they were asked for, even if the code awaits them together. A
@@ -34,9 +34,9 @@ export class SingleStep implements RunJournal {
   /** The unit of work that is making the one commit. */
   #committing: object | undefined;
 
-  constructor(host: Host, journal: Journal, terms: StepTerms) {
-    this.effects = new NamedEffects(host, journal, { seed: terms.seed, patienceMs: 0 });
-    this.#host = host;
+  constructor(engine: EngineContext, journal: Journal, terms: StepTerms) {
+    this.effects = new NamedEffects(engine, journal, { seed: terms.seed, patienceMs: 0 });
+    this.#engine = engine;
     this.#journal = journal;
     this.#terms = terms;
   }
@@ -58,7 +58,7 @@ export class SingleStep implements RunJournal {
     );
   }
 
-  commit<T>(unit: Unit<T>): Promise<T> {
+  commit<T>(unit: PendingUnit<T>): Promise<T> {
     return this.effects.during(
       () => this.#afterWrites(() => this.#commit(unit, true)),
       () => commitPlainly(unit),
@@ -75,7 +75,7 @@ export class SingleStep implements RunJournal {
         firstCommit: (unit) => this.#commit(unit, false),
       });
       // A chosen id may have found a run that exists. That counts too, so that the rule doesn't depend on the data.
-      if (!this.#hasCommitted) await this.#commit({ db: this.#host.background, work: () => {} }, false);
+      if (!this.#hasCommitted) await this.#commit({ db: this.#engine.background, work: () => {} }, false);
       return answer;
     };
     return this.effects.during(
@@ -107,11 +107,11 @@ export class SingleStep implements RunJournal {
     return keepIn(this.#units, this.#writes.size > 0 ? Promise.allSettled(this.#writes).then(work) : work());
   }
 
-  async #commit<T>(unit: Unit<T>, onlyWithChanges: boolean): Promise<T> {
+  async #commit<T>(unit: PendingUnit<T>, onlyWithChanges: boolean): Promise<T> {
     const entry = (): EffectEntry => {
       this.#assertMayCommit(unit);
       this.#committing = unit;
-      return effectEntry(commitOf(this.#terms.section), 'done', this.#host.time.now());
+      return effectEntry(commitOf(this.#terms.section), 'done', this.#engine.time.now());
     };
     try {
       return await this.#journal.commit({ ...unit, onlyWithChanges, entry, enqueuing: { step: this.#step } });

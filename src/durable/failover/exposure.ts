@@ -1,7 +1,7 @@
 import type { PendingWrite } from '../../core/write-journal.ts';
-import { type Intent, isKeyStillKept } from '../runs/entry.ts';
+import { type Intent, isKeyStillKept } from '../runs/journal/entry.ts';
 import type { Run } from '../runs/run.ts';
-import type { WriteInput } from '../runs/write-input.ts';
+import type { WriteInput } from '../runs/journal/write-input.ts';
 import type { Loss } from './identity-table.ts';
 import type { LossMonitor } from './loss-monitor.ts';
 

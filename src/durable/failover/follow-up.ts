@@ -1,5 +1,5 @@
-import type { Dispatcher } from '../runs/dispatcher.ts';
-import type { Queryable } from '../host.ts';
+import type { Dispatcher } from '../runs/queue/dispatcher.ts';
+import type { Queryable } from '../storage/sql.ts';
 
 const RUNS_PER_STATEMENT = 2_000;
 

@@ -1,4 +1,4 @@
-import { epochMs, type Queryable } from '../host.ts';
+import { epochMs, type Queryable } from '../storage/sql.ts';
 import { type Identity, SERVER_IDENTITY } from './identity.ts';
 
 /** A failover or a restore, after which the database may lack commits that the outside world has seen. */

@@ -1,6 +1,6 @@
 import type { Runtime } from '../../core/runtime.ts';
-import type { DatabaseClock } from '../database-clock.ts';
-import type { Queryable } from '../host.ts';
+import type { DatabaseClock } from '../storage/database-clock.ts';
+import type { Queryable } from '../storage/sql.ts';
 import {
   type Deployment,
   hasFailedOver,

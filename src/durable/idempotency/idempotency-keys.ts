@@ -2,11 +2,11 @@ import { badInput, type BreakwaterError } from '../../core/breakwater-error.ts';
 import type { DurableEvents } from '../../core/events/durable-events.ts';
 import { WHOLE_REQUEST } from '../effects/effect-entry.ts';
 import { hasCommitted } from '../effects/single-step.ts';
-import type { Host } from '../host.ts';
-import type { Runs } from '../runs/runs.ts';
-import { answerLost, databaseHeld, keyInUse, keyReused, otherCaller } from './key-errors.ts';
+import type { EngineContext } from '../engine-context.ts';
+import type { RunStore } from '../runs/run-store.ts';
+import { responseLost, databaseHeld, keyInUse, keyReused, otherCaller } from './key-errors.ts';
 import type { KeyOwner } from './key-owner.ts';
-import { keyName, KeyTable, type KnownRequest, type RequestPart, runIdOfKey } from './key-table.ts';
+import { keyName, KeyTable, type StoredRequest, type RequestPart, runIdOfKey } from './key-table.ts';
 import { KeyedRun } from './keyed-run.ts';
 
 /** Each part reads the rows of those before it. */
@@ -28,15 +28,15 @@ export type KeyFinder = (request: KeyedRequest) => Promise<string | undefined>;
 type Outcome = DurableEvents['idempotency.request']['outcome'];
 
 export class IdempotencyKeys {
-  readonly #host: Host;
-  readonly #runs: Runs;
+  readonly #engine: EngineContext;
+  readonly #runs: RunStore;
   readonly #table: KeyTable;
   readonly #findKey: KeyFinder | undefined;
 
-  constructor(host: Host, runs: Runs, findKey: KeyFinder | undefined) {
-    this.#host = host;
+  constructor(engine: EngineContext, runs: RunStore, findKey: KeyFinder | undefined) {
+    this.#engine = engine;
     this.#runs = runs;
-    this.#table = new KeyTable(host.runtime, host.foreground);
+    this.#table = new KeyTable(engine.runtime, engine.foreground);
     this.#findKey = findKey;
   }
 
@@ -60,25 +60,25 @@ export class IdempotencyKeys {
     throw badInput('Idempotency-Key', `can't cover more than ${MOST_PARTS} requests of a router`);
   }
 
-  async #takeOrFind(id: string, request: KeyedRequest, mayExpire = true): Promise<KeyedRun | KnownRequest> {
+  async #takeOrFind(id: string, request: KeyedRequest, mayExpire = true): Promise<KeyedRun | StoredRequest> {
     const { name, tenant, fingerprint, part, callerFields } = request;
     const facts = { part, callerFields, ...this.#runs.newFacts(true) };
     const taken = await this.#table.take({ id, name, tenant, fingerprint, facts });
     if (!taken) {
       const known = await this.#table.find(id);
       if (!known) return this.#refuse('inUse', keyInUse());
-      if (!known.isPastItsDay || !mayExpire) return known;
+      if (!known.isExpired || !mayExpire) return known;
       await this.#table.expire(id);
       return this.#takeOrFind(id, request, false);
     }
     const journal = (await this.#runs.journalsOf([taken.run], taken.lease, false))[0]!;
     this.#tell(journal.entries.size > 0 ? 'takenOver' : 'first');
-    if (this.#host.losses.hold && taken.run.takes > 1) {
+    if (this.#engine.losses.hold && taken.run.takes > 1) {
       await journal.release({});
       throw databaseHeld();
     }
-    if (!hasCommitted(journal, WHOLE_REQUEST)) return new KeyedRun(this.#host, journal);
-    const error = answerLost();
+    if (!hasCommitted(journal, WHOLE_REQUEST)) return new KeyedRun(this.#engine, journal);
+    const error = responseLost();
     await journal.release({
       problem: 'It has made a commit and its answer was lost, so it never runs again.',
     });
@@ -86,12 +86,12 @@ export class IdempotencyKeys {
   }
 
   /** That of this request or of another part of it. Without an answer a row may yet be deleted, which would break the chain. */
-  #answerOf(known: KnownRequest, { callerFields, fingerprint, part }: KeyedRequest): string {
+  #answerOf(known: StoredRequest, { callerFields, fingerprint, part }: KeyedRequest): string {
     if ((known.callerFields ?? callerFields) !== callerFields) this.#refuse('reused', otherCaller());
     if (known.fingerprint !== fingerprint && !areSiblings(known.part, part))
       this.#refuse('reused', keyReused());
     if (known.answer !== null) return known.answer;
-    return known.isAbandoned ? this.#refuse('takenOver', answerLost()) : this.#refuse('inUse', keyInUse());
+    return known.isAbandoned ? this.#refuse('takenOver', responseLost()) : this.#refuse('inUse', keyInUse());
   }
 
   #refuse(outcome: Outcome, error: BreakwaterError): never {
@@ -100,7 +100,7 @@ export class IdempotencyKeys {
   }
 
   #tell(outcome: Outcome): void {
-    this.#host.runtime.events.emit('idempotency.request', { outcome });
+    this.#engine.runtime.events.emit('idempotency.request', { outcome });
   }
 }
 

@@ -15,7 +15,7 @@ export function keyReused(): BreakwaterError {
   );
 }
 
-export function answerLost(): BreakwaterError {
+export function responseLost(): BreakwaterError {
   return new BreakwaterError(
     'OUTCOME_UNKNOWN',
     'An earlier request with this Idempotency-Key applied some or all of the work, and its answer was lost. ' +

@@ -7,17 +7,17 @@ const RUNS = `breakwater.entry join breakwater.run as started
   where entry.run = run.id`;
 
 /** Of a key whose day is over. Where it is parked, it waits for an operator. */
-export const IS_PAST_ITS_DAY = `kind = 'request' and expires_at <= now() and not parked and (lease is null or leased_until < now())`;
+export const IS_KEY_EXPIRED = `kind = 'request' and expires_at <= now() and not parked and (lease is null or leased_until < now())`;
 
 /** The expiry of a key that is only kept for its runs. The clean-up makes it due again when it deletes one of them. */
-export const WITH_ITS_RUNS = `'infinity'`;
+export const KEPT_FOR_RUNS = `'infinity'`;
 
 /** Null for a key without runs. A task deletes itself when it is done, so a key that has only tasks is looked at daily. */
-const NEXT_EXPIRY = `(select max(case started.kind when 'task' then now() + interval '1 day' else ${WITH_ITS_RUNS} end) from ${RUNS})`;
+const NEXT_EXPIRY = `(select max(case started.kind when 'task' then now() + interval '1 day' else ${KEPT_FOR_RUNS} end) from ${RUNS})`;
 
 /** SQL that deletes the keys which `selection` finds, or keeps them for their runs. It gives a row for each. */
 export function expireKeys(selection: string): string {
-  return `with due as materialized (select id, ${NEXT_EXPIRY} as next_expiry from breakwater.run where ${IS_PAST_ITS_DAY} ${selection} for update skip locked),
+  return `with due as materialized (select id, ${NEXT_EXPIRY} as next_expiry from breakwater.run where ${IS_KEY_EXPIRED} ${selection} for update skip locked),
     kept as (update breakwater.run set expires_at = next_expiry from due where run.id = any (array[due.id]) and next_expiry is not null),
     deleted as (delete from breakwater.run where id = any (array(select id from due where next_expiry is null)) returning id),
     entries as (delete from breakwater.entry where run = any (array(select id from deleted)))

@@ -1,8 +1,8 @@
 import { UsageError } from '../../core/usage-error.ts';
 import type { Db } from '../../database/db.ts';
-import { digest } from '../digest.ts';
+import { digest } from '../storage/digest.ts';
 import { lensOf, tenancyOf } from '../runs/tenancy.ts';
-import { encodeLoosely } from '../stored-value.ts';
+import { encodeLoosely } from '../storage/stored-value.ts';
 
 /** Whose an idempotency key is. */
 export interface KeyOwner {

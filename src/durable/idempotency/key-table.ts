@@ -5,12 +5,12 @@ import { Batcher } from '../../database/batcher.ts';
 import { DatabaseBusy } from '../../database/connections/failures.ts';
 import { isolateFailures, type Waiter } from '../../database/isolate-failures.ts';
 import { allWaiters, type Limiter } from '../../resilience/limiter.ts';
-import { digest } from '../digest.ts';
+import { digest } from '../storage/digest.ts';
 import { hasCode } from '../failure.ts';
-import type { Queryable } from '../host.ts';
+import type { Queryable } from '../storage/sql.ts';
 import { type Run, RUN_COLUMNS, type RunFacts } from '../runs/run.ts';
-import { LEASE_SQL } from '../runs/write-runs.ts';
-import { expireKeys, IS_PAST_ITS_DAY } from './key-expiry.ts';
+import { LEASE_INTERVAL } from '../runs/journal/lease.ts';
+import { expireKeys, IS_KEY_EXPIRED } from './key-expiry.ts';
 
 export interface RequestPart {
   /** The name of the client's operation. */
@@ -19,7 +19,7 @@ export interface RequestPart {
   readonly fields: readonly string[];
 }
 
-export interface Claim {
+export interface KeyClaim {
   readonly id: string;
   readonly name: string;
   readonly tenant: string;
@@ -30,20 +30,20 @@ export interface Claim {
   } & RunFacts;
 }
 
-export interface KnownRequest {
+export interface StoredRequest {
   readonly fingerprint: string;
   readonly part: RequestPart | null;
   readonly answer: string | null;
   /** The next part of a router's request is found by this. */
   readonly link: string;
   readonly callerFields: string | null;
-  readonly isPastItsDay: boolean;
+  readonly isExpired: boolean;
   /** It has no answer, and will never run again. */
   readonly isAbandoned: boolean;
 }
 
 interface Waiting extends Waiter {
-  readonly claim: Claim;
+  readonly claim: KeyClaim;
   resolve(taken: { run: Run; lease: string } | undefined): void;
 }
 
@@ -75,16 +75,16 @@ export class KeyTable {
   }
 
   /** Takes a key that is new, or was left unanswered by the same request. */
-  take(claim: Claim): Promise<{ run: Run; lease: string } | undefined> {
+  take(claim: KeyClaim): Promise<{ run: Run; lease: string } | undefined> {
     return new Promise((resolve, reject) =>
       this.#batcher.add(undefined, { claim, resolve, reject }, { waiters: this.#waiters }),
     );
   }
 
-  async find(id: string): Promise<KnownRequest | undefined> {
-    const [known] = await this.#db.query<KnownRequest>(
+  async find(id: string): Promise<StoredRequest | undefined> {
+    const [known] = await this.#db.query<StoredRequest>(
       `select input as fingerprint, facts->'part' as part, result as answer, coalesce(facts->>'link', input) as link,
-         facts->>'callerFields' as "callerFields", ${IS_PAST_ITS_DAY} as "isPastItsDay", parked or status = 'undone' as "isAbandoned"
+         facts->>'callerFields' as "callerFields", ${IS_KEY_EXPIRED} as "isExpired", parked or status = 'undone' as "isAbandoned"
        from breakwater.run where id = $1`,
       [id],
     );
@@ -104,7 +104,7 @@ export class KeyTable {
         `insert into breakwater.run as run
            (id, kind, name, version, tenant, input, facts, status, takes, lease, leased_until, created_at, expires_at, ready)
          select id, 'request', name, 1, tenant, fingerprint, facts, 'pending', 1, $2,
-           now() + ${LEASE_SQL}, now(), now() + interval '24 hours', false
+           now() + ${LEASE_INTERVAL}, now(), now() + interval '24 hours', false
          from json_to_recordset($1::text::json) as given (id uuid, name text, tenant text, fingerprint text, facts jsonb) order by id
          on conflict (id) do update
          set name = excluded.name, takes = run.takes + 1, lease = excluded.lease, leased_until = excluded.leased_until,

@@ -14,12 +14,12 @@ import { NamedEffects } from '../effects/named-effects.ts';
 import type { PendingStart, RunJournal } from '../effects/run-journal.ts';
 import { hasCommitted } from '../effects/single-step.ts';
 import { describeFailure, hasCode, isTransient } from '../failure.ts';
-import type { Host } from '../host.ts';
-import { reportFailure } from '../in-background.ts';
-import { commitPlainly, type Journal, type Unit } from '../runs/journal.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { reportFailure } from '../background/in-background.ts';
+import { commitPlainly, type Journal, type PendingUnit } from '../runs/journal/journal.ts';
 import type { Release, RunLink } from '../runs/run.ts';
-import { labelOf } from '../runs/write-input.ts';
-import { LeaseLost } from '../runs/write-runs.ts';
+import { labelOf } from '../runs/journal/write-input.ts';
+import { LeaseLost } from '../runs/journal/lease.ts';
 import { keyInUse, partlyApplied } from './key-errors.ts';
 
 /** The fields below a mutation run side by side, and one may come to its write a little later than another. */
@@ -37,15 +37,15 @@ class TooEarly extends Error {}
  * that it has done has a name: upstream writes and starts of workflows. Anything else first marks it as committed.
  */
 export class KeyedRun {
-  readonly #host: Host;
+  readonly #engine: EngineContext;
   readonly #journal: Journal;
   readonly #effects: NamedEffects;
   #rootField = WHOLE_REQUEST;
 
-  constructor(host: Host, journal: Journal) {
-    this.#host = host;
+  constructor(engine: EngineContext, journal: Journal) {
+    this.#engine = engine;
     this.#journal = journal;
-    this.#effects = new NamedEffects(host, journal, { seed: journal.run.input, patienceMs: PATIENCE_MS });
+    this.#effects = new NamedEffects(engine, journal, { seed: journal.run.input, patienceMs: PATIENCE_MS });
   }
 
   /** For one field's resolver. Code that runs outside any resolver has no path, and counts as the running root field. */
@@ -94,7 +94,7 @@ export class KeyedRun {
     // If nothing can be stored, the lease runs out, and a repeat goes by the journal.
     await this.#journal
       .release(release)
-      .catch((error: unknown) => reportFailure(this.#host.runtime, 'idempotency', error));
+      .catch((error: unknown) => reportFailure(this.#engine.runtime, 'idempotency', error));
     if (hasDiverged) throw partlyApplied(effects.violation ?? errors[0]);
   }
 
@@ -125,7 +125,7 @@ export class KeyedRun {
     const name = entryNameOf(effect);
     const id = earlier?.awaits ?? chosenRun ?? uuidV5(`${journal.run.input} ${name}`, journal.run.id);
     const entry: EffectEntry = earlier ?? {
-      ...effectEntry(effect, 'started', this.#host.time.now()),
+      ...effectEntry(effect, 'started', this.#engine.time.now()),
       input,
       awaits: id,
     };
@@ -135,7 +135,7 @@ export class KeyedRun {
       await journal.save();
       const answer = await start.begin({ id, isRepeat: earlier !== undefined });
       if (entry.status !== 'done')
-        journal.put({ ...entry, status: 'done', updatedAt: this.#host.time.now() });
+        journal.put({ ...entry, status: 'done', updatedAt: this.#engine.time.now() });
       return answer;
     } catch (error) {
       if (earlier || hasCode(error, 'OUTCOME_UNKNOWN')) throw error;
@@ -147,7 +147,7 @@ export class KeyedRun {
   }
 
   /** Only its end shows whether a unit has written. One that comes too early is rolled back, to wait for the other fields. */
-  async #commit<T>(place: Place, unit: Unit<T>): Promise<T> {
+  async #commit<T>(place: Place, unit: PendingUnit<T>): Promise<T> {
     const effects = this.#effects;
     const entry = (): EffectEntry => {
       effects.assertOpen();
@@ -158,7 +158,7 @@ export class KeyedRun {
       step: JSON.stringify([this.#journal.run.input, place.section, place.path]),
       // The key must last as long as these runs, as their ids follow from it.
       entryOf: ({ id, name }: RunLink): EffectEntry => ({
-        ...effectEntry({ ...place, kind: 'start', label: name, path: id }, 'done', this.#host.time.now()),
+        ...effectEntry({ ...place, kind: 'start', label: name, path: id }, 'done', this.#engine.time.now()),
         awaits: id,
       }),
     };
@@ -181,7 +181,7 @@ export class KeyedRun {
   }
 
   #commitEntry(): EffectEntry {
-    return effectEntry(commitOf(WHOLE_REQUEST), 'done', this.#host.time.now());
+    return effectEntry(commitOf(WHOLE_REQUEST), 'done', this.#engine.time.now());
   }
 
   #releaseOf(answer: string | undefined, errors: readonly unknown[]): Release {

@@ -1,5 +1,5 @@
 import type { Clock } from '../../core/clock.ts';
-import type { Queryable } from '../host.ts';
+import type { Queryable } from '../storage/sql.ts';
 import { IS_IN_DOUBT, IS_UNSETTLED, MAY_HAVE_JOURNAL } from './sql.ts';
 
 /** A count reads the journal of each unsettled run, at about 3 µs each. This keeps it to a twentieth of the time. */

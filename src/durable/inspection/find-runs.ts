@@ -1,8 +1,8 @@
 // One index serves every filter: by kind, name and phase, and then by time. A search jumps from each such shelf to the
 // next, takes a page from those that match, and merges them. So it costs the same however many runs there are.
 import { badInput } from '../../core/breakwater-error.ts';
-import { IS_LISTED, PHASE } from '../engine-tables.ts';
-import type { Queryable } from '../host.ts';
+import { IS_LISTED, PHASE } from '../storage/migrations.ts';
+import type { Queryable } from '../storage/sql.ts';
 import { isPossibleId } from '../workflows/run-table.ts';
 import type { RunFilter, RunPage } from './run-reports.ts';
 import { HAS_DOUBT, IS_UNSETTLED, isoOf, Parameters } from './sql.ts';

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { validate as isUuid } from 'uuid';
-import type { Queryable } from '../host.ts';
+import type { Queryable } from '../storage/sql.ts';
 import { isPossibleId } from '../workflows/run-table.ts';
 import { findRuns, matching, type Paging } from './find-runs.ts';
 import { readRun, readSignals, readStanding } from './read-run.ts';

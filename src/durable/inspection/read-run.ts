@@ -1,8 +1,8 @@
 import { commitOf, entryNameOf, MAIN } from '../effects/effect-entry.ts';
-import { epochMs, type Queryable } from '../host.ts';
-import { DISCARDED_KEPT_MS } from '../operator.ts';
+import { epochMs, type Queryable } from '../storage/sql.ts';
+import { DISCARDED_KEPT_MS } from '../operator/operator.ts';
 import type { Run, RunLink } from '../runs/run.ts';
-import { encodeLoosely } from '../stored-value.ts';
+import { encodeLoosely } from '../storage/stored-value.ts';
 import { EXHAUSTED_ENTRY } from '../tasks/task-runs.ts';
 import { RECONFIRMED } from '../workflows/after-loss.ts';
 import { addressOf } from '../workflows/signal.ts';

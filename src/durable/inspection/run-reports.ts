@@ -1,5 +1,5 @@
 // What an operator sees of runs: plain JSON, with times as ISO text.
-import type { EffectKind, StepKind } from '../runs/entry.ts';
+import type { EffectKind, StepKind } from '../runs/journal/entry.ts';
 import type { RunKind, RunLink } from '../runs/run.ts';
 import type { Direction } from '../workflows/step-entry.ts';
 

@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import { decode } from '../stored-value.ts';
+import { decode } from '../storage/stored-value.ts';
 
 const HIDDEN = '[hidden]';
 const [DEEPEST, MOST_ITEMS, LONGEST_TEXT] = [10, 100, 2_000];

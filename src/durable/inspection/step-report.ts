@@ -1,7 +1,7 @@
 import type { EffectEntry } from '../effects/effect-entry.ts';
 import { reasonOf } from '../failure.ts';
-import { decodeError } from '../stored-error.ts';
-import { decode } from '../stored-value.ts';
+import { decodeError } from '../storage/stored-error.ts';
+import { decode } from '../storage/stored-value.ts';
 import { parseEntryName, type StepEntry } from '../workflows/step-entry.ts';
 import type { RunSummary, StepReport } from './run-reports.ts';
 import { shownValue, type StoredOrSize } from './shown-value.ts';

@@ -1,7 +1,7 @@
-import type { Queryable } from '../host.ts';
-import type { Intent } from '../runs/entry.ts';
-import { STATE } from '../runs/run-state.ts';
-import { decode } from '../stored-value.ts';
+import type { Queryable } from '../storage/sql.ts';
+import type { Intent } from '../runs/journal/entry.ts';
+import { STATE_TOKEN } from '../runs/state-token.ts';
+import { decode } from '../storage/stored-value.ts';
 import { FAILURE_ENTRY, parseEntryName } from '../workflows/step-entry.ts';
 import type { RunSummary, WriteReport } from './run-reports.ts';
 import { IS_IN_DOUBT, IS_RUNNING, isoOf } from './sql.ts';
@@ -30,7 +30,7 @@ export async function readSummaries(db: Queryable, ids: readonly string[]): Prom
   if (ids.length === 0) return [];
   const rows = await db.query<Row>(
     `select run.id, coalesce(reference, run.id::text) as reference, kind, left(name, 300) as name, version, tenant, lens,
-       case when parked then 'parked' else status end as status, ${STATE} as state, revision, takes,
+       case when parked then 'parked' else status end as status, ${STATE_TOKEN} as state, revision, takes,
        ${IS_RUNNING} as running, cancelled, ${PROBLEM} as problem, ${STEP} as step, (facts->>'attempt')::int as attempt,
        kind = 'workflow' and status = 'pending' and not parked and awake_at is null and lease is null as resting,
        case when kind <> 'workflow' then null when status = 'undone' then result

@@ -1,7 +1,7 @@
 import type { Lens } from '../../database/catalog/lens.ts';
-import type { Queryable } from '../host.ts';
+import type { Queryable } from '../storage/sql.ts';
 import { keyOfTenant } from '../runs/tenancy.ts';
-import { decode } from '../stored-value.ts';
+import { decode } from '../storage/stored-value.ts';
 import { shown } from './shown-value.ts';
 
 const LONGEST_NAME = 200;

@@ -1,14 +1,14 @@
 import pLimit from 'p-limit';
 import { nameOf, providersOf } from '../../upstream/upstream.ts';
 import { describeFailure, isTransient } from '../failure.ts';
-import type { Host } from '../host.ts';
-import type { Intent } from '../runs/entry.ts';
-import { STATE } from '../runs/run-state.ts';
-import type { Runs } from '../runs/runs.ts';
+import type { EngineContext } from '../engine-context.ts';
+import type { Intent } from '../runs/journal/entry.ts';
+import { STATE_TOKEN } from '../runs/state-token.ts';
+import type { RunStore } from '../runs/run-store.ts';
 import { isPossibleId } from '../workflows/run-table.ts';
 import { unpark } from '../workflows/unpark.ts';
-import { atProvider } from './at-provider.ts';
-import { closeFindings, type Finding, recordFindings, type Source } from './findings.ts';
+import { pinProvider } from './pin-provider.ts';
+import { closeFindings, type Finding, recordFindings, type LedgerSource } from './findings.ts';
 import type { LedgerOptions, Mismatch } from './reconciliation.ts';
 
 const REPAIRS_AT_ONCE = 8;
@@ -26,15 +26,21 @@ export class Comparison<Entry> {
   /** Entries that the next run must see again. */
   readonly skipped: Entry[] = [];
   mismatches = 0;
-  readonly #host: Host;
-  readonly #runs: Runs;
+  readonly #engine: EngineContext;
+  readonly #runs: RunStore;
   readonly #ledger: LedgerOptions<Entry>;
-  readonly #source: Source;
+  readonly #source: LedgerSource;
   readonly #listedAt: Date;
   readonly #repairs = pLimit(REPAIRS_AT_ONCE);
 
-  constructor(host: Host, runs: Runs, ledger: LedgerOptions<Entry>, source: Source, listedAt: Date) {
-    this.#host = host;
+  constructor(
+    engine: EngineContext,
+    runs: RunStore,
+    ledger: LedgerOptions<Entry>,
+    source: LedgerSource,
+    listedAt: Date,
+  ) {
+    this.#engine = engine;
     this.#runs = runs;
     this.#ledger = ledger;
     this.#source = source;
@@ -54,14 +60,14 @@ export class Comparison<Entry> {
       }),
     );
     this.mismatches += findings.length;
-    await recordFindings(this.#host, this.#source, findings);
-    await closeFindings(this.#host, this.#source, agreed);
+    await recordFindings(this.#engine, this.#source, findings);
+    await closeFindings(this.#engine, this.#source, agreed);
   }
 
   /** A run that ended after the listing began counts too: its entries may have changed since they were listed. */
   async #findUnsettled(references: string[]): Promise<Map<string, Unsettled>> {
-    const runs = await this.#host.background.query<Unsettled>(
-      `select id, reference, ${STATE} as state,
+    const runs = await this.#engine.background.query<Unsettled>(
+      `select id, reference, ${STATE_TOKEN} as state,
          (select facts->'intent' from breakwater.entry
           where run.parked and entry.run = run.id and entry.name = run.step and starts_with(entry.name, 'run ')) as intent
        from breakwater.run where reference = any ($1::text[]) and (status = 'pending' or ended_at > $2)`,
@@ -76,7 +82,7 @@ export class Comparison<Entry> {
       intent?.upstream === nameOf(this.#ledger.upstream) && intent.provider === this.#source.provider;
     const by = `reconciliation '${this.#source.reconciliation}'`;
     if (sentHere && this.#ledger.confirms?.(entries))
-      await unpark(this.#host, this.#runs, id, { by, verdict: 'done', state });
+      await unpark(this.#engine, this.#runs, id, { by, verdict: 'done', state });
   }
 
   async #examine(reference: string, entries: Entry[]): Promise<Finding | undefined> {
@@ -86,8 +92,8 @@ export class Comparison<Entry> {
         reference,
         provider: this.#source.provider,
         providers: providersOf(this.#ledger.upstream),
-        db: this.#host.db,
-        at: (provider, work) => atProvider(nameOf(this.#ledger.upstream), provider, work),
+        db: this.#engine.db,
+        at: (provider, work) => pinProvider(nameOf(this.#ledger.upstream), provider, work),
       });
       if (!mismatch) return undefined;
       if (mismatch.repair) await this.#repairs(() => mismatch!.repair!());

@@ -1,8 +1,8 @@
-import type { Host } from '../host.ts';
-import { storableText } from '../stored-value.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { storableText } from '../storage/stored-value.ts';
 
 /** One provider's ledger, as one reconciliation sees it. */
-export interface Source {
+export interface LedgerSource {
   readonly reconciliation: string;
   readonly provider: string;
 }
@@ -15,13 +15,13 @@ export interface Finding {
 
 /** A reference has one finding, its latest. One that an operator dismissed comes back only if it changes. */
 export async function recordFindings(
-  host: Host,
-  source: Source,
+  engine: EngineContext,
+  source: LedgerSource,
   findings: readonly Finding[],
 ): Promise<void> {
   if (findings.length === 0) return;
   const distinct = [...new Map(findings.map((finding) => [asStored(finding.reference), finding]))];
-  const changed = await host.background.query<Finding>(
+  const changed = await engine.background.query<Finding>(
     `insert into breakwater.finding as known (reconciliation, provider, reference, problem, status)
      select $1, $2, * from unnest($3::text[], $4::text[], $5::text[])
      on conflict (reconciliation, provider, reference) do update
@@ -37,16 +37,16 @@ export async function recordFindings(
     ],
   );
   for (const finding of changed)
-    host.runtime.events.emit('reconciliation.finding', { ...source, ...finding });
+    engine.runtime.events.emit('reconciliation.finding', { ...source, ...finding });
 }
 
 /** For references that agree with our records, perhaps because someone has put them right. */
 export async function closeFindings(
-  host: Host,
-  source: Source,
+  engine: EngineContext,
+  source: LedgerSource,
   references: readonly string[],
 ): Promise<void> {
-  await host.background.query(
+  await engine.background.query(
     `update breakwater.finding set status = 'resolved', updated_at = now()
      where reconciliation = $1 and provider = $2 and reference = any ($3::text[]) and status = 'open'`,
     [source.reconciliation, source.provider, references.map(asStored)],

@@ -1,10 +1,11 @@
 import { requireScope } from '../../core/scope.ts';
 import { nameOf, providersOf } from '../../upstream/upstream.ts';
-import { epochMs, type Host } from '../host.ts';
-import type { Runs } from '../runs/runs.ts';
-import { atProvider } from './at-provider.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { epochMs } from '../storage/sql.ts';
+import type { RunStore } from '../runs/run-store.ts';
+import { pinProvider } from './pin-provider.ts';
 import { Comparison } from './comparison.ts';
-import type { Source } from './findings.ts';
+import type { LedgerSource } from './findings.ts';
 import type { Reconciler, Reconciliation } from './reconciliation.ts';
 
 const REFERENCES_PER_BATCH = 500;
@@ -21,12 +22,12 @@ interface Mark {
 }
 
 export class LedgerReconciler<Entry> implements Reconciler {
-  readonly #host: Host;
-  readonly #runs: Runs;
+  readonly #engine: EngineContext;
+  readonly #runs: RunStore;
   readonly #definition: Reconciliation<Entry>;
 
-  constructor(host: Host, runs: Runs, definition: Reconciliation<Entry>) {
-    this.#host = host;
+  constructor(engine: EngineContext, runs: RunStore, definition: Reconciliation<Entry>) {
+    this.#engine = engine;
     this.#runs = runs;
     this.#definition = definition;
   }
@@ -35,7 +36,7 @@ export class LedgerReconciler<Entry> implements Reconciler {
   async run(): Promise<void> {
     const { name, ledger } = this.#definition;
     const runs = providersOf(ledger.upstream).map((provider) =>
-      atProvider(nameOf(ledger.upstream), provider, () =>
+      pinProvider(nameOf(ledger.upstream), provider, () =>
         this.#reconcile({ reconciliation: name, provider }),
       ),
     );
@@ -43,11 +44,11 @@ export class LedgerReconciler<Entry> implements Reconciler {
     await Promise.all(runs);
   }
 
-  async #reconcile(source: Source): Promise<void> {
+  async #reconcile(source: LedgerSource): Promise<void> {
     const { ledger, overlapMs, dailyOverlapMs } = this.#definition;
-    const startedAt = (await this.#host.time.read<{ now: number }>(this.#host.background)).now;
+    const startedAt = (await this.#engine.time.read<{ now: number }>(this.#engine.background)).now;
     const { mark, lastRunAt } = await this.#readMark(source);
-    const comparison = new Comparison(this.#host, this.#runs, ledger, source, new Date(startedAt));
+    const comparison = new Comparison(this.#engine, this.#runs, ledger, source, new Date(startedAt));
     // An entry without a readable time neither moves the mark nor lets it pass.
     const timeOf = (entry: Entry): number => new Date(ledger.identify(entry).createdAt).getTime() || mark;
 
@@ -78,7 +79,7 @@ export class LedgerReconciler<Entry> implements Reconciler {
     const { skipped, mismatches } = comparison;
     const next = skipped.reduce((time, entry) => Math.min(time, timeOf(entry)), Math.min(newest, startedAt));
     await this.#writeMark(source, next, startedAt);
-    this.#host.runtime.events.emit('reconciliation.finished', {
+    this.#engine.runtime.events.emit('reconciliation.finished', {
       ...source,
       entries,
       skipped: skipped.length,
@@ -128,8 +129,8 @@ export class LedgerReconciler<Entry> implements Reconciler {
     } while (cursor);
   }
 
-  async #readMark({ reconciliation, provider }: Source): Promise<Mark> {
-    const [row] = await this.#host.background.query<Mark>(
+  async #readMark({ reconciliation, provider }: LedgerSource): Promise<Mark> {
+    const [row] = await this.#engine.background.query<Mark>(
       `select ${epochMs('mark')} as mark, ${epochMs('updated_at')} as "lastRunAt" from breakwater.reconciliation_mark
        where reconciliation = $1 and provider = $2`,
       [reconciliation, provider],
@@ -137,8 +138,12 @@ export class LedgerReconciler<Entry> implements Reconciler {
     return row ?? { mark: 0, lastRunAt: 0 };
   }
 
-  async #writeMark({ reconciliation, provider }: Source, time: number, startedAt: number): Promise<void> {
-    await this.#host.background.query(
+  async #writeMark(
+    { reconciliation, provider }: LedgerSource,
+    time: number,
+    startedAt: number,
+  ): Promise<void> {
+    await this.#engine.background.query(
       `insert into breakwater.reconciliation_mark (reconciliation, provider, mark, updated_at) values ($1, $2, $3, $4)
        on conflict (reconciliation, provider) do update set mark = excluded.mark, updated_at = excluded.updated_at`,
       [reconciliation, provider, new Date(time), new Date(startedAt)],

@@ -1,6 +1,6 @@
 import { v7 as uuidV7 } from 'uuid';
 import type { TraceCarrier } from '../../core/tracer.ts';
-import { epochMs } from '../host.ts';
+import { epochMs } from '../storage/sql.ts';
 
 /** What started it. Sagas are workflows. */
 export type RunKind = 'workflow' | 'task' | 'schedule' | 'request';
@@ -101,14 +101,14 @@ export interface Release {
   readonly facts?: object;
   readonly step?: string | undefined;
   readonly problem?: string | undefined;
-  /** It waits for an operator, unless its wake-up counter has passed `heard`. A parked task is a dead letter. */
+  /** It waits for an operator, unless its wake-up counter has passed `seenWakeups`. A parked task is a dead letter. */
   readonly parked?: boolean;
   /** It waits for nothing but its time, a signal or a child, and so is in no trouble, however old it gets. */
   readonly rests?: boolean;
-  /** Wakes it through its own queue, and at once if its wake-up counter has passed `heard`. */
+  /** Wakes it through its own queue, and at once if its wake-up counter has passed `seenWakeups`. */
   readonly wakeAfterMs?: number | undefined;
   readonly wakeAt?: number;
-  readonly heard?: number;
+  readonly seenWakeups?: number;
   /** Wakes it through the lane of those who wait for the same thing. */
   readonly retry?: { readonly lane: string; readonly delayMs: number } | undefined;
   /** Until the clean-up deletes it. */

@@ -4,7 +4,7 @@ import type { KnownLens, Lens } from '../../database/catalog/lens.ts';
 import type { Db } from '../../database/db.ts';
 import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { Transaction } from '../../database/transaction.ts';
-import { decode, encode } from '../stored-value.ts';
+import { decode, encode } from '../storage/stored-value.ts';
 import type { Run } from './run.ts';
 
 export type Tenancy = Pick<Run, 'tenant' | 'lens'>;

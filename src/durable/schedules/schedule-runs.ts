@@ -3,18 +3,19 @@ import type { Scope } from '../../core/scope.ts';
 import type { TraceCarrier } from '../../core/tracer.ts';
 import { MAIN } from '../effects/effect-entry.ts';
 import { runStep, type StepError } from '../effects/run-step.ts';
-import { epochMs, type Host } from '../host.ts';
-import { refuseIfPoisonous } from '../runs/poison.ts';
-import type { Delivery, Performer } from '../runs/dispatcher.ts';
-import type { Journal } from '../runs/journal.ts';
-import { queueOf } from '../runs/queues.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { epochMs } from '../storage/sql.ts';
+import { failIfCrashLooping } from '../runs/crash-loop.ts';
+import type { Delivery, QueueConsumer } from '../runs/queue/dispatcher.ts';
+import type { Journal } from '../runs/journal/journal.ts';
+import { queueOf } from '../runs/queue/lanes.ts';
 import { newRunId, type Run, type RunFacts, withDefaults } from '../runs/run.ts';
-import type { Runs } from '../runs/runs.ts';
+import type { RunStore } from '../runs/run-store.ts';
 import type { Schedule } from './schedule.ts';
-import { describeTiming, type History, nextRunAt, type Timing } from './timing.ts';
+import { describeTiming, type ScheduleHistory, nextRunAt, type Timing } from './timing.ts';
 
 /** `timing` says by which settings the next time was worked out. */
-export type ScheduleFacts = History & { readonly timing: string };
+export type ScheduleFacts = ScheduleHistory & { readonly timing: string };
 
 export interface ScheduleState {
   readonly facts: ScheduleFacts;
@@ -37,7 +38,7 @@ export function runOfSchedule(name: string, facts: ScheduleFacts & RunFacts): Ru
 }
 
 /** A schedule is one run that never ends, so it can't overlap itself. Each tick starts with an empty journal. */
-export class ScheduleRuns implements Performer {
+export class ScheduleRuns implements QueueConsumer {
   readonly schedule: Schedule;
   readonly timing: Timing;
   readonly queue: string;
@@ -45,16 +46,16 @@ export class ScheduleRuns implements Performer {
   readonly id: string;
   readonly concurrency = 1;
   readonly laneConcurrency = 1;
-  readonly #host: Host;
-  readonly #runs: Runs;
+  readonly #engine: EngineContext;
+  readonly #runs: RunStore;
   #aligned = false;
   #lastTrace: TraceCarrier | undefined;
 
-  constructor(host: Host, runs: Runs, schedule: Schedule, timing: Timing) {
+  constructor(engine: EngineContext, runs: RunStore, schedule: Schedule, timing: Timing) {
     this.schedule = schedule;
     this.timing = timing;
     this.queue = queueOf('schedule', schedule.name);
-    this.#host = host;
+    this.#engine = engine;
     this.#runs = runs;
     this.id = runOfSchedule(schedule.name, this.#factsOf({ createdAt: 0 })).id;
   }
@@ -64,12 +65,12 @@ export class ScheduleRuns implements Performer {
    * earlier, so that replicas that disagree during a deployment can't put it off for good.
    */
   async align(): Promise<void> {
-    const { background, time } = this.#host;
+    const { background, time } = this.#engine;
     const state = await this.current();
     const facts = this.#factsOf(state?.facts ?? { createdAt: time.now() });
     const dueAt = nextRunAt(this.timing, facts);
     if (!state) {
-      const run = runOfSchedule(this.schedule.name, { ...facts, dueAt, losses: this.#host.losses.losses });
+      const run = runOfSchedule(this.schedule.name, { ...facts, dueAt, losses: this.#engine.losses.losses });
       await background.unitOfWork((tx) => this.#runs.enqueue(tx, run, { wakeAt: dueAt }));
     } else if (state.facts.timing !== facts.timing && (!this.#aligned || dueAt < (state.dueAt ?? 0))) {
       const journal = await this.#runs.take<ScheduleFacts>(this.id, { where: 'interruptions = 0' }, true);
@@ -79,7 +80,7 @@ export class ScheduleRuns implements Performer {
   }
 
   async current(): Promise<ScheduleState | undefined> {
-    const [state] = await this.#host.background.query<ScheduleState>(
+    const [state] = await this.#engine.background.query<ScheduleState>(
       `select facts, lease is not null as running, ${epochMs('due_at')} as "dueAt" from breakwater.run where id = $1`,
       [this.id],
     );
@@ -102,12 +103,12 @@ export class ScheduleRuns implements Performer {
 
   /** Calls the schedule's function here and now, as a tick with a journal of its own, and throws what it throws. */
   async runOnce(): Promise<void> {
-    const { createdAt, id } = newRunId(this.#host.time.now());
+    const { createdAt, id } = newRunId(this.#engine.time.now());
     // With no queue, no replica takes it over.
     const run = {
       ...runOfSchedule(this.schedule.name, {
         ...this.#factsOf({ createdAt }),
-        losses: this.#host.losses.losses,
+        losses: this.#engine.losses.losses,
       }),
       id,
       queue: null,
@@ -120,7 +121,7 @@ export class ScheduleRuns implements Performer {
   }
 
   async perform({ journal }: Delivery): Promise<undefined> {
-    const { time } = this.#host;
+    const { time } = this.#engine;
     const own = journal as Journal<ScheduleFacts>;
     const startedAt = time.now();
     const failure = await this.#tick(own);
@@ -128,13 +129,13 @@ export class ScheduleRuns implements Performer {
     if (journal.stoppedBy && !failure?.isFinal)
       return journal.release({ wakeAfterMs: 1_000 }).then(() => undefined);
     // A clock that was a moment behind would find the same tick again.
-    await time.read(this.#host.reserved).catch(() => {});
+    await time.read(this.#engine.reserved).catch(() => {});
     const lastRun = { startedAt, endedAt: time.now(), problem: failure?.problem };
     await this.#sleep(own, { createdAt: own.run.facts.createdAt, lastRun });
   }
 
   #call(scope: Scope): Promise<unknown> {
-    const { runtime, db } = this.#host;
+    const { runtime, db } = this.#engine;
     const { name, run } = this.schedule;
     return runtime.tracer.span(`schedule ${name}`, { parent: {} }, async () => {
       this.#lastTrace = runtime.tracer.carrier();
@@ -143,17 +144,17 @@ export class ScheduleRuns implements Performer {
   }
 
   async #tick(journal: Journal<ScheduleFacts>): Promise<StepError | undefined> {
-    const { clock, events } = this.#host.runtime;
+    const { clock, events } = this.#engine.runtime;
     const { timeoutMs, idempotent } = this.schedule;
     const { createdAt, lastRun } = journal.run.facts;
     const began = clock.now();
-    const failure = await runStep(this.#host, journal, {
+    const failure = await runStep(this.#engine, journal, {
       section: MAIN,
       // All ticks are one run, and each is known by the end of the one before it.
       seed: String(lastRun?.endedAt ?? createdAt),
       timeoutMs,
       idempotent,
-      run: async (scope) => (refuseIfPoisonous(journal.run), this.#call(scope)),
+      run: async (scope) => (failIfCrashLooping(journal.run), this.#call(scope)),
     });
     const [outcome, durationMs] = [failure ? 'failed' : 'done', clock.now() - began] as const;
     events.emit('schedule.finished', {
@@ -165,21 +166,21 @@ export class ScheduleRuns implements Performer {
     return failure;
   }
 
-  #sleep(journal: Journal<ScheduleFacts>, history: History): Promise<void> {
+  #sleep(journal: Journal<ScheduleFacts>, history: ScheduleHistory): Promise<void> {
     const forget = history === journal.run.facts ? undefined : 'entries';
     const { trace, losses } = forget
-      ? { trace: this.#lastTrace, losses: this.#host.losses.losses }
+      ? { trace: this.#lastTrace, losses: this.#engine.losses.losses }
       : journal.run.facts;
     const dueAt = nextRunAt(this.timing, history);
     return journal.release({
       facts: { ...this.#factsOf(history), trace, losses, dueAt },
       forget,
       wakeAt: dueAt,
-      heard: journal.run.wakeups,
+      seenWakeups: journal.run.wakeups,
     });
   }
 
-  #factsOf({ createdAt, lastRun }: History): ScheduleFacts {
+  #factsOf({ createdAt, lastRun }: ScheduleHistory): ScheduleFacts {
     return { createdAt, lastRun, timing: describeTiming(this.timing) };
   }
 }

@@ -10,12 +10,12 @@ export type Timing = { readonly initialDelayMs: number } & (
 );
 
 /** Times are the database's, in milliseconds since the epoch, so that replicas' clocks need not agree. */
-export interface History {
+export interface ScheduleHistory {
   readonly createdAt: number;
   readonly lastRun?: { readonly startedAt: number; readonly endedAt: number; readonly problem?: string };
 }
 
-export function nextRunAt(timing: Timing, { createdAt, lastRun }: History): number {
+export function nextRunAt(timing: Timing, { createdAt, lastRun }: ScheduleHistory): number {
   const earliest = lastRun?.endedAt ?? createdAt + timing.initialDelayMs;
   if (timing.kind === 'cron') return nextTick(timing, earliest);
   if (!lastRun) return earliest;

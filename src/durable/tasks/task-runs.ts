@@ -4,18 +4,18 @@ import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { MAIN } from '../effects/effect-entry.ts';
 import { AFTER_COMMIT, runStep, type StepError } from '../effects/run-step.ts';
-import { isTransient, pauseAfter, retryAfterMs } from '../failure.ts';
-import type { Host } from '../host.ts';
-import { reportFailure } from '../in-background.ts';
-import { refuseIfPoisonous } from '../runs/poison.ts';
-import type { Delivery, Performer } from '../runs/dispatcher.ts';
-import type { Journal } from '../runs/journal.ts';
-import { IS_BACKLOG, laneOf, queueOf } from '../runs/queues.ts';
+import { isTransient, backoffMs, retryAfterMs } from '../failure.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { reportFailure } from '../background/in-background.ts';
+import { failIfCrashLooping } from '../runs/crash-loop.ts';
+import type { Delivery, QueueConsumer } from '../runs/queue/dispatcher.ts';
+import type { Journal } from '../runs/journal/journal.ts';
+import { IS_BACKLOG, laneOf, queueOf } from '../runs/queue/lanes.ts';
 import { newRunId, type Release, withDefaults } from '../runs/run.ts';
-import type { Runs } from '../runs/runs.ts';
+import type { RunStore } from '../runs/run-store.ts';
 import { dbOf, tenancyOf } from '../runs/tenancy.ts';
-import { decode, encodeInput, encodeLoosely } from '../stored-value.ts';
-import { nextInLine, takeTurn } from './lines.ts';
+import { decode, encodeInput, encodeLoosely } from '../storage/stored-value.ts';
+import { nextInLine, takeTurn } from './key-lock.ts';
 import type { Task, TaskContext, TaskInbox } from './task.ts';
 
 const POSTPONE_MS = 1_000;
@@ -32,7 +32,7 @@ export interface TaskFacts {
   readonly keepMs?: number | undefined;
 }
 
-export function taskEnding({ keepMs }: TaskFacts): Release {
+export function finishedTaskRelease({ keepMs }: TaskFacts): Release {
   return keepMs === undefined ? { forget: 'run' } : { status: 'done', forget: 'entries', keepMs };
 }
 
@@ -45,25 +45,25 @@ interface Result {
 }
 
 /** The runs of one task, in one application. */
-export class TaskRuns implements TaskInbox, Performer {
+export class TaskRuns implements TaskInbox, QueueConsumer {
   readonly queue: string;
   readonly concurrency: number;
   readonly laneConcurrency: number;
-  readonly #host: Host;
-  readonly #runs: Runs;
+  readonly #engine: EngineContext;
+  readonly #runs: RunStore;
   readonly #task: Task;
   #alarm = false;
 
-  constructor(host: Host, runs: Runs, task: Task) {
+  constructor(engine: EngineContext, runs: RunStore, task: Task) {
     this.queue = queueOf('task', task.name);
     this.concurrency = this.laneConcurrency = task.concurrency;
-    this.#host = host;
+    this.#engine = engine;
     this.#runs = runs;
     this.#task = task;
   }
 
   enqueue(tx: Transaction, payload: unknown, delayMs: number): string {
-    const { time } = this.#host;
+    const { time } = this.#engine;
     const { name } = this.#task;
     const made = withDefaults<TaskFacts>({
       ...newRunId(time.now()),
@@ -78,20 +78,20 @@ export class TaskRuns implements TaskInbox, Performer {
         dueAt: delayMs > 0 ? time.now() + delayMs : undefined,
       },
     });
-    const run = this.#runs.enqueuedIn(tx, made);
+    const run = this.#runs.withDerivedId(tx, made);
     this.#runs.enqueue(tx, run, { wakeAfterMs: delayMs });
     return run.id;
   }
 
-  async perform({ journal, lagMs }: Delivery, vacate?: () => void): Promise<'blocked' | undefined> {
-    const { clock, events } = this.#host.runtime;
+  async perform({ journal, lagMs }: Delivery, freeSlot?: () => void): Promise<'blocked' | undefined> {
+    const { clock, events } = this.#engine.runtime;
     const own = journal as Journal<TaskFacts>;
     const { id, facts } = own.run;
     const { line } = facts;
     if (own.run.status !== 'pending') return journal.release({}).then(() => undefined);
     if (line !== undefined && !(await this.#takeTurn(own, line))) return undefined;
     const began = clock.now();
-    const { outcome, error } = await this.#attempt(own, vacate);
+    const { outcome, error } = await this.#attempt(own, freeSlot);
     if (line !== undefined && (outcome === 'done' || outcome === 'dead'))
       await this.#runs.dispatcher.wake(nextInLine(line));
     const durationMs = clock.now() - began;
@@ -109,26 +109,26 @@ export class TaskRuns implements TaskInbox, Performer {
 
   async checkBacklog(): Promise<void> {
     const { name: task, backlogAlarm: threshold } = this.#task;
-    const excess = await this.#host.background.query(
+    const excess = await this.#engine.background.query(
       `select from breakwater.run where name = $1 and ${IS_BACKLOG} offset $2 limit 1`,
       [task, threshold],
     );
     const alarm = excess.length > 0;
-    if (alarm !== this.#alarm) this.#host.runtime.events.emit('task.backlog', { task, alarm, threshold });
+    if (alarm !== this.#alarm) this.#engine.runtime.events.emit('task.backlog', { task, alarm, threshold });
     this.#alarm = alarm;
   }
 
   async #takeTurn(journal: Journal, line: string): Promise<boolean> {
-    const heard = journal.wakeups;
+    const seenWakeups = journal.wakeups;
     let wakeAfterMs = WAIT_IN_LINE_MS;
-    const hasTurn = await takeTurn(this.#host.background, journal, line).catch(
+    const hasTurn = await takeTurn(this.#engine.background, journal, line).catch(
       () => ((wakeAfterMs = POSTPONE_MS), false),
     );
-    if (!hasTurn) await journal.release({ wakeAfterMs, heard });
+    if (!hasTurn) await journal.release({ wakeAfterMs, seenWakeups });
     return hasTurn;
   }
 
-  async #attempt(journal: Journal<TaskFacts>, vacate?: () => void): Promise<Result> {
+  async #attempt(journal: Journal<TaskFacts>, freeSlot?: () => void): Promise<Result> {
     const { handlers, retry, idempotent } = this.#task;
     const { facts } = journal.run;
     const exhausted = journal.entries.get(EXHAUSTED_ENTRY);
@@ -140,12 +140,12 @@ export class TaskRuns implements TaskInbox, Performer {
       );
 
     const failure = await this.#call(journal, MAIN, idempotent, (payload, context) => {
-      refuseIfPoisonous(journal.run);
+      failIfCrashLooping(journal.run);
       return handlers.run(payload, context);
     });
     if (!failure) {
-      vacate?.();
-      await journal.release(taskEnding(facts));
+      freeSlot?.();
+      await journal.release(finishedTaskRelease(facts));
       return { outcome: 'done' };
     }
 
@@ -153,13 +153,13 @@ export class TaskRuns implements TaskInbox, Performer {
     const mayPass = !isFinal && isTransient(error) && !doubts.isFinal(error);
     // A journal stops where nobody knows whether a commit happened, or whether the task is still ours. That is not its fault.
     const isPostponed =
-      (!isFinal && journal.stoppedBy !== undefined) || (mayPass && doubts.wasTurnedAway(error));
+      (!isFinal && journal.stoppedBy !== undefined) || (mayPass && doubts.wasRejectedLocally(error));
     if (!isPostponed && !(mayPass && facts.attempt < retry.attempts))
       return this.#bury(journal, problem, error);
 
     const pauseMs = isPostponed
       ? POSTPONE_MS
-      : pauseAfter(facts.attempt, retry.delayMs, retry.maxDelayMs, this.#host.runtime.random());
+      : backoffMs(facts.attempt, retry.delayMs, retry.maxDelayMs, this.#engine.runtime.random());
     // Retry-After only guesses when an outage ends. A wild guess must not hold the task long past that.
     const delayMs = Math.ceil(Math.max(pauseMs, Math.min(retryAfterMs(error) ?? 0, retry.maxDelayMs)));
     await journal.release({
@@ -175,7 +175,7 @@ export class TaskRuns implements TaskInbox, Performer {
     problem: string,
     error: unknown = new UsageError(problem),
   ): Promise<Result> {
-    const { runtime, time } = this.#host;
+    const { runtime, time } = this.#engine;
     const { name: task, handlers } = this.#task;
     const { id, facts } = journal.run;
     if (handlers.onExhausted) {
@@ -213,7 +213,7 @@ export class TaskRuns implements TaskInbox, Performer {
     idempotent: boolean,
     handler: (payload: unknown, context: TaskContext) => unknown,
   ): Promise<StepError | undefined> {
-    const { runtime, db } = this.#host;
+    const { runtime, db } = this.#engine;
     const { name, timeoutMs } = this.#task;
     const {
       id,
@@ -232,6 +232,6 @@ export class TaskRuns implements TaskInbox, Performer {
           },
         }),
       );
-    return runStep(this.#host, journal, { section, timeoutMs, idempotent, run });
+    return runStep(this.#engine, journal, { section, timeoutMs, idempotent, run });
   }
 }

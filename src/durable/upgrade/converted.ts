@@ -1,4 +1,4 @@
-import type { Entry } from '../runs/entry.ts';
+import type { Entry } from '../runs/journal/entry.ts';
 import type { Release, Run } from '../runs/run.ts';
 import type { Format2Entry } from './format-2-journals.ts';
 

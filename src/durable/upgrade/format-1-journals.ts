@@ -1,10 +1,10 @@
 import { v5 as uuidV5 } from 'uuid';
 import type { TraceCarrier } from '../../core/tracer.ts';
 import { type RequestPart, runIdOfKey } from '../idempotency/key-table.ts';
-import { laneOf, queueOf } from '../runs/queues.ts';
+import { laneOf, queueOf } from '../runs/queue/lanes.ts';
 import { withDefaults } from '../runs/run.ts';
 import { runOfSchedule, type ScheduleFacts } from '../schedules/schedule-runs.ts';
-import { decode } from '../stored-value.ts';
+import { decode } from '../storage/stored-value.ts';
 import type { Converted } from './converted.ts';
 import type { Format2Entry } from './format-2-journals.ts';
 

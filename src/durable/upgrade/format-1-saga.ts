@@ -1,11 +1,11 @@
 import type { TraceCarrier } from '../../core/tracer.ts';
 import { USUAL_KEY_LIFETIME_MS } from '../../core/write-journal.ts';
 import type { EarlierLine } from '../inspection/run-reports.ts';
-import type { Intent, Verdict } from '../runs/entry.ts';
-import { laneOf, queueOf } from '../runs/queues.ts';
+import type { Intent, Verdict } from '../runs/journal/entry.ts';
+import { laneOf, queueOf } from '../runs/queue/lanes.ts';
 import { withDefaults } from '../runs/run.ts';
-import { encodeError, StepFailure } from '../stored-error.ts';
-import { decode, encodeLoosely, storableText } from '../stored-value.ts';
+import { encodeError, StepFailure } from '../storage/stored-error.ts';
+import { decode, encodeLoosely, storableText } from '../storage/stored-value.ts';
 import { entryName, FAILURE_ENTRY, type StepEntry } from '../workflows/step-entry.ts';
 import type { Failure } from '../workflows/steps.ts';
 import type { Converted } from './converted.ts';

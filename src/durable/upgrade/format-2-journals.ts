@@ -9,7 +9,7 @@ import {
   MAIN,
   WHOLE_REQUEST,
 } from '../effects/effect-entry.ts';
-import type { Entry } from '../runs/entry.ts';
+import type { Entry } from '../runs/journal/entry.ts';
 import type { Release, RunKind } from '../runs/run.ts';
 
 export interface Format2Entry extends Omit<Entry, 'kind'> {

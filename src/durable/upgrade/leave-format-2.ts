@@ -1,11 +1,11 @@
 import { v5 as uuidV5 } from 'uuid';
 import type { Transaction } from '../../database/transaction.ts';
 import { MAIN } from '../effects/effect-entry.ts';
-import type { Host } from '../host.ts';
-import { type Entry, readEntries } from '../runs/entry.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { type Entry, readEntries } from '../runs/journal/entry.ts';
 import { type Run, RUN_COLUMNS, withDefaults } from '../runs/run.ts';
-import { type RunWrite, writeRuns } from '../runs/write-runs.ts';
-import { encodeLoosely } from '../stored-value.ts';
+import { type RunWrite, writeRuns } from '../runs/journal/write-runs.ts';
+import { encodeLoosely } from '../storage/stored-value.ts';
 import { type ConvertedJournal, convertJournal } from './format-2-journals.ts';
 
 const RUNS_PER_COMMIT = 200;
@@ -16,7 +16,7 @@ const IS_OLD = `entry.facts ? 'ordinal'`;
 type Held = Run & { readonly lease: string; readonly parked: boolean; readonly updatedAt: string };
 
 /** Converts each journal in one commit with its run, so an upgrade that is cut short goes on where it was. */
-export async function convertFormat2({ background, time }: Host): Promise<void> {
+export async function convertFormat2({ background, time }: EngineContext): Promise<void> {
   for (let after = '00000000-0000-0000-0000-000000000000'; ;) {
     const found = await background.query<{ run: string }>(
       `select distinct run from breakwater.entry where run > $1 and ${IS_OLD} order by run limit ${RUNS_PER_COMMIT}`,

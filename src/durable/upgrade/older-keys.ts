@@ -1,7 +1,7 @@
 // An idempotency key is stored under a hash, so an upgrade can't move it to the name that it would get today. For as
 // long as such keys last, a request first looks for its key under the names of the earlier formats.
-import { leaveFormat2 } from '../engine-tables.ts';
-import type { Host } from '../host.ts';
+import { leaveFormat2 } from '../storage/migrations.ts';
+import type { EngineContext } from '../engine-context.ts';
 import type { KeyedRequest, KeyFinder } from '../idempotency/idempotency-keys.ts';
 import { keyName, runIdOfKey } from '../idempotency/key-table.ts';
 import { IS_UNSETTLED } from '../inspection/sql.ts';
@@ -16,7 +16,7 @@ const IS_KEPT = '(expires_at > now() or parked)';
 export async function findOlderKeys({
   foreground: db,
   runtime: { clock },
-}: Host): Promise<KeyFinder | undefined> {
+}: EngineContext): Promise<KeyFinder | undefined> {
   // A repeat may give a key another day. One that waits for an operator has no end.
   const [found] = await db.query<{ ms: number | null; hasParked: boolean }>(
     `select extract(epoch from max(expires_at) + interval '1 day' - now())::float8 * 1000 as ms,

@@ -2,10 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { StartupError } from '../../core/startup-error.ts';
 import type { Database } from '../../database/database.ts';
 import type { EngineMigration } from '../../database/migrations/migrations.ts';
-import { dropFormat1, engineTables, leaveFormat2 } from '../engine-tables.ts';
-import { epochMs, fromEpochMs, type Host } from '../host.ts';
-import type { Entry } from '../runs/entry.ts';
-import { writeRuns } from '../runs/write-runs.ts';
+import { dropFormat1, engineMigrations, leaveFormat2 } from '../storage/migrations.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { epochMs, fromEpochMs } from '../storage/sql.ts';
+import type { Entry } from '../runs/journal/entry.ts';
+import { writeRuns } from '../runs/journal/write-runs.ts';
 import type { Converted } from './converted.ts';
 import { convertJob, convertKey, type JobRow, type KeyRow } from './format-1-journals.ts';
 import { convertSaga, type SagaRow } from './format-1-saga.ts';
@@ -47,9 +48,9 @@ const keys: OldTable<KeyRow> = {
 };
 
 /** Brings the engine's tables up to date. An upgrade that is cut short goes on at the next start. */
-export async function upgrade(host: Host, database: Database): Promise<void> {
+export async function upgrade(engine: EngineContext, database: Database): Promise<void> {
   const isPending = async ({ name }: EngineMigration): Promise<boolean> =>
-    (await host.background.query('select from breakwater.engine_migrations where name = $1', [name]))
+    (await engine.background.query('select from breakwater.engine_migrations where name = $1', [name]))
       .length === 0;
 
   async function convertBefore(migration: EngineMigration, convert: () => Promise<void>): Promise<void> {
@@ -62,16 +63,16 @@ export async function upgrade(host: Host, database: Database): Promise<void> {
     await database.migrateEngine([migration]);
   }
 
-  await database.migrateEngine(engineTables);
+  await database.migrateEngine(engineMigrations);
   await convertBefore(dropFormat1, async () => {
     for (const table of [sagas, jobs, keys])
-      while (await convertSome(host, table as OldTable<{ id: string }>));
+      while (await convertSome(engine, table as OldTable<{ id: string }>));
   });
-  await convertBefore(leaveFormat2, () => convertFormat2(host));
+  await convertBefore(leaveFormat2, () => convertFormat2(engine));
 }
 
 async function convertSome<Row extends { id: string }>(
-  { background, time }: Host,
+  { background, time }: EngineContext,
   table: OldTable<Row>,
 ): Promise<boolean> {
   const rows = await background.query<Row>(

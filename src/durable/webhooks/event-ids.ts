@@ -1,7 +1,7 @@
 import { UsageError } from '../../core/usage-error.ts';
 import type { WebhookHeaders } from '../../signatures/webhook-signatures.ts';
-import { digest } from '../digest.ts';
-import { encodeLoosely } from '../stored-value.ts';
+import { digest } from '../storage/digest.ts';
+import { encodeLoosely } from '../storage/stored-value.ts';
 import type { Webhook, WebhookRequest } from './webhook.ts';
 
 export type UsualId = (event: unknown, index: number) => string | undefined;
@@ -20,24 +20,24 @@ export function ownId(
 
 /** How the events of one request are known where `id` doesn't say. */
 export function usualIds(
-  { options, scheme, habits }: Webhook,
+  { options, scheme, sender }: Webhook,
   body: unknown,
   { headers, body: bytes }: WebhookRequest,
 ): UsualId {
   // Dropping a hint's repeats would let anyone silence the real one by sending it first.
   if (options.verify === 'unverified') return () => undefined;
   if (scheme?.idHeader) return (_, index) => `${headers[scheme.idHeader!.toLowerCase()]} ${index}`;
-  const delivery = habits.deliveryHeader && headers[habits.deliveryHeader];
+  const delivery = sender.deliveryHeader && headers[sender.deliveryHeader];
   // The prefix keeps this unsigned header from posing as an id that the application's `id` gives to another event.
   if (delivery) return (_, index) => `delivery ${delivery} ${index}`;
   // All empty bodies are alike, so their content can't show that one of them is a repeat.
   if (bytes.length === 0) return () => undefined;
   const byContent = (value: unknown): string =>
-    digest(encodeLoosely([value, habits.kindHeaders?.map((name) => headers[name])]));
+    digest(encodeLoosely([value, sender.kindHeaders?.map((name) => headers[name])]));
   // An unknown sender may repeat an event in another batch.
   if (typeof options.verify !== 'string') return byContent;
   // A known one sends one event a request. The part that `events` picks, such as a payment, may be in many.
-  const own: unknown = habits.idField && (Object(body) as Record<string, unknown>)[habits.idField];
+  const own: unknown = sender.idField && (Object(body) as Record<string, unknown>)[sender.idField];
   const whole = typeof own === 'string' ? own : byContent(body);
   return (_, index) => (index === 0 ? whole : `${whole} ${index}`);
 }

@@ -3,19 +3,19 @@ import type { DurableEvents } from '../../core/events/durable-events.ts';
 import { keyOf } from '../../signatures/webhook-secrets.ts';
 import { checkSignature, type WebhookHeaders } from '../../signatures/webhook-signatures.ts';
 import { isTransient } from '../failure.ts';
-import type { Host } from '../host.ts';
-import { digest } from '../digest.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { digest } from '../storage/digest.ts';
 import { newRunId, type Run, withDefaults } from '../runs/run.ts';
-import type { Runs } from '../runs/runs.ts';
-import { encodeEvent } from '../stored-value.ts';
+import type { RunStore } from '../runs/run-store.ts';
+import { encodeEvent } from '../storage/stored-value.ts';
 import type { TaskFacts } from '../tasks/task-runs.ts';
-import { queueOf } from '../runs/queues.ts';
+import { queueOf } from '../runs/queue/lanes.ts';
 import { ownId, type UsualId, usualIds } from './event-ids.ts';
 import { inflate, parseBody } from './parse-body.ts';
 import type { WebhookSettings } from './webhook-settings.ts';
 import { InvalidEvent, type StoredEvent, type Webhook, type WebhookRequest } from './webhook.ts';
 
-export interface WebhookAnswer {
+export interface WebhookResponse {
   readonly status: number;
   /** Text, or else JSON. */
   readonly body: string | object;
@@ -45,27 +45,27 @@ const REFUSALS = {
   },
   unavailable: { status: 503, body: 'The event could not be stored. Send it again.' },
   failed: { status: 500, body: 'The event could not be read. Send it again.' },
-} satisfies Partial<Record<Outcome, WebhookAnswer>>;
+} satisfies Partial<Record<Outcome, WebhookResponse>>;
 
 /** Verifies one webhook's requests, and stores their events as runs before it answers. */
 export class WebhookInbox {
   readonly webhook: Webhook;
-  readonly #host: Host;
-  readonly #runs: Runs;
+  readonly #engine: EngineContext;
+  readonly #runs: RunStore;
   readonly #secrets: readonly string[];
   readonly #keys: readonly Buffer[];
 
-  constructor(host: Host, runs: Runs, { webhook, secrets }: WebhookSettings) {
+  constructor(engine: EngineContext, runs: RunStore, { webhook, secrets }: WebhookSettings) {
     const { scheme } = webhook;
     this.webhook = webhook;
-    this.#host = host;
+    this.#engine = engine;
     this.#runs = runs;
     this.#secrets = secrets;
     this.#keys = scheme ? secrets.map((secret) => keyOf(scheme, secret)!) : [];
   }
 
   /** Never rejects. `reserve` is asked for the memory that an inflated body takes, and says whether there is room. */
-  async receive(request: WebhookRequest, reserve: (bytes: number) => boolean): Promise<WebhookAnswer> {
+  async receive(request: WebhookRequest, reserve: (bytes: number) => boolean): Promise<WebhookResponse> {
     try {
       return await this.#receive(request, reserve);
     } catch (error) {
@@ -73,9 +73,9 @@ export class WebhookInbox {
     }
   }
 
-  async #receive(arrived: WebhookRequest, reserve: (bytes: number) => boolean): Promise<WebhookAnswer> {
-    const { options, habits, inflatedBytes } = this.webhook;
-    const raw = { ...arrived, headers: habits.rename?.(arrived.headers) ?? arrived.headers };
+  async #receive(arrived: WebhookRequest, reserve: (bytes: number) => boolean): Promise<WebhookResponse> {
+    const { options, sender, inflatedBytes } = this.webhook;
+    const raw = { ...arrived, headers: sender.rename?.(arrived.headers) ?? arrived.headers };
     const request = inflate(raw, inflatedBytes);
     if (!request) return this.#refuse('tooLarge');
     if (request !== raw && !reserve(request.body.length)) return this.#refuse('unavailable');
@@ -85,10 +85,10 @@ export class WebhookInbox {
     if (isPost && checked.signature === 'wrong' && request !== raw) checked = await this.#verify(request);
     const { signature, error } = checked;
     const verified = signature === 'valid';
-    const body = verified ? bodyOf(request, habits.formField) : undefined;
+    const body = verified ? bodyOf(request, sender.formField) : undefined;
     const shaken =
       (await options.handshake?.({ ...request, body, verified, secrets: this.#secrets })) ??
-      habits.handshake?.(body);
+      sender.handshake?.(body);
     if (shaken !== undefined) {
       this.#tell('handshake');
       return { status: 200, body: shaken };
@@ -117,7 +117,7 @@ export class WebhookInbox {
     const { scheme, options, windowMs: ms } = this.webhook;
     if (scheme)
       return {
-        signature: checkSignature(scheme, this.#keys, request, { nowMs: this.#host.time.real(), ms }),
+        signature: checkSignature(scheme, this.#keys, request, { nowMs: this.#engine.time.real(), ms }),
       };
     if (typeof options.verify !== 'function') return { signature: 'valid' };
     try {
@@ -137,8 +137,8 @@ export class WebhookInbox {
     index: number,
     usualId: UsualId,
   ): Promise<Run<TaskFacts> | undefined> {
-    const { time } = this.#host;
-    const { name, options, habits, task, rememberMs } = this.webhook;
+    const { time } = this.#engine;
+    const { name, options, sender, task, rememberMs } = this.webhook;
     const checked = await this.webhook.check(event).then(
       (value) => ({ value }),
       (error: unknown) => (error instanceof InvalidEvent ? undefined : Promise.reject(error as Error)),
@@ -146,7 +146,7 @@ export class WebhookInbox {
     if (!checked && options.verify === 'unverified') return undefined;
 
     const names = [
-      ...(habits.kindHeaders ?? []),
+      ...(sender.kindHeaders ?? []),
       ...(options.headers ?? []).map((each) => each.toLowerCase()),
     ];
     const stored = {
@@ -176,14 +176,14 @@ export class WebhookInbox {
     });
   }
 
-  #refuse(outcome: keyof typeof REFUSALS, error?: unknown): WebhookAnswer {
+  #refuse(outcome: keyof typeof REFUSALS, error?: unknown): WebhookResponse {
     this.#tell(outcome, 1, error);
     return REFUSALS[outcome];
   }
 
   #tell(outcome: Outcome, count = 1, error?: unknown): void {
     if (count > 0)
-      this.#host.runtime.events.emit('webhook.received', {
+      this.#engine.runtime.events.emit('webhook.received', {
         webhook: this.webhook.name,
         outcome,
         count,

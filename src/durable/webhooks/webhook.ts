@@ -7,7 +7,7 @@ import { placesOf, type Schema, validate } from '../../upstream/definition/schem
 import { Definition } from '../definition.ts';
 import { positiveInteger } from '../option-checks.ts';
 import { Task, type TaskContext, type TaskOptions } from '../tasks/task.ts';
-import { type Habits, HABITS } from './habits.ts';
+import { type SenderProfile, SENDER_PROFILES } from './sender-profiles.ts';
 
 const USUAL_BODY_BYTES = 1_000_000;
 
@@ -77,7 +77,7 @@ export class Webhook<Event = unknown> extends Definition {
   readonly options: WebhookOptions<Event>;
   /** Undefined for a function, and for 'unverified'. */
   readonly scheme: HmacScheme | undefined;
-  readonly habits: Habits;
+  readonly sender: SenderProfile;
   readonly windowMs: number;
   readonly rememberMs: number;
   readonly bodyBytes: number;
@@ -91,11 +91,11 @@ export class Webhook<Event = unknown> extends Definition {
     const { verify, retry = { attempts: 25 }, concurrency, backlogAlarm, timeout, idempotent } = options;
     this.options = options;
     this.scheme = schemeOf(name, verify);
-    this.habits = (typeof verify === 'string' && HABITS[verify]) || {};
+    this.sender = (typeof verify === 'string' && SENDER_PROFILES[verify]) || {};
     this.windowMs = milliseconds(options.window ?? '5m', `The window of webhook '${name}'`);
     this.rememberMs = milliseconds(options.remember ?? '35d', `The remember of webhook '${name}'`);
     this.bodyBytes = positiveInteger(
-      options.bodyBytes ?? this.habits.bodyBytes ?? USUAL_BODY_BYTES,
+      options.bodyBytes ?? this.sender.bodyBytes ?? USUAL_BODY_BYTES,
       `The bodyBytes of webhook '${name}'`,
     );
     // A body is inflated before it is verified, so a sender's larger default would let a stranger's few bytes cost much.

@@ -4,7 +4,7 @@ import { UpstreamRefusal } from '../../upstream/upstream-refusal.ts';
 import { type Exposure, REPEAT_WINDOW_MS } from '../failover/exposure.ts';
 import type { Loss } from '../failover/identity-table.ts';
 import { isTransient, reasonOf } from '../failure.ts';
-import type { Entry } from '../runs/entry.ts';
+import type { Entry } from '../runs/journal/entry.ts';
 import type { Failure } from './steps.ts';
 
 /**

@@ -1,5 +1,5 @@
 import { reasonOf } from '../failure.ts';
-import { decodeError } from '../stored-error.ts';
+import { decodeError } from '../storage/stored-error.ts';
 import type { Body } from './body.ts';
 import type { CallStep } from './call-step.ts';
 import { LateWatch } from './call-undo.ts';
@@ -64,8 +64,8 @@ export class Agenda {
   }
 
   plan(): Plan {
-    const { host, journal } = this.#stage;
-    const now = host.time.now();
+    const { engine, journal } = this.#stage;
+    const now = engine.time.now();
     const [course, isIrreversible] = [this.course(now), this.#isIrreversible];
     const goesOn = course.kind === 'onwards';
     const deadlineAt = isIrreversible ? Infinity : (journal.run.deadlineAt ?? Infinity);

@@ -2,11 +2,11 @@ import type { Duration } from '../../core/values/duration.ts';
 import { createScope, currentScope, runInScope, type Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { RunJournal } from '../effects/run-journal.ts';
-import type { Entry, StepKind } from '../runs/entry.ts';
-import { labelOf } from '../runs/write-input.ts';
+import type { Entry, StepKind } from '../runs/journal/entry.ts';
+import { labelOf } from '../runs/journal/write-input.ts';
 import type { Interval } from '../schedules/schedule.ts';
-import { decodeError } from '../stored-error.ts';
-import { decode, encodeResultLoosely, storableText } from '../stored-value.ts';
+import { decodeError } from '../storage/stored-error.ts';
+import { decode, encodeResultLoosely, storableText } from '../storage/stored-value.ts';
 import { hearsRejections, UnhandledRejections } from '../unhandled-rejections.ts';
 import { CallStep } from './call-step.ts';
 import { ChildStep } from './child-step.ts';
@@ -98,12 +98,12 @@ export class Body implements WorkflowRun {
   }
 
   start({ body }: Workflow): void {
-    const { host, scope } = this.#stage;
+    const { engine, scope } = this.#stage;
     const refuse = (action: string): never => this.#refuseOutsideStep(action);
     const journal: RunJournal = { refuseUnrecorded: refuse, write: (write) => refuse(labelOf(write)) };
     bodies.add(journal);
     this.#unhandled = new UnhandledRejections(journal);
-    this.#scope = createScope(host.runtime, { ...scope, deadline: Infinity, journal });
+    this.#scope = createScope(engine.runtime, { ...scope, deadline: Infinity, journal });
     void runInScope(this.#scope, async () => encodeResultLoosely(await body(this, decode(this.input))))
       .then(
         (result) => (this.ending = { result }),
@@ -213,7 +213,7 @@ export class Body implements WorkflowRun {
 
   #msOf(interval: Interval, what: string): number {
     if (typeof interval !== 'object' || !interval?.variable) return waitingTime(interval as Duration, what);
-    const ms = this.#stage.host.durations.get(interval);
+    const ms = this.#stage.engine.durations.get(interval);
     if (ms !== undefined) return waitingTime(ms, what);
     throw new UsageError(
       `${what} comes from ${interval.variable}. List that value in the workflow's \`settings\`.`,

@@ -5,10 +5,10 @@ import { UpstreamRefusal } from '../../upstream/upstream-refusal.ts';
 import { type Exposure, presumedIntent } from '../failover/exposure.ts';
 import { reasonOf } from '../failure.ts';
 import { stepTimeout } from '../option-checks.ts';
-import { mayResend } from '../runs/entry.ts';
-import { inputOf } from '../runs/write-input.ts';
-import { decodeError, encodeError, StepFailure } from '../stored-error.ts';
-import { decode, encodeLoosely } from '../stored-value.ts';
+import { mayResend } from '../runs/journal/entry.ts';
+import { inputOf } from '../runs/journal/write-input.ts';
+import { decodeError, encodeError, StepFailure } from '../storage/stored-error.ts';
+import { decode, encodeLoosely } from '../storage/stored-value.ts';
 import type { FinishedCall } from './after-loss.ts';
 import { CallUndo } from './call-undo.ts';
 import { CallingStep } from './calling-step.ts';
@@ -64,7 +64,7 @@ export class CallStep extends CallingStep implements FinishedCall {
 
   protected async advance(): Promise<Pause | undefined> {
     if (this.entry?.failing) return this.#reverse();
-    const { time, runtime } = this.stage.host;
+    const { time, runtime } = this.stage.engine;
     const { exposure } = this;
     if (exposure) return this.#lookBeforeSending(exposure);
     if (this.entry?.intent) {
@@ -108,7 +108,7 @@ export class CallStep extends CallingStep implements FinishedCall {
   /** Runs the step's function as far as its write, to learn where that would go, and asks each of those providers. */
   async #lookBeforeSending(exposure: Exposure): Promise<Pause | undefined> {
     const { loss } = exposure;
-    const { time } = this.stage.host;
+    const { time } = this.stage.engine;
     const { withheld: write } = await this.call({ mayWrite: true, withholds: true }, (scope) =>
       this.options.run(scope),
     );
@@ -174,7 +174,7 @@ export class CallStep extends CallingStep implements FinishedCall {
   }
 
   get #isLate(): boolean {
-    return this.stage.host.time.now() >= this.deadlineAt;
+    return this.stage.engine.time.now() >= this.deadlineAt;
   }
 
   /** A write that was made, or may have been, is undone before the body hears that the call has failed. */
@@ -191,14 +191,14 @@ export class CallStep extends CallingStep implements FinishedCall {
     if (undo.isSettled) return this.settle({ status: 'failed', value: failing, failing: undefined });
     this.target = undo.target;
     const pause = undo.pause!;
-    return pause.kind === 'wait' ? { ...pause, delayMs: undo.retryAt - this.stage.host.time.now() } : pause;
+    return pause.kind === 'wait' ? { ...pause, delayMs: undo.retryAt - this.stage.engine.time.now() } : pause;
   }
 
   /** Not finding a write proves nothing, as it may still land. */
   #waitOrGiveUp(): Promise<Pause | undefined> | Pause | undefined {
-    const { host, impatient } = this.stage;
+    const { engine, impatient } = this.stage;
     const canConfirm = this.options.confirm !== undefined;
-    const leftMs = impatient.giveUp ? 0 : this.entry!.dueAt! - host.time.now();
+    const leftMs = impatient.giveUp ? 0 : this.entry!.dueAt! - engine.time.now();
     if (canConfirm && leftMs > 0) {
       const delayMs = Math.min(leftMs, Math.max(this.confirmAfterMs, this.giveUpAfterMs / 4));
       return { kind: 'wait', problem: 'The write has not arrived so far.', delayMs };

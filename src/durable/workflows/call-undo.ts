@@ -1,5 +1,5 @@
 import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
-import { type Intent, mayResend } from '../runs/entry.ts';
+import { type Intent, mayResend } from '../runs/journal/entry.ts';
 import { saysVoid } from './after-loss.ts';
 import type { CallStep } from './call-step.ts';
 import { CallingStep } from './calling-step.ts';
@@ -25,10 +25,10 @@ export class CallUndo extends CallingStep {
   }
 
   protected async advance(): Promise<Pause | undefined> {
-    const { host, journal } = this.stage;
+    const { engine, journal } = this.stage;
     const { options, entry: call, value, confirmAfterMs } = this.original;
     if (!options.undo) return { kind: 'park', problem: 'The call must be reversed, and has no undo.' };
-    if (this.isInDoubt && !mayResend(this.entry!, host.time.now()))
+    if (this.isInDoubt && !mayResend(this.entry!, engine.time.now()))
       return { kind: 'park', problem: 'The undo may have worked, and is a write that must not be repeated.' };
     // Once anything has been reversed, no resumed run may go forwards again.
     await journal.save();
@@ -58,7 +58,7 @@ export class CallUndo extends CallingStep {
     const watch = new LateWatch(this.stage, this.original, this.#failure);
     watch.update({
       mayBeReversed,
-      dueAt: this.stage.host.time.now() + (mayBeReversed ? 0 : SHORTEST_PAUSE_MS),
+      dueAt: this.stage.engine.time.now() + (mayBeReversed ? 0 : SHORTEST_PAUSE_MS),
     });
     this.stage.add(watch);
   }
@@ -74,10 +74,10 @@ export class LateWatch extends CallUndo {
   }
 
   protected override async advance(): Promise<Pause | undefined> {
-    const { host } = this.stage;
+    const { engine } = this.stage;
     const { landed, mayBeReversed, dueAt, startedAt } = this.entry!;
     if (landed) return super.advance();
-    const now = host.time.now();
+    const now = engine.time.now();
     if (now < dueAt! && !this.looksAtOnce) return { kind: 'wait', delayMs: dueAt! - now };
     this.looksAtOnce = false;
 

@@ -8,7 +8,7 @@ import {
   mayHaveBeenSent,
   presumedIntent,
 } from '../failover/exposure.ts';
-import { inputOf, labelOf } from '../runs/write-input.ts';
+import { inputOf, labelOf } from '../runs/journal/write-input.ts';
 import { mayHaveMovedOn } from './after-loss.ts';
 import { type Pause, Step } from './step.ts';
 import { StepJournal, type StepTerms } from './step-journal.ts';
@@ -20,14 +20,16 @@ export abstract class CallingStep extends Step {
 
   /** Set while the database may have forgotten that this step sent its write, and the step has not yet made sure. */
   protected get exposure(): Exposure | undefined {
-    const exposure = this.isInDoubt ? undefined : exposureOf(this.stage.host.losses, this.stage.journal.run);
+    const exposure = this.isInDoubt
+      ? undefined
+      : exposureOf(this.stage.engine.losses, this.stage.journal.run);
     return exposure?.loss.count === this.entry?.checkedAfter ? undefined : exposure;
   }
 
   /** For a write that nothing can look up: parks the run if sending it could have a second effect. */
   protected parkIfPerhapsSent(write: PendingWrite, exposure: Exposure): Pause | undefined {
-    const { host, journal } = this.stage;
-    const [now, { loss }] = [host.time.now(), exposure];
+    const { engine, journal } = this.stage;
+    const [now, { loss }] = [engine.time.now(), exposure];
     const isSafe =
       isSafeToSendAgain(write, loss, now) || !mayHaveMovedOn(exposure, journal.entries.values(), now);
     this.update({ checkedAfter: loss.count });
@@ -78,7 +80,7 @@ export abstract class CallingStep extends Step {
     const { intent, dueAt } = this.entry!;
     const problem = `${intent!.upstream} has not said what it did.`;
     if (dueAt !== undefined) return { kind: 'wait', problem, blocked: true };
-    this.update({ dueAt: this.stage.host.time.now() + giveUpAfterMs });
+    this.update({ dueAt: this.stage.engine.time.now() + giveUpAfterMs });
     return { kind: 'wait', problem, delayMs: confirmAfterMs };
   }
 }

@@ -1,7 +1,7 @@
 import type { Transaction } from '../../database/transaction.ts';
 import type { Run } from '../runs/run.ts';
-import { StepFailure } from '../stored-error.ts';
-import { decode } from '../stored-value.ts';
+import { StepFailure } from '../storage/stored-error.ts';
+import { decode } from '../storage/stored-value.ts';
 import { type Pause, type Stage, Step } from './step.ts';
 import type { Failure } from './steps.ts';
 import type { Workflow } from './workflow.ts';

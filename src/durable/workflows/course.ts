@@ -1,9 +1,9 @@
 import { BreakwaterError } from '../../core/breakwater-error.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { describeFailure, reasonOf } from '../failure.ts';
-import { inOrder } from '../runs/entry.ts';
-import type { Journal } from '../runs/journal.ts';
-import { decode, encodeLoosely } from '../stored-value.ts';
+import { inOrder } from '../runs/journal/entry.ts';
+import type { Journal } from '../runs/journal/journal.ts';
+import { decode, encodeLoosely } from '../storage/stored-value.ts';
 import type { Body } from './body.ts';
 import type { Stage, Step } from './step.ts';
 import { FAILURE_ENTRY } from './step-entry.ts';
@@ -87,8 +87,8 @@ function afterDecision(body: Body, decision: BreakwaterError, isIrreversible: bo
   return { kind: 'stuck', entry, error: new Error(`It failed past its point of no return, with ${reason}.`) };
 }
 
-export function recordFailure({ journal, host }: Stage, failure: Failure): void {
-  const now = host.time.now();
+export function recordFailure({ journal, engine }: Stage, failure: Failure): void {
+  const now = engine.time.now();
   journal.put({
     name: FAILURE_ENTRY,
     status: 'done',

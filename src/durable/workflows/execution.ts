@@ -2,10 +2,10 @@ import { drained } from '../../core/drained.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { exposureOf } from '../failover/exposure.ts';
 import { describeFailure, isTransient } from '../failure.ts';
-import { inOrder } from '../runs/entry.ts';
-import { laneOf } from '../runs/queues.ts';
-import { refuseIfPoisonous } from '../runs/poison.ts';
-import { Turns } from '../runs/turns.ts';
+import { inOrder } from '../runs/journal/entry.ts';
+import { laneOf } from '../runs/queue/lanes.ts';
+import { failIfCrashLooping } from '../runs/crash-loop.ts';
+import { ReplayOrder } from '../runs/journal/replay-order.ts';
 import { rejectionsReported } from '../unhandled-rejections.ts';
 import { reconfirm, type Reconfirmation, reconfirmedEntry } from './after-loss.ts';
 import { Agenda, type Plan } from './agenda.ts';
@@ -54,16 +54,16 @@ export class Execution {
   #saveAt = Infinity;
 
   constructor(parts: Parts) {
-    const { journal, host } = parts;
+    const { journal, engine } = parts;
     const first = [...journal.entries.values()].reduce(
       (next, { position = -1 }) => Math.max(next, position + 1),
       0,
     );
     this.#parts = parts;
-    this.#alarm = new Alarm(host.runtime.clock);
+    this.#alarm = new Alarm(engine.runtime.clock);
     this.#stage = {
       ...parts,
-      turns: new Turns(first, this.#alarm.ring),
+      turns: new ReplayOrder(first, this.#alarm.ring),
       handOver: (entry, original) => this.#body.handOver(entry, original),
       add: (step) => this.#agenda.add(step),
     };
@@ -90,9 +90,9 @@ export class Execution {
       ({ name, status }) => status === 'started' && name.startsWith('late '),
     );
     if (journal.run.status !== 'pending' && watches.length === 0)
-      return { release: { heard: wakeupsActedOn(journal) } };
+      return { release: { seenWakeups: wakeupsActedOn(journal) } };
     try {
-      refuseIfPoisonous(journal.run);
+      failIfCrashLooping(journal.run);
       this.#body.start(this.#parts.workflow);
       await replay(this.#body, () => this.#straggle());
     } catch (error) {
@@ -120,8 +120,8 @@ export class Execution {
 
   /** After a failover or a restore, and once for each. Undefined if the run can go on. */
   async #reconfirmCalls(): Promise<Leave | undefined> {
-    const { host, journal } = this.#stage;
-    const { loss, wasStored } = exposureOf(host.losses, journal.run) ?? {};
+    const { engine, journal } = this.#stage;
+    const { loss, wasStored } = exposureOf(engine.losses, journal.run) ?? {};
     if (!loss || !wasStored || journal.entries.has(reconfirmedEntry(loss))) return undefined;
     const { course, isIrreversible, now } = this.#agenda.plan();
     if (
@@ -150,7 +150,7 @@ export class Execution {
       };
     }
     if (found.kind === 'tooSoon')
-      return { release: { retry: { lane, delayMs: found.delayMs }, heard: journal.wakeups } };
+      return { release: { retry: { lane, delayMs: found.delayMs }, seenWakeups: journal.wakeups } };
     journal.put({ name: reconfirmedEntry(loss), status: 'done', startedAt: now, updatedAt: now });
     if (found.kind === 'undone') recordFailure(this.#stage, found.failure);
     return found.kind === 'unclear' ? park(journal, undefined, undefined, found.problem) : undefined;
@@ -184,8 +184,8 @@ export class Execution {
 
   /** The body gets results only for as long as it goes onwards. */
   get #canHandOver(): boolean {
-    const { turns, journal, host } = this.#stage;
-    return turns.isReady && !journal.stoppedBy && this.#agenda.course(host.time.now()).kind === 'onwards';
+    const { turns, journal, engine } = this.#stage;
+    return turns.isReady && !journal.stoppedBy && this.#agenda.course(engine.time.now()).kind === 'onwards';
   }
 
   #follow(plan: Plan): void {
@@ -218,7 +218,7 @@ export class Execution {
     const { wakeups } = this.#stage.journal;
     for (const step of wanted) {
       if (this.#running.size >= MOST_AT_ONCE) break;
-      const isDue = step.pause?.kind === 'wakeup' ? wakeups > step.heard : step.retryAt <= now;
+      const isDue = step.pause?.kind === 'wakeup' ? wakeups > step.seenWakeups : step.retryAt <= now;
       if (isDue && !this.#running.has(step)) void this.#try(step);
     }
     if (wait && !this.#isLooking && this.#agenda.waits.mustLook(now)) void this.#look();
@@ -231,7 +231,7 @@ export class Execution {
     this.#running.delete(step);
     this.#agenda.removeIfSettled(step);
     if (step.isSettled && step.kind === 'call')
-      this.#saveAt = Math.min(this.#saveAt, this.#stage.host.time.now() + SAVE_WITHIN_MS);
+      this.#saveAt = Math.min(this.#saveAt, this.#stage.engine.time.now() + SAVE_WITHIN_MS);
     this.#alarm.ring();
   }
 

@@ -1,8 +1,8 @@
 import { describeFailure } from '../failure.ts';
-import type { Journal } from '../runs/journal.ts';
-import { laneOf } from '../runs/queues.ts';
+import type { Journal } from '../runs/journal/journal.ts';
+import { laneOf } from '../runs/queue/lanes.ts';
 import type { Release } from '../runs/run.ts';
-import { encodeLoosely } from '../stored-value.ts';
+import { encodeLoosely } from '../storage/stored-value.ts';
 import type { Plan } from './agenda.ts';
 import type { Step } from './step.ts';
 
@@ -51,7 +51,7 @@ export function park(
   step?: string,
   problem = describeFailure(error),
 ): Leave {
-  return { release: { parked: true, step, problem, heard: wakeupsActedOn(journal) }, error };
+  return { release: { parked: true, step, problem, seenWakeups: wakeupsActedOn(journal) }, error };
 }
 
 /** A run that had ended when it was taken acts on no wake-up, although its parent may be undoing it. */
@@ -70,7 +70,7 @@ function waitFor(journal: Journal, { wanted, wait, timerAt, now }: Plan, isStopp
   const rests = journal.run.status === 'pending' && !retrying && !isStopping;
   return {
     ...retrying,
-    release: { step, ...retrying?.release, rests, wakeAfterMs, heard: wakeupsActedOn(journal) },
+    release: { step, ...retrying?.release, rests, wakeAfterMs, seenWakeups: wakeupsActedOn(journal) },
   };
 }
 

@@ -1,6 +1,6 @@
 import { BreakwaterError } from '../../core/breakwater-error.ts';
 import { stepTimeout } from '../option-checks.ts';
-import { encodeResultLoosely } from '../stored-value.ts';
+import { encodeResultLoosely } from '../storage/stored-value.ts';
 import { CallingStep } from './calling-step.ts';
 import type { Stage } from './step.ts';
 import type { StepOptions, StepScope } from './steps.ts';

@@ -1,5 +1,5 @@
 import { drained } from '../../core/drained.ts';
-import { inOrder } from '../runs/entry.ts';
+import { inOrder } from '../runs/journal/entry.ts';
 import { type Body, changedCode } from './body.ts';
 import { parseEntryName } from './step-entry.ts';
 

@@ -6,7 +6,7 @@ import { Batcher } from '../../database/batcher.ts';
 import { isolateFailures, type Waiter } from '../../database/isolate-failures.ts';
 import { isStorableText } from '../../database/mapping/column-text.ts';
 import { allWaiters, type Limiter } from '../../resilience/limiter.ts';
-import type { Queryable } from '../host.ts';
+import type { Queryable } from '../storage/sql.ts';
 import type { Run } from '../runs/run.ts';
 import type { WorkflowFacts } from './child-step.ts';
 

@@ -1,5 +1,5 @@
-import { type Entry, inOrder } from '../runs/entry.ts';
-import { decode } from '../stored-value.ts';
+import { type Entry, inOrder } from '../runs/journal/entry.ts';
+import { decode } from '../storage/stored-value.ts';
 import type { Body } from './body.ts';
 import type { FinishedCall, SagaStep, UndoContext } from './saga-step.ts';
 import { entryName, type StepEntry } from './step-entry.ts';

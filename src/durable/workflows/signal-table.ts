@@ -5,11 +5,12 @@ import {
   enlistInCommit,
   type CommitParticipant,
 } from '../../database/writes/commit-participant.ts';
-import { epochMs, fromEpochMs, type Host, type Queryable } from '../host.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { epochMs, fromEpochMs, type Queryable } from '../storage/sql.ts';
 import type { Run } from '../runs/run.ts';
-import type { Runs } from '../runs/runs.ts';
+import type { RunStore } from '../runs/run-store.ts';
 import { tenancyOf } from '../runs/tenancy.ts';
-import { encodeInput } from '../stored-value.ts';
+import { encodeInput } from '../storage/stored-value.ts';
 import type { SignalSender } from './signal.ts';
 
 const insertSignals: CommitParticipant<(string | number | null)[]> = (rows) => ({
@@ -20,13 +21,17 @@ const insertSignals: CommitParticipant<(string | number | null)[]> = (rows) => (
   reused: true,
 });
 
-export function signalSender({ time }: Host, runs: Runs): SignalSender {
+export function signalSender({ time }: EngineContext, runs: RunStore): SignalSender {
   return {
     send(tx: Transaction, address: string, value: unknown): void {
       const row = [address, tenancyOf(tx).tenant, encodeInput(toPlain(value), "A signal's value")];
-      const { atWork } = runs;
-      enlistInCommit(tx, insertSignals, () => [...row, atWork ? JSON.stringify(atWork) : null, time.now()]);
-      tx.afterCommit(() => runs.dispatcher.announce());
+      const { callingRun } = runs;
+      enlistInCommit(tx, insertSignals, () => [
+        ...row,
+        callingRun ? JSON.stringify(callingRun) : null,
+        time.now(),
+      ]);
+      tx.afterCommit(() => runs.dispatcher.wakeSignalledRuns());
     },
   };
 }

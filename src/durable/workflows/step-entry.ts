@@ -1,4 +1,4 @@
-import type { Entry, Intent, Verdict } from '../runs/entry.ts';
+import type { Entry, Intent, Verdict } from '../runs/journal/entry.ts';
 import type { RunLink } from '../runs/run.ts';
 
 /** A step's `run`, its `undo`, or the watch for a write that may land `late`, after its undo. */

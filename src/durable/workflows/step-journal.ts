@@ -2,13 +2,13 @@ import { v5 as uuidV5 } from 'uuid';
 import { UsageError } from '../../core/usage-error.ts';
 import type { PendingWrite, ReadOverrides, WriteOutcome } from '../../core/write-journal.ts';
 import { enlistInCommit } from '../../database/writes/commit-participant.ts';
-import { digest } from '../digest.ts';
+import { digest } from '../storage/digest.ts';
 import type { PendingStart, RunJournal } from '../effects/run-journal.ts';
-import type { Intent } from '../runs/entry.ts';
-import { tryIsOver, type Unit } from '../runs/journal.ts';
-import { sendWithIntent } from '../runs/send-with-intent.ts';
-import { inputOf, isSameInput, labelOf } from '../runs/write-input.ts';
-import { runsRider } from '../runs/write-runs.ts';
+import type { Intent } from '../runs/journal/entry.ts';
+import { attemptEnded, type PendingUnit } from '../runs/journal/journal.ts';
+import { sendWithIntent } from '../runs/journal/send-with-intent.ts';
+import { inputOf, isSameInput, labelOf } from '../runs/journal/write-input.ts';
+import { runsParticipant } from '../runs/journal/write-runs.ts';
 import type { Stage, Step } from './step.ts';
 
 export interface StepTerms {
@@ -49,10 +49,10 @@ export class StepJournal implements RunJournal {
   }
 
   /** A unit of work may only read. Its commit would stand apart from the step's entry, and each new try would repeat it. */
-  commit<T>({ db, work, options }: Unit<T>): Promise<T> {
+  commit<T>({ db, work, options }: PendingUnit<T>): Promise<T> {
     const refuse = (): never => this.outsideTransaction();
     return db.unitOfWork((tx) => {
-      enlistInCommit(tx, runsRider, refuse, { onlyWithChanges: true });
+      enlistInCommit(tx, runsParticipant, refuse, { onlyWithChanges: true });
       return work(tx);
     }, options);
   }
@@ -80,10 +80,10 @@ export class StepJournal implements RunJournal {
   }
 
   async write(write: PendingWrite): Promise<WriteOutcome> {
-    if (this.#closed) throw tryIsOver();
+    if (this.#closed) throw attemptEnded();
     if (this.#terms.withholds) {
       this.withheld ??= write;
-      throw tryIsOver();
+      throw attemptEnded();
     }
     if (this.#terms.mayWrite && !this.#writing) return (this.#writing = this.#send(write));
     throw new UsageError(
@@ -93,7 +93,7 @@ export class StepJournal implements RunJournal {
   }
 
   async #send(write: PendingWrite): Promise<WriteOutcome> {
-    const { host, journal } = this.#stage;
+    const { engine, journal } = this.#stage;
     const step = this.#step;
     const { intent: earlier, sentAt, round = 0 } = step.entry ?? {};
     const input = inputOf(write);
@@ -115,8 +115,8 @@ export class StepJournal implements RunJournal {
             journal.run.id,
           ),
         store: (intent) => {
-          if (this.#closed) throw tryIsOver();
-          if (!earlier) step.update({ intent, sentAt: host.time.now() });
+          if (this.#closed) throw attemptEnded();
+          if (!earlier) step.update({ intent, sentAt: engine.time.now() });
           return journal.save();
         },
       });

@@ -4,14 +4,14 @@ import type { Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { Db } from '../../database/db.ts';
 import { UpstreamRefusal } from '../../upstream/upstream-refusal.ts';
-import { describeFailure, isTransient, pauseAfter, retryAfterMs } from '../failure.ts';
-import type { Host } from '../host.ts';
-import { runWithin } from '../in-background.ts';
-import type { StepKind } from '../runs/entry.ts';
-import type { Journal } from '../runs/journal.ts';
-import type { Turn, Turns } from '../runs/turns.ts';
-import { encodeError, StepFailure } from '../stored-error.ts';
-import { decode, encodeResultLoosely } from '../stored-value.ts';
+import { describeFailure, isTransient, backoffMs, retryAfterMs } from '../failure.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { runWithin } from '../background/run-within.ts';
+import type { StepKind } from '../runs/journal/entry.ts';
+import type { Journal } from '../runs/journal/journal.ts';
+import type { ReplaySlot, ReplayOrder } from '../runs/journal/replay-order.ts';
+import { encodeError, StepFailure } from '../storage/stored-error.ts';
+import { decode, encodeResultLoosely } from '../storage/stored-value.ts';
 import type { Children } from './child-step.ts';
 import { type Direction, entryName, type StepEntry } from './step-entry.ts';
 import type { Failure, StepScope } from './steps.ts';
@@ -25,9 +25,9 @@ const TRIES_BEFORE_PARKING = 5;
 
 /** What the steps of one execution share. */
 export interface Stage {
-  readonly host: Host;
+  readonly engine: EngineContext;
   readonly journal: Journal;
-  readonly turns: Turns;
+  readonly turns: ReplayOrder;
   readonly children: Children;
   readonly db: Db;
   readonly isSaga: boolean;
@@ -67,7 +67,7 @@ export abstract class Step {
   pause: Pause | undefined;
   retryAt = 0;
   /** The run's wake-up counter when it last tried. */
-  heard = 0;
+  seenWakeups = 0;
   /** The upstream and provider that it last called. */
   target = '';
   pointOfNoReturn = false;
@@ -119,9 +119,9 @@ export abstract class Step {
 
   /** Never rejects. */
   async try(): Promise<void> {
-    const { host, journal } = this.stage;
-    this.heard = journal.wakeups;
-    this.#firstTriedAt ??= host.time.now();
+    const { engine, journal } = this.stage;
+    this.seenWakeups = journal.wakeups;
+    this.#firstTriedAt ??= engine.time.now();
     let pause: Pause | undefined;
     try {
       pause = await (this.entry?.verdict ? this.followVerdict() : this.advance());
@@ -134,7 +134,7 @@ export abstract class Step {
     // An entry whose own commit is in doubt must not be written over.
     if (pause.problem && !pause.entry && !journal.stoppedBy) this.update({ waits, problem: pause.problem });
     if (pause.kind !== 'wait') return;
-    const now = host.time.now();
+    const now = engine.time.now();
     this.retryAt = now + (pause.delayMs ?? this.#backOffMs(waits));
     if (this.deadlineAt > now) this.retryAt = Math.min(this.retryAt, this.deadlineAt);
   }
@@ -149,14 +149,14 @@ export abstract class Step {
   }
 
   protected get startedAt(): number {
-    return this.entry?.startedAt ?? this.#firstTriedAt ?? this.stage.host.time.now();
+    return this.entry?.startedAt ?? this.#firstTriedAt ?? this.stage.engine.time.now();
   }
 
   /** Takes it as far as it can go now. */
   protected abstract advance(): Promise<Pause | undefined>;
 
   protected entryWith(changes: Partial<StepEntry>): StepEntry {
-    const [now, { entry }] = [this.stage.host.time.now(), this];
+    const [now, { entry }] = [this.stage.engine.time.now(), this];
     const isVoided = entry?.intent && 'intent' in changes && !changes.intent;
     return {
       name: this.entryName,
@@ -190,7 +190,7 @@ export abstract class Step {
     return this.handOverIn(turn, original);
   }
 
-  protected handOverIn(turn: Turn, original?: unknown): undefined {
+  protected handOverIn(turn: ReplaySlot, original?: unknown): undefined {
     const entry = this.entry!;
     turn.fill(this.direction === 'run' ? () => this.stage.handOver(entry, original) : undefined);
   }
@@ -208,7 +208,7 @@ export abstract class Step {
     work: (scope: StepScope) => Promise<T> | T,
     { journal: own, interruptible }: { journal?: Scope['journal']; interruptible?: () => boolean } = {},
   ): Promise<T> {
-    const { host, journal, db, title, scope } = this.stage;
+    const { engine, journal, db, title, scope } = this.stage;
     const { name, reference, facts } = journal.run;
     const cancellation = new Cancellation();
     const stopListening = journal.lost.onCancel((reason) => cancellation.cancel(reason));
@@ -229,8 +229,8 @@ export abstract class Step {
     };
     const label = `${title}: ${this.direction === 'run' ? '' : 'undo '}${this.name}`;
     try {
-      return await runWithin(host.runtime, timeoutMs, { ...scope, cancellation, journal: own }, () => {
-        const running = host.runtime.tracer.span(label, span, async () => work(given));
+      return await runWithin(engine.runtime, timeoutMs, { ...scope, cancellation, journal: own }, () => {
+        const running = engine.runtime.tracer.span(label, span, async () => work(given));
         return interruptible ? Promise.race([running, interrupted.promise]) : running;
       });
     } finally {
@@ -277,6 +277,6 @@ export abstract class Step {
   }
 
   #backOffMs(waits: number): number {
-    return pauseAfter(waits, FIRST_WAIT_MS, LONGEST_WAIT_MS, this.stage.host.runtime.random());
+    return backoffMs(waits, FIRST_WAIT_MS, LONGEST_WAIT_MS, this.stage.engine.runtime.random());
   }
 }

@@ -1,9 +1,9 @@
 import type { Transaction } from '../../database/transaction.ts';
-import { TimedOut } from '../in-background.ts';
+import { TimedOut } from '../background/run-within.ts';
 import { stepTimeout } from '../option-checks.ts';
-import { enqueuedIn } from '../runs/enqueued.ts';
-import type { Turn } from '../runs/turns.ts';
-import { decode, encodeResult } from '../stored-value.ts';
+import { enqueuedIn } from '../runs/enqueued-links.ts';
+import type { ReplaySlot } from '../runs/journal/replay-order.ts';
+import { decode, encodeResult } from '../storage/stored-value.ts';
 import { type Stage, Step } from './step.ts';
 import type { Direction } from './step-entry.ts';
 import type { Failure, StepScope, TransactionStepOptions } from './steps.ts';
@@ -37,7 +37,7 @@ export class TransactionStep extends Step {
 
   protected async advance(): Promise<undefined> {
     const { journal, turns, db } = this.stage;
-    let turn: Turn | undefined;
+    let turn: ReplaySlot | undefined;
     let latest: Transaction;
     const commit = (scope: StepScope): Promise<unknown> =>
       journal.commit({

@@ -1,8 +1,8 @@
-import type { Host } from '../host.ts';
-import type { Verdict } from '../runs/entry.ts';
-import { whileIn } from '../runs/run-state.ts';
-import type { Runs } from '../runs/runs.ts';
-import { encodeInput } from '../stored-value.ts';
+import type { EngineContext } from '../engine-context.ts';
+import type { Verdict } from '../runs/journal/entry.ts';
+import { ifStateIs } from '../runs/state-token.ts';
+import type { RunStore } from '../runs/run-store.ts';
+import { encodeInput } from '../storage/stored-value.ts';
 import { entryName, parseEntryName, type StepEntry } from './step-entry.ts';
 
 export interface Unparking {
@@ -16,14 +16,14 @@ export interface Unparking {
 
 /** Lets a parked run go on. False if there is none with this id, or its state has changed. */
 export async function unpark(
-  { time }: Host,
-  runs: Runs,
+  { time }: EngineContext,
+  runs: RunStore,
   id: string,
   { by, verdict, value, state }: Unparking,
 ): Promise<boolean> {
   // Where it is parked at no step, there is none to fail, and 'not-done' cancels it.
   const set = verdict === 'not-done' ? 'cancelled = cancelled or step is null,' : '';
-  const journal = await runs.take(id, { set, ...whileIn(state, `kind = 'workflow' and parked`) }, true);
+  const journal = await runs.take(id, { set, ...ifStateIs(state, `kind = 'workflow' and parked`) }, true);
   if (!journal) return false;
   const { step, createdAt: startedAt } = journal.run;
   // An earlier format's step may have no entry yet to hold the verdict.

@@ -1,4 +1,4 @@
-import { encodeLoosely } from '../stored-value.ts';
+import { encodeLoosely } from '../storage/stored-value.ts';
 import { findSignals, type SentSignal, type Span } from './signal-table.ts';
 import { type Stage, Step } from './step.ts';
 import type { StepEntry } from './step-entry.ts';
@@ -57,7 +57,7 @@ export class Waits {
   readonly #open = new Set<Wait>();
   /** Also those that have ended. */
   readonly #byAddress = new Map<string, Wait[]>();
-  #heard = -1;
+  #seenWakeups = -1;
 
   constructor(stage: Stage) {
     this.#stage = stage;
@@ -75,7 +75,7 @@ export class Waits {
   }
 
   mustLook(now: number): boolean {
-    return this.#stage.journal.wakeups > this.#heard || this.dueAt <= now;
+    return this.#stage.journal.wakeups > this.#seenWakeups || this.dueAt <= now;
   }
 
   add(wait: Wait): void {
@@ -83,14 +83,14 @@ export class Waits {
     if (address && !this.#byAddress.get(address)?.push(wait)) this.#byAddress.set(address, [wait]);
     if (wait.isSettled) return;
     this.#open.add(wait);
-    this.#heard = -1;
+    this.#seenWakeups = -1;
   }
 
   /** Begins the new ones, and ends those whose time or signal has come. */
   async look(): Promise<void> {
-    const { journal, host } = this.#stage;
-    this.#heard = journal.wakeups;
-    const [now, open] = [host.time.now(), [...this.#open]];
+    const { journal, engine } = this.#stage;
+    this.#seenWakeups = journal.wakeups;
+    const [now, open] = [engine.time.now(), [...this.#open]];
     for (const wait of open) wait.begin(now);
     const signals = await this.#signalsFor(open.filter(({ kind }) => kind === 'signal'));
     const ends = open.flatMap((wait) => {
@@ -105,7 +105,7 @@ export class Waits {
   }
 
   async #signalsFor(waits: readonly Wait[]): Promise<Map<Wait, SentSignal>> {
-    const { journal, host, scope } = this.#stage;
+    const { journal, engine, scope } = this.#stage;
     const given = new Map<Wait, SentSignal>();
     if (waits.length === 0) return given;
     await journal.save();
@@ -120,7 +120,7 @@ export class Waits {
       spans: this.#byAddress.get(address)!.flatMap(({ span }) => span ?? []),
     }));
     const had = [...journal.entries.values()].flatMap(({ signal }) => signal ?? []);
-    const db = scope.background ? host.background : host.foreground;
+    const db = scope.background ? engine.background : engine.foreground;
     for (const signal of await findSignals(db, listening, journal.run, had)) {
       const isFor = (wait: Wait): boolean =>
         !given.has(wait) && signal.sentAt <= (wait.entry!.dueAt ?? Infinity);

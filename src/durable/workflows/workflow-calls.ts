@@ -4,15 +4,15 @@ import { copyData } from '../../core/values/plain-data.ts';
 import { ANSWER_MS, createScope, currentScope, type Scope } from '../../core/scope.ts';
 import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
-import { digest } from '../digest.ts';
+import { digest } from '../storage/digest.ts';
 import { journalIn, type StartTerms } from '../effects/run-journal.ts';
 import { hasCode } from '../failure.ts';
-import type { Host } from '../host.ts';
-import { readEntries } from '../runs/entry.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { readEntries } from '../runs/journal/entry.ts';
 import type { Run } from '../runs/run.ts';
-import type { Runs } from '../runs/runs.ts';
+import type { RunStore } from '../runs/run-store.ts';
 import { tenancyOf } from '../runs/tenancy.ts';
-import { decode } from '../stored-value.ts';
+import { decode } from '../storage/stored-value.ts';
 import { type Found, isPossibleId } from './run-table.ts';
 import type { WorkflowRuns } from './workflow-runs.ts';
 import type { StartOptions, Workflow, WorkflowHost, WorkflowResult } from './workflow.ts';
@@ -23,12 +23,12 @@ type Answer = WorkflowResult<unknown>;
 
 /** `start`, `enqueue`, `get` and `cancel`. Inside a task or a keyed request, a start goes through that run's journal. */
 export class WorkflowCalls implements WorkflowHost {
-  readonly #host: Host;
-  readonly #runs: Runs;
+  readonly #engine: EngineContext;
+  readonly #runs: RunStore;
   readonly #workflows: WorkflowRuns;
 
-  constructor(host: Host, runs: Runs, workflows: WorkflowRuns) {
-    this.#host = host;
+  constructor(engine: EngineContext, runs: RunStore, workflows: WorkflowRuns) {
+    this.#engine = engine;
     this.#runs = runs;
     this.#workflows = workflows;
   }
@@ -59,7 +59,7 @@ export class WorkflowCalls implements WorkflowHost {
 
   enqueue(workflow: Workflow, tx: Transaction, input: unknown, options: StartOptions): string {
     const made = this.#workflows.newRun(workflow, tx, input, options);
-    const run = options.id === undefined ? this.#runs.enqueuedIn(tx, made) : made;
+    const run = options.id === undefined ? this.#runs.withDerivedId(tx, made) : made;
     this.#workflows.enqueueRun(tx, run);
     return run.reference!;
   }
@@ -73,13 +73,13 @@ export class WorkflowCalls implements WorkflowHost {
   }
 
   #scopeFor({ name }: Workflow, method: string): Scope {
-    const scope = currentScope() ?? createScope(this.#host.runtime);
+    const scope = currentScope() ?? createScope(this.#engine.runtime);
     refuseInsideTransaction(scope, `${name}.${method}()`);
     return scope;
   }
 
   #dbFor({ background }: Scope): Db {
-    return background ? this.#host.background : this.#host.foreground;
+    return background ? this.#engine.background : this.#engine.foreground;
   }
 
   async #about(
@@ -140,7 +140,7 @@ export class WorkflowCalls implements WorkflowHost {
     const journal = this.#runs.begin(run, scope.background, firstCommit);
     const { execution, left } = this.#workflows.drive(journal, scope);
     const stopWaiting = Promise.withResolvers<undefined>();
-    const stopTimer = this.#host.runtime.clock.after(this.#waitMs(workflow, scope), () => {
+    const stopTimer = this.#engine.runtime.clock.after(this.#waitMs(workflow, scope), () => {
       execution.store();
       void journal.stored.then(() => stopWaiting.resolve(undefined));
     });
@@ -154,13 +154,13 @@ export class WorkflowCalls implements WorkflowHost {
 
   async #cancel(workflow: Workflow, found: Found, scope: Scope): Promise<Found> {
     if (found.status !== 'pending') return found;
-    const { clock } = this.#host.runtime;
+    const { clock } = this.#engine.runtime;
     const { id } = found;
     const db = this.#dbFor(scope);
     const giveUpAt = clock.now() + this.#waitMs(workflow, scope);
     const cancelling = { set: 'cancelled = true, parked = false,', where: `status = 'pending'` };
     const journal =
-      this.#workflows.knows(found) && !this.#host.losses.hold
+      this.#workflows.knows(found) && !this.#engine.losses.hold
         ? await this.#runs.take(id, cancelling, scope.background)
         : undefined;
     if (journal) {
@@ -183,7 +183,7 @@ export class WorkflowCalls implements WorkflowHost {
   }
 
   #waitMs({ waitMs }: Workflow, { deadline }: Scope): number {
-    return Math.min(waitMs, deadline - this.#host.runtime.clock.now() - ANSWER_MS);
+    return Math.min(waitMs, deadline - this.#engine.runtime.clock.now() - ANSWER_MS);
   }
 }
 

@@ -3,15 +3,15 @@ import { createScope, runInScope, type Scope } from '../../core/scope.ts';
 import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
-import type { Host } from '../host.ts';
-import { inBackground, reportFailure } from '../in-background.ts';
-import type { Delivery, Performer } from '../runs/dispatcher.ts';
-import type { Journal } from '../runs/journal.ts';
-import { queueOf } from '../runs/queues.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { inBackground, reportFailure } from '../background/in-background.ts';
+import type { Delivery, QueueConsumer } from '../runs/queue/dispatcher.ts';
+import type { Journal } from '../runs/journal/journal.ts';
+import { queueOf } from '../runs/queue/lanes.ts';
 import { newRunId, type Run, withDefaults } from '../runs/run.ts';
-import type { Runs } from '../runs/runs.ts';
+import type { RunStore } from '../runs/run-store.ts';
 import { dbOf, tenancyOf } from '../runs/tenancy.ts';
-import { encodeInput } from '../stored-value.ts';
+import { encodeInput } from '../storage/stored-value.ts';
 import type { Children } from './child-step.ts';
 import { Execution } from './execution.ts';
 import type { Leave } from './leave.ts';
@@ -32,19 +32,19 @@ export interface Driving {
 /** Makes and drives the runs of one application's workflows. */
 export class WorkflowRuns implements Children {
   readonly table: RunTable;
-  readonly #host: Host;
-  readonly #runs: Runs;
+  readonly #engine: EngineContext;
+  readonly #runs: RunStore;
   readonly #byQueue: ReadonlyMap<string, Workflow>;
   readonly #driving = new Set<Promise<unknown>>();
 
-  constructor(host: Host, runs: Runs, workflows: readonly Workflow[]) {
-    this.table = new RunTable(host.runtime);
-    this.#host = host;
+  constructor(engine: EngineContext, runs: RunStore, workflows: readonly Workflow[]) {
+    this.table = new RunTable(engine.runtime);
+    this.#engine = engine;
     this.#runs = runs;
     this.#byQueue = new Map(workflows.map((each) => [queueOf('workflow', each.name, each.version), each]));
   }
 
-  get performers(): [queue: string, Performer][] {
+  get consumers(): [queue: string, QueueConsumer][] {
     const perform = (delivery: Delivery): Promise<'blocked' | undefined> => this.perform(delivery);
     return [...this.#byQueue.keys()].map((queue) => [
       queue,
@@ -62,7 +62,7 @@ export class WorkflowRuns implements Children {
     input: unknown,
     { id: chosen, deadline }: StartOptions,
   ): Run {
-    const { time } = this.#host;
+    const { time } = this.#engine;
     const { name, version } = workflow;
     const tenancy = tenancyOf(source);
     const { createdAt, id: made } = newRunId(time.now());
@@ -86,19 +86,19 @@ export class WorkflowRuns implements Children {
   enqueueRun(tx: Transaction, run: Run): void {
     this.#runs.enqueue(tx, run);
     tx.afterCommit(() =>
-      this.#host.runtime.events.emit('workflow.started', { workflow: run.name, id: run.reference! }),
+      this.#engine.runtime.events.emit('workflow.started', { workflow: run.name, id: run.reference! }),
     );
   }
 
   enqueue(tx: Transaction, workflow: Workflow, input: unknown, parent: string): string {
-    this.#host.runtime.services.resolve(workflow, `The workflow '${workflow.name}'`);
-    const run = { ...this.#runs.enqueuedIn(tx, this.newRun(workflow, tx, input, {})), parent };
+    this.#engine.runtime.services.resolve(workflow, `The workflow '${workflow.name}'`);
+    const run = { ...this.#runs.withDerivedId(tx, this.newRun(workflow, tx, input, {})), parent };
     this.enqueueRun(tx, run);
     return run.id;
   }
 
   async find(id: string): ReturnType<Children['find']> {
-    return (await this.table.byId(this.#host.background, id))!;
+    return (await this.table.byId(this.#engine.background, id))!;
   }
 
   undo(id: string): Promise<unknown> {
@@ -123,22 +123,22 @@ export class WorkflowRuns implements Children {
     impatient = PATIENT,
     leftTooSoon = 0,
   ): Driving {
-    const host = this.#host;
+    const engine = this.#engine;
     const workflow = this.#byQueue.get(journal.run.queue!)!;
     const execution = new Execution({
-      host,
+      engine,
       journal,
       workflow,
       impatient,
       leftTooSoon,
       children: this,
-      db: dbOf(host.db, journal.run),
+      db: dbOf(engine.db, journal.run),
       isSaga: workflow.stateOf !== undefined,
       title: `${workflow.stateOf ? 'saga' : 'workflow'} ${workflow.name}`,
       scope: { id, callerId, background },
       isStopping: () => this.#runs.dispatcher.isStopping,
     });
-    const scope = createScope(host.runtime, { id, callerId, background, deadline: Infinity });
+    const scope = createScope(engine.runtime, { id, callerId, background, deadline: Infinity });
     const left = runInScope(scope, () => this.#runAndLeave(execution, journal));
     const forget = (): boolean => this.#driving.delete(ended);
     const ended = left.then(forget, forget);
@@ -155,15 +155,15 @@ export class WorkflowRuns implements Children {
 
   /** Its body awaited something other than a step, such as an import, so perhaps nothing will ever wake it. */
   #takeBack(id: string, leftTooSoon: number): Promise<void> {
-    return inBackground(this.#host.runtime, 'workflow', async () => {
-      if (this.#runs.dispatcher.isStopping || this.#host.losses.hold) return;
+    return inBackground(this.#engine.runtime, 'workflow', async () => {
+      if (this.#runs.dispatcher.isStopping || this.#engine.losses.hold) return;
       const journal = await this.#runs.take(id, { where: `status = 'pending' and not parked` }, true);
       if (journal) await this.drive(journal, { id, background: true }, PATIENT, leftTooSoon).left;
     });
   }
 
   async #runAndLeave(execution: Execution, journal: Journal): Promise<Leave | undefined> {
-    const { runtime } = this.#host;
+    const { runtime } = this.#engine;
     const about = { workflow: journal.run.name, id: journal.run.reference! };
     if (!journal.exists) void journal.stored.then(() => runtime.events.emit('workflow.started', about));
     try {

@@ -7,7 +7,7 @@ import type { Transaction } from '../../database/transaction.ts';
 import { Definition } from '../definition.ts';
 import { positiveInteger } from '../option-checks.ts';
 import type { JournaledDb } from '../effects/journaled-db.ts';
-import type { Entry } from '../runs/entry.ts';
+import type { Entry } from '../runs/journal/entry.ts';
 import { waitingTime } from './step-checks.ts';
 import type { Failure, Stored, WorkflowRun } from './steps.ts';
 
@@ -72,29 +72,29 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
    * failure before it throws and leaves nothing behind. From then on the run is finished or undone, whatever happens.
    */
   async start(db: Db, input: Input, options: StartOptions = {}): Promise<WorkflowResult<Stored<Result>>> {
-    return (await this.#host(db).start(this.#self, db, input, options)) as WorkflowResult<Stored<Result>>;
+    return (await this.#engine(db).start(this.#self, db, input, options)) as WorkflowResult<Stored<Result>>;
   }
 
   /** The run starts if and only if `tx` commits. Returns its id. */
   enqueue(tx: Transaction, input: Input, options: StartOptions = {}): string {
-    return this.#host().enqueue(this.#self, tx, input, options);
+    return this.#engine().enqueue(this.#self, tx, input, options);
   }
 
   /** Null where this `db` has no such run. */
   async get(db: Db, id: string): Promise<WorkflowResult<Stored<Result>> | null> {
-    return (await this.#host(db).get(this.#self, db, id)) as WorkflowResult<Stored<Result>> | null;
+    return (await this.#engine(db).get(this.#self, db, id)) as WorkflowResult<Stored<Result>> | null;
   }
 
   /** Undoes a run, unless it has ended or passed its point of no return. Answers as `get` does afterwards. */
   async cancel(db: Db, id: string): Promise<WorkflowResult<Stored<Result>> | null> {
-    return (await this.#host(db).cancel(this.#self, db, id)) as WorkflowResult<Stored<Result>> | null;
+    return (await this.#engine(db).cancel(this.#self, db, id)) as WorkflowResult<Stored<Result>> | null;
   }
 
   get #self(): Workflow {
     return this as Workflow;
   }
 
-  #host(db?: Db): WorkflowHost {
+  #engine(db?: Db): WorkflowHost {
     const what = `The ${this.stateOf ? 'saga' : 'workflow'} '${this.name}'`;
     const runtime =
       currentScope()?.runtime ?? (db as JournaledDb | undefined)?.runtime ?? requireScope(what).runtime;

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { stringifyJson } from '../../core/values/exact-json.ts';
 import type { Runtime } from '../../core/runtime.ts';
 import { createScope, runInScope } from '../../core/scope.ts';
-import type { WebhookAnswer, WebhookInbox } from '../../durable/webhooks/webhook-inbox.ts';
+import type { WebhookResponse, WebhookInbox } from '../../durable/webhooks/webhook-inbox.ts';
 import { allWaiters, type Limiter } from '../../resilience/limiter.ts';
 import { overloaded, type Refusal } from '../refusal.ts';
 import { send } from './gateway-response.ts';
@@ -57,7 +57,7 @@ export class WebhookEndpoint {
   }
 
   /** A body counts against the limit on memory until it is answered, as it may wait long for the database. */
-  async #answer(request: IncomingMessage, search: string): Promise<WebhookAnswer> {
+  async #answer(request: IncomingMessage, search: string): Promise<WebhookResponse> {
     let reserved = 0;
     const reserve = (bytes: number): boolean => {
       const hasRoom = this.#bodies.reserve(bytes);
@@ -69,7 +69,7 @@ export class WebhookEndpoint {
       if (!reserve(body.length)) throw overloaded();
       const headers = request.headers as Record<string, string | undefined>;
       const query = Object.fromEntries(new URLSearchParams(search));
-      const receive = (): Promise<WebhookAnswer> =>
+      const receive = (): Promise<WebhookResponse> =>
         this.#inbox.receive({ method: request.method!, query, headers, body }, reserve);
       return await (body.length > LARGE_BODY_BYTES ? this.#oneAtATime(receive) : receive());
     } catch (error) {
@@ -83,7 +83,7 @@ export class WebhookEndpoint {
   }
 }
 
-function reply(response: ServerResponse, { status, body }: WebhookAnswer): void {
+function reply(response: ServerResponse, { status, body }: WebhookResponse): void {
   const isText = typeof body === 'string';
   const headers = {
     'content-type': isText ? 'text/plain; charset=utf-8' : 'application/json',

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { decode } from '../../../src/durable/stored-value.ts';
+import { decode } from '../../../src/durable/storage/stored-value.ts';
 import { madeUpBank, type Reading, stage } from './play.ts';
 import type { Plot } from './plot.ts';
 

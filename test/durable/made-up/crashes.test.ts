@@ -42,9 +42,9 @@ describeOnPostgres('a made-up workflow', () => {
         )
       ).length > 0;
     const skip = async (minutes: number) => {
-      do await insist(() => engine.durable.byHand.skipTime(0));
+      do await insist(() => engine.durable.testDriver.skipTime(0));
       while (await isHeld());
-      if (minutes > 0) await insist(() => engine.durable.byHand.skipTime(minutes * MINUTE));
+      if (minutes > 0) await insist(() => engine.durable.testDriver.skipTime(minutes * MINUTE));
     };
     const send = async (when: string) => {
       const keys = partsOf(plot.part).filter((part) => part.kind === 'signal' && part.sent === when);
@@ -88,7 +88,7 @@ describeOnPostgres('a made-up workflow', () => {
     const pass = async (mishap: string) =>
       passes.push({ mishap, ...(await perform(engine, plot, passes.length)) });
 
-    await engine.durable.byHand.crashAtEveryPoint((point) => pass(`a crash at point ${point}`));
+    await engine.durable.testDriver.crashAtEveryPoint((point) => pass(`a crash at point ${point}`));
 
     for (let commit = 1; commit === 1 || control.struck; commit += 1) {
       Object.assign(control, {
@@ -109,7 +109,7 @@ describeOnPostgres('a made-up workflow', () => {
           await suite.sql(
             `update breakwater.run set lease = gen_random_uuid(), leased_until = '-infinity' where lease is not null`,
           );
-          await engine.durable.byHand.skipTime(0);
+          await engine.durable.testDriver.skipTime(0);
         });
       };
       await pass(`a take-over before effect ${effect}`);

@@ -32,7 +32,7 @@ export function useLibrary(options?: Parameters<typeof useEngines>[0]) {
   async function open(definitions: any[], more: EngineOptions = {}) {
     const engine = await suite.start(definitions, { upstreams: [bankA.api, bankB.api], ...more });
     const [main] = definitions;
-    const skip = (duration: any = 0) => engine.durable.byHand.skipTime(milliseconds(duration));
+    const skip = (duration: any = 0) => engine.durable.testDriver.skipTime(milliseconds(duration));
     const as = (db: Db) => ({
       start: (input?: unknown, options?: object) =>
         engine.run<Promise<any>>(() => main.start(db, input, options)),

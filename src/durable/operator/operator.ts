@@ -1,0 +1,137 @@
+import { validate as isUuid } from 'uuid';
+import { badInput } from '../../core/breakwater-error.ts';
+import { MAIN } from '../effects/effect-entry.ts';
+import { hasCommitted } from '../effects/single-step.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { fromEpochMs } from '../storage/sql.ts';
+import type { Verdict } from '../runs/journal/entry.ts';
+import type { Journal } from '../runs/journal/journal.ts';
+import type { RunFacts } from '../runs/run.ts';
+import { STATE_TOKEN, ifStateIs } from '../runs/state-token.ts';
+import type { RunStore } from '../runs/run-store.ts';
+import type { ScheduleRuns } from '../schedules/schedule-runs.ts';
+import { encodeInput } from '../storage/stored-value.ts';
+import { finishedTaskRelease, type TaskFacts } from '../tasks/task-runs.ts';
+import { unpark } from '../workflows/unpark.ts';
+
+export const DISCARDED_KEPT_MS = 7 * 86_400_000;
+
+const BY = 'an operator';
+
+export interface OperatorSignal {
+  readonly address: string;
+  readonly value: unknown;
+}
+
+/**
+ * What a person may do about durable work. Each is false where there is no such thing, or where it is no longer in the
+ * `state` that they saw: the statement that acts also checks that.
+ */
+export class Operator {
+  readonly #engine: EngineContext;
+  readonly #runs: RunStore;
+  readonly #schedules: ReadonlyMap<string, ScheduleRuns>;
+
+  constructor(engine: EngineContext, runs: RunStore, schedules: ReadonlyMap<string, ScheduleRuns>) {
+    this.#engine = engine;
+    this.#runs = runs;
+    this.#schedules = schedules;
+  }
+
+  /** `resend` is the operator's word that the task's writes with unknown outcomes did not happen. */
+  async retryDeadLetter(
+    id: string,
+    { resend = false, state }: { resend?: boolean; state?: string } = {},
+  ): Promise<boolean> {
+    const journal = await this.#takeParked(id, state, `kind = 'task' and queue is not null`);
+    if (!journal) return false;
+    for (const { name, kind, status } of journal.entries.values())
+      if (resend && kind === 'write' && status === 'started') journal.remove(name);
+    const facts: TaskFacts & RunFacts = {
+      ...journal.run.facts,
+      attempt: 1,
+      failedAfterCommit: hasCommitted(journal, MAIN),
+      // The operator's word also covers what the database may have forgotten.
+      ...(resend && { losses: this.#engine.losses.losses }),
+    };
+    await journal.release({ facts, wakeAfterMs: 0 });
+    return true;
+  }
+
+  /** Also for a keyed request that an upgrade has parked. */
+  async discardDeadLetter(id: string, state?: string): Promise<boolean> {
+    const journal = await this.#takeParked(id, state, `kind in ('task', 'request')`);
+    if (!journal) return false;
+    // It stays for a while, as a task that is gone looks as if it had been done.
+    const facts = journal.run.facts as TaskFacts;
+    const keepMs = facts.keepMs ?? DISCARDED_KEPT_MS;
+    await journal.release({ ...finishedTaskRelease({ ...facts, keepMs }), status: 'undone' });
+    return true;
+  }
+
+  /** Tries a parked workflow's step again, once the cause has been put right. */
+  async resumeWorkflow(id: string, state?: string): Promise<boolean> {
+    return isUuid(id) && unpark(this.#engine, this.#runs, id, { by: BY, state });
+  }
+
+  /**
+   * Says whether the work of a parked workflow's step has happened. With 'done' the run goes on past it, and the step gives `value`. With
+   * 'not-done' a step that was going forwards fails, and an undo is sent again.
+   */
+  async resolveWorkflow(id: string, verdict: Verdict, state?: string, value?: unknown): Promise<boolean> {
+    if (verdict !== 'done' && verdict !== 'not-done')
+      throw badInput('verdict', "must be 'done' or 'not-done'");
+    return isUuid(id) && unpark(this.#engine, this.#runs, id, { by: BY, verdict, value, state });
+  }
+
+  async cancelRun(id: string, state?: string): Promise<boolean> {
+    const { where, parameters } = ifStateIs(state, `id = $1 and kind = $2 and status = 'pending'`);
+    const cancelling = { set: 'cancelled = true, parked = false,', where };
+    return (
+      (await this.#runs.dispatcher.wake({ ...cancelling, parameters: [id, 'workflow', ...parameters!] })) > 0
+    );
+  }
+
+  /** It reaches this run and no other, and changes its state, so that of two operators only one sends it. */
+  async signalRun(id: string, { address, value }: OperatorSignal, state: string): Promise<boolean> {
+    const { background, time } = this.#engine;
+    const sent = await background.query(
+      `with chosen as (
+         update breakwater.run set revision = revision + 1
+         where id = $1 and kind = 'workflow' and status = 'pending' and ${STATE_TOKEN} = $2 returning id, tenant)
+       insert into breakwater.signal (address, tenant, value, sent_at, addressee)
+       select $3, tenant, $4, ${fromEpochMs('$5::float8')}, id from chosen returning 1`,
+      [id, state, address, encodeInput(value, "A signal's value"), time.now()],
+    );
+    this.#runs.dispatcher.wakeSignalledRuns();
+    return sent.length > 0;
+  }
+
+  /** Also false while it is running, as a schedule never overlaps itself. Its state is when its last run began, or 0. */
+  async runScheduleNow(name: string, lastRunAt?: number): Promise<boolean> {
+    return (await this.#schedules.get(name)?.trigger(lastRunAt)) ?? false;
+  }
+
+  /** When its last run began, or 0. Undefined where there is no such schedule. */
+  async lastRunOf(name: string): Promise<number | undefined> {
+    const schedule = this.#schedules.get(name);
+    return schedule && Math.floor((await schedule.current())?.facts.lastRun?.startedAt ?? 0);
+  }
+
+  /** Says that a database which may be a copy is the live one, so that its stored work goes on. False if it is not held. */
+  confirmLive(): Promise<boolean> {
+    return this.#engine.losses.confirmLive();
+  }
+
+  /** A finding's state is its problem: one that has changed is news. */
+  async dismissFinding(id: string, problem?: string): Promise<boolean> {
+    const dismiss = `update breakwater.finding set status = 'dismissed', updated_at = now()
+      where id = $1 and status = 'open' and problem = coalesce($2, problem) returning 1`;
+    return isUuid(id) && (await this.#engine.background.query(dismiss, [id, problem ?? null])).length > 0;
+  }
+
+  async #takeParked(id: string, state: string | undefined, ofKind: string): Promise<Journal | undefined> {
+    const condition = { set: 'in_turn = false,', ...ifStateIs(state, `${ofKind} and parked`) };
+    return isUuid(id) ? this.#runs.take(id, condition, true) : undefined;
+  }
+}

@@ -1,0 +1,27 @@
+import { v5 as uuidV5 } from 'uuid';
+import { requireScope, runInScope } from '../../core/scope.ts';
+import { UsageError } from '../../core/usage-error.ts';
+import type { WriteJournal } from '../../core/write-journal.ts';
+import { unwrap } from '../../upstream/outcome.ts';
+import { inputOf, labelOf } from '../runs/journal/write-input.ts';
+
+/** Sends the calls that `work` makes to `upstream` to one provider, past any cache. */
+export function pinProvider<T>(upstream: string, provider: string, work: () => T): T {
+  const pinFor = (called: string): string | undefined => (called === upstream ? provider : undefined);
+  const journal: WriteJournal = {
+    readOverrides: (called) => ({ fresh: true, provider: pinFor(called) }),
+    async write(write) {
+      if (!write.idempotent) {
+        throw new UsageError(
+          `${labelOf(write)} was not sent: a repair is repeated, so it must be idempotent.`,
+        );
+      }
+      const idempotencyKey = write.idempotencyKey ?? uuidV5(inputOf(write).identity, uuidV5.URL);
+      const outcome = await write.send({ idempotencyKey, provider: pinFor(write.upstream) });
+      // A repair that didn't look at its outcome must not count as done.
+      unwrap(outcome);
+      return outcome;
+    },
+  };
+  return runInScope({ ...requireScope('Reconciling'), journal }, work);
+}

@@ -1,0 +1,83 @@
+import type { CancelTimer } from '../../../core/clock.ts';
+import type { EngineContext } from '../../engine-context.ts';
+import { inBackground } from '../../background/in-background.ts';
+import type { Journal } from './journal.ts';
+import type { Run } from '../run.ts';
+import { LEASE_INTERVAL, LeaseLost } from './lease.ts';
+
+/** Also how soon a run that is at work here hears of a signal or a cancel at another replica. */
+const BEAT_MS = 400;
+
+/** The runs that this replica holds. They are renewed on a connection that no work of theirs can take. */
+export class Leases {
+  readonly #engine: EngineContext;
+  readonly #held = new Map<string, Journal>();
+  #sinceLastBeat: readonly Journal[] = [];
+  #stopTimer: CancelTimer | undefined;
+  #beating = false;
+
+  constructor(engine: EngineContext) {
+    this.#engine = engine;
+  }
+
+  get all(): Journal[] {
+    return [...this.#held.values()];
+  }
+
+  of(run: string): Journal | undefined {
+    return this.#held.get(run);
+  }
+
+  add(journal: Journal): void {
+    const { id } = journal.run;
+    // Of two starts with one id, only the one that stores the run holds it.
+    this.#held.set(journal.exists || !this.#held.has(id) ? id : journal.lease, journal);
+    this.#beatLater();
+  }
+
+  delete(journal: Journal): void {
+    for (const key of [journal.run.id, journal.lease])
+      if (this.#held.get(key) === journal) this.#held.delete(key);
+    if (this.#held.size > 0) return;
+    this.#stopTimer?.();
+    this.#stopTimer = undefined;
+    this.#sinceLastBeat = [];
+  }
+
+  #beatLater(): void {
+    const { runtime } = this.#engine;
+    if (this.#stopTimer || this.#beating || this.#held.size === 0) return;
+    this.#stopTimer = runtime.clock.after(BEAT_MS, () => {
+      this.#stopTimer = undefined;
+      this.#beating = true;
+      void inBackground(runtime, 'heartbeat', () => this.#beat()).then(() => {
+        this.#beating = false;
+        this.#beatLater();
+      });
+    });
+  }
+
+  /** Most runs are over before their second beat, and cost nothing here. */
+  async #beat(): Promise<void> {
+    const [earlier, all] = [new Set(this.#sinceLastBeat), (this.#sinceLastBeat = this.all)];
+    const held = all.filter((journal) => earlier.has(journal) && journal.exists);
+    if (held.length === 0) return;
+    // A row that is locked is being written, so it is skipped rather than waited for.
+    const rows = await this.#engine.reserved.query<
+      Pick<Run, 'id' | 'wakeups' | 'cancelled'> & { lease: string }
+    >(
+      `with renewed as (
+         update breakwater.run set leased_until = now() + ${LEASE_INTERVAL} where id = any (array(
+           select id from breakwater.run where id = any ($1::uuid[]) and lease = any ($2::uuid[])
+             and leased_until < now() + ${LEASE_INTERVAL} * 0.75 for update skip locked)))
+       select id, lease, wakeups, cancelled from breakwater.run where id = any ($1::uuid[])`,
+      [held.map(({ run }) => run.id), held.map(({ lease }) => lease)],
+    );
+    const found = new Map(rows.map((row) => [row.id, row]));
+    for (const journal of held) {
+      const row = found.get(journal.run.id);
+      if (row?.lease === journal.lease) journal.noteWakeups(row.wakeups, row.cancelled);
+      else journal.abandon(new LeaseLost());
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import { randomUUID } from 'node:crypto';
+import { copyData } from '../../../core/values/plain-data.ts';
+import type { PendingWrite } from '../../../core/write-journal.ts';
+import { digest } from '../../storage/digest.ts';
+import { encodeLoosely, isBuiltIn } from '../../storage/stored-value.ts';
+
+/** Hashes of what a write was asked with. They are stored, so what they are for an input must never change. */
+export interface WriteInput {
+  /** Of the operation, with the call's own idempotency key or else its input. */
+  readonly identity: string;
+  /** Of all that the call was given. */
+  readonly content: string;
+}
+
+export function labelOf({ upstream, operation }: PendingWrite): string {
+  return `${upstream}.${operation}`;
+}
+
+export function inputOf(write: PendingWrite): WriteInput {
+  const { idempotencyKey, input, provider } = write;
+  return {
+    identity: digest(encodeLoosely([labelOf(write), idempotencyKey ?? input])),
+    content: digest(encodeLoosely([copyData(input, comparable), provider])),
+  };
+}
+
+/** Whether a write is the one of an intent. A hash that the intent was stored without can't speak against it. */
+export function isSameInput({ identity, content }: Partial<WriteInput>, asked: WriteInput): boolean {
+  return (identity ?? asked.identity) === asked.identity && (content ?? asked.content) === asked.content;
+}
+
+/** An instance that shows neither JSON nor a field, such as a stream, can't be compared, and so equals nothing. */
+function comparable(instance: object): unknown {
+  if (isBuiltIn(instance)) return instance;
+  const { toJSON } = instance as { toJSON?: unknown };
+  if (typeof toJSON === 'function') return toJSON.call(instance) as unknown;
+  return Object.keys(instance).length > 0 ? instance : randomUUID();
+}

@@ -1,0 +1,190 @@
+import type { Statement } from '../../../database/connections/driver.ts';
+import { failWhere, whenFailed } from '../../../database/connections/failures.ts';
+import type { CommitParticipant } from '../../../database/writes/commit-participant.ts';
+import { fromEpochMs } from '../../storage/sql.ts';
+import type { Entry } from './entry.ts';
+import { LEASE_INTERVAL, LeaseLost } from './lease.ts';
+import type { Release, Run } from '../run.ts';
+
+/** All that one commit writes of one run. Nothing of it is written unless the run is new, or has this lease. */
+export interface RunWrite {
+  readonly id: string;
+  /** Undefined for a new run that nobody holds. It is dropped if its id is taken. */
+  readonly lease?: string;
+  /** The identity of the server on which the lease was given. On any other, the run counts as not ours. */
+  readonly server?: string;
+  readonly create?: Run | undefined;
+  /** Null removes an entry. */
+  readonly entries?: ReadonlyMap<string, Entry | null>;
+  readonly release?: Release | undefined;
+  /** A run that is cancelled counts as not ours. */
+  readonly unlessCancelled?: boolean | undefined;
+}
+
+const later = (ms: string): string => `clock_timestamp() + ${ms} * interval '1 ms'`;
+const GIVEN = `id uuid, lease uuid, server text, action text, held boolean, rests boolean, "unlessCancelled" boolean, status text, result text, facts jsonb, step text, problem text,
+  parked boolean, lane text, "delayMs" float8, "wakeAfterMs" float8, "wakeAt" float8, "seenWakeups" int, "keepMs" float8, forget text, kind text, name text, version int,
+  queue text, reference text, tenant text, lens text, input text, parent uuid, "createdAt" float8, "deadlineAt" float8`;
+// An intent must be on disk before its write is sent, and so must all that a holder believes. So this statement's
+// commit waits for the disk, even where the server's or the role's others don't.
+const THIS_SERVER = `(select breakwater.server_identity()
+  where current_setting('synchronous_commit') <> 'off' or set_config('synchronous_commit', 'local', true) = 'local')`;
+const IS_SAME_SERVER = '(given.server is null or given.server = (select identity from server))';
+// ANY, because a plain = invites a hash join that scans the whole table.
+const IS_HELD = `run.id = any (array[given.id]) and run.lease = given.lease and ${IS_SAME_SERVER}`;
+const PARKS = 'given.parked is true and (run.wakeups > given."seenWakeups") is not true';
+const ASKED = 'given.id, given.lease, given.status, forget';
+const WRITTEN = `returning ${ASKED}, run.wakeups, run.cancelled, run.parent`;
+
+const WAKE_AT = `coalesce(${later('"wakeAfterMs"')}, ${fromEpochMs('"wakeAt"')})`;
+const IS_DUE_NOW = 'given.lane is null and "wakeAfterMs" = 0';
+
+/** A released run's `ready`, `lane`, `due_at` and `timer_at`. One that was woken while it was held is due at once. */
+function queueing(queue: string, wasWoken: string): string {
+  const unlessWoken = (woken: string, otherwise: string): string =>
+    `case when ${wasWoken} then ${woken} else ${otherwise} end`;
+  return [
+    unlessWoken('true', `(${IS_DUE_NOW}) is true`),
+    unlessWoken(queue, `coalesce(given.lane, ${queue})`),
+    unlessWoken('clock_timestamp()', `coalesce(${later('"delayMs"')}, ${WAKE_AT})`),
+    unlessWoken('null', `case when given.lane is not null then ${WAKE_AT} end`),
+  ].join(', ');
+}
+
+/** With IS TRUE it is a hashed look-up, where the planner would guess one row and nest two loops. */
+const isAmong = (value: string, query: string): string => `(${value} in (${query})) is true`;
+
+const INSERT = `insert into breakwater.run (id, kind, name, version, queue, reference, tenant, lens, input, parent, facts,
+    status, result, step, problem, parked, revision, takes, lease, leased_until, created_at, awake_at, deadline_at, expires_at,
+    ready, lane, due_at, timer_at)
+  select id, kind, name, version, queue, reference, tenant, lens, input, parent, facts, status, result, step, problem,
+    coalesce(parked, false), (parked is true)::int, (lease is not null)::int, case when held then lease end, clock_timestamp() + ${LEASE_INTERVAL},
+    ${fromEpochMs('"createdAt"')}, case when not rests then ${fromEpochMs('"createdAt"')} end,
+    ${fromEpochMs('"deadlineAt"')}, ${later('"keepMs"')}, ${queueing('queue', 'false')}
+  from given where action = 'create' and ${IS_SAME_SERVER} on conflict do nothing returning id`;
+
+/** What can happen to a run's own row. Each is one part of the statement. */
+const ACTIONS = {
+  create: `select ${ASKED}, 0 as wakeups, false as cancelled, parent from given
+    where action = 'create' and ${isAmong('id', 'select id from inserted')}`,
+  keep: `update breakwater.run set updated_at = now() from given where action = 'keep' and ${IS_HELD}
+    and ("unlessCancelled" and run.cancelled) is not true ${WRITTEN}`,
+  release: `update breakwater.run set lease = null, interruptions = 0, updated_at = now(),
+      awake_at = case when not rests then coalesce(run.awake_at, now()) end,
+      ended_at = case when given.status is null then run.ended_at else now() end,
+      status = coalesce(given.status, run.status), result = coalesce(given.result, run.result),
+      facts = coalesce(given.facts, run.facts), step = given.step, problem = given.problem,
+      parked = ${PARKS}, revision = run.revision + (${PARKS})::int,
+      expires_at = coalesce(${later('"keepMs"')}, run.expires_at),
+      (ready, lane, due_at, timer_at) = (${queueing('run.queue', 'run.wakeups > given."seenWakeups"')})
+    from given where action = 'release' and ${IS_HELD} ${WRITTEN}`,
+  forget: `delete from breakwater.run using given where action = 'forget' and ${IS_HELD} ${WRITTEN}`,
+};
+
+/** What follows for the runs that were ours. */
+const SEQUELS = {
+  // What is done stays done, whatever a holder that missed its own commit believes.
+  put: `insert into breakwater.entry (run, name, status, value, awaits, facts, started_at, sent_at, due_at, updated_at)
+    select run, name, status, value, awaits, facts, ${['startedAt', 'sentAt', 'dueAt', 'updatedAt'].map((time) => fromEpochMs(`"${time}"`)).join(', ')}
+    from entries where status is not null
+    on conflict (run, name) do update set status = excluded.status, value = excluded.value, awaits = excluded.awaits,
+      facts = excluded.facts, sent_at = excluded.sent_at, due_at = excluded.due_at, updated_at = excluded.updated_at
+    where entry.status <> 'done'`,
+  remove: `delete from breakwater.entry using entries
+    where entries.status is null and entry.run = any (array[entries.run]) and entry.name = entries.name`,
+  clear: `delete from breakwater.entry where run = any (array(select id from ours where forget is not null))`,
+  take: `update breakwater.signal set taken = true
+    where id = any (array(select (facts->>'signal')::bigint from entries)) and not taken`,
+  tellParent: `insert into breakwater.signal (address, tenant, sent_at)
+    select id, '', now() from ours where parent is not null and status <> 'pending'`,
+};
+
+type Part = keyof typeof ACTIONS | keyof typeof SEQUELS;
+
+const texts = new Map<string, string>();
+
+/** Only the parts that these writes need, as each costs the database some time even when it has no row. */
+function textOf(parts: ReadonlySet<Part>): string {
+  const id = [...parts].sort().join();
+  let text = texts.get(id);
+  if (text) return text;
+  const [actions, sequels] = [ACTIONS, SEQUELS].map((all) =>
+    Object.entries(all).filter(([name]) => parts.has(name as Part)),
+  );
+  const define = ([name, sql]: [string, string]): string => `"${name}" as (${sql})`;
+  text = `with ${[
+    `given as materialized (select * from json_to_recordset($1::text::json) as given (${GIVEN}))`,
+    `server as materialized (select ${THIS_SERVER} as identity)`,
+    ...(parts.has('create') ? [`inserted as (${INSERT})`] : []),
+    ...actions!.map(define),
+    `ours as materialized (${actions!.map(([name]) => `select * from "${name}"`).join(' union all ')})`,
+    `entries as (select * from json_to_recordset($2::text::json) as given (run uuid, lease uuid, name text, status text, value text,
+       awaits text, facts jsonb, "startedAt" float8, "sentAt" float8, "dueAt" float8, "updatedAt" float8)
+     where ${isAmong('(run, lease)', 'select id, lease from ours')})`,
+    ...sequels!.map(define),
+  ].join(', ')}`;
+  texts.set(id, text);
+  return text;
+}
+
+function compose(writes: readonly RunWrite[]): { text: string; parameters: string[] } {
+  const parts = new Set<Part>();
+  const [runs, created, lines] = [new Map<string, object>(), new Set<string>(), new Map<string, object>()];
+  // In one order, so that two commits with the same runs can't deadlock.
+  for (const write of writes.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
+    const { id, lease, server, create, entries, release, unlessCancelled } = write;
+    if (create && !lease && created.has(id)) continue;
+    const isNew = create && !created.has(id);
+    const action = isNew ? 'create' : release?.forget === 'run' ? 'forget' : release ? 'release' : 'keep';
+    const { retry, rests = false, facts = create?.facts, ...changes } = release ?? {};
+    if (release || unlessCancelled || !runs.has(`${id} ${lease}`))
+      runs.set(`${id} ${lease}`, {
+        ...create,
+        ...changes,
+        ...retry,
+        facts,
+        id,
+        lease,
+        server,
+        action,
+        rests,
+        held: !release,
+        unlessCancelled,
+      });
+
+    if (isNew) created.add(id);
+    parts.add(action);
+    if (release?.status && release.status !== 'pending') parts.add('tellParent');
+    if (release?.forget) parts.add('clear');
+    else
+      for (const [name, entry] of entries ?? [])
+        lines.set(`${id} ${lease} ${name}`, { run: id, lease, ...lineOf(name, entry, parts) });
+  }
+  return { text: textOf(parts), parameters: [runs, lines].map((rows) => JSON.stringify([...rows.values()])) };
+}
+
+function lineOf(name: string, entry: Entry | null, parts: Set<Part>): object {
+  parts.add(entry ? 'put' : 'remove');
+  if (!entry) return { name };
+  const { name: _, status, value, awaits, startedAt, sentAt, dueAt, updatedAt, ...facts } = entry;
+  if (facts.signal) parts.add('take');
+  return { name, status, value, awaits, startedAt, sentAt, dueAt, updatedAt, facts };
+}
+
+/** One statement, which answers with the runs that were written. */
+export function writeRuns(writes: readonly RunWrite[]): Required<Pick<Statement, 'sql' | 'parameters'>> {
+  const { text, parameters } = compose(writes);
+  return { sql: `${text} select id, lease, wakeups, cancelled from ours`, parameters };
+}
+
+/** The same inside a unit of work's commit, which fails unless every lease holds. */
+export const runsParticipant: CommitParticipant<RunWrite> = (writes) => {
+  const { text, parameters } = compose(writes);
+  const isLost = `lease is not null and not ${isAmong('(id, lease)', 'select id, lease from ours where lease is not null')}`;
+  return {
+    sql: `${text} ${failWhere('given', isLost, 'A run has another holder')}`,
+    parameters,
+    reused: true,
+    explain: whenFailed(() => new LeaseLost()),
+  };
+};

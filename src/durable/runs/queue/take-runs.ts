@@ -1,0 +1,88 @@
+import { SERVER_IDENTITY } from '../../failover/identity.ts';
+import { epochMs, fromEpochMs, type Queryable } from '../../storage/sql.ts';
+import { IS_READY, type QueueHead } from './lanes.ts';
+import { type Run, RUN_COLUMNS } from '../run.ts';
+import { LEASE_INTERVAL } from '../journal/lease.ts';
+
+/** `lagMs` is how long it had been due. */
+export type TakenRun = Run & { readonly dueAt: number; readonly lagMs: number };
+
+/** A run that is held is not due. Its holder says when it is next, on releasing it. */
+const HOLD = `lease = $1, leased_until = now() + ${LEASE_INTERVAL}, takes = takes + 1, ready = false, due_at = null, timer_at = null`;
+
+/** Takes the oldest ready runs of some tenants in one lane, `limit` of each at most. It stops at the run whose input uses up `bytes`. It takes none from another `server` than the one that this replica has checked. */
+export function takeReadyRuns(
+  db: Queryable,
+  lease: string,
+  heads: readonly QueueHead[],
+  limit: number,
+  bytes: number,
+  server: string,
+): Promise<TakenRun[]> {
+  return take(
+    db,
+    `select id, due_at from (
+     select oldest.*, sum(bytes) over (order by due_at, id) - bytes as bytes_before
+     from unnest($3::text[], $4::float8[]) as head (tenant, since), lateral (
+       select id, due_at, octet_length(input) as bytes from breakwater.run
+       where ${IS_READY} and lane = $2 and run.tenant = head.tenant and due_at >= ${fromEpochMs('since')}
+       order by due_at limit (select $5::int) for update skip locked) as oldest) as sized
+     where bytes_before < $6::bigint and ${SERVER_IDENTITY} = $7`,
+    [
+      lease,
+      heads[0]!.lane,
+      heads.map(({ tenant }) => tenant),
+      heads.map(({ dueAt }) => dueAt),
+      limit,
+      bytes,
+      server,
+    ],
+  );
+}
+
+/** For tests: takes the runs that wait in a lane, whatever their tenants. */
+export function takeWaitingRuns(
+  db: Queryable,
+  lease: string,
+  lane: string,
+  dueOrNot: boolean,
+): Promise<TakenRun[]> {
+  return take(
+    db,
+    `select id, due_at from breakwater.run
+     where lane = $2 and lease is null and not parked and due_at is not null and ($3 or due_at <= now())
+     order by due_at limit 10000 for update skip locked`,
+    [lease, lane, dueOrNot],
+  );
+}
+
+function take(db: Queryable, selection: string, parameters: readonly unknown[]): Promise<TakenRun[]> {
+  return db.query<TakenRun>(
+    `with due as materialized (${selection}),
+     taken as (update breakwater.run set ${HOLD} where id = any (array(select id from due)) returning ${RUN_COLUMNS})
+     select taken.*, ${epochMs('due_at')} as "dueAt", greatest(extract(epoch from now() - due_at) * 1000, 0)::float8 as "lagMs"
+     from due join taken using (id) order by due_at`,
+    parameters,
+  );
+}
+
+export interface RunUpdate {
+  /** Further assignments, each followed by a comma. */
+  readonly set?: string;
+  readonly where: string;
+  readonly parameters?: readonly unknown[];
+}
+
+/** Takes one run that nobody holds, due or not. Parameters begin at $3. */
+export async function takeRun(
+  db: Queryable,
+  lease: string,
+  id: string,
+  { set = '', where, parameters = [] }: RunUpdate,
+): Promise<Run | undefined> {
+  const [run] = await db.query<Run>(
+    `update breakwater.run set ${set} ${HOLD} where id = $2 and lease is null and ${where} returning ${RUN_COLUMNS}`,
+    [lease, id, ...parameters],
+  );
+  return run;
+}

@@ -1,0 +1,68 @@
+import { epochMs, type Queryable } from '../../storage/sql.ts';
+import { type QueueHead, SCHEDULED_AT } from './lanes.ts';
+import type { Run } from '../run.ts';
+import type { RunUpdate } from './take-runs.ts';
+
+/** Keeps each statement short, so that it holds no lock for long. */
+const MOST_AT_ONCE = 5_000;
+
+export type WokenRun = Pick<Run, 'id' | 'wakeups' | 'cancelled'> & QueueHead;
+
+export interface WakeRequest extends RunUpdate {
+  /** Further parts of the statement, each followed by a comma. */
+  readonly with?: string;
+}
+
+/**
+ * Makes runs ready in their own queues, and raises their wake-up counters. A replica that holds one of them sees the
+ * counter when it releases the run, and so misses nothing.
+ */
+export function wakeRuns(db: Queryable, request: WakeRequest): Promise<WokenRun[]> {
+  return db.query<WokenRun>(
+    `with ${request.with ?? ''} woken as (
+       update breakwater.run set ${request.set ?? ''} wakeups = wakeups + 1, ready = true, lane = queue, timer_at = null,
+         due_at = case when ready and lane = queue then due_at else clock_timestamp() end
+       where ${request.where} returning id, wakeups, cancelled, lane, tenant, ${epochMs('due_at')} as "dueAt")
+     select * from woken`,
+    request.parameters,
+  );
+}
+
+/** Makes the runs ready whose time has come. One whose timer fires while it retries goes back to its own queue. */
+export function readyDueRuns(db: Queryable): Promise<QueueHead[]> {
+  return db.query<QueueHead>(
+    `with readied as (
+       update breakwater.run set ready = true, due_at = ${SCHEDULED_AT},
+         lane = case when timer_at <= now() then queue else lane end,
+         timer_at = case when timer_at > now() then timer_at end
+       where id = any (array(select id from breakwater.run where ${SCHEDULED_AT} <= now()
+         order by ${SCHEDULED_AT} limit ${MOST_AT_ONCE} for update skip locked))
+       returning lane, tenant, due_at)
+     select lane, tenant, ${epochMs('min(due_at)')} as "dueAt" from readied group by lane, tenant`,
+  );
+}
+
+export const IS_ABANDONED = `lease is not null and queue is not null and leased_until < now()`;
+
+/** The runs of replicas that have gone silent. `ours` are leases that are alive, whatever the database says. */
+export function abandonedRuns(ours: readonly string[]): WakeRequest {
+  return {
+    set: 'lease = null, interruptions = interruptions + 1,',
+    where: `id = any (array(select id from breakwater.run where ${IS_ABANDONED} and lease <> all ($1::uuid[])
+              order by leased_until limit ${MOST_AT_ONCE} for update skip locked))`,
+    parameters: [ours],
+  };
+}
+
+/**
+ * A sender commits its signal and then looks for runs, and a run commits its wait and then looks for signals. So one
+ * of them sees the other.
+ */
+export const SIGNALLED_RUNS: WakeRequest = {
+  with: `announced as (
+    update breakwater.signal set announced = true where id = any (array(
+      select id from breakwater.signal where not announced order by id limit ${MOST_AT_ONCE} for update skip locked))
+    returning address),`,
+  where: `id = any (array(select run from breakwater.entry where awaits = any (array(select address from announced))))
+    and status = 'pending' and queue is not null`,
+};

@@ -1,0 +1,165 @@
+import type { CancelTimer } from '../../../core/clock.ts';
+import type { Runtime } from '../../../core/runtime.ts';
+import { inBackground } from '../../background/in-background.ts';
+import type { QueueHead } from './lanes.ts';
+
+/**
+ * A slot rests this long after its work was blocked by an outage. However much is waiting, an outage then costs
+ * each slot one try a second, and when it ends the whole backlog is due and drains at full speed.
+ */
+const REST_MS = 1_000;
+
+/** Items that have given up their slots still hold leases. Where their ends are stored slowly, the worker waits for them. */
+const MOST_ENDING = 200;
+
+/** A lane takes no further item while its running ones have this many bytes, as each needs several times its size. */
+const LANE_BYTES = 32_000_000;
+
+export interface WorkSource<Item> {
+  readonly name: string;
+  /** At once, in all lanes together. */
+  readonly concurrency: number;
+  slotsOf(lane: string): number;
+  /** Whether a slot of this lane rests after blocked work. */
+  rests(lane: string): boolean;
+  bytesOf(item: Item): number;
+  /**
+   * Claims up to `limit` items from each head, and stops at the one that uses up `bytes`. `more` are the new heads of those
+   * that may have further items.
+   */
+  take(
+    heads: readonly QueueHead[],
+    limit: number,
+    bytes: number,
+  ): Promise<{ items: Item[]; more: QueueHead[] }>;
+  /** `freeSlot` gives the slot to the next item, where only the storing of this one's end is left. */
+  run(item: Item, freeSlot: () => void): Promise<'blocked' | undefined>;
+}
+
+/** Keeps the slots of one queue's lanes busy for as long as there is work, then sleeps until it is woken. */
+export class Worker<Item> {
+  readonly #runtime: Runtime;
+  readonly #work: WorkSource<Item>;
+  readonly #running = new Set<Promise<void>>();
+  readonly #slotsInUse = new Map<string, number>();
+  readonly #bytesInUse = new Map<string, number>();
+  /** Where there may be work, by lane and tenant. Both are served round robin, in the order of their maps. */
+  readonly #heads = new Map<string, Map<string, QueueHead>>();
+  readonly #rests = new Set<CancelTimer>();
+  #working = 0;
+  #taking: Promise<void> | undefined;
+  #started = false;
+
+  constructor(runtime: Runtime, work: WorkSource<Item>) {
+    this.#runtime = runtime;
+    this.#work = work;
+  }
+
+  /** The query for more work that is under way. */
+  get taking(): Promise<void> | undefined {
+    return this.#taking;
+  }
+
+  start(): void {
+    this.#started = true;
+  }
+
+  wake(head: QueueHead): void {
+    if (!this.#started) return;
+    const { lane, tenant, dueAt } = head;
+    const heads = this.#heads.get(lane) ?? new Map<string, QueueHead>();
+    if (dueAt < (heads.get(tenant)?.dueAt ?? Infinity)) heads.set(tenant, head);
+    this.#heads.set(lane, heads);
+    this.#fill();
+  }
+
+  async stop(): Promise<void> {
+    this.#started = false;
+    for (const cancel of this.#rests) cancel();
+    await this.#taking;
+    await Promise.all(this.#running);
+  }
+
+  #freeIn(lane: string): number {
+    const { concurrency } = this.#work;
+    return Math.min(
+      concurrency - this.#working,
+      concurrency + MOST_ENDING - this.#running.size,
+      this.#work.slotsOf(lane) - (this.#slotsInUse.get(lane) ?? 0),
+    );
+  }
+
+  #bytesFreeIn(lane: string): number {
+    return LANE_BYTES - (this.#bytesInUse.get(lane) ?? 0);
+  }
+
+  #fill(): void {
+    if (!this.#started || this.#taking) return;
+    const lane = this.#heads.keys().find((each) => this.#freeIn(each) > 0 && this.#bytesFreeIn(each) > 0);
+    if (lane === undefined) return;
+    this.#taking = inBackground(this.#runtime, this.#work.name, () => this.#take(lane)).then(() => {
+      this.#taking = undefined;
+      this.#fill();
+    });
+  }
+
+  async #take(lane: string): Promise<void> {
+    // Slots that come free together are filled by one query.
+    await new Promise(setImmediate);
+    const [free, waiting] = [this.#freeIn(lane), this.#heads.get(lane)!];
+    const heads = waiting.values().take(free).toArray();
+    for (const { tenant } of heads) waiting.delete(tenant);
+    this.#heads.delete(lane);
+    if (waiting.size > 0) this.#heads.set(lane, waiting);
+
+    const { items, more } = await this.#work.take(
+      heads,
+      Math.floor(free / heads.length),
+      this.#bytesFreeIn(lane),
+    );
+    for (const head of more) this.wake(head);
+    for (const item of items) this.#run(lane, item);
+  }
+
+  #run(lane: string, item: Item): void {
+    let [blocked, vacated] = [false, false];
+    const bytes = this.#work.bytesOf(item);
+    const freeSlot = (): void => {
+      if (vacated) return;
+      vacated = true;
+      this.#working -= 1;
+      this.#useBytes(lane, -bytes);
+      if (blocked && this.#started && this.#work.rests(lane)) this.#rest(lane);
+      else this.#useSlot(lane, -1);
+      this.#fill();
+    };
+    this.#working += 1;
+    this.#useBytes(lane, bytes);
+    this.#useSlot(lane, 1);
+    const running = inBackground(this.#runtime, this.#work.name, async () => {
+      blocked = (await this.#work.run(item, freeSlot)) === 'blocked';
+    }).then(() => {
+      this.#running.delete(running);
+      if (vacated) this.#fill();
+      else freeSlot();
+    });
+    this.#running.add(running);
+  }
+
+  #useSlot(lane: string, change: number): void {
+    this.#slotsInUse.set(lane, (this.#slotsInUse.get(lane) ?? 0) + change);
+  }
+
+  #useBytes(lane: string, change: number): void {
+    this.#bytesInUse.set(lane, (this.#bytesInUse.get(lane) ?? 0) + change);
+  }
+
+  #rest(lane: string): void {
+    const cancel = this.#runtime.clock.after(REST_MS, () => {
+      this.#rests.delete(cancel);
+      this.#useSlot(lane, -1);
+      this.#fill();
+    });
+    this.#rests.add(cancel);
+  }
+}

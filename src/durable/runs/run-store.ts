@@ -1,0 +1,203 @@
+import { randomUUID } from 'node:crypto';
+import { currentScope } from '../../core/scope.ts';
+import { Batcher } from '../../database/batcher.ts';
+import { DatabaseBusy } from '../../database/connections/failures.ts';
+import type { Db } from '../../database/db.ts';
+import { isolateFailures, type Waiter } from '../../database/isolate-failures.ts';
+import type { Transaction } from '../../database/transaction.ts';
+import { enlistInCommit } from '../../database/writes/commit-participant.ts';
+import { allWaiters, type Limiter } from '../../resilience/limiter.ts';
+import { exposureOf } from '../failover/exposure.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { inBackground } from '../background/in-background.ts';
+import { Dispatcher } from './queue/dispatcher.ts';
+import { EnqueuedIds } from './journal/enqueued-ids.ts';
+import { noteEnqueued } from './enqueued-links.ts';
+import { readEntries } from './journal/entry.ts';
+import { type Committer, Journal, type JournalStore } from './journal/journal.ts';
+import { Leases } from './journal/leases.ts';
+import type { Release, Run, RunFacts, RunLink } from './run.ts';
+import { type RunUpdate, takeRun } from './queue/take-runs.ts';
+import { runsParticipant, type RunWrite, writeRuns } from './journal/write-runs.ts';
+import { LeaseLost } from './journal/lease.ts';
+
+/** A run's due time is set before its commit. Where that takes longer than this, the next poll finds the run. */
+const COMMIT_MS = 250;
+
+interface Waiting extends Waiter {
+  readonly write: () => RunWrite;
+  resolve(run: Pick<Run, 'wakeups' | 'cancelled'>): void;
+}
+
+/** The runs of one application, as this replica starts, holds and writes them. */
+export class RunStore implements JournalStore {
+  readonly leases: Leases;
+  readonly dispatcher: Dispatcher;
+  onCommitPoint: JournalStore['onCommitPoint'];
+  readonly #engine: EngineContext;
+  readonly #batcher: Batcher<Db, Waiting>;
+  readonly #waiters: Limiter;
+
+  constructor(engine: EngineContext) {
+    this.#engine = engine;
+    this.leases = new Leases(engine);
+    this.dispatcher = new Dispatcher(engine, this);
+    engine.losses.onOtherServer = () => {
+      for (const journal of this.leases.all) journal.abandon(new LeaseLost());
+    };
+    this.#waiters = allWaiters(engine.runtime).child();
+    this.#batcher = new Batcher({
+      clock: engine.runtime.clock,
+      maxSize: 200,
+      run: (waiting, db) => isolateFailures(waiting, (some) => writeAll(db, some)),
+    });
+  }
+
+  get server(): string {
+    return this.#engine.losses.server;
+  }
+
+  /** For a run that is made now. */
+  newFacts(isRepeatable: boolean): RunFacts {
+    const { runtime, losses } = this.#engine;
+    return {
+      trace: runtime.tracer.carrier(),
+      startedBy: this.callingRun,
+      losses: losses.losses,
+      repeatable: isRepeatable || undefined,
+    };
+  }
+
+  /** Where `tx` belongs to a step of another run, gives a run that it enqueues an id which follows from that step. */
+  withDerivedId<Facts extends object>(tx: Transaction, run: Run<Facts>): Run<Facts> {
+    const ids = EnqueuedIds.of(tx);
+    if (!ids) return run;
+    const id = ids.next(run);
+    const repeatable = exposureOf(this.#engine.losses, ids.starter) ? true : undefined;
+    return { ...run, id, reference: run.reference && id, facts: { ...run.facts, repeatable } };
+  }
+
+  /** The background run whose code is calling, if there is one. */
+  get callingRun(): RunLink | undefined {
+    const scope = currentScope();
+    const run = scope?.background ? this.leases.of(scope.id)?.run : undefined;
+    return run && { id: run.id, kind: run.kind, name: run.name };
+  }
+
+  /** A run that starts here and now. */
+  begin<Facts extends object>(run: Run<Facts>, background: boolean, firstCommit?: Committer): Journal<Facts> {
+    return this.#hold(new Journal(this, run, randomUUID(), background, { firstCommit }));
+  }
+
+  /** The run exists if and only if `tx` commits. */
+  enqueue(
+    tx: Transaction,
+    run: Run,
+    release: Pick<Release, 'wakeAfterMs' | 'wakeAt'> = { wakeAfterMs: 0 },
+  ): void {
+    enlistInCommit(tx, runsParticipant, () => ({ id: run.id, create: run, release }));
+    noteEnqueued(tx, run);
+    // NOTIFY would reach other replicas sooner than their polling, but it makes all commits take turns.
+    tx.afterCommit(() => this.#wakeInTime(run, release, run.createdAt));
+  }
+
+  /** Stores runs in one commit of their own, and says how many of their ids were free. */
+  async add(runs: readonly Run[]): Promise<number> {
+    const release = { wakeAfterMs: 0 };
+    const { sql, parameters } = writeRuns(runs.map((run) => ({ id: run.id, create: run, release })));
+    const added = await this.#engine.foreground.query(sql, parameters);
+    for (const run of runs) this.#wakeInTime(run, release, run.createdAt);
+    return added.length;
+  }
+
+  /** For runs that `lease` was just given. A statement of its own sees all that their last holders committed. */
+  async journalsOf<Facts extends object>(
+    runs: readonly Run<Facts>[],
+    lease: string,
+    background: boolean,
+  ): Promise<Journal<Facts>[]> {
+    const heldBefore = runs.filter(({ takes }) => takes > 1).map(({ id }) => id);
+    const entries = heldBefore.length > 0 ? await readEntries(this.#dbOf(background), heldBefore) : undefined;
+    return runs.map((run) =>
+      this.#hold(new Journal(this, run, lease, background, { entries: entries?.get(run.id) ?? [] })),
+    );
+  }
+
+  /** Undefined if the run is held, or doesn't meet the condition. */
+  async take<Facts extends object>(
+    id: string,
+    condition: RunUpdate,
+    background: boolean,
+  ): Promise<Journal<Facts> | undefined> {
+    const lease = randomUUID();
+    const run = await takeRun(this.#dbOf(background), lease, id, condition);
+    return run && (await this.journalsOf([run as Run<Facts>], lease, background))[0];
+  }
+
+  async write(journal: Journal, write: () => RunWrite, db = this.#dbOf(journal.background)): Promise<void> {
+    if (journal.firstCommit)
+      return journal.firstCommit({ db, work: (tx) => enlistInCommit(tx, runsParticipant, write) });
+    const { wakeups, cancelled } = await new Promise<Pick<Run, 'wakeups' | 'cancelled'>>((resolve, reject) =>
+      this.#batcher.add(db, { write, resolve, reject }, { waiters: this.#waiters }),
+    );
+    journal.noteWakeups(wakeups, cancelled);
+  }
+
+  async writeRelease(journal: Journal, write: RunWrite): Promise<void> {
+    await this.write(journal, () => write).catch((error: unknown) => {
+      // The run's own work may have filled its pool.
+      if (!(error instanceof DatabaseBusy) || (error.reason !== 'pool' && error.reason !== 'crowd'))
+        throw error;
+      return this.write(journal, () => write, this.#engine.reserved);
+    });
+  }
+
+  closed(journal: Journal, release?: Release): void {
+    this.leases.delete(journal);
+    // Its lease may have been lost to a failover.
+    if (!release)
+      return void inBackground(this.#engine.runtime, 'identity', () => this.#engine.losses.check());
+    this.#wakeInTime(
+      journal.run,
+      journal.wakeups > (release.seenWakeups ?? Infinity) ? { wakeAfterMs: 0 } : release,
+      this.#engine.time.now(),
+    );
+    if (journal.run.parent && release.status) this.dispatcher.wakeSignalledRuns();
+  }
+
+  /** Sooner than polling would. The run was written at the time `since`, or later. */
+  #wakeInTime(
+    { queue, tenant }: Run,
+    { wakeAt = Infinity, wakeAfterMs, retry }: Release,
+    since: number,
+  ): void {
+    const { time } = this.#engine;
+    if (!queue) return;
+    if (retry || wakeAfterMs !== 0)
+      return this.dispatcher.scheduler.expect(
+        Math.min(retry?.delayMs ?? Infinity, wakeAfterMs ?? wakeAt - time.now()),
+      );
+    this.dispatcher.notify({ lane: queue, tenant, dueAt: time.real(since) - COMMIT_MS });
+  }
+
+  #dbOf(background: boolean): Db {
+    return background ? this.#engine.background : this.#engine.foreground;
+  }
+
+  #hold<Facts extends object>(journal: Journal<Facts>): Journal<Facts> {
+    this.leases.add(journal as Journal);
+    return journal;
+  }
+}
+
+async function writeAll(db: Db, waiting: readonly Waiting[]): Promise<void> {
+  const writes = waiting.map(({ write }) => write());
+  const { sql, parameters } = writeRuns(writes);
+  const rows = await db.query<Pick<Run, 'id' | 'wakeups' | 'cancelled'> & { lease: string }>(sql, parameters);
+  const written = new Map(rows.map((row) => [row.id + row.lease, row]));
+  for (const [i, { id, lease }] of writes.entries()) {
+    const row = written.get(id + lease!);
+    if (row) waiting[i]!.resolve(row);
+    else waiting[i]!.reject(new LeaseLost());
+  }
+}

@@ -1,0 +1,324 @@
+import { IS_BACKLOG, IS_READY, SCHEDULED_AT } from '../runs/queue/lanes.ts';
+
+/** A run's status, with those that are parked or rest told apart. Queries must spell it as the indexes do. */
+export const PHASE = `case when parked then 'parked'
+  when status = 'pending' and awake_at is null and kind = 'workflow' then 'resting' else status end`;
+
+/**
+ * True of every run, and the condition of the index `run_listing`. That index ends in the id, so without a condition a
+ * plan that was made while the table was small may read all of it to find one run.
+ */
+export const IS_LISTED = `kind <> ''`;
+
+/** Formats 1 and 2 kept their queues in this schema. A database that began with a later format has never had it. */
+const HAS_JOBS = `to_regclass('breakwater_jobs.job') is not null`;
+
+/** Locks all of these tables that exist, or none and tries again, so that a commit which holds one of them can end. */
+function lockTogether(...tables: string[]): string {
+  return `do $$ begin
+    set local lock_timeout = '300ms';
+    loop
+      begin
+        execute (select 'lock table ' || string_agg(to_regclass(name)::text, ', ') from unnest('{${tables.join()}}'::text[]) as name);
+        exit;
+      exception when lock_not_available or deadlock_detected then perform pg_sleep(0.3);
+      end;
+    end loop;
+  end $$`;
+}
+
+/** Applied once each, in order. One that has been released must keep its effect: add another. */
+export const engineMigrations = [
+  {
+    name: 'durable-1',
+    sql: `
+      create table breakwater.saga (
+        id uuid primary key,
+        name text not null,
+        version integer not null,
+        status text not null,
+        step text,
+        progress text not null,
+        revision integer not null default 0,
+        lease uuid,
+        due_at timestamptz,
+        created_at timestamptz not null default now(),
+        updated_at timestamptz not null default now()
+      );
+      create index saga_due on breakwater.saga (name, version, step, due_at) where status = 'pending';
+      create index saga_at_rest on breakwater.saga (status, updated_at) where status <> 'pending';
+
+      create table breakwater.idempotency_key (
+        id text primary key,
+        fingerprint text not null,
+        part jsonb,
+        lease uuid,
+        leased_until timestamptz not null,
+        journal jsonb not null default '{}',
+        answer text,
+        expires_at timestamptz not null
+      );
+      create index idempotency_key_expiry on breakwater.idempotency_key (expires_at);
+
+      create table breakwater.task_write (
+        task_id uuid,
+        position text,
+        delivery uuid not null,
+        entry jsonb not null,
+        created_at timestamptz not null default now(),
+        primary key (task_id, position)
+      );
+
+      create table breakwater.dead_letter (
+        id uuid primary key,
+        task text not null,
+        job jsonb not null,
+        problem text not null,
+        created_at timestamptz not null default now()
+      );
+
+      create table breakwater.reconciliation_mark (
+        reconciliation text,
+        provider text,
+        mark timestamptz not null,
+        updated_at timestamptz not null default now(),
+        primary key (reconciliation, provider)
+      );
+
+      create table breakwater.finding (
+        id uuid primary key default gen_random_uuid(),
+        reconciliation text not null,
+        provider text not null,
+        reference text not null,
+        problem text not null,
+        status text not null,
+        created_at timestamptz not null default now(),
+        updated_at timestamptz not null default now(),
+        unique (reconciliation, provider, reference)
+      );`,
+  },
+  {
+    name: 'durable-2',
+    sql: `
+      create table breakwater.run (
+        id uuid primary key,
+        kind text not null,
+        name text not null,
+        version integer not null,
+        queue text,
+        reference text,
+        tenant text not null,
+        lens text,
+        input text not null,
+        parent uuid,
+        facts jsonb not null,
+        status text not null,
+        result text,
+        parked boolean not null default false,
+        step text,
+        problem text,
+        in_turn boolean not null default false,
+        cancelled boolean not null default false,
+        news integer not null default 0,
+        takes integer not null default 0,
+        revision integer not null default 0,
+        interruptions integer not null default 0,
+        lease uuid,
+        leased_until timestamptz,
+        created_at timestamptz not null,
+        updated_at timestamptz not null default now(),
+        awake_at timestamptz,
+        ended_at timestamptz,
+        deadline_at timestamptz,
+        expires_at timestamptz
+      ) with (fillfactor = 80);
+      create index run_reference on breakwater.run using hash (reference);
+      create index run_held on breakwater.run (leased_until) where lease is not null and queue is not null;
+      create index run_unsettled on breakwater.run (kind, parked desc, awake_at)
+        where awake_at is not null and (status = 'pending' or parked);
+      create index run_resting on breakwater.run (queue) where awake_at is null and kind = 'workflow';
+      create index run_line on breakwater.run ((facts->>'line'), in_turn desc, created_at, id)
+        where facts->>'line' is not null and status = 'pending' and not parked;
+      create unique index run_in_turn on breakwater.run ((facts->>'line')) where in_turn and status = 'pending' and not parked;
+      create index run_expiry on breakwater.run (expires_at) where expires_at is not null;
+      create index run_listing on breakwater.run (kind, left(name, 80), (${PHASE}), created_at, id);
+      create index run_listing_of_tenant on breakwater.run (tenant, kind, left(name, 80), (${PHASE}), created_at, id)
+        where tenant <> '';
+
+      create table breakwater.entry (
+        run uuid,
+        name text,
+        status text not null,
+        value text,
+        awaits text,
+        facts jsonb not null,
+        started_at timestamptz not null,
+        sent_at timestamptz,
+        due_at timestamptz,
+        updated_at timestamptz not null,
+        primary key (run, name)
+      );
+      create index entry_awaits on breakwater.entry (awaits) where awaits is not null;
+
+      create table breakwater.signal (
+        id bigint generated always as identity primary key,
+        address text not null,
+        tenant text not null,
+        value text,
+        sent_at timestamptz not null,
+        announced boolean not null default false,
+        taken boolean not null default false,
+        sender jsonb,
+        addressee uuid
+      );
+      create index signal_address on breakwater.signal (address, id);
+      create index signal_unannounced on breakwater.signal (id) where not announced;
+
+      do $$ declare granted record; begin
+        -- Whoever could use all the old tables, such as a gateway that may not migrate, can use the new ones.
+        for granted in
+          select grantee, privilege_type from pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner)))
+          where relnamespace = 'breakwater'::regnamespace and relname in ('saga', 'idempotency_key', 'task_write', 'dead_letter')
+          group by 1, 2 having count(distinct oid) = 4
+        loop
+          execute format('grant %s on breakwater.run, breakwater.entry, breakwater.signal to %s',
+            granted.privilege_type, case granted.grantee when 0 then 'public' else granted.grantee::regrole::text end);
+        end loop;
+      end $$;
+      ${lockTogether('breakwater_jobs.job', 'breakwater_jobs.queue', 'breakwater.saga', 'breakwater.idempotency_key', 'breakwater.task_write', 'breakwater.dead_letter')};
+
+      -- A replica of format 1 that is still running finds none of its tables or queues, so it can store no intent,
+      -- and then sends nothing. One that starts fails on the check.
+      alter table breakwater.saga rename to format_1_saga;
+      alter table breakwater.idempotency_key rename to format_1_key;
+      alter table breakwater.task_write rename to format_1_write;
+      alter table breakwater.dead_letter rename to format_1_job;
+      delete from breakwater.format_1_key where expires_at <= now();
+      alter table breakwater.format_1_job
+        alter problem drop not null, add due_at timestamptz, add kind text not null default 'task';
+      do $$ begin if ${HAS_JOBS} then
+      with old as (delete from breakwater_jobs.job where name ~ '^(task|schedule)/' returning *)
+      insert into breakwater.format_1_job (id, kind, task, job, created_at, due_at)
+        select coalesce((data->>'id')::uuid, id), split_part(name, '/', 1), split_part(name, '/', 2), data, created_on,
+          case state when 'active' then coalesce(heartbeat_on, now()) + interval '10 seconds' else start_after end
+        from old where state <= 'active'
+        on conflict do nothing;
+      delete from breakwater_jobs.queue where name ~ '^(task|schedule)/';
+      set constraints all immediate;
+      alter table breakwater_jobs.queue add constraint "this database needs Breakwater 0.2 or later"
+        check (name !~ '^(task|schedule)/');
+      end if; end $$`,
+  },
+  {
+    name: 'durable-4',
+    sql: `
+      ${lockTogether('breakwater_jobs.job', 'breakwater_jobs.queue', 'breakwater.run', 'breakwater.entry')};
+
+      -- A replica of format 2 that is still running can neither change a run, as a column has a new name, nor add one,
+      -- as the default of \`ready\` fails. So it can store no intent, and then sends nothing.
+      create function breakwater.refuse_format_2() returns boolean language plpgsql as $$ begin
+        raise 'This database has been upgraded, and needs Breakwater 0.3 or later.';
+      end $$;
+      alter table breakwater.run rename news to wakeups;
+      alter table breakwater.run
+        add ready boolean not null default false, add lane text, add due_at timestamptz, add timer_at timestamptz;
+      alter table breakwater.run alter ready set default breakwater.refuse_format_2();
+
+      -- A vacuum must not shrink a queue that has run empty. A statement that is prepared on a table of a few pages reads
+      -- all of it, and keeps doing so through the next backlog.
+      alter table breakwater.run
+        set (vacuum_truncate = false, autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 1000);
+      alter table breakwater.entry set (vacuum_truncate = false);
+
+      do $$ begin if ${HAS_JOBS} then
+        with jobs as (
+          select run.id, min(start_after) filter (where job.name = run.queue) as wake_at,
+            min(start_after) filter (where job.name <> run.queue) as retry_at,
+            (array_agg(job.name order by start_after) filter (where job.name <> run.queue))[1] as lane
+          from breakwater.run join breakwater_jobs.job using (id)
+          where run.lease is null and not run.parked group by run.id)
+        update breakwater.run set lane = coalesce(jobs.lane, queue), due_at = coalesce(retry_at, wake_at),
+          timer_at = case when retry_at is not null then wake_at end
+        from jobs where run.id = jobs.id;
+        drop schema breakwater_jobs cascade;
+      end if; end $$;
+
+      drop index breakwater.run_listing;
+      create index run_listing on breakwater.run (kind, left(name, 80), (${PHASE}), created_at, id) where ${IS_LISTED};
+      create index run_ready on breakwater.run (lane, tenant, due_at) where ${IS_READY};
+      create index run_backlog on breakwater.run (name) where ${IS_BACKLOG};
+      create index run_scheduled on breakwater.run ((${SCHEDULED_AT})) where ${SCHEDULED_AT} is not null;
+
+      -- Format 2 made a workflow's upstream keys from its time of creation.
+      update breakwater.run set facts = facts || jsonb_build_object('keySeed', floor(extract(epoch from created_at) * 1000)::text)
+      where kind = 'workflow' and status = 'pending'`,
+  },
+  {
+    name: 'durable-6',
+    sql: `
+      create table breakwater.identity (
+        is_only_row boolean primary key default true check (is_only_row),
+        identity jsonb not null,
+        seen_at timestamptz not null default now(),
+        losses integer not null default 0,
+        loss_kind text,
+        noticed_at timestamptz,
+        missing_since timestamptz,
+        followed_up boolean not null default true
+      );
+
+      -- Every role may call these functions, unless a hosted service forbids them or has none.
+      create function breakwater.server_identity() returns text language plpgsql as $$
+      declare cluster text; timeline int;
+      begin
+        begin
+          cluster := (pg_control_system()).system_identifier;
+        exception when insufficient_privilege or feature_not_supported or undefined_function then null;
+        end;
+        begin
+          timeline := ('x' || left(pg_walfile_name(pg_current_wal_lsn()), 8))::bit(32)::int;
+        exception when insufficient_privilege or feature_not_supported or undefined_function or object_not_in_prerequisite_state then
+          begin
+            -- This one changes only at the first checkpoint after a promotion.
+            timeline := (pg_control_checkpoint()).timeline_id;
+          exception when insufficient_privilege or feature_not_supported or undefined_function then null;
+          end;
+        end;
+        return format('%s %s/%s %s', cluster, (select oid from pg_database where datname = current_database()),
+          'breakwater.run'::regclass::oid, timeline);
+      end $$;
+      grant execute on function breakwater.server_identity() to public;
+
+      -- Whoever may use the run table, such as a gateway that may not migrate, may use this one.
+      do $$ declare granted record; begin
+        for granted in select grantee, privilege_type from pg_class, aclexplode(relacl) where oid = 'breakwater.run'::regclass loop
+          execute format('grant %s on breakwater.identity to %s',
+            granted.privilege_type, case granted.grantee when 0 then 'public' else granted.grantee::regrole::text end);
+        end loop;
+      end $$`,
+  },
+];
+
+/** Once their rows have become runs. */
+export const dropFormat1 = {
+  name: 'durable-3',
+  sql: `drop table breakwater.format_1_saga, breakwater.format_1_key, breakwater.format_1_write, breakwater.format_1_job`,
+};
+
+/** Once the journals of format 2 have been converted. */
+export const leaveFormat2 = {
+  name: 'durable-5',
+  sql: `
+    -- These keys may have ids that format 3 makes no more.
+    update breakwater.run set facts = facts || '{"olderId": true}'
+    where kind = 'request' and (expires_at > now() or parked) and (tenant <> '' or facts ? 'anyTenant');
+
+    -- The next part of a router's request was found by the expiry of the one before it.
+    update breakwater.run set facts = facts || jsonb_build_object('link', extract(epoch from expires_at)::text)
+    where kind = 'request' and facts ? 'part';
+
+    -- A replica of format 2 looks for sagas to convert when it starts. It finds this view, and stops with its message.
+    create view breakwater.format_1_saga as
+      select '' as id, '' as name, 0 as version, '' as status, '' as progress, now() as created_at, now() as updated_at, now() as due_at
+      where breakwater.refuse_format_2()`,
+};

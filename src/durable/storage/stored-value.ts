@@ -1,0 +1,138 @@
+import { types } from 'node:util';
+import { defaultParseOperations, DevalueError, parse, stringify } from 'devalue';
+import { microsecondsOf, withMicroseconds } from '../../core/values/exact-date.ts';
+import { isExactJson, parseJson, stringifyJson } from '../../core/values/exact-json.ts';
+import { isDeeperThan, isPlainObject } from '../../core/values/plain-data.ts';
+import { UsageError } from '../../core/usage-error.ts';
+import { isEmbeddable, toPlain } from '../../database/mapping/snapshot.ts';
+import { fieldsOfRow, unchangeableRow } from './stored-row.ts';
+
+/** What devalue stores by itself, beside plain objects and typed arrays. */
+const BUILT_IN =
+  /^\[object (Array|ArrayBuffer|BigInt|Boolean|Date|Map|Number|RegExp|Set|String|URL|URLSearchParams|Temporal\.\w+)\]$/;
+
+export function isBuiltIn(value: object): boolean {
+  return ArrayBuffer.isView(value) || BUILT_IN.test(Object.prototype.toString.call(value));
+}
+
+function inBase64(bytes: Uint8Array): [string] {
+  return [Buffer.from(bytes).toString('base64')];
+}
+
+/** JSON from a client or an upstream may have the key `__proto__`, which devalue refuses. */
+function entriesOf(value: unknown): unknown {
+  return isPlainObject(value) && Object.hasOwn(value, '__proto__') && Object.entries(value);
+}
+
+function fieldsOf(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || isBuiltIn(value)) return false;
+  if (isPlainObject(value) && Object.getOwnPropertySymbols(value).length === 0) return false;
+  const fields = Object.fromEntries(Object.entries(value));
+  return types.isNativeError(value) ? { name: value.name, message: value.message, ...fields } : fields;
+}
+
+function exactDate(value: unknown): unknown {
+  return types.isDate(value) && microsecondsOf(value) > 0 && [value.getTime(), microsecondsOf(value)];
+}
+
+type Reducers = Record<string, (value: unknown) => unknown>;
+
+const strict = {
+  ExactDate: exactDate,
+  // Only its own bytes: a view may lie in a pool, beside those of other requests.
+  Buffer: (value: unknown) => types.isUint8Array(value) && inBase64(value),
+  Entries: entriesOf,
+};
+
+// A write's input is known again by this text, so what it gives for a value must never change.
+const loose = {
+  ExactDate: exactDate,
+  Buffer: (value: unknown) => Buffer.isBuffer(value) && inBase64(value),
+  Function: (value: unknown) => typeof value === 'function' || typeof value === 'symbol',
+  Instance: fieldsOf,
+  Entries: entriesOf,
+};
+
+/** For a step's result. An ORM's object that is no row, such as an embeddable, keeps its fields. */
+const withRows = {
+  Row: fieldsOfRow,
+  Embeddable: (value: unknown) => isEmbeddable(value) && toPlain(value),
+};
+
+const revivers = {
+  Row: unchangeableRow,
+  Embeddable: (fields: object) => fields,
+  ExactDate: ([time, microseconds]: [number, number]) => withMicroseconds(new Date(time), microseconds),
+  Buffer: ([base64]: [string]) => Buffer.from(base64, 'base64'),
+  Function: () => undefined,
+  Instance: (fields: object) => fields,
+  Entries: Object.fromEntries,
+};
+
+const fromViewInfo: typeof defaultParseOperations.fromViewInfo = (...info) => {
+  const lens = defaultParseOperations.fromViewInfo(...info);
+  return types.isUint8Array(lens) ? Buffer.from(lens) : lens;
+};
+
+/** Text that PostgreSQL accepts, and from which dates, bigints, maps, sets and bytes come back as they were. */
+export function encode(value: unknown, what: string, reducers: Reducers = strict): string {
+  try {
+    return stringify(value, reducers);
+  } catch (error) {
+    if (!(error instanceof DevalueError)) throw error;
+    throw new UsageError(`${what} must be plain data, to be stored. ${error.message} at value${error.path}.`);
+  }
+}
+
+const LONGEST_INPUT = 16_000_000;
+/** What is far deeper may be stored, and then overflow the stack of whoever reads it back. */
+const DEEPEST_INPUT = 1_000;
+
+/** For what a run starts from, and for a signal's value. */
+export function encodeInput(value: unknown, what: string): string {
+  if (isDeeperThan(value, DEEPEST_INPUT))
+    throw new UsageError(`${what} is nested more than ${DEEPEST_INPUT} deep.`);
+  const text = encode(value, what);
+  if (text.length <= LONGEST_INPUT) return text;
+  throw new UsageError(`${what} is over ${LONGEST_INPUT / 1e6} MB. Store it in a table, and pass its id.`);
+}
+
+/** For a webhook's event, which may be large. devalue keeps a table of every value in it, and JSON needs none. */
+export function encodeEvent(stored: Record<string, unknown>, what: string): string {
+  return isExactJson(stored) ? stringifyJson(stored) : encode(stored, what);
+}
+
+/** For what a transaction step returns. Its rows come back as copies that can't be changed. */
+export function encodeResult(value: unknown, what: string): string {
+  return encode(value, what, { ...withRows, ...strict });
+}
+
+/** The same for a function that was not written with storage in mind. */
+export function encodeResultLoosely(value: unknown): string {
+  return stringify(value, { ...withRows, ...loose, Buffer: strict.Buffer });
+}
+
+export function isStorable(value: unknown): boolean {
+  try {
+    return Boolean(stringify(value, strict));
+  } catch {
+    return false;
+  }
+}
+
+/** For values that were not written with storage in mind: an instance of a class keeps its fields only. */
+export function encodeLoosely(value: unknown): string {
+  return stringify(value, loose);
+}
+
+/** Bytes are Buffers, wherever they stand. */
+export function decode<T>(text: string): T {
+  // No text of devalue's begins with a brace.
+  if (text.startsWith('{')) return parseJson(text) as T;
+  return parse(text, revivers, { operations: { fromViewInfo } }) as T;
+}
+
+/** For a text column, from text that may hold anything. */
+export function storableText(text: string, maxLength: number): string {
+  return text.slice(0, maxLength).toWellFormed().replaceAll('\0', '\uFFFD');
+}

@@ -1,0 +1,161 @@
+import { sleep } from '../core/clock.ts';
+import { UsageError } from '../core/usage-error.ts';
+import type { EngineContext } from './engine-context.ts';
+import { inBackground } from './background/in-background.ts';
+import type { Delivery, QueueConsumer } from './runs/queue/dispatcher.ts';
+import type { Journal } from './runs/journal/journal.ts';
+import { queueOfLane } from './runs/queue/lanes.ts';
+import type { RunStore } from './runs/run-store.ts';
+import { LeaseLost } from './runs/journal/lease.ts';
+import type { WorkflowRuns } from './workflows/workflow-runs.ts';
+
+const MOST_ROUNDS = 20_000;
+const PATIENCE_MS = 1_000;
+
+export interface RecoveryOptions {
+  /** As if each step's `giveUpAfter` had passed: a plain write that is still not found is undone. */
+  readonly giveUp?: boolean;
+}
+
+/** How one pass of a scenario ended. `point` counts from 1, and is 0 for the pass without a crash. */
+export interface CrashEnding<Ending> {
+  readonly point: number;
+  readonly ending: Ending;
+}
+
+const isSkipped = (queue: string | null): boolean => queue !== null && !queue.startsWith('run/schedule/');
+const isLane = (name: string): boolean => name !== queueOfLane(name);
+
+/** For tests: does what the workers do, when it is told to. */
+export class TestDriver {
+  readonly #engine: EngineContext;
+  readonly #runs: RunStore;
+  readonly #workflows: WorkflowRuns;
+  readonly #crashes: Promise<void>[] = [];
+
+  constructor(engine: EngineContext, runs: RunStore, workflows: WorkflowRuns) {
+    this.#engine = engine;
+    this.#runs = runs;
+    this.#workflows = workflows;
+  }
+
+  async runTasks(queues: readonly string[]): Promise<number> {
+    return (
+      await this.#once(
+        (queue) => queues.includes(queue),
+        () => true,
+      )
+    ).length;
+  }
+
+  /** Tries each waiting step once, due or not. A sleep goes on until its time. */
+  async recoverWorkflows({ giveUp = false }: RecoveryOptions = {}): Promise<number> {
+    const perform = (delivery: Delivery): Promise<unknown> =>
+      this.#workflows.perform(delivery, { giveUp, watch: true });
+    const journals = await this.#once((queue) => queue.startsWith('run/workflow/'), isLane, perform);
+    return journals.filter(({ run }) => run.status === 'pending').length;
+  }
+
+  /** Stops at each time on the way at which a workflow or a task is due. */
+  async skipTime(ms: number): Promise<void> {
+    // The time that the work itself takes doesn't count, so three sleeps of a day end within three days.
+    let [leftMs, sinceTimerMs] = [Math.ceil(ms), 0];
+    const slow = new Set<Journal>();
+    for (let round = 0; round < MOST_ROUNDS; round += 1) {
+      // One that ends during this round may be due again, and the round has missed that.
+      const othersWereAtWork = this.#atWork(slow).length > 0;
+      const ran = await this.#once(isSkipped, () => false);
+      if (ran.length > 0 || (await this.#letOthersFinish(slow)) || othersWereAtWork) continue;
+      if (leftMs <= 0) return;
+      const { timerMs, retryMs } = await this.#nextDue();
+      // Tries through an outage are ever further apart, or a day of it would take as many as a real one.
+      const nextTryMs = Math.max(retryMs ?? Infinity, sinceTimerMs / 4);
+      const stepMs = Math.ceil(Math.min(leftMs, timerMs ?? Infinity, nextTryMs));
+      await this.#skip(stepMs);
+      leftMs -= stepMs;
+      if (leftMs <= 0) slow.clear();
+      sinceTimerMs = stepMs >= (timerMs ?? Infinity) ? 0 : sinceTimerMs + stepMs;
+    }
+    throw new UsageError(
+      `Workflows or tasks were still due after ${MOST_ROUNDS} rounds. Skip less time at once.`,
+    );
+  }
+
+  /** A point is the moment before or after a commit of a workflow's or a task's journal. */
+  async crashAtEveryPoint<Ending>(
+    scenario: (point: number) => Promise<Ending>,
+  ): Promise<CrashEnding<Ending>[]> {
+    const endings: CrashEnding<Ending>[] = [];
+    try {
+      for (let point = 0; ; point += 1) {
+        let passed = 0;
+        this.#runs.onCommitPoint = (journal) => {
+          const isPoint = journal.exists && journal.run.kind !== 'request' && !journal.stoppedBy;
+          if (isPoint && (passed += 1) === point) this.#crash(journal);
+        };
+        const ending = await scenario(point);
+        if (passed < point) return endings;
+        endings.push({ point, ending });
+      }
+    } finally {
+      this.#runs.onCommitPoint = undefined;
+    }
+  }
+
+  /** Waits a little for runs that a worker or a request is driving, but not twice for `slow` ones. False if none is. */
+  async #letOthersFinish(slow: Set<Journal>): Promise<boolean> {
+    const { clock } = this.#engine.runtime;
+    if (this.#atWork(slow).length === 0) return false;
+    for (const until = clock.now() + PATIENCE_MS; this.#atWork(slow).length > 0 && clock.now() < until;)
+      await sleep(clock, 5);
+    for (const journal of this.#atWork(slow)) slow.add(journal);
+    return true;
+  }
+
+  #atWork(slow: ReadonlySet<Journal>): Journal[] {
+    return this.#runs.leases.all.filter(
+      (each) => each.exists && isSkipped(each.run.queue) && !slow.has(each),
+    );
+  }
+
+  /** Its lease runs out at once, and becomes a stranger's, so that a heartbeat that is on its way can't renew it. */
+  #crash(journal: Journal): void {
+    const { runtime, background } = this.#engine;
+    const expire = `update breakwater.run set lease = gen_random_uuid(), leased_until = '-infinity' where id = $1 and lease = $2`;
+    journal.abandon(new LeaseLost());
+    this.#crashes.push(
+      inBackground(runtime, 'crash', () => background.query(expire, [journal.run.id, journal.lease])),
+    );
+  }
+
+  async #once(
+    wanted: (queue: string) => boolean,
+    dueOrNot: (lane: string) => boolean,
+    perform?: (delivery: Delivery, consumer: QueueConsumer) => Promise<unknown>,
+  ): Promise<Journal[]> {
+    await Promise.all(this.#crashes.splice(0));
+    return this.#runs.dispatcher.runOnce(wanted, dueOrNot, perform);
+  }
+
+  async #nextDue(): Promise<{ timerMs: number | null; retryMs: number | null }> {
+    const first = (time: string): string =>
+      `extract(epoch from min(${time}) filter (where ${time} > now()) - now())::float8 * 1000`;
+    const [next] = await this.#engine.background.query<{ timerMs: number | null; retryMs: number | null }>(
+      `select ${first('case when lane = queue then due_at else timer_at end')} as "timerMs",
+         ${first('case when lane <> queue then due_at end')} as "retryMs"
+       from breakwater.run where due_at is not null and kind <> 'schedule' and not parked`,
+    );
+    return next!;
+  }
+
+  async #skip(ms: number): Promise<void> {
+    const earlier = (time: string): string => `${time} = ${time} - $1 * interval '1 ms'`;
+    await this.#engine.background.query(
+      `update breakwater.run set ${['due_at', 'timer_at', 'expires_at'].map(earlier).join(', ')}
+       where kind <> 'schedule' and coalesce(due_at, expires_at) is not null`,
+      [ms],
+    );
+    this.#engine.time.skip(ms);
+    for (const journal of this.#runs.leases.all) journal.onChange?.();
+  }
+}
