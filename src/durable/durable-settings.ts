@@ -6,9 +6,9 @@ import { readInterval, readTiming, type Timing } from './schedules/timing.ts';
 import { Task } from './tasks/task.ts';
 import { readWebhookSettings, type WebhookSettings } from './webhooks/webhook-settings.ts';
 import { Webhook } from './webhooks/webhook.ts';
-import { Saga } from './workflows/saga.ts';
-import { Signal } from './workflows/signal.ts';
-import { Workflow } from './workflows/workflow.ts';
+import { Saga } from './workflows/definitions/saga.ts';
+import { Signal } from './workflows/definitions/signal.ts';
+import { Workflow } from './workflows/definitions/workflow.ts';
 
 export interface DurableSettings {
   /** False for a replica that takes no workflow, task or schedule from the queue. */

@@ -15,7 +15,7 @@ import { lossStatus } from './failover/loss-status.ts';
 import { LossMonitor } from './failover/loss-monitor.ts';
 import type { EngineContext } from './engine-context.ts';
 import { IdempotencyKeys, type KeyFinder } from './idempotency/idempotency-keys.ts';
-import { DoubtCount } from './inspection/doubt-count.ts';
+import { InDoubtCounter } from './inspection/in-doubt-counter.ts';
 import { Inspector } from './inspection/inspector.ts';
 import { Operator } from './operator/operator.ts';
 import { readStatus } from './operator/read-status.ts';
@@ -31,9 +31,9 @@ import { findOlderKeys } from './upgrade/older-keys.ts';
 import { upgrade } from './upgrade/upgrade.ts';
 import { WebhookInbox } from './webhooks/webhook-inbox.ts';
 import { Webhook } from './webhooks/webhook.ts';
-import { signalSender } from './workflows/signal-table.ts';
-import { Signal } from './workflows/signal.ts';
-import { WorkflowCalls } from './workflows/workflow-calls.ts';
+import { signalSender } from './workflows/storage/signal-table.ts';
+import { Signal } from './workflows/definitions/signal.ts';
+import { WorkflowApi } from './workflows/workflow-api.ts';
 import { WorkflowRuns } from './workflows/workflow-runs.ts';
 
 const UPKEEP_MS = 10_000;
@@ -49,7 +49,7 @@ export class Durable {
   readonly operator: Operator;
   readonly inspector: Inspector;
   readonly testDriver: TestDriver;
-  #doubts: DoubtCount | undefined;
+  #doubts: InDoubtCounter | undefined;
   readonly #engine: EngineContext;
   readonly #settings: DurableSettings;
   readonly #runs: RunStore;
@@ -113,7 +113,7 @@ export class Durable {
     this.inspector = new Inspector(engine.background);
     this.testDriver = new TestDriver(engine, runs, this.#workflows);
 
-    const calls = new WorkflowCalls(engine, runs, this.#workflows);
+    const calls = new WorkflowApi(engine, runs, this.#workflows);
     for (const workflow of settings.workflows) services.provide(workflow, calls);
     services.provide(Signal, signalSender(engine, runs));
     for (const task of settings.tasks) {
@@ -159,7 +159,7 @@ export class Durable {
   }
 
   async status(): Promise<DurableStatus> {
-    this.#doubts ??= new DoubtCount(this.#engine.runtime.clock);
+    this.#doubts ??= new InDoubtCounter(this.#engine.runtime.clock);
     const status = await readStatus(
       this.#engine.background,
       this.#settings,

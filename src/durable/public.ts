@@ -13,11 +13,11 @@ export type {
   WebhookOptions,
   WebhookRequest,
 } from './webhooks/webhook.ts';
-export type { SagaFailure, StepContext, UndoContext } from './workflows/saga-step.ts';
-export { saga } from './workflows/saga.ts';
-export type { Saga, SagaResult } from './workflows/saga.ts';
-export { signal } from './workflows/signal.ts';
-export type { Signal } from './workflows/signal.ts';
+export type { SagaFailure, StepContext, UndoContext } from './workflows/definitions/saga-step.ts';
+export { saga } from './workflows/definitions/saga.ts';
+export type { Saga, SagaResult } from './workflows/definitions/saga.ts';
+export { signal } from './workflows/definitions/signal.ts';
+export type { Signal } from './workflows/definitions/signal.ts';
 export type {
   CallOutcome,
   CallStepOptions,
@@ -27,7 +27,12 @@ export type {
   Stored,
   TransactionStepOptions,
   UndoScope,
+} from './workflows/definitions/step-options.ts';
+export { workflow } from './workflows/definitions/workflow.ts';
+export type {
+  StartOptions,
+  Workflow,
+  WorkflowOptions,
+  WorkflowResult,
   WorkflowRun,
-} from './workflows/steps.ts';
-export { workflow } from './workflows/workflow.ts';
-export type { StartOptions, Workflow, WorkflowOptions, WorkflowResult } from './workflows/workflow.ts';
+} from './workflows/definitions/workflow.ts';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll } from '@jest/globals';
 import { type Application, startApplication } from '../../src/app/application.ts';
 import { loadProject } from '../../src/app/project/project.ts';
-import { workflow } from '../../src/durable/workflows/workflow.ts';
+import { workflow } from '../../src/durable/workflows/definitions/workflow.ts';
 import { JWT_SECRET } from '../support/graphql-client.ts';
 import { createTestDatabase, type TestDatabase } from '../support/postgres.ts';
 import { ROOT, runCommand } from '../support/replica.ts';

@@ -4,8 +4,8 @@ import { UnknownWrites } from '../../src/admin/status/unknown-writes.ts';
 import { moneyTile, reconciled, strandedRuns, upstreamsTile } from '../../src/admin/status/tiles.ts';
 import { healthOf } from '../../src/admin/status/upstream-health.ts';
 import { Events } from '../../src/core/events/events.ts';
-import { DoubtCount } from '../../src/durable/inspection/doubt-count.ts';
-import { shown } from '../../src/durable/inspection/shown-value.ts';
+import { InDoubtCounter } from '../../src/durable/inspection/in-doubt-counter.ts';
+import { displayValue } from '../../src/durable/inspection/display-value.ts';
 
 const REFUSED = 'no connection (ECONNREFUSED)';
 
@@ -203,7 +203,7 @@ describe('money', () => {
 
   test("a large backlog's writes in doubt are counted less often", async () => {
     let [now, count] = [0, 0];
-    const doubts = new DoubtCount({ now: () => now });
+    const doubts = new InDoubtCounter({ now: () => now });
     const read = (unsettled: number) =>
       doubts.read({ query: async () => [{ count: (count += 1) }] } as any, unsettled);
     expect([await read(500), await read(500), await read(100_000)]).toEqual([1, 2, 2]);
@@ -258,12 +258,12 @@ describe('a value that an operator sees', () => {
       clientSecret: { a: 1 },
     };
     const plain = { key: 'k', shipping: 'fast', passenger: 'p', company: 'c', hasToken: true };
-    expect(shown({ deep: [secrets], ...plain }, 1_000)).toEqual({
+    expect(displayValue({ deep: [secrets], ...plain }, 1_000)).toEqual({
       deep: [Object.fromEntries(Object.keys(secrets).map((name) => [name, '[hidden]']))],
       ...plain,
     });
     expect(
-      shown(
+      displayValue(
         [
           'postgres://me:pw@db/x',
           'https://a.example/?id=1&token=abc',
@@ -283,8 +283,8 @@ describe('a value that an operator sees', () => {
   test('is JSON, and small however large or circular the value', () => {
     const circle: any = { rows: Array(10_000).fill('x'.repeat(5_000)) };
     circle.self = circle;
-    expect(JSON.stringify(shown(circle, 5_000)).length).toBeLessThan(6_000);
-    expect(shown([2n ** 64n, new Date(0), Buffer.alloc(3), new Set([1]), NaN], 1_000)).toEqual([
+    expect(JSON.stringify(displayValue(circle, 5_000)).length).toBeLessThan(6_000);
+    expect(displayValue([2n ** 64n, new Date(0), Buffer.alloc(3), new Set([1]), NaN], 1_000)).toEqual([
       '18446744073709551616',
       '1970-01-01T00:00:00.000Z',
       '[3 bytes]',

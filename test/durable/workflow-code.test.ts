@@ -2,7 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { BreakwaterError, UpstreamRefusal, workflow, type WorkflowRun } from 'breakwater';
 import { guardStrayCalls } from '../../src/upstream/stray-call-guard.ts';
 import { gate } from './engine.ts';
-import { bankA, bankB, logged, refuse, returned, useLibrary } from './made-up/library.ts';
+import { bankA, bankB, logged, refuse, returned, useLibrary } from './generated/library.ts';
 
 const lend = (body: (run: WorkflowRun, input: any) => Promise<unknown>, options = {}) =>
   workflow('lend', body, options);

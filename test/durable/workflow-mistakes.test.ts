@@ -13,7 +13,7 @@ import { Product } from '../../datasources/database/product.ts';
 import { guardStrayCalls } from '../../src/upstream/stray-call-guard.ts';
 import { until } from '../support/until.ts';
 import { gate } from './engine.ts';
-import { bankA, bankB, logged, returned, useLibrary } from './made-up/library.ts';
+import { bankA, bankB, logged, returned, useLibrary } from './generated/library.ts';
 
 const lend = (body: (run: WorkflowRun, input: any) => Promise<unknown>) => workflow('lend', body);
 const { suite, open, log } = useLibrary({ entities: [Post] });

@@ -8,8 +8,8 @@ import { startPostgresCluster } from '../support/postgres-cluster.ts';
 import { describeWithOwnCluster } from '../support/postgres.ts';
 import { until } from '../support/until.ts';
 import { connect, gate } from './engine.ts';
-import { bank } from './made-up/bank.ts';
-import { bankA, bankB, logged, useLibrary } from './made-up/library.ts';
+import { bank } from './generated/bank.ts';
+import { bankA, bankB, logged, useLibrary } from './generated/library.ts';
 
 const { suite, open, log } = useLibrary();
 afterEach(() => void jest.restoreAllMocks());

@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, it } from '@jest/globals';
 import { type Db, defineEntity, p, saga, task, type Transaction, workflow } from 'breakwater';
-import { bankA, refuse, returned, useLibrary } from './made-up/library.ts';
+import { bankA, refuse, returned, useLibrary } from './generated/library.ts';
 
 const properties = { id: p.integer().primary(), tenant: p.text(), balance: p.integer() };
 const Filtered = defineEntity({

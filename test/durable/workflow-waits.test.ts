@@ -3,7 +3,7 @@ import { workflow, type WorkflowRun } from 'breakwater';
 import { systemClock } from '../../src/core/clock.ts';
 import { until } from '../support/until.ts';
 import { gate } from './engine.ts';
-import { bankA, logged, returned, useLibrary } from './made-up/library.ts';
+import { bankA, logged, returned, useLibrary } from './generated/library.ts';
 
 const { suite, open, log } = useLibrary();
 const lend = (body: (run: WorkflowRun, input: any) => Promise<unknown>, options = {}) =>

@@ -1,4 +1,4 @@
-import type { RunStanding, StepReport } from '../../durable/inspection/run-reports.ts';
+import type { RunOverview, StepReport } from '../../durable/inspection/run-reports.ts';
 import { type Explanation, noCodeFor } from './explain-run.ts';
 import { listOf, sentences } from '../wording.ts';
 
@@ -16,7 +16,7 @@ export interface RecoveryAction {
   readonly signal?: { readonly name: string; readonly key: string };
 }
 
-type ExplainedRun = RunStanding & Pick<Explanation, 'stranded'>;
+type ExplainedRun = RunOverview & Pick<Explanation, 'stranded'>;
 type Effect = [consequence: string, warning?: string | false];
 
 export function recoveryActionsFor(run: ExplainedRun): RecoveryAction[] {
@@ -29,7 +29,7 @@ export function recoveryActionsFor(run: ExplainedRun): RecoveryAction[] {
 }
 
 /** Explains why `recoveryActionsFor` doesn't offer this action for the run. */
-export function whyNot(name: RecoveryActionName, run: RunStanding & Explanation): string {
+export function whyNot(name: RecoveryActionName, run: RunOverview & Explanation): string {
   const isForTask = name === 'retry' || name === 'resend' || name === 'discard';
   if (isForTask !== (run.kind === 'task') || !['task', 'workflow'].includes(run.kind))
     return `That is for a ${isForTask ? 'dead letter' : 'workflow'}, and this run is a ${run.kind}.`;

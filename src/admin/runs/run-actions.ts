@@ -1,7 +1,7 @@
 import { sleep } from '../../core/clock.ts';
 import { parseJson } from '../../core/values/exact-json.ts';
 import { isDeeperThan } from '../../core/values/plain-data.ts';
-import type { RunFilter, RunStanding } from '../../durable/inspection/run-reports.ts';
+import type { RunFilter, RunOverview } from '../../durable/inspection/run-reports.ts';
 import type { Operator } from '../../durable/operator/operator.ts';
 import { AdminRefusal } from '../admin-refusal.ts';
 import { explained, type Explanation } from './explain-run.ts';
@@ -43,7 +43,7 @@ interface Decision {
   readonly value?: string | undefined;
 }
 
-type ExplainedRun = RunStanding & Explanation;
+type ExplainedRun = RunOverview & Explanation;
 type Apply = (operator: Operator, id: string, state: string, value?: unknown) => Promise<boolean>;
 
 const APPLY: Record<Exclude<RecoveryActionName, 'signal'>, Apply> = {
@@ -136,7 +136,7 @@ async function findExplainedRun(
   dependencies: RunDependencies,
   id: string,
 ): Promise<ExplainedRun | undefined> {
-  const run = await durableOf(dependencies).inspector.standing(id);
+  const run = await durableOf(dependencies).inspector.overview(id);
   return run && explained(run, dependencies.fleet);
 }
 

@@ -13,7 +13,7 @@ import type { CrashEnding, RecoveryOptions } from '../../durable/test-driver.ts'
 import type { Definition } from '../../durable/definition.ts';
 import type { Durable } from '../../durable/durable.ts';
 import type { Webhook } from '../../durable/webhooks/webhook.ts';
-import type { Signal } from '../../durable/workflows/signal.ts';
+import type { Signal } from '../../durable/workflows/definitions/signal.ts';
 import type { Sandbox } from '../../sandbox/public.ts';
 import { definitionOf } from '../../upstream/upstream.ts';
 import { type Application, startApplication } from '../application.ts';

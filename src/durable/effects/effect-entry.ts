@@ -35,12 +35,12 @@ export function effectEntry(effect: EffectName, status: Entry['status'], now: nu
 }
 
 /** The entry with this name says that the work has made a commit, and so never runs again. */
-export function commitOf(section: string): EffectName {
+export function commitEffectOf(section: string): EffectName {
   return { kind: 'commit', label: 'commit', section, path: '' };
 }
 
 /** The section of a task's or a schedule's main function. */
-export const MAIN = 'run';
+export const MAIN_SECTION = 'run';
 
 /** The section of a request's commits. One commit ends the repeats of all its fields. */
 export const WHOLE_REQUEST = '';

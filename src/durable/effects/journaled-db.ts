@@ -13,7 +13,7 @@ import type { UnitOptions } from '../../database/writes/unit-of-work.ts';
 import { lensOf } from '../runs/tenancy.ts';
 import { markAsRows } from '../storage/stored-row.ts';
 import { needsOwnTransaction, queryWithoutCommit } from './query-without-commit.ts';
-import { journalIn } from './run-journal.ts';
+import { journalIn } from './scope-journal.ts';
 
 /** The `db` that the application gets. Wherever it is kept, a commit in a run's scope goes through that run's journal. */
 export class JournaledDb implements Db {

@@ -19,7 +19,7 @@ import { type Journal, attemptEnded } from '../runs/journal/journal.ts';
 import { sendWithIntent } from '../runs/journal/send-with-intent.ts';
 import { inputOf, isSameInput, type WriteInput } from '../runs/journal/write-input.ts';
 import { decode, encodeLoosely } from '../storage/stored-value.ts';
-import { Doubts } from './doubts.ts';
+import { UnknownWrites } from './unknown-writes.ts';
 import {
   effectEntry,
   type EffectEntry,
@@ -27,7 +27,7 @@ import {
   entryNameOf,
   isEffectEntry,
 } from './effect-entry.ts';
-import { keepIn } from './keep-in.ts';
+import { trackPromise } from './track-promise.ts';
 
 const LOOK_AGAIN_MS = 10;
 
@@ -35,12 +35,12 @@ export interface EffectOptions {
   /** With a write's name and input, it makes the write's idempotency key. */
   readonly seed: string;
   /** How long a new effect waits for the code to ask again for the earlier ones. With 0 it waits for one tick. */
-  readonly patienceMs: number;
+  readonly catchUpTimeoutMs: number;
 }
 
 /** The named effects of one attempt. */
 export class NamedEffects {
-  readonly doubts = new Doubts();
+  readonly unknownWrites = new UnknownWrites();
   /** The rule that the code has broken. Nothing more is sent or committed after it, even if the code catches the error. */
   violation: UsageError | undefined;
   readonly #engine: EngineContext;
@@ -72,19 +72,19 @@ export class NamedEffects {
   }
 
   /** An effect of an earlier attempt that this one has not asked for: in one section and those left behind, or in any. */
-  missing(section?: string): EffectEntry | undefined {
+  firstMissing(section?: string): EffectEntry | undefined {
     const counts = (own: string): boolean => own === (section ?? own) || this.#leftSections.has(own);
     return this.#expected.values().find((entry) => counts(entry.section));
   }
 
   /** What this section has not asked for by now, it never will. That holds up the later ones too. */
-  leave(section: string): void {
+  leaveSection(section: string): void {
     this.#leftSections.add(section);
   }
 
   /** `action` completes the sentence "This attempt …". */
   assertCaughtUp(section: string | undefined, action: string): void {
-    const missing = this.missing(section);
+    const missing = this.firstMissing(section);
     if (missing)
       this.refuse(`${describeEarlier(missing)}. This attempt ${action} without asking for that again.`);
   }
@@ -121,10 +121,10 @@ export class NamedEffects {
   /** Before a new effect. The code may be about to ask for the earlier ones, as in one `Promise.all`. */
   async catchUp({ section, label }: Pick<EffectName, 'section' | 'label'>): Promise<void> {
     const { clock } = this.#engine.runtime;
-    if (!this.missing(section)) return;
-    const giveUpAt = clock.now() + this.#options.patienceMs;
+    if (!this.firstMissing(section)) return;
+    const giveUpAt = clock.now() + this.#options.catchUpTimeoutMs;
     await new Promise(setImmediate);
-    const mayStillCome = (): boolean => !this.violation && this.missing(section)?.section === section;
+    const mayStillCome = (): boolean => !this.violation && this.firstMissing(section)?.section === section;
     while (mayStillCome() && clock.now() < giveUpAt) await sleep(clock, LOOK_AGAIN_MS);
     this.assertCaughtUp(section, `asked for ${label}`);
   }
@@ -148,7 +148,7 @@ export class NamedEffects {
     if (write.idempotent && hasKey && mayResend(asDeclaredNow, this.#engine.time.now()))
       return this.#send(effect, write, input, intent);
     const { upstream, provider } = intent;
-    this.doubts.add({ upstream, provider, state: 'final' });
+    this.unknownWrites.add({ upstream, provider, state: 'final' });
     return { kind: 'unknown', upstream, provider };
   }
 
@@ -156,10 +156,10 @@ export class NamedEffects {
    * Runs an effect that the attempt's end must wait for. Code may outlive its attempt, as a timer does. Its effect then
    * happens `plainly`, but only once it is certain that no repeat will follow.
    */
-  during<T>(journaled: () => Promise<T>, plainly: () => Promise<T>): Promise<T> {
+  runEffect<T>(journaled: () => Promise<T>, plainly: () => Promise<T>): Promise<T> {
     if (this.#ending === 'final')
       return this.#journal.released.then((release) => (release ? plainly() : Promise.reject(attemptEnded())));
-    return keepIn(this.#running, journaled());
+    return trackPromise(this.#running, journaled());
   }
 
   /**
@@ -241,7 +241,7 @@ export class NamedEffects {
     const { kind, upstream, provider } = outcome;
     if (kind === 'unknown') {
       const state = !write.idempotent ? 'final' : wasLetThrough ? 'open' : 'turnedAway';
-      this.doubts.add({ upstream, provider, state });
+      this.unknownWrites.add({ upstream, provider, state });
       return outcome;
     }
     if (kind === 'refused') this.unclaim(effect);

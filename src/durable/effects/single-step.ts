@@ -3,12 +3,12 @@ import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { commitPlainly, type Journal, type PendingUnit } from '../runs/journal/journal.ts';
 import { labelOf } from '../runs/journal/write-input.ts';
-import { commitOf, effectEntry, type EffectEntry, entryNameOf } from './effect-entry.ts';
-import { keepIn } from './keep-in.ts';
+import { commitEffectOf, effectEntry, type EffectEntry, entryNameOf } from './effect-entry.ts';
+import { trackPromise } from './track-promise.ts';
 import { NamedEffects } from './named-effects.ts';
-import type { PendingStart, RunJournal } from './run-journal.ts';
+import type { PendingStart, ScopeJournal } from './scope-journal.ts';
 
-export interface StepTerms {
+export interface SingleStepOptions {
   /** Which of the run's functions this is. */
   readonly section: string;
   /** Tells this step's idempotency keys from those of the run's other steps. */
@@ -18,15 +18,15 @@ export interface StepTerms {
 }
 
 export function hasCommitted(journal: Journal, section: string): boolean {
-  return journal.entries.has(entryNameOf(commitOf(section)));
+  return journal.entries.has(entryNameOf(commitEffectOf(section)));
 }
 
 /** One attempt of a task, a schedule's tick or a webhook's handler: each upstream write once, and then one commit. */
-export class SingleStep implements RunJournal {
+export class SingleStep implements ScopeJournal {
   readonly effects: NamedEffects;
   readonly #engine: EngineContext;
   readonly #journal: Journal;
-  readonly #terms: StepTerms;
+  readonly #options: SingleStepOptions;
   // Writes and commits take effect in the order in which they were asked for, even if the code awaits them together. A
   // commit that overtook a write would end the step, and a crash could then lose that write.
   readonly #writes = new Set<Promise<unknown>>();
@@ -34,15 +34,20 @@ export class SingleStep implements RunJournal {
   /** The unit of work that is making the one commit. */
   #committing: object | undefined;
 
-  constructor(engine: EngineContext, journal: Journal, terms: StepTerms) {
-    this.effects = new NamedEffects(engine, journal, { seed: terms.seed, patienceMs: 0 });
+  constructor(engine: EngineContext, journal: Journal, options: SingleStepOptions) {
+    this.effects = new NamedEffects(engine, journal, { seed: options.seed, catchUpTimeoutMs: 0 });
     this.#engine = engine;
     this.#journal = journal;
-    this.#terms = terms;
+    this.#options = options;
   }
 
   write(write: PendingWrite): Promise<WriteOutcome> {
-    const effect = { kind: 'write', label: labelOf(write), section: this.#terms.section, path: '' } as const;
+    const effect = {
+      kind: 'write',
+      label: labelOf(write),
+      section: this.#options.section,
+      path: '',
+    } as const;
     const send = async (earlierUnits: Promise<unknown>): Promise<WriteOutcome> => {
       const refuseIfCommitted = (): void => this.#refuseIfCommitted(`${effect.label} was not sent`);
       refuseIfCommitted();
@@ -52,14 +57,14 @@ export class SingleStep implements RunJournal {
         );
       return this.effects.write(effect, write, () => earlierUnits.then(refuseIfCommitted));
     };
-    return this.effects.during(
-      () => keepIn(this.#writes, send(Promise.allSettled(this.#units))),
+    return this.effects.runEffect(
+      () => trackPromise(this.#writes, send(Promise.allSettled(this.#units))),
       () => write.send(),
     );
   }
 
   commit<T>(unit: PendingUnit<T>): Promise<T> {
-    return this.effects.during(
+    return this.effects.runEffect(
       () => this.#afterWrites(() => this.#commit(unit, true)),
       () => commitPlainly(unit),
     );
@@ -68,7 +73,7 @@ export class SingleStep implements RunJournal {
   start<T>(start: PendingStart<T>): Promise<T> {
     const begin = async (): Promise<T> => {
       this.#assertMayCommit(start);
-      const id = start.chosenRun ?? uuidV5(`${this.#step} ${start.input}`, this.#journal.run.id);
+      const id = start.chosenRun ?? uuidV5(`${this.#stepKey} ${start.input}`, this.#journal.run.id);
       const answer = await start.begin({
         id,
         isRepeat: start.chosenRun === undefined,
@@ -78,7 +83,7 @@ export class SingleStep implements RunJournal {
       if (!this.#hasCommitted) await this.#commit({ db: this.#engine.background, work: () => {} }, false);
       return answer;
     };
-    return this.effects.during(
+    return this.effects.runEffect(
       () => this.#afterWrites(begin),
       () => start.begin(),
     );
@@ -95,26 +100,34 @@ export class SingleStep implements RunJournal {
     );
   }
 
-  get #step(): string {
-    return `${this.#terms.section} ${this.#terms.seed}`;
+  get #stepKey(): string {
+    return `${this.#options.section} ${this.#options.seed}`;
   }
 
   get #hasCommitted(): boolean {
-    return hasCommitted(this.#journal, this.#terms.section);
+    return hasCommitted(this.#journal, this.#options.section);
   }
 
   #afterWrites<T>(work: () => Promise<T>): Promise<T> {
-    return keepIn(this.#units, this.#writes.size > 0 ? Promise.allSettled(this.#writes).then(work) : work());
+    return trackPromise(
+      this.#units,
+      this.#writes.size > 0 ? Promise.allSettled(this.#writes).then(work) : work(),
+    );
   }
 
   async #commit<T>(unit: PendingUnit<T>, onlyWithChanges: boolean): Promise<T> {
     const entry = (): EffectEntry => {
       this.#assertMayCommit(unit);
       this.#committing = unit;
-      return effectEntry(commitOf(this.#terms.section), 'done', this.#engine.time.now());
+      return effectEntry(commitEffectOf(this.#options.section), 'done', this.#engine.time.now());
     };
     try {
-      return await this.#journal.commit({ ...unit, onlyWithChanges, entry, enqueuing: { step: this.#step } });
+      return await this.#journal.commit({
+        ...unit,
+        onlyWithChanges,
+        entry,
+        enqueuing: { step: this.#stepKey },
+      });
     } finally {
       if (this.#committing === unit) this.#committing = undefined;
     }
@@ -126,7 +139,7 @@ export class SingleStep implements RunJournal {
       this.#refuse(
         'A second commit was not made: this function may commit once, and starting a workflow counts as that.',
       );
-    this.effects.assertCaughtUp(this.#terms.section, 'tried to commit');
+    this.effects.assertCaughtUp(this.#options.section, 'tried to commit');
   }
 
   #refuseIfCommitted(what: string): void {
@@ -135,6 +148,6 @@ export class SingleStep implements RunJournal {
   }
 
   #refuse(problem: string): never {
-    return this.effects.refuse(`${problem} ${this.#terms.waysOut}`);
+    return this.effects.refuse(`${problem} ${this.#options.waysOut}`);
   }
 }

@@ -2,7 +2,7 @@ import { v5 as uuidV5 } from 'uuid';
 import { outsideJournal } from '../../core/scope.ts';
 import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
 import {
-  commitOf,
+  commitEffectOf,
   effectEntry,
   type EffectEntry,
   type EffectName,
@@ -11,7 +11,7 @@ import {
   WHOLE_REQUEST,
 } from '../effects/effect-entry.ts';
 import { NamedEffects } from '../effects/named-effects.ts';
-import type { PendingStart, RunJournal } from '../effects/run-journal.ts';
+import type { PendingStart, ScopeJournal } from '../effects/scope-journal.ts';
 import { hasCommitted } from '../effects/single-step.ts';
 import { describeFailure, hasCode, isTransient } from '../failure.ts';
 import type { EngineContext } from '../engine-context.ts';
@@ -45,14 +45,17 @@ export class KeyedRun {
   constructor(engine: EngineContext, journal: Journal) {
     this.#engine = engine;
     this.#journal = journal;
-    this.#effects = new NamedEffects(engine, journal, { seed: journal.run.input, patienceMs: PATIENCE_MS });
+    this.#effects = new NamedEffects(engine, journal, {
+      seed: journal.run.input,
+      catchUpTimeoutMs: PATIENCE_MS,
+    });
   }
 
   /** For one field's resolver. Code that runs outside any resolver has no path, and counts as the running root field. */
-  journalAt([root, ...below]: ResponsePath = []): RunJournal {
+  journalAt([root, ...below]: ResponsePath = []): ScopeJournal {
     if (root !== undefined && below.length === 0) {
       // A mutation's root fields run one after another.
-      this.#effects.leave(this.#rootField);
+      this.#effects.leaveSection(this.#rootField);
       this.#rootField = String(root);
     }
     const place = (): Place => ({ section: String(root ?? this.#rootField), path: below.join('.') });
@@ -73,7 +76,7 @@ export class KeyedRun {
           () => commitPlainly(unit),
         ),
       outsideTransaction: (send) =>
-        this.#during(() => this.#unnamed({ ...commitOf(''), ...place() }, send), send),
+        this.#during(() => this.#unnamed({ ...commitEffectOf(''), ...place() }, send), send),
     };
   }
 
@@ -84,7 +87,7 @@ export class KeyedRun {
   async finish(answer: string | undefined, errors: readonly unknown[]): Promise<void> {
     const effects = this.#effects;
     const { hasDiverged, release } = await effects.whenIdle(() => {
-      const hasDiverged = effects.violation !== undefined || effects.missing() !== undefined;
+      const hasDiverged = effects.violation !== undefined || effects.firstMissing() !== undefined;
       const release: Release = hasDiverged
         ? { problem: effects.violation && describeFailure(effects.violation) }
         : this.#releaseOf(answer, errors);
@@ -103,7 +106,7 @@ export class KeyedRun {
   }
 
   #during<T>(journaled: () => Promise<T>, plainly: () => Promise<T>): Promise<T> {
-    return this.#effects.during(journaled, plainly).catch((error: unknown) => {
+    return this.#effects.runEffect(journaled, plainly).catch((error: unknown) => {
       throw error instanceof LeaseLost ? keyInUse() : error;
     });
   }
@@ -151,7 +154,7 @@ export class KeyedRun {
     const effects = this.#effects;
     const entry = (): EffectEntry => {
       effects.assertOpen();
-      if (effects.missing(place.section)) throw new TooEarly();
+      if (effects.firstMissing(place.section)) throw new TooEarly();
       return this.#commitEntry();
     };
     const enqueuing = {
@@ -181,14 +184,15 @@ export class KeyedRun {
   }
 
   #commitEntry(): EffectEntry {
-    return effectEntry(commitOf(WHOLE_REQUEST), 'done', this.#engine.time.now());
+    return effectEntry(commitEffectOf(WHOLE_REQUEST), 'done', this.#engine.time.now());
   }
 
   #releaseOf(answer: string | undefined, errors: readonly unknown[]): Release {
-    const [journal, { doubts }] = [this.#journal, this.#effects];
+    const [journal, { unknownWrites }] = [this.#journal, this.#effects];
     if (answer === undefined || journal.stoppedBy) return {};
     const mayGetFurther =
-      doubts.canBeSettled || errors.some((error) => isTransient(error) && !doubts.isFinal(error));
+      unknownWrites.canBeSettled ||
+      errors.some((error) => isTransient(error) && !unknownWrites.isFinal(error));
     if (mayGetFurther && !this.#hasCommitted) return journal.entries.size === 0 ? { forget: 'run' } : {};
 
     // A key lasts as long as the runs that it has started, so their entries stay.

@@ -1,12 +1,12 @@
-// One index serves every filter: by kind, name and phase, and then by time. A search jumps from each such shelf to the
+// One index serves every filter: by kind, name and phase, and then by time. A search jumps from each such bucket to the
 // next, takes a page from those that match, and merges them. So it costs the same however many runs there are.
 import { badInput } from '../../core/breakwater-error.ts';
 import { IS_LISTED, PHASE } from '../storage/migrations.ts';
 import type { Queryable } from '../storage/sql.ts';
-import { isPossibleId } from '../workflows/run-table.ts';
+import { isPossibleId } from '../workflows/storage/run-finder.ts';
 import type { RunFilter, RunPage } from './run-reports.ts';
-import { HAS_DOUBT, IS_UNSETTLED, isoOf, Parameters } from './sql.ts';
-import { readSummaries } from './summaries.ts';
+import { HAS_DOUBT, IS_UNSETTLED, isoOf, SqlParameters } from './sql.ts';
+import { readSummaries } from './read-summaries.ts';
 import { keysOfTenant } from './tenants.ts';
 
 /** As the index has it: a request's name may be too long for one. */
@@ -26,7 +26,7 @@ const PHASES: Record<NonNullable<RunFilter['status']>, string[]> = {
 };
 
 /** SQL for the distinct kinds, names and phases: of all runs, or of one tenant's. */
-function shelvesOf(tenant?: string): string {
+function bucketsOf(tenant?: string): string {
   const first = (condition: string): string =>
     `select kind, ${LABEL} as label, ${PHASE} as phase from breakwater.run where ${ofTenant(tenant)} ${condition}
      order by 1, 2, 3 limit 1`;
@@ -39,24 +39,25 @@ function ofTenant(tenant: string | undefined): string {
   return tenant ? `tenant = ${tenant} and tenant <> ''` : IS_LISTED;
 }
 
-/** Of a `shelf`. */
-function shelfMatches({ kind, name, status }: RunFilter, parameters: Parameters): string {
-  const isWebhook = `shelf.kind = 'task' and starts_with(shelf.label, 'webhook.')`;
+/** Of a `bucket`. */
+function bucketMatches({ kind, name, status }: RunFilter, parameters: SqlParameters): string {
+  const isWebhook = `bucket.kind = 'task' and starts_with(bucket.label, 'webhook.')`;
   const given = name && parameters.add(name);
   return [
-    kind && (kind === 'webhook' ? isWebhook : `shelf.kind = ${parameters.add(kind)}`),
-    given && `(shelf.label = left(${given}, 80) or (${isWebhook} and shelf.label = 'webhook.' || ${given}))`,
-    status && `shelf.phase = any (${parameters.add(PHASES[status], 'text[]')})`,
-    status === 'dead' && `shelf.kind = 'task'`,
+    kind && (kind === 'webhook' ? isWebhook : `bucket.kind = ${parameters.add(kind)}`),
+    given &&
+      `(bucket.label = left(${given}, 80) or (${isWebhook} and bucket.label = 'webhook.' || ${given}))`,
+    status && `bucket.phase = any (${parameters.add(PHASES[status], 'text[]')})`,
+    status === 'dead' && `bucket.kind = 'task'`,
     // A schedule is always pending, and a request waits for nobody but its client.
-    status === 'unsettled' && `shelf.kind in ('workflow', 'task')`,
+    status === 'unsettled' && `bucket.kind in ('workflow', 'task')`,
     'true',
   ]
     .filter(Boolean)
     .join(' and ');
 }
 
-function hasId(id: string, parameters: Parameters): string {
+function hasId(id: string, parameters: SqlParameters): string {
   const digits = id.trim().toLowerCase().replaceAll('-', '');
   const bound = (digit: string): string => parameters.add(digits.padEnd(32, digit), 'uuid');
   const byUuid = /^[\da-f]{8,32}$/.test(digits) ? `or id between ${bound('0')} and ${bound('f')}` : '';
@@ -67,33 +68,33 @@ function byTime(oldestFirst = false): string {
   return oldestFirst ? 'created_at, id' : 'created_at desc, id desc';
 }
 
-export interface Selection {
+export interface MatchOptions {
   /** Further conditions on the `run`. */
   readonly where?: string;
-  /** How many to take of each shelf, newest first. */
+  /** How many to take of each bucket, newest first. */
   readonly limit?: number;
   readonly oldestFirst?: boolean;
 }
 
 /** SQL for a subquery with the rows of the runs that match. */
-export async function matching(
+export async function matchingRuns(
   db: Queryable,
   filter: RunFilter,
-  parameters: Parameters,
-  { where = 'true', limit, oldestFirst }: Selection,
+  parameters: SqlParameters,
+  { where = 'true', limit, oldestFirst }: MatchOptions,
 ): Promise<string> {
   const tenants = filter.tenant && parameters.add(await keysOfTenant(db, filter.tenant), 'text[]');
   const isWanted = `${where} ${filter.status === 'in-doubt' ? `and (${IS_UNSETTLED} or run.kind = 'request') and ${HAS_DOUBT}` : ''}`;
   if (filter.id) {
     return `(select run.* from (select * from breakwater.run where ${hasId(filter.id, parameters)} offset 0) as run,
-        lateral (select run.kind, ${LABEL} as label, ${PHASE} as phase) as shelf
-      where ${shelfMatches(filter, parameters)} and ${isWanted} ${tenants ? `and tenant = any (${tenants})` : ''})`;
+        lateral (select run.kind, ${LABEL} as label, ${PHASE} as phase) as bucket
+      where ${bucketMatches(filter, parameters)} and ${isWanted} ${tenants ? `and tenant = any (${tenants})` : ''})`;
   }
   const tenant = tenants ? 'wanted.key' : undefined;
   return `(select run.* from ${tenants ? `unnest(${tenants}) as wanted (key),` : ''}
-      lateral (select * from (${shelvesOf(tenant)}) as shelf where ${shelfMatches(filter, parameters)} offset 0) as shelf,
+      lateral (select * from (${bucketsOf(tenant)}) as bucket where ${bucketMatches(filter, parameters)} offset 0) as bucket,
       lateral (select * from breakwater.run
-        where ${ofTenant(tenant)} and run.kind = shelf.kind and ${LABEL} = shelf.label and ${PHASE} = shelf.phase and ${isWanted}
+        where ${ofTenant(tenant)} and run.kind = bucket.kind and ${LABEL} = bucket.label and ${PHASE} = bucket.phase and ${isWanted}
         ${limit ? `order by ${byTime(oldestFirst)} limit ${limit}` : 'offset 0'}) as run)`;
 }
 
@@ -110,7 +111,7 @@ export async function findRuns(
   /** Only those that were last written by then. */
   asOf?: string,
 ): Promise<RunPage> {
-  const parameters = new Parameters();
+  const parameters = new SqlParameters();
   const conditions = [asOf ? `updated_at <= ${parameters.add(asOf, 'text')}::timestamptz` : 'true'];
   if (after !== undefined) {
     const [, time = '', id] = CURSOR.exec(after) ?? [];
@@ -121,7 +122,7 @@ export async function findRuns(
       `(created_at, id) ${oldestFirst ? '>' : '<'} (${createdAt}, ${parameters.add(id, 'uuid')})`,
     );
   }
-  const source = await matching(db, filter, parameters, {
+  const source = await matchingRuns(db, filter, parameters, {
     where: conditions.join(' and '),
     limit: limit + 1,
     oldestFirst,

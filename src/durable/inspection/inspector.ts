@@ -1,30 +1,30 @@
 import pLimit from 'p-limit';
 import { validate as isUuid } from 'uuid';
 import type { Queryable } from '../storage/sql.ts';
-import { isPossibleId } from '../workflows/run-table.ts';
-import { findRuns, matching, type Paging } from './find-runs.ts';
-import { readRun, readSignals, readStanding } from './read-run.ts';
+import { isPossibleId } from '../workflows/storage/run-finder.ts';
+import { findRuns, matchingRuns, type Paging } from './find-runs.ts';
+import { readRun, readSignals, readOverview } from './read-run.ts';
 import type {
   DeadLetterCount,
   RunDetail,
   RunFilter,
   RunPage,
-  RunStanding,
+  RunOverview,
   RunSummary,
   SignalReport,
 } from './run-reports.ts';
-import { HAS_DOUBT, IS_DEAD, isoOf, Parameters } from './sql.ts';
-import { readSummaries } from './summaries.ts';
+import { HAS_DOUBT, IS_DEAD, isoOf, SqlParameters } from './sql.ts';
+import { readSummaries } from './read-summaries.ts';
 
-const MOST_NAMESAKES = 20;
+const MAX_RUNS_PER_REFERENCE = 20;
 
 /** Finds and reads runs for operators. However many of them look, they take two of the workers' connections at most. */
 export class Inspector {
   readonly #db: Queryable;
 
   constructor(db: Queryable) {
-    const inTurn = pLimit(2);
-    this.#db = { query: (sql, parameters) => inTurn(() => db.query(sql, parameters)) } as Queryable;
+    const limit = pLimit(2);
+    this.#db = { query: (sql, parameters) => limit(() => db.query(sql, parameters)) } as Queryable;
   }
 
   find(filter: RunFilter, paging: Paging, asOf?: string): Promise<RunPage> {
@@ -37,7 +37,7 @@ export class Inspector {
     const own = isUuid(uuid) ? await readSummaries(this.#db, [uuid]) : [];
     if (own.length > 0 || !isPossibleId(id)) return own;
     const found = await this.#db.query<{ id: string }>(
-      `select id from breakwater.run where reference = $1 order by created_at desc limit ${MOST_NAMESAKES}`,
+      `select id from breakwater.run where reference = $1 order by created_at desc limit ${MAX_RUNS_PER_REFERENCE}`,
       [id],
     );
     return readSummaries(
@@ -46,8 +46,8 @@ export class Inspector {
     );
   }
 
-  standing(id: string): Promise<RunStanding | undefined> {
-    return readStanding(this.#db, id);
+  overview(id: string): Promise<RunOverview | undefined> {
+    return readOverview(this.#db, id);
   }
 
   read(id: string, steps: { from: number; limit: number }): Promise<RunDetail | undefined> {
@@ -59,10 +59,10 @@ export class Inspector {
   }
 
   async countDeadLetters(filter: RunFilter, asOf?: string): Promise<DeadLetterCount> {
-    const parameters = new Parameters();
+    const parameters = new SqlParameters();
     const time = `least(${parameters.add(asOf ?? null)}::timestamptz, now())`;
     const where = `${IS_DEAD} and updated_at <= ${time}`;
-    const dead = await matching(this.#db, { ...filter, status: 'dead' }, parameters, { where });
+    const dead = await matchingRuns(this.#db, { ...filter, status: 'dead' }, parameters, { where });
     const [counted] = await this.#db.query<DeadLetterCount>(
       `select count(*)::int as count, count(*) filter (where ${HAS_DOUBT})::int as "inDoubt", ${isoOf(time, 'US')} as "asOf"
        from ${dead} as run`,

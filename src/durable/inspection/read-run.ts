@@ -1,25 +1,25 @@
-import { commitOf, entryNameOf, MAIN } from '../effects/effect-entry.ts';
+import { commitEffectOf, entryNameOf, MAIN_SECTION } from '../effects/effect-entry.ts';
 import { epochMs, type Queryable } from '../storage/sql.ts';
 import { DISCARDED_KEPT_MS } from '../operator/operator.ts';
 import type { Run, RunLink } from '../runs/run.ts';
 import { encodeLoosely } from '../storage/stored-value.ts';
 import { EXHAUSTED_ENTRY } from '../tasks/task-runs.ts';
-import { RECONFIRMED } from '../workflows/after-loss.ts';
-import { addressOf } from '../workflows/signal.ts';
-import { FAILURE_ENTRY, parseEntryName } from '../workflows/step-entry.ts';
-import { matching } from './find-runs.ts';
+import { RECONFIRMED } from '../workflows/steps/after-loss.ts';
+import { addressOf } from '../workflows/definitions/signal.ts';
+import { FAILURE_ENTRY, parseEntryName } from '../workflows/storage/step-entry.ts';
+import { matchingRuns } from './find-runs.ts';
 import type {
-  EarlierLine,
+  LegacyTimelineEvent,
   RunDetail,
-  RunStanding,
+  RunOverview,
   RunSummary,
   SignalReport,
   StepReport,
 } from './run-reports.ts';
-import { shownValue, type StoredOrSize } from './shown-value.ts';
-import { IS_IN_DOUBT, isoOf, Parameters, storedUpTo } from './sql.ts';
+import { displayStoredValue, type StoredOrSize } from './display-value.ts';
+import { IS_IN_DOUBT, isoOf, SqlParameters, storedUpTo } from './sql.ts';
 import { type EntryRow, stepReport } from './step-report.ts';
-import { readSummaries } from './summaries.ts';
+import { readSummaries } from './read-summaries.ts';
 
 const [MOST_OPEN_STEPS, MOST_SIGNALS, MOST_RELATED, MOST_ENQUEUED] = [50, 200, 50, 200];
 const [LARGEST_INPUT, LARGEST_RESULT, INPUT_CHARACTERS] = [1_000_000, 50_000, 20_000];
@@ -52,7 +52,7 @@ async function readSteps(
 }
 
 /** The summary is read first: whatever changes after it, its state then refuses the action. */
-export async function readStanding(db: Queryable, id: string): Promise<RunStanding | undefined> {
+export async function readOverview(db: Queryable, id: string): Promise<RunOverview | undefined> {
   const [run] = await readSummaries(db, [id]);
   if (!run) return undefined;
   const open = await readSteps(db, run, {
@@ -64,7 +64,7 @@ export async function readStanding(db: Queryable, id: string): Promise<RunStandi
        where entry.run = run.id and entry.status = 'done' and entry.facts ? 'pointOfNoReturn') as passed,
        exists (select from breakwater.entry where entry.run = run.id and name = $2) as "hasCommitted"
      from breakwater.run where id = $1`,
-    [id, entryNameOf(commitOf(MAIN))],
+    [id, entryNameOf(commitEffectOf(MAIN_SECTION))],
   );
   return {
     ...run,
@@ -78,7 +78,7 @@ export async function readStanding(db: Queryable, id: string): Promise<RunStandi
 interface Row extends Pick<RunDetail, 'deadlineAt' | 'keptUntil' | 'stepCount'> {
   readonly input: StoredOrSize;
   readonly result: StoredOrSize;
-  readonly facts: Run<{ timeline?: EarlierLine<number>[] }>['facts'];
+  readonly facts: Run<{ timeline?: LegacyTimelineEvent<number>[] }>['facts'];
   readonly parent: RunLink | null;
   readonly now: number;
 }
@@ -88,7 +88,7 @@ export async function readRun(
   id: string,
   { from, limit }: { readonly from: number; readonly limit: number },
 ): Promise<RunDetail | undefined> {
-  const run = await readStanding(db, id);
+  const run = await readOverview(db, id);
   // A request's input is only a hash, and its result is a client's whole answer, which may hold a session.
   const [row] = await db.query<Row>(
     `select case when kind <> 'request' then ${storedUpTo('input', LARGEST_INPUT)} end as input,
@@ -123,8 +123,8 @@ export async function readRun(
   return {
     ...run,
     ...rest,
-    input: shownValue(input, INPUT_CHARACTERS),
-    result: shownValue(result, INPUT_CHARACTERS),
+    input: displayStoredValue(input, INPUT_CHARACTERS),
+    result: displayStoredValue(result, INPUT_CHARACTERS),
     traceId: String(facts.trace?.traceparent).split('-')[1] ?? null,
     startedBy,
     steps,
@@ -163,16 +163,16 @@ export async function readSignals(db: Queryable, run: RunSummary): Promise<Signa
     name: byAddress.get(address)!.signal,
     key: byAddress.get(address)!.key,
     ...signal,
-    value: shownValue(value, 1_500),
+    value: displayStoredValue(value, 1_500),
   }));
 }
 
 /** An event that has died, or has only changed rows, leaves no other trace of whom it was about. */
 async function findMentions(db: Queryable, run: RunSummary): Promise<string[]> {
   if (run.kind !== 'workflow') return [];
-  const parameters = new Parameters();
+  const parameters = new SqlParameters();
   const where = `created_at >= ${parameters.add(run.startedAt)}::timestamptz`;
-  const tasks = await matching(db, { kind: 'task' }, parameters, {
+  const tasks = await matchingRuns(db, { kind: 'task' }, parameters, {
     where,
     limit: MOST_SEARCHED,
     oldestFirst: true,

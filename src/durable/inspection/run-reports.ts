@@ -1,7 +1,7 @@
 // What an operator sees of runs: plain JSON, with times as ISO text.
 import type { EffectKind, StepKind } from '../runs/journal/entry.ts';
 import type { RunKind, RunLink } from '../runs/run.ts';
-import type { Direction } from '../workflows/step-entry.ts';
+import type { Direction } from '../workflows/storage/step-entry.ts';
 
 export const KINDS = ['workflow', 'task', 'webhook', 'schedule', 'request'] as const;
 
@@ -130,7 +130,7 @@ export interface SignalReport {
 }
 
 /** A line of the timeline that release 0.1.0 kept. */
-export interface EarlierLine<Time = string> {
+export interface LegacyTimelineEvent<Time = string> {
   readonly at: Time;
   readonly step: string;
   readonly event: 'sending' | 'done' | 'failed' | 'undone' | 'waiting' | 'parked' | 'resumed';
@@ -140,7 +140,7 @@ export interface EarlierLine<Time = string> {
 }
 
 /** All that decides what an operator can do about a run. */
-export interface RunStanding extends RunSummary {
+export interface RunOverview extends RunSummary {
   /** The steps that it waits at, with the one that it is parked at first. */
   readonly openSteps: readonly StepReport[];
   /** The step after which nothing is undone any more, once that is done. */
@@ -151,7 +151,7 @@ export interface RunStanding extends RunSummary {
   readonly hasCommitted: boolean;
 }
 
-export interface RunDetail extends RunStanding {
+export interface RunDetail extends RunOverview {
   readonly input?: unknown;
   readonly result?: unknown;
   /** Null if tracing was off when it started. */
@@ -163,7 +163,7 @@ export interface RunDetail extends RunStanding {
   readonly steps: readonly StepReport[];
   readonly stepsFrom: number;
   readonly stepCount: number;
-  readonly earlier: readonly EarlierLine[];
+  readonly earlier: readonly LegacyTimelineEvent[];
   readonly signals: readonly SignalReport[];
   /** Those of this page's steps. */
   readonly children: readonly RunSummary[];

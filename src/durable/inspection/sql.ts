@@ -29,7 +29,7 @@ export function storedUpTo(column: string, bytes: number): string {
 }
 
 /** Numbers the parameters of a statement that is put together from parts. */
-export class Parameters {
+export class SqlParameters {
   readonly values: unknown[] = [];
 
   add(value: unknown, type = 'text'): string {

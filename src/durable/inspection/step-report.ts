@@ -2,10 +2,10 @@ import type { EffectEntry } from '../effects/effect-entry.ts';
 import { reasonOf } from '../failure.ts';
 import { decodeError } from '../storage/stored-error.ts';
 import { decode } from '../storage/stored-value.ts';
-import { parseEntryName, type StepEntry } from '../workflows/step-entry.ts';
+import { parseEntryName, type StepEntry } from '../workflows/storage/step-entry.ts';
 import type { RunSummary, StepReport } from './run-reports.ts';
-import { shownValue, type StoredOrSize } from './shown-value.ts';
-import { writeReport } from './summaries.ts';
+import { displayStoredValue, type StoredOrSize } from './display-value.ts';
+import { writeReport } from './read-summaries.ts';
 
 const RESULT_CHARACTERS = 1_500;
 const PREFIXES = { run: '', undo: 'undo ', late: 'watch ' };
@@ -58,7 +58,7 @@ export function stepReport(row: EntryRow, run: Pick<RunSummary, 'running' | 'end
     enqueued: row.facts.enqueued ?? [],
     pointOfNoReturn: row.facts.pointOfNoReturn ?? false,
     // The outcome of a task's or a request's write is a provider's whole answer, which nobody chose to keep.
-    result: named && row.status === 'done' ? shownValue(row.value, RESULT_CHARACTERS) : undefined,
+    result: named && row.status === 'done' ? displayStoredValue(row.value, RESULT_CHARACTERS) : undefined,
   };
 }
 

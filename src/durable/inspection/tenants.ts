@@ -2,24 +2,24 @@ import type { Lens } from '../../database/catalog/lens.ts';
 import type { Queryable } from '../storage/sql.ts';
 import { keyOfTenant } from '../runs/tenancy.ts';
 import { decode } from '../storage/stored-value.ts';
-import { shown } from './shown-value.ts';
+import { displayValue } from './display-value.ts';
 
 const LONGEST_NAME = 200;
 
 /** What tells this lens's tenant from others, as pairs such as `app.tenant` and `acme`. */
-function marksOf({ filters = {}, settings = {} }: Lens): [string, unknown][] {
+function identifyingValuesOf({ filters = {}, settings = {} }: Lens): [string, unknown][] {
   const leaves = (path: string, value: unknown): [string, unknown][] =>
     typeof value === 'object' && value !== null
       ? Object.entries(value).flatMap(([name, each]) => leaves(path ? `${path}.${name}` : name, each))
       : [[path, value]];
   const withArguments = Object.entries(filters).filter(([, given]) => typeof given === 'object');
-  return leaves('', shown({ ...Object.fromEntries(withArguments), ...settings }, 2_000));
+  return leaves('', displayValue({ ...Object.fromEntries(withArguments), ...settings }, 2_000));
 }
 
 export function nameOfTenant(storedLens: string): string {
   const lens = decode<Lens>(storedLens);
-  const marks = (): string[] => marksOf(lens).map(([path, value]) => `${path}=${String(value)}`);
-  const name = lens.tenant ?? marks().join(', ');
+  const pairs = (): string[] => identifyingValuesOf(lens).map(([path, value]) => `${path}=${String(value)}`);
+  const name = lens.tenant ?? pairs().join(', ');
   return name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME).toWellFormed()}…` : name;
 }
 
@@ -44,7 +44,7 @@ export async function keysOfTenant(db: Queryable, given: string): Promise<string
   );
   const isMeant = (lens: string): boolean =>
     nameOfTenant(lens) === given ||
-    marksOf(decode(lens)).some(([path, value]) =>
+    identifyingValuesOf(decode(lens)).some(([path, value]) =>
       [String(value), `${path}=${String(value)}`].includes(given),
     );
   return candidates.filter(({ lens }) => isMeant(lens)).map(({ tenant }) => tenant);

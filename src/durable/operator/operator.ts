@@ -1,6 +1,6 @@
 import { validate as isUuid } from 'uuid';
 import { badInput } from '../../core/breakwater-error.ts';
-import { MAIN } from '../effects/effect-entry.ts';
+import { MAIN_SECTION } from '../effects/effect-entry.ts';
 import { hasCommitted } from '../effects/single-step.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { fromEpochMs } from '../storage/sql.ts';
@@ -50,7 +50,7 @@ export class Operator {
     const facts: TaskFacts & RunFacts = {
       ...journal.run.facts,
       attempt: 1,
-      failedAfterCommit: hasCommitted(journal, MAIN),
+      failedAfterCommit: hasCommitted(journal, MAIN_SECTION),
       // The operator's word also covers what the database may have forgotten.
       ...(resend && { losses: this.#engine.losses.losses }),
     };

@@ -11,11 +11,11 @@ import type {
   WorkStatus,
 } from './durable-status.ts';
 import type { Queryable } from '../storage/sql.ts';
-import type { DoubtCount } from '../inspection/doubt-count.ts';
+import type { InDoubtCounter } from '../inspection/in-doubt-counter.ts';
 import type { RunSummary } from '../inspection/run-reports.ts';
-import { shownValue, type StoredOrSize } from '../inspection/shown-value.ts';
+import { displayStoredValue, type StoredOrSize } from '../inspection/display-value.ts';
 import { HAS_DOUBT, IS_DEAD, IS_UNSETTLED, isoOf, storedUpTo } from '../inspection/sql.ts';
-import { readSummaries } from '../inspection/summaries.ts';
+import { readSummaries } from '../inspection/read-summaries.ts';
 import { Reconciliation } from '../reconciliation/reconciliation.ts';
 import { IS_BACKLOG, SCHEDULED_AT } from '../runs/queue/lanes.ts';
 import { STATE_TOKEN } from '../runs/state-token.ts';
@@ -46,7 +46,7 @@ export async function readStatus(
   db: Queryable,
   settings: DurableSettings,
   all: Iterable<ScheduleRuns>,
-  doubts: DoubtCount,
+  doubts: InDoubtCounter,
 ): Promise<WorkStatus> {
   const schedules: ScheduleStatus[] = [];
   for (const schedule of all) schedules.push(await readSchedule(schedule));
@@ -109,7 +109,7 @@ async function readDeadLetters(db: Queryable): Promise<DeadLetterStatus[]> {
   );
   return rows.map((row) => ({
     ...row,
-    payload: inspect(shownValue(row.payload, 1_000), { depth: null, breakLength: 100 }),
+    payload: inspect(displayStoredValue(row.payload, 1_000), { depth: null, breakLength: 100 }),
   }));
 }
 

@@ -1,8 +1,8 @@
 import { v5 as uuidV5 } from 'uuid';
 import type { Scope } from '../../core/scope.ts';
 import type { TraceCarrier } from '../../core/tracer.ts';
-import { MAIN } from '../effects/effect-entry.ts';
-import { runStep, type StepError } from '../effects/run-step.ts';
+import { MAIN_SECTION } from '../effects/effect-entry.ts';
+import { runAsSingleStep, type AttemptFailure } from '../effects/run-as-single-step.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { epochMs } from '../storage/sql.ts';
 import { failIfCrashLooping } from '../runs/crash-loop.ts';
@@ -143,13 +143,13 @@ export class ScheduleRuns implements QueueConsumer {
     });
   }
 
-  async #tick(journal: Journal<ScheduleFacts>): Promise<StepError | undefined> {
+  async #tick(journal: Journal<ScheduleFacts>): Promise<AttemptFailure | undefined> {
     const { clock, events } = this.#engine.runtime;
     const { timeoutMs, idempotent } = this.schedule;
     const { createdAt, lastRun } = journal.run.facts;
     const began = clock.now();
-    const failure = await runStep(this.#engine, journal, {
-      section: MAIN,
+    const failure = await runAsSingleStep(this.#engine, journal, {
+      section: MAIN_SECTION,
       // All ticks are one run, and each is known by the end of the one before it.
       seed: String(lastRun?.endedAt ?? createdAt),
       timeoutMs,

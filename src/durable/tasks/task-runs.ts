@@ -2,8 +2,8 @@ import type { Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { Transaction } from '../../database/transaction.ts';
-import { MAIN } from '../effects/effect-entry.ts';
-import { AFTER_COMMIT, runStep, type StepError } from '../effects/run-step.ts';
+import { MAIN_SECTION } from '../effects/effect-entry.ts';
+import { COMMITTED_NOTICE, runAsSingleStep, type AttemptFailure } from '../effects/run-as-single-step.ts';
 import { isTransient, backoffMs, retryAfterMs } from '../failure.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { reportFailure } from '../background/in-background.ts';
@@ -136,10 +136,10 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
     if (facts.failedAfterCommit && !idempotent)
       return this.#bury(
         journal,
-        `${AFTER_COMMIT} If it is safe to run from its start, set \`idempotent: true\` and retry it.`,
+        `${COMMITTED_NOTICE} If it is safe to run from its start, set \`idempotent: true\` and retry it.`,
       );
 
-    const failure = await this.#call(journal, MAIN, idempotent, (payload, context) => {
+    const failure = await this.#call(journal, MAIN_SECTION, idempotent, (payload, context) => {
       failIfCrashLooping(journal.run);
       return handlers.run(payload, context);
     });
@@ -149,11 +149,11 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
       return { outcome: 'done' };
     }
 
-    const { error, doubts, isFinal, problem } = failure;
-    const mayPass = !isFinal && isTransient(error) && !doubts.isFinal(error);
+    const { error, unknownWrites, isFinal, problem } = failure;
+    const mayPass = !isFinal && isTransient(error) && !unknownWrites.isFinal(error);
     // A journal stops where nobody knows whether a commit happened, or whether the task is still ours. That is not its fault.
     const isPostponed =
-      (!isFinal && journal.stoppedBy !== undefined) || (mayPass && doubts.wasRejectedLocally(error));
+      (!isFinal && journal.stoppedBy !== undefined) || (mayPass && unknownWrites.wasRejectedLocally(error));
     if (!isPostponed && !(mayPass && facts.attempt < retry.attempts))
       return this.#bury(journal, problem, error);
 
@@ -165,7 +165,7 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
     await journal.release({
       facts: { ...facts, attempt: facts.attempt + (isPostponed ? 0 : 1) },
       problem,
-      retry: { lane: laneOf(this.queue, doubts.waitsFor(error)), delayMs },
+      retry: { lane: laneOf(this.queue, unknownWrites.waitsFor(error)), delayMs },
     });
     return { outcome: isPostponed ? 'postponed' : 'retrying', error };
   }
@@ -212,7 +212,7 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
     section: string,
     idempotent: boolean,
     handler: (payload: unknown, context: TaskContext) => unknown,
-  ): Promise<StepError | undefined> {
+  ): Promise<AttemptFailure | undefined> {
     const { runtime, db } = this.#engine;
     const { name, timeoutMs } = this.#task;
     const {
@@ -232,6 +232,6 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
           },
         }),
       );
-    return runStep(this.#engine, journal, { section, timeoutMs, idempotent, run });
+    return runAsSingleStep(this.#engine, journal, { section, timeoutMs, idempotent, run });
   }
 }

@@ -1,18 +1,18 @@
 import type { TraceCarrier } from '../../core/tracer.ts';
 import { USUAL_KEY_LIFETIME_MS } from '../../core/write-journal.ts';
-import type { EarlierLine } from '../inspection/run-reports.ts';
+import type { LegacyTimelineEvent } from '../inspection/run-reports.ts';
 import type { Intent, Verdict } from '../runs/journal/entry.ts';
 import { laneOf, queueOf } from '../runs/queue/lanes.ts';
 import { withDefaults } from '../runs/run.ts';
 import { encodeError, StepFailure } from '../storage/stored-error.ts';
 import { decode, encodeLoosely, storableText } from '../storage/stored-value.ts';
-import { entryName, FAILURE_ENTRY, type StepEntry } from '../workflows/step-entry.ts';
-import type { Failure } from '../workflows/steps.ts';
-import type { Converted } from './converted.ts';
+import { entryName, FAILURE_ENTRY, type StepEntry } from '../workflows/storage/step-entry.ts';
+import type { Failure } from '../workflows/definitions/step-options.ts';
+import type { ConvertedRun } from './converted-run.ts';
 
 const KEEP_MS = 7 * 86_400_000;
 
-type Timeline = readonly EarlierLine<number>[];
+type Timeline = readonly LegacyTimelineEvent<number>[];
 
 export interface SagaRow {
   readonly id: string;
@@ -51,7 +51,7 @@ interface Progress {
 export function convertSaga(
   { id, name, version, status, createdAt, updatedAt, ...row }: SagaRow,
   now: number,
-): Converted {
+): ConvertedRun {
   const progress = decode<Progress>(row.progress);
   const { state, step, failure, intent, trace } = progress;
   const [queue, input] = [queueOf('workflow', name, version), encodeLoosely(state)];

@@ -2,11 +2,11 @@
 // their likeness. A journal goes on under the new rules if each of its effects has a name. Any other is marked as
 // committed, so that it never runs again, and waits for an operator with its effects listed.
 import {
-  commitOf,
+  commitEffectOf,
   effectEntry,
   type EffectEntry,
   entryNameOf,
-  MAIN,
+  MAIN_SECTION,
   WHOLE_REQUEST,
 } from '../effects/effect-entry.ts';
 import type { Entry } from '../runs/journal/entry.ts';
@@ -54,8 +54,8 @@ export function convertJournal(
       !own.some((entry) => entry.kind === 'mark' && entry.label === 'overflow');
     for (const effect of canGoOn ? named : effects) entries.push(effect);
     if (canGoOn) continue;
-    entries.push(effectEntry(commitOf(section), 'done', now));
-    if (section !== MAIN && kind !== 'request') continue;
+    entries.push(effectEntry(commitEffectOf(section), 'done', now));
+    if (section !== MAIN_SECTION && kind !== 'request') continue;
     const problem =
       "An earlier release left this work half done, and it can't be continued without a guess, so it never runs again. " +
       `It had ${describe(effects)}. Finish the rest by hand.`;

@@ -7,23 +7,23 @@ import type { EngineContext } from '../engine-context.ts';
 import { epochMs, fromEpochMs } from '../storage/sql.ts';
 import type { Entry } from '../runs/journal/entry.ts';
 import { writeRuns } from '../runs/journal/write-runs.ts';
-import type { Converted } from './converted.ts';
-import { convertJob, convertKey, type JobRow, type KeyRow } from './format-1-journals.ts';
+import type { ConvertedRun } from './converted-run.ts';
+import { convertJob, convertKey, type JobRow, type KeyRow } from './format-1-jobs-and-keys.ts';
 import { convertSaga, type SagaRow } from './format-1-saga.ts';
-import { convertFormat2 } from './leave-format-2.ts';
+import { convertFormat2 } from './convert-format-2.ts';
 
 const ROWS_PER_COMMIT = 500;
 const BYTES_PER_COMMIT = 2_000_000;
 
-interface OldTable<Row> {
+interface Format1Table<Row> {
   readonly name: string;
   readonly columns: string;
   /** SQL for what may be large in a row. */
   readonly bulk: string;
-  convert(row: Row, now: number): Converted;
+  convert(row: Row, now: number): ConvertedRun;
 }
 
-const sagas: OldTable<SagaRow> = {
+const sagas: Format1Table<SagaRow> = {
   name: 'breakwater.format_1_saga',
   columns: `id, name, version, status, progress, ${epochMs('created_at')} as "createdAt", ${epochMs('updated_at')} as "updatedAt",
     ${epochMs('due_at')} as "dueAt"`,
@@ -31,7 +31,7 @@ const sagas: OldTable<SagaRow> = {
   convert: convertSaga,
 };
 
-const jobs: OldTable<JobRow> = {
+const jobs: Format1Table<JobRow> = {
   name: 'breakwater.format_1_job',
   columns: `id, kind, task as name, job, problem, ${epochMs('created_at')} as "createdAt", ${epochMs('due_at')} as "dueAt",
     (select jsonb_object_agg(position, entry || jsonb_build_object('sentAt', ${epochMs('write.created_at')}))
@@ -40,7 +40,7 @@ const jobs: OldTable<JobRow> = {
   convert: convertJob,
 };
 
-const keys: OldTable<KeyRow> = {
+const keys: Format1Table<KeyRow> = {
   name: 'breakwater.format_1_key',
   columns: `id, fingerprint, part, journal, answer, ${epochMs(`expires_at - interval '24 hours'`)} as "createdAt", to_json(expires_at) as expiry`,
   bulk: 'coalesce(answer, journal::text)',
@@ -66,14 +66,14 @@ export async function upgrade(engine: EngineContext, database: Database): Promis
   await database.migrateEngine(engineMigrations);
   await convertBefore(dropFormat1, async () => {
     for (const table of [sagas, jobs, keys])
-      while (await convertSome(engine, table as OldTable<{ id: string }>));
+      while (await convertBatch(engine, table as Format1Table<{ id: string }>));
   });
   await convertBefore(leaveFormat2, () => convertFormat2(engine));
 }
 
-async function convertSome<Row extends { id: string }>(
+async function convertBatch<Row extends { id: string }>(
   { background, time }: EngineContext,
-  table: OldTable<Row>,
+  table: Format1Table<Row>,
 ): Promise<boolean> {
   const rows = await background.query<Row>(
     `select ${table.columns} from (

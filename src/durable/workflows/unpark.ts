@@ -3,9 +3,9 @@ import type { Verdict } from '../runs/journal/entry.ts';
 import { ifStateIs } from '../runs/state-token.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { encodeInput } from '../storage/stored-value.ts';
-import { entryName, parseEntryName, type StepEntry } from './step-entry.ts';
+import { entryName, parseEntryName, type StepEntry } from './storage/step-entry.ts';
 
-export interface Unparking {
+export interface UnparkOptions {
   readonly by: string;
   readonly verdict?: Verdict;
   /** What the step gave, if it is done. */
@@ -19,7 +19,7 @@ export async function unpark(
   { time }: EngineContext,
   runs: RunStore,
   id: string,
-  { by, verdict, value, state }: Unparking,
+  { by, verdict, value, state }: UnparkOptions,
 ): Promise<boolean> {
   // Where it is parked at no step, there is none to fail, and 'not-done' cancels it.
   const set = verdict === 'not-done' ? 'cancelled = cancelled or step is null,' : '';

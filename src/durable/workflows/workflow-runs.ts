@@ -12,33 +12,33 @@ import { newRunId, type Run, withDefaults } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { dbOf, tenancyOf } from '../runs/tenancy.ts';
 import { encodeInput } from '../storage/stored-value.ts';
-import type { Children } from './child-step.ts';
-import { Execution } from './execution.ts';
-import type { Leave } from './leave.ts';
-import { runIdOf, RunTable } from './run-table.ts';
-import { waitingTime } from './step-checks.ts';
-import { parseEntryName } from './step-entry.ts';
-import type { Stage } from './step.ts';
-import type { StartOptions, Workflow } from './workflow.ts';
+import type { ChildRuns } from './steps/child-runs.ts';
+import { Execution } from './execution/execution.ts';
+import type { ExecutionExit } from './execution/execution-exit.ts';
+import { type FoundRun, runIdOf, RunFinder } from './storage/run-finder.ts';
+import { waitMsOf } from './definitions/step-checks.ts';
+import { parseEntryName } from './storage/step-entry.ts';
+import type { ExecutionContext } from './steps/step.ts';
+import type { StartOptions, Workflow } from './definitions/workflow.ts';
 
-const PATIENT = { giveUp: false, watch: false };
+const SKIP_NO_WAITS = { giveUp: false, watch: false };
 
 /** A run that is being driven here. `left` rejects only for a new run that was never stored. */
-export interface Driving {
+export interface ActiveExecution {
   readonly execution: Execution;
-  readonly left: Promise<Leave | undefined>;
+  readonly exited: Promise<ExecutionExit | undefined>;
 }
 
 /** Makes and drives the runs of one application's workflows. */
-export class WorkflowRuns implements Children {
-  readonly table: RunTable;
+export class WorkflowRuns implements ChildRuns {
+  readonly finder: RunFinder;
   readonly #engine: EngineContext;
   readonly #runs: RunStore;
   readonly #byQueue: ReadonlyMap<string, Workflow>;
-  readonly #driving = new Set<Promise<unknown>>();
+  readonly #executions = new Set<Promise<unknown>>();
 
   constructor(engine: EngineContext, runs: RunStore, workflows: readonly Workflow[]) {
-    this.table = new RunTable(engine.runtime);
+    this.finder = new RunFinder(engine.runtime);
     this.#engine = engine;
     this.#runs = runs;
     this.#byQueue = new Map(workflows.map((each) => [queueOf('workflow', each.name, each.version), each]));
@@ -66,8 +66,7 @@ export class WorkflowRuns implements Children {
     const { name, version } = workflow;
     const tenancy = tenancyOf(source);
     const { createdAt, id: made } = newRunId(time.now());
-    const deadlineMs =
-      deadline === undefined ? workflow.deadlineMs : waitingTime(deadline, "A run's deadline");
+    const deadlineMs = deadline === undefined ? workflow.deadlineMs : waitMsOf(deadline, "A run's deadline");
     return withDefaults({
       ...tenancy,
       id: chosen === undefined ? made : runIdOf(name, tenancy.tenant, chosen),
@@ -97,8 +96,8 @@ export class WorkflowRuns implements Children {
     return run.id;
   }
 
-  async find(id: string): ReturnType<Children['find']> {
-    return (await this.table.byId(this.#engine.background, id))!;
+  async find(id: string): Promise<FoundRun> {
+    return (await this.finder.byId(this.#engine.background, id))!;
   }
 
   undo(id: string): Promise<unknown> {
@@ -111,26 +110,26 @@ export class WorkflowRuns implements Children {
 
   async perform(
     { journal }: Delivery,
-    impatient: Stage['impatient'] = PATIENT,
+    skipWaits: ExecutionContext['skipWaits'] = SKIP_NO_WAITS,
   ): Promise<'blocked' | undefined> {
-    const leave = await this.drive(journal, { id: journal.run.id, background: true }, impatient).left;
-    return leave?.blocked ? 'blocked' : undefined;
+    const exit = await this.execute(journal, { id: journal.run.id, background: true }, skipWaits).exited;
+    return exit?.blocked ? 'blocked' : undefined;
   }
 
-  drive(
+  execute(
     journal: Journal,
     { id, callerId = id, background }: Pick<Scope, 'id' | 'background'> & Partial<Requester>,
-    impatient = PATIENT,
-    leftTooSoon = 0,
-  ): Driving {
+    skipWaits = SKIP_NO_WAITS,
+    earlyExits = 0,
+  ): ActiveExecution {
     const engine = this.#engine;
     const workflow = this.#byQueue.get(journal.run.queue!)!;
     const execution = new Execution({
       engine,
       journal,
       workflow,
-      impatient,
-      leftTooSoon,
+      skipWaits,
+      earlyExits,
       children: this,
       db: dbOf(engine.db, journal.run),
       isSaga: workflow.stateOf !== undefined,
@@ -139,44 +138,44 @@ export class WorkflowRuns implements Children {
       isStopping: () => this.#runs.dispatcher.isStopping,
     });
     const scope = createScope(engine.runtime, { id, callerId, background, deadline: Infinity });
-    const left = runInScope(scope, () => this.#runAndLeave(execution, journal));
-    const forget = (): boolean => this.#driving.delete(ended);
-    const ended = left.then(forget, forget);
-    this.#driving.add(ended);
-    execution.onLeftTooSoon = () => void ended.then(() => this.#takeBack(journal.run.id, leftTooSoon + 1));
-    return { execution, left };
+    const exited = runInScope(scope, () => this.#runAndRelease(execution, journal));
+    const forget = (): boolean => this.#executions.delete(ended);
+    const ended = exited.then(forget, forget);
+    this.#executions.add(ended);
+    execution.onEarlyExit = () =>
+      void ended.then(() => this.#resumeAfterEarlyExit(journal.run.id, earlyExits + 1));
+    return { execution, exited };
   }
 
   /** Running steps finish. Their runs are then left to other replicas. */
   async stop(): Promise<void> {
     for (const journal of this.#runs.leases.all) journal.onChange?.();
-    await Promise.all(this.#driving);
+    await Promise.all(this.#executions);
   }
 
   /** Its body awaited something other than a step, such as an import, so perhaps nothing will ever wake it. */
-  #takeBack(id: string, leftTooSoon: number): Promise<void> {
+  #resumeAfterEarlyExit(id: string, earlyExits: number): Promise<void> {
     return inBackground(this.#engine.runtime, 'workflow', async () => {
       if (this.#runs.dispatcher.isStopping || this.#engine.losses.hold) return;
       const journal = await this.#runs.take(id, { where: `status = 'pending' and not parked` }, true);
-      if (journal) await this.drive(journal, { id, background: true }, PATIENT, leftTooSoon).left;
+      if (journal) await this.execute(journal, { id, background: true }, SKIP_NO_WAITS, earlyExits).exited;
     });
   }
 
-  async #runAndLeave(execution: Execution, journal: Journal): Promise<Leave | undefined> {
+  async #runAndRelease(execution: Execution, journal: Journal): Promise<ExecutionExit | undefined> {
     const { runtime } = this.#engine;
     const about = { workflow: journal.run.name, id: journal.run.reference! };
     if (!journal.exists) void journal.stored.then(() => runtime.events.emit('workflow.started', about));
     try {
-      const leave = await execution.run();
-      await journal.release(leave.release);
-      const { status, parked, problem = '', step: entry = '' } = leave.release;
+      const exit = await execution.run();
+      await journal.release(exit.release);
+      const { status, parked, problem = '', step: entry = '' } = exit.release;
       const step = parseEntryName(entry)?.step ?? '';
       if (status && status !== 'pending') runtime.events.emit('workflow.finished', { ...about, status });
-      else if (parked)
-        runtime.events.emit('workflow.parked', { ...about, step, problem, error: leave.error });
+      else if (parked) runtime.events.emit('workflow.parked', { ...about, step, problem, error: exit.error });
       else if (journal.run.status === 'pending')
         runtime.events.emit('workflow.waiting', { ...about, step, problem });
-      return leave;
+      return exit;
     } catch (error) {
       // If not even the reason for stopping can be stored, the lease runs out and the run resumes.
       journal.abandon(error as Error);

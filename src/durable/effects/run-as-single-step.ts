@@ -1,0 +1,128 @@
+import { v5 as uuidV5 } from 'uuid';
+import { Cancellation } from '../../core/cancellation.ts';
+import type { Scope } from '../../core/scope.ts';
+import { Tally } from '../../core/collections/tally.ts';
+import { describeFailure } from '../failure.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { runWithin } from '../background/run-within.ts';
+import type { Journal } from '../runs/journal/journal.ts';
+import { inputOf, isSameInput } from '../runs/journal/write-input.ts';
+import { rejectionsReported, UnhandledRejections } from '../unhandled-rejections.ts';
+import { UnknownWrites } from './unknown-writes.ts';
+import { MAIN_SECTION } from './effect-entry.ts';
+import type { ScopeJournal } from './scope-journal.ts';
+import { hasCommitted, SingleStep } from './single-step.ts';
+
+export interface SingleStepCode {
+  readonly section: string;
+  /** Set where the run has the same section again and again, as a schedule has in each tick. */
+  readonly seed?: string;
+  readonly timeoutMs: number;
+  readonly idempotent: boolean;
+  run(scope: Scope): Promise<unknown>;
+}
+
+export interface AttemptFailure {
+  readonly error: unknown;
+  readonly unknownWrites: UnknownWrites;
+  /** It has made its commit or broken a rule, so another attempt can't help. */
+  readonly isFinal: boolean;
+  /** For an operator. */
+  readonly problem: string;
+}
+
+const WAYS_OUT = 'Use a workflow, or enqueue a task for the rest from the commit';
+
+export const COMMITTED_NOTICE = 'It has made its commit, and so never runs again.';
+
+/** Runs a task's or a schedule's function as one step. Gives undefined if that ended well, and never rejects. */
+export async function runAsSingleStep(
+  engine: EngineContext,
+  journal: Journal,
+  code: SingleStepCode,
+): Promise<AttemptFailure | undefined> {
+  const { section, seed = '', timeoutMs, idempotent } = code;
+  if (!idempotent && hasCommitted(journal, section)) return undefined;
+  const waysOut =
+    section === MAIN_SECTION
+      ? `${WAYS_OUT}, or set \`idempotent: true\` if it is safe to run again.`
+      : `${WAYS_OUT}.`;
+  const step = idempotent ? undefined : new SingleStep(engine, journal, { section, seed, waysOut });
+  const cancellation = new Cancellation();
+  const stopListening = journal.lost.onCancel((reason) => cancellation.cancel(reason));
+  const given = {
+    id: journal.run.id,
+    background: true,
+    cancellation,
+    journal: step ?? stableKeys(journal, seed),
+  };
+  try {
+    await runWithin(engine.runtime, timeoutMs, given, (scope) =>
+      step ? runToEnd(step, journal, code, scope) : code.run(scope),
+    );
+    if (journal.stoppedBy) throw journal.stoppedBy;
+    return undefined;
+  } catch (thrown) {
+    step?.effects.end('repeatable');
+    const { violation, unknownWrites = new UnknownWrites() } = step?.effects ?? {};
+    const error = violation ?? thrown;
+    const isCommitted = step !== undefined && hasCommitted(journal, section);
+    const problem = isCommitted ? `${COMMITTED_NOTICE} ${describeFailure(error)}` : describeFailure(error);
+    return { error, unknownWrites, isFinal: isCommitted || violation !== undefined, problem };
+  } finally {
+    stopListening();
+  }
+}
+
+async function runToEnd(
+  step: SingleStep,
+  journal: Journal,
+  code: SingleStepCode,
+  scope: Scope,
+): Promise<void> {
+  const { effects } = step;
+  const unhandled = new UnhandledRejections(step);
+  try {
+    await code.run(scope);
+    await rejectionsReported();
+  } catch (error) {
+    effects.end('repeatable');
+    // The outcome of a write that is still on its way must be stored before the next attempt.
+    return effects.whenIdle(() => Promise.reject(error as Error));
+  }
+  await effects.whenIdle(() => {
+    effects.assertOpen();
+    if (journal.stoppedBy) throw journal.stoppedBy;
+    // Code that wasn't awaited has failed, and that is the attempt's failure.
+    for (const error of unhandled.errors.values()) throw error;
+    effects.assertCaughtUp(code.section, 'returned');
+    effects.end('final');
+    // After a failed attempt, what its leftover code throws adds nothing.
+    unhandled.close();
+  });
+}
+
+/**
+ * Stores nothing. It only gives a write the same idempotency key in each attempt that sends it with the same input.
+ * Attempts from before the function was declared idempotent have stored their keys and providers, and those hold.
+ */
+function stableKeys({ run, entries }: Journal, seed: string): ScopeJournal {
+  const sent = new Tally<string>();
+  const unclaimed = [...entries.values()]
+    .filter(({ status }) => status !== 'failed')
+    .sort((a, b) => a.startedAt - b.startedAt)
+    .flatMap(({ intent }) => intent ?? []);
+  return {
+    write(write) {
+      const asked = inputOf(write);
+      const input = asked.identity + asked.content;
+      const usual = uuidV5(`${seed} ${input} ${sent.add(input, 1)}`, run.id);
+      const index = unclaimed.findIndex((intent) => isSameInput(intent, asked));
+      const [earlier] = index < 0 ? [] : unclaimed.splice(index, 1);
+      return write.send({
+        idempotencyKey: write.idempotencyKey ?? earlier?.key ?? usual,
+        provider: earlier?.provider,
+      });
+    },
+  };
+}

@@ -1,0 +1,52 @@
+import { BreakwaterError } from '../../core/breakwater-error.ts';
+import { causesOf, hasCode, wasRejectedLocally } from '../failure.ts';
+
+export interface UnknownWrite {
+  readonly upstream: string;
+  readonly provider: string;
+  /**
+   * A repeat can settle a write that is `open`, by sending it again with its key, and none that is `final`. One that
+   * was `turnedAway` is open too, but our own breaker has kept this attempt from sending it.
+   */
+  readonly state: 'open' | 'turnedAway' | 'final';
+}
+
+/** The writes whose outcomes one attempt has found unknown. They decide whether another attempt is worth making. */
+export class UnknownWrites {
+  readonly #all: UnknownWrite[] = [];
+
+  add(write: UnknownWrite): void {
+    this.#all.push(write);
+  }
+
+  get canBeSettled(): boolean {
+    return this.#all.some(({ state }) => state !== 'final');
+  }
+
+  /** Whether `error` is about a write that no repeat can settle. */
+  isFinal(error: unknown): boolean {
+    const unknownWrites = this.#causing(error);
+    return unknownWrites.length > 0 && unknownWrites.every(({ state }) => state === 'final');
+  }
+
+  wasRejectedLocally(error: unknown): boolean {
+    return (
+      causesOf(error).some(wasRejectedLocally) ||
+      this.#causing(error).some(({ state }) => state === 'turnedAway')
+    );
+  }
+
+  /** The upstream that the work waits for, and its provider where no other will do. Empty if `error` is about none. */
+  waitsFor(error: unknown): string {
+    const [write] = this.#causing(error);
+    const upstream = error instanceof BreakwaterError && error.extensions.upstream;
+    return write ? `${write.upstream} ${write.provider}` : ((upstream || '') as string);
+  }
+
+  #causing(error: unknown): UnknownWrite[] {
+    const unknownAt = causesOf(error).map(
+      (each) => hasCode(each, 'OUTCOME_UNKNOWN') && each.extensions.upstream,
+    );
+    return this.#all.filter(({ upstream }) => unknownAt.includes(upstream));
+  }
+}

@@ -1,0 +1,90 @@
+import { v5 as uuidV5 } from 'uuid';
+import type { Transaction } from '../../database/transaction.ts';
+import { MAIN_SECTION } from '../effects/effect-entry.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { type Entry, readEntries } from '../runs/journal/entry.ts';
+import { type Run, RUN_COLUMNS, withDefaults } from '../runs/run.ts';
+import { type RunWrite, writeRuns } from '../runs/journal/write-runs.ts';
+import { encodeLoosely } from '../storage/stored-value.ts';
+import { type ConvertedJournal, convertJournal } from './format-2-journals.ts';
+
+const RUNS_PER_COMMIT = 200;
+
+/** Only the entries of format 2's unnamed work have this. */
+const IS_FORMAT_2_ENTRY = `entry.facts ? 'ordinal'`;
+
+type LeasedRun = Run & { readonly lease: string; readonly parked: boolean; readonly updatedAt: string };
+
+/** Converts each journal in one commit with its run, so an upgrade that is cut short goes on where it was. */
+export async function convertFormat2({ background, time }: EngineContext): Promise<void> {
+  for (let after = '00000000-0000-0000-0000-000000000000'; ;) {
+    const found = await background.query<{ run: string }>(
+      `select distinct run from breakwater.entry where run > $1 and ${IS_FORMAT_2_ENTRY} order by run limit ${RUNS_PER_COMMIT}`,
+      [after],
+    );
+    if (found.length === 0) return;
+    const ids = found.map(({ run }) => run);
+    await background.unitOfWork((tx) => convertRuns(tx, ids, time.now()));
+    after = ids.at(-1)!;
+  }
+}
+
+async function convertRuns(tx: Transaction, ids: readonly string[], now: number): Promise<void> {
+  // Reads are most of such a journal, and may hold rows and secrets that were never meant to be kept.
+  await tx.query(`delete from breakwater.entry where run = any ($1::uuid[]) and facts->>'kind' = 'read'`, [
+    ids,
+  ]);
+  const journals = await readEntries(tx, ids);
+  await tx.query(`delete from breakwater.entry where run = any ($1::uuid[]) and ${IS_FORMAT_2_ENTRY}`, [ids]);
+  const startedIds = [...journals.values()]
+    .flat()
+    .flatMap(({ kind, awaits }) => (kind === 'start' && awaits) || []);
+  const started = await tx.query<Pick<Run, 'id' | 'name'>>(
+    'select id, name from breakwater.run where id = any ($1::uuid[])',
+    [startedIds],
+  );
+  const workflows = new Map(started.map(({ id, name }) => [id, name]));
+
+  // Entries are only written under a lease. A run that has none gets one for the length of this transaction.
+  const temporaryLease = uuidV5('upgrade', uuidV5.URL);
+  const runs = await tx.query<LeasedRun>(
+    `update breakwater.run set lease = coalesce(lease, $2) where id = any ($1::uuid[])
+     returning lease, parked, updated_at::text as "updatedAt", ${RUN_COLUMNS}`,
+    [ids, temporaryLease],
+  );
+  const writes = runs.flatMap((run) =>
+    writesOf(run, convertJournal(run.kind, journals.get(run.id)!, workflows, now), now),
+  );
+  const { sql, parameters } = writeRuns(writes);
+  if (writes.length > 0) await tx.query(sql, parameters);
+  // A run keeps the time of its last change, unless it has only now been parked.
+  await tx.query(
+    `update breakwater.run set lease = nullif(lease, $2),
+       updated_at = case when run.parked = before.parked then "updatedAt" else updated_at end
+     from json_to_recordset($1::text::json) as before (id uuid, parked boolean, "updatedAt" timestamptz)
+     where run.id = any (array[before.id])`,
+    [JSON.stringify(runs.map(({ id, parked, updatedAt }) => ({ id, parked, updatedAt }))), temporaryLease],
+  );
+}
+
+function writesOf(run: LeasedRun, { entries, parking }: ConvertedJournal, now: number): RunWrite[] {
+  const { id, lease, kind, name, status } = run;
+  const write = { id, lease, entries: new Map<string, Entry>(entries.map((entry) => [entry.name, entry])) };
+  if (parking === undefined || status !== 'pending') return [write];
+  const lastError = run.problem === null ? '' : ` Its last error: ${run.problem}`;
+  const release = { ...parking, parked: true, problem: `${parking.problem}${lastError}` };
+  if (kind !== 'schedule') return [{ ...write, release }];
+
+  // A schedule must go on, and forgets its journal with each tick. So the tick that was cut short becomes a dead letter,
+  // which has no queue to be retried in.
+  const deadLetter = withDefaults({
+    id: uuidV5(MAIN_SECTION, id),
+    kind: 'task',
+    name: `${name}.tick`,
+    queue: null,
+    input: encodeLoosely(undefined),
+    facts: { attempt: 1 },
+    createdAt: now,
+  });
+  return [write, { ...write, id: deadLetter.id, create: deadLetter, release }];
+}

@@ -1,0 +1,68 @@
+import { type Entry, inOrder } from '../../runs/journal/entry.ts';
+import { decode } from '../../storage/stored-value.ts';
+import type { FinishedCall, SagaStep, UndoContext } from './saga-step.ts';
+import { entryName, type StepEntry } from '../storage/step-entry.ts';
+import type { StepScope, UndoScope } from './step-options.ts';
+import type { WorkflowBody, WorkflowRun } from './workflow.ts';
+
+/** The engine's `run` object also exposes the journal, from which a saga derives its state. */
+export interface RunWithJournal extends WorkflowRun {
+  readonly entries: ReadonlyMap<string, Entry>;
+  /** The run's input, as it is stored. */
+  readonly input: string;
+}
+
+/** The input, with what each transaction and each of their undos has returned. */
+export function stateOf(input: string, entries: Iterable<Entry>): object {
+  const merged = inOrder(entries).filter(({ kind, status }) => kind === 'transaction' && status === 'done');
+  return merged.reduce((state, { value }) => {
+    const additions = decode(value!);
+    return typeof additions === 'object' ? { ...state, ...additions } : state;
+  }, decode<object>(input));
+}
+
+export function sagaBody(steps: readonly SagaStep[]): WorkflowBody<never, void> {
+  return async (run) => {
+    const { entries, input, id } = run as RunWithJournal;
+    const entryOf = ({ name }: SagaStep): StepEntry | undefined => entries.get(entryName('run', name));
+    const state = (): object => stateOf(input, entries.values());
+    const context = (scope: StepScope): UndoContext => {
+      const worked = steps.filter(
+        (step) =>
+          entryOf(step)?.status === 'done' && entries.get(entryName('undo', step.name))?.status !== 'done',
+      );
+      const calls = Object.fromEntries(worked.map((step) => [step.name, finishedCall(entryOf(step)!)]));
+      return { id, db: scope.db, calls, failure: (scope as UndoScope).failure };
+    };
+
+    // `when` is asked once. What it said of the steps so far, the journal shows.
+    const decided = steps.findLastIndex(entryOf);
+    for (const [index, step] of steps.entries()) {
+      if (!(index <= decided ? entryOf(step) : (step.when?.(state()) ?? true))) continue;
+      const { timeout, pointOfNoReturn } = step;
+      if (step.kind === 'transaction') {
+        await run.transaction(step.name, {
+          timeout,
+          pointOfNoReturn,
+          run: (tx, scope) => step.run(tx, state(), context(scope)),
+          undo: step.undo ? (tx, _, scope) => step.undo!(tx, state(), context(scope)) : undefined,
+        });
+      } else {
+        await run.call(step.name, {
+          timeout,
+          pointOfNoReturn,
+          confirmAfter: step.confirmAfter,
+          giveUpAfter: step.giveUpAfter,
+          deadline: step.deadline,
+          run: (scope) => step.run(state(), context(scope)),
+          confirm: step.confirm ? (scope) => step.confirm!(state(), context(scope)) : undefined,
+          undo: step.undo ? (_, scope) => step.undo!(state(), context(scope)) : undefined,
+        });
+      }
+    }
+  };
+}
+
+function finishedCall({ kind, intent, value }: StepEntry): FinishedCall<unknown> {
+  return { provider: intent?.provider, value: kind === 'call' ? decode(value!) : undefined };
+}

@@ -1,0 +1,37 @@
+import { type Duration, milliseconds } from '../../../core/values/duration.ts';
+import { UsageError } from '../../../core/usage-error.ts';
+import { isStorableText } from '../../../database/mapping/column-text.ts';
+
+const LONGEST_NAME = 500;
+/** Far inside what PostgreSQL's times can hold. */
+const LONGEST_WAIT_YEARS = 1_000;
+
+const OPTIONS = {
+  step: ['run', 'timeout', 'pointOfNoReturn'],
+  transaction: ['run', 'undo', 'timeout', 'pointOfNoReturn'],
+  call: ['run', 'confirm', 'undo', 'timeout', 'confirmAfter', 'giveUpAfter', 'deadline', 'pointOfNoReturn'],
+};
+
+export function checkStepName(name: unknown): void {
+  if (typeof name !== 'string' || name === '' || name.length > LONGEST_NAME || !isStorableText(name))
+    throw new UsageError(`A step's name must be text of 1 to ${LONGEST_NAME} characters.`);
+}
+
+/** A misspelt `undo` would show only once it is needed, and then by leaving the step's work standing. */
+export function checkedOptions<Options>(kind: keyof typeof OPTIONS, name: string, given: unknown): Options {
+  const options = (typeof given === 'function' ? { run: given } : Object(given)) as Record<string, unknown>;
+  const unknown = Object.keys(options).find((option) => !OPTIONS[kind].includes(option));
+  if (unknown !== undefined)
+    throw new UsageError(`The ${kind} '${name}' takes ${OPTIONS[kind].join(', ')}, but not "${unknown}".`);
+  for (const option of ['run', 'confirm', 'undo'])
+    if (typeof options[option] !== 'function' && (option === 'run' || options[option] !== undefined))
+      throw new UsageError(`The ${option} of the ${kind} '${name}' must be a function.`);
+  return options as Options;
+}
+
+/** In whole milliseconds, as the journal keeps them. What is left until a time that has passed is negative, and is none. */
+export function waitMsOf(duration: Duration, option: string): number {
+  const ms = typeof duration === 'number' && duration < 0 ? 0 : Math.ceil(milliseconds(duration, option));
+  if (ms <= LONGEST_WAIT_YEARS * 365 * 86_400_000) return ms;
+  throw new UsageError(`${option} must be at most ${LONGEST_WAIT_YEARS} years, but is ${duration}.`);
+}

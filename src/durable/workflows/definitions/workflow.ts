@@ -1,0 +1,175 @@
+import { type Duration, milliseconds } from '../../../core/values/duration.ts';
+import { currentScope, requireScope } from '../../../core/scope.ts';
+import type { FromEnv } from '../../../core/settings/settings-reader.ts';
+import { UsageError } from '../../../core/usage-error.ts';
+import type { Db } from '../../../database/db.ts';
+import type { Transaction } from '../../../database/transaction.ts';
+import { Definition } from '../../definition.ts';
+import { positiveInteger } from '../../option-checks.ts';
+import type { JournaledDb } from '../../effects/journaled-db.ts';
+import type { Entry } from '../../runs/journal/entry.ts';
+import type { Interval } from '../../schedules/schedule.ts';
+import type { Signal } from './signal.ts';
+import { waitMsOf } from './step-checks.ts';
+import type {
+  CallStepOptions,
+  Failure,
+  StepOptions,
+  StepScope,
+  Stored,
+  TransactionStepOptions,
+} from './step-options.ts';
+
+export interface WorkflowOptions {
+  /** Raise it when the body asks for other steps, or their values change shape. Default 1. */
+  readonly version?: number;
+  /** How long `start` and `cancel` wait before they answer 'pending'. Default 10 s. */
+  readonly wait?: Duration;
+  /** A run that has not ended after this long is undone. Default none. */
+  readonly deadline?: Duration;
+  /** The `fromEnv` values that it gives to sleeps and timeouts, so that they are checked at start. */
+  readonly settings?: readonly FromEnv<Duration>[];
+}
+
+export interface StartOptions extends Pick<WorkflowOptions, 'deadline'> {
+  /** Any text of up to 1,000 characters. The same one starts nothing new. */
+  readonly id?: string;
+}
+
+export type WorkflowResult<Result> = { readonly id: string } & (
+  | { readonly status: 'done'; readonly result: Result; readonly failure?: undefined }
+  | { readonly status: 'undone'; readonly result?: undefined; readonly failure: Failure }
+  | { readonly status: 'pending'; readonly result?: undefined; readonly failure?: undefined }
+);
+
+/** The workflows of one running application. */
+export interface WorkflowHost {
+  start(workflow: Workflow, db: Db, input: unknown, options: StartOptions): Promise<WorkflowResult<unknown>>;
+  enqueue(workflow: Workflow, tx: Transaction, input: unknown, options: StartOptions): string;
+  get(workflow: Workflow, db: Db, id: string): Promise<WorkflowResult<unknown> | null>;
+  cancel(workflow: Workflow, db: Db, id: string): Promise<WorkflowResult<unknown> | null>;
+}
+
+/** What a workflow's body works with. Each step's name is unique in its run. */
+export interface WorkflowRun {
+  /** A UUID, unless the caller chose it. Send it as the reference by which `confirm` finds a call. */
+  readonly id: string;
+
+  /** A unit of work that commits together with its entry in the journal, and so happens exactly once. */
+  transaction<Value>(
+    name: string,
+    step: TransactionStepOptions<Value> | TransactionStepOptions<Value>['run'],
+  ): Promise<Stored<Value>>;
+
+  /** Gives the write's value. A refusal throws. */
+  call<Value>(
+    name: string,
+    step: CallStepOptions<Value> & Required<Pick<CallStepOptions<Value>, 'confirm' | 'undo'>>,
+  ): Promise<Value>;
+  /**
+   * Without both `confirm` and `undo`, an operator may have to say that the write has happened. The call then gives
+   * undefined, unless `confirm` finds the write.
+   */
+  call<Value>(
+    name: string,
+    step: CallStepOptions<Value> | CallStepOptions<Value>['run'],
+  ): Promise<Value | undefined>;
+
+  /** Records a read, a time or a random value. */
+  step<Value>(
+    name: string,
+    work: (scope: StepScope) => Promise<Value> | Value,
+    options?: StepOptions,
+  ): Promise<Stored<Value>>;
+
+  sleep(name: string, duration: Interval): Promise<void>;
+
+  /** Gives the signal's value, or null at the timeout. With a timeout, a signal that carries nothing gives true. */
+  waitFor<Value>(
+    name: string,
+    signal: Signal<Value>,
+    options: { readonly key: string; readonly timeout: Interval },
+  ): Promise<(Value extends null | void ? true : Value) | null>;
+  waitFor<Value>(name: string, signal: Signal<Value>, options: { readonly key: string }): Promise<Value>;
+
+  /** Starts another workflow and gives its result. It throws if that is undone, and undoing this step undoes it. */
+  child<Input, Result>(
+    name: string,
+    workflow: Workflow<Input, Result>,
+    input: Input,
+  ): Promise<Stored<Result>>;
+  child<Result>(name: string, workflow: Workflow<void, Result>): Promise<Stored<Result>>;
+
+  /** The provider that did the write of a finished call. */
+  providerOf(name: string): string | undefined;
+}
+
+export type WorkflowBody<Input, Result> = (run: WorkflowRun, input: Input) => Promise<Result>;
+
+export class Workflow<Input = never, Result = unknown> extends Definition {
+  readonly version: number;
+  readonly waitMs: number;
+  readonly deadlineMs: number | undefined;
+  readonly settings: readonly FromEnv<Duration>[];
+  readonly body: WorkflowBody<Input, Result>;
+  /** For a saga, whose answers have its state so far. */
+  stateOf: ((input: string, entries: Iterable<Entry>) => object) | undefined;
+
+  constructor(
+    name: string,
+    body: WorkflowBody<Input, Result>,
+    { version = 1, wait = '10s', deadline, settings = [] }: WorkflowOptions,
+  ) {
+    super(name);
+    if (typeof body !== 'function')
+      throw new UsageError(`The body of the workflow '${name}' must be a function.`);
+    this.version = positiveInteger(version, `The version of '${name}'`);
+    this.waitMs = milliseconds(wait, `The wait of '${name}'`);
+    this.deadlineMs = deadline === undefined ? undefined : waitMsOf(deadline, `The deadline of '${name}'`);
+    this.settings = settings;
+    this.body = body;
+  }
+
+  /**
+   * Runs it until it ends or must wait. If its first step is a transaction, the run is stored by that commit, and a
+   * failure before it throws and leaves nothing behind. From then on the run is finished or undone, whatever happens.
+   */
+  async start(db: Db, input: Input, options: StartOptions = {}): Promise<WorkflowResult<Stored<Result>>> {
+    return (await this.#engine(db).start(this.#self, db, input, options)) as WorkflowResult<Stored<Result>>;
+  }
+
+  /** The run starts if and only if `tx` commits. Returns its id. */
+  enqueue(tx: Transaction, input: Input, options: StartOptions = {}): string {
+    return this.#engine().enqueue(this.#self, tx, input, options);
+  }
+
+  /** Null where this `db` has no such run. */
+  async get(db: Db, id: string): Promise<WorkflowResult<Stored<Result>> | null> {
+    return (await this.#engine(db).get(this.#self, db, id)) as WorkflowResult<Stored<Result>> | null;
+  }
+
+  /** Undoes a run, unless it has ended or passed its point of no return. Answers as `get` does afterwards. */
+  async cancel(db: Db, id: string): Promise<WorkflowResult<Stored<Result>> | null> {
+    return (await this.#engine(db).cancel(this.#self, db, id)) as WorkflowResult<Stored<Result>> | null;
+  }
+
+  get #self(): Workflow {
+    return this as Workflow;
+  }
+
+  #engine(db?: Db): WorkflowHost {
+    const what = `The ${this.stateOf ? 'saga' : 'workflow'} '${this.name}'`;
+    const runtime =
+      currentScope()?.runtime ?? (db as JournaledDb | undefined)?.runtime ?? requireScope(what).runtime;
+    return runtime.services.resolve<WorkflowHost>(this, what);
+  }
+}
+
+/** Ordinary code whose steps all happen, or else are undone in reverse order, across crashes and outages. */
+export function workflow<Input = void, Result = void>(
+  name: string,
+  body: WorkflowBody<Input, Result>,
+  options: WorkflowOptions = {},
+): Workflow<Input, Result> {
+  return new Workflow(name, body, options);
+}

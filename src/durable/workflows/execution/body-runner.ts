@@ -1,0 +1,272 @@
+import type { Duration } from '../../../core/values/duration.ts';
+import { createScope, currentScope, runInScope, type Scope } from '../../../core/scope.ts';
+import { UsageError } from '../../../core/usage-error.ts';
+import type { ScopeJournal } from '../../effects/scope-journal.ts';
+import type { Entry, StepKind } from '../../runs/journal/entry.ts';
+import { labelOf } from '../../runs/journal/write-input.ts';
+import type { Interval } from '../../schedules/schedule.ts';
+import { decodeError } from '../../storage/stored-error.ts';
+import { decode, encodeResultLoosely, storableText } from '../../storage/stored-value.ts';
+import { hearsRejections, UnhandledRejections } from '../../unhandled-rejections.ts';
+import { CallStep } from '../steps/call-step.ts';
+import { ChildStep } from '../steps/child-step.ts';
+import { PlainStep } from '../steps/plain-step.ts';
+import type { RunWithJournal } from '../definitions/saga-body.ts';
+import { addressOf, Signal } from '../definitions/signal.ts';
+import type { ExecutionContext, Step } from '../steps/step.ts';
+import { checkedOptions, checkStepName, waitMsOf } from '../definitions/step-checks.ts';
+import { entryName, type StepEntry } from '../storage/step-entry.ts';
+import type { CallStepOptions, StepOptions } from '../definitions/step-options.ts';
+import { TransactionStep } from '../steps/transaction-step.ts';
+import { WaitStep } from '../steps/wait-step.ts';
+import { Workflow } from '../definitions/workflow.ts';
+
+const MAX_STEPS = 10_000;
+const MAX_JOURNAL_CHARACTERS = 64_000_000;
+const MAX_DISPLAYED_KEY_LENGTH = 1_000;
+
+/** The steps that do work. Unlike a wait or a child, one of these can't just be left behind. */
+const MUST_BE_AWAITED = new Set<StepKind>(['transaction', 'call', 'step']);
+
+const bodies = new WeakSet<object>();
+
+function isInWorkflowBody(): boolean {
+  return bodies.has(currentScope()?.journal ?? {});
+}
+
+interface RequestedStep {
+  readonly step: Step;
+  readonly result: PromiseWithResolvers<never>;
+  /** How many results the body had been given once it had this one. */
+  deliveryNumber?: number;
+}
+
+/** A workflow's own code, from its start. It does nothing but ask for steps, and decide by their results. */
+export class BodyRunner implements RunWithJournal {
+  readonly id: string;
+  ending: { readonly result: string } | { readonly error: unknown } | undefined;
+  /** What it must not get past by catching it. */
+  misuse: Error | undefined;
+  /** The step whose result it was last given. */
+  latest: Step | undefined;
+  readonly #context: ExecutionContext;
+  readonly #onChange: () => void;
+  readonly #requested = new Map<string, RequestedStep>();
+  readonly #failures = new Map<unknown, { step: Step; original: unknown }>();
+  /** The latest wait for each signal and key. */
+  readonly #lastWaits = new Map<string, WaitStep>();
+  #unhandled: UnhandledRejections | undefined;
+  #scope: Scope | undefined;
+  #round = 0;
+
+  constructor(context: ExecutionContext, onChange: () => void) {
+    this.id = context.journal.run.reference!;
+    this.#context = context;
+    this.#onChange = onChange;
+  }
+
+  get entries(): ReadonlyMap<string, Entry> {
+    return this.#context.journal.entries;
+  }
+
+  get input(): string {
+    return this.#context.journal.run.input;
+  }
+
+  get steps(): Step[] {
+    return [...this.#requested.values()].map(({ step }) => step);
+  }
+
+  /** The first step that does work, and whose result the body has not been given. */
+  get unfinished(): Step | undefined {
+    return this.#requested
+      .values()
+      .find(({ step, deliveryNumber }) => !deliveryNumber && MUST_BE_AWAITED.has(step.kind))?.step;
+  }
+
+  /** The errors that the body has neither caught nor ended with, because it didn't await the code that threw them. */
+  get unhandledErrors(): unknown[] {
+    return [...(this.#unhandled?.errors.values() ?? [])];
+  }
+
+  stepOf(entry: string): Step | undefined {
+    return this.#requested.get(entry)?.step;
+  }
+
+  /** The step that threw this, and the very error that it threw. */
+  sourceOf(error: unknown): { step: Step; original: unknown } | undefined {
+    return this.#failures.get(error);
+  }
+
+  start({ body }: Workflow): void {
+    const { engine, scope } = this.#context;
+    const refuse = (action: string): never => this.#refuseOutsideStep(action);
+    const journal: ScopeJournal = { refuseUnrecorded: refuse, write: (write) => refuse(labelOf(write)) };
+    bodies.add(journal);
+    this.#unhandled = new UnhandledRejections(journal);
+    this.#scope = createScope(engine.runtime, { ...scope, deadline: Infinity, journal });
+    void runInScope(this.#scope, async () => encodeResultLoosely(await body(this, decode(this.input))))
+      .then(
+        (result) => (this.ending = { result }),
+        (error: unknown) => (this.ending = { error }),
+      )
+      .then(this.#onChange);
+  }
+
+  /** Always what the journal holds, so that the first run and a replay see the same. */
+  handOver({ name, status, value }: StepEntry, original?: unknown): void {
+    const requested = this.#requested.get(name)!;
+    const { step, result } = requested;
+    this.latest = step;
+    requested.deliveryNumber = this.#round += 1;
+    if (status === 'done') return result.resolve(decode(value!));
+    const error = decodeError(value!);
+    this.#failures.set(error, { step, original: original ?? error });
+    // If nothing handles this, Node reports it in the scope in which it was rejected.
+    runInScope(this.#scope!, () => result.reject(error));
+  }
+
+  transaction(name: string, step: unknown): Promise<never> {
+    return this.#request(
+      name,
+      () => new TransactionStep(this.#context, name, checkedOptions('transaction', name, step)),
+    );
+  }
+
+  call(name: string, step: unknown): Promise<never> {
+    return this.#request(name, () => {
+      const options = checkedOptions<CallStepOptions<unknown>>('call', name, step);
+      const { deadline } = options;
+      const deadlineMs =
+        deadline === undefined ? undefined : this.#msOf(deadline, `The deadline of '${name}'`);
+      return new CallStep(this.#context, name, options, deadlineMs);
+    });
+  }
+
+  step(name: string, run: unknown, options?: StepOptions): Promise<never> {
+    return this.#request(
+      name,
+      () => new PlainStep(this.#context, name, checkedOptions('step', name, { ...options, run })),
+    );
+  }
+
+  sleep(name: string, duration: Interval): Promise<never> {
+    return this.#request(name, () => {
+      const durationMs = this.#msOf(duration, `The sleep '${name}'`);
+      return new WaitStep(this.#context, name, { durationMs, round: this.#round });
+    });
+  }
+
+  waitFor<Value>(
+    name: string,
+    signal: Signal<Value>,
+    options: { key: string; timeout?: Interval },
+  ): Promise<never> {
+    return this.#request(name, () => {
+      if (!(signal instanceof Signal)) throw new UsageError(`The wait '${name}' needs what signal() gives.`);
+      const { key, timeout } = { ...options };
+      const address = addressOf(signal.name, key);
+      const durationMs = timeout === undefined ? undefined : this.#msOf(timeout, `The timeout of '${name}'`);
+      const listensFor = { signal: signal.name, key: storableText(String(key), MAX_DISPLAYED_KEY_LENGTH) };
+      const wait = new WaitStep(this.#context, name, { address, listensFor, durationMs, round: this.#round });
+      if (wait.entry?.kind === 'signal' && (wait.entry.awaits ?? address) !== address)
+        throw nondeterminismError(`The step '${name}' was waiting for another signal or key`);
+      // One that is in the journal has begun, and must go on whatever came before it.
+      if (!wait.entry) this.#refuseAfterRace(name, this.#lastWaits.get(address));
+      this.#lastWaits.set(address, wait);
+      return wait;
+    });
+  }
+
+  child<Input, Result>(name: string, workflow: Workflow<Input, Result>, input?: Input): Promise<never> {
+    return this.#request(name, () => {
+      if (!(workflow instanceof Workflow))
+        throw new UsageError(`The child '${name}' needs what workflow() gives.`);
+      return new ChildStep(this.#context, name, workflow as Workflow, input);
+    });
+  }
+
+  providerOf(name: string): string | undefined {
+    const entry = this.entries.get(entryName('run', name));
+    return entry?.status === 'done' ? entry.intent?.provider : undefined;
+  }
+
+  /** An SDK may wrap this error or try again, so the run is stopped whatever the body does with it. */
+  #refuseOutsideStep(action: string): never {
+    const error = new UsageError(
+      `${action} was called in a workflow's body, which runs again at every resume. ` +
+        'Read in run.step(), change rows in run.transaction(), and write to an upstream in run.call().',
+    );
+    this.misuse ??= error;
+    this.#onChange();
+    throw error;
+  }
+
+  /** We can't see that a wait has lost a race. It would go on, and take the signal that the next wait is meant to get. */
+  #refuseAfterRace(name: string, earlier: WaitStep | undefined): void {
+    if (!earlier || this.#requested.get(earlier.entryName)?.deliveryNumber === earlier.options.round + 1)
+      return;
+    throw new UsageError(
+      `The wait '${name}' is for the same signal and key as '${earlier.name}', which may have lost a race and would ` +
+        `then swallow a signal. Give '${earlier.name}' a \`timeout\` instead of racing it, or await it again instead of waiting anew. ` +
+        'If it is in no race, let no other step run beside it, or move these waits into a child workflow.',
+    );
+  }
+
+  #msOf(interval: Interval, what: string): number {
+    if (typeof interval !== 'object' || !interval?.variable) return waitMsOf(interval as Duration, what);
+    const ms = this.#context.engine.durations.get(interval);
+    if (ms !== undefined) return waitMsOf(ms, what);
+    throw new UsageError(
+      `${what} comes from ${interval.variable}. List that value in the workflow's \`settings\`.`,
+    );
+  }
+
+  #request(name: string, make: () => Step): Promise<never> {
+    if (!isInWorkflowBody())
+      throw new UsageError(
+        `The step '${name}' was asked for inside another step. Only a workflow's body asks for steps.`,
+      );
+    const result = Promise.withResolvers<never>();
+    try {
+      const step = this.#checked(name, make);
+      // A child needn't be awaited. Another step may be awaited only later, which must not end the process.
+      if (step.kind === 'child' || !hearsRejections()) result.promise.catch(() => {});
+      this.#requested.set(step.entryName, { step, result });
+      if (!this.ending) this.#context.add(step);
+    } catch (error) {
+      this.misuse ??= error as Error;
+    }
+    this.#onChange();
+    return result.promise;
+  }
+
+  #checked(name: string, make: () => Step): Step {
+    checkStepName(name);
+    const step = make();
+    const { entry, kind } = step;
+    if (this.#requested.has(step.entryName))
+      throw new UsageError(
+        `Two steps of one run are named '${name}'. In a loop, put the item or its number in the name.`,
+      );
+    if (entry?.kind && entry.kind !== kind)
+      throw nondeterminismError(`The step '${name}' was a ${entry.kind}, and is now a ${kind}`);
+    if (
+      !entry &&
+      (this.#requested.size >= MAX_STEPS || this.#context.journal.characters > MAX_JOURNAL_CHARACTERS)
+    ) {
+      throw new UsageError(
+        `The step '${name}' was not begun: a run's journal holds ${MAX_STEPS} steps and ${MAX_JOURNAL_CHARACTERS / 1e6} MB at ` +
+          'most. Hand the rest of the work to a new run with enqueue(), or to children.',
+      );
+    }
+    return step;
+  }
+}
+
+export function nondeterminismError(finding: string): UsageError {
+  return new UsageError(
+    `${finding}. A body must ask for the same steps in each replay: read times and random values in run.step(), and ` +
+      'give changed code a new version while the old one stays exported.',
+  );
+}

@@ -1,0 +1,283 @@
+import { drained } from '../../../core/drained.ts';
+import { UsageError } from '../../../core/usage-error.ts';
+import { exposureOf } from '../../failover/exposure.ts';
+import { describeFailure, isTransient } from '../../failure.ts';
+import { inOrder } from '../../runs/journal/entry.ts';
+import { laneOf } from '../../runs/queue/lanes.ts';
+import { failIfCrashLooping } from '../../runs/crash-loop.ts';
+import { ReplayOrder } from '../../runs/journal/replay-order.ts';
+import { rejectionsReported } from '../../unhandled-rejections.ts';
+import { reconfirm, type Reconfirmation, reconfirmedEntry } from '../steps/after-loss.ts';
+import { Planner, type Plan } from './planner.ts';
+import { ChangeNotifier } from './change-notifier.ts';
+import { BodyRunner } from './body-runner.ts';
+import { CallStep } from '../steps/call-step.ts';
+import { recordFailure } from './execution-phase.ts';
+import { type ExecutionExit, exitFor, wakeupsActedOn, park } from './execution-exit.ts';
+import { replay } from './replay.ts';
+import type { ExecutionContext, Step } from '../steps/step.ts';
+import { parseEntryName } from '../storage/step-entry.ts';
+import type { Workflow } from '../definitions/workflow.ts';
+
+const MAX_CONCURRENT_STEPS = 100;
+/** How long a body may await something that isn't a step, such as an import. */
+const FOREIGN_AWAIT_GRACE_MS = 1_000;
+/** A call's outcome waits this long for the next commit to take it along. */
+const SAVE_WITHIN_MS = 50;
+
+const RECONFIRM_AGAIN_MS = 1_000;
+
+export interface ExecutionOptions extends Omit<ExecutionContext, 'turns' | 'handOver' | 'add'> {
+  readonly workflow: Workflow;
+  readonly isStopping: () => boolean;
+  /** How many executions in a row were left while their body was awaiting something other than a step. */
+  readonly earlyExits: number;
+}
+
+/**
+ * Takes a held run of a workflow as far as it can go now. After the replay, each round hands the body the results
+ * that are ready, asks the agenda for a plan, and starts what that needs. Once nothing is running, it leaves.
+ */
+export class Execution {
+  /** Hears that the body has gone on by itself, after the run was left to wait. */
+  onEarlyExit: (() => void) | undefined;
+  readonly #options: ExecutionOptions;
+  readonly #context: ExecutionContext;
+  readonly #changes: ChangeNotifier;
+  readonly #body: BodyRunner;
+  readonly #planner: Planner;
+  readonly #running = new Set<Step>();
+  #isPollingWaits = false;
+  #onlyTransactions = true;
+  #mustStore = false;
+  #exitedToWait = false;
+  #saveAt = Infinity;
+
+  constructor(options: ExecutionOptions) {
+    const { journal, engine } = options;
+    const first = [...journal.entries.values()].reduce(
+      (next, { position = -1 }) => Math.max(next, position + 1),
+      0,
+    );
+    this.#options = options;
+    this.#changes = new ChangeNotifier(engine.runtime.clock);
+    this.#context = {
+      ...options,
+      turns: new ReplayOrder(first, this.#changes.notify),
+      handOver: (entry, original) => this.#body.handOver(entry, original),
+      add: (step) => this.#planner.add(step),
+    };
+    this.#body = new BodyRunner(this.#context, () => {
+      this.#changes.notify();
+      if (this.#exitedToWait) this.onEarlyExit?.();
+      this.#exitedToWait = false;
+    });
+    if (options.earlyExits > 1) this.#body.misuse = foreignAwaitError();
+    this.#planner = new Planner(this.#context, this.#body);
+    journal.onChange = this.#changes.notify;
+  }
+
+  /** Has a new run stored as soon as its first transaction allows, because its starter can't wait any longer. */
+  store(): void {
+    this.#mustStore = true;
+    this.#changes.notify();
+  }
+
+  /** Throws only for a new run that has failed before it was stored. */
+  async run(): Promise<ExecutionExit> {
+    const { journal, turns } = this.#context;
+    const watches = [...journal.entries.values()].filter(
+      ({ name, status }) => status === 'started' && name.startsWith('late '),
+    );
+    if (journal.run.status !== 'pending' && watches.length === 0)
+      return { release: { seenWakeups: wakeupsActedOn(journal) } };
+    try {
+      failIfCrashLooping(journal.run);
+      this.#body.start(this.#options.workflow);
+      await replay(this.#body, () => this.#waitForBody());
+    } catch (error) {
+      return park(journal, error);
+    }
+    const interruption = await this.#reconfirmCalls();
+    if (interruption) return interruption;
+    for (const { name } of watches) this.#planner.resumeWatch(parseEntryName(name)!.step);
+
+    for (;;) {
+      while (this.#canHandOver) {
+        turns.handOver();
+        await drained();
+      }
+      this.#changes.reset();
+      const plan = this.#planner.plan();
+      this.#applyPlan(plan);
+      if (this.#isBusy) await this.#changes.wait(this.#nextTime(plan) - plan.now);
+      else if (!this.#changes.hasChanged) {
+        const exit = await this.#exit(plan);
+        if (exit) return exit;
+      }
+    }
+  }
+
+  /** After a failover or a restore, and once for each. Undefined if the run can go on. */
+  async #reconfirmCalls(): Promise<ExecutionExit | undefined> {
+    const { engine, journal } = this.#context;
+    const { loss, wasStored } = exposureOf(engine.losses, journal.run) ?? {};
+    if (!loss || !wasStored || journal.entries.has(reconfirmedEntry(loss))) return undefined;
+    const { phase, isIrreversible, now } = this.#planner.plan();
+    if (
+      isIrreversible ||
+      journal.run.status !== 'pending' ||
+      phase.kind === 'aborting' ||
+      phase.kind === 'undoing'
+    )
+      return undefined;
+    const calls = inOrder(journal.entries.values()).flatMap(({ name, status, intent, updatedAt }) => {
+      const step = this.#body.stepOf(name);
+      const isFinished = status === 'done' && intent !== undefined && updatedAt < loss.noticedAt;
+      return isFinished && step instanceof CallStep && step.options.confirm !== undefined ? step : [];
+    });
+    if (calls.length === 0) return undefined;
+
+    const lane = laneOf(journal.run.queue!, 'reconfirm');
+    let found: Reconfirmation;
+    try {
+      found = await reconfirm(calls, loss, now);
+    } catch (error) {
+      if (!isTransient(error)) return park(journal, error);
+      return {
+        release: { problem: describeFailure(error), retry: { lane, delayMs: RECONFIRM_AGAIN_MS } },
+        blocked: true,
+      };
+    }
+    if (found.kind === 'tooSoon')
+      return { release: { retry: { lane, delayMs: found.delayMs }, seenWakeups: journal.wakeups } };
+    journal.put({ name: reconfirmedEntry(loss), status: 'done', startedAt: now, updatedAt: now });
+    if (found.kind === 'undone') recordFailure(this.#context, found.failure);
+    return found.kind === 'unclear' ? park(journal, undefined, undefined, found.problem) : undefined;
+  }
+
+  /** Undefined if the body turns out to have more to say. */
+  async #exit(plan: Plan): Promise<ExecutionExit | undefined> {
+    const { journal, isStopping, earlyExits } = this.#options;
+    this.#throwToCallerIfFailed(plan);
+    if (plan.phase.kind === 'returned' || plan.phase.kind === 'returnedEarly') {
+      // The body's last code may have left a failure unhandled, or have handled one.
+      await rejectionsReported();
+      if (this.#planner.phase(plan.now).kind !== plan.phase.kind) return undefined;
+    }
+    const exit = exitFor(journal, plan, isStopping());
+    const waits = plan.phase.kind === 'forward' && !journal.stoppedBy && !exit?.release.parked;
+    if (waits && (!exit || earlyExits > 0) && (await this.#waitForBody())) return undefined;
+    if (!exit) this.#body.misuse ??= foreignAwaitError();
+    else this.#exitedToWait = waits;
+    return exit;
+  }
+
+  get #isBusy(): boolean {
+    return this.#running.size > 0 || this.#isPollingWaits;
+  }
+
+  /** Nothing is stored, and only transactions have been tried, so a failure can still be the starter's to throw. */
+  get #canFailToCaller(): boolean {
+    return this.#onlyTransactions && !this.#context.journal.exists;
+  }
+
+  /** The body gets results only for as long as it goes onwards. */
+  get #canHandOver(): boolean {
+    const { turns, journal, engine } = this.#context;
+    return turns.isReady && !journal.stoppedBy && this.#planner.phase(engine.time.now()).kind === 'forward';
+  }
+
+  #applyPlan(plan: Plan): void {
+    const { phase, wanted } = plan;
+    for (const step of [...wanted, ...this.#running]) step.mayGoForward = phase.kind === 'forward';
+    const needed = new Set(phase.kind === 'aborting' ? [] : wanted);
+    for (const step of this.#running) if (!needed.has(step)) step.interrupt();
+    if (this.#context.journal.stoppedBy) return;
+    if (this.#mayStart(plan)) {
+      this.#startDue(plan);
+      if (phase.kind === 'aborting' && this.#mayBeginUndo(plan)) {
+        recordFailure(this.#context, phase.failure);
+        this.#changes.notify();
+      }
+    }
+    this.#saveIfDue(plan.now);
+  }
+
+  #mayStart({ wanted }: Plan): boolean {
+    if (this.#canFailToCaller) return !wanted.some(({ pause }) => pause);
+    return !this.#options.isStopping() && !wanted.some(({ pause }) => pause?.kind === 'park');
+  }
+
+  #mayBeginUndo({ wanted }: Plan): boolean {
+    if (this.#canFailToCaller && this.#body.ending) return false;
+    return !this.#isBusy && !wanted.some(({ direction }) => direction === 'run');
+  }
+
+  #startDue({ wanted, wait, now }: Plan): void {
+    const { wakeups } = this.#context.journal;
+    for (const step of wanted) {
+      if (this.#running.size >= MAX_CONCURRENT_STEPS) break;
+      const isDue = step.pause?.kind === 'wakeup' ? wakeups > step.seenWakeups : step.retryAt <= now;
+      if (isDue && !this.#running.has(step)) void this.#try(step);
+    }
+    if (wait && !this.#isPollingWaits && this.#planner.waits.needsPoll(now)) void this.#pollWaits();
+  }
+
+  async #try(step: Step): Promise<void> {
+    this.#onlyTransactions &&= step.kind === 'transaction';
+    this.#running.add(step);
+    await step.try();
+    this.#running.delete(step);
+    this.#planner.removeIfSettled(step);
+    if (step.isSettled && step.kind === 'call')
+      this.#saveAt = Math.min(this.#saveAt, this.#context.engine.time.now() + SAVE_WITHIN_MS);
+    this.#changes.notify();
+  }
+
+  async #pollWaits(): Promise<void> {
+    this.#onlyTransactions = false;
+    this.#isPollingWaits = true;
+    await this.#planner.waits.poll().catch((error: Error) => this.#context.journal.stop(error));
+    this.#isPollingWaits = false;
+    this.#changes.notify();
+  }
+
+  #saveIfDue(now: number): void {
+    const { journal } = this.#context;
+    if (now < this.#saveAt && !(this.#mustStore && !this.#canFailToCaller)) return;
+    this.#saveAt = Infinity;
+    this.#mustStore = false;
+    journal.save().catch((error: Error) => !journal.exists && journal.stop(error));
+  }
+
+  /** When there is something to do, if nothing else happens. What was due at the plan's time has been seen to. */
+  #nextTime({ wanted, timerAt, now }: Plan): number {
+    if (this.#context.journal.stoppedBy) return Infinity;
+    const times = [...wanted.map(({ retryAt }) => retryAt), timerAt, this.#saveAt];
+    return times.reduce((first, time) => (time > now ? Math.min(first, time) : first), Infinity);
+  }
+
+  /** False if the body has done nothing for too long. */
+  async #waitForBody(): Promise<boolean> {
+    this.#changes.reset();
+    await this.#changes.wait(FOREIGN_AWAIT_GRACE_MS);
+    await drained();
+    return this.#changes.hasChanged;
+  }
+
+  #throwToCallerIfFailed({ phase, wanted }: Plan): void {
+    const { journal } = this.#context;
+    if (journal.stoppedBy && !journal.exists) throw journal.stoppedBy;
+    if (!this.#canFailToCaller) return;
+    const failure =
+      wanted.find(({ pause }) => pause)?.pause ?? (phase.kind === 'faulted' ? phase : this.#body.ending);
+    if (failure && 'error' in failure) throw this.#body.sourceOf(failure.error)?.original ?? failure.error;
+  }
+}
+
+function foreignAwaitError(): UsageError {
+  return new UsageError(
+    "A workflow's body awaits something that isn't one of its steps. Wait with run.sleep(), and do work in run.step().",
+  );
+}

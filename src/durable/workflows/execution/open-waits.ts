@@ -1,0 +1,83 @@
+import type { ExecutionContext } from '../steps/step.ts';
+import type { WaitStep } from '../steps/wait-step.ts';
+import { findSignals, type SentSignal } from '../storage/signal-table.ts';
+
+/** The open waits of one execution. They end in the order in which their times and signals came, however late we look. */
+export class OpenWaits {
+  readonly #context: ExecutionContext;
+  readonly #open = new Set<WaitStep>();
+  /** Also those that have ended. */
+  readonly #byAddress = new Map<string, WaitStep[]>();
+  #seenWakeups = -1;
+
+  constructor(context: ExecutionContext) {
+    this.#context = context;
+  }
+
+  get first(): WaitStep | undefined {
+    return this.#open.values().next().value;
+  }
+
+  get dueAt(): number {
+    return [...this.#open].reduce(
+      (earliest, { entry }) => Math.min(earliest, entry?.dueAt ?? Infinity),
+      Infinity,
+    );
+  }
+
+  needsPoll(now: number): boolean {
+    return this.#context.journal.wakeups > this.#seenWakeups || this.dueAt <= now;
+  }
+
+  add(wait: WaitStep): void {
+    const { address } = wait.options;
+    if (address && !this.#byAddress.get(address)?.push(wait)) this.#byAddress.set(address, [wait]);
+    if (wait.isSettled) return;
+    this.#open.add(wait);
+    this.#seenWakeups = -1;
+  }
+
+  /** Begins the new ones, and ends those whose time or signal has come. */
+  async poll(): Promise<void> {
+    const { journal, engine } = this.#context;
+    this.#seenWakeups = journal.wakeups;
+    const [now, open] = [engine.time.now(), [...this.#open]];
+    for (const wait of open) wait.begin(now);
+    const signals = await this.#signalsFor(open.filter(({ kind }) => kind === 'signal'));
+    const ends = open.flatMap((wait) => {
+      const [signal, { startedAt, dueAt = Infinity }] = [signals.get(wait), wait.entry!];
+      if (signal) return { wait, signal, at: Math.max(signal.sentAt, startedAt) };
+      return dueAt <= now ? { wait, signal, at: dueAt } : [];
+    });
+    for (const { wait, signal } of ends.sort((a, b) => a.at - b.at)) {
+      this.#open.delete(wait);
+      wait.end(signal);
+    }
+  }
+
+  async #signalsFor(waits: readonly WaitStep[]): Promise<Map<WaitStep, SentSignal>> {
+    const { journal, engine, scope } = this.#context;
+    const given = new Map<WaitStep, SentSignal>();
+    if (waits.length === 0) return given;
+    await journal.save();
+    // The latest wait goes first, as an earlier one that is still open has probably lost a race.
+    const byAddress = Map.groupBy(
+      waits.toSorted((a, b) => b.options.round - a.options.round),
+      ({ options }) => options.address!,
+    );
+    const listening = [...byAddress].map(([address, own]) => ({
+      address,
+      count: own.length,
+      spans: this.#byAddress.get(address)!.flatMap(({ span }) => span ?? []),
+    }));
+    const had = [...journal.entries.values()].flatMap(({ signal }) => signal ?? []);
+    const db = scope.background ? engine.background : engine.foreground;
+    for (const signal of await findSignals(db, listening, journal.run, had)) {
+      const isFor = (wait: WaitStep): boolean =>
+        !given.has(wait) && signal.sentAt <= (wait.entry!.dueAt ?? Infinity);
+      const wait = byAddress.get(signal.address)!.find(isFor);
+      if (wait) given.set(wait, signal);
+    }
+    return given;
+  }
+}

@@ -1,0 +1,106 @@
+import { reasonOf } from '../../failure.ts';
+import { decodeError } from '../../storage/stored-error.ts';
+import type { BodyRunner } from './body-runner.ts';
+import type { CallStep } from '../steps/call-step.ts';
+import { LateWriteWatch } from '../steps/call-undo.ts';
+import { type ExecutionPhase, phaseOf, undoStepsOf } from './execution-phase.ts';
+import type { ExecutionContext, Step } from '../steps/step.ts';
+import { entryName } from '../storage/step-entry.ts';
+import { WaitStep } from '../steps/wait-step.ts';
+import { OpenWaits } from './open-waits.ts';
+
+/** What a run has to do at one moment. */
+export interface Plan {
+  readonly now: number;
+  readonly phase: ExecutionPhase;
+  /** The steps that this course still needs, but for sleeps and signals. */
+  readonly wanted: readonly Step[];
+  /** The first of the sleeps and signals that it waits for. */
+  readonly wait: Step | undefined;
+  /** When a sleep, a timeout or a deadline is next due. */
+  readonly timerAt: number;
+  readonly isIrreversible: boolean;
+}
+
+/** Knows which steps are open, and which of them the run's course needs. It starts none. */
+export class Planner {
+  readonly waits: OpenWaits;
+  readonly #context: ExecutionContext;
+  readonly #body: BodyRunner;
+  readonly #open = new Set<Step>();
+  readonly #pointsOfNoReturn: Step[] = [];
+  #undos: Step[] | undefined;
+
+  constructor(context: ExecutionContext, body: BodyRunner) {
+    this.waits = new OpenWaits(context);
+    this.#context = context;
+    this.#body = body;
+  }
+
+  add(step: Step): void {
+    if (step.pointOfNoReturn) this.#pointsOfNoReturn.push(step);
+    if (step instanceof WaitStep) this.waits.add(step);
+    else if (!step.isSettled) this.#open.add(step);
+  }
+
+  removeIfSettled(step: Step): void {
+    if (step.isSettled) this.#open.delete(step);
+  }
+
+  /** Goes on looking for the write of this call, which was undone without being found. */
+  resumeWatch(name: string): void {
+    const call = this.#body.stepOf(entryName('run', name)) as CallStep;
+    const { status, value, failing } = call.entry!;
+    const error = failing ?? (status === 'failed' ? value : undefined);
+    const reason = error ? reasonOf(decodeError(error)) : 'unconfirmed';
+    const watch = new LateWriteWatch(this.#context, call, { step: name, reason });
+    watch.skipsNextDelay = this.#context.skipWaits.watch;
+    this.#open.add(watch);
+  }
+
+  phase(now: number): ExecutionPhase {
+    const waitingAt = this.#firstOpen ?? this.waits.first ?? this.#body.latest;
+    const situation = { now, isIrreversible: this.#isIrreversible, waitingAt: waitingAt?.name ?? '' };
+    return phaseOf(this.#context.journal, this.#body, situation);
+  }
+
+  plan(): Plan {
+    const { engine, journal } = this.#context;
+    const now = engine.time.now();
+    const [phase, isIrreversible] = [this.phase(now), this.#isIrreversible];
+    const isForward = phase.kind === 'forward';
+    const deadlineAt = isIrreversible ? Infinity : (journal.run.deadlineAt ?? Infinity);
+    const wanted = this.#neededSteps(phase);
+    const callDeadlines = wanted.map((step) => (step.deadlineAt > now ? step.deadlineAt : Infinity));
+    return {
+      now,
+      phase,
+      isIrreversible,
+      wanted,
+      wait: isForward ? this.waits.first : undefined,
+      timerAt: isForward ? Math.min(this.waits.dueAt, deadlineAt, ...callDeadlines) : Infinity,
+    };
+  }
+
+  get #isIrreversible(): boolean {
+    return this.#pointsOfNoReturn.some(({ entry }) => entry?.status === 'done');
+  }
+
+  get #firstOpen(): Step | undefined {
+    for (const step of this.#open) if (step.direction === 'run') return step;
+    return undefined;
+  }
+
+  #neededSteps(phase: ExecutionPhase): Step[] {
+    const wanted = [...this.#open].filter((step) => isNeeded(step, phase));
+    if (phase.kind !== 'undoing' || wanted.some(({ direction }) => direction === 'run')) return wanted;
+    const undos = (this.#undos ??= undoStepsOf(this.#body, phase.failure));
+    while (undos.at(-1)?.isSettled) undos.pop();
+    return [...wanted, ...undos.slice(-1)];
+  }
+}
+
+function isNeeded(step: Step, { kind }: ExecutionPhase): boolean {
+  if (step.direction === 'late' || kind === 'forward') return true;
+  return kind === 'returned' ? step.outlivesBody : kind !== 'faulted' && step.mustSettle;
+}

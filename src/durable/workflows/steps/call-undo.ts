@@ -1,0 +1,133 @@
+import type { PendingWrite, WriteOutcome } from '../../../core/write-journal.ts';
+import { type Intent, mayResend } from '../../runs/journal/entry.ts';
+import { meansWriteIsVoid } from './after-loss.ts';
+import { UpstreamStep } from './upstream-step.ts';
+import type { Pause, ExecutionContext } from './step.ts';
+import type { Direction, StepEntry } from '../storage/step-entry.ts';
+import type { CallStepOptions, Failure, StepScope } from '../definitions/step-options.ts';
+
+/** A watch looks again after half the time that it has lasted, within these bounds, and ends after three days. */
+const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS, WATCH_MS] = [2_000, 6 * 3_600_000, 3 * 86_400_000];
+
+/** What an undo needs to know about the call that it reverses. */
+interface UndoableCall {
+  readonly name: string;
+  readonly options: CallStepOptions<unknown>;
+  readonly entry: StepEntry | undefined;
+  readonly value: unknown;
+  readonly timeoutMs: number;
+  readonly confirmAfterMs: number;
+}
+
+/** Reverses a call's write, at the provider that had it. */
+export class CallUndo extends UpstreamStep {
+  readonly kind = 'call';
+  protected readonly timeoutMs: number;
+  protected readonly original: UndoableCall;
+  readonly #failure: Failure;
+
+  constructor(
+    context: ExecutionContext,
+    original: UndoableCall,
+    failure: Failure,
+    direction: Direction = 'undo',
+  ) {
+    super(context, direction, original.name);
+    this.timeoutMs = original.timeoutMs;
+    this.original = original;
+    this.#failure = failure;
+  }
+
+  protected async advance(): Promise<Pause | undefined> {
+    const { engine, journal } = this.context;
+    const { options, entry: call, value, confirmAfterMs } = this.original;
+    if (!options.undo) return { kind: 'park', problem: 'The call must be reversed, and has no undo.' };
+    if (this.isInDoubt && !mayResend(this.entry!, engine.time.now()))
+      return { kind: 'park', problem: 'The undo may have worked, and is a write that must not be repeated.' };
+    // Once anything has been reversed, no resumed run may go forwards again.
+    await journal.save();
+
+    const undo = (scope: StepScope): unknown =>
+      options.undo!(value, Object.assign(scope, { failure: this.#failure }));
+    const journalOptions = { mayWrite: true, about: call!.intent };
+    const { exposure } = this;
+    const { withheld } = exposure ? await this.runJournaled({ ...journalOptions, isDryRun: true }, undo) : {};
+    const pause =
+      withheld &&
+      this.parkIfPerhapsSent({ ...withheld, providers: providersOfUndo(withheld, call!.intent) }, exposure!);
+    if (pause) return pause;
+
+    const { outcome } = await this.runJournaled(journalOptions, undo);
+    if (outcome?.kind === 'unknown') return this.waitInDoubt(confirmAfterMs, 0);
+    if (outcome?.kind === 'refused' && !(call!.unconfirmed && meansNotFound(outcome))) {
+      this.update({ intent: undefined });
+      throw new Error(`${outcome.upstream} refused the undo: ${outcome.status ?? ''} ${outcome.reason}`);
+    }
+    if (outcome && call!.unconfirmed && options.confirm && this.direction === 'undo')
+      this.#watch(outcome.kind === 'done');
+    return this.succeed(undefined);
+  }
+
+  #watch(mayBeReversed: boolean): void {
+    const watch = new LateWriteWatch(this.context, this.original, this.#failure);
+    watch.update({
+      mayBeReversed,
+      dueAt: this.context.engine.time.now() + (mayBeReversed ? 0 : SHORTEST_PAUSE_MS),
+    });
+    this.context.add(watch);
+  }
+}
+
+/** A write that was undone without ever being found may still land. This looks for it, and then undoes it again. */
+export class LateWriteWatch extends CallUndo {
+  /** For tests. */
+  skipsNextDelay = false;
+
+  constructor(context: ExecutionContext, original: UndoableCall, failure: Failure) {
+    super(context, original, failure, 'late');
+  }
+
+  protected override async advance(): Promise<Pause | undefined> {
+    const { engine } = this.context;
+    const { landed, mayBeReversed, dueAt, startedAt } = this.entry!;
+    if (landed) return super.advance();
+    const now = engine.time.now();
+    if (now < dueAt! && !this.skipsNextDelay) return { kind: 'wait', delayMs: dueAt! - now };
+    this.skipsNextDelay = false;
+
+    const found = await this.#look();
+    // What is there right after an undo that was done is what that undo has reversed.
+    if (found === 'void' || (found === 'there' && mayBeReversed)) return this.succeed(undefined);
+    if (found === 'there') {
+      this.update({ landed: true, dueAt: undefined });
+      return super.advance();
+    }
+    if (now - startedAt >= WATCH_MS) return this.succeed(undefined);
+    const delayMs = Math.min(Math.max((now - startedAt) / 2, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
+    this.update({ mayBeReversed: undefined, dueAt: now + delayMs });
+    return { kind: 'wait', delayMs };
+  }
+
+  async #look(): Promise<'there' | 'void' | 'absent'> {
+    const { options, entry } = this.original;
+    try {
+      return (await this.lookUp(options, entry!.intent)) === null ? 'absent' : 'there';
+    } catch (error) {
+      if (meansWriteIsVoid(error)) return 'void';
+      throw error;
+    }
+  }
+}
+
+/** An undo goes to the provider that had the write, if it is of the same upstream. */
+function providersOfUndo(
+  { upstream, providers }: PendingWrite,
+  original: Intent | undefined,
+): readonly string[] {
+  return original?.upstream === upstream ? [original.provider] : providers;
+}
+
+/** A refusal that the datasource expects counts too. An unexpected one, such as a 403, says nothing of the write. */
+function meansNotFound({ reason, status }: WriteOutcome & { kind: 'refused' }): boolean {
+  return status === 404 || reason !== 'other';
+}

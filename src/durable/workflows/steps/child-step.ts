@@ -1,0 +1,71 @@
+import { StepFailure } from '../../storage/stored-error.ts';
+import { decode } from '../../storage/stored-value.ts';
+import { type Pause, type ExecutionContext, Step } from './step.ts';
+import type { Failure } from '../definitions/step-options.ts';
+import type { Workflow } from '../definitions/workflow.ts';
+
+/** Another workflow's run, which this one starts and waits for. */
+export class ChildStep extends Step {
+  readonly kind = 'child';
+  readonly #workflow: Workflow;
+  readonly #input: unknown;
+
+  constructor(context: ExecutionContext, name: string, workflow: Workflow, input: unknown) {
+    super(context, 'run', name);
+    this.#workflow = workflow;
+    this.#input = input;
+  }
+
+  /** A child is started even if the body returns without waiting for it. */
+  override get outlivesBody(): boolean {
+    return this.entry?.awaits === undefined;
+  }
+
+  /** Also while the child is still running. */
+  override undoStep(): Step | undefined {
+    const id = this.entry?.awaits;
+    return id === undefined ? undefined : new ChildUndo(this.context, this.name, id);
+  }
+
+  protected async advance(): Promise<Pause | undefined> {
+    const { journal, children, db } = this.context;
+    const id = this.entry?.awaits;
+    if (id === undefined) {
+      await journal.commit({
+        db,
+        work: (tx) => children.enqueue(tx, this.#workflow, this.#input, journal.run.id),
+        enqueuing: { step: this.entryName },
+        entry: (awaits) => this.entryWith({ awaits }),
+      });
+      return { kind: 'wakeup' };
+    }
+    const { status, result } = await children.find(id);
+    if (status === 'pending') return { kind: 'wakeup' };
+    if (status === 'done') return this.settle({ status, value: result! });
+    return this.fail(new StepFailure(this.name, decode<Failure>(result!).reason));
+  }
+}
+
+class ChildUndo extends Step {
+  readonly kind = 'child';
+  readonly #id: string;
+
+  constructor(context: ExecutionContext, name: string, id: string) {
+    super(context, 'undo', name);
+    this.#id = id;
+  }
+
+  protected async advance(): Promise<Pause | undefined> {
+    const { journal, children } = this.context;
+    await journal.save();
+    const { status, cancelled, facts } = await children.find(this.#id);
+    if (status === 'undone') return this.succeed(undefined);
+    if (status === 'done' && facts.irreversible)
+      return {
+        kind: 'park',
+        problem: 'The child has passed its point of no return, and must be reversed by hand.',
+      };
+    if (status === 'done' || !cancelled) await children.undo(this.#id);
+    return { kind: 'wakeup' };
+  }
+}

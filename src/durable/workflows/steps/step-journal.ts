@@ -1,0 +1,138 @@
+import { v5 as uuidV5 } from 'uuid';
+import { UsageError } from '../../../core/usage-error.ts';
+import type { PendingWrite, ReadOverrides, WriteOutcome } from '../../../core/write-journal.ts';
+import { enlistInCommit } from '../../../database/writes/commit-participant.ts';
+import { digest } from '../../storage/digest.ts';
+import type { PendingStart, ScopeJournal } from '../../effects/scope-journal.ts';
+import type { Intent } from '../../runs/journal/entry.ts';
+import { attemptEnded, type PendingUnit } from '../../runs/journal/journal.ts';
+import { sendWithIntent } from '../../runs/journal/send-with-intent.ts';
+import { inputOf, isSameInput, labelOf } from '../../runs/journal/write-input.ts';
+import { runsParticipant } from '../../runs/journal/write-runs.ts';
+import type { ExecutionContext, Step } from './step.ts';
+
+export interface StepJournalOptions {
+  readonly mayWrite: boolean;
+  /** The write is only noted, and not sent. */
+  readonly isDryRun?: boolean;
+  /** The write that this one looks up or reverses. */
+  readonly about?: Pick<Intent, 'upstream' | 'provider'> | undefined;
+}
+
+/** Watches one function of a step: it commits the intent before its one write is sent, and sees how that ended. */
+export class StepJournal implements ScopeJournal {
+  outcome: WriteOutcome | undefined;
+  withheld: PendingWrite | undefined;
+  readonly #context: ExecutionContext;
+  readonly #step: Step;
+  readonly #journalOptions: StepJournalOptions;
+  #writing: Promise<unknown> | undefined;
+  #closed = false;
+
+  constructor(context: ExecutionContext, step: Step, journalOptions: StepJournalOptions) {
+    this.#context = context;
+    this.#step = step;
+    this.#journalOptions = journalOptions;
+  }
+
+  /** Waits for what `work` has left running, so that the step's entry tells the whole story. */
+  async around<T>(work: () => Promise<T> | T): Promise<T> {
+    try {
+      return await work();
+    } finally {
+      if (this.#writing) await this.#writing.catch(() => {});
+    }
+  }
+
+  close(): void {
+    this.#closed = true;
+  }
+
+  /** A unit of work may only read. Its commit would stand apart from the step's entry, and each new try would repeat it. */
+  commit<T>({ db, work, options }: PendingUnit<T>): Promise<T> {
+    const refuse = (): never => this.outsideTransaction();
+    return db.unitOfWork((tx) => {
+      enlistInCommit(tx, runsParticipant, refuse, { onlyWithChanges: true });
+      return work(tx);
+    }, options);
+  }
+
+  outsideTransaction(): never {
+    throw new UsageError(
+      `The step '${this.#step.name}' tried to change the database, and nothing was changed. It may run more than once, so ` +
+        'change rows in run.transaction(), which happens exactly once.',
+    );
+  }
+
+  async start<T>({ workflow }: PendingStart<T>): Promise<T> {
+    throw new UsageError(
+      `The step '${this.#step.name}' did not start '${workflow}', as it may run more than once. Use run.child(), or ` +
+        `${workflow}.enqueue() in run.transaction().`,
+    );
+  }
+
+  readOverrides(upstream: string): ReadOverrides {
+    return { fresh: true, provider: this.#providerFor(upstream) };
+  }
+
+  beforeRead(upstream: string, provider: string | undefined): void {
+    this.#step.target = `${upstream} ${provider}`;
+  }
+
+  async write(write: PendingWrite): Promise<WriteOutcome> {
+    if (this.#closed) throw attemptEnded();
+    if (this.#journalOptions.isDryRun) {
+      this.withheld ??= write;
+      throw attemptEnded();
+    }
+    if (this.#journalOptions.mayWrite && !this.#writing) return (this.#writing = this.#send(write));
+    throw new UsageError(
+      `${labelOf(write)} was not sent: only a call may write to an upstream, and it makes one write in its run and one ` +
+        `in its undo. Give the write in step '${this.#step.name}' a call of its own.`,
+    );
+  }
+
+  async #send(write: PendingWrite): Promise<WriteOutcome> {
+    const { engine, journal } = this.#context;
+    const step = this.#step;
+    const { intent: earlier, sentAt, round = 0 } = step.entry ?? {};
+    const input = inputOf(write);
+    if (earlier && !isSameInput(earlier, input))
+      throw new UsageError(
+        `${labelOf(write)} was not sent again: its step's earlier write may have worked, and had other input. Build the ` +
+          'input from the results of steps alone, or say whether that write happened.',
+      );
+    const provider = this.#providerFor(write.upstream);
+    step.target = `${write.upstream} ${provider ?? write.provider}`;
+    try {
+      const outcome = await sendWithIntent(write, {
+        earlier,
+        input,
+        provider,
+        key: () =>
+          uuidV5(
+            `${step.entryName} ${round} ${journal.run.facts.keySeed ?? digest(journal.run.input)}`,
+            journal.run.id,
+          ),
+        store: (intent) => {
+          if (this.#closed) throw attemptEnded();
+          if (!earlier) step.update({ intent, sentAt: engine.time.now() });
+          return journal.save();
+        },
+      });
+      if (outcome.kind === 'unknown') step.target = `${write.upstream} ${outcome.provider}`;
+      return (this.outcome = outcome);
+    } catch (error) {
+      // This try did nothing, so the next is as free to choose a provider as this one was.
+      if (!this.#closed && step.entry?.intent !== earlier) step.update({ intent: earlier, sentAt });
+      throw error;
+    }
+  }
+
+  #providerFor(upstream: string): string | undefined {
+    const pin = [this.#step.entry?.intent, this.#journalOptions.about].find(
+      (intent) => intent?.upstream === upstream,
+    );
+    return pin?.provider;
+  }
+}

@@ -1,0 +1,282 @@
+import { BreakwaterError } from '../../../core/breakwater-error.ts';
+import { Cancellation } from '../../../core/cancellation.ts';
+import type { Scope } from '../../../core/scope.ts';
+import { UsageError } from '../../../core/usage-error.ts';
+import type { Db } from '../../../database/db.ts';
+import { UpstreamRefusal } from '../../../upstream/upstream-refusal.ts';
+import { describeFailure, isTransient, backoffMs, retryAfterMs } from '../../failure.ts';
+import type { EngineContext } from '../../engine-context.ts';
+import { runWithin } from '../../background/run-within.ts';
+import type { StepKind } from '../../runs/journal/entry.ts';
+import type { Journal } from '../../runs/journal/journal.ts';
+import type { ReplaySlot, ReplayOrder } from '../../runs/journal/replay-order.ts';
+import { encodeError, StepFailure } from '../../storage/stored-error.ts';
+import { decode, encodeResultLoosely } from '../../storage/stored-value.ts';
+import type { ChildRuns } from './child-runs.ts';
+import { type Direction, entryName, type StepEntry } from '../storage/step-entry.ts';
+import type { Failure, StepScope } from '../definitions/step-options.ts';
+
+const FIRST_WAIT_MS = 250;
+/** Short, so that runs settle soon after an outage. The workers' rests keep a long outage cheap. */
+const LONGEST_WAIT_MS = 3_000;
+const LONGEST_RETRY_AFTER_MS = 10_000;
+/** An error that isn't known to be transient gets this many tries before it counts as permanent. */
+const TRIES_BEFORE_PARKING = 5;
+
+/** What the steps of one execution share. */
+export interface ExecutionContext {
+  readonly engine: EngineContext;
+  readonly journal: Journal;
+  readonly turns: ReplayOrder;
+  readonly children: ChildRuns;
+  readonly db: Db;
+  readonly isSaga: boolean;
+  /** Such as `workflow rent`. */
+  readonly title: string;
+  readonly scope: Pick<Scope, 'id' | 'callerId' | 'background'>;
+  /** For tests: as if every `giveUpAfter` had passed, and every watch were due. */
+  readonly skipWaits: { readonly giveUp: boolean; readonly watch: boolean };
+  handOver(entry: StepEntry, original?: unknown): void;
+  add(step: Step): void;
+}
+
+/** Why a step stops short of its end. `entry` is the one that an operator would act on. */
+export type Pause = { readonly entry?: string; readonly error?: unknown } & (
+  | { readonly kind: 'wakeup' }
+  | { readonly kind: 'park'; readonly problem: string }
+  | {
+      readonly kind: 'wait';
+      /** Undefined for a wait that is nobody's trouble. */
+      readonly problem?: string;
+      /** By default it backs off. */
+      readonly delayMs?: number;
+      /** Something that the step needs is out of order, for other runs too. */
+      readonly blocked?: boolean;
+    }
+);
+
+/** The step's result is no longer wanted. */
+class Interrupted extends Error {}
+
+/** One step in one direction, in one execution of its run. */
+export abstract class Step {
+  abstract readonly kind: StepKind;
+  readonly name: string;
+  readonly direction: Direction;
+  readonly entryName: string;
+  pause: Pause | undefined;
+  retryAt = 0;
+  /** The run's wake-up counter when it last tried. */
+  seenWakeups = 0;
+  /** The upstream and provider that it last called. */
+  target = '';
+  pointOfNoReturn = false;
+  /** False once the run no longer goes forwards, so that the step may only settle what it has begun. */
+  mayGoForward = true;
+  protected readonly context: ExecutionContext;
+  #interrupt: (() => void) | undefined;
+  #firstTriedAt: number | undefined;
+
+  constructor(context: ExecutionContext, direction: Direction, name: string) {
+    this.context = context;
+    this.direction = direction;
+    this.name = name;
+    this.entryName = entryName(direction, name);
+  }
+
+  get entry(): StepEntry | undefined {
+    return this.context.journal.entries.get(this.entryName);
+  }
+
+  get isSettled(): boolean {
+    return (this.entry?.status ?? 'started') !== 'started';
+  }
+
+  /** Whether its write may have been sent. */
+  get isInDoubt(): boolean {
+    return this.entry?.intent !== undefined;
+  }
+
+  /** Whether it must go on even if the run is to be undone. */
+  get mustSettle(): boolean {
+    return this.isInDoubt;
+  }
+
+  /** Whether it goes on once the body has returned without waiting for it. */
+  get outlivesBody(): boolean {
+    return this.mustSettle;
+  }
+
+  /** When it gives up, if it has not ended by then. */
+  get deadlineAt(): number {
+    return Infinity;
+  }
+
+  /** What reverses it, once it is done. */
+  undoStep(_failure: Failure): Step | undefined {
+    return undefined;
+  }
+
+  /** Never rejects. */
+  async try(): Promise<void> {
+    const { engine, journal } = this.context;
+    this.seenWakeups = journal.wakeups;
+    this.#firstTriedAt ??= engine.time.now();
+    let pause: Pause | undefined;
+    try {
+      pause = await (this.entry?.verdict ? this.followVerdict() : this.advance());
+    } catch (error) {
+      pause = await this.#afterError(error);
+    }
+    this.pause = pause && { entry: this.entryName, ...pause };
+    if (!pause || pause.kind === 'wakeup') return;
+    const waits = (this.entry?.waits ?? 0) + (pause.kind === 'wait' ? 1 : 0);
+    // An entry whose own commit is in doubt must not be written over.
+    if (pause.problem && !pause.entry && !journal.stoppedBy) this.update({ waits, problem: pause.problem });
+    if (pause.kind !== 'wait') return;
+    const now = engine.time.now();
+    this.retryAt = now + (pause.delayMs ?? this.#backOffMs(waits));
+    if (this.deadlineAt > now) this.retryAt = Math.min(this.retryAt, this.deadlineAt);
+  }
+
+  /** Stops waiting for a try that has sent nothing. */
+  interrupt(): void {
+    this.#interrupt?.();
+  }
+
+  update(changes: Partial<StepEntry>): void {
+    this.context.journal.put(this.entryWith(changes));
+  }
+
+  protected get startedAt(): number {
+    return this.entry?.startedAt ?? this.#firstTriedAt ?? this.context.engine.time.now();
+  }
+
+  /** Takes it as far as it can go now. */
+  protected abstract advance(): Promise<Pause | undefined>;
+
+  protected entryWith(changes: Partial<StepEntry>): StepEntry {
+    const [now, { entry }] = [this.context.engine.time.now(), this];
+    const isVoided = entry?.intent && 'intent' in changes && !changes.intent;
+    return {
+      name: this.entryName,
+      status: 'started',
+      startedAt: this.startedAt,
+      ...entry,
+      ...(isVoided && { voidIntent: entry.intent }),
+      kind: this.kind,
+      pointOfNoReturn: this.pointOfNoReturn || undefined,
+      updatedAt: now,
+      ...changes,
+    };
+  }
+
+  protected succeed(value: unknown, changes?: Partial<StepEntry>): Promise<Pause | undefined> | undefined {
+    return this.settle({ status: 'done', value: encodeResultLoosely(value), ...changes });
+  }
+
+  /** The body gets this error. */
+  protected fail(error: BreakwaterError): Promise<Pause | undefined> | undefined {
+    return this.settle({ status: 'failed', value: encodeError(error, this.name) }, error);
+  }
+
+  protected settle(changes: Partial<StepEntry>, original?: unknown): undefined {
+    const turn = this.context.turns.take();
+    this.update({
+      ...changes,
+      position: turn.position,
+      awaits: this.kind === 'child' ? this.entry?.awaits : undefined,
+    });
+    return this.deliverInOrder(turn, original);
+  }
+
+  protected deliverInOrder(turn: ReplaySlot, original?: unknown): undefined {
+    const entry = this.entry!;
+    turn.fill(this.direction === 'run' ? () => this.context.handOver(entry, original) : undefined);
+  }
+
+  /** Whether the error is the application's own answer, rather than a fault. */
+  protected isBusinessError(error: unknown): error is BreakwaterError {
+    return (
+      this.direction === 'run' && error instanceof BreakwaterError && !(error instanceof UpstreamRefusal)
+    );
+  }
+
+  /** Runs one of the application's functions. An `interruptible` one is left behind once its result isn't wanted. */
+  protected async runUserCode<T>(
+    timeoutMs: number,
+    work: (scope: StepScope) => Promise<T> | T,
+    { journal: own, interruptible }: { journal?: Scope['journal']; interruptible?: () => boolean } = {},
+  ): Promise<T> {
+    const { engine, journal, db, title, scope } = this.context;
+    const { name, reference, facts } = journal.run;
+    const cancellation = new Cancellation();
+    const stopListening = journal.lost.onCancel((reason) => cancellation.cancel(reason));
+    const interrupted = Promise.withResolvers<never>();
+    this.#interrupt = () => {
+      if (!interruptible) return;
+      const reason = new Interrupted('The run no longer needs this step.');
+      if (interruptible()) interrupted.reject(reason);
+      const isSettling = this.entry?.dueAt !== undefined || (this.mustSettle && !this.isInDoubt);
+      if (!isSettling) cancellation.cancel(reason);
+    };
+    const span = { parent: facts.trace, attributes: { 'workflow.name': name, 'workflow.id': reference! } };
+    const given = {
+      db,
+      get signal() {
+        return cancellation.signal;
+      },
+    };
+    const label = `${title}: ${this.direction === 'run' ? '' : 'undo '}${this.name}`;
+    try {
+      return await runWithin(engine.runtime, timeoutMs, { ...scope, cancellation, journal: own }, () => {
+        const running = engine.runtime.tracer.span(label, span, async () => work(given));
+        return interruptible ? Promise.race([running, interrupted.promise]) : running;
+      });
+    } finally {
+      this.#interrupt = undefined;
+      stopListening();
+    }
+  }
+
+  /** An operator has said whether its work has happened. */
+  protected followVerdict(): Promise<Pause | undefined> | undefined {
+    const { verdict, vouchedValue, failing, presumed } = this.entry!;
+    if (verdict === 'done' && !failing)
+      return this.succeed(vouchedValue && decode(vouchedValue), {
+        verdict: undefined,
+        vouchedValue: undefined,
+      });
+    this.update({
+      verdict: undefined,
+      intent: undefined,
+      dueAt: undefined,
+      failing: undefined,
+      presumed: undefined,
+    });
+    // A write that was only presumed to be sent has had no try yet.
+    return this.direction === 'run' && !presumed
+      ? this.fail(new StepFailure(this.name, 'operator'))
+      : this.advance();
+  }
+
+  #afterError(error: unknown): Promise<Pause | undefined> | Pause | undefined {
+    if (error instanceof Interrupted) return { kind: 'wait', delayMs: 0 };
+    const problem = describeFailure(error);
+    if (isTransient(error) || this.context.journal.stoppedBy) {
+      const askedMs = Math.min(retryAfterMs(error) ?? 0, LONGEST_RETRY_AFTER_MS);
+      const delayMs = Math.max(this.#backOffMs((this.entry?.waits ?? 0) + 1), askedMs);
+      return { kind: 'wait', problem, error, delayMs, blocked: true };
+    }
+    if (this.isBusinessError(error)) return this.fail(error);
+
+    const errors = (this.entry?.errors ?? 0) + 1;
+    this.update({ errors });
+    const isPermanent = error instanceof UsageError || errors >= TRIES_BEFORE_PARKING;
+    return { kind: isPermanent ? 'park' : 'wait', problem, error };
+  }
+
+  #backOffMs(waits: number): number {
+    return backoffMs(waits, FIRST_WAIT_MS, LONGEST_WAIT_MS, this.context.engine.runtime.random());
+  }
+}

@@ -1,0 +1,70 @@
+import type { Transaction } from '../../../database/transaction.ts';
+import { TimedOut } from '../../background/run-within.ts';
+import { stepTimeout } from '../../option-checks.ts';
+import { enqueuedIn } from '../../runs/enqueued-links.ts';
+import type { ReplaySlot } from '../../runs/journal/replay-order.ts';
+import { decode, encodeResult } from '../../storage/stored-value.ts';
+import { type ExecutionContext, Step } from './step.ts';
+import type { Direction } from '../storage/step-entry.ts';
+import type { Failure, StepScope, TransactionStepOptions } from '../definitions/step-options.ts';
+
+/** Its work commits together with its entry. */
+export class TransactionStep extends Step {
+  readonly kind = 'transaction';
+  readonly #options: TransactionStepOptions<unknown>;
+  readonly #timeoutMs: number;
+
+  constructor(
+    context: ExecutionContext,
+    name: string,
+    options: TransactionStepOptions<unknown>,
+    direction: Direction = 'run',
+  ) {
+    super(context, direction, name);
+    this.#options = options;
+    this.#timeoutMs = stepTimeout(name, options.timeout);
+    this.pointOfNoReturn = options.pointOfNoReturn ?? false;
+  }
+
+  override undoStep(failure: Failure): Step | undefined {
+    const options = this.#options;
+    const { value } = this.entry!;
+    if (!options.undo) return undefined;
+    const run = (tx: Transaction, scope: StepScope): unknown =>
+      options.undo!(tx, decode(value!), Object.assign(scope, { failure }));
+    return new TransactionStep(this.context, this.name, { run, timeout: options.timeout }, 'undo');
+  }
+
+  protected async advance(): Promise<undefined> {
+    const { journal, turns, db } = this.context;
+    let turn: ReplaySlot | undefined;
+    let latest: Transaction;
+    const commit = (scope: StepScope): Promise<unknown> =>
+      journal.commit({
+        db,
+        work: (tx) => this.#options.run((latest = tx), scope),
+        enqueuing: { step: this.entryName },
+        unlessCancelled: this.pointOfNoReturn && !journal.cancelled,
+        entry: (result) => {
+          const value = encodeResult(result, `The result of step '${this.name}'`);
+          turn?.fill();
+          turn = turns.take();
+          return this.entryWith({
+            status: 'done',
+            position: turn.position,
+            value,
+            enqueued: enqueuedIn(latest),
+          });
+        },
+      });
+    try {
+      await this.runUserCode(this.#timeoutMs, commit);
+      return this.deliverInOrder(turn!);
+    } catch (error) {
+      // Its unit of work is still running, and may be about to commit.
+      if (error instanceof TimedOut) journal.stop(error);
+      turn?.fill();
+      throw error;
+    }
+  }
+}

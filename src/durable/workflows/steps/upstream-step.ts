@@ -1,0 +1,91 @@
+import { BreakwaterError } from '../../../core/breakwater-error.ts';
+import type { PendingWrite, WriteOutcome } from '../../../core/write-journal.ts';
+import { UpstreamRefusal } from '../../../upstream/upstream-refusal.ts';
+import {
+  type Exposure,
+  exposureOf,
+  isSafeToSendAgain,
+  mayHaveBeenSent,
+  presumedIntent,
+} from '../../failover/exposure.ts';
+import { inputOf, labelOf } from '../../runs/journal/write-input.ts';
+import { mayHaveAdvanced } from './after-loss.ts';
+import { type Pause, Step } from './step.ts';
+import { StepJournal, type StepJournalOptions } from './step-journal.ts';
+import type { CallStepOptions, StepScope } from '../definitions/step-options.ts';
+
+/** A step whose functions may call upstreams. */
+export abstract class UpstreamStep extends Step {
+  protected abstract readonly timeoutMs: number;
+
+  /** Set while the database may have forgotten that this step sent its write, and the step has not yet made sure. */
+  protected get exposure(): Exposure | undefined {
+    const exposure = this.isInDoubt
+      ? undefined
+      : exposureOf(this.context.engine.losses, this.context.journal.run);
+    return exposure?.loss.count === this.entry?.checkedAfter ? undefined : exposure;
+  }
+
+  /** For a write that nothing can look up: parks the run if sending it could have a second effect. */
+  protected parkIfPerhapsSent(write: PendingWrite, exposure: Exposure): Pause | undefined {
+    const { engine, journal } = this.context;
+    const [now, { loss }] = [engine.time.now(), exposure];
+    const isSafe =
+      isSafeToSendAgain(write, loss, now) || !mayHaveAdvanced(exposure, journal.entries.values(), now);
+    this.update({ checkedAfter: loss.count });
+    if (isSafe) return undefined;
+    this.update({ intent: presumedIntent(write, inputOf(write)), presumed: true });
+    return { kind: 'park', problem: mayHaveBeenSent(labelOf(write), loss) };
+  }
+
+  protected async runJournaled<T>(
+    journalOptions: StepJournalOptions,
+    work: (scope: StepScope) => Promise<T> | T,
+  ): Promise<{ returned?: T; outcome?: WriteOutcome | undefined; withheld?: PendingWrite | undefined }> {
+    const journal = new StepJournal(this.context, this, journalOptions);
+    const interruptible = this.direction === 'run' ? () => !this.mustSettle : undefined;
+    try {
+      const returned = await this.runUserCode(this.timeoutMs, (scope) => journal.around(() => work(scope)), {
+        journal,
+        interruptible,
+      });
+      journal.close();
+      return { returned, outcome: journal.outcome, withheld: journal.withheld };
+    } catch (error) {
+      journal.close();
+      if (journal.withheld) return { withheld: journal.withheld };
+      // `unwrap` throws for an outcome that the journal has seen, and that is dealt with like any other.
+      const { outcome } = journal;
+      if (outcome && outcome.kind !== 'done' && error instanceof BreakwaterError)
+        return { returned: undefined, outcome };
+      if (outcome?.kind === 'refused') this.update({ intent: undefined });
+      throw error;
+    }
+  }
+
+  /** Null where the write has not arrived, so far. */
+  protected async lookUp(
+    options: CallStepOptions<unknown>,
+    about: StepJournalOptions['about'],
+  ): Promise<unknown> {
+    if (!options.confirm) return null;
+    try {
+      const { returned } = await this.runJournaled({ mayWrite: false, about }, (scope) =>
+        options.confirm!(scope),
+      );
+      return returned ?? null;
+    } catch (error) {
+      if (error instanceof UpstreamRefusal && error.code === 'NOT_FOUND') return null;
+      throw error;
+    }
+  }
+
+  /** `dueAt` is when a write that stays unfound is given up. */
+  protected waitInDoubt(confirmAfterMs: number, giveUpAfterMs: number): Pause {
+    const { intent, dueAt } = this.entry!;
+    const problem = `${intent!.upstream} has not said what it did.`;
+    if (dueAt !== undefined) return { kind: 'wait', problem, blocked: true };
+    this.update({ dueAt: this.context.engine.time.now() + giveUpAfterMs });
+    return { kind: 'wait', problem, delayMs: confirmAfterMs };
+  }
+}

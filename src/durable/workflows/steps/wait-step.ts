@@ -1,0 +1,52 @@
+import { encodeLoosely } from '../../storage/stored-value.ts';
+import type { SentSignal, WaitPeriod } from '../storage/signal-table.ts';
+import type { StepEntry } from '../storage/step-entry.ts';
+import { type ExecutionContext, Step } from './step.ts';
+
+interface WaitOptions {
+  readonly address?: string;
+  readonly listensFor?: StepEntry['listensFor'];
+  readonly durationMs: number | undefined;
+  /** How many results the body had been given when it asked. */
+  readonly round: number;
+}
+
+const NOTHING = [encodeLoosely(null), encodeLoosely(undefined)];
+
+/** A sleep, or a wait for a signal. `OpenWaits` ends them. */
+export class WaitStep extends Step {
+  readonly kind: 'sleep' | 'signal';
+  readonly options: WaitOptions;
+
+  constructor(context: ExecutionContext, name: string, options: WaitOptions) {
+    super(context, 'run', name);
+    this.kind = options.address === undefined ? 'sleep' : 'signal';
+    this.options = options;
+  }
+
+  /** When it was listening, if it has begun. */
+  get span(): WaitPeriod | undefined {
+    const { entry, isSettled } = this;
+    const until = entry && Math.min(entry.dueAt ?? Infinity, isSettled ? entry.updatedAt : Infinity);
+    return entry && { since: entry.startedAt, until: until === Infinity ? undefined : until };
+  }
+
+  begin(now: number): void {
+    const { address: awaits, listensFor, durationMs } = this.options;
+    const dueAt = durationMs === undefined ? undefined : now + durationMs;
+    if (!this.entry) this.update({ awaits, listensFor, dueAt, startedAt: now });
+  }
+
+  end(signal: SentSignal | undefined): void {
+    this.settle({ status: 'done', value: this.#valueOf(signal), signal: signal?.id });
+  }
+
+  #valueOf(signal: SentSignal | undefined): string {
+    if (!signal) return encodeLoosely(this.kind === 'sleep' ? undefined : null);
+    // The function would take it for the timeout.
+    const isAmbiguous = this.options.durationMs !== undefined && NOTHING.includes(signal.value);
+    return isAmbiguous ? encodeLoosely(true) : signal.value;
+  }
+
+  protected async advance(): Promise<undefined> {}
+}

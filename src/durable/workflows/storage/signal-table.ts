@@ -1,0 +1,78 @@
+import { toPlain } from '../../../database/mapping/snapshot.ts';
+import type { Transaction } from '../../../database/transaction.ts';
+import {
+  byColumn,
+  enlistInCommit,
+  type CommitParticipant,
+} from '../../../database/writes/commit-participant.ts';
+import type { EngineContext } from '../../engine-context.ts';
+import { epochMs, fromEpochMs, type Queryable } from '../../storage/sql.ts';
+import type { Run } from '../../runs/run.ts';
+import type { RunStore } from '../../runs/run-store.ts';
+import { tenancyOf } from '../../runs/tenancy.ts';
+import { encodeInput } from '../../storage/stored-value.ts';
+import type { SignalSender } from '../definitions/signal.ts';
+
+const insertSignals: CommitParticipant<(string | number | null)[]> = (rows) => ({
+  sql: `insert into breakwater.signal (address, tenant, value, sender, sent_at)
+        select address, tenant, value, sender::jsonb, ${fromEpochMs('sent')}
+        from unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::float8[]) as given (address, tenant, value, sender, sent)`,
+  parameters: byColumn(rows),
+  reused: true,
+});
+
+export function signalSender({ time }: EngineContext, runs: RunStore): SignalSender {
+  return {
+    send(tx: Transaction, address: string, value: unknown): void {
+      const row = [address, tenancyOf(tx).tenant, encodeInput(toPlain(value), "A signal's value")];
+      const { callingRun } = runs;
+      enlistInCommit(tx, insertSignals, () => [
+        ...row,
+        callingRun ? JSON.stringify(callingRun) : null,
+        time.now(),
+      ]);
+      tx.afterCommit(() => runs.dispatcher.wakeSignalledRuns());
+    },
+  };
+}
+
+export interface SentSignal {
+  readonly id: string;
+  readonly address: string;
+  readonly value: string;
+  readonly sentAt: number;
+}
+
+export interface WaitPeriod {
+  readonly since: number;
+  readonly until: number | undefined;
+}
+
+/** One run at one address: how many of its waits are open, and when it has been waiting there. */
+export interface SignalListener {
+  readonly address: string;
+  readonly count: number;
+  readonly spans: readonly WaitPeriod[];
+}
+
+/** Those that no run has had, or that were sent while this one waited, oldest first. Never another tenant's. */
+export function findSignals(
+  db: Queryable,
+  listening: readonly SignalListener[],
+  { id, tenant }: Pick<Run, 'id' | 'tenant'>,
+  had: readonly string[],
+): Promise<SentSignal[]> {
+  return db.query<SentSignal>(
+    `select id::text, signal.address, value, ${epochMs('sent_at')} as "sentAt"
+     from json_to_recordset($1::text::json) as given (address text, count int, spans json), lateral (
+       select * from breakwater.signal
+       where address = given.address and id <> all ($3::bigint[]) and ($2 = '' or tenant in ('', $2))
+         and (addressee is null or addressee = $4)
+         and (not taken or (sent_at >= ${fromEpochMs("(spans->0->>'since')::float8")} and exists (
+           select from json_to_recordset(spans) as span (since float8, until float8)
+           where sent_at >= ${fromEpochMs('since')} and (sent_at > ${fromEpochMs('until')}) is not true)))
+       order by id limit count) as signal
+     order by signal.id`,
+    [JSON.stringify(listening), tenant, had, id],
+  );
+}

@@ -1,0 +1,206 @@
+import { sleep } from '../../core/clock.ts';
+import { refuseInsideTransaction } from '../../core/network-guard.ts';
+import { copyData } from '../../core/values/plain-data.ts';
+import { ANSWER_MS, createScope, currentScope, type Scope } from '../../core/scope.ts';
+import type { Db } from '../../database/db.ts';
+import type { Transaction } from '../../database/transaction.ts';
+import { digest } from '../storage/digest.ts';
+import { journalIn, type StartOverrides } from '../effects/scope-journal.ts';
+import { hasCode } from '../failure.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { readEntries } from '../runs/journal/entry.ts';
+import type { Run } from '../runs/run.ts';
+import type { RunStore } from '../runs/run-store.ts';
+import { tenancyOf } from '../runs/tenancy.ts';
+import { decode } from '../storage/stored-value.ts';
+import { type FoundRun, isPossibleId } from './storage/run-finder.ts';
+import type { WorkflowRuns } from './workflow-runs.ts';
+import type { StartOptions, Workflow, WorkflowHost, WorkflowResult } from './definitions/workflow.ts';
+
+const POLL_MS = 25;
+
+type AnyWorkflowResult = WorkflowResult<unknown>;
+
+/** `start`, `enqueue`, `get` and `cancel`. Inside a task or a keyed request, a start goes through that run's journal. */
+export class WorkflowApi implements WorkflowHost {
+  readonly #engine: EngineContext;
+  readonly #runs: RunStore;
+  readonly #workflows: WorkflowRuns;
+
+  constructor(engine: EngineContext, runs: RunStore, workflows: WorkflowRuns) {
+    this.#engine = engine;
+    this.#runs = runs;
+    this.#workflows = workflows;
+  }
+
+  async start(workflow: Workflow, db: Db, input: unknown, options: StartOptions): Promise<AnyWorkflowResult> {
+    const scope = this.#scopeFor(workflow, 'start');
+    const journal = journalIn(scope, `${workflow.name}.start()`);
+    const draft = this.#workflows.newRun(workflow, db, input, options);
+    const begin = (overrides: StartOverrides = {}): Promise<AnyWorkflowResult> => {
+      const { id = draft.id } = overrides;
+      const facts = overrides.id === undefined ? draft.facts : { ...draft.facts, repeatable: true as const };
+      return this.#start(
+        workflow,
+        { ...draft, id, facts, reference: options.id ?? id },
+        scope,
+        overrides,
+        options.id !== undefined,
+      );
+    };
+    if (!journal?.start) return begin();
+    return journal.start({
+      workflow: workflow.name,
+      input: digest(`${workflow.name} ${draft.tenant} ${options.id} ${draft.input}`),
+      chosenRun: options.id === undefined ? undefined : draft.id,
+      begin,
+    });
+  }
+
+  enqueue(workflow: Workflow, tx: Transaction, input: unknown, options: StartOptions): string {
+    const draft = this.#workflows.newRun(workflow, tx, input, options);
+    const run = options.id === undefined ? this.#runs.withDerivedId(tx, draft) : draft;
+    this.#workflows.enqueueRun(tx, run);
+    return run.reference!;
+  }
+
+  get(workflow: Workflow, db: Db, id: string): Promise<AnyWorkflowResult | null> {
+    return this.#withRun(workflow, db, id, 'get', async (found) => found);
+  }
+
+  cancel(workflow: Workflow, db: Db, id: string): Promise<AnyWorkflowResult | null> {
+    return this.#withRun(workflow, db, id, 'cancel', (found, scope) => this.#cancel(workflow, found, scope));
+  }
+
+  #scopeFor({ name }: Workflow, method: string): Scope {
+    const scope = currentScope() ?? createScope(this.#engine.runtime);
+    refuseInsideTransaction(scope, `${name}.${method}()`);
+    return scope;
+  }
+
+  #dbFor({ background }: Scope): Db {
+    return background ? this.#engine.background : this.#engine.foreground;
+  }
+
+  async #withRun(
+    workflow: Workflow,
+    db: Db,
+    id: string,
+    method: 'get' | 'cancel',
+    act: (found: FoundRun, scope: Scope) => Promise<FoundRun>,
+  ): Promise<AnyWorkflowResult | null> {
+    const scope = this.#scopeFor(workflow, method);
+    const action = `${workflow.name}.${method}()`;
+    const journal = journalIn(scope, action);
+    if (method === 'cancel') journal?.beforeCancel?.(action);
+    if (!isPossibleId(id)) return null;
+    const found = await this.#workflows.finder.byReference(
+      this.#dbFor(scope),
+      workflow.name,
+      tenancyOf(db).tenant,
+      id,
+      true,
+    );
+    return found ? workflowResultOf(await act(found, scope)) : null;
+  }
+
+  async #start(
+    workflow: Workflow,
+    run: Run,
+    scope: Scope,
+    overrides: StartOverrides,
+    isChosen: boolean,
+  ): Promise<AnyWorkflowResult> {
+    const { finder } = this.#workflows;
+    const db = this.#dbFor(scope);
+    const findEarlier = async (): Promise<FoundRun | undefined> =>
+      (overrides.isRepeat ? await finder.byId(db, run.id) : undefined) ??
+      (isChosen ? await finder.byReference(db, run.name, run.tenant, run.reference!, false) : undefined);
+    let earlier = await findEarlier();
+    try {
+      if (!earlier) return await this.#begin(workflow, run, scope, overrides);
+    } catch (error) {
+      // Its twin may have been quicker, and may be the very reason why this one was refused.
+      earlier = await findEarlier().catch((failure: unknown) => {
+        throw hasCode(error, 'OUTCOME_UNKNOWN') ? error : failure;
+      });
+      if (!earlier) throw error;
+    }
+    if (!workflow.stateOf) return workflowResultOf(earlier);
+    const [{ input }] = (await db.query('select input from breakwater.run where id = $1', [earlier.id])) as [
+      Pick<Run, 'input'>,
+    ];
+    const entries = await readEntries(db, [earlier.id]);
+    return Object.assign(workflowResultOf(earlier), {
+      state: copyData(workflow.stateOf(input, entries.get(earlier.id)!)),
+    });
+  }
+
+  async #begin(
+    workflow: Workflow,
+    run: Run,
+    scope: Scope,
+    { firstCommit }: StartOverrides,
+  ): Promise<AnyWorkflowResult> {
+    const journal = this.#runs.begin(run, scope.background, firstCommit);
+    const { execution, exited } = this.#workflows.execute(journal, scope);
+    const stopWaiting = Promise.withResolvers<undefined>();
+    const stopTimer = this.#engine.runtime.clock.after(this.#waitMs(workflow, scope), () => {
+      execution.store();
+      void journal.stored.then(() => stopWaiting.resolve(undefined));
+    });
+    const exit = await Promise.race([exited, stopWaiting.promise]).finally(stopTimer);
+    const { status = 'pending', result = null } = exit?.release ?? {};
+    const answer = workflowResultOf({ reference: run.reference, status, result });
+    return workflow.stateOf
+      ? Object.assign(answer, { state: copyData(workflow.stateOf(run.input, journal.entries.values())) })
+      : answer;
+  }
+
+  async #cancel(workflow: Workflow, found: FoundRun, scope: Scope): Promise<FoundRun> {
+    if (found.status !== 'pending') return found;
+    const { clock } = this.#engine.runtime;
+    const { id } = found;
+    const db = this.#dbFor(scope);
+    const giveUpAt = clock.now() + this.#waitMs(workflow, scope);
+    const cancelling = { set: 'cancelled = true, parked = false,', where: `status = 'pending'` };
+    const journal =
+      this.#workflows.knows(found) && !this.#engine.losses.hold
+        ? await this.#runs.take(id, cancelling, scope.background)
+        : undefined;
+    if (journal) {
+      const stopWaiting = Promise.withResolvers<void>();
+      const stopTimer = clock.after(giveUpAt - clock.now(), stopWaiting.resolve);
+      await Promise.race([this.#workflows.execute(journal, scope).exited, stopWaiting.promise]).finally(
+        stopTimer,
+      );
+    } else {
+      await this.#runs.dispatcher.wake(
+        { ...cancelling, where: `id = $1 and ${cancelling.where}`, parameters: [id] },
+        db,
+      );
+    }
+    for (;;) {
+      const latest = (await this.#workflows.finder.byId(db, id))!;
+      if (latest.status !== 'pending' || !latest.held || journal || clock.now() >= giveUpAt) return latest;
+      await sleep(clock, POLL_MS);
+    }
+  }
+
+  #waitMs({ waitMs }: Workflow, { deadline }: Scope): number {
+    return Math.min(waitMs, deadline - this.#engine.runtime.clock.now() - ANSWER_MS);
+  }
+}
+
+/** The result is a copy that the caller may change, also where it holds rows. */
+function workflowResultOf({
+  reference,
+  status,
+  result,
+}: Pick<Run, 'reference' | 'status' | 'result'>): AnyWorkflowResult {
+  const id = reference!;
+  if (status === 'pending') return { id, status };
+  return status === 'done'
+    ? { id, status, result: copyData(decode(result!)) }
+    : { id, status, failure: decode(result!) };
+}
