@@ -3,7 +3,7 @@ import type { Call, CallKind } from './call.ts';
 import { add, addAndSet, anAmount, type Change } from './changes.ts';
 import { CHANGING_UNITS, readAndChange, SERIALIZABLE_UNIT } from './changing-units.ts';
 import { createUnless, CREATING_UNITS } from './creating-units.ts';
-import { INVALID_IN_BETWEEN } from './deferred-constraints.ts';
+import { INVALID_IN_BETWEEN } from './invalid-in-between.ts';
 import { Random } from './random.ts';
 import type { GeneratorOptions, Schema } from './schema.ts';
 import type { Named } from './selection.ts';
