@@ -5,11 +5,11 @@ import { type Schedule, schedule } from './schedules/schedule.ts';
 const ROWS_PER_STATEMENT = 2_000;
 
 // A run that another's journal names must stay, or a repeat of that one would start it again.
-const IS_NAMED = `exists (select from breakwater.entry join breakwater.run as starter on starter.id = entry.run
+const IS_AWAITED_BY_A_JOURNAL = `exists (select from breakwater.entry join breakwater.run as starter on starter.id = entry.run
   where awaits = run.id::text and starter.expires_at is distinct from ${KEPT_FOR_RUNS})`;
 
 // A key may outlive one of its runs for the sake of another. Its request must not run again then, as it would start that one anew.
-const WITH_A_RUN = `, entries as (delete from breakwater.entry where run = any (array(select id from deleted))),
+const AFTER_DELETING_RUNS = `, entries as (delete from breakwater.entry where run = any (array(select id from deleted))),
   keys as (update breakwater.run set expires_at = now(), status = case status when 'pending' then 'undone' else status end
     where expires_at = ${KEPT_FOR_RUNS}
     and id = any (array(select run from breakwater.entry where awaits = any (array(select id::text from deleted)))))`;
@@ -19,8 +19,8 @@ const STATEMENTS = [
   expireKeys(`limit ${ROWS_PER_STATEMENT}`),
   deleteSome(
     'run',
-    `kind <> 'request' and expires_at <= now() and not parked and (lease is null or leased_until < now()) and not ${IS_NAMED}`,
-    WITH_A_RUN,
+    `kind <> 'request' and expires_at <= now() and not parked and (lease is null or leased_until < now()) and not ${IS_AWAITED_BY_A_JOURNAL}`,
+    AFTER_DELETING_RUNS,
   ),
   deleteSome('signal', `sent_at < now() - interval '30 days' or (value is null and announced)`),
   deleteSome('finding', `status <> 'open' and updated_at < now() - interval '30 days'`),

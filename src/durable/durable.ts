@@ -38,7 +38,7 @@ import { WorkflowRuns } from './workflows/workflow-runs.ts';
 
 const UPKEEP_MS = 10_000;
 /** How soon a replica that is idle notices a failover, or that an operator has confirmed the database. */
-const IDENTITY_MS = 1_000;
+const IDENTITY_CHECK_MS = 1_000;
 
 /** The workflows, tasks, schedules, webhooks and idempotency keys of one running application. */
 export class Durable {
@@ -92,8 +92,8 @@ export class Durable {
   static async open(runtime: Runtime, database: Database, given: DurableSettings): Promise<Durable> {
     const engine = await Durable.migrate(runtime, database, given);
     await engine.losses.check();
-    const ownSchedule = { schedule: cleanUp, timing: readTiming(new SettingsReader({}), cleanUp) };
-    const settings = { ...given, schedules: [...given.schedules, ownSchedule] };
+    const cleanUpSchedule = { schedule: cleanUp, timing: readTiming(new SettingsReader({}), cleanUp) };
+    const settings = { ...given, schedules: [...given.schedules, cleanUpSchedule] };
     return new Durable(engine, settings, await findOlderKeys(engine));
   }
 
@@ -137,11 +137,11 @@ export class Durable {
 
   start(): void {
     const { runtime, losses } = this.#engine;
-    this.#loops.push(repeat(runtime, 'identity', IDENTITY_MS, () => losses.check()));
+    this.#loops.push(repeat(runtime, 'identity', IDENTITY_CHECK_MS, () => losses.check()));
     if (!this.#settings.backgroundWork) return;
     this.#runs.dispatcher.start();
     this.#loops.push(
-      repeat(runtime, 'after a loss', IDENTITY_MS, () => losses.followUp(() => this.#wakeAfterLoss())),
+      repeat(runtime, 'after a loss', IDENTITY_CHECK_MS, () => losses.followUp(() => this.#wakeAfterLoss())),
       repeat(runtime, 'upkeep', UPKEEP_MS, async () => {
         for (const schedule of this.#schedules.values()) await schedule.align();
         for (const task of this.#tasks.values()) await task.checkBacklog();
@@ -174,13 +174,13 @@ export class Durable {
     const tasks =
       task === undefined
         ? [...this.#tasks.values()]
-        : [named(this.#tasks, task instanceof Webhook ? task.task : task, 'task')];
+        : [findByName(this.#tasks, task instanceof Webhook ? task.task : task, 'task')];
     return this.testDriver.runTasks(tasks.map(({ queue }) => queue));
   }
 
   /** Runs a schedule or reconciliation here and now, and throws what it throws. */
   async runSchedule(schedule: Definition | string): Promise<void> {
-    await named(this.#schedules, schedule, 'schedule').runOnce();
+    await findByName(this.#schedules, schedule, 'schedule').runOnce();
   }
 
   /** Resumes each workflow and saga that waits to try a step again, due or not. Returns how many. */
@@ -195,7 +195,7 @@ export class Durable {
   }
 }
 
-function named<T>(known: ReadonlyMap<string, T>, definition: Definition | string, kind: string): T {
+function findByName<T>(known: ReadonlyMap<string, T>, definition: Definition | string, kind: string): T {
   const name = typeof definition === 'string' ? definition : definition.name;
   const found = known.get(name);
   if (found) return found;

@@ -2,15 +2,15 @@ import { sleep } from '../core/clock.ts';
 import { UsageError } from '../core/usage-error.ts';
 import type { EngineContext } from './engine-context.ts';
 import { inBackground } from './background/in-background.ts';
-import type { Delivery, QueueConsumer } from './runs/queue/dispatcher.ts';
+import type { Delivery, QueueConsumer } from './runs/queue/consumer.ts';
 import type { Journal } from './runs/journal/journal.ts';
 import { queueOfLane } from './runs/queue/lanes.ts';
 import type { RunStore } from './runs/run-store.ts';
 import { LeaseLost } from './runs/journal/lease.ts';
 import type { WorkflowRuns } from './workflows/workflow-runs.ts';
 
-const MOST_ROUNDS = 20_000;
-const PATIENCE_MS = 1_000;
+const MAX_ROUNDS = 20_000;
+const WAIT_FOR_ACTIVE_MS = 1_000;
 
 export interface RecoveryOptions {
   /** As if each step's `giveUpAfter` had passed: a plain write that is still not found is undone. */
@@ -23,8 +23,9 @@ export interface CrashEnding<Ending> {
   readonly ending: Ending;
 }
 
-const isSkipped = (queue: string | null): boolean => queue !== null && !queue.startsWith('run/schedule/');
-const isLane = (name: string): boolean => name !== queueOfLane(name);
+const followsSkippedTime = (queue: string | null): boolean =>
+  queue !== null && !queue.startsWith('run/schedule/');
+const isRetryLane = (name: string): boolean => name !== queueOfLane(name);
 
 /** For tests: does what the workers do, when it is told to. */
 export class TestDriver {
@@ -40,32 +41,30 @@ export class TestDriver {
   }
 
   async runTasks(queues: readonly string[]): Promise<number> {
-    return (
-      await this.#once(
-        (queue) => queues.includes(queue),
-        () => true,
-      )
-    ).length;
+    const isWanted = (queue: string): boolean => queues.includes(queue);
+    const journals = await this.#runOnce(isWanted, () => true);
+    return journals.length;
   }
 
   /** Tries each waiting step once, due or not. A sleep goes on until its time. */
   async recoverWorkflows({ giveUp = false }: RecoveryOptions = {}): Promise<number> {
     const perform = (delivery: Delivery): Promise<unknown> =>
       this.#workflows.perform(delivery, { giveUp, watch: true });
-    const journals = await this.#once((queue) => queue.startsWith('run/workflow/'), isLane, perform);
+    const journals = await this.#runOnce((queue) => queue.startsWith('run/workflow/'), isRetryLane, perform);
     return journals.filter(({ run }) => run.status === 'pending').length;
   }
 
   /** Stops at each time on the way at which a workflow or a task is due. */
   async skipTime(ms: number): Promise<void> {
     // The time that the work itself takes doesn't count, so three sleeps of a day end within three days.
-    let [leftMs, sinceTimerMs] = [Math.ceil(ms), 0];
+    let leftMs = Math.ceil(ms);
+    let sinceTimerMs = 0;
     const slow = new Set<Journal>();
-    for (let round = 0; round < MOST_ROUNDS; round += 1) {
+    for (let round = 0; round < MAX_ROUNDS; round += 1) {
       // One that ends during this round may be due again, and the round has missed that.
-      const othersWereAtWork = this.#atWork(slow).length > 0;
-      const ran = await this.#once(isSkipped, () => false);
-      if (ran.length > 0 || (await this.#letOthersFinish(slow)) || othersWereAtWork) continue;
+      const othersWereActive = this.#activeJournals(slow).length > 0;
+      const ran = await this.#runOnce(followsSkippedTime, () => false);
+      if (ran.length > 0 || (await this.#letOthersFinish(slow)) || othersWereActive) continue;
       if (leftMs <= 0) return;
       const { timerMs, retryMs } = await this.#nextDue();
       // Tries through an outage are ever further apart, or a day of it would take as many as a real one.
@@ -77,7 +76,7 @@ export class TestDriver {
       sinceTimerMs = stepMs >= (timerMs ?? Infinity) ? 0 : sinceTimerMs + stepMs;
     }
     throw new UsageError(
-      `Workflows or tasks were still due after ${MOST_ROUNDS} rounds. Skip less time at once.`,
+      `Workflows or tasks were still due after ${MAX_ROUNDS} rounds. Skip less time at once.`,
     );
   }
 
@@ -91,7 +90,9 @@ export class TestDriver {
         let passed = 0;
         this.#runs.onCommitPoint = (journal) => {
           const isPoint = journal.exists && journal.run.kind !== 'request' && !journal.stoppedBy;
-          if (isPoint && (passed += 1) === point) this.#crash(journal);
+          if (!isPoint) return;
+          passed += 1;
+          if (passed === point) this.#crash(journal);
         };
         const ending = await scenario(point);
         if (passed < point) return endings;
@@ -105,16 +106,19 @@ export class TestDriver {
   /** Waits a little for runs that a worker or a request is driving, but not twice for `slow` ones. False if none is. */
   async #letOthersFinish(slow: Set<Journal>): Promise<boolean> {
     const { clock } = this.#engine.runtime;
-    if (this.#atWork(slow).length === 0) return false;
-    for (const until = clock.now() + PATIENCE_MS; this.#atWork(slow).length > 0 && clock.now() < until;)
+    if (this.#activeJournals(slow).length === 0) return false;
+    for (
+      const until = clock.now() + WAIT_FOR_ACTIVE_MS;
+      this.#activeJournals(slow).length > 0 && clock.now() < until;
+    )
       await sleep(clock, 5);
-    for (const journal of this.#atWork(slow)) slow.add(journal);
+    for (const journal of this.#activeJournals(slow)) slow.add(journal);
     return true;
   }
 
-  #atWork(slow: ReadonlySet<Journal>): Journal[] {
+  #activeJournals(slow: ReadonlySet<Journal>): Journal[] {
     return this.#runs.leases.all.filter(
-      (each) => each.exists && isSkipped(each.run.queue) && !slow.has(each),
+      (each) => each.exists && followsSkippedTime(each.run.queue) && !slow.has(each),
     );
   }
 
@@ -128,13 +132,13 @@ export class TestDriver {
     );
   }
 
-  async #once(
+  async #runOnce(
     wanted: (queue: string) => boolean,
-    dueOrNot: (lane: string) => boolean,
+    includeNotDue: (lane: string) => boolean,
     perform?: (delivery: Delivery, consumer: QueueConsumer) => Promise<unknown>,
   ): Promise<Journal[]> {
     await Promise.all(this.#crashes.splice(0));
-    return this.#runs.dispatcher.runOnce(wanted, dueOrNot, perform);
+    return this.#runs.dispatcher.runOnce(wanted, includeNotDue, perform);
   }
 
   async #nextDue(): Promise<{ timerMs: number | null; retryMs: number | null }> {

@@ -10,7 +10,7 @@ import { keyName, KeyTable, type StoredRequest, type RequestPart, runIdOfKey } f
 import { KeyedRun } from './keyed-run.ts';
 
 /** Each part reads the rows of those before it. */
-const MOST_PARTS = 100;
+const MAX_PARTS = 100;
 
 export interface KeyedRequest extends KeyOwner {
   readonly key: string;
@@ -44,20 +44,20 @@ export class IdempotencyKeys {
    * Gives the first answer to this request, or else the right to run it. The parts of a split request are a chain of
    * rows, which every request enters at the first: so none gets past one that has run any of its fields.
    */
-  async claim(request: KeyedRequest): Promise<{ answer: string } | KeyedRun> {
+  async claim(request: KeyedRequest): Promise<{ response: string } | KeyedRun> {
     const { caller, key, tenant, fingerprint } = request;
     let link = (await this.#findKey?.(request)) ?? keyName(caller.id, key, ...(tenant ? [tenant] : []));
-    for (let parts = 0; parts < MOST_PARTS; parts++) {
+    for (let parts = 0; parts < MAX_PARTS; parts++) {
       const found = await this.#takeOrFind(runIdOfKey(link), request);
       if (found instanceof KeyedRun) return found;
-      const answer = this.#answerOf(found, request);
+      const response = this.#responseOf(found, request);
       if (found.fingerprint === fingerprint) {
-        this.#tell('replayed');
-        return { answer };
+        this.#emit('replayed');
+        return { response };
       }
       link = keyName(link, found.link);
     }
-    throw badInput('Idempotency-Key', `can't cover more than ${MOST_PARTS} requests of a router`);
+    throw badInput('Idempotency-Key', `can't cover more than ${MAX_PARTS} requests of a router`);
   }
 
   async #takeOrFind(id: string, request: KeyedRequest, mayExpire = true): Promise<KeyedRun | StoredRequest> {
@@ -72,7 +72,7 @@ export class IdempotencyKeys {
       return this.#takeOrFind(id, request, false);
     }
     const journal = (await this.#runs.journalsOf([taken.run], taken.lease, false))[0]!;
-    this.#tell(journal.entries.size > 0 ? 'takenOver' : 'first');
+    this.#emit(journal.entries.size > 0 ? 'takenOver' : 'first');
     if (this.#engine.losses.hold && taken.run.takes > 1) {
       await journal.release({});
       throw databaseHeld();
@@ -86,20 +86,20 @@ export class IdempotencyKeys {
   }
 
   /** That of this request or of another part of it. Without an answer a row may yet be deleted, which would break the chain. */
-  #answerOf(known: StoredRequest, { callerFields, fingerprint, part }: KeyedRequest): string {
+  #responseOf(known: StoredRequest, { callerFields, fingerprint, part }: KeyedRequest): string {
     if ((known.callerFields ?? callerFields) !== callerFields) this.#refuse('reused', otherCaller());
     if (known.fingerprint !== fingerprint && !areSiblings(known.part, part))
       this.#refuse('reused', keyReused());
-    if (known.answer !== null) return known.answer;
+    if (known.response !== null) return known.response;
     return known.isAbandoned ? this.#refuse('takenOver', responseLost()) : this.#refuse('inUse', keyInUse());
   }
 
   #refuse(outcome: Outcome, error: BreakwaterError): never {
-    this.#tell(outcome);
+    this.#emit(outcome);
     throw error;
   }
 
-  #tell(outcome: Outcome): void {
+  #emit(outcome: Outcome): void {
     this.#engine.runtime.events.emit('idempotency.request', { outcome });
   }
 }

@@ -2,7 +2,7 @@
 // key, so a request that took the key anew would find them, and take them for its own.
 
 // The planner may cast the entries of other runs too, where `awaits` can be a signal's address.
-const RUNS = `breakwater.entry join breakwater.run as started
+const STARTED_RUNS = `breakwater.entry join breakwater.run as started
     on started.id = case when entry.facts->>'kind' = 'start' then entry.awaits::uuid end
   where entry.run = run.id`;
 
@@ -13,7 +13,7 @@ export const IS_KEY_EXPIRED = `kind = 'request' and expires_at <= now() and not 
 export const KEPT_FOR_RUNS = `'infinity'`;
 
 /** Null for a key without runs. A task deletes itself when it is done, so a key that has only tasks is looked at daily. */
-const NEXT_EXPIRY = `(select max(case started.kind when 'task' then now() + interval '1 day' else ${KEPT_FOR_RUNS} end) from ${RUNS})`;
+const NEXT_EXPIRY = `(select max(case started.kind when 'task' then now() + interval '1 day' else ${KEPT_FOR_RUNS} end) from ${STARTED_RUNS})`;
 
 /** SQL that deletes the keys which `selection` finds, or keeps them for their runs. It gives a row for each. */
 export function expireKeys(selection: string): string {

@@ -16,7 +16,7 @@ export interface KeyOwner {
   readonly callerFields: string | undefined;
 }
 
-const earlier = new WeakMap<object, string>();
+const lastTenantByCaller = new WeakMap<object, string>();
 
 export function ownerOfKey(caller: KeyOwner['caller'], db: Db): KeyOwner {
   const { tenant } = tenancyOf(db);
@@ -25,12 +25,12 @@ export function ownerOfKey(caller: KeyOwner['caller'], db: Db): KeyOwner {
     return { caller, tenant, callerFields: digest(encodeLoosely(own.sort(([a], [b]) => (a < b ? -1 : 1)))) };
   }
   // A repeat would count as another tenant's request, and do the work again.
-  if (lensOf(db).tenant === undefined && (earlier.get(caller) ?? tenant) !== tenant) {
+  if (lensOf(db).tenant === undefined && (lastTenantByCaller.get(caller) ?? tenant) !== tenant) {
     throw new UsageError(
       "The filters or settings of `context.db` differ between one token's requests, so they can't tell whose an " +
         'Idempotency-Key is. Name the tenant: db.with({ tenant, settings }).',
     );
   }
-  earlier.set(caller, tenant);
+  lastTenantByCaller.set(caller, tenant);
   return { caller, tenant, callerFields: undefined };
 }

@@ -33,7 +33,7 @@ export interface KeyClaim {
 export interface StoredRequest {
   readonly fingerprint: string;
   readonly part: RequestPart | null;
-  readonly answer: string | null;
+  readonly response: string | null;
   /** The next part of a router's request is found by this. */
   readonly link: string;
   readonly callerFields: string | null;
@@ -42,7 +42,7 @@ export interface StoredRequest {
   readonly isAbandoned: boolean;
 }
 
-interface Waiting extends Waiter {
+interface QueuedClaim extends Waiter {
   readonly claim: KeyClaim;
   resolve(taken: { run: Run; lease: string } | undefined): void;
 }
@@ -61,7 +61,7 @@ export function runIdOfKey(name: string): string {
 /** A keyed request is a run whose input is the request's fingerprint, and whose result is its answer. */
 export class KeyTable {
   readonly #db: Queryable;
-  readonly #batcher: Batcher<undefined, Waiting>;
+  readonly #batcher: Batcher<undefined, QueuedClaim>;
   readonly #waiters: Limiter;
 
   constructor(runtime: Runtime, db: Queryable) {
@@ -83,7 +83,7 @@ export class KeyTable {
 
   async find(id: string): Promise<StoredRequest | undefined> {
     const [known] = await this.#db.query<StoredRequest>(
-      `select input as fingerprint, facts->'part' as part, result as answer, coalesce(facts->>'link', input) as link,
+      `select input as fingerprint, facts->'part' as part, result as response, coalesce(facts->>'link', input) as link,
          facts->>'callerFields' as "callerFields", ${IS_KEY_EXPIRED} as "isExpired", parked or status = 'undone' as "isAbandoned"
        from breakwater.run where id = $1`,
       [id],
@@ -96,9 +96,9 @@ export class KeyTable {
     await this.#db.query(expireKeys('and id = $1'), [id]);
   }
 
-  async #takeAll(waiting: readonly Waiting[]): Promise<void> {
+  async #takeAll(waiting: readonly QueuedClaim[]): Promise<void> {
     const lease = randomUUID();
-    const firsts = new Map(waiting.toReversed().map((each) => [each.claim.id, each]));
+    const firstClaims = new Map(waiting.toReversed().map((each) => [each.claim.id, each]));
     const runs = await this.#db
       .query<Run>(
         `insert into breakwater.run as run
@@ -113,14 +113,14 @@ export class KeyTable {
            and run.expires_at > now() and run.input = excluded.input
            and (run.facts->'callerFields' <> excluded.facts->'callerFields') is not true
          returning ${RUN_COLUMNS}`,
-        [JSON.stringify([...firsts.values()].map(({ claim }) => claim)), lease],
+        [JSON.stringify([...firstClaims.values()].map(({ claim }) => claim)), lease],
       )
       .catch((cause: unknown) => {
         if (!hasCode(cause, 'OUTCOME_UNKNOWN')) throw cause;
         // Only the claim is in doubt. None of the request has run.
         throw new DatabaseBusy('connection', cause);
       });
-    for (const run of runs) firsts.get(run.id)!.resolve({ run, lease });
+    for (const run of runs) firstClaims.get(run.id)!.resolve({ run, lease });
     for (const each of waiting) each.resolve(undefined);
   }
 }

@@ -23,12 +23,12 @@ import { LeaseLost } from '../runs/journal/lease.ts';
 import { keyInUse, partlyApplied } from './key-errors.ts';
 
 /** The fields below a mutation run side by side, and one may come to its write a little later than another. */
-const PATIENCE_MS = 1_000;
+const SIBLING_FIELD_WAIT_MS = 1_000;
 
 /** A field's response path, such as `['placeOrder', 'lines', 0]`. */
 export type ResponsePath = readonly (string | number)[];
 
-type Place = Pick<EffectName, 'section' | 'path'>;
+type FieldPosition = Pick<EffectName, 'section' | 'path'>;
 
 class TooEarly extends Error {}
 
@@ -47,7 +47,7 @@ export class KeyedRun {
     this.#journal = journal;
     this.#effects = new NamedEffects(engine, journal, {
       seed: journal.run.input,
-      catchUpTimeoutMs: PATIENCE_MS,
+      catchUpTimeoutMs: SIBLING_FIELD_WAIT_MS,
     });
   }
 
@@ -58,25 +58,28 @@ export class KeyedRun {
       this.#effects.leaveSection(this.#rootField);
       this.#rootField = String(root);
     }
-    const place = (): Place => ({ section: String(root ?? this.#rootField), path: below.join('.') });
+    const position = (): FieldPosition => ({
+      section: String(root ?? this.#rootField),
+      path: below.join('.'),
+    });
     return {
       write: (write) =>
         this.#during(
-          () => this.#write(place(), write),
+          () => this.#write(position(), write),
           () => write.send(),
         ),
       start: (start) =>
         this.#during(
-          () => this.#start(place(), start),
+          () => this.#start(position(), start),
           () => start.begin(),
         ),
       commit: (unit) =>
         this.#during(
-          () => this.#commit(place(), unit),
+          () => this.#commit(position(), unit),
           () => commitPlainly(unit),
         ),
       outsideTransaction: (send) =>
-        this.#during(() => this.#unnamed({ ...commitEffectOf(''), ...place() }, send), send),
+        this.#during(() => this.#unrepeatable({ ...commitEffectOf(''), ...position() }, send), send),
     };
   }
 
@@ -84,13 +87,13 @@ export class KeyedRun {
    * Stores the answer, unless a repeat could do better. Throws in the answer's place if this is a repeat that has not
    * come to all that an earlier request did, as its answer would deny that work.
    */
-  async finish(answer: string | undefined, errors: readonly unknown[]): Promise<void> {
+  async finish(response: string | undefined, errors: readonly unknown[]): Promise<void> {
     const effects = this.#effects;
     const { hasDiverged, release } = await effects.whenIdle(() => {
       const hasDiverged = effects.violation !== undefined || effects.firstMissing() !== undefined;
       const release: Release = hasDiverged
         ? { problem: effects.violation && describeFailure(effects.violation) }
-        : this.#releaseOf(answer, errors);
+        : this.#releaseOf(response, errors);
       effects.end(release.status ? 'final' : 'repeatable');
       return { hasDiverged, release };
     });
@@ -111,18 +114,19 @@ export class KeyedRun {
     });
   }
 
-  #write(place: Place, write: PendingWrite): Promise<WriteOutcome> {
-    const effect = { ...place, kind: 'write', label: labelOf(write) } as const;
+  #write(position: FieldPosition, write: PendingWrite): Promise<WriteOutcome> {
+    const effect = { ...position, kind: 'write', label: labelOf(write) } as const;
     return this.#effects.isUsed(effect)
-      ? this.#unnamed(effect, () => write.send())
+      ? this.#unrepeatable(effect, () => write.send())
       : this.#effects.write(effect, write);
   }
 
-  async #start<T>(place: Place, start: PendingStart<T>): Promise<T> {
-    const [journal, effects] = [this.#journal, this.#effects];
+  async #start<T>(position: FieldPosition, start: PendingStart<T>): Promise<T> {
+    const journal = this.#journal;
+    const effects = this.#effects;
     const { workflow: label, input, chosenRun } = start;
-    const effect = { ...place, kind: 'start', label } as const;
-    if (effects.isUsed(effect)) return this.#unnamed(effect, () => start.begin());
+    const effect = { ...position, kind: 'start', label } as const;
+    if (effects.isUsed(effect)) return this.#unrepeatable(effect, () => start.begin());
 
     const earlier = await effects.claim(effect, (entry) => (entry.input ?? input) === input);
     const name = entryNameOf(effect);
@@ -136,10 +140,10 @@ export class KeyedRun {
       effects.assertOpen();
       if (!earlier) journal.put(entry);
       await journal.save();
-      const answer = await start.begin({ id, isRepeat: earlier !== undefined });
+      const started = await start.begin({ id, isRepeat: earlier !== undefined });
       if (entry.status !== 'done')
         journal.put({ ...entry, status: 'done', updatedAt: this.#engine.time.now() });
-      return answer;
+      return started;
     } catch (error) {
       if (earlier || hasCode(error, 'OUTCOME_UNKNOWN')) throw error;
       // The workflow refused before it was stored, so the name stands for nothing.
@@ -150,18 +154,22 @@ export class KeyedRun {
   }
 
   /** Only its end shows whether a unit has written. One that comes too early is rolled back, to wait for the other fields. */
-  async #commit<T>(place: Place, unit: PendingUnit<T>): Promise<T> {
+  async #commit<T>(position: FieldPosition, unit: PendingUnit<T>): Promise<T> {
     const effects = this.#effects;
     const entry = (): EffectEntry => {
       effects.assertOpen();
-      if (effects.firstMissing(place.section)) throw new TooEarly();
+      if (effects.firstMissing(position.section)) throw new TooEarly();
       return this.#commitEntry();
     };
     const enqueuing = {
-      step: JSON.stringify([this.#journal.run.input, place.section, place.path]),
+      step: JSON.stringify([this.#journal.run.input, position.section, position.path]),
       // The key must last as long as these runs, as their ids follow from it.
       entryOf: ({ id, name }: RunLink): EffectEntry => ({
-        ...effectEntry({ ...place, kind: 'start', label: name, path: id }, 'done', this.#engine.time.now()),
+        ...effectEntry(
+          { ...position, kind: 'start', label: name, path: id },
+          'done',
+          this.#engine.time.now(),
+        ),
         awaits: id,
       }),
     };
@@ -169,13 +177,13 @@ export class KeyedRun {
       this.#journal.commit({ ...unit, onlyWithChanges: true, entry, enqueuing });
     return commit().catch(async (error: unknown) => {
       if (!(error instanceof TooEarly)) throw error;
-      await effects.catchUp({ ...place, label: 'a commit' });
+      await effects.catchUp({ ...position, label: 'a commit' });
       return commit();
     });
   }
 
   /** For an effect that a repeat could not recognise. The request is first marked as one that never runs again. */
-  async #unnamed<T>(effect: EffectName, work: () => Promise<T>): Promise<T> {
+  async #unrepeatable<T>(effect: EffectName, work: () => Promise<T>): Promise<T> {
     await this.#effects.catchUp(effect);
     this.#effects.assertOpen();
     if (!this.#hasCommitted) this.#journal.put(this.#commitEntry());
@@ -187,9 +195,9 @@ export class KeyedRun {
     return effectEntry(commitEffectOf(WHOLE_REQUEST), 'done', this.#engine.time.now());
   }
 
-  #releaseOf(answer: string | undefined, errors: readonly unknown[]): Release {
+  #releaseOf(response: string | undefined, errors: readonly unknown[]): Release {
     const [journal, { unknownWrites }] = [this.#journal, this.#effects];
-    if (answer === undefined || journal.stoppedBy) return {};
+    if (response === undefined || journal.stoppedBy) return {};
     const mayGetFurther =
       unknownWrites.canBeSettled ||
       errors.some((error) => isTransient(error) && !unknownWrites.isFinal(error));
@@ -198,8 +206,8 @@ export class KeyedRun {
     // A key lasts as long as the runs that it has started, so their entries stay.
     const entries = [...journal.entries.values()].filter(isEffectEntry);
     if (!entries.some(({ kind }) => kind === 'start'))
-      return { status: 'done', result: answer, forget: 'entries' };
+      return { status: 'done', result: response, forget: 'entries' };
     for (const { kind, name } of entries) if (kind !== 'start') journal.remove(name);
-    return { status: 'done', result: answer };
+    return { status: 'done', result: response };
   }
 }

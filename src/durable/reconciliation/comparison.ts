@@ -13,7 +13,7 @@ import type { LedgerOptions, Mismatch } from './reconciliation.ts';
 
 const REPAIRS_AT_ONCE = 8;
 
-interface Unsettled {
+interface UnsettledRun {
   readonly id: string;
   readonly reference: string;
   readonly state: string;
@@ -65,8 +65,8 @@ export class Comparison<Entry> {
   }
 
   /** A run that ended after the listing began counts too: its entries may have changed since they were listed. */
-  async #findUnsettled(references: string[]): Promise<Map<string, Unsettled>> {
-    const runs = await this.#engine.background.query<Unsettled>(
+  async #findUnsettled(references: string[]): Promise<Map<string, UnsettledRun>> {
+    const runs = await this.#engine.background.query<UnsettledRun>(
       `select id, reference, ${STATE_TOKEN} as state,
          (select facts->'intent' from breakwater.entry
           where run.parked and entry.run = run.id and entry.name = run.step and starts_with(entry.name, 'run ')) as intent
@@ -76,7 +76,7 @@ export class Comparison<Entry> {
     return new Map(runs.map((run) => [run.reference, run]));
   }
 
-  async #leaveToRun(entries: Entry[], { id, state, intent }: Unsettled): Promise<void> {
+  async #leaveToRun(entries: Entry[], { id, state, intent }: UnsettledRun): Promise<void> {
     this.skipped.push(...entries);
     const sentHere =
       intent?.upstream === nameOf(this.#ledger.upstream) && intent.provider === this.#source.provider;

@@ -15,7 +15,7 @@ const MOST_REFERENCES_GATHERED = 200_000;
 const MOST_REPEATED_PAGES = 1_000;
 const DAY_MS = 86_400_000;
 
-interface Mark {
+interface Watermark {
   readonly mark: number;
   /** When the last whole run began. */
   readonly lastRunAt: number;
@@ -129,8 +129,8 @@ export class LedgerReconciler<Entry> implements Reconciler {
     } while (cursor);
   }
 
-  async #readMark({ reconciliation, provider }: LedgerSource): Promise<Mark> {
-    const [row] = await this.#engine.background.query<Mark>(
+  async #readMark({ reconciliation, provider }: LedgerSource): Promise<Watermark> {
+    const [row] = await this.#engine.background.query<Watermark>(
       `select ${epochMs('mark')} as mark, ${epochMs('updated_at')} as "lastRunAt" from breakwater.reconciliation_mark
        where reconciliation = $1 and provider = $2`,
       [reconciliation, provider],

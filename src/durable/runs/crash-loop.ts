@@ -1,9 +1,8 @@
 import type { Run } from './run.ts';
 
 /** Work that was interrupted this often in a row is probably what kills the process. */
-const MOST_INTERRUPTIONS = 20;
+const MAX_INTERRUPTIONS = 20;
 
 export function failIfCrashLooping({ interruptions }: Run): void {
-  if (interruptions >= MOST_INTERRUPTIONS)
-    throw new Error(`The work was interrupted ${interruptions} times.`);
+  if (interruptions >= MAX_INTERRUPTIONS) throw new Error(`The work was interrupted ${interruptions} times.`);
 }

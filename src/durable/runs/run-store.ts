@@ -22,9 +22,9 @@ import { runsParticipant, type RunWrite, writeRuns } from './journal/write-runs.
 import { LeaseLost } from './journal/lease.ts';
 
 /** A run's due time is set before its commit. Where that takes longer than this, the next poll finds the run. */
-const COMMIT_MS = 250;
+const COMMIT_ALLOWANCE_MS = 250;
 
-interface Waiting extends Waiter {
+interface QueuedWrite extends Waiter {
   readonly write: () => RunWrite;
   resolve(run: Pick<Run, 'wakeups' | 'cancelled'>): void;
 }
@@ -35,7 +35,7 @@ export class RunStore implements JournalStore {
   readonly dispatcher: Dispatcher;
   onCommitPoint: JournalStore['onCommitPoint'];
   readonly #engine: EngineContext;
-  readonly #batcher: Batcher<Db, Waiting>;
+  readonly #batcher: Batcher<Db, QueuedWrite>;
   readonly #waiters: Limiter;
 
   constructor(engine: EngineContext) {
@@ -98,7 +98,7 @@ export class RunStore implements JournalStore {
     enlistInCommit(tx, runsParticipant, () => ({ id: run.id, create: run, release }));
     noteEnqueued(tx, run);
     // NOTIFY would reach other replicas sooner than their polling, but it makes all commits take turns.
-    tx.afterCommit(() => this.#wakeInTime(run, release, run.createdAt));
+    tx.afterCommit(() => this.#notifyDispatcher(run, release, run.createdAt));
   }
 
   /** Stores runs in one commit of their own, and says how many of their ids were free. */
@@ -106,7 +106,7 @@ export class RunStore implements JournalStore {
     const release = { wakeAfterMs: 0 };
     const { sql, parameters } = writeRuns(runs.map((run) => ({ id: run.id, create: run, release })));
     const added = await this.#engine.foreground.query(sql, parameters);
-    for (const run of runs) this.#wakeInTime(run, release, run.createdAt);
+    for (const run of runs) this.#notifyDispatcher(run, release, run.createdAt);
     return added.length;
   }
 
@@ -157,7 +157,7 @@ export class RunStore implements JournalStore {
     // Its lease may have been lost to a failover.
     if (!release)
       return void inBackground(this.#engine.runtime, 'identity', () => this.#engine.losses.check());
-    this.#wakeInTime(
+    this.#notifyDispatcher(
       journal.run,
       journal.wakeups > (release.seenWakeups ?? Infinity) ? { wakeAfterMs: 0 } : release,
       this.#engine.time.now(),
@@ -166,7 +166,7 @@ export class RunStore implements JournalStore {
   }
 
   /** Sooner than polling would. The run was written at the time `since`, or later. */
-  #wakeInTime(
+  #notifyDispatcher(
     { queue, tenant }: Run,
     { wakeAt = Infinity, wakeAfterMs, retry }: Release,
     since: number,
@@ -177,7 +177,7 @@ export class RunStore implements JournalStore {
       return this.dispatcher.scheduler.expect(
         Math.min(retry?.delayMs ?? Infinity, wakeAfterMs ?? wakeAt - time.now()),
       );
-    this.dispatcher.notify({ lane: queue, tenant, dueAt: time.real(since) - COMMIT_MS });
+    this.dispatcher.notify({ lane: queue, tenant, dueAt: time.real(since) - COMMIT_ALLOWANCE_MS });
   }
 
   #dbOf(background: boolean): Db {
@@ -190,7 +190,7 @@ export class RunStore implements JournalStore {
   }
 }
 
-async function writeAll(db: Db, waiting: readonly Waiting[]): Promise<void> {
+async function writeAll(db: Db, waiting: readonly QueuedWrite[]): Promise<void> {
   const writes = waiting.map(({ write }) => write());
   const { sql, parameters } = writeRuns(writes);
   const rows = await db.query<Pick<Run, 'id' | 'wakeups' | 'cancelled'> & { lease: string }>(sql, parameters);

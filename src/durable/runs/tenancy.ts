@@ -9,7 +9,7 @@ import type { Run } from './run.ts';
 
 export type Tenancy = Pick<Run, 'tenant' | 'lens'>;
 
-const known = new WeakMap<KnownLens, Tenancy>();
+const tenancyByLens = new WeakMap<KnownLens, Tenancy>();
 
 export function lensOf(source: Db | Transaction): KnownLens {
   return (source as unknown as { lens: KnownLens }).lens;
@@ -18,21 +18,24 @@ export function lensOf(source: Db | Transaction): KnownLens {
 /** What follows work that is started with this `db`, or in this unit of work. */
 export function tenancyOf(source: Db | Transaction): Tenancy {
   const lens = lensOf(source);
-  let tenancy = known.get(lens);
-  if (!tenancy) known.set(lens, (tenancy = describe(lens)));
+  let tenancy = tenancyByLens.get(lens);
+  if (!tenancy) {
+    tenancy = tenancyOfLens(lens);
+    tenancyByLens.set(lens, tenancy);
+  }
   return tenancy;
 }
 
-function describe({ tenant, filters, settings }: KnownLens): Tenancy {
+function tenancyOfLens({ tenant, filters, settings }: KnownLens): Tenancy {
   if (tenant === undefined && !filters && !settings) return { tenant: '', lens: null };
   const lens = toPlain({ tenant, filters, settings }) as Lens;
   const text = encode(lens, "The filters of a workflow's or a task's `db`");
   // A filter that is merely on or off tells no tenant from another.
-  const marks = [
+  const fingerprints = [
     ...Object.entries(lens.filters ?? {}).filter(([, given]) => typeof given === 'object'),
     ...Object.entries(settings ?? {}),
-  ].map((mark) => fingerprint(mark) ?? encode(mark, 'A filter'));
-  const identity = tenant ?? (marks.length > 0 ? marks.sort().join() : undefined);
+  ].map((filterOrSetting) => fingerprint(filterOrSetting) ?? encode(filterOrSetting, 'A filter'));
+  const identity = tenant ?? (fingerprints.length > 0 ? fingerprints.sort().join() : undefined);
   return {
     tenant: identity === undefined ? '' : keyOfTenant(identity),
     lens: text,

@@ -1,6 +1,6 @@
 import { CronExpressionParser } from 'cron-parser';
 
-export interface CronLine {
+export interface CronSettings {
   readonly cron: string;
   readonly timeZone: string;
   /** Fixes what `H` stands for, so that every replica and every run agree. */
@@ -14,10 +14,10 @@ const DAY = 86_400_000;
  * The first tick after a moment. The parser mistakes some changes of clocks, so it is shown none: it finds times on
  * the wall, written as if they were UTC, and we find the moments at which the zone's clocks show them.
  */
-export function nextTick({ cron, timeZone, hashSeed }: CronLine, after: number): number {
+export function nextTick({ cron, timeZone, hashSeed }: CronSettings, after: number): number {
   // A hashed day of the month must be one that every month has.
-  const line = cron.replace(/(?<=\s)H(?=(\s+\S+){2}$)/, 'H(1-28)');
-  const ticks = CronExpressionParser.parse(line, { tz: 'UTC', hashSeed });
+  const expression = cron.replace(/(?<=\s)H(?=(\s+\S+){2}$)/, 'H(1-28)');
+  const ticks = CronExpressionParser.parse(expression, { tz: 'UTC', hashSeed });
   const isHourly = ticks.fields.hour.values.length === 24;
   const offsetAt = offsetsOf(timeZone);
   const offsetsAround = (time: number): number[] => [

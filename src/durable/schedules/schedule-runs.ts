@@ -6,7 +6,7 @@ import { runAsSingleStep, type AttemptFailure } from '../effects/run-as-single-s
 import type { EngineContext } from '../engine-context.ts';
 import { epochMs } from '../storage/sql.ts';
 import { failIfCrashLooping } from '../runs/crash-loop.ts';
-import type { Delivery, QueueConsumer } from '../runs/queue/dispatcher.ts';
+import type { Delivery, QueueConsumer } from '../runs/queue/consumer.ts';
 import type { Journal } from '../runs/journal/journal.ts';
 import { queueOf } from '../runs/queue/lanes.ts';
 import { newRunId, type Run, type RunFacts, withDefaults } from '../runs/run.ts';
@@ -74,7 +74,7 @@ export class ScheduleRuns implements QueueConsumer {
       await background.unitOfWork((tx) => this.#runs.enqueue(tx, run, { wakeAt: dueAt }));
     } else if (state.facts.timing !== facts.timing && (!this.#aligned || dueAt < (state.dueAt ?? 0))) {
       const journal = await this.#runs.take<ScheduleFacts>(this.id, { where: 'interruptions = 0' }, true);
-      if (journal) await this.#sleep(journal, journal.run.facts);
+      if (journal) await this.#releaseUntilNextTick(journal, journal.run.facts);
     }
     this.#aligned = true;
   }
@@ -122,16 +122,19 @@ export class ScheduleRuns implements QueueConsumer {
 
   async perform({ journal }: Delivery): Promise<undefined> {
     const { time } = this.#engine;
-    const own = journal as Journal<ScheduleFacts>;
+    const scheduleJournal = journal as Journal<ScheduleFacts>;
     const startedAt = time.now();
-    const failure = await this.#tick(own);
+    const failure = await this.#tick(scheduleJournal);
     // Whether its last commit happened, only a repeat of this tick can tell.
     if (journal.stoppedBy && !failure?.isFinal)
       return journal.release({ wakeAfterMs: 1_000 }).then(() => undefined);
     // A clock that was a moment behind would find the same tick again.
     await time.read(this.#engine.reserved).catch(() => {});
     const lastRun = { startedAt, endedAt: time.now(), problem: failure?.problem };
-    await this.#sleep(own, { createdAt: own.run.facts.createdAt, lastRun });
+    await this.#releaseUntilNextTick(scheduleJournal, {
+      createdAt: scheduleJournal.run.facts.createdAt,
+      lastRun,
+    });
   }
 
   #call(scope: Scope): Promise<unknown> {
@@ -154,19 +157,21 @@ export class ScheduleRuns implements QueueConsumer {
       seed: String(lastRun?.endedAt ?? createdAt),
       timeoutMs,
       idempotent,
-      run: async (scope) => (failIfCrashLooping(journal.run), this.#call(scope)),
+      run: async (scope) => {
+        failIfCrashLooping(journal.run);
+        return this.#call(scope);
+      },
     });
-    const [outcome, durationMs] = [failure ? 'failed' : 'done', clock.now() - began] as const;
     events.emit('schedule.finished', {
       schedule: this.schedule.name,
-      outcome,
+      outcome: failure ? 'failed' : 'done',
       error: failure?.error,
-      durationMs,
+      durationMs: clock.now() - began,
     });
     return failure;
   }
 
-  #sleep(journal: Journal<ScheduleFacts>, history: ScheduleHistory): Promise<void> {
+  #releaseUntilNextTick(journal: Journal<ScheduleFacts>, history: ScheduleHistory): Promise<void> {
     const forget = history === journal.run.facts ? undefined : 'entries';
     const { trace, losses } = forget
       ? { trace: this.#lastTrace, losses: this.#engine.losses.losses }

@@ -1,11 +1,11 @@
 import { milliseconds } from '../../core/values/duration.ts';
 import { type SettingsReader, wholeNumber } from '../../core/settings/settings-reader.ts';
 import { UsageError } from '../../core/usage-error.ts';
-import { type CronLine, nextTick } from './cron.ts';
+import { type CronSettings, nextTick } from './cron.ts';
 import type { Interval, Schedule } from './schedule.ts';
 
 export type Timing = { readonly initialDelayMs: number } & (
-  | ({ readonly kind: 'cron' } & CronLine)
+  | ({ readonly kind: 'cron' } & CronSettings)
   | { readonly kind: 'fixedDelay' | 'fixedRate'; readonly intervalMs: number }
 );
 

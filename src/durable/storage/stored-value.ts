@@ -70,8 +70,8 @@ const revivers = {
 };
 
 const fromViewInfo: typeof defaultParseOperations.fromViewInfo = (...info) => {
-  const lens = defaultParseOperations.fromViewInfo(...info);
-  return types.isUint8Array(lens) ? Buffer.from(lens) : lens;
+  const view = defaultParseOperations.fromViewInfo(...info);
+  return types.isUint8Array(view) ? Buffer.from(view) : view;
 };
 
 /** Text that PostgreSQL accepts, and from which dates, bigints, maps, sets and bytes come back as they were. */
@@ -84,17 +84,17 @@ export function encode(value: unknown, what: string, reducers: Reducers = strict
   }
 }
 
-const LONGEST_INPUT = 16_000_000;
+const MAX_INPUT_LENGTH = 16_000_000;
 /** What is far deeper may be stored, and then overflow the stack of whoever reads it back. */
-const DEEPEST_INPUT = 1_000;
+const MAX_INPUT_DEPTH = 1_000;
 
 /** For what a run starts from, and for a signal's value. */
 export function encodeInput(value: unknown, what: string): string {
-  if (isDeeperThan(value, DEEPEST_INPUT))
-    throw new UsageError(`${what} is nested more than ${DEEPEST_INPUT} deep.`);
+  if (isDeeperThan(value, MAX_INPUT_DEPTH))
+    throw new UsageError(`${what} is nested more than ${MAX_INPUT_DEPTH} deep.`);
   const text = encode(value, what);
-  if (text.length <= LONGEST_INPUT) return text;
-  throw new UsageError(`${what} is over ${LONGEST_INPUT / 1e6} MB. Store it in a table, and pass its id.`);
+  if (text.length <= MAX_INPUT_LENGTH) return text;
+  throw new UsageError(`${what} is over ${MAX_INPUT_LENGTH / 1e6} MB. Store it in a table, and pass its id.`);
 }
 
 /** For a webhook's event, which may be large. devalue keeps a table of every value in it, and JSON needs none. */

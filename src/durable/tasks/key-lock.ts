@@ -1,24 +1,28 @@
-// Tasks with one `line` run one at a time, oldest first. One keeps its turn through its retries, until it is done or dead.
+// Tasks with one `orderingKey` run one at a time, oldest first. One keeps its turn through its retries, until it is done or dead.
 import { sqlState } from '../../database/connections/failures.ts';
 import { hasCode } from '../failure.ts';
 import type { Queryable } from '../storage/sql.ts';
 import type { Journal } from '../runs/journal/journal.ts';
 import type { WakeRequest } from '../runs/queue/wake-runs.ts';
 
-const FIRST_IN_LINE = `(select id from breakwater.run
+const FIRST_WITH_KEY = `(select id from breakwater.run
   where facts->>'line' = $1 and status = 'pending' and not parked order by in_turn desc, created_at, id limit 1)`;
 
 /** A unique index decides between two who each see themselves first. */
-export async function takeTurn(db: Queryable, { run, lease }: Journal, line: string): Promise<boolean> {
+export async function acquireKeyLock(
+  db: Queryable,
+  { run, lease }: Journal,
+  orderingKey: string,
+): Promise<boolean> {
   try {
-    const sql = `update breakwater.run set in_turn = true where id = $2 and lease = $3 and id = ${FIRST_IN_LINE} returning 1`;
-    return (await db.query(sql, [line, run.id, lease])).length > 0;
+    const sql = `update breakwater.run set in_turn = true where id = $2 and lease = $3 and id = ${FIRST_WITH_KEY} returning 1`;
+    return (await db.query(sql, [orderingKey, run.id, lease])).length > 0;
   } catch (error) {
     if (sqlState(error) === '23505' || hasCode(error, 'CONFLICT')) return false;
     throw error;
   }
 }
 
-export function nextInLine(line: string): WakeRequest {
-  return { where: `id = ${FIRST_IN_LINE} and not in_turn`, parameters: [line] };
+export function nextTaskWithKey(orderingKey: string): WakeRequest {
+  return { where: `id = ${FIRST_WITH_KEY} and not in_turn`, parameters: [orderingKey] };
 }

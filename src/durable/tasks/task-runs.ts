@@ -8,23 +8,24 @@ import { isTransient, backoffMs, retryAfterMs } from '../failure.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { reportFailure } from '../background/in-background.ts';
 import { failIfCrashLooping } from '../runs/crash-loop.ts';
-import type { Delivery, QueueConsumer } from '../runs/queue/dispatcher.ts';
+import type { Delivery, QueueConsumer } from '../runs/queue/consumer.ts';
 import type { Journal } from '../runs/journal/journal.ts';
 import { IS_BACKLOG, laneOf, queueOf } from '../runs/queue/lanes.ts';
 import { newRunId, type Release, withDefaults } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { dbOf, tenancyOf } from '../runs/tenancy.ts';
 import { decode, encodeInput, encodeLoosely } from '../storage/stored-value.ts';
-import { nextInLine, takeTurn } from './key-lock.ts';
+import { acquireKeyLock, nextTaskWithKey } from './key-lock.ts';
 import type { Task, TaskContext, TaskInbox } from './task.ts';
 
 const POSTPONE_MS = 1_000;
 /** The one before it wakes it. This is for a crash between the two. */
-const WAIT_IN_LINE_MS = 10_000;
+const KEY_LOCK_RECHECK_MS = 10_000;
 
 export interface TaskFacts {
   /** The next or the running one, from 1. */
   readonly attempt: number;
+  /** The hash of its ordering key, for a task that takes a key lock. See key-lock.ts. */
   readonly line?: string | undefined;
   /** An operator has queued it again, although it had made its commit. Any other task that has made one is done. */
   readonly failedAfterCommit?: boolean;
@@ -39,7 +40,7 @@ export function finishedTaskRelease({ keepMs }: TaskFacts): Release {
 /** Holds a dead letter's problem from before its `onExhausted` runs, so that a crash there doesn't run the task again. */
 export const EXHAUSTED_ENTRY = 'exhausted';
 
-interface Result {
+interface AttemptResult {
   readonly outcome: 'done' | 'retrying' | 'postponed' | 'dead';
   readonly error?: unknown;
 }
@@ -65,7 +66,7 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
   enqueue(tx: Transaction, payload: unknown, delayMs: number): string {
     const { time } = this.#engine;
     const { name } = this.#task;
-    const made = withDefaults<TaskFacts>({
+    const draft = withDefaults<TaskFacts>({
       ...newRunId(time.now()),
       ...tenancyOf(tx),
       kind: 'task',
@@ -78,22 +79,23 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
         dueAt: delayMs > 0 ? time.now() + delayMs : undefined,
       },
     });
-    const run = this.#runs.withDerivedId(tx, made);
+    const run = this.#runs.withDerivedId(tx, draft);
     this.#runs.enqueue(tx, run, { wakeAfterMs: delayMs });
     return run.id;
   }
 
   async perform({ journal, lagMs }: Delivery, freeSlot?: () => void): Promise<'blocked' | undefined> {
     const { clock, events } = this.#engine.runtime;
-    const own = journal as Journal<TaskFacts>;
-    const { id, facts } = own.run;
-    const { line } = facts;
-    if (own.run.status !== 'pending') return journal.release({}).then(() => undefined);
-    if (line !== undefined && !(await this.#takeTurn(own, line))) return undefined;
+    const taskJournal = journal as Journal<TaskFacts>;
+    const { id, facts } = taskJournal.run;
+    const orderingKey = facts.line;
+    if (taskJournal.run.status !== 'pending') return journal.release({}).then(() => undefined);
+    if (orderingKey !== undefined && !(await this.#acquireKeyLock(taskJournal, orderingKey)))
+      return undefined;
     const began = clock.now();
-    const { outcome, error } = await this.#attempt(own, freeSlot);
-    if (line !== undefined && (outcome === 'done' || outcome === 'dead'))
-      await this.#runs.dispatcher.wake(nextInLine(line));
+    const { outcome, error } = await this.#attempt(taskJournal, freeSlot);
+    if (orderingKey !== undefined && (outcome === 'done' || outcome === 'dead'))
+      await this.#runs.dispatcher.wake(nextTaskWithKey(orderingKey));
     const durationMs = clock.now() - began;
     events.emit('task.finished', {
       task: this.#task.name,
@@ -118,23 +120,24 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
     this.#alarm = alarm;
   }
 
-  async #takeTurn(journal: Journal, line: string): Promise<boolean> {
+  async #acquireKeyLock(journal: Journal, orderingKey: string): Promise<boolean> {
     const seenWakeups = journal.wakeups;
-    let wakeAfterMs = WAIT_IN_LINE_MS;
-    const hasTurn = await takeTurn(this.#engine.background, journal, line).catch(
-      () => ((wakeAfterMs = POSTPONE_MS), false),
-    );
-    if (!hasTurn) await journal.release({ wakeAfterMs, seenWakeups });
-    return hasTurn;
+    let wakeAfterMs = KEY_LOCK_RECHECK_MS;
+    const hasLock = await acquireKeyLock(this.#engine.background, journal, orderingKey).catch(() => {
+      wakeAfterMs = POSTPONE_MS;
+      return false;
+    });
+    if (!hasLock) await journal.release({ wakeAfterMs, seenWakeups });
+    return hasLock;
   }
 
-  async #attempt(journal: Journal<TaskFacts>, freeSlot?: () => void): Promise<Result> {
+  async #attempt(journal: Journal<TaskFacts>, freeSlot?: () => void): Promise<AttemptResult> {
     const { handlers, retry, idempotent } = this.#task;
     const { facts } = journal.run;
     const exhausted = journal.entries.get(EXHAUSTED_ENTRY);
-    if (exhausted) return this.#bury(journal, decode(exhausted.value!));
+    if (exhausted) return this.#deadLetter(journal, decode(exhausted.value!));
     if (facts.failedAfterCommit && !idempotent)
-      return this.#bury(
+      return this.#deadLetter(
         journal,
         `${COMMITTED_NOTICE} If it is safe to run from its start, set \`idempotent: true\` and retry it.`,
       );
@@ -150,12 +153,13 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
     }
 
     const { error, unknownWrites, isFinal, problem } = failure;
-    const mayPass = !isFinal && isTransient(error) && !unknownWrites.isFinal(error);
+    const isRetryable = !isFinal && isTransient(error) && !unknownWrites.isFinal(error);
     // A journal stops where nobody knows whether a commit happened, or whether the task is still ours. That is not its fault.
     const isPostponed =
-      (!isFinal && journal.stoppedBy !== undefined) || (mayPass && unknownWrites.wasRejectedLocally(error));
-    if (!isPostponed && !(mayPass && facts.attempt < retry.attempts))
-      return this.#bury(journal, problem, error);
+      (!isFinal && journal.stoppedBy !== undefined) ||
+      (isRetryable && unknownWrites.wasRejectedLocally(error));
+    if (!isPostponed && !(isRetryable && facts.attempt < retry.attempts))
+      return this.#deadLetter(journal, problem, error);
 
     const pauseMs = isPostponed
       ? POSTPONE_MS
@@ -170,11 +174,11 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
     return { outcome: isPostponed ? 'postponed' : 'retrying', error };
   }
 
-  async #bury(
+  async #deadLetter(
     journal: Journal<TaskFacts>,
     problem: string,
     error: unknown = new UsageError(problem),
-  ): Promise<Result> {
+  ): Promise<AttemptResult> {
     const { runtime, time } = this.#engine;
     const { name: task, handlers } = this.#task;
     const { id, facts } = journal.run;

@@ -4,10 +4,10 @@ import { digest } from '../storage/digest.ts';
 import { encodeLoosely } from '../storage/stored-value.ts';
 import type { Webhook, WebhookRequest } from './webhook.ts';
 
-export type UsualId = (event: unknown, index: number) => string | undefined;
+export type DefaultIdOf = (event: unknown, index: number) => string | undefined;
 
 /** Events that shared an empty id, or '[object Object]', would all be dropped as repeats of the first. */
-export function ownId(
+export function idFromOption(
   { name, options }: Webhook,
   event: unknown,
   headers: WebhookHeaders,
@@ -19,11 +19,11 @@ export function ownId(
 }
 
 /** How the events of one request are known where `id` doesn't say. */
-export function usualIds(
+export function defaultIds(
   { options, scheme, sender }: Webhook,
   body: unknown,
   { headers, body: bytes }: WebhookRequest,
-): UsualId {
+): DefaultIdOf {
   // Dropping a hint's repeats would let anyone silence the real one by sending it first.
   if (options.verify === 'unverified') return () => undefined;
   if (scheme?.idHeader) return (_, index) => `${headers[scheme.idHeader!.toLowerCase()]} ${index}`;

@@ -4,7 +4,7 @@ import { parseJson } from '../../core/values/exact-json.ts';
 import { isDeeperThan } from '../../core/values/plain-data.ts';
 import type { WebhookRequest } from './webhook.ts';
 
-const DEEPEST = 256;
+const MAX_DEPTH = 256;
 
 /** The request itself, unless its body is compressed. Undefined if that holds more than `maxBytes`. */
 export function inflate(request: WebhookRequest, maxBytes: number): WebhookRequest | undefined {
@@ -37,7 +37,7 @@ export function parseBody({ headers, body }: WebhookRequest, formField: string |
 
 function jsonOf(text: string): unknown {
   const value = parseJson(text);
-  if (isDeeperThan(value, DEEPEST)) throw new RangeError(`The body is more than ${DEEPEST} levels deep.`);
+  if (isDeeperThan(value, MAX_DEPTH)) throw new RangeError(`The body is more than ${MAX_DEPTH} levels deep.`);
   return value;
 }
 
@@ -52,8 +52,10 @@ function fieldsOf(form: Buffer, decoder: TextDecoder): Map<string, string[]> {
   const fields = new Map<string, string[]>();
   for (const pair of form.toString('latin1').split('&').filter(Boolean)) {
     const [escapedName, ...rest] = pair.split('=');
-    const [name, value] = [unescape(escapedName!), unescape(rest.join('='))];
-    if (!fields.get(name)?.push(value)) fields.set(name, [value]);
+    const name = unescape(escapedName!);
+    const values = fields.get(name) ?? [];
+    values.push(unescape(rest.join('=')));
+    fields.set(name, values);
   }
   return fields;
 }

@@ -14,7 +14,7 @@ export interface SenderProfile {
   /** The default limit on a body, for a sender that is known to send large ones. */
   readonly bodyBytes?: number;
   /** Gives the headers the names that the scheme has for them. */
-  readonly rename?: (headers: WebhookHeaders) => WebhookHeaders;
+  readonly normalizeHeaders?: (headers: WebhookHeaders) => WebhookHeaders;
   readonly handshake?: (body: unknown) => string | undefined;
 }
 
@@ -22,7 +22,7 @@ const MIB = 1024 * 1024;
 
 export const SENDER_PROFILES: Readonly<Record<string, SenderProfile>> = {
   'standard-webhooks': {
-    rename: (headers) => ({
+    normalizeHeaders: (headers) => ({
       'webhook-id': headers['svix-id'],
       'webhook-timestamp': headers['svix-timestamp'],
       ...headers,
@@ -42,7 +42,7 @@ export const SENDER_PROFILES: Readonly<Record<string, SenderProfile>> = {
     kindHeaders: ['x-shopify-topic', 'x-shopify-shop-domain'],
     bodyBytes: 10 * MIB,
     // Shopify's newer deliveries have the same headers without the `X-`, and its own library prefers those.
-    rename(headers) {
+    normalizeHeaders(headers) {
       const newer = Object.entries(headers).filter(([name]) => name.startsWith('shopify-'));
       return { ...headers, ...Object.fromEntries(newer.map(([name, value]) => [`x-${name}`, value])) };
     },

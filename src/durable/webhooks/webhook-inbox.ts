@@ -10,7 +10,7 @@ import type { RunStore } from '../runs/run-store.ts';
 import { encodeEvent } from '../storage/stored-value.ts';
 import type { TaskFacts } from '../tasks/task-runs.ts';
 import { queueOf } from '../runs/queue/lanes.ts';
-import { ownId, type UsualId, usualIds } from './event-ids.ts';
+import { idFromOption, type DefaultIdOf, defaultIds } from './event-ids.ts';
 import { inflate, parseBody } from './parse-body.ts';
 import type { WebhookSettings } from './webhook-settings.ts';
 import { InvalidEvent, type StoredEvent, type Webhook, type WebhookRequest } from './webhook.ts';
@@ -23,14 +23,14 @@ export interface WebhookResponse {
 
 type Outcome = DurableEvents['webhook.received']['outcome'];
 
-interface Check {
+interface Verification {
   readonly signature: 'valid' | 'wrong' | 'stale';
   /** What a `verify` function threw, for the log: the fault may be its own. */
   readonly error?: unknown;
 }
 
 /** Anyone may send these, and each becomes a run. */
-const MOST_UNVERIFIED_EVENTS = 1_000;
+const MAX_UNVERIFIED_EVENTS = 1_000;
 
 const REFUSALS = {
   wrong: { status: 401, body: 'The signature is wrong.' },
@@ -41,7 +41,7 @@ const REFUSALS = {
   },
   tooLarge: {
     status: 413,
-    body: `The body is too large once it is inflated, or has over ${MOST_UNVERIFIED_EVENTS} unsigned events.`,
+    body: `The body is too large once it is inflated, or has over ${MAX_UNVERIFIED_EVENTS} unsigned events.`,
   },
   unavailable: { status: 503, body: 'The event could not be stored. Send it again.' },
   failed: { status: 500, body: 'The event could not be read. Send it again.' },
@@ -75,45 +75,45 @@ export class WebhookInbox {
 
   async #receive(arrived: WebhookRequest, reserve: (bytes: number) => boolean): Promise<WebhookResponse> {
     const { options, sender, inflatedBytes } = this.webhook;
-    const raw = { ...arrived, headers: sender.rename?.(arrived.headers) ?? arrived.headers };
+    const raw = { ...arrived, headers: sender.normalizeHeaders?.(arrived.headers) ?? arrived.headers };
     const request = inflate(raw, inflatedBytes);
     if (!request) return this.#refuse('tooLarge');
     if (request !== raw && !reserve(request.body.length)) return this.#refuse('unavailable');
     const isPost = request.method === 'POST';
-    let checked: Check = isPost ? await this.#verify(raw) : { signature: 'wrong' };
+    let checked: Verification = isPost ? await this.#verify(raw) : { signature: 'wrong' };
     // Some senders sign what they send, and others what they compress.
     if (isPost && checked.signature === 'wrong' && request !== raw) checked = await this.#verify(request);
     const { signature, error } = checked;
     const verified = signature === 'valid';
     const body = verified ? bodyOf(request, sender.formField) : undefined;
-    const shaken =
+    const handshakeResponse =
       (await options.handshake?.({ ...request, body, verified, secrets: this.#secrets })) ??
       sender.handshake?.(body);
-    if (shaken !== undefined) {
-      this.#tell('handshake');
-      return { status: 200, body: shaken };
+    if (handshakeResponse !== undefined) {
+      this.#emit('handshake');
+      return { status: 200, body: handshakeResponse };
     }
     if (!isPost) return { status: 405, body: 'Send events with POST.' };
     if (signature !== 'valid') return this.#refuse(signature, error);
     if (body === undefined) return this.#refuse('unreadable');
 
     const runs: Run[] = [];
-    const usualId = usualIds(this.webhook, body, request);
+    const defaultIdOf = defaultIds(this.webhook, body, request);
     for (const event of options.events?.(body as never, request.headers) ?? [body]) {
-      if (options.verify === 'unverified' && runs.length === MOST_UNVERIFIED_EVENTS)
+      if (options.verify === 'unverified' && runs.length === MAX_UNVERIFIED_EVENTS)
         return this.#refuse('tooLarge');
-      const run = await this.#runOf(event, request.headers, runs.length, usualId);
+      const run = await this.#runOf(event, request.headers, runs.length, defaultIdOf);
       if (!run) return this.#refuse('unreadable');
       runs.push(run);
     }
     const stored = runs.length > 0 ? await this.#runs.add(runs) : 0;
-    this.#tell('stored', stored);
-    this.#tell('repeated', runs.length - stored);
-    this.#tell('ignored', runs.length === 0 ? 1 : 0);
+    this.#emit('stored', stored);
+    this.#emit('repeated', runs.length - stored);
+    this.#emit('ignored', runs.length === 0 ? 1 : 0);
     return { status: 200, body: options.answer ?? '' };
   }
 
-  async #verify(request: WebhookRequest): Promise<Check> {
+  async #verify(request: WebhookRequest): Promise<Verification> {
     const { scheme, options, windowMs: ms } = this.webhook;
     if (scheme)
       return {
@@ -122,8 +122,8 @@ export class WebhookInbox {
     if (typeof options.verify !== 'function') return { signature: 'valid' };
     try {
       // Nothing but true, so that a function which forgets to return lets nobody in.
-      const said: unknown = await options.verify(request, this.#secrets);
-      return { signature: said === true ? 'valid' : 'wrong' };
+      const result: unknown = await options.verify(request, this.#secrets);
+      return { signature: result === true ? 'valid' : 'wrong' };
     } catch (error) {
       if (isTransient(error)) throw error;
       return { signature: 'wrong', error };
@@ -133,9 +133,9 @@ export class WebhookInbox {
   /** Undefined for junk that anyone may have sent. A sender's own event is kept, to become a dead letter. */
   async #runOf(
     event: unknown,
-    all: WebhookHeaders,
+    requestHeaders: WebhookHeaders,
     index: number,
-    usualId: UsualId,
+    defaultIdOf: DefaultIdOf,
   ): Promise<Run<TaskFacts> | undefined> {
     const { time } = this.#engine;
     const { name, options, sender, task, rememberMs } = this.webhook;
@@ -152,21 +152,22 @@ export class WebhookInbox {
     const stored = {
       event,
       headers: Object.fromEntries(
-        names.flatMap((each) => (all[each] === undefined ? [] : [[each, all[each]]])),
+        names.flatMap((each) => (requestHeaders[each] === undefined ? [] : [[each, requestHeaders[each]]])),
       ),
     } satisfies StoredEvent;
-    const id = (checked && ownId(this.webhook, checked.value, all)) ?? usualId(event, index);
+    const id =
+      (checked && idFromOption(this.webhook, checked.value, requestHeaders)) ?? defaultIdOf(event, index);
     const key = checked && options.key?.(checked.value);
-    const made = newRunId(time.now());
+    const generated = newRunId(time.now());
     return withDefaults({
-      id: id === undefined ? made.id : uuidV5(JSON.stringify([task.name, id]), uuidV5.URL),
+      id: id === undefined ? generated.id : uuidV5(JSON.stringify([task.name, id]), uuidV5.URL),
       kind: 'task',
       name: task.name,
       queue: queueOf('task', task.name),
       // The webhook's own limits on size and depth hold here. A task's limit is below what GitHub sends.
       input: encodeEvent(stored, `An event of webhook '${name}'`),
       // A microsecond apart, which keeps the order of a batch.
-      createdAt: made.createdAt + index / 1000,
+      createdAt: generated.createdAt + index / 1000,
       facts: {
         attempt: 1,
         ...this.#runs.newFacts(id !== undefined),
@@ -177,11 +178,11 @@ export class WebhookInbox {
   }
 
   #refuse(outcome: keyof typeof REFUSALS, error?: unknown): WebhookResponse {
-    this.#tell(outcome, 1, error);
+    this.#emit(outcome, 1, error);
     return REFUSALS[outcome];
   }
 
-  #tell(outcome: Outcome, count = 1, error?: unknown): void {
+  #emit(outcome: Outcome, count = 1, error?: unknown): void {
     if (count > 0)
       this.#engine.runtime.events.emit('webhook.received', {
         webhook: this.webhook.name,

@@ -9,7 +9,7 @@ import { positiveInteger } from '../option-checks.ts';
 import { Task, type TaskContext, type TaskOptions } from '../tasks/task.ts';
 import { type SenderProfile, SENDER_PROFILES } from './sender-profiles.ts';
 
-const USUAL_BODY_BYTES = 1_000_000;
+const DEFAULT_BODY_BYTES = 1_000_000;
 
 export interface WebhookRequest {
   readonly method: string;
@@ -95,11 +95,11 @@ export class Webhook<Event = unknown> extends Definition {
     this.windowMs = milliseconds(options.window ?? '5m', `The window of webhook '${name}'`);
     this.rememberMs = milliseconds(options.remember ?? '35d', `The remember of webhook '${name}'`);
     this.bodyBytes = positiveInteger(
-      options.bodyBytes ?? this.sender.bodyBytes ?? USUAL_BODY_BYTES,
+      options.bodyBytes ?? this.sender.bodyBytes ?? DEFAULT_BODY_BYTES,
       `The bodyBytes of webhook '${name}'`,
     );
     // A body is inflated before it is verified, so a sender's larger default would let a stranger's few bytes cost much.
-    this.inflatedBytes = options.bodyBytes ?? USUAL_BODY_BYTES;
+    this.inflatedBytes = options.bodyBytes ?? DEFAULT_BODY_BYTES;
     this.task = new Task(`webhook.${name}`, {
       retry,
       concurrency,

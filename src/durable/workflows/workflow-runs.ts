@@ -5,7 +5,7 @@ import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { inBackground, reportFailure } from '../background/in-background.ts';
-import type { Delivery, QueueConsumer } from '../runs/queue/dispatcher.ts';
+import type { Delivery, QueueConsumer } from '../runs/queue/consumer.ts';
 import type { Journal } from '../runs/journal/journal.ts';
 import { queueOf } from '../runs/queue/lanes.ts';
 import { newRunId, type Run, withDefaults } from '../runs/run.ts';

@@ -55,9 +55,9 @@ export async function runKeyed(
       ? { of: sharedName(plan), fields: [...plan.rootFields.keys()] }
       : undefined,
   });
-  if ('answer' in claim) {
+  if ('response' in claim) {
     state.replayed = true;
-    const { data, errors } = encodable(parseJson(claim.answer)) as FormattedExecutionResult;
+    const { data, errors } = encodable(parseJson(claim.response)) as FormattedExecutionResult;
     return { data, errors: errors?.map((error) => new ReplayedError(error)) };
   }
 

@@ -3,7 +3,7 @@ import type { Transaction } from '../../../database/transaction.ts';
 import { digest } from '../../storage/digest.ts';
 import type { Run, RunLink } from '../run.ts';
 
-const ofTransaction = new WeakMap<Transaction, EnqueuedIds>();
+const idsByTransaction = new WeakMap<Transaction, EnqueuedIds>();
 
 /**
  * The ids of the runs that one step's unit of work enqueues. Each follows from the step, the definition, the exact
@@ -26,12 +26,12 @@ export class EnqueuedIds {
 
   /** Undefined for a unit of work that is no part of a run. */
   static of(tx: Transaction): EnqueuedIds | undefined {
-    return ofTransaction.get(tx);
+    return idsByTransaction.get(tx);
   }
 
   beginAttempt(tx: Transaction): void {
     this.giveBack();
-    ofTransaction.set(tx, this);
+    idsByTransaction.set(tx, this);
   }
 
   /** For an attempt that did not commit. */
@@ -45,8 +45,10 @@ export class EnqueuedIds {
     const payload = digest(JSON.stringify([this.#step, kind, name, tenant, input]));
     let count = this.#counts.get(payload) ?? 0;
     let id: string;
-    do id = uuidV5(`${payload} ${(count += 1)}`, this.starter.id);
-    while (this.#taken.has(id));
+    do {
+      count += 1;
+      id = uuidV5(`${payload} ${count}`, this.starter.id);
+    } while (this.#taken.has(id));
     this.#counts.set(payload, count);
     this.#taken.add(id);
     this.runs.push({ id, kind, name });

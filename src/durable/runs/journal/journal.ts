@@ -37,7 +37,7 @@ export type Committer = <T>(unit: PendingUnit<T>) => Promise<T>;
 export const commitPlainly: Committer = ({ db, work, options }) => db.unitOfWork(work, options);
 
 /** A run that is stored already has its `entries`. A new one is stored by its first commit. */
-type Origin = { readonly entries?: readonly Entry[]; readonly firstCommit?: Committer | undefined };
+type JournalOrigin = { readonly entries?: readonly Entry[]; readonly firstCommit?: Committer | undefined };
 
 export interface Commit<T> extends PendingUnit<T> {
   /** Asked once the unit's entities have their generated values, and again if its commit is tried again. */
@@ -55,7 +55,7 @@ export function attemptEnded(): BreakwaterError {
   return new BreakwaterError('OUTCOME_UNKNOWN', 'This try of the work is over, and may change nothing more.');
 }
 
-type Changes = Map<string, Entry | null>;
+type EntryChanges = Map<string, Entry | null>;
 
 /**
  * A run under this replica's lease. Entries wait here for the next commit, which stores all of them, so an effect is
@@ -75,14 +75,14 @@ export class Journal<Facts extends object = object> {
   onChange: (() => void) | undefined;
   readonly #store: JournalStore;
   readonly #entries: Map<string, Entry>;
-  readonly #unsaved: Changes = new Map();
+  readonly #unsaved: EntryChanges = new Map();
   readonly #stored = Promise.withResolvers<void>();
   readonly #released = Promise.withResolvers<Release | undefined>();
   readonly #firstCommit: Committer | undefined;
   #enqueuedIds: Set<string> | undefined;
   #exists: boolean;
   #characters = 0;
-  #carrying: Promise<unknown> | undefined;
+  #flushing: Promise<unknown> | undefined;
   #stoppedBy: Error | undefined;
   #closed = false;
 
@@ -91,7 +91,7 @@ export class Journal<Facts extends object = object> {
     run: Run<Facts>,
     lease: string,
     background: boolean,
-    { entries, firstCommit }: Origin,
+    { entries, firstCommit }: JournalOrigin,
   ) {
     this.#firstCommit = firstCommit;
     this.#store = store;
@@ -158,14 +158,17 @@ export class Journal<Facts extends object = object> {
 
   /** Stores what has been put so far. */
   async save(): Promise<void> {
-    while (this.#carrying) await this.#carrying;
+    while (this.#flushing) await this.#flushing;
     this.#assertOpen();
     if (!this.#hasUnsaved) return;
-    let carried: Changes;
-    const write = (): RunWrite => this.#writeOf((carried = new Map(this.#unsaved)));
-    await this.#carry(async () => {
+    let flushed: EntryChanges;
+    const write = (): RunWrite => {
+      flushed = new Map(this.#unsaved);
+      return this.#writeOf(flushed);
+    };
+    await this.#flush(async () => {
       await this.#store.write(this, write);
-      this.#saved(carried);
+      this.#markSaved(flushed);
     });
   }
 
@@ -179,40 +182,44 @@ export class Journal<Facts extends object = object> {
     onlyWithChanges,
     unlessCancelled,
   }: Commit<T>): Promise<T> {
-    while (this.#carrying) await this.#carrying;
+    while (this.#flushing) await this.#flushing;
     this.#assertOpen();
-    const carried: Changes = new Map(this.#unsaved);
-    const ids = new EnqueuedIds(this.run as Run, enqueuing.step, (this.#enqueuedIds ??= new Set()));
-    let riding: Entry[] | undefined;
-    const workAndRide = async (tx: Transaction): Promise<T> => {
+    const flushed: EntryChanges = new Map(this.#unsaved);
+    this.#enqueuedIds ??= new Set();
+    const ids = new EnqueuedIds(this.run as Run, enqueuing.step, this.#enqueuedIds);
+    let ownEntries: Entry[] | undefined;
+    const workWithJournalWrite = async (tx: Transaction): Promise<T> => {
       let value: T;
       const write = (): RunWrite => {
         this.#assertOpen();
-        riding = [entry(value), ...(enqueuing.entryOf ? ids.runs.map(enqueuing.entryOf) : [])];
-        const changes = new Map(carried);
-        for (const each of riding) changes.set(each.name, each);
+        ownEntries = [entry(value), ...(enqueuing.entryOf ? ids.runs.map(enqueuing.entryOf) : [])];
+        const changes = new Map(flushed);
+        for (const each of ownEntries) changes.set(each.name, each);
         return { ...this.#writeOf(changes), unlessCancelled };
       };
-      riding = undefined;
+      ownEntries = undefined;
       ids.beginAttempt(tx);
       // Before the work, so that its transaction knows from the start that it will be asked whether it wrote.
       enlistInCommit(tx, runsParticipant, write, { onlyWithChanges });
-      return (value = await work(tx));
+      value = await work(tx);
+      return value;
     };
     // The lease may still be ours, and letting it go is quicker than letting it run out.
-    const stopIfCancelled = (error: unknown): never => {
+    const onFailure = (error: unknown): never => {
       ids.giveBack();
       throw unlessCancelled && error instanceof LeaseLost ? attemptEnded() : error;
     };
     const commit = async (): Promise<T> => {
-      const value = await (this.firstCommit ?? commitPlainly)({ db, work: workAndRide, options }).catch(
-        stopIfCancelled,
-      );
-      if (riding) this.#saved(carried, riding);
+      const value = await (this.firstCommit ?? commitPlainly)({
+        db,
+        work: workWithJournalWrite,
+        options,
+      }).catch(onFailure);
+      if (ownEntries) this.#markSaved(flushed, ownEntries);
       return value;
     };
-    const mayHaveCommitted = (): boolean => riding !== undefined;
-    return this.#hasUnsaved ? this.#carry(commit, mayHaveCommitted) : this.#watch(commit, mayHaveCommitted);
+    const mayHaveCommitted = (): boolean => ownEntries !== undefined;
+    return this.#hasUnsaved ? this.#flush(commit, mayHaveCommitted) : this.#guard(commit, mayHaveCommitted);
   }
 
   /** Stores the rest, and lets the run go. It waits for no other commit, as those can't pass it. */
@@ -223,7 +230,7 @@ export class Journal<Facts extends object = object> {
     this.#stoppedBy ??= attemptEnded();
     try {
       await this.#store.writeRelease(this, { ...this.#writeOf(this.#unsaved), release });
-      this.#saved(new Map());
+      this.#markSaved(new Map());
       this.#close(release);
     } catch (error) {
       this.#close();
@@ -242,7 +249,8 @@ export class Journal<Facts extends object = object> {
     if (this.#closed) return;
     this.#closed = true;
     this.#close();
-    this.lost.cancel((this.#stoppedBy = reason));
+    this.#stoppedBy = reason;
+    this.lost.cancel(reason);
     this.onChange?.();
   }
 
@@ -259,7 +267,7 @@ export class Journal<Facts extends object = object> {
     if (this.#stoppedBy) throw this.#stoppedBy;
   }
 
-  #writeOf(entries: Changes): RunWrite {
+  #writeOf(entries: EntryChanges): RunWrite {
     const { run, lease, server } = this;
     return { id: run.id, lease, server, entries, create: this.#exists ? undefined : (run as Run) };
   }
@@ -270,9 +278,9 @@ export class Journal<Facts extends object = object> {
     else this.#entries.delete(name);
   }
 
-  #saved(carried: Changes, own: readonly Entry[] = []): void {
-    for (const [name, entry] of carried) if (this.#unsaved.get(name) === entry) this.#unsaved.delete(name);
-    for (const entry of own) {
+  #markSaved(flushed: EntryChanges, ownEntries: readonly Entry[] = []): void {
+    for (const [name, entry] of flushed) if (this.#unsaved.get(name) === entry) this.#unsaved.delete(name);
+    for (const entry of ownEntries) {
       this.#remember(entry.name, entry);
       this.#unsaved.delete(entry.name);
     }
@@ -283,14 +291,14 @@ export class Journal<Facts extends object = object> {
   }
 
   /** Other commits wait for this one, as they may rest on what it stores. */
-  #carry<T>(write: () => Promise<T>, mayHaveCommitted = () => true): Promise<T> {
-    const written = this.#watch(write, mayHaveCommitted);
-    const end = (): void => (this.#carrying = undefined);
-    this.#carrying = written.then(end, end);
+  #flush<T>(write: () => Promise<T>, mayHaveCommitted = () => true): Promise<T> {
+    const written = this.#guard(write, mayHaveCommitted);
+    const end = (): void => (this.#flushing = undefined);
+    this.#flushing = written.then(end, end);
     return written;
   }
 
-  async #watch<T>(write: () => Promise<T>, mayHaveCommitted: () => boolean): Promise<T> {
+  async #guard<T>(write: () => Promise<T>, mayHaveCommitted: () => boolean): Promise<T> {
     if (this.#exists) this.#store.onCommitPoint?.(this);
     this.#assertOpen();
     try {

@@ -6,15 +6,15 @@ import type { Run } from '../run.ts';
 import { LEASE_INTERVAL, LeaseLost } from './lease.ts';
 
 /** Also how soon a run that is at work here hears of a signal or a cancel at another replica. */
-const BEAT_MS = 400;
+const HEARTBEAT_MS = 400;
 
 /** The runs that this replica holds. They are renewed on a connection that no work of theirs can take. */
 export class Leases {
   readonly #engine: EngineContext;
   readonly #held = new Map<string, Journal>();
-  #sinceLastBeat: readonly Journal[] = [];
+  #heldAtLastHeartbeat: readonly Journal[] = [];
   #stopTimer: CancelTimer | undefined;
-  #beating = false;
+  #isHeartbeatRunning = false;
 
   constructor(engine: EngineContext) {
     this.#engine = engine;
@@ -32,7 +32,7 @@ export class Leases {
     const { id } = journal.run;
     // Of two starts with one id, only the one that stores the run holds it.
     this.#held.set(journal.exists || !this.#held.has(id) ? id : journal.lease, journal);
-    this.#beatLater();
+    this.#scheduleHeartbeat();
   }
 
   delete(journal: Journal): void {
@@ -41,26 +41,27 @@ export class Leases {
     if (this.#held.size > 0) return;
     this.#stopTimer?.();
     this.#stopTimer = undefined;
-    this.#sinceLastBeat = [];
+    this.#heldAtLastHeartbeat = [];
   }
 
-  #beatLater(): void {
+  #scheduleHeartbeat(): void {
     const { runtime } = this.#engine;
-    if (this.#stopTimer || this.#beating || this.#held.size === 0) return;
-    this.#stopTimer = runtime.clock.after(BEAT_MS, () => {
+    if (this.#stopTimer || this.#isHeartbeatRunning || this.#held.size === 0) return;
+    this.#stopTimer = runtime.clock.after(HEARTBEAT_MS, () => {
       this.#stopTimer = undefined;
-      this.#beating = true;
-      void inBackground(runtime, 'heartbeat', () => this.#beat()).then(() => {
-        this.#beating = false;
-        this.#beatLater();
+      this.#isHeartbeatRunning = true;
+      void inBackground(runtime, 'heartbeat', () => this.#heartbeat()).then(() => {
+        this.#isHeartbeatRunning = false;
+        this.#scheduleHeartbeat();
       });
     });
   }
 
   /** Most runs are over before their second beat, and cost nothing here. */
-  async #beat(): Promise<void> {
-    const [earlier, all] = [new Set(this.#sinceLastBeat), (this.#sinceLastBeat = this.all)];
-    const held = all.filter((journal) => earlier.has(journal) && journal.exists);
+  async #heartbeat(): Promise<void> {
+    const earlier = new Set(this.#heldAtLastHeartbeat);
+    this.#heldAtLastHeartbeat = this.all;
+    const held = this.#heldAtLastHeartbeat.filter((journal) => earlier.has(journal) && journal.exists);
     if (held.length === 0) return;
     // A row that is locked is being written, so it is skipped rather than waited for.
     const rows = await this.#engine.reserved.query<

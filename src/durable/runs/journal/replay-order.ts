@@ -9,7 +9,7 @@ export interface ReplaySlot {
  * that code decides by who came first, it then decides again in a replay.
  */
 export class ReplayOrder {
-  readonly #waiting = new Map<number, (() => void) | null | undefined>();
+  readonly #slots = new Map<number, (() => void) | null | undefined>();
   readonly #onFilled: () => void;
   #first: number;
   #next: number;
@@ -25,18 +25,18 @@ export class ReplayOrder {
 
   /** Whether the next turn has been filled. */
   get isReady(): boolean {
-    return this.#waiting.get(this.#first) !== undefined;
+    return this.#slots.get(this.#first) !== undefined;
   }
 
   /** A commit takes its turn before it is sent, so later results wait to see whether it happens. */
   take(): ReplaySlot {
     const position = this.#next++;
-    this.#waiting.set(position, undefined);
+    this.#slots.set(position, undefined);
     return {
       position,
       fill: (handOver) => {
-        if (!this.#waiting.has(position) || this.#waiting.get(position) !== undefined) return;
-        this.#waiting.set(position, handOver ?? null);
+        if (!this.#slots.has(position) || this.#slots.get(position) !== undefined) return;
+        this.#slots.set(position, handOver ?? null);
         this.#onFilled();
       },
     };
@@ -44,10 +44,12 @@ export class ReplayOrder {
 
   /** False if the next result isn't there yet. */
   handOver(): boolean {
-    for (let turn; (turn = this.#waiting.get(this.#first)) !== undefined;) {
-      this.#waiting.delete(this.#first++);
-      turn?.();
-      if (turn) return true;
+    while (this.isReady) {
+      const deliver = this.#slots.get(this.#first);
+      this.#slots.delete(this.#first++);
+      if (!deliver) continue;
+      deliver();
+      return true;
     }
     return false;
   }

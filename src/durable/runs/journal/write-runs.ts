@@ -21,8 +21,8 @@ export interface RunWrite {
   readonly unlessCancelled?: boolean | undefined;
 }
 
-const later = (ms: string): string => `clock_timestamp() + ${ms} * interval '1 ms'`;
-const GIVEN = `id uuid, lease uuid, server text, action text, held boolean, rests boolean, "unlessCancelled" boolean, status text, result text, facts jsonb, step text, problem text,
+const afterMs = (ms: string): string => `clock_timestamp() + ${ms} * interval '1 ms'`;
+const GIVEN_COLUMNS = `id uuid, lease uuid, server text, action text, held boolean, rests boolean, "unlessCancelled" boolean, status text, result text, facts jsonb, step text, problem text,
   parked boolean, lane text, "delayMs" float8, "wakeAfterMs" float8, "wakeAt" float8, "seenWakeups" int, "keepMs" float8, forget text, kind text, name text, version int,
   queue text, reference text, tenant text, lens text, input text, parent uuid, "createdAt" float8, "deadlineAt" float8`;
 // An intent must be on disk before its write is sent, and so must all that a holder believes. So this statement's
@@ -31,22 +31,22 @@ const THIS_SERVER = `(select breakwater.server_identity()
   where current_setting('synchronous_commit') <> 'off' or set_config('synchronous_commit', 'local', true) = 'local')`;
 const IS_SAME_SERVER = '(given.server is null or given.server = (select identity from server))';
 // ANY, because a plain = invites a hash join that scans the whole table.
-const IS_HELD = `run.id = any (array[given.id]) and run.lease = given.lease and ${IS_SAME_SERVER}`;
+const HAS_LEASE = `run.id = any (array[given.id]) and run.lease = given.lease and ${IS_SAME_SERVER}`;
 const PARKS = 'given.parked is true and (run.wakeups > given."seenWakeups") is not true';
-const ASKED = 'given.id, given.lease, given.status, forget';
-const WRITTEN = `returning ${ASKED}, run.wakeups, run.cancelled, run.parent`;
+const ECHOED_COLUMNS = 'given.id, given.lease, given.status, forget';
+const RETURNING = `returning ${ECHOED_COLUMNS}, run.wakeups, run.cancelled, run.parent`;
 
-const WAKE_AT = `coalesce(${later('"wakeAfterMs"')}, ${fromEpochMs('"wakeAt"')})`;
+const WAKE_AT = `coalesce(${afterMs('"wakeAfterMs"')}, ${fromEpochMs('"wakeAt"')})`;
 const IS_DUE_NOW = 'given.lane is null and "wakeAfterMs" = 0';
 
 /** A released run's `ready`, `lane`, `due_at` and `timer_at`. One that was woken while it was held is due at once. */
-function queueing(queue: string, wasWoken: string): string {
+function queueColumns(queue: string, wasWoken: string): string {
   const unlessWoken = (woken: string, otherwise: string): string =>
     `case when ${wasWoken} then ${woken} else ${otherwise} end`;
   return [
     unlessWoken('true', `(${IS_DUE_NOW}) is true`),
     unlessWoken(queue, `coalesce(given.lane, ${queue})`),
-    unlessWoken('clock_timestamp()', `coalesce(${later('"delayMs"')}, ${WAKE_AT})`),
+    unlessWoken('clock_timestamp()', `coalesce(${afterMs('"delayMs"')}, ${WAKE_AT})`),
     unlessWoken('null', `case when given.lane is not null then ${WAKE_AT} end`),
   ].join(', ');
 }
@@ -60,29 +60,29 @@ const INSERT = `insert into breakwater.run (id, kind, name, version, queue, refe
   select id, kind, name, version, queue, reference, tenant, lens, input, parent, facts, status, result, step, problem,
     coalesce(parked, false), (parked is true)::int, (lease is not null)::int, case when held then lease end, clock_timestamp() + ${LEASE_INTERVAL},
     ${fromEpochMs('"createdAt"')}, case when not rests then ${fromEpochMs('"createdAt"')} end,
-    ${fromEpochMs('"deadlineAt"')}, ${later('"keepMs"')}, ${queueing('queue', 'false')}
+    ${fromEpochMs('"deadlineAt"')}, ${afterMs('"keepMs"')}, ${queueColumns('queue', 'false')}
   from given where action = 'create' and ${IS_SAME_SERVER} on conflict do nothing returning id`;
 
 /** What can happen to a run's own row. Each is one part of the statement. */
 const ACTIONS = {
-  create: `select ${ASKED}, 0 as wakeups, false as cancelled, parent from given
+  create: `select ${ECHOED_COLUMNS}, 0 as wakeups, false as cancelled, parent from given
     where action = 'create' and ${isAmong('id', 'select id from inserted')}`,
-  keep: `update breakwater.run set updated_at = now() from given where action = 'keep' and ${IS_HELD}
-    and ("unlessCancelled" and run.cancelled) is not true ${WRITTEN}`,
+  keep: `update breakwater.run set updated_at = now() from given where action = 'keep' and ${HAS_LEASE}
+    and ("unlessCancelled" and run.cancelled) is not true ${RETURNING}`,
   release: `update breakwater.run set lease = null, interruptions = 0, updated_at = now(),
       awake_at = case when not rests then coalesce(run.awake_at, now()) end,
       ended_at = case when given.status is null then run.ended_at else now() end,
       status = coalesce(given.status, run.status), result = coalesce(given.result, run.result),
       facts = coalesce(given.facts, run.facts), step = given.step, problem = given.problem,
       parked = ${PARKS}, revision = run.revision + (${PARKS})::int,
-      expires_at = coalesce(${later('"keepMs"')}, run.expires_at),
-      (ready, lane, due_at, timer_at) = (${queueing('run.queue', 'run.wakeups > given."seenWakeups"')})
-    from given where action = 'release' and ${IS_HELD} ${WRITTEN}`,
-  forget: `delete from breakwater.run using given where action = 'forget' and ${IS_HELD} ${WRITTEN}`,
+      expires_at = coalesce(${afterMs('"keepMs"')}, run.expires_at),
+      (ready, lane, due_at, timer_at) = (${queueColumns('run.queue', 'run.wakeups > given."seenWakeups"')})
+    from given where action = 'release' and ${HAS_LEASE} ${RETURNING}`,
+  forget: `delete from breakwater.run using given where action = 'forget' and ${HAS_LEASE} ${RETURNING}`,
 };
 
 /** What follows for the runs that were ours. */
-const SEQUELS = {
+const DEPENDENT_WRITES = {
   // What is done stays done, whatever a holder that missed its own commit believes.
   put: `insert into breakwater.entry (run, name, status, value, awaits, facts, started_at, sent_at, due_at, updated_at)
     select run, name, status, value, awaits, facts, ${['startedAt', 'sentAt', 'dueAt', 'updatedAt'].map((time) => fromEpochMs(`"${time}"`)).join(', ')}
@@ -95,41 +95,43 @@ const SEQUELS = {
   clear: `delete from breakwater.entry where run = any (array(select id from ours where forget is not null))`,
   take: `update breakwater.signal set taken = true
     where id = any (array(select (facts->>'signal')::bigint from entries)) and not taken`,
-  tellParent: `insert into breakwater.signal (address, tenant, sent_at)
+  signalParent: `insert into breakwater.signal (address, tenant, sent_at)
     select id, '', now() from ours where parent is not null and status <> 'pending'`,
 };
 
-type Part = keyof typeof ACTIONS | keyof typeof SEQUELS;
+type Clause = keyof typeof ACTIONS | keyof typeof DEPENDENT_WRITES;
 
-const texts = new Map<string, string>();
+const sqlByClauses = new Map<string, string>();
 
 /** Only the parts that these writes need, as each costs the database some time even when it has no row. */
-function textOf(parts: ReadonlySet<Part>): string {
-  const id = [...parts].sort().join();
-  let text = texts.get(id);
+function sqlOf(clauses: ReadonlySet<Clause>): string {
+  const id = [...clauses].sort().join();
+  let text = sqlByClauses.get(id);
   if (text) return text;
-  const [actions, sequels] = [ACTIONS, SEQUELS].map((all) =>
-    Object.entries(all).filter(([name]) => parts.has(name as Part)),
+  const [actions, dependentWrites] = [ACTIONS, DEPENDENT_WRITES].map((all) =>
+    Object.entries(all).filter(([name]) => clauses.has(name as Clause)),
   );
   const define = ([name, sql]: [string, string]): string => `"${name}" as (${sql})`;
   text = `with ${[
-    `given as materialized (select * from json_to_recordset($1::text::json) as given (${GIVEN}))`,
+    `given as materialized (select * from json_to_recordset($1::text::json) as given (${GIVEN_COLUMNS}))`,
     `server as materialized (select ${THIS_SERVER} as identity)`,
-    ...(parts.has('create') ? [`inserted as (${INSERT})`] : []),
+    ...(clauses.has('create') ? [`inserted as (${INSERT})`] : []),
     ...actions!.map(define),
     `ours as materialized (${actions!.map(([name]) => `select * from "${name}"`).join(' union all ')})`,
     `entries as (select * from json_to_recordset($2::text::json) as given (run uuid, lease uuid, name text, status text, value text,
        awaits text, facts jsonb, "startedAt" float8, "sentAt" float8, "dueAt" float8, "updatedAt" float8)
      where ${isAmong('(run, lease)', 'select id, lease from ours')})`,
-    ...sequels!.map(define),
+    ...dependentWrites!.map(define),
   ].join(', ')}`;
-  texts.set(id, text);
+  sqlByClauses.set(id, text);
   return text;
 }
 
 function compose(writes: readonly RunWrite[]): { text: string; parameters: string[] } {
-  const parts = new Set<Part>();
-  const [runs, created, lines] = [new Map<string, object>(), new Set<string>(), new Map<string, object>()];
+  const clauses = new Set<Clause>();
+  const runs = new Map<string, object>();
+  const created = new Set<string>();
+  const entryRows = new Map<string, object>();
   // In one order, so that two commits with the same runs can't deadlock.
   for (const write of writes.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
     const { id, lease, server, create, entries, release, unlessCancelled } = write;
@@ -153,21 +155,24 @@ function compose(writes: readonly RunWrite[]): { text: string; parameters: strin
       });
 
     if (isNew) created.add(id);
-    parts.add(action);
-    if (release?.status && release.status !== 'pending') parts.add('tellParent');
-    if (release?.forget) parts.add('clear');
+    clauses.add(action);
+    if (release?.status && release.status !== 'pending') clauses.add('signalParent');
+    if (release?.forget) clauses.add('clear');
     else
       for (const [name, entry] of entries ?? [])
-        lines.set(`${id} ${lease} ${name}`, { run: id, lease, ...lineOf(name, entry, parts) });
+        entryRows.set(`${id} ${lease} ${name}`, { run: id, lease, ...entryRowOf(name, entry, clauses) });
   }
-  return { text: textOf(parts), parameters: [runs, lines].map((rows) => JSON.stringify([...rows.values()])) };
+  return {
+    text: sqlOf(clauses),
+    parameters: [runs, entryRows].map((rows) => JSON.stringify([...rows.values()])),
+  };
 }
 
-function lineOf(name: string, entry: Entry | null, parts: Set<Part>): object {
-  parts.add(entry ? 'put' : 'remove');
+function entryRowOf(name: string, entry: Entry | null, clauses: Set<Clause>): object {
+  clauses.add(entry ? 'put' : 'remove');
   if (!entry) return { name };
   const { name: _, status, value, awaits, startedAt, sentAt, dueAt, updatedAt, ...facts } = entry;
-  if (facts.signal) parts.add('take');
+  if (facts.signal) clauses.add('take');
   return { name, status, value, awaits, startedAt, sentAt, dueAt, updatedAt, facts };
 }
 

@@ -7,7 +7,8 @@ import { repeat, type StopRepeating } from '../../background/repeat.ts';
 import type { Journal } from '../journal/journal.ts';
 import { IS_READY, type QueueHead, queueOfLane } from './lanes.ts';
 import type { Run } from '../run.ts';
-import type { RunStore } from '../run-store.ts';
+import type { Leases } from '../journal/leases.ts';
+import type { Delivery, QueueConsumer } from './consumer.ts';
 import { NEXT_DUE_MS, Scheduler } from './scheduler.ts';
 import { type TakenRun, takeReadyRuns, takeWaitingRuns } from './take-runs.ts';
 import { abandonedRuns, IS_ABANDONED, SIGNALLED_RUNS, wakeRuns, type WakeRequest } from './wake-runs.ts';
@@ -16,7 +17,7 @@ import { Worker } from './worker.ts';
 /** How soon a replica notices work that it didn't commit itself. */
 const POLL_MS = 400;
 /** After an outage of the database every lease has run out, and those who are alive need a moment to renew theirs. */
-const AMNESTY_MS = 2_000;
+const RENEWAL_GRACE_MS = 2_000;
 /** Where there are more, the next poll goes on from the last. */
 const HEADS_PER_POLL = 1_000;
 
@@ -31,41 +32,33 @@ const HEADS = `(with recursive heads as (
 
 const inputBytes = ({ input }: Run): number => Buffer.byteLength(input);
 
-interface Poll {
+interface PollResult {
   readonly heads: QueueHead[];
   readonly nextDueMs: number | null;
   readonly abandoned: boolean | null;
   readonly signalled: boolean | null;
 }
 
-export interface Delivery {
-  readonly journal: Journal;
-  /** How long the run had been due. */
-  readonly lagMs: number;
-}
-
-/** Takes the runs of one definition as far as they can go. */
-export interface QueueConsumer {
-  /** At once in this replica, and at once among those that wait for one thing. */
-  readonly concurrency: number;
-  readonly laneConcurrency: number;
-  perform(delivery: Delivery, freeSlot?: () => void): Promise<'blocked' | undefined>;
+/** What the dispatcher needs of the run store, which owns the runs that this replica has taken. */
+interface RunOwner {
+  readonly leases: Leases;
+  journalsOf(runs: readonly Run[], lease: string, background: boolean): Promise<Journal[]>;
 }
 
 /** Finds the runs that are due, abandoned or signalled, and hands them to their performers. */
 export class Dispatcher {
   readonly scheduler: Scheduler;
   readonly #engine: EngineContext;
-  readonly #runs: RunStore;
+  readonly #runs: RunOwner;
   readonly #served = new Map<string, { consumer: QueueConsumer; worker: Worker<Delivery> }>();
   #stopPolling: StopRepeating | undefined;
   #lastPolled: QueueHead | undefined;
-  #announcing: Promise<void> = Promise.resolve();
-  #willAnnounce = false;
+  #signalWakeup: Promise<void> = Promise.resolve();
+  #isSignalWakeupQueued = false;
   #reachableSince = -Infinity;
   #stopping = false;
 
-  constructor(engine: EngineContext, runs: RunStore) {
+  constructor(engine: EngineContext, runs: RunOwner) {
     this.scheduler = new Scheduler(engine, (head) => this.notify(head));
     this.#engine = engine;
     this.#runs = runs;
@@ -84,7 +77,7 @@ export class Dispatcher {
       name: queue,
       concurrency: consumer.concurrency,
       slotsOf: (lane) => (lane === queue ? consumer.concurrency : consumer.laneConcurrency),
-      rests: (lane) => lane !== queue,
+      coolsDown: (lane) => lane !== queue,
       bytesOf: ({ journal }) => inputBytes(journal.run),
       take: (heads, limit, bytes) => this.#take(heads, limit, bytes),
       run: (delivery, freeSlot) => consumer.perform(delivery, freeSlot),
@@ -105,7 +98,7 @@ export class Dispatcher {
       this.scheduler.stop(),
       ...[...this.#served.values()].map(({ worker }) => worker.stop()),
     ]);
-    await this.#announcing;
+    await this.#signalWakeup;
   }
 
   /** Tells this replica's worker of runs that are ready, sooner than the next poll would. */
@@ -125,10 +118,10 @@ export class Dispatcher {
 
   /** After a signal's commit. Signals that are sent together are announced together. */
   wakeSignalledRuns(): void {
-    if (this.#willAnnounce) return;
-    this.#willAnnounce = true;
-    this.#announcing = this.#announcing.then(() => {
-      this.#willAnnounce = false;
+    if (this.#isSignalWakeupQueued) return;
+    this.#isSignalWakeupQueued = true;
+    this.#signalWakeup = this.#signalWakeup.then(() => {
+      this.#isSignalWakeupQueued = false;
       return inBackground(this.#engine.runtime, 'signals', () => this.wake(SIGNALLED_RUNS));
     });
   }
@@ -136,40 +129,40 @@ export class Dispatcher {
   /** Does once what the workers would: for the queues that are `wanted`, and in the lanes that say so, due or not. */
   async runOnce(
     wanted: (queue: string) => boolean,
-    dueOrNot: (lane: string) => boolean,
+    includeNotDue: (lane: string) => boolean,
     perform = (delivery: Delivery, consumer: QueueConsumer): Promise<unknown> => consumer.perform(delivery),
   ): Promise<Journal[]> {
     const { background, runtime } = this.#engine;
     await this.#engine.losses.check();
     if (this.#engine.losses.hold) return [];
-    await this.#announcing;
+    await this.#signalWakeup;
     await this.wake(SIGNALLED_RUNS);
     await this.#takeOverAbandoned();
     await this.scheduler.runOnce();
     const lanes = await background.query<{ lane: string }>(
       'select distinct lane from breakwater.run where due_at is not null order by lane',
     );
-    const rounds: [QueueConsumer, Delivery[]][] = [];
-    for (const [queue, own] of Map.groupBy(lanes, ({ lane }) => queueOfLane(lane))) {
+    const batches: [QueueConsumer, Delivery[]][] = [];
+    for (const [queue, queueLanes] of Map.groupBy(lanes, ({ lane }) => queueOfLane(lane))) {
       const consumer = this.#served.get(queue)?.consumer;
       if (!consumer || !wanted(queue)) continue;
       const deliveries: Delivery[] = [];
-      for (const { lane } of own) {
+      for (const { lane } of queueLanes) {
         const lease = randomUUID();
-        const runs = await takeWaitingRuns(background, lease, lane, dueOrNot(lane));
+        const runs = await takeWaitingRuns(background, lease, lane, includeNotDue(lane));
         deliveries.push(...(await this.#deliveriesOf(runs, lease)));
       }
-      rounds.push([consumer, deliveries]);
+      batches.push([consumer, deliveries]);
     }
     await Promise.all(
-      rounds.map(([consumer, deliveries]) =>
+      batches.map(([consumer, deliveries]) =>
         pLimit(consumer.laneConcurrency).map(deliveries, (delivery) =>
           inBackground(runtime, 'runs', () => perform(delivery, consumer)),
         ),
       ),
     );
     for (const { worker } of this.#served.values()) await worker.taking;
-    return rounds.flatMap(([, deliveries]) => deliveries.map(({ journal }) => journal));
+    return batches.flatMap(([, deliveries]) => deliveries.map(({ journal }) => journal));
   }
 
   async #take(
@@ -205,7 +198,7 @@ export class Dispatcher {
   async #poll(): Promise<void> {
     const { time, background, runtime } = this.#engine;
     const { heads, nextDueMs, abandoned, signalled } = await time
-      .read<Poll>(
+      .read<PollResult>(
         background,
         `${HEADS} as heads, ${NEXT_DUE_MS} as "nextDueMs",
          (select true from breakwater.run where ${IS_ABANDONED} order by leased_until limit 1) as abandoned,
@@ -221,6 +214,7 @@ export class Dispatcher {
     for (const head of heads) this.notify(head);
     this.scheduler.expect(nextDueMs ?? Infinity);
     if (signalled) this.wakeSignalledRuns();
-    if (abandoned && runtime.clock.now() > this.#reachableSince + AMNESTY_MS) await this.#takeOverAbandoned();
+    if (abandoned && runtime.clock.now() > this.#reachableSince + RENEWAL_GRACE_MS)
+      await this.#takeOverAbandoned();
   }
 }

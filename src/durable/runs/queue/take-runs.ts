@@ -8,7 +8,7 @@ import { LEASE_INTERVAL } from '../journal/lease.ts';
 export type TakenRun = Run & { readonly dueAt: number; readonly lagMs: number };
 
 /** A run that is held is not due. Its holder says when it is next, on releasing it. */
-const HOLD = `lease = $1, leased_until = now() + ${LEASE_INTERVAL}, takes = takes + 1, ready = false, due_at = null, timer_at = null`;
+const TAKE_LEASE = `lease = $1, leased_until = now() + ${LEASE_INTERVAL}, takes = takes + 1, ready = false, due_at = null, timer_at = null`;
 
 /** Takes the oldest ready runs of some tenants in one lane, `limit` of each at most. It stops at the run whose input uses up `bytes`. It takes none from another `server` than the one that this replica has checked. */
 export function takeReadyRuns(
@@ -45,21 +45,21 @@ export function takeWaitingRuns(
   db: Queryable,
   lease: string,
   lane: string,
-  dueOrNot: boolean,
+  includeNotDue: boolean,
 ): Promise<TakenRun[]> {
   return take(
     db,
     `select id, due_at from breakwater.run
      where lane = $2 and lease is null and not parked and due_at is not null and ($3 or due_at <= now())
      order by due_at limit 10000 for update skip locked`,
-    [lease, lane, dueOrNot],
+    [lease, lane, includeNotDue],
   );
 }
 
 function take(db: Queryable, selection: string, parameters: readonly unknown[]): Promise<TakenRun[]> {
   return db.query<TakenRun>(
     `with due as materialized (${selection}),
-     taken as (update breakwater.run set ${HOLD} where id = any (array(select id from due)) returning ${RUN_COLUMNS})
+     taken as (update breakwater.run set ${TAKE_LEASE} where id = any (array(select id from due)) returning ${RUN_COLUMNS})
      select taken.*, ${epochMs('due_at')} as "dueAt", greatest(extract(epoch from now() - due_at) * 1000, 0)::float8 as "lagMs"
      from due join taken using (id) order by due_at`,
     parameters,
@@ -81,7 +81,7 @@ export async function takeRun(
   { set = '', where, parameters = [] }: RunUpdate,
 ): Promise<Run | undefined> {
   const [run] = await db.query<Run>(
-    `update breakwater.run set ${set} ${HOLD} where id = $2 and lease is null and ${where} returning ${RUN_COLUMNS}`,
+    `update breakwater.run set ${set} ${TAKE_LEASE} where id = $2 and lease is null and ${where} returning ${RUN_COLUMNS}`,
     [lease, id, ...parameters],
   );
   return run;

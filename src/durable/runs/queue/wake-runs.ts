@@ -4,7 +4,7 @@ import type { Run } from '../run.ts';
 import type { RunUpdate } from './take-runs.ts';
 
 /** Keeps each statement short, so that it holds no lock for long. */
-const MOST_AT_ONCE = 5_000;
+const ROWS_PER_STATEMENT = 5_000;
 
 export type WokenRun = Pick<Run, 'id' | 'wakeups' | 'cancelled'> & QueueHead;
 
@@ -36,7 +36,7 @@ export function readyDueRuns(db: Queryable): Promise<QueueHead[]> {
          lane = case when timer_at <= now() then queue else lane end,
          timer_at = case when timer_at > now() then timer_at end
        where id = any (array(select id from breakwater.run where ${SCHEDULED_AT} <= now()
-         order by ${SCHEDULED_AT} limit ${MOST_AT_ONCE} for update skip locked))
+         order by ${SCHEDULED_AT} limit ${ROWS_PER_STATEMENT} for update skip locked))
        returning lane, tenant, due_at)
      select lane, tenant, ${epochMs('min(due_at)')} as "dueAt" from readied group by lane, tenant`,
   );
@@ -49,7 +49,7 @@ export function abandonedRuns(ours: readonly string[]): WakeRequest {
   return {
     set: 'lease = null, interruptions = interruptions + 1,',
     where: `id = any (array(select id from breakwater.run where ${IS_ABANDONED} and lease <> all ($1::uuid[])
-              order by leased_until limit ${MOST_AT_ONCE} for update skip locked))`,
+              order by leased_until limit ${ROWS_PER_STATEMENT} for update skip locked))`,
     parameters: [ours],
   };
 }
@@ -61,7 +61,7 @@ export function abandonedRuns(ours: readonly string[]): WakeRequest {
 export const SIGNALLED_RUNS: WakeRequest = {
   with: `announced as (
     update breakwater.signal set announced = true where id = any (array(
-      select id from breakwater.signal where not announced order by id limit ${MOST_AT_ONCE} for update skip locked))
+      select id from breakwater.signal where not announced order by id limit ${ROWS_PER_STATEMENT} for update skip locked))
     returning address),`,
   where: `id = any (array(select run from breakwater.entry where awaits = any (array(select address from announced))))
     and status = 'pending' and queue is not null`,

@@ -7,10 +7,10 @@ import type { QueueHead } from './lanes.ts';
  * A slot rests this long after its work was blocked by an outage. However much is waiting, an outage then costs
  * each slot one try a second, and when it ends the whole backlog is due and drains at full speed.
  */
-const REST_MS = 1_000;
+const COOL_DOWN_MS = 1_000;
 
 /** Items that have given up their slots still hold leases. Where their ends are stored slowly, the worker waits for them. */
-const MOST_ENDING = 200;
+const MAX_AWAITING_RELEASE = 200;
 
 /** A lane takes no further item while its running ones have this many bytes, as each needs several times its size. */
 const LANE_BYTES = 32_000_000;
@@ -21,7 +21,7 @@ export interface WorkSource<Item> {
   readonly concurrency: number;
   slotsOf(lane: string): number;
   /** Whether a slot of this lane rests after blocked work. */
-  rests(lane: string): boolean;
+  coolsDown(lane: string): boolean;
   bytesOf(item: Item): number;
   /**
    * Claims up to `limit` items from each head, and stops at the one that uses up `bytes`. `more` are the new heads of those
@@ -45,8 +45,8 @@ export class Worker<Item> {
   readonly #bytesInUse = new Map<string, number>();
   /** Where there may be work, by lane and tenant. Both are served round robin, in the order of their maps. */
   readonly #heads = new Map<string, Map<string, QueueHead>>();
-  readonly #rests = new Set<CancelTimer>();
-  #working = 0;
+  readonly #coolDownTimers = new Set<CancelTimer>();
+  #busySlots = 0;
   #taking: Promise<void> | undefined;
   #started = false;
 
@@ -70,21 +70,21 @@ export class Worker<Item> {
     const heads = this.#heads.get(lane) ?? new Map<string, QueueHead>();
     if (dueAt < (heads.get(tenant)?.dueAt ?? Infinity)) heads.set(tenant, head);
     this.#heads.set(lane, heads);
-    this.#fill();
+    this.#fillSlots();
   }
 
   async stop(): Promise<void> {
     this.#started = false;
-    for (const cancel of this.#rests) cancel();
+    for (const cancel of this.#coolDownTimers) cancel();
     await this.#taking;
     await Promise.all(this.#running);
   }
 
-  #freeIn(lane: string): number {
+  #freeSlotsIn(lane: string): number {
     const { concurrency } = this.#work;
     return Math.min(
-      concurrency - this.#working,
-      concurrency + MOST_ENDING - this.#running.size,
+      concurrency - this.#busySlots,
+      concurrency + MAX_AWAITING_RELEASE - this.#running.size,
       this.#work.slotsOf(lane) - (this.#slotsInUse.get(lane) ?? 0),
     );
   }
@@ -93,20 +93,23 @@ export class Worker<Item> {
     return LANE_BYTES - (this.#bytesInUse.get(lane) ?? 0);
   }
 
-  #fill(): void {
+  #fillSlots(): void {
     if (!this.#started || this.#taking) return;
-    const lane = this.#heads.keys().find((each) => this.#freeIn(each) > 0 && this.#bytesFreeIn(each) > 0);
+    const lane = this.#heads
+      .keys()
+      .find((each) => this.#freeSlotsIn(each) > 0 && this.#bytesFreeIn(each) > 0);
     if (lane === undefined) return;
     this.#taking = inBackground(this.#runtime, this.#work.name, () => this.#take(lane)).then(() => {
       this.#taking = undefined;
-      this.#fill();
+      this.#fillSlots();
     });
   }
 
   async #take(lane: string): Promise<void> {
     // Slots that come free together are filled by one query.
     await new Promise(setImmediate);
-    const [free, waiting] = [this.#freeIn(lane), this.#heads.get(lane)!];
+    const free = this.#freeSlotsIn(lane);
+    const waiting = this.#heads.get(lane)!;
     const heads = waiting.values().take(free).toArray();
     for (const { tenant } of heads) waiting.delete(tenant);
     this.#heads.delete(lane);
@@ -122,25 +125,26 @@ export class Worker<Item> {
   }
 
   #run(lane: string, item: Item): void {
-    let [blocked, vacated] = [false, false];
+    let blocked = false;
+    let isSlotFreed = false;
     const bytes = this.#work.bytesOf(item);
     const freeSlot = (): void => {
-      if (vacated) return;
-      vacated = true;
-      this.#working -= 1;
+      if (isSlotFreed) return;
+      isSlotFreed = true;
+      this.#busySlots -= 1;
       this.#useBytes(lane, -bytes);
-      if (blocked && this.#started && this.#work.rests(lane)) this.#rest(lane);
+      if (blocked && this.#started && this.#work.coolsDown(lane)) this.#coolDown(lane);
       else this.#useSlot(lane, -1);
-      this.#fill();
+      this.#fillSlots();
     };
-    this.#working += 1;
+    this.#busySlots += 1;
     this.#useBytes(lane, bytes);
     this.#useSlot(lane, 1);
     const running = inBackground(this.#runtime, this.#work.name, async () => {
       blocked = (await this.#work.run(item, freeSlot)) === 'blocked';
     }).then(() => {
       this.#running.delete(running);
-      if (vacated) this.#fill();
+      if (isSlotFreed) this.#fillSlots();
       else freeSlot();
     });
     this.#running.add(running);
@@ -154,12 +158,12 @@ export class Worker<Item> {
     this.#bytesInUse.set(lane, (this.#bytesInUse.get(lane) ?? 0) + change);
   }
 
-  #rest(lane: string): void {
-    const cancel = this.#runtime.clock.after(REST_MS, () => {
-      this.#rests.delete(cancel);
+  #coolDown(lane: string): void {
+    const cancel = this.#runtime.clock.after(COOL_DOWN_MS, () => {
+      this.#coolDownTimers.delete(cancel);
       this.#useSlot(lane, -1);
-      this.#fill();
+      this.#fillSlots();
     });
-    this.#rests.add(cancel);
+    this.#coolDownTimers.add(cancel);
   }
 }
