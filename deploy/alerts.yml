@@ -8,6 +8,12 @@ groups:
         annotations:
           summary: 'A run of {{ $labels.saga }} needs an operator. Its page is in the console.'
 
+      - alert: WorkHeld
+        expr: max by (job) (breakwater_work_held) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: 'Stored work is held, as the database may be a copy. The console says why.'
+
       - alert: SagaUnsettledForLong
         expr: max by (job, saga) (breakwater_saga_oldest_seconds) > 900
         labels: { severity: warning }

@@ -1,9 +1,9 @@
-/** @import { Overview, Tile } from '../../src/admin/api.ts' */
+/** @import { Notice, Overview, Tile } from '../../src/admin/api.ts' */
 /** @import { Content } from '../dom.js' */
 import { actionHandler } from '../actions.js';
 import { h } from '../dom.js';
 import { toOverview } from '../route.js';
-import { because, note } from '../widgets/basics.js';
+import { because, button, note } from '../widgets/basics.js';
 import { database, requests } from './replica.js';
 import { unknownWrites } from './unknown-writes.js';
 import { findings, schedules } from './routines.js';
@@ -25,6 +25,7 @@ export function overview(status) {
   return [
     (status.database || demoTraffic) &&
       h('div.tools', {}, status.database && searchBox(), demoTraffic && demoButton(demoTraffic)),
+    status.notices.map(notice),
     h('div.tiles', { 'data-key': 'tiles' }, status.tiles.map(tile)),
     status.upstreams.length > 0 &&
       section('upstreams', 'Upstreams', lately, [upstreams(status), unknownWrites(status.requestDoubts)]),
@@ -37,6 +38,24 @@ export function overview(status) {
     work && section('work', 'Background work', note('All replicas'), [queues(work, status), schedules(work)]),
     section('gateway', 'This replica', note('The last two minutes'), [requests(status), database(status)]),
   ];
+}
+
+/** @param {Notice} notice */
+function notice({ subject, tone, says }) {
+  const question = {
+    title: 'Is this the live database?',
+    consequence:
+      'Its stored runs, tasks and schedules go on. They look their writes up before they send them.',
+    warning:
+      'If this is a copy, or the original is still in use, both will pay and cancel for the same orders.',
+    yes: 'Confirm as live',
+  };
+  return h(
+    `div.callout.notice.${tone}`,
+    { 'data-key': subject },
+    h('p', {}, says),
+    subject === 'hold' && button('Confirm as live', actionHandler('confirm-live', {}, question)),
+  );
 }
 
 /** @param {Tile} tile */

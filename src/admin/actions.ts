@@ -80,6 +80,13 @@ const actions = {
         'The finding is dismissed.',
       ),
   ),
+  'confirm-live': action({}, async (dependencies) => {
+    if (!(await durableOf(dependencies).operator.confirmLive()))
+      throw new AdminRefusal(409, "Nothing was done: this database's work is not held.");
+    const message =
+      'This database is now the live one. Its stored work goes on, and looks its writes up before it sends them.';
+    return { tone: 'good', message };
+  }),
   'set-sandbox': action(
     { upstream: text, provider: z.int().min(0), condition: z.enum(CONDITIONS) },
     async ({ sandbox }, { upstream, provider, condition }) =>

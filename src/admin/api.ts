@@ -10,6 +10,7 @@ export type { TrafficSeries } from './status/traffic-history.ts';
 export type { RecoveryAction, RecoveryActionName } from './runs/recovery-actions.ts';
 export type { ActionOutcome } from './runs/run-actions.ts';
 export type { ListedRun } from './runs/run-lookup.ts';
+export type { Notice } from './status/notices.ts';
 export type { Tile } from './status/tiles.ts';
 export type { Second } from './status/timeline.ts';
 export type { Cause, ProviderHealth } from './status/upstream-health.ts';

@@ -1,3 +1,4 @@
+import { noticesOf } from '../admin/status/notices.ts';
 import { type Application, startApplication } from '../app/application.ts';
 import { loadProject, type Project } from '../app/project/project.ts';
 import { listenForRejections } from '../durable/unhandled-rejections.ts';
@@ -44,7 +45,7 @@ export async function serve(root: string): Promise<never> {
 
 function greeting(
   { config }: Project,
-  { gateway, admin, database, settings, demoToken }: Application,
+  { gateway, admin, database, durable, settings, demoToken }: Application,
 ): string {
   const quote = (text: string): string => `'${text.replaceAll("'", String.raw`'\''`)}'`;
   const body = JSON.stringify({ query: config.demo?.operation ?? '{ __typename }' });
@@ -56,9 +57,11 @@ function greeting(
     Sandbox: settings.standIns.map(({ name }) => name).join(', '),
     Token: demoToken,
   };
+  const notices = durable ? noticesOf(durable.replicaStatus(), Date.now()) : [];
   return [
     '\nBreakwater is ready.\n',
     ...Object.entries(facts).flatMap(([name, value]) => (value ? `  ${name.padEnd(9)} ${value}` : [])),
+    ...notices.map(({ says }) => `\n${says}`),
     `\ncurl ${gateway.url} -H 'content-type: application/json'${authorization} -d ${quote(body)}\n`,
   ].join('\n');
 }

@@ -8,7 +8,7 @@ import { cleanUp } from './clean-up.ts';
 import { DatabaseClock } from './storage/database-clock.ts';
 import type { Definition } from './definition.ts';
 import type { DurableSettings } from './durable-settings.ts';
-import type { DurableStatus } from './operator/durable-status.ts';
+import type { DurableStatus, ReplicaWorkStatus } from './operator/durable-status.ts';
 import { wakeRunsWithCalls } from './failover/follow-up.ts';
 import { deploymentOf } from './failover/identity.ts';
 import { lossStatus } from './failover/loss-status.ts';
@@ -166,7 +166,11 @@ export class Durable {
       this.#schedules.values(),
       this.#doubts,
     );
-    return { ...status, ...lossStatus(this.#engine.losses), backgroundWork: this.#settings.backgroundWork };
+    return { ...status, ...this.replicaStatus() };
+  }
+
+  replicaStatus(): ReplicaWorkStatus {
+    return { ...lossStatus(this.#engine.losses), backgroundWork: this.#settings.backgroundWork };
   }
 
   /** Runs each waiting task once, due or not: those of one task, or all. Returns how many ran. */

@@ -123,6 +123,7 @@ function ofWorkflows(workflows: DurableStatus): GaugeReading[] {
       'The age of the oldest unsettled workflow.',
       ({ oldestMs }) => oldestMs / 1000,
     ),
+    overall('work_held', '1 while stored work is held, as the database may be a copy.', ({ hold }) => !!hold),
     overall(
       'writes_in_doubt',
       'Writes of runs whose outcome is unknown.',

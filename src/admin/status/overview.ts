@@ -1,6 +1,7 @@
 import type { AdminDependencies } from '../admin-dependencies.ts';
 import { explained } from '../runs/explain-run.ts';
 import type { TrafficHistory, RecentHistory } from './traffic-history.ts';
+import { type Notice, noticesOf } from './notices.ts';
 import type { ReplicaStatus } from './replica-status.ts';
 import type { RecentUnknownWrites } from './unknown-writes.ts';
 import type { ListedRun } from '../runs/run-lookup.ts';
@@ -20,6 +21,7 @@ import type { Tone } from '../wording.ts';
 export interface Overview extends ReplicaStatus {
   /** This replica's time. Readers compare the other times with it, because their own clock may be wrong. */
   readonly now: string;
+  readonly notices: readonly Notice[];
   readonly tiles: readonly Tile[];
   /** Has one entry for each of `upstreams`, in the same order. */
   readonly health: readonly UpstreamHealth[];
@@ -48,6 +50,7 @@ export function overviewOf(
   const requestDoubts = history.requestDoubts.read(now, toIso);
   return {
     now: toIso(now),
+    notices: workflows ? noticesOf(workflows, date) : [],
     tiles: [
       upstreamsTile(health),
       ...(database ? [moneyTile(workflows, stranded, status.workflowsAgeMs, requestDoubts.count)] : []),

@@ -107,7 +107,7 @@ export function moneyTile(
       headline: 'Not known',
       detail: 'Runs are kept in the database, which is not answering.',
     };
-  const { sagaTotals, openFindings, queues, writesInDoubt, schedules } = status;
+  const { sagaTotals, openFindings, queues, writesInDoubt, schedules, hold } = status;
   const sum = (counts: number[]): number => counts.reduce((all, count) => all + count, 0);
 
   const forPerson = (
@@ -138,6 +138,7 @@ export function moneyTile(
   const doubt = `${counted(writesInDoubt, 'write')} in doubt`;
 
   const troubles: (false | [Tone, headline: string, detail: string])[] = [
+    Boolean(hold) && ['bad', 'Work is held', 'The database may be a copy.'],
     forPerson.length > 0 && ['bad', 'Needs an operator', `${listOf(forPerson)}.`],
     stranded.length > 0 && [
       'bad',

@@ -190,6 +190,11 @@ export function addAdminCommand(program: Command): void {
     .command('dismiss <id>')
     .description("close a reconciliation's finding")
     .action((id: string) => act('dismiss-finding', { id }));
+
+  admin
+    .command('confirm-live')
+    .description('say that a restored or moved database is the live one, so that its stored work goes on')
+    .action(() => act('confirm-live', {}));
 }
 
 async function wholeRun(client: AdminClient, id: string): Promise<ShownRun> {

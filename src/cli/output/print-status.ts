@@ -6,6 +6,7 @@ const because = (cause: Cause | null | undefined): string | undefined =>
   cause ? `${cause.problem}, at ${cause.at}` : undefined;
 
 export function printStatus({
+  notices,
   tiles,
   fleet,
   upstreams,
@@ -15,6 +16,7 @@ export function printStatus({
   reconciled,
   requestDoubts,
 }: Overview): void {
+  for (const { says } of notices) printLines(says, '');
   for (const { subject, headline, detail, cause } of tiles)
     printLines(sentences(`${subject}: ${headline}.`, detail, cause && `Cause: ${because(cause)}.`));
   printLines(`Replicas: ${fleet.replicas.map(({ name }) => name).join(', ')}`);

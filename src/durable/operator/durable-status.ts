@@ -2,7 +2,10 @@ import type { LossStatus } from '../failover/loss-status.ts';
 import type { RunSummary } from '../inspection/run-reports.ts';
 
 /** Plain JSON, about all replicas. Times are ISO text. Lists hold 50 at most, and totals count everything. */
-export interface DurableStatus extends WorkStatus, LossStatus {
+export interface DurableStatus extends WorkStatus, ReplicaWorkStatus {}
+
+/** Whether this replica does the stored work, and what its database may have forgotten. */
+export interface ReplicaWorkStatus extends LossStatus {
   /** False where BACKGROUND_WORK keeps this replica from taking runs. */
   readonly backgroundWork: boolean;
 }
