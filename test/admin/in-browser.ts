@@ -279,6 +279,20 @@ export function inBrowser(desk: Desk, chromium: string) {
       await sees(/^live$/);
     }));
 
+  test('a database that may be a copy says so everywhere, until an operator confirms it', async () => {
+    expect((await desk.command('confirm-live')).stderr).toContain('is not held');
+    await desk.sql(`update breakwater.identity set identity = identity || '{"deployment": "elsewhere"}'`);
+    await both(({ go }) => go(''));
+    await both(({ sees }) => sees('Its deployment was named "elsewhere"', '.notice'));
+    await both(({ expectTidy }) => expectTidy());
+    expect((await desk.command('status')).stdout).toMatch(/confirm-live[^]*Money: Work is held/);
+
+    await phone.click('Confirm as live');
+    await phone.confirm('Confirm as live');
+    await both(({ sees }) => sees(/had a restore.*may be missing/, '.notice'));
+    expect((await desk.read('status')).workflows.hold).toBeNull();
+  });
+
   test('a run is stranded only once no replica has its version', async () => {
     const [, second] = desk.replicas;
     await second!.run(() => rare.start(second!.db, undefined, { id: 'rare' }));

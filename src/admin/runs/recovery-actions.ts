@@ -172,6 +172,7 @@ function didNotHappen({ undoing, pastNoReturn }: ExplainedRun, step: StepReport 
   const check = (risk: string): string | undefined =>
     upstream && `If it did happen, ${risk}. Check the records of ${upstream} first.`;
   if (undoing) return [`The undo is ${upstream ? 'sent' : 'tried'} again.`, check('it will happen twice')];
+  if (step?.mayBeForgotten) return ['The write is sent now.', check('it will happen twice')];
   const skipped =
     step?.kind === 'transaction' && 'This is a database step. Its work will be skipped, not tried again.';
   return [

@@ -99,6 +99,8 @@ export interface StepReport {
   /** When a sleep or a wait for a signal ends, a watch looks again, or a plain write that stays unfound is given up. */
   readonly until: string | null;
   readonly write: WriteReport | null;
+  /** The write has no record of being sent, but the database may have forgotten one in a failover or a restore. */
+  readonly mayBeForgotten: boolean;
   /** Why it failed, or last had to wait, and how often it has. */
   readonly problem: string | null;
   readonly waits: number;

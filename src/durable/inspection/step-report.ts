@@ -43,6 +43,7 @@ export function stepReport(row: EntryRow, run: Pick<RunSummary, 'running' | 'end
     waitsFor: waitsFor(row, outcome),
     until: row.status === 'started' && (isWait || isLookedFor || direction === 'late') ? row.dueAt : null,
     write: write ? writeReport(write) : null,
+    mayBeForgotten: row.facts.presumed ?? false,
     problem: (row.status === 'failed' ? whyFailed(row) : undefined) ?? row.facts.problem ?? null,
     waits,
     resumed,
