@@ -62,10 +62,8 @@ export function actingOnRuns(desk: Desk) {
     const [id] = await desk.enqueue(parcel, ['box']);
     const { state, revision, steps } = await desk.once(id!, isParked);
     expect(steps).toMatchObject([
-      { outcome: 'done' },
       { name: 'carrier.ship', outcome: 'unknown', write: { provider: 'depot' } },
     ]);
-    expect([steps[0].startedAt < steps[0].endedAt, steps[0].result]).toEqual([true, undefined]);
     expect((await desk.act('retry-dead-letter', { id, state, resend: true })).code).toBe(200);
     const again = await desk.once(id!, (run) => isParked(run) && run.revision > revision);
     for (const input of [{ id, state }, { id }]) {

@@ -85,8 +85,7 @@ export const letter = task('letter', { retry: { attempts: 1 }, run: (note: strin
 
 export const parcel = task('parcel', {
   retry: { attempts: 1 },
-  async run(id: string, { db }) {
-    await db.query('select pg_sleep(0.03)');
+  async run(id: string) {
     unwrap(await carrier.ship({ id }));
   },
 });
