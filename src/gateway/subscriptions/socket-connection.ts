@@ -12,17 +12,15 @@ import type { Caller } from '../auth/caller.ts';
 import { whenExpired } from '../auth/token-verifier.ts';
 import { checkedParameters } from '../http/read-parameters.ts';
 import type { Refusal } from '../refusal.ts';
-import { StreamWriter } from './stream-writer.ts';
+import { StreamWriter, type Write } from './stream-writer.ts';
 import type { SubscriptionLimits } from './subscription-limits.ts';
 import { type OperationSocket, SocketOperation } from './socket-operation.ts';
 import { type Interruption, INTERRUPTIONS, type StreamDependencies } from './stream-dependencies.ts';
-import { textFrames } from './text-frames.ts';
 
 const LIMITS = LIMIT_DEFAULTS.subscriptions;
 
 /** graphql-ws's client connects again after each of these. */
 const CLOSE_CODES = { expired: CloseCode.Forbidden, draining: 1012, busy: 1013 };
-const MAX_BATCH_CHARACTERS = 2 ** 16;
 /** Long enough for the operations on a socket with a bad token to be told so. */
 const BAD_TOKEN_MS = 3_000;
 
@@ -43,8 +41,6 @@ export class SocketConnection implements OperationSocket {
   readonly #operations = new Set<SocketOperation>();
   #headers: IncomingHttpHeaders;
   #waiting = 0;
-  readonly #unsent: string[] = [];
-  #unsentLength = 0;
 
   constructor(dependencies: SocketDependencies, webSocket: WebSocket, { socket, headers }: IncomingMessage) {
     this.#dependencies = dependencies;
@@ -144,21 +140,17 @@ export class SocketConnection implements OperationSocket {
     return this.#writer.congestion();
   }
 
-  /**
-   * The messages of several operations in one tick are sent in one system call. They can go straight to the socket,
-   * because ws buffers nothing when compression is off.
-   */
+  /** The socket is corked so that the messages of several operations in one tick are sent in one system call. */
   send(message: string): void {
-    const isFirst = this.#unsent.push(message) === 1;
-    this.#unsentLength += message.length;
-    if (this.#operations.size <= 1 || this.#unsentLength >= MAX_BATCH_CHARACTERS) this.#flush();
-    else if (isFirst) process.nextTick(this.#flush);
+    if (!this.#isOpen) return;
+    if (this.#operations.size > 1 && !this.#socket.writableCorked) {
+      this.#socket.cork();
+      process.nextTick(() => this.#socket.uncork());
+    }
+    this.#writer.write(message, this.#sendText);
   }
 
-  readonly #flush = (): void => {
-    if (this.#isOpen && this.#unsent.length > 0) this.#writer.write(textFrames(this.#unsent));
-    this.#unsent.length = this.#unsentLength = 0;
-  };
+  readonly #sendText: Write = (data, onSent) => this.#webSocket.send(data, { binary: false }, onSent);
 
   interrupt(reason: Interruption): void {
     const { code, message } = INTERRUPTIONS[reason];
@@ -184,7 +176,6 @@ export class SocketConnection implements OperationSocket {
   #close(code: number, text: string, reason?: Interruption): void {
     if (!this.#isOpen) return;
     for (const { stream } of this.#operations) stream.end(reason ?? 'left');
-    this.#flush();
     // A reason has at most 123 bytes, and graphql-ws quotes a client's id in one.
     this.#webSocket.close(code, text.replaceAll(/[^ -~]/g, '?').slice(0, 123));
     this.#webSocket.resume();

@@ -10,6 +10,8 @@ const MAX_MISSED_HEARTBEATS = 3;
 /** How long a client has to read its last message. */
 const CLOSE_TIMEOUT_MS = 1_000;
 
+export type Write = (data: string | Buffer, onSent?: () => void) => void;
+
 /**
  * Writes to a connection that stays open. It reports backpressure, and closes the connection if the reader seems dead.
  */
@@ -30,11 +32,12 @@ export class StreamWriter {
     writable.on('close', () => this.#stopTimer?.());
   }
 
-  write(data: string | Buffer): void {
-    // Small messages that are batched into one write stay below twice this size, so only a large message is counted.
-    if (data.length < 2 * LIMIT_DEFAULTS.responses.largeBytes) return void this.#writable.write(data);
-    const bytes = typeof data === 'string' ? Buffer.from(data) : data;
-    this.#writable.write(bytes, this.#responseBuffer.hold(this.#socket, bytes.length));
+  /** `write` replaces a plain write to the connection, for a protocol that frames its messages. */
+  write(text: string, write: Write = (data, onSent) => this.#writable.write(data, onSent)): void {
+    if (text.length < 2 * LIMIT_DEFAULTS.responses.largeBytes) return write(text);
+    // Backpressure bounds small messages. A large one counts against the response buffer until it has been sent.
+    const bytes = Buffer.from(text);
+    write(bytes, this.#responseBuffer.hold(this.#socket, bytes.length));
   }
 
   /**
