@@ -4,17 +4,20 @@ import { type Schedule, schedule } from './schedules/schedule.ts';
 /** Each statement is kept short, so that it holds no lock for long. */
 const ROWS_PER_STATEMENT = 2_000;
 
-// A run that another's journal names must stay, or a repeat of that one would start it again.
+// A run that another run's journal refers to must stay. Otherwise a repeat of that other run would start it again.
 const IS_AWAITED_BY_A_JOURNAL = `exists (select from breakwater.entry join breakwater.run as starter on starter.id = entry.run
   where awaits = run.id::text and starter.expires_at is distinct from ${KEPT_FOR_RUNS})`;
 
-// A key may outlive one of its runs for the sake of another. Its request must not run again then, as it would start that one anew.
+// Deletes the runs' entries, and makes the idempotency keys that were kept for these runs due for expiry. A key may
+// still be kept for another run, so one without a response is marked as undone: a repeat of its request would start
+// the deleted run again.
 const AFTER_DELETING_RUNS = `, entries as (delete from breakwater.entry where run = any (array(select id from deleted))),
   keys as (update breakwater.run set expires_at = now(), status = case status when 'pending' then 'undone' else status end
     where expires_at = ${KEPT_FOR_RUNS}
     and id = any (array(select run from breakwater.entry where awaits = any (array(select id::text from deleted)))))`;
 
-// Tasks are deleted as they finish. Whatever waits for an operator stays until one has dealt with it.
+// Most tasks delete themselves when they finish. Anything that waits for an operator stays until it has been dealt
+// with.
 const STATEMENTS = [
   expireKeys(`limit ${ROWS_PER_STATEMENT}`),
   deleteSome(
@@ -26,6 +29,7 @@ const STATEMENTS = [
   deleteSome('finding', `status <> 'open' and updated_at < now() - interval '30 days'`),
 ];
 
+/** The engine's own schedule, which deletes expired keys, runs, signals and findings. */
 export const cleanUp: Schedule = schedule('breakwater.clean-up', {
   fixedDelay: '10m',
   initialDelay: '10m',

@@ -15,14 +15,14 @@ export interface DurableSettings {
   readonly backgroundWork: boolean;
   /** Tells the live database from a clone of it. By default the hosts in DATABASE_URL do. */
   readonly deploymentName: string | undefined;
-  /** Webhooks' handlers too. */
+  /** Includes the task of each webhook. */
   readonly tasks: readonly Task[];
-  /** Sagas too. */
+  /** Includes the workflow of each saga. */
   readonly workflows: readonly Workflow[];
   readonly webhooks: readonly WebhookSettings[];
-  /** In milliseconds: those that workflows take from the environment. */
+  /** The workflows' durations that come from environment variables, in milliseconds. */
   readonly durations: ReadonlyMap<object, number>;
-  /** Reconciliations too. */
+  /** Includes the reconciliations. */
   readonly schedules: readonly { readonly schedule: Schedule; readonly timing: Timing }[];
 }
 

@@ -42,7 +42,7 @@ const IDENTITY_CHECK_MS = 1_000;
 
 /** The workflows, tasks, schedules, webhooks and idempotency keys of one running application. */
 export class Durable {
-  /** The application's. */
+  /** The `db` for the application's code, which journals what that code does during a run. */
   readonly db: Db;
   readonly keys: IdempotencyKeys;
   readonly webhooks: ReadonlyMap<string, WebhookInbox>;
@@ -58,7 +58,7 @@ export class Durable {
   readonly #schedules = new Map<string, ScheduleRuns>();
   readonly #loops: StopRepeating[] = [];
 
-  /** Brings the engine's tables up to date. Unlike a start, it takes no note of which database this is. */
+  /** Brings the engine's tables up to date. Unlike `open`, it doesn't record the database's identity. */
   static async migrate(
     runtime: Runtime,
     database: Database,
@@ -130,7 +130,7 @@ export class Durable {
       runs.dispatcher.serve(each.queue, each);
   }
 
-  /** Those whose runs this replica has the code for. */
+  /** The queues whose definitions this replica has. */
   get queues(): string[] {
     return this.#runs.dispatcher.queues;
   }

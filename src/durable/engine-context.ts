@@ -3,17 +3,19 @@ import type { Db } from '../database/db.ts';
 import type { DatabaseClock } from './storage/database-clock.ts';
 import type { LossMonitor } from './failover/loss-monitor.ts';
 
-/** What this layer stands on. */
+/** The clock, connections and monitors that the parts of this layer share. `Durable.migrate` builds it. */
 export interface EngineContext {
   readonly runtime: Runtime;
   readonly time: DatabaseClock;
   readonly losses: LossMonitor;
-  /** For the application's code: what it does in a run goes through that run's journal. */
+  /** The `db` for the application's code. What that code does during a run goes through the run's journal. */
   readonly db: Db;
-  /** Those that the environment sets, in milliseconds. */
+  /** The workflows' durations that come from environment variables, in milliseconds. */
   readonly durations: ReadonlyMap<object, number>;
-  /** These three are the engine's own, on the pools for requests, for background work and for leases. */
+  /** The engine's own access, past any journal, on the pool for requests. */
   readonly foreground: Db;
+  /** The same on the pool for background work. */
   readonly background: Db;
+  /** The same on connections that the application's code never uses, so that leases can always be renewed. */
   readonly reserved: Db;
 }

@@ -19,12 +19,15 @@ export function retryAfterMs(error: unknown): number | undefined {
   return error instanceof BreakwaterError ? error.retryAfterMs : undefined;
 }
 
-/** Our own breaker or bulkhead turned the call away, which says nothing about this piece of work. */
+/**
+ * Whether our own circuit breaker or bulkhead rejected the call. That says nothing about the work, so it costs no
+ * attempt.
+ */
 export function wasRejectedLocally(error: unknown): boolean {
   return error instanceof UpstreamError && (error.reason === 'breaker-open' || error.reason === 'busy');
 }
 
-/** An error, with all the errors that it wraps. */
+/** Lists an error together with all the errors that it wraps. */
 export function causesOf(error: unknown): unknown[] {
   const causes = new Set([error]);
   for (const each of causes) {
@@ -34,20 +37,20 @@ export function causesOf(error: unknown): unknown[] {
   return [...causes];
 }
 
-/** Why a run is undone for this error. */
+/** The reason that is reported for a run which is undone because of this error. */
 export function reasonOf(error: unknown): string {
   return error instanceof UpstreamRefusal || error instanceof StepFailure
     ? error.reason
     : (error as BreakwaterError).code;
 }
 
-/** For an operator, who sees no more of users' values here than in the logs. */
+/** Describes an error for an operator. It reveals no more of users' values than the logs do. */
 export function describeFailure(error: unknown): string {
   const { type, message } = describeError(error);
   return storableText(`${error instanceof BreakwaterError ? error.code : type}: ${message}`, 500);
 }
 
-/** Doubles from `delayMs` up to `longestMs`, less up to a quarter. */
+/** The delay before a retry. It doubles from `delayMs` up to `longestMs`, and jitter takes off up to a quarter. */
 export function backoffMs(failures: number, delayMs: number, longestMs: number, random: number): number {
   return backoff({ delayMs, longestMs, multiplier: 2, jitter: 0.25 }, failures, (1 - random) / 2);
 }

@@ -27,7 +27,7 @@ const followsSkippedTime = (queue: string | null): boolean =>
   queue !== null && !queue.startsWith('run/schedule/');
 const isRetryLane = (name: string): boolean => name !== queueOfLane(name);
 
-/** For tests: does what the workers do, when it is told to. */
+/** Lets a test do the workers' job on demand: run what is waiting, skip time, and simulate crashes. */
 export class TestDriver {
   readonly #engine: EngineContext;
   readonly #runs: RunStore;
@@ -46,7 +46,7 @@ export class TestDriver {
     return journals.length;
   }
 
-  /** Tries each waiting step once, due or not. A sleep goes on until its time. */
+  /** Tries each step that waits for a retry once, due or not. A sleeping workflow goes on sleeping. */
   async recoverWorkflows({ giveUp = false }: RecoveryOptions = {}): Promise<number> {
     const perform = (delivery: Delivery): Promise<unknown> =>
       this.#workflows.perform(delivery, { giveUp, watch: true });
@@ -54,20 +54,21 @@ export class TestDriver {
     return journals.filter(({ run }) => run.status === 'pending').length;
   }
 
-  /** Stops at each time on the way at which a workflow or a task is due. */
+  /** Moves the engine's time forwards, and stops to run each workflow or task that comes due on the way. */
   async skipTime(ms: number): Promise<void> {
     // The time that the work itself takes doesn't count, so three sleeps of a day end within three days.
     let leftMs = Math.ceil(ms);
     let sinceTimerMs = 0;
     const slow = new Set<Journal>();
     for (let round = 0; round < MAX_ROUNDS; round += 1) {
-      // One that ends during this round may be due again, and the round has missed that.
+      // A run that is released during this round may be due again without the round having seen it.
       const othersWereActive = this.#activeJournals(slow).length > 0;
       const ran = await this.#runOnce(followsSkippedTime, () => false);
       if (ran.length > 0 || (await this.#letOthersFinish(slow)) || othersWereActive) continue;
       if (leftMs <= 0) return;
       const { timerMs, retryMs } = await this.#nextDue();
-      // Tries through an outage are ever further apart, or a day of it would take as many as a real one.
+      // Retries are spaced ever further apart. Otherwise, skipping a day of an outage would take as many tries as a
+      // real day.
       const nextTryMs = Math.max(retryMs ?? Infinity, sinceTimerMs / 4);
       const stepMs = Math.ceil(Math.min(leftMs, timerMs ?? Infinity, nextTryMs));
       await this.#skip(stepMs);
@@ -80,7 +81,10 @@ export class TestDriver {
     );
   }
 
-  /** A point is the moment before or after a commit of a workflow's or a task's journal. */
+  /**
+   * Runs `scenario` once for each crash point: the moment before or after a commit of a workflow's or a task's
+   * journal.
+   */
   async crashAtEveryPoint<Ending>(
     scenario: (point: number) => Promise<Ending>,
   ): Promise<CrashEnding<Ending>[]> {
@@ -103,7 +107,10 @@ export class TestDriver {
     }
   }
 
-  /** Waits a little for runs that a worker or a request is driving, but not twice for `slow` ones. False if none is. */
+  /**
+   * Waits briefly for the runs that a worker or a request is executing, and returns false if there are none. Runs
+   * that outlast the wait are added to `slow`, and aren't waited for again.
+   */
   async #letOthersFinish(slow: Set<Journal>): Promise<boolean> {
     const { clock } = this.#engine.runtime;
     if (this.#activeJournals(slow).length === 0) return false;
@@ -122,7 +129,7 @@ export class TestDriver {
     );
   }
 
-  /** Its lease runs out at once, and becomes a stranger's, so that a heartbeat that is on its way can't renew it. */
+  /** Expires the run's lease, and changes the lease's id so that a heartbeat under way can't renew it. */
   #crash(journal: Journal): void {
     const { runtime, background } = this.#engine;
     const expire = `update breakwater.run set lease = gen_random_uuid(), leased_until = '-infinity' where id = $1 and lease = $2`;

@@ -18,7 +18,10 @@ export async function inBackground(
   }
 }
 
-/** Stays quiet about the database's outages: it announces them itself, once. */
+/**
+ * Reports a failure that no caller waits for. Database outages are left out, because the database layer reports each
+ * once.
+ */
 export function reportFailure(runtime: Runtime, source: string, error: unknown): void {
   if (hasCode(error, 'DATABASE_BUSY', 'OUTCOME_UNKNOWN')) return;
   runtime.events.emit('background.failed', { source, error });

@@ -9,24 +9,25 @@ import type { KeyOwner } from './key-owner.ts';
 import { keyName, KeyTable, type StoredRequest, type RequestPart, runIdOfKey } from './key-table.ts';
 import { KeyedRun } from './keyed-run.ts';
 
-/** Each part reads the rows of those before it. */
+/** The chain of a split request is limited, because each part reads the rows of all the parts before it. */
 const MAX_PARTS = 100;
 
 export interface KeyedRequest extends KeyOwner {
   readonly key: string;
-  /** Its root fields, for an operator. */
+  /** The names of the request's root fields, shown to an operator. */
   readonly name: string;
-  /** Equal for equal requests. */
+  /** A hash of the request, by which a repeat is told from another request with the same key. */
   readonly fingerprint: string;
   /** Set where a router may have split its client's request into several, which all come with the one key. */
   readonly part?: RequestPart | undefined;
 }
 
-/** Gives the name under which a request's key is stored, where that is not the usual one. */
+/** Returns the name under which an earlier format stored this request's key, if it did. */
 export type KeyFinder = (request: KeyedRequest) => Promise<string | undefined>;
 
 type Outcome = DurableEvents['idempotency.request']['outcome'];
 
+/** Decides whether a request with an Idempotency-Key runs, gets a stored response, or is refused. */
 export class IdempotencyKeys {
   readonly #engine: EngineContext;
   readonly #runs: RunStore;
@@ -41,8 +42,10 @@ export class IdempotencyKeys {
   }
 
   /**
-   * Gives the first answer to this request, or else the right to run it. The parts of a split request are a chain of
-   * rows, which every request enters at the first: so none gets past one that has run any of its fields.
+   * Returns the stored response to this request, or else a `KeyedRun` with the right to execute it.
+   *
+   * A router may split one request into parts with the same key. Their rows form a chain, which every request walks
+   * from its start, so no request gets past a row that has already run one of its fields.
    */
   async claim(request: KeyedRequest): Promise<{ response: string } | KeyedRun> {
     const { caller, key, tenant, fingerprint } = request;
@@ -85,7 +88,10 @@ export class IdempotencyKeys {
     throw error;
   }
 
-  /** That of this request or of another part of it. Without an answer a row may yet be deleted, which would break the chain. */
+  /**
+   * Returns the response of this request or of a sibling part, and throws if there is none. The chain must not go on
+   * past a row without a response, because that row may still be deleted.
+   */
   #responseOf(known: StoredRequest, { callerFields, fingerprint, part }: KeyedRequest): string {
     if ((known.callerFields ?? callerFields) !== callerFields) this.#refuse('reused', otherCaller());
     if (known.fingerprint !== fingerprint && !areSiblings(known.part, part))
@@ -104,6 +110,7 @@ export class IdempotencyKeys {
   }
 }
 
+/** Whether two requests are different parts of one client operation. */
 function areSiblings(known: RequestPart | null, part: RequestPart | undefined): boolean {
   if (!known || !part) return false;
   return known.of === part.of && !part.fields.some((field) => known.fields.includes(field));

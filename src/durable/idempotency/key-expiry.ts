@@ -1,18 +1,22 @@
-// A key lasts for a day, and then for as long as any run that it has started is kept. Those runs' ids follow from the
-// key, so a request that took the key anew would find them, and take them for its own.
+// A key lasts for a day, and after that for as long as any run that it has started is kept. Those runs' ids are
+// derived from the key, so a new request with the same key would otherwise mistake them for its own.
 
-// The planner may cast the entries of other runs too, where `awaits` can be a signal's address.
+// The CASE guards the cast: the planner may apply it to other runs' entries too, where `awaits` can be a signal's
+// address.
 const STARTED_RUNS = `breakwater.entry join breakwater.run as started
     on started.id = case when entry.facts->>'kind' = 'start' then entry.awaits::uuid end
   where entry.run = run.id`;
 
-/** Of a key whose day is over. Where it is parked, it waits for an operator. */
+/** Selects the keys that are past their expiry and not in use. A parked key waits for an operator instead. */
 export const IS_KEY_EXPIRED = `kind = 'request' and expires_at <= now() and not parked and (lease is null or leased_until < now())`;
 
 /** The expiry of a key that is only kept for its runs. The clean-up makes it due again when it deletes one of them. */
 export const KEPT_FOR_RUNS = `'infinity'`;
 
-/** Null for a key without runs. A task deletes itself when it is done, so a key that has only tasks is looked at daily. */
+/**
+ * SQL for a key's new expiry, or null if it has no runs left. A task deletes itself when it is done and tells no key,
+ * so a key that has only tasks is checked daily.
+ */
 const NEXT_EXPIRY = `(select max(case started.kind when 'task' then now() + interval '1 day' else ${KEPT_FOR_RUNS} end) from ${STARTED_RUNS})`;
 
 /** SQL that deletes the keys which `selection` finds, or keeps them for their runs. It gives a row for each. */

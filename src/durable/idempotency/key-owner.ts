@@ -4,14 +4,14 @@ import { digest } from '../storage/digest.ts';
 import { lensOf, tenancyOf } from '../runs/tenancy.ts';
 import { encodeLoosely } from '../storage/stored-value.ts';
 
-/** Whose an idempotency key is. */
+/** The owner of an idempotency key. Different owners may use the same key. */
 export interface KeyOwner {
   readonly caller: { readonly id: string };
-  /** That of the request's `db`. Empty for none. */
+  /** The tenant of the request's `db`, or empty if it has none. */
   readonly tenant: string;
   /**
-   * Where the `db` has no tenant, a hash of the fields that the project has added to the caller. Its resolvers may
-   * choose a tenant by any of them, so a request in which they differ can be neither run nor answered.
+   * If the `db` has no tenant, a hash of the fields that the project has added to the caller. Resolvers may choose a
+   * tenant by any of them, so a repeat in which they differ is neither run nor given the stored response.
    */
   readonly callerFields: string | undefined;
 }
@@ -24,7 +24,8 @@ export function ownerOfKey(caller: KeyOwner['caller'], db: Db): KeyOwner {
     const own = Object.entries(caller).filter(([name, value]) => name !== 'scopes' && value !== undefined);
     return { caller, tenant, callerFields: digest(encodeLoosely(own.sort(([a], [b]) => (a < b ? -1 : 1)))) };
   }
-  // A repeat would count as another tenant's request, and do the work again.
+  // If one caller's derived tenant changes between requests, a repeat would count as another tenant's and do the work
+  // again.
   if (lensOf(db).tenant === undefined && (lastTenantByCaller.get(caller) ?? tenant) !== tenant) {
     throw new UsageError(
       "The filters or settings of `context.db` differ between one token's requests, so they can't tell whose an " +

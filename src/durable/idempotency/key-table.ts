@@ -15,7 +15,7 @@ import { expireKeys, IS_KEY_EXPIRED } from './key-expiry.ts';
 export interface RequestPart {
   /** The name of the client's operation. */
   readonly of: string;
-  /** The root fields' keys in the answer. */
+  /** The response keys of this part's root fields. */
   readonly fields: readonly string[];
 }
 
@@ -34,11 +34,11 @@ export interface StoredRequest {
   readonly fingerprint: string;
   readonly part: RequestPart | null;
   readonly response: string | null;
-  /** The next part of a router's request is found by this. */
+  /** The name of the next row in a split request's chain is derived from this. */
   readonly link: string;
   readonly callerFields: string | null;
   readonly isExpired: boolean;
-  /** It has no answer, and will never run again. */
+  /** The request has no response, and will never run again. */
   readonly isAbandoned: boolean;
 }
 
@@ -51,6 +51,7 @@ export function keyName(...parts: string[]): string {
   return digest(JSON.stringify(parts));
 }
 
+/** Turns a key's name into a UUID of version 8. Stored keys are found by it, so it must never change. */
 export function runIdOfKey(name: string): string {
   const bytes = Buffer.from(name, 'base64url').subarray(0, 16);
   bytes[6] = (bytes[6]! & 0x0f) | 0x80;
@@ -58,7 +59,7 @@ export function runIdOfKey(name: string): string {
   return uuidOf(bytes);
 }
 
-/** A keyed request is a run whose input is the request's fingerprint, and whose result is its answer. */
+/** Stores each keyed request as a run, whose input is the request's fingerprint and whose result is its response. */
 export class KeyTable {
   readonly #db: Queryable;
   readonly #batcher: Batcher<undefined, QueuedClaim>;
@@ -74,7 +75,9 @@ export class KeyTable {
     });
   }
 
-  /** Takes a key that is new, or was left unanswered by the same request. */
+  /**
+   * Leases a key that is new, or that the same request has left without a response. Returns undefined for any other.
+   */
   take(claim: KeyClaim): Promise<{ run: Run; lease: string } | undefined> {
     return new Promise((resolve, reject) =>
       this.#batcher.add(undefined, { claim, resolve, reject }, { waiters: this.#waiters }),
@@ -91,7 +94,7 @@ export class KeyTable {
     return known;
   }
 
-  /** For a key that the clean-up has not come to yet. */
+  /** Expires a key that the clean-up has not reached yet. */
   async expire(id: string): Promise<void> {
     await this.#db.query(expireKeys('and id = $1'), [id]);
   }
@@ -117,7 +120,7 @@ export class KeyTable {
       )
       .catch((cause: unknown) => {
         if (!hasCode(cause, 'OUTCOME_UNKNOWN')) throw cause;
-        // Only the claim is in doubt. None of the request has run.
+        // Only the claim is in doubt. None of the request has run, so the client is told that it can safely retry.
         throw new DatabaseBusy('connection', cause);
       });
     for (const run of runs) firstClaims.get(run.id)!.resolve({ run, lease });

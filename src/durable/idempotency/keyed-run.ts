@@ -22,7 +22,10 @@ import { labelOf } from '../runs/journal/write-input.ts';
 import { LeaseLost } from '../runs/journal/lease.ts';
 import { keyInUse, partlyApplied } from './key-errors.ts';
 
-/** The fields below a mutation run side by side, and one may come to its write a little later than another. */
+/**
+ * The fields below a mutation run concurrently, so a repeat waits this long for another field to reach its earlier
+ * write.
+ */
 const SIBLING_FIELD_WAIT_MS = 1_000;
 
 /** A field's response path, such as `['placeOrder', 'lines', 0]`. */
@@ -30,11 +33,14 @@ export type ResponsePath = readonly (string | number)[];
 
 type FieldPosition = Pick<EffectName, 'section' | 'path'>;
 
+/** Rolls back a commit that came before the repeat had reached all the earlier execution's effects. */
 class TooEarly extends Error {}
 
 /**
- * One execution of a request under its key. A first execution is never refused anything. It can be repeated while all
- * that it has done has a name: upstream writes and starts of workflows. Anything else first marks it as committed.
+ * One execution of a request under its idempotency key. A first execution may do anything.
+ *
+ * The request can be repeated as long as a repeat can recognise all its effects: upstream writes and starts of
+ * workflows. Any other effect marks the request as committed, and it then never runs again.
  */
 export class KeyedRun {
   readonly #engine: EngineContext;
@@ -51,7 +57,10 @@ export class KeyedRun {
     });
   }
 
-  /** For one field's resolver. Code that runs outside any resolver has no path, and counts as the running root field. */
+  /**
+   * Returns the journal for one field's resolver. Code outside any resolver has no path, and counts as the running
+   * root field.
+   */
   journalAt([root, ...below]: ResponsePath = []): ScopeJournal {
     if (root !== undefined && below.length === 0) {
       // A mutation's root fields run one after another.
@@ -84,8 +93,8 @@ export class KeyedRun {
   }
 
   /**
-   * Stores the answer, unless a repeat could do better. Throws in the answer's place if this is a repeat that has not
-   * come to all that an earlier request did, as its answer would deny that work.
+   * Stores the response, unless a repeat could get further. Throws if this is a repeat that has not reached all the
+   * effects of an earlier execution, because its response would deny that work.
    */
   async finish(response: string | undefined, errors: readonly unknown[]): Promise<void> {
     const effects = this.#effects;
@@ -97,7 +106,7 @@ export class KeyedRun {
       effects.end(release.status ? 'final' : 'repeatable');
       return { hasDiverged, release };
     });
-    // If nothing can be stored, the lease runs out, and a repeat goes by the journal.
+    // If the release can't be stored, the lease expires, and a repeat continues from the journal.
     await this.#journal
       .release(release)
       .catch((error: unknown) => reportFailure(this.#engine.runtime, 'idempotency', error));
@@ -146,14 +155,17 @@ export class KeyedRun {
       return started;
     } catch (error) {
       if (earlier || hasCode(error, 'OUTCOME_UNKNOWN')) throw error;
-      // The workflow refused before it was stored, so the name stands for nothing.
+      // The workflow was refused before it was stored, so its entry records no effect.
       journal.remove(name);
       effects.unclaim(effect);
       throw error;
     }
   }
 
-  /** Only its end shows whether a unit has written. One that comes too early is rolled back, to wait for the other fields. */
+  /**
+   * Whether a unit of work writes is known only at its end. If it writes before the other fields have reached their
+   * earlier effects, it is rolled back, and runs again once they have.
+   */
   async #commit<T>(position: FieldPosition, unit: PendingUnit<T>): Promise<T> {
     const effects = this.#effects;
     const entry = (): EffectEntry => {
@@ -163,7 +175,7 @@ export class KeyedRun {
     };
     const enqueuing = {
       step: JSON.stringify([this.#journal.run.input, position.section, position.path]),
-      // The key must last as long as these runs, as their ids follow from it.
+      // These entries keep the key for as long as the enqueued runs exist, because their ids are derived from it.
       entryOf: ({ id, name }: RunLink): EffectEntry => ({
         ...effectEntry(
           { ...position, kind: 'start', label: name, path: id },
@@ -182,7 +194,7 @@ export class KeyedRun {
     });
   }
 
-  /** For an effect that a repeat could not recognise. The request is first marked as one that never runs again. */
+  /** Runs an effect that a repeat could not recognise. The request is first marked as one that never runs again. */
   async #unrepeatable<T>(effect: EffectName, work: () => Promise<T>): Promise<T> {
     await this.#effects.catchUp(effect);
     this.#effects.assertOpen();
@@ -196,7 +208,8 @@ export class KeyedRun {
   }
 
   #releaseOf(response: string | undefined, errors: readonly unknown[]): Release {
-    const [journal, { unknownWrites }] = [this.#journal, this.#effects];
+    const journal = this.#journal;
+    const { unknownWrites } = this.#effects;
     if (response === undefined || journal.stoppedBy) return {};
     const mayGetFurther =
       unknownWrites.canBeSettled ||

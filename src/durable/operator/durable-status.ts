@@ -1,7 +1,10 @@
 import type { LossStatus } from '../failover/loss-status.ts';
 import type { RunSummary } from '../inspection/run-reports.ts';
 
-/** Plain JSON, about all replicas. Times are ISO text. Lists hold 50 at most, and totals count everything. */
+/**
+ * The status of all replicas' durable work, as plain JSON. Times are ISO text. Lists hold at most 50 items, and
+ * totals count everything.
+ */
 export interface DurableStatus extends WorkStatus, ReplicaWorkStatus {}
 
 /** Whether this replica does the stored work, and what its database may have forgotten. */
@@ -15,11 +18,13 @@ export interface WorkStatus {
   /** Newest first. */
   readonly deadLetters: readonly DeadLetterStatus[];
   readonly schedules: readonly ScheduleStatus[];
-  /** These two are of all workflows, under the names that scripts know. */
+  /** `sagaTotals` and `sagas` cover all workflows. Users' scripts rely on these names. */
   readonly sagaTotals: readonly WorkflowTotals[];
   /** Parked ones first, then the oldest. */
   readonly sagas: readonly RunSummary[];
-  /** Of workflows, tasks and schedules. Those that are merely in flight don't count. */
+  /**
+   * How many upstream writes of workflows, tasks and schedules have an unknown outcome. Writes in flight don't count.
+   */
   readonly writesInDoubt: number;
   readonly marks: readonly MarkStatus[];
   readonly openFindings: number;
@@ -42,11 +47,11 @@ export interface QueueStatus {
 export interface DeadLetterStatus {
   readonly id: string;
   readonly task: string;
-  /** What an action on it names. */
+  /** The state token that an operator's action on this dead letter must carry. */
   readonly state: string;
   readonly attempts: number;
   readonly problem: string;
-  /** For reading, without secrets, and cut short where it is long. */
+  /** The payload for display: secrets are masked, and a long one is cut short. */
   readonly payload: string;
   /** One of its writes may have worked. A retry sends it again only with `resend`. */
   readonly inDoubt: boolean;
@@ -54,7 +59,7 @@ export interface DeadLetterStatus {
 }
 
 export interface ScheduleStatus {
-  /** Of its run. */
+  /** The id of the schedule's run. */
   readonly id: string;
   readonly name: string;
   /** The upstream whose records it compares with ours, if it is a reconciliation. */
@@ -76,11 +81,11 @@ export interface WorkflowTotals {
   readonly known: boolean;
   readonly pending: number;
   readonly parked: number;
-  /** Those that wait for their time, a signal or a child, counted up to 10,000. */
+  /** How many runs wait for a timer, a signal or a child, counted up to 10,000. */
   readonly resting: number;
-  /** Of the pending ones, those that could not go on, and wait for another try. */
+  /** How many of the pending runs have failed at a step, and wait for a retry. */
   readonly waiting: number;
-  /** Since the oldest pending or parked one started, or last rested. */
+  /** The time since the oldest pending or parked run started, or last stopped resting. */
   readonly oldestMs: number;
 }
 

@@ -24,8 +24,9 @@ export interface OperatorSignal {
 }
 
 /**
- * What a person may do about durable work. Each is false where there is no such thing, or where it is no longer in the
- * `state` that they saw: the statement that acts also checks that.
+ * The actions that an operator can take on durable work. Each returns false if its target doesn't exist, or no longer
+ * has the `state` token that the operator saw. The statement that acts also checks the token, so two operators can't
+ * both act.
  */
 export class Operator {
   readonly #engine: EngineContext;
@@ -38,7 +39,10 @@ export class Operator {
     this.#schedules = schedules;
   }
 
-  /** `resend` is the operator's word that the task's writes with unknown outcomes did not happen. */
+  /**
+   * Queues a dead letter again. With `resend`, the operator states that its writes with unknown outcomes did not
+   * happen.
+   */
   async retryDeadLetter(
     id: string,
     { resend = false, state }: { resend?: boolean; state?: string } = {},
@@ -51,18 +55,18 @@ export class Operator {
       ...journal.run.facts,
       attempt: 1,
       failedAfterCommit: hasCommitted(journal, MAIN_SECTION),
-      // The operator's word also covers what the database may have forgotten.
+      // The operator's statement also covers writes that the database may have lost in a failover.
       ...(resend && { losses: this.#engine.losses.losses }),
     };
     await journal.release({ facts, wakeAfterMs: 0 });
     return true;
   }
 
-  /** Also for a keyed request that an upgrade has parked. */
+  /** Gives up on a dead letter, or on a keyed request that an upgrade has parked. */
   async discardDeadLetter(id: string, state?: string): Promise<boolean> {
     const journal = await this.#takeParked(id, state, `kind in ('task', 'request')`);
     if (!journal) return false;
-    // It stays for a while, as a task that is gone looks as if it had been done.
+    // The run is kept for a while, because a deleted task looks as if it had succeeded.
     const facts = journal.run.facts as TaskFacts;
     const keepMs = facts.keepMs ?? DISCARDED_KEPT_MS;
     await journal.release({ ...finishedTaskRelease({ ...facts, keepMs }), status: 'undone' });
@@ -92,7 +96,9 @@ export class Operator {
     );
   }
 
-  /** It reaches this run and no other, and changes its state, so that of two operators only one sends it. */
+  /**
+   * Sends a signal to this run only. It changes the run's state token, so that of two operators only one sends it.
+   */
   async signalRun(id: string, { address, value }: OperatorSignal, state: string): Promise<boolean> {
     const { background, time } = this.#engine;
     const sent = await background.query(
@@ -107,12 +113,15 @@ export class Operator {
     return sent.length > 0;
   }
 
-  /** Also false while it is running, as a schedule never overlaps itself. Its state is when its last run began, or 0. */
+  /**
+   * Makes a schedule due now. Returns false while it is running, or if its last run didn't begin at `lastRunAt` (0
+   * for never).
+   */
   async runScheduleNow(name: string, lastRunAt?: number): Promise<boolean> {
     return (await this.#schedules.get(name)?.trigger(lastRunAt)) ?? false;
   }
 
-  /** When its last run began, or 0. Undefined where there is no such schedule. */
+  /** Returns when a schedule's last run began, 0 if it has never run, or undefined if there is no such schedule. */
   async lastRunOf(name: string): Promise<number | undefined> {
     const schedule = this.#schedules.get(name);
     return schedule && Math.floor((await schedule.current())?.facts.lastRun?.startedAt ?? 0);
@@ -123,7 +132,10 @@ export class Operator {
     return this.#engine.losses.confirmLive();
   }
 
-  /** A finding's state is its problem: one that has changed is news. */
+  /**
+   * A finding's `problem` serves as its state token: if it has changed, the operator hasn't seen the finding as it is
+   * now.
+   */
   async dismissFinding(id: string, problem?: string): Promise<boolean> {
     const dismiss = `update breakwater.finding set status = 'dismissed', updated_at = now()
       where id = $1 and status = 'open' and problem = coalesce($2, problem) returning 1`;

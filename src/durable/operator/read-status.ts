@@ -28,7 +28,7 @@ const MOST_COUNTED = 10_000;
 const iso = (time: number | Date): string => new Date(time).toISOString();
 const ageSql = (time: string): string => `greatest(extract(epoch from now() - ${time}) * 1000, 0)::float8`;
 
-/** With those that are due, but that no scheduler has made ready yet. */
+/** The backlog, together with the tasks that are due but that no scheduler has marked ready yet. */
 const WAITING_TASKS = `select name, due_at from breakwater.run where ${IS_BACKLOG}
   union all select name, due_at from (select * from breakwater.run where ${SCHEDULED_AT} <= now() offset 0) as due
   where kind = 'task' and lane = queue and not ready and not parked`;
@@ -36,12 +36,12 @@ const WAITING_TASKS = `select name, due_at from breakwater.run where ${IS_BACKLO
 const IS_RESTING = `awake_at is null and kind = 'workflow'`;
 const restingAfter = (queue: string): string =>
   `select queue as name from breakwater.run where ${IS_RESTING} and queue > ${queue} order by queue limit 1`;
-/** Skips through the index from each queue to the next. */
+/** SQL for the queues that have resting workflows. It skips through the index, so it doesn't read every such run. */
 const RESTING_QUEUES = `with recursive known as (
     (${restingAfter(`''`)}) union all select next.* from known, lateral (${restingAfter('known.name')}) as next)
   select * from known`;
 
-/** One query after another, so that a console never takes more than one of the workers' connections. */
+/** Runs its queries one after another, so that a console never takes more than one of the workers' connections. */
 export async function readStatus(
   db: Queryable,
   settings: DurableSettings,

@@ -17,7 +17,7 @@ interface UnsettledRun {
   readonly id: string;
   readonly reference: string;
   readonly state: string;
-  /** The write that it is parked at, going forwards. */
+  /** The intent of the write at which the workflow is parked, unless that write is an undo. */
   readonly intent: Intent | null;
 }
 
@@ -64,7 +64,10 @@ export class Comparison<Entry> {
     await closeFindings(this.#engine, this.#source, agreed);
   }
 
-  /** A run that ended after the listing began counts too: its entries may have changed since they were listed. */
+  /**
+   * Finds the unfinished workflows with these references. One that ended after the listing began counts too, because
+   * the provider's entries may have changed since they were listed.
+   */
   async #findUnsettled(references: string[]): Promise<Map<string, UnsettledRun>> {
     const runs = await this.#engine.background.query<UnsettledRun>(
       `select id, reference, ${STATE_TOKEN} as state,
@@ -76,6 +79,10 @@ export class Comparison<Entry> {
     return new Map(runs.map((run) => [run.reference, run]));
   }
 
+  /**
+   * Skips the entries of an unfinished workflow. If they confirm the write at which it is parked, the workflow
+   * resumes.
+   */
   async #leaveToRun(entries: Entry[], { id, state, intent }: UnsettledRun): Promise<void> {
     this.skipped.push(...entries);
     const sentHere =

@@ -40,7 +40,7 @@ export async function recordFindings(
     engine.runtime.events.emit('reconciliation.finding', { ...source, ...finding });
 }
 
-/** For references that agree with our records, perhaps because someone has put them right. */
+/** Resolves the open findings of references that now agree with our records. */
 export async function closeFindings(
   engine: EngineContext,
   source: LedgerSource,

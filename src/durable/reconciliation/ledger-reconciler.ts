@@ -9,18 +9,26 @@ import type { LedgerSource } from './findings.ts';
 import type { Reconciler, Reconciliation } from './reconciliation.ts';
 
 const REFERENCES_PER_BATCH = 500;
-/** Entries are gathered before they are compared, so that those of one reference meet whatever their pages. */
+/**
+ * Entries are grouped by reference before they are compared, because one reference may span pages. Above this many
+ * references, the ledger is listed a second time instead, to bound memory.
+ */
 const MOST_REFERENCES_GATHERED = 200_000;
-/** In a row. A few are normal: an empty page may hand back the cursor that it was given. */
+/**
+ * How many pages in a row may repeat earlier ones. A few are normal: an empty page may return the cursor that it was
+ * given.
+ */
 const MOST_REPEATED_PAGES = 1_000;
 const DAY_MS = 86_400_000;
 
 interface Watermark {
+  /** The time up to which the provider's entries have been compared. */
   readonly mark: number;
   /** When the last whole run began. */
   readonly lastRunAt: number;
 }
 
+/** Runs one reconciliation: it lists each provider's entries since its mark, compares them, and moves the mark. */
 export class LedgerReconciler<Entry> implements Reconciler {
   readonly #engine: EngineContext;
   readonly #runs: RunStore;
@@ -75,7 +83,8 @@ export class LedgerReconciler<Entry> implements Reconciler {
       await compareAll(comparison, gathered);
     }
 
-    // The provider's own times move the mark, so its clock may lag ours; ours keeps a wrong time from running ahead.
+    // The mark follows the entries' own times, so the provider's clock may lag ours. It never passes our start time,
+    // in case an entry's time is wrong, nor a skipped entry, which the next run must see again.
     const { skipped, mismatches } = comparison;
     const next = skipped.reduce((time, entry) => Math.min(time, timeOf(entry)), Math.min(newest, startedAt));
     await this.#writeMark(source, next, startedAt);
@@ -158,7 +167,7 @@ function gather<Entry>(groups: Map<string, Entry[]>, reference: string, entry: E
   return group;
 }
 
-/** Empties `gathered`. */
+/** Compares the gathered entries in batches, and empties `gathered`. */
 async function compareAll<Entry>(
   comparison: Comparison<Entry>,
   gathered: Map<string, Entry[]>,

@@ -5,7 +5,7 @@ import type { WriteJournal } from '../../core/write-journal.ts';
 import { unwrap } from '../../upstream/outcome.ts';
 import { inputOf, labelOf } from '../runs/journal/write-input.ts';
 
-/** Sends the calls that `work` makes to `upstream` to one provider, past any cache. */
+/** Runs `work` with all its calls to `upstream` pinned to one provider, and with caches bypassed. */
 export function pinProvider<T>(upstream: string, provider: string, work: () => T): T {
   const pinFor = (called: string): string | undefined => (called === upstream ? provider : undefined);
   const journal: WriteJournal = {
@@ -18,7 +18,7 @@ export function pinProvider<T>(upstream: string, provider: string, work: () => T
       }
       const idempotencyKey = write.idempotencyKey ?? uuidV5(inputOf(write).identity, uuidV5.URL);
       const outcome = await write.send({ idempotencyKey, provider: pinFor(write.upstream) });
-      // A repair that didn't look at its outcome must not count as done.
+      // This throws for a failed write, so that a repair which ignores its outcome doesn't count as done.
       unwrap(outcome);
       return outcome;
     },

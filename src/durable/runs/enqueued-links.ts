@@ -10,7 +10,10 @@ export function noteEnqueued(tx: Transaction, { id, kind, name }: Run): void {
   if (links.length < MOST_NOTED) noted.set(tx, [...links, { id, kind, name }]);
 }
 
-/** The first runs that this unit of work has enqueued. A task that is done leaves no trace of its own. */
+/**
+ * Links to the first runs that a unit of work has enqueued. A step stores them for its history, because a finished
+ * task is deleted.
+ */
 export function enqueuedIn(tx: Transaction): readonly RunLink[] | undefined {
   return noted.get(tx);
 }

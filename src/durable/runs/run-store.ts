@@ -21,7 +21,10 @@ import { type RunUpdate, takeRun } from './queue/take-runs.ts';
 import { runsParticipant, type RunWrite, writeRuns } from './journal/write-runs.ts';
 import { LeaseLost } from './journal/lease.ts';
 
-/** A run's due time is set before its commit. Where that takes longer than this, the next poll finds the run. */
+/**
+ * A run's due time is set a little before its commit, so a worker starts its search this much earlier. If a commit
+ * takes longer, the next poll finds the run.
+ */
 const COMMIT_ALLOWANCE_MS = 250;
 
 interface QueuedWrite extends Waiter {
@@ -29,7 +32,10 @@ interface QueuedWrite extends Waiter {
   resolve(run: Pick<Run, 'wakeups' | 'cancelled'>): void;
 }
 
-/** The runs of one application, as this replica starts, holds and writes them. */
+/**
+ * The entry point to stored runs. It creates runs, opens a `Journal` for each run that this replica leases, and sends
+ * the journals' writes to the database in batches.
+ */
 export class RunStore implements JournalStore {
   readonly leases: Leases;
   readonly dispatcher: Dispatcher;
@@ -42,6 +48,7 @@ export class RunStore implements JournalStore {
     this.#engine = engine;
     this.leases = new Leases(engine);
     this.dispatcher = new Dispatcher(engine, this);
+    // After a failover, the new server may lack commits that these journals remember.
     engine.losses.onOtherServer = () => {
       for (const journal of this.leases.all) journal.abandon(new LeaseLost());
     };
@@ -57,7 +64,7 @@ export class RunStore implements JournalStore {
     return this.#engine.losses.server;
   }
 
-  /** For a run that is made now. */
+  /** The common facts of a run that is created now. */
   newFacts(isRepeatable: boolean): RunFacts {
     const { runtime, losses } = this.#engine;
     return {
@@ -68,7 +75,7 @@ export class RunStore implements JournalStore {
     };
   }
 
-  /** Where `tx` belongs to a step of another run, gives a run that it enqueues an id which follows from that step. */
+  /** If `tx` belongs to a step of another run, returns `run` with an id derived from that step. See `EnqueuedIds`. */
   withDerivedId<Facts extends object>(tx: Transaction, run: Run<Facts>): Run<Facts> {
     const ids = EnqueuedIds.of(tx);
     if (!ids) return run;
@@ -84,12 +91,12 @@ export class RunStore implements JournalStore {
     return run && { id: run.id, kind: run.kind, name: run.name };
   }
 
-  /** A run that starts here and now. */
+  /** Opens the journal of a new run that this replica executes at once. The journal's first commit stores the run. */
   begin<Facts extends object>(run: Run<Facts>, background: boolean, firstCommit?: Committer): Journal<Facts> {
     return this.#hold(new Journal(this, run, randomUUID(), background, { firstCommit }));
   }
 
-  /** The run exists if and only if `tx` commits. */
+  /** Queues a new run as part of `tx`, so that the run exists if and only if `tx` commits. */
   enqueue(
     tx: Transaction,
     run: Run,
@@ -97,11 +104,14 @@ export class RunStore implements JournalStore {
   ): void {
     enlistInCommit(tx, runsParticipant, () => ({ id: run.id, create: run, release }));
     noteEnqueued(tx, run);
-    // NOTIFY would reach other replicas sooner than their polling, but it makes all commits take turns.
+    // Only this replica is told. NOTIFY would reach the others sooner than their polls, but it serializes all
+    // commits.
     tx.afterCommit(() => this.#notifyDispatcher(run, release, run.createdAt));
   }
 
-  /** Stores runs in one commit of their own, and says how many of their ids were free. */
+  /**
+   * Queues runs in a commit of their own, and returns how many were new. A run whose id already exists is dropped.
+   */
   async add(runs: readonly Run[]): Promise<number> {
     const release = { wakeAfterMs: 0 };
     const { sql, parameters } = writeRuns(runs.map((run) => ({ id: run.id, create: run, release })));
@@ -110,7 +120,10 @@ export class RunStore implements JournalStore {
     return added.length;
   }
 
-  /** For runs that `lease` was just given. A statement of its own sees all that their last holders committed. */
+  /**
+   * Opens the journals of runs that were just taken under `lease`. Their entries are read by a separate statement,
+   * because the snapshot of the statement that took them may lack a previous owner's last commit.
+   */
   async journalsOf<Facts extends object>(
     runs: readonly Run<Facts>[],
     lease: string,
@@ -123,7 +136,7 @@ export class RunStore implements JournalStore {
     );
   }
 
-  /** Undefined if the run is held, or doesn't meet the condition. */
+  /** Leases one run by its id. Returns undefined if the run is already leased, or doesn't meet the condition. */
   async take<Facts extends object>(
     id: string,
     condition: RunUpdate,
@@ -145,7 +158,7 @@ export class RunStore implements JournalStore {
 
   async writeRelease(journal: Journal, write: RunWrite): Promise<void> {
     await this.write(journal, () => write).catch((error: unknown) => {
-      // The run's own work may have filled its pool.
+      // The run's own work may have used up its pool, so the release is tried again on the reserved connections.
       if (!(error instanceof DatabaseBusy) || (error.reason !== 'pool' && error.reason !== 'crowd'))
         throw error;
       return this.write(journal, () => write, this.#engine.reserved);
@@ -154,7 +167,8 @@ export class RunStore implements JournalStore {
 
   closed(journal: Journal, release?: Release): void {
     this.leases.delete(journal);
-    // Its lease may have been lost to a failover.
+    // A journal that closes without a release may have lost its lease to a failover, so the server's identity is
+    // checked.
     if (!release)
       return void inBackground(this.#engine.runtime, 'identity', () => this.#engine.losses.check());
     this.#notifyDispatcher(
@@ -165,7 +179,10 @@ export class RunStore implements JournalStore {
     if (journal.run.parent && release.status) this.dispatcher.wakeSignalledRuns();
   }
 
-  /** Sooner than polling would. The run was written at the time `since`, or later. */
+  /**
+   * Tells this replica's dispatcher when a run is due, sooner than a poll would. The run was written at `since` or
+   * later.
+   */
   #notifyDispatcher(
     { queue, tenant }: Run,
     { wakeAt = Infinity, wakeAfterMs, retry }: Release,
@@ -190,6 +207,7 @@ export class RunStore implements JournalStore {
   }
 }
 
+/** Sends a batch of writes as one statement. A write whose run the statement doesn't return has been fenced out. */
 async function writeAll(db: Db, waiting: readonly QueuedWrite[]): Promise<void> {
   const writes = waiting.map(({ write }) => write());
   const { sql, parameters } = writeRuns(writes);

@@ -2,57 +2,67 @@ import { v7 as uuidV7 } from 'uuid';
 import type { TraceCarrier } from '../../core/tracer.ts';
 import { epochMs } from '../storage/sql.ts';
 
-/** What started it. Sagas are workflows. */
+/** The kind of definition or request that a run belongs to. A saga is a workflow. */
 export type RunKind = 'workflow' | 'task' | 'schedule' | 'request';
 
 export type RunStatus = 'pending' | 'done' | 'undone';
 
-/** One piece of durable work. It is stored, so later releases must be able to read it. */
+/** One piece of durable work: a row of `breakwater.run`. It is stored, so later releases must be able to read it. */
 export interface Run<Facts = object> {
   readonly id: string;
   readonly kind: RunKind;
   readonly name: string;
   readonly version: number;
-  /** Where it queues when it is woken. A request has none: only its client repeats it. */
+  /**
+   * The queue that the run joins when it is woken. A keyed request has none, because only its client can repeat it.
+   */
   readonly queue: string | null;
   /** A workflow's id, as the application knows it. */
   readonly reference: string | null;
-  /** Empty for none. */
+  /** A hash of the run's tenant, or empty if it has none. */
   readonly tenant: string;
+  /** The encoded filters and settings of the `db` that started the run. See tenancy.ts. */
   readonly lens: string | null;
   readonly input: string;
   readonly parent: string | null;
+  /** A JSON column for what only some kinds of run need. Its keys are part of the stored format. */
   readonly facts: Facts & RunFacts;
   readonly status: RunStatus;
   readonly result: string | null;
-  /** The entry at which it waits or is parked. */
+  /** The name of the journal entry at which the run waits or is parked. */
   readonly step: string | null;
   readonly problem: string | null;
   readonly cancelled: boolean;
-  /** The wake-up counter. It rises whenever there is something for the run to look at: a signal, a child's end or a cancel. */
+  /**
+   * The wake-up counter. It rises whenever the run has something new to look at: a signal, a child's end or a cancel.
+   */
   readonly wakeups: number;
-  /** How often it has been held, and how often in a row its holder has vanished. */
+  /** How many times a replica has taken a lease on the run. */
   readonly takes: number;
+  /** How many times in a row the run's lease has expired. A release sets it back to 0. */
   readonly interruptions: number;
   readonly createdAt: number;
   readonly deadlineAt: number | null;
 }
 
-/** What every kind of run may have. */
+/** The facts that a run of any kind may have. */
 export interface RunFacts {
   readonly trace?: TraceCarrier | undefined;
   readonly startedBy?: RunLink | undefined;
   /** How many failovers and restores the database had had when the run was made. Undefined for none. */
   readonly losses?: number | undefined;
-  /** Its id follows from something that can be repeated, so the database may have had this run and forgotten it. */
+  /**
+   * The run's id is derived from a request or event that can be repeated, so the database may have had this run
+   * before and lost it.
+   */
   readonly repeatable?: true | undefined;
-  /** Of a task that was put off, or of a schedule's next tick. */
+  /** When a delayed task, or a schedule's next tick, is due. */
   readonly dueAt?: number | undefined;
   /** Stands for the input in the upstream keys of a workflow that an earlier format stored. */
   readonly keySeed?: string;
 }
 
-/** Names a run in another's story, also once it is no longer kept. */
+/** A reference from one run's history to another run. It stays readable after that run has been deleted. */
 export interface RunLink {
   readonly id: string;
   readonly kind: RunKind;
@@ -65,7 +75,7 @@ export type NewRun<Facts = object> = Pick<
 > &
   Partial<Run<Facts>>;
 
-/** The id rises with the database's time. */
+/** Makes a time-ordered id (UUID version 7). Pass the database's time, so that all replicas' ids sort together. */
 export function newRunId(createdAt: number): Pick<Run, 'id' | 'createdAt'> {
   return { id: uuidV7({ msecs: createdAt }), createdAt };
 }
@@ -94,24 +104,32 @@ export const RUN_COLUMNS = `run.id, run.kind, run.name, run.version, run.queue, 
   run.input, run.parent, run.facts, run.status, run.result, run.step, run.problem, run.cancelled, run.wakeups, run.takes,
   run.interruptions, ${epochMs('run.created_at')} as "createdAt", ${epochMs('run.deadline_at')} as "deadlineAt"`;
 
-/** How a holder leaves a run. */
+/** What a lease owner stores when it gives up a run: the outcome so far, and when the run is next due. */
 export interface Release {
   readonly status?: RunStatus;
   readonly result?: string | undefined;
   readonly facts?: object;
   readonly step?: string | undefined;
   readonly problem?: string | undefined;
-  /** It waits for an operator, unless its wake-up counter has passed `seenWakeups`. A parked task is a dead letter. */
+  /** The run waits for an operator, unless it has been woken since `seenWakeups`. A parked task is a dead letter. */
   readonly parked?: boolean;
-  /** It waits for nothing but its time, a signal or a child, and so is in no trouble, however old it gets. */
+  /**
+   * The run waits only for a timer, a signal or a child, so the status doesn't report it as stuck, however old it
+   * gets.
+   */
   readonly rests?: boolean;
-  /** Wakes it through its own queue, and at once if its wake-up counter has passed `seenWakeups`. */
+  /** The run becomes due in its queue's main lane after this delay, or else at the time `wakeAt`. */
   readonly wakeAfterMs?: number | undefined;
   readonly wakeAt?: number;
+  /** The wake-up counter as the owner last acted on it. If the stored counter is higher, the run is due at once. */
   readonly seenWakeups?: number;
-  /** Wakes it through the lane of those who wait for the same thing. */
+  /**
+   * The run becomes due after `delayMs` in a retry lane, which it shares with the runs that failed for the same
+   * cause.
+   */
   readonly retry?: { readonly lane: string; readonly delayMs: number } | undefined;
-  /** Until the clean-up deletes it. */
+  /** How long the run is kept before the clean-up may delete it. */
   readonly keepMs?: number | undefined;
+  /** Deletes the journal's entries, or the whole run, in the same statement. */
   readonly forget?: 'entries' | 'run' | undefined;
 }

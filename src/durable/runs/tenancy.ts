@@ -15,7 +15,7 @@ export function lensOf(source: Db | Transaction): KnownLens {
   return (source as unknown as { lens: KnownLens }).lens;
 }
 
-/** What follows work that is started with this `db`, or in this unit of work. */
+/** The tenant and lens that a run inherits when it is started with this `db`, or in this unit of work. */
 export function tenancyOf(source: Db | Transaction): Tenancy {
   const lens = lensOf(source);
   let tenancy = tenancyByLens.get(lens);
@@ -30,7 +30,8 @@ function tenancyOfLens({ tenant, filters, settings }: KnownLens): Tenancy {
   if (tenant === undefined && !filters && !settings) return { tenant: '', lens: null };
   const lens = toPlain({ tenant, filters, settings }) as Lens;
   const text = encode(lens, "The filters of a workflow's or a task's `db`");
-  // A filter that is merely on or off tells no tenant from another.
+  // Without a named tenant, the filters' arguments and the settings identify it. A filter that is only on or off
+  // doesn't.
   const fingerprints = [
     ...Object.entries(lens.filters ?? {}).filter(([, given]) => typeof given === 'object'),
     ...Object.entries(settings ?? {}),
@@ -46,7 +47,7 @@ export function keyOfTenant(identity: string): string {
   return hash('sha256', identity, 'base64url').slice(0, 22);
 }
 
-/** The database as the run's starter saw it. */
+/** Returns `db` with the filters and settings that the run was started with. */
 export function dbOf(db: Db, { lens }: Tenancy): Db {
   return lens === null ? db : db.with(decode<Lens>(lens));
 }

@@ -11,8 +11,9 @@ const MINUTE = 60_000;
 const DAY = 86_400_000;
 
 /**
- * The first tick after a moment. The parser mistakes some changes of clocks, so it is shown none: it finds times on
- * the wall, written as if they were UTC, and we find the moments at which the zone's clocks show them.
+ * Returns the first tick after a moment. The parser gets some daylight saving changes wrong, so it is given only
+ * wall-clock times, written as if they were UTC. This function then finds the moments at which the zone's clocks show
+ * those times.
  */
 export function nextTick({ cron, timeZone, hashSeed }: CronSettings, after: number): number {
   // A hashed day of the month must be one that every month has.
@@ -25,17 +26,18 @@ export function nextTick({ cron, timeZone, hashSeed }: CronSettings, after: numb
   ];
 
   const moments: number[] = [];
-  // Near a change, the next tick may belong to the clock before it or to the clock after it.
+  // Near a change of clocks, the next tick may belong to the offset before it or to the offset after it.
   for (const offset of offsetsAround(after)) {
     for (let from = after + offset; ;) {
       ticks.reset(new Date(from));
       const wall = ticks.next().getTime();
       const candidates = offsetsAround(wall).map((each) => wall - each);
       const shown = candidates.filter((moment) => moment + offsetAt(moment) === wall);
-      // A time that is skipped comes by the old clock. One that is shown twice counts once, unless every hour does.
+      // A time that the change skips fires by the old offset. A time that occurs twice fires once, unless the
+      // schedule fires every hour.
       moments.push(...(shown.length === 0 ? candidates.slice(0, 1) : shown.slice(0, isHourly ? 2 : 1)));
       if (shown.length > 0) break;
-      // A tick just behind the gap may come before this one.
+      // A tick just after the skipped hour may come before this one, so the search goes on.
       from = wall - (wall % MINUTE) + MINUTE - 1;
     }
   }

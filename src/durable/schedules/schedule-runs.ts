@@ -14,7 +14,10 @@ import type { RunStore } from '../runs/run-store.ts';
 import type { Schedule } from './schedule.ts';
 import { describeTiming, type ScheduleHistory, nextRunAt, type Timing } from './timing.ts';
 
-/** `timing` says by which settings the next time was worked out. */
+/**
+ * What a schedule stores in its run's `facts`. `timing` describes the settings from which the next due time was
+ * computed.
+ */
 export type ScheduleFacts = ScheduleHistory & { readonly timing: string };
 
 export interface ScheduleState {
@@ -42,7 +45,7 @@ export class ScheduleRuns implements QueueConsumer {
   readonly schedule: Schedule;
   readonly timing: Timing;
   readonly queue: string;
-  /** Of its run. */
+  /** The id of the schedule's run, which is the same in all replicas. */
   readonly id: string;
   readonly concurrency = 1;
   readonly laneConcurrency = 1;
@@ -61,8 +64,8 @@ export class ScheduleRuns implements QueueConsumer {
   }
 
   /**
-   * Makes the run, or moves one that other settings have timed. After its start a replica only ever moves it
-   * earlier, so that replicas that disagree during a deployment can't put it off for good.
+   * Creates the schedule's run, or reschedules one that was timed by other settings. After its first call, a replica
+   * only moves the run earlier, so that replicas which disagree during a deployment can't postpone it for ever.
    */
   async align(): Promise<void> {
     const { background, time } = this.#engine;
@@ -87,7 +90,10 @@ export class ScheduleRuns implements QueueConsumer {
     return state;
   }
 
-  /** Makes the next tick due. False while one is running, or unless the last began at `lastRunAt`, with 0 for never. */
+  /**
+   * Makes the next tick due now. Returns false while one is running, or if the last didn't begin at `lastRunAt` (0
+   * for never).
+   */
   async trigger(lastRunAt?: number): Promise<boolean> {
     await this.align();
     const where = `id = $1 and lease is null
@@ -104,7 +110,7 @@ export class ScheduleRuns implements QueueConsumer {
   /** Calls the schedule's function here and now, as a tick with a journal of its own, and throws what it throws. */
   async runOnce(): Promise<void> {
     const { createdAt, id } = newRunId(this.#engine.time.now());
-    // With no queue, no replica takes it over.
+    // The run has no queue, so that no replica takes it over.
     const run = {
       ...runOfSchedule(this.schedule.name, {
         ...this.#factsOf({ createdAt }),
@@ -125,10 +131,10 @@ export class ScheduleRuns implements QueueConsumer {
     const scheduleJournal = journal as Journal<ScheduleFacts>;
     const startedAt = time.now();
     const failure = await this.#tick(scheduleJournal);
-    // Whether its last commit happened, only a repeat of this tick can tell.
+    // The tick's last commit has an unknown outcome. Repeating the tick reads the journal again, and so finds out.
     if (journal.stoppedBy && !failure?.isFinal)
       return journal.release({ wakeAfterMs: 1_000 }).then(() => undefined);
-    // A clock that was a moment behind would find the same tick again.
+    // The clock is corrected first, because one that was slightly behind would schedule the same tick again.
     await time.read(this.#engine.reserved).catch(() => {});
     const lastRun = { startedAt, endedAt: time.now(), problem: failure?.problem };
     await this.#releaseUntilNextTick(scheduleJournal, {
@@ -153,7 +159,7 @@ export class ScheduleRuns implements QueueConsumer {
     const began = clock.now();
     const failure = await runAsSingleStep(this.#engine, journal, {
       section: MAIN_SECTION,
-      // All ticks are one run, and each is known by the end of the one before it.
+      // All ticks share one run id, so the end of the previous tick is what makes this tick's upstream keys unique.
       seed: String(lastRun?.endedAt ?? createdAt),
       timeoutMs,
       idempotent,
@@ -171,6 +177,10 @@ export class ScheduleRuns implements QueueConsumer {
     return failure;
   }
 
+  /**
+   * Stores the next due time. After a tick, `history` is new and the journal is cleared. After rescheduling, it is
+   * kept.
+   */
   #releaseUntilNextTick(journal: Journal<ScheduleFacts>, history: ScheduleHistory): Promise<void> {
     const forget = history === journal.run.facts ? undefined : 'entries';
     const { trace, losses } = forget

@@ -4,7 +4,7 @@ import type { Db } from '../../database/db.ts';
 import { Definition } from '../definition.ts';
 import { timeLimit, yesOrNo } from '../option-checks.ts';
 
-/** A variable holds milliseconds. */
+/** A duration, or an environment variable that holds milliseconds. */
 export type Interval = Duration | FromEnv<Duration>;
 
 interface Triggers {

@@ -1,7 +1,10 @@
 import type { Clock } from '../../core/clock.ts';
 import { epochMs, type Queryable } from './sql.ts';
 
-/** The one clock that all replicas share. It runs on between readings, whatever this machine's date says. */
+/**
+ * The database's time, which all replicas share. Between readings it advances by the monotonic clock, so this
+ * machine's date doesn't matter.
+ */
 export class DatabaseClock {
   readonly #clock: Clock;
   #offset = 0;
@@ -16,12 +19,15 @@ export class DatabaseClock {
     return Math.floor(this.#clock.now() + this.#offset + this.#skipped);
   }
 
-  /** A time of this clock, less whatever a test has skipped. */
+  /** Converts a time of this clock to the database's real time, by taking off what a test has skipped. */
   real(time = this.now()): number {
     return time - this.#skipped;
   }
 
-  /** Selects `columns` together with the time, which was read somewhere between the question and its answer. */
+  /**
+   * Selects `columns` together with the database's time, and corrects this clock by it. That time was read at some
+   * moment during the query, so the offset moves only as far as it must to fit.
+   */
   async read<Row>(db: Queryable, columns = 'null', parameters?: readonly unknown[]): Promise<Row> {
     const askedAt = this.#clock.now();
     const [row] = await db.query<Row & { now: number }>(
@@ -33,7 +39,7 @@ export class DatabaseClock {
     return row!;
   }
 
-  /** For tests. */
+  /** Moves this clock forwards, for tests. */
   skip(ms: number): void {
     this.#skipped += ms;
   }

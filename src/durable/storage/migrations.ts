@@ -1,19 +1,25 @@
 import { IS_BACKLOG, IS_READY, SCHEDULED_AT } from '../runs/queue/lanes.ts';
 
-/** A run's status, with those that are parked or rest told apart. Queries must spell it as the indexes do. */
+/**
+ * SQL for a run's status, with 'parked' and 'resting' as further values. A query must spell it as the indexes do to
+ * use them.
+ */
 export const PHASE = `case when parked then 'parked'
   when status = 'pending' and awake_at is null and kind = 'workflow' then 'resting' else status end`;
 
 /**
- * True of every run, and the condition of the index `run_listing`. That index ends in the id, so without a condition a
- * plan that was made while the table was small may read all of it to find one run.
+ * The condition of the index `run_listing`. It is true of every run, and only keeps other queries off that index. The
+ * index ends in the id, so a plan made while the table was small might otherwise scan all of it to find one run.
  */
 export const IS_LISTED = `kind <> ''`;
 
 /** Formats 1 and 2 kept their queues in this schema. A database that began with a later format has never had it. */
 const HAS_JOBS = `to_regclass('breakwater_jobs.job') is not null`;
 
-/** Locks all of these tables that exist, or none and tries again, so that a commit which holds one of them can end. */
+/**
+ * SQL that locks all of these tables that exist. If it can't get them all, it lets go and retries, so that a commit
+ * which holds one of them can finish.
+ */
 function lockTogether(...tables: string[]): string {
   return `do $$ begin
     set local lock_timeout = '300ms';
@@ -27,7 +33,7 @@ function lockTogether(...tables: string[]): string {
   end $$`;
 }
 
-/** Applied once each, in order. One that has been released must keep its effect: add another. */
+/** The migrations are applied once each, in order. Never change the effect of a released one: add another. */
 export const engineMigrations = [
   {
     name: 'durable-1',
@@ -299,13 +305,13 @@ export const engineMigrations = [
   },
 ];
 
-/** Once their rows have become runs. */
+/** Applied once the rows of format 1 have been converted to runs. */
 export const dropFormat1 = {
   name: 'durable-3',
   sql: `drop table breakwater.format_1_saga, breakwater.format_1_key, breakwater.format_1_write, breakwater.format_1_job`,
 };
 
-/** Once the journals of format 2 have been converted. */
+/** Applied once the journals of format 2 have been converted. */
 export const leaveFormat2 = {
   name: 'durable-5',
   sql: `

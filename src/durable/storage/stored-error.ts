@@ -2,7 +2,10 @@ import { BreakwaterError } from '../../core/breakwater-error.ts';
 import { UpstreamRefusal } from '../../upstream/upstream-refusal.ts';
 import { decode, encodeLoosely, isStorable } from './stored-value.ts';
 
-/** A call that failed without an upstream's refusal: it said so itself, was never confirmed, or an operator said so. */
+/**
+ * A call step failed without an upstream's refusal: its own code said so, its write was never confirmed, or an
+ * operator said so.
+ */
 export class StepFailure extends BreakwaterError {
   override name = 'StepFailure';
   readonly reason: string;
@@ -23,7 +26,10 @@ interface StoredError {
   readonly fields?: object;
 }
 
-/** For the error with which a step fails. It keeps what a body may decide by: the code, the details and plain fields. */
+/**
+ * Encodes the error with which a step failed. It keeps what a workflow may branch on: the code, the details and plain
+ * fields.
+ */
 export function encodeError(error: BreakwaterError, step: string): string {
   const { name, message, retryAfterMs, extensions } = error;
   return encodeLoosely({ name, message, retryAfterMs, extensions, ...ownPartsOf(error, step) });

@@ -9,7 +9,7 @@ import { toPlain } from '../../database/mapping/snapshot.ts';
 
 const rows = new WeakSet<object>();
 
-/** For snapshots, which nothing else tells from other plain objects. */
+/** Marks snapshots as rows, because nothing else tells them from other plain objects. */
 export function markAsRows(snapshots: readonly unknown[]): void {
   for (const snapshot of snapshots) if (isPlainObject(snapshot)) rows.add(snapshot);
 }

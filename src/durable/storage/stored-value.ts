@@ -7,7 +7,7 @@ import { UsageError } from '../../core/usage-error.ts';
 import { isEmbeddable, toPlain } from '../../database/mapping/snapshot.ts';
 import { fieldsOfRow, unchangeableRow } from './stored-row.ts';
 
-/** What devalue stores by itself, beside plain objects and typed arrays. */
+/** The types that devalue stores by itself, beside plain objects and typed arrays. */
 const BUILT_IN =
   /^\[object (Array|ArrayBuffer|BigInt|Boolean|Date|Map|Number|RegExp|Set|String|URL|URLSearchParams|Temporal\.\w+)\]$/;
 
@@ -39,12 +39,12 @@ type Reducers = Record<string, (value: unknown) => unknown>;
 
 const strict = {
   ExactDate: exactDate,
-  // Only its own bytes: a view may lie in a pool, beside those of other requests.
+  // Only the view's own bytes are stored, because its buffer may be a pool that also holds other requests' data.
   Buffer: (value: unknown) => types.isUint8Array(value) && inBase64(value),
   Entries: entriesOf,
 };
 
-// A write's input is known again by this text, so what it gives for a value must never change.
+// A repeated write is recognised by a hash of this encoding, so the encoding of a value must never change.
 const loose = {
   ExactDate: exactDate,
   Buffer: (value: unknown) => Buffer.isBuffer(value) && inBase64(value),
@@ -53,7 +53,7 @@ const loose = {
   Entries: entriesOf,
 };
 
-/** For a step's result. An ORM's object that is no row, such as an embeddable, keeps its fields. */
+/** The reducers for a step's result. An ORM object that is not a row, such as an embeddable, keeps its fields. */
 const withRows = {
   Row: fieldsOfRow,
   Embeddable: (value: unknown) => isEmbeddable(value) && toPlain(value),
@@ -74,7 +74,7 @@ const fromViewInfo: typeof defaultParseOperations.fromViewInfo = (...info) => {
   return types.isUint8Array(view) ? Buffer.from(view) : view;
 };
 
-/** Text that PostgreSQL accepts, and from which dates, bigints, maps, sets and bytes come back as they were. */
+/** Encodes a value as text that PostgreSQL accepts. Dates, bigints, maps, sets and bytes come back as they were. */
 export function encode(value: unknown, what: string, reducers: Reducers = strict): string {
   try {
     return stringify(value, reducers);
@@ -85,10 +85,10 @@ export function encode(value: unknown, what: string, reducers: Reducers = strict
 }
 
 const MAX_INPUT_LENGTH = 16_000_000;
-/** What is far deeper may be stored, and then overflow the stack of whoever reads it back. */
+/** A far deeper value could be stored, and would then overflow the stack when it is read back. */
 const MAX_INPUT_DEPTH = 1_000;
 
-/** For what a run starts from, and for a signal's value. */
+/** Encodes a run's input or a signal's value, within limits on size and depth. */
 export function encodeInput(value: unknown, what: string): string {
   if (isDeeperThan(value, MAX_INPUT_DEPTH))
     throw new UsageError(`${what} is nested more than ${MAX_INPUT_DEPTH} deep.`);
@@ -97,17 +97,20 @@ export function encodeInput(value: unknown, what: string): string {
   throw new UsageError(`${what} is over ${MAX_INPUT_LENGTH / 1e6} MB. Store it in a table, and pass its id.`);
 }
 
-/** For a webhook's event, which may be large. devalue keeps a table of every value in it, and JSON needs none. */
+/**
+ * Encodes a webhook's event, which may be large. JSON is used where it is exact, because devalue keeps a table of
+ * every value.
+ */
 export function encodeEvent(stored: Record<string, unknown>, what: string): string {
   return isExactJson(stored) ? stringifyJson(stored) : encode(stored, what);
 }
 
-/** For what a transaction step returns. Its rows come back as copies that can't be changed. */
+/** Encodes what a transaction step returns. Its rows come back as copies that can't be changed. */
 export function encodeResult(value: unknown, what: string): string {
   return encode(value, what, { ...withRows, ...strict });
 }
 
-/** The same for a function that was not written with storage in mind. */
+/** Like `encodeResult`, but refuses nothing, for a function that was not written with storage in mind. */
 export function encodeResultLoosely(value: unknown): string {
   return stringify(value, { ...withRows, ...loose, Buffer: strict.Buffer });
 }
@@ -120,19 +123,19 @@ export function isStorable(value: unknown): boolean {
   }
 }
 
-/** For values that were not written with storage in mind: an instance of a class keeps its fields only. */
+/** Encodes a value that was not written with storage in mind. An instance of a class keeps only its fields. */
 export function encodeLoosely(value: unknown): string {
   return stringify(value, loose);
 }
 
-/** Bytes are Buffers, wherever they stand. */
+/** Decodes the text of any encoder here. Every Uint8Array comes back as a Buffer. */
 export function decode<T>(text: string): T {
-  // No text of devalue's begins with a brace.
+  // Only `encodeEvent`'s JSON begins with a brace. devalue's output never does.
   if (text.startsWith('{')) return parseJson(text) as T;
   return parse(text, revivers, { operations: { fromViewInfo } }) as T;
 }
 
-/** For a text column, from text that may hold anything. */
+/** Makes any text fit for a text column, which can't hold NUL or a lone surrogate. */
 export function storableText(text: string, maxLength: number): string {
   return text.slice(0, maxLength).toWellFormed().replaceAll('\0', '\uFFFD');
 }

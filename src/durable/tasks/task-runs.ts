@@ -19,25 +19,33 @@ import { acquireKeyLock, nextTaskWithKey } from './key-lock.ts';
 import type { Task, TaskContext, TaskInbox } from './task.ts';
 
 const POSTPONE_MS = 1_000;
-/** The one before it wakes it. This is for a crash between the two. */
+/** A task that waits for a key lock is woken by the task before it. This timer covers a crash before that wake-up. */
 const KEY_LOCK_RECHECK_MS = 10_000;
 
+/** What a task stores in its run's `facts`. The keys are part of the stored format. */
 export interface TaskFacts {
-  /** The next or the running one, from 1. */
+  /** The number of the running attempt, or else of the next one, from 1. */
   readonly attempt: number;
   /** The hash of its ordering key, for a task that takes a key lock. See key-lock.ts. */
   readonly line?: string | undefined;
-  /** An operator has queued it again, although it had made its commit. Any other task that has made one is done. */
+  /**
+   * Set when an operator retries a task that failed after its commit. Any other task that has made its commit is
+   * done.
+   */
   readonly failedAfterCommit?: boolean;
-  /** How long its id stays taken once it is done. */
+  /** How long the finished run is kept, so that a repeat with the same id is dropped. */
   readonly keepMs?: number | undefined;
 }
 
+/** A finished task is deleted, unless its id must be remembered. */
 export function finishedTaskRelease({ keepMs }: TaskFacts): Release {
   return keepMs === undefined ? { forget: 'run' } : { status: 'done', forget: 'entries', keepMs };
 }
 
-/** Holds a dead letter's problem from before its `onExhausted` runs, so that a crash there doesn't run the task again. */
+/**
+ * This entry stores a dead letter's problem before `onExhausted` runs, so that a crash there doesn't run the task
+ * again.
+ */
 export const EXHAUSTED_ENTRY = 'exhausted';
 
 interface AttemptResult {
@@ -45,7 +53,7 @@ interface AttemptResult {
   readonly error?: unknown;
 }
 
-/** The runs of one task, in one application. */
+/** Enqueues and executes the runs of one task: attempts, retries and dead letters. */
 export class TaskRuns implements TaskInbox, QueueConsumer {
   readonly queue: string;
   readonly concurrency: number;
@@ -154,7 +162,8 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
 
     const { error, unknownWrites, isFinal, problem } = failure;
     const isRetryable = !isFinal && isTransient(error) && !unknownWrites.isFinal(error);
-    // A journal stops where nobody knows whether a commit happened, or whether the task is still ours. That is not its fault.
+    // A postponed task uses up no attempt, because the failure isn't its own: a breaker or bulkhead rejected its
+    // call, or the journal stopped on a commit with an unknown outcome or on a lost lease.
     const isPostponed =
       (!isFinal && journal.stoppedBy !== undefined) ||
       (isRetryable && unknownWrites.wasRejectedLocally(error));
@@ -164,7 +173,7 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
     const pauseMs = isPostponed
       ? POSTPONE_MS
       : backoffMs(facts.attempt, retry.delayMs, retry.maxDelayMs, this.#engine.runtime.random());
-    // Retry-After only guesses when an outage ends. A wild guess must not hold the task long past that.
+    // Retry-After is only a guess at when an outage ends, so it counts for no more than `maxDelay`.
     const delayMs = Math.ceil(Math.max(pauseMs, Math.min(retryAfterMs(error) ?? 0, retry.maxDelayMs)));
     await journal.release({
       facts: { ...facts, attempt: facts.attempt + (isPostponed ? 0 : 1) },
@@ -198,7 +207,7 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
         : await this.#call(journal, 'onExhausted', false, (payload, context) =>
             handlers.onExhausted!(payload, Object.assign(context, { error })),
           );
-      // A journal that has stopped allows the handler no effect, so the run's next holder calls it.
+      // A stopped journal lets `onExhausted` have no effect, so the run's next owner calls it.
       if (journal.stoppedBy) {
         await journal.release({ problem, retry: { lane: laneOf(this.queue, ''), delayMs: POSTPONE_MS } });
         return { outcome: 'postponed', error };

@@ -8,7 +8,7 @@ import { positiveInteger, timeLimit, yesOrNo } from '../option-checks.ts';
 export interface TaskContext {
   /** The same in every attempt and delivery. */
   readonly id: string;
-  /** From 1. */
+  /** The number of this attempt, from 1. */
   readonly attempt: number;
   readonly db: Db;
   /** Fires at the timeout, and when another replica has taken the task over. */
@@ -33,7 +33,7 @@ export interface TaskOptions<Payload> {
   readonly idempotent?: boolean;
   /** Runs at least once when the task becomes a dead letter. It is a step of its own. */
   onExhausted?(payload: Payload, context: TaskContext & { readonly error: unknown }): unknown;
-  /** Runs at once in each replica. Default 10. */
+  /** How many run at once in each replica. Default 10. */
   readonly concurrency?: number;
   /** The backlog above which an alarm is raised. Default 1,000. */
   readonly backlogAlarm?: number;
@@ -41,10 +41,12 @@ export interface TaskOptions<Payload> {
   readonly timeout?: Duration;
 }
 
+/** What a task needs of the running application to enqueue a run. `TaskRuns` implements it. */
 export interface TaskInbox {
   enqueue(tx: Transaction, payload: unknown, delayMs: number): string;
 }
 
+/** A task's definition, with its options checked and their defaults filled in. `TaskRuns` acts on them. */
 export class Task<Payload = unknown> extends Definition {
   readonly handlers: Pick<TaskOptions<Payload>, 'run' | 'onExhausted'>;
   readonly retry: { readonly attempts: number; readonly delayMs: number; readonly maxDelayMs: number };

@@ -6,7 +6,10 @@ import type { Webhook, WebhookRequest } from './webhook.ts';
 
 export type DefaultIdOf = (event: unknown, index: number) => string | undefined;
 
-/** Events that shared an empty id, or '[object Object]', would all be dropped as repeats of the first. */
+/**
+ * Returns the id that the webhook's `id` option gives an event. An empty id counts as none and an object is refused,
+ * because events that shared such an id would all be dropped as repeats of the first.
+ */
 export function idFromOption(
   { name, options }: Webhook,
   event: unknown,
@@ -18,13 +21,16 @@ export function idFromOption(
   return String(id) || undefined;
 }
 
-/** How the events of one request are known where `id` doesn't say. */
+/**
+ * Chooses how the events of one request are identified where the `id` option gives no id. An event without an id is
+ * never dropped.
+ */
 export function defaultIds(
   { options, scheme, sender }: Webhook,
   body: unknown,
   { headers, body: bytes }: WebhookRequest,
 ): DefaultIdOf {
-  // Dropping a hint's repeats would let anyone silence the real one by sending it first.
+  // Anyone can send an unverified event. If repeats were dropped, a forged one could suppress the real one.
   if (options.verify === 'unverified') return () => undefined;
   if (scheme?.idHeader) return (_, index) => `${headers[scheme.idHeader!.toLowerCase()]} ${index}`;
   const delivery = sender.deliveryHeader && headers[sender.deliveryHeader];
@@ -34,9 +40,10 @@ export function defaultIds(
   if (bytes.length === 0) return () => undefined;
   const byContent = (value: unknown): string =>
     digest(encodeLoosely([value, sender.kindHeaders?.map((name) => headers[name])]));
-  // An unknown sender may repeat an event in another batch.
+  // An unknown sender may repeat an event in another batch, so each event is identified by its own content.
   if (typeof options.verify !== 'string') return byContent;
-  // A known one sends one event a request. The part that `events` picks, such as a payment, may be in many.
+  // A known sender puts one event in each request, so the whole body identifies it. The part that `events` picks,
+  // such as a payment, may appear in many different events.
   const own: unknown = sender.idField && (Object(body) as Record<string, unknown>)[sender.idField];
   const whole = typeof own === 'string' ? own : byContent(body);
   return (_, index) => (index === 0 ? whole : `${whole} ${index}`);

@@ -6,11 +6,11 @@ import type { WebhookRequest } from './webhook.ts';
 
 const MAX_DEPTH = 256;
 
-/** The request itself, unless its body is compressed. Undefined if that holds more than `maxBytes`. */
+/** Decompresses a request's body, if it is compressed. Returns undefined if the result would exceed `maxBytes`. */
 export function inflate(request: WebhookRequest, maxBytes: number): WebhookRequest | undefined {
   if (!/gzip|deflate/i.test(request.headers['content-encoding'] ?? '')) return request;
   try {
-    // Not in the thread pool, where many small requests would each hold `maxBytes` at once.
+    // This is synchronous, because in the thread pool many small requests could each hold `maxBytes` at once.
     return { ...request, body: unzipSync(request.body, { maxOutputLength: maxBytes }) };
   } catch (error) {
     // A proxy may have inflated it, and left the header.
@@ -18,14 +18,16 @@ export function inflate(request: WebhookRequest, maxBytes: number): WebhookReque
   }
 }
 
-/** JSON or a form, and for XML its text. An empty body is an object with no fields. Throws for anything else. */
+/**
+ * Parses JSON or a form, and returns XML as text. An empty body becomes an empty object. Throws for anything else.
+ */
 export function parseBody({ headers, body }: WebhookRequest, formField: string | undefined): unknown {
   if (body.length === 0) return {};
   const type = headers['content-type'] ?? '';
   const decoder = new TextDecoder(/charset="?([\w-]+)/i.exec(type)?.[1], { fatal: true });
   const text = decoder.decode(body);
   if (/[/+]xml/i.test(type)) return text;
-  // Many clients call any body a form, and a real one escapes its brackets.
+  // Many clients label JSON as a form. A real form never starts with a bracket, because it would be escaped.
   if (!/x-www-form-urlencoded/i.test(type) || /^\s*[{[]/.test(text)) return jsonOf(text);
   const fields = fieldsOf(body, decoder);
   const wrapped = formField && fields.get(formField);
@@ -41,7 +43,7 @@ function jsonOf(text: string): unknown {
   return value;
 }
 
-/** URLSearchParams knows only UTF-8, and garbles anything else without a word. */
+/** Parses a form in any charset. URLSearchParams knows only UTF-8, and silently garbles anything else. */
 function fieldsOf(form: Buffer, decoder: TextDecoder): Map<string, string[]> {
   const unescape = (escaped: string): string => {
     const bytes = escaped

@@ -1,9 +1,14 @@
 import { DELIVERY_HEADERS } from '../../signatures/hmac-schemes.ts';
 import type { WebhookHeaders } from '../../signatures/webhook-signatures.ts';
 
-/** What a known sender does beside signing. */
+/**
+ * How a known sender's requests differ from others, apart from their signature.
+ *
+ * To add a sender, add its signature to `HMAC_SCHEMES` in src/signatures/hmac-schemes.ts. If it needs any of these
+ * fields, also add a profile with the same name to `SENDER_PROFILES`.
+ */
 export interface SenderProfile {
-  /** The event's own field for its id. */
+  /** The field of the body that holds the event's id. */
   readonly idField?: string;
   /** The header that the sender documents for finding repeats, where its signature doesn't cover that header. */
   readonly deliveryHeader?: string;
@@ -13,8 +18,9 @@ export interface SenderProfile {
   readonly formField?: string;
   /** The default limit on a body, for a sender that is known to send large ones. */
   readonly bodyBytes?: number;
-  /** Gives the headers the names that the scheme has for them. */
+  /** Maps the sender's alternative headers to those that its signature scheme reads. */
   readonly normalizeHeaders?: (headers: WebhookHeaders) => WebhookHeaders;
+  /** Returns the response to the sender's check of a new endpoint, or undefined for an ordinary event. */
   readonly handshake?: (body: unknown) => string | undefined;
 }
 

@@ -29,7 +29,7 @@ interface Verification {
   readonly error?: unknown;
 }
 
-/** Anyone may send these, and each becomes a run. */
+/** Limits one unverified request, because anyone may send it and each of its events becomes a run. */
 const MAX_UNVERIFIED_EVENTS = 1_000;
 
 const REFUSALS = {
@@ -81,7 +81,7 @@ export class WebhookInbox {
     if (request !== raw && !reserve(request.body.length)) return this.#refuse('unavailable');
     const isPost = request.method === 'POST';
     let checked: Verification = isPost ? await this.#verify(raw) : { signature: 'wrong' };
-    // Some senders sign what they send, and others what they compress.
+    // Some senders sign the compressed body, and others the uncompressed one.
     if (isPost && checked.signature === 'wrong' && request !== raw) checked = await this.#verify(request);
     const { signature, error } = checked;
     const verified = signature === 'valid';
@@ -121,7 +121,7 @@ export class WebhookInbox {
       };
     if (typeof options.verify !== 'function') return { signature: 'valid' };
     try {
-      // Nothing but true, so that a function which forgets to return lets nobody in.
+      // Only `true` counts, so that a function which returns something else by mistake lets nobody in.
       const result: unknown = await options.verify(request, this.#secrets);
       return { signature: result === true ? 'valid' : 'wrong' };
     } catch (error) {
@@ -130,7 +130,10 @@ export class WebhookInbox {
     }
   }
 
-  /** Undefined for junk that anyone may have sent. A sender's own event is kept, to become a dead letter. */
+  /**
+   * Builds the task run for one event. An event that fails the schema is kept, to become a dead letter, unless it is
+   * unverified: then anyone may have sent it, and the result is undefined.
+   */
   async #runOf(
     event: unknown,
     requestHeaders: WebhookHeaders,
@@ -164,9 +167,9 @@ export class WebhookInbox {
       kind: 'task',
       name: task.name,
       queue: queueOf('task', task.name),
-      // The webhook's own limits on size and depth hold here. A task's limit is below what GitHub sends.
+      // The webhook's limits on size and depth apply here, because a task's limit is below what GitHub sends.
       input: encodeEvent(stored, `An event of webhook '${name}'`),
-      // A microsecond apart, which keeps the order of a batch.
+      // The events of a batch are created a microsecond apart, which keeps their order.
       createdAt: generated.createdAt + index / 1000,
       facts: {
         attempt: 1,

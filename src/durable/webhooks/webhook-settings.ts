@@ -12,7 +12,7 @@ export interface WebhookSettings {
   readonly secrets: readonly string[];
 }
 
-/** Outside production a missing secret is made up, and only the sandbox knows it. */
+/** Reads a webhook's secrets. Outside production a missing secret is generated, and only the sandbox knows it. */
 export function readWebhookSettings(reader: SettingsReader, webhook: Webhook): WebhookSettings {
   const { name, scheme, options } = webhook;
   if (options.verify === 'unverified') return { webhook, secrets: [] };

@@ -15,7 +15,7 @@ export interface WebhookRequest {
   readonly method: string;
   readonly query: Readonly<Record<string, string>>;
   readonly headers: WebhookHeaders;
-  /** As it arrived. */
+  /** The raw bytes of the body. */
   readonly body: Buffer;
 }
 
@@ -27,7 +27,10 @@ export interface Handshake extends Omit<WebhookRequest, 'body'> {
 }
 
 export interface WebhookContext extends TaskContext {
-  /** Those that name the event's kind at its sender, and those that `headers` lists. No signature covers them. */
+  /**
+   * The headers that name the event's kind at its sender, and those that the `headers` option lists. No signature
+   * covers them.
+   */
   readonly headers: WebhookHeaders;
 }
 
@@ -67,7 +70,9 @@ export interface WebhookOptions<Event> extends Partial<
   onExhausted?(event: NoInfer<Event>, context: WebhookContext & { readonly error: unknown }): unknown;
 }
 
-/** The event is kept as it came, so that a mended schema can read a dead letter. */
+/**
+ * The payload of a webhook's task. The event is stored as it came, so that a corrected schema can read a dead letter.
+ */
 export interface StoredEvent {
   readonly event: unknown;
   readonly headers: WebhookHeaders;
@@ -75,15 +80,15 @@ export interface StoredEvent {
 
 export class Webhook<Event = unknown> extends Definition {
   readonly options: WebhookOptions<Event>;
-  /** Undefined for a function, and for 'unverified'. */
+  /** The signature scheme. It is undefined if `verify` is a function or 'unverified'. */
   readonly scheme: HmacScheme | undefined;
   readonly sender: SenderProfile;
   readonly windowMs: number;
   readonly rememberMs: number;
   readonly bodyBytes: number;
-  /** The limit on what a compressed body holds. */
+  /** The limit on a compressed body's size after decompression. */
   readonly inflatedBytes: number;
-  /** Handles its events. */
+  /** The task that handles this webhook's events. */
   readonly task: Task<StoredEvent>;
 
   constructor(name: string, options: WebhookOptions<Event>) {
@@ -98,7 +103,8 @@ export class Webhook<Event = unknown> extends Definition {
       options.bodyBytes ?? this.sender.bodyBytes ?? DEFAULT_BODY_BYTES,
       `The bodyBytes of webhook '${name}'`,
     );
-    // A body is inflated before it is verified, so a sender's larger default would let a stranger's few bytes cost much.
+    // A body is decompressed before it is verified. With a sender's larger default, anyone could cost us much memory
+    // with a few bytes.
     this.inflatedBytes = options.bodyBytes ?? DEFAULT_BODY_BYTES;
     this.task = new Task(`webhook.${name}`, {
       retry,

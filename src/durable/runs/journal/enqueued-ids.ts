@@ -6,25 +6,28 @@ import type { Run, RunLink } from '../run.ts';
 const idsByTransaction = new WeakMap<Transaction, EnqueuedIds>();
 
 /**
- * The ids of the runs that one step's unit of work enqueues. Each follows from the step, the definition, the exact
- * payload and its count among equal payloads. So the step gives them the same ids if the database forgets its commit.
+ * Derives the ids of the runs that one step's unit of work enqueues, from the step, the definition, the payload and
+ * its count among equal payloads. If a failover loses the step's commit, the repeated step enqueues runs with the
+ * same ids.
  */
 export class EnqueuedIds {
   readonly starter: Run;
-  /** Of the latest attempt. */
+  /** The runs that the latest attempt at the unit of work has enqueued. */
   runs: RunLink[] = [];
   readonly #step: string;
   readonly #taken: Set<string>;
   readonly #counts = new Map<string, number>();
 
-  /** `taken` is shared by the starter's units of work, as those of one field of a request have the same step. */
+  /**
+   * All the starter's units of work share `taken`, because several in one field of a request have the same `step`.
+   */
   constructor(starter: Run, step: string, taken: Set<string>) {
     this.starter = starter;
     this.#step = step;
     this.#taken = taken;
   }
 
-  /** Undefined for a unit of work that is no part of a run. */
+  /** Returns undefined for a unit of work that is no part of a run. */
   static of(tx: Transaction): EnqueuedIds | undefined {
     return idsByTransaction.get(tx);
   }
@@ -34,7 +37,7 @@ export class EnqueuedIds {
     idsByTransaction.set(tx, this);
   }
 
-  /** For an attempt that did not commit. */
+  /** Frees the ids of an attempt that did not commit, so that the next attempt derives the same ones. */
   giveBack(): void {
     for (const { id } of this.runs) this.#taken.delete(id);
     this.runs = [];

@@ -3,10 +3,13 @@ import type { WriteInput } from './write-input.ts';
 
 export type StepKind = 'transaction' | 'call' | 'step' | 'sleep' | 'signal' | 'child';
 
-/** For work that names no steps. */
+/** The kinds of entry for tasks, schedules and keyed requests, whose code names no steps. */
 export type EffectKind = 'commit' | 'write' | 'start';
 
-/** An upstream write that may have been sent. */
+/**
+ * The record of an upstream write, stored before it is sent. An intent without a result means that it may have been
+ * sent.
+ */
 export interface Intent extends Partial<WriteInput> {
   readonly upstream: string;
   readonly provider: string;
@@ -16,13 +19,13 @@ export interface Intent extends Partial<WriteInput> {
   readonly keyLifetimeMs?: number | undefined;
 }
 
-/** Word from an operator or a reconciliation on whether a step's work has happened. */
+/** An operator's or a reconciliation's decision on whether a step's work has happened. */
 export type Verdict = 'done' | 'not-done';
 
-/** One line of a run's journal. It is stored, so later releases must be able to read it. */
+/** One step or effect in a run's journal: a row of `breakwater.entry`. Later releases must be able to read it. */
 export interface Entry {
   readonly name: string;
-  /** Unknown for a step that an earlier format stored. */
+  /** Undefined for a step that an earlier format stored. */
   readonly kind?: StepKind | EffectKind | undefined;
   readonly status: 'started' | 'done' | 'failed';
   /** A replay hands results back in this order. */
@@ -30,8 +33,9 @@ export interface Entry {
   /** Its result, or its error. */
   readonly value?: string | undefined;
   readonly intent?: Intent | undefined;
-  /** The address of the signal or the id of the run that it waits for, and the id of the signal that it took. */
+  /** The address of the signal, or the id of the run, that the step waits for. */
   readonly awaits?: string | undefined;
+  /** The id of the signal that the step has consumed. */
   readonly signal?: string | undefined;
   readonly startedAt: number;
   readonly updatedAt: number;
@@ -54,7 +58,7 @@ export async function readEntries(db: Queryable, runs: readonly string[]): Promi
   return entries;
 }
 
-// A key must outlive the call that carries it.
+// The provider must still know the idempotency key when the call arrives, so the end of its lifetime isn't used.
 const USABLE_SHARE_OF_LIFETIME = 0.95;
 
 /** Whether sending this write once more is sure to have no second effect. */
@@ -62,11 +66,12 @@ export function mayResend({ intent, sentAt = 0 }: Entry, now: number): boolean {
   return intent?.idempotent === true && isKeyStillKept(intent.keyLifetimeMs, now - sentAt);
 }
 
-/** A lifetime that is undefined is for ever. */
+/** Whether the provider still remembers an idempotency key of this age. An undefined lifetime means for ever. */
 export function isKeyStillKept(lifetimeMs: number | undefined, ageMs: number): boolean {
   return ageMs < (lifetimeMs ?? Infinity) * USABLE_SHARE_OF_LIFETIME;
 }
 
+/** The entries that have a position, in replay order. */
 export function inOrder<Each extends Entry>(entries: Iterable<Each>): Each[] {
   return [...entries]
     .filter(({ position }) => position !== undefined)

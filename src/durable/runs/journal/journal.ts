@@ -11,16 +11,18 @@ import type { Release, Run, RunLink } from '../run.ts';
 import { runsParticipant, type RunWrite } from './write-runs.ts';
 import { LeaseLost } from './lease.ts';
 
-/** Where a journal's writes go. */
+/** What a journal needs of the run store, which sends its writes to the database. */
 export interface JournalStore {
   /** The identity of the database server, as this replica last saw it. */
   readonly server: string;
-  /** Throws `LeaseLost` unless the run is ours. `write` is asked when the statement is made. */
+  /**
+   * Throws `LeaseLost` unless the run still has the journal's lease. `write` is called only when the batch is sent.
+   */
   write(journal: Journal, write: () => RunWrite): Promise<void>;
   writeRelease(journal: Journal, write: RunWrite): Promise<void>;
-  /** Before and after each commit of the journal. */
+  /** A hook for tests that simulate crashes. It is called before and after each commit of a journal. */
   onCommitPoint?: ((journal: Journal) => void) | undefined;
-  /** Once nothing more will be written. */
+  /** Called once the journal will write nothing more. `release` is undefined if the run could not be released. */
   closed(journal: Journal, release?: Release): void;
 }
 
@@ -36,42 +38,50 @@ export type Committer = <T>(unit: PendingUnit<T>) => Promise<T>;
 
 export const commitPlainly: Committer = ({ db, work, options }) => db.unitOfWork(work, options);
 
-/** A run that is stored already has its `entries`. A new one is stored by its first commit. */
+/** A stored run comes with its `entries`. A new run has none, and is stored by its first commit. */
 type JournalOrigin = { readonly entries?: readonly Entry[]; readonly firstCommit?: Committer | undefined };
 
 export interface Commit<T> extends PendingUnit<T> {
-  /** Asked once the unit's entities have their generated values, and again if its commit is tried again. */
+  /** Called once the unit's entities have their generated values, and again if the commit is retried. */
   readonly entry: (value: T) => Entry;
-  /** The ids of the runs that the unit enqueues follow from `step`. With `entryOf`, each of them leaves an entry. */
+  /**
+   * The ids of the runs that the unit enqueues are derived from `step`. With `entryOf`, each of them also gets an
+   * entry.
+   */
   readonly enqueuing: { readonly step: string; readonly entryOf?: (run: RunLink) => Entry };
   /** The entry is stored only if the unit has written something. */
   readonly onlyWithChanges?: boolean;
-  /** Fails, and stops the journal, if a cancel has been stored first. */
+  /** If the run has been cancelled in the meantime, the commit fails and the journal stops. */
   readonly unlessCancelled?: boolean;
 }
 
-/** For code that is still running after its try has timed out or failed. */
+/** The error for code that is still running after its attempt has timed out or failed. */
 export function attemptEnded(): BreakwaterError {
   return new BreakwaterError('OUTCOME_UNKNOWN', 'This try of the work is over, and may change nothing more.');
 }
 
+/** Entries by name. Null stands for the removal of an entry. */
 type EntryChanges = Map<string, Entry | null>;
 
 /**
- * A run under this replica's lease. Entries wait here for the next commit, which stores all of them, so an effect is
- * never stored without what led to it. Every write names the lease: a holder that was taken over commits nothing.
+ * The entries of one run that this replica has leased. `put` only buffers an entry. The next commit stores all
+ * buffered entries, so an effect is never stored without those that led to it.
+ *
+ * Every write carries the lease as a fencing token, so an owner whose run was taken over commits nothing. See
+ * README.md.
  */
 export class Journal<Facts extends object = object> {
   readonly run: Run<Facts>;
   readonly lease: string;
   /** A failover may have lost commits that this journal remembers, so it is written to this server or not at all. */
   readonly server: string;
+  /** Whether its writes use the pool for background work, rather than the one for requests. */
   readonly background: boolean;
-  /** Fires when another holder has taken over. */
+  /** Fires when the journal is abandoned, so that the run's code can stop early. */
   readonly lost = new Cancellation();
   wakeups: number;
   cancelled: boolean;
-  /** Hears that the run is stored, was woken, or can't be written any more. */
+  /** Called when the run is first stored, is woken, or can't be written any more. */
   onChange: (() => void) | undefined;
   readonly #store: JournalStore;
   readonly #entries: Map<string, Entry>;
@@ -82,6 +92,7 @@ export class Journal<Facts extends object = object> {
   #enqueuedIds: Set<string> | undefined;
   #exists: boolean;
   #characters = 0;
+  /** The write under way that stores buffered entries. */
   #flushing: Promise<unknown> | undefined;
   #stoppedBy: Error | undefined;
   #closed = false;
@@ -110,11 +121,12 @@ export class Journal<Facts extends object = object> {
     return this.#entries;
   }
 
-  /** The size of all its values. */
+  /** The total length of the entries' values. */
   get characters(): number {
     return this.#characters;
   }
 
+  /** Whether the run has been stored. */
   get exists(): boolean {
     return this.#exists;
   }
@@ -124,17 +136,23 @@ export class Journal<Facts extends object = object> {
     return this.#stored.promise;
   }
 
-  /** Resolves when the run has been let go: with how, or with undefined if that could not be stored. */
+  /** Resolves when the journal closes: with the release, or with undefined if none was stored. */
   get released(): Promise<Release | undefined> {
     return this.#released.promise;
   }
 
-  /** Set while a run that a task has started is not stored yet. The commit that stores it is also the task's. */
+  /**
+   * Set while a run that a task has started is not stored yet. The commit that stores it is also the task's one
+   * commit.
+   */
   get firstCommit(): Committer | undefined {
     return this.#exists ? undefined : this.#firstCommit;
   }
 
-  /** Set once only a new holder, who reads the journal again, can know what has happened. */
+  /**
+   * Set once this journal may differ from the database. Only the next owner, who reads it again, can know what
+   * happened.
+   */
   get stoppedBy(): Error | undefined {
     return this.#stoppedBy;
   }
@@ -149,6 +167,9 @@ export class Journal<Facts extends object = object> {
     this.#unsaved.set(name, null);
   }
 
+  /**
+   * Takes in the wake-up counter and cancel flag that a statement has read. Readings that arrive late are ignored.
+   */
   noteWakeups(wakeups: number, cancelled: boolean): void {
     if (wakeups <= this.wakeups) return;
     this.wakeups = wakeups;
@@ -156,7 +177,7 @@ export class Journal<Facts extends object = object> {
     this.onChange?.();
   }
 
-  /** Stores what has been put so far. */
+  /** Stores the buffered entries in a commit of their own. */
   async save(): Promise<void> {
     while (this.#flushing) await this.#flushing;
     this.#assertOpen();
@@ -172,7 +193,10 @@ export class Journal<Facts extends object = object> {
     });
   }
 
-  /** Runs a unit of work whose commit stores its entry. */
+  /**
+   * Runs a unit of work, and stores its entry and the buffered ones in the same commit. If the lease is lost, that
+   * commit fails, so the application's own changes are rolled back too.
+   */
   async commit<T>({
     db,
     work,
@@ -199,12 +223,14 @@ export class Journal<Facts extends object = object> {
       };
       ownEntries = undefined;
       ids.beginAttempt(tx);
-      // Before the work, so that its transaction knows from the start that it will be asked whether it wrote.
+      // This comes before the work, because the transaction must know from its start that it has to track whether it
+      // wrote.
       enlistInCommit(tx, runsParticipant, write, { onlyWithChanges });
       value = await work(tx);
       return value;
     };
-    // The lease may still be ours, and letting it go is quicker than letting it run out.
+    // A cancel looks like a lost lease, but the lease may still be ours. So the journal is only stopped, not
+    // abandoned: a release is quicker than waiting for the lease to expire.
     const onFailure = (error: unknown): never => {
       ids.giveBack();
       throw unlessCancelled && error instanceof LeaseLost ? attemptEnded() : error;
@@ -222,7 +248,10 @@ export class Journal<Facts extends object = object> {
     return this.#hasUnsaved ? this.#flush(commit, mayHaveCommitted) : this.#guard(commit, mayHaveCommitted);
   }
 
-  /** Stores the rest, and lets the run go. It waits for no other commit, as those can't pass it. */
+  /**
+   * Stores the buffered entries and gives up the lease. It needn't wait for commits under way: each of them either
+   * comes first, or finds the lease gone and fails.
+   */
   async release(release: Release): Promise<void> {
     this.#store.onCommitPoint?.(this);
     if (this.#closed) throw this.#stoppedBy!;
@@ -238,13 +267,13 @@ export class Journal<Facts extends object = object> {
     }
   }
 
-  /** Allows nothing more but the release. */
+  /** Refuses all further writes except the release. */
   stop(reason: Error): void {
     this.#stoppedBy ??= reason;
     this.onChange?.();
   }
 
-  /** Writes nothing more. If the run is still ours, its lease runs out. */
+  /** Refuses all further writes, the release included. If the run still has this lease, the lease expires. */
   abandon(reason: Error): void {
     if (this.#closed) return;
     this.#closed = true;
@@ -290,7 +319,9 @@ export class Journal<Facts extends object = object> {
     this.onChange?.();
   }
 
-  /** Other commits wait for this one, as they may rest on what it stores. */
+  /**
+   * Runs a write that stores buffered entries. Other commits wait for it, because they may depend on those entries.
+   */
   #flush<T>(write: () => Promise<T>, mayHaveCommitted = () => true): Promise<T> {
     const written = this.#guard(write, mayHaveCommitted);
     const end = (): void => (this.#flushing = undefined);
@@ -298,6 +329,7 @@ export class Journal<Facts extends object = object> {
     return written;
   }
 
+  /** Runs a write. A lost lease abandons the journal, and a commit with an unknown outcome stops it. */
   async #guard<T>(write: () => Promise<T>, mayHaveCommitted: () => boolean): Promise<T> {
     if (this.#exists) this.#store.onCommitPoint?.(this);
     this.#assertOpen();

@@ -5,10 +5,16 @@ import type { Journal } from './journal.ts';
 import type { Run } from '../run.ts';
 import { LEASE_INTERVAL, LeaseLost } from './lease.ts';
 
-/** Also how soon a run that is at work here hears of a signal or a cancel at another replica. */
+/**
+ * The heartbeat also reads the wake-up counters, so this is how soon a run learns of a signal or cancel from another
+ * replica.
+ */
 const HEARTBEAT_MS = 400;
 
-/** The runs that this replica holds. They are renewed on a connection that no work of theirs can take. */
+/**
+ * The journals of the runs that this replica has leased. A heartbeat renews their leases, and abandons a journal
+ * whose run has been taken over. It uses the reserved connections, so that the runs' own work can't starve it.
+ */
 export class Leases {
   readonly #engine: EngineContext;
   readonly #held = new Map<string, Journal>();
@@ -30,7 +36,7 @@ export class Leases {
 
   add(journal: Journal): void {
     const { id } = journal.run;
-    // Of two starts with one id, only the one that stores the run holds it.
+    // Two new runs may have the same id, and only one of them will be stored. The second is tracked under its lease.
     this.#held.set(journal.exists || !this.#held.has(id) ? id : journal.lease, journal);
     this.#scheduleHeartbeat();
   }
@@ -57,7 +63,7 @@ export class Leases {
     });
   }
 
-  /** Most runs are over before their second beat, and cost nothing here. */
+  /** Only runs that were already held at the last heartbeat are renewed. Most end sooner, and cost no query. */
   async #heartbeat(): Promise<void> {
     const earlier = new Set(this.#heldAtLastHeartbeat);
     this.#heldAtLastHeartbeat = this.all;

@@ -1,14 +1,19 @@
+/** A reserved position in the order of results. */
 export interface ReplaySlot {
   readonly position: number;
-  /** Without `handOver`, the turn is passed. Only the first call counts. */
+  /**
+   * Sets the function that delivers this position's result. Without one, the position is skipped. Only the first call
+   * counts.
+   */
   fill(handOver?: () => void): void;
 }
 
 /**
- * Hands results to the application's code one at a time, in the order of their positions in the journal. Whatever
- * that code decides by who came first, it then decides again in a replay.
+ * Delivers results to the application's code one at a time, in the order of their positions in the journal. Code that
+ * depends on which result came first, such as `Promise.race`, then decides the same way in a replay.
  */
 export class ReplayOrder {
+  /** By position: undefined while the slot is not filled, and null if it is to be skipped. */
   readonly #slots = new Map<number, (() => void) | null | undefined>();
   readonly #onFilled: () => void;
   #first: number;
@@ -23,12 +28,14 @@ export class ReplayOrder {
     return this.#next;
   }
 
-  /** Whether the next turn has been filled. */
+  /** Whether the first undelivered slot has been filled. */
   get isReady(): boolean {
     return this.#slots.get(this.#first) !== undefined;
   }
 
-  /** A commit takes its turn before it is sent, so later results wait to see whether it happens. */
+  /**
+   * Reserves the next position. A commit does so before it is sent, so later results wait to see whether it succeeds.
+   */
   take(): ReplaySlot {
     const position = this.#next++;
     this.#slots.set(position, undefined);
@@ -42,7 +49,7 @@ export class ReplayOrder {
     };
   }
 
-  /** False if the next result isn't there yet. */
+  /** Delivers the next result. Returns false if it isn't there yet. */
   handOver(): boolean {
     while (this.isReady) {
       const deliver = this.#slots.get(this.#first);

@@ -3,17 +3,20 @@ import type { Intent } from './entry.ts';
 import type { WriteInput } from './write-input.ts';
 
 export interface IntentOptions {
-  /** Of an earlier try whose outcome is unknown. The write then keeps its key, and stays with that provider. */
+  /** The intent of an earlier try whose outcome is unknown. The write then keeps that key and that provider. */
   readonly earlier: Intent | undefined;
   readonly input: WriteInput;
   readonly provider?: string | undefined;
-  /** For a write that has none of its own. */
+  /** Makes an idempotency key for a write that has none of its own. */
   readonly key: () => string;
-  /** Commits the intent, before each provider is sent anything. */
+  /** Commits the intent. It is called before anything is sent to each provider that is tried. */
   readonly store: (intent: Intent) => Promise<void>;
 }
 
-/** Throws only if this try certainly did nothing, and there was no earlier one in doubt. */
+/**
+ * Sends an upstream write after storing its intent. It throws only if this try certainly did nothing, and no earlier
+ * try is in doubt.
+ */
 export function sendWithIntent(
   write: PendingWrite,
   { earlier, input, provider, key: newKey, store }: IntentOptions,

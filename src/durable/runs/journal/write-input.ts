@@ -4,11 +4,14 @@ import type { PendingWrite } from '../../../core/write-journal.ts';
 import { digest } from '../../storage/digest.ts';
 import { encodeLoosely, isBuiltIn } from '../../storage/stored-value.ts';
 
-/** Hashes of what a write was asked with. They are stored, so what they are for an input must never change. */
+/**
+ * Hashes by which a repeated upstream write is recognised. They are stored, so the hashes of an input must never
+ * change.
+ */
 export interface WriteInput {
-  /** Of the operation, with the call's own idempotency key or else its input. */
+  /** The hash of the operation, together with the call's own idempotency key or else its input. */
   readonly identity: string;
-  /** Of all that the call was given. */
+  /** The hash of the call's whole input and its chosen provider. */
   readonly content: string;
 }
 
@@ -24,7 +27,7 @@ export function inputOf(write: PendingWrite): WriteInput {
   };
 }
 
-/** Whether a write is the one of an intent. A hash that the intent was stored without can't speak against it. */
+/** Whether a write matches a stored intent. A hash that an earlier format didn't store counts as equal. */
 export function isSameInput({ identity, content }: Partial<WriteInput>, asked: WriteInput): boolean {
   return (identity ?? asked.identity) === asked.identity && (content ?? asked.content) === asked.content;
 }

@@ -6,18 +6,23 @@ import type { Entry } from './entry.ts';
 import { LEASE_INTERVAL, LeaseLost } from './lease.ts';
 import type { Release, Run } from '../run.ts';
 
-/** All that one commit writes of one run. Nothing of it is written unless the run is new, or has this lease. */
+/**
+ * Everything that one commit writes of one run. None of it is written unless the run is new, or still has this lease.
+ *
+ * This file turns a batch of such writes into one SQL statement. `given` holds the runs to write, `ACTIONS` change
+ * their rows, `ours` collects the runs for which that succeeded, and `DEPENDENT_WRITES` apply only to those.
+ */
 export interface RunWrite {
   readonly id: string;
-  /** Undefined for a new run that nobody holds. It is dropped if its id is taken. */
+  /** Undefined for a new run that is only queued. Such a run is dropped if its id already exists. */
   readonly lease?: string;
-  /** The identity of the server on which the lease was given. On any other, the run counts as not ours. */
+  /** The identity of the server that granted the lease. On any other server, the lease counts as lost. */
   readonly server?: string;
   readonly create?: Run | undefined;
   /** Null removes an entry. */
   readonly entries?: ReadonlyMap<string, Entry | null>;
   readonly release?: Release | undefined;
-  /** A run that is cancelled counts as not ours. */
+  /** If set, the lease counts as lost when the run has been cancelled. */
   readonly unlessCancelled?: boolean | undefined;
 }
 
@@ -25,12 +30,12 @@ const afterMs = (ms: string): string => `clock_timestamp() + ${ms} * interval '1
 const GIVEN_COLUMNS = `id uuid, lease uuid, server text, action text, held boolean, rests boolean, "unlessCancelled" boolean, status text, result text, facts jsonb, step text, problem text,
   parked boolean, lane text, "delayMs" float8, "wakeAfterMs" float8, "wakeAt" float8, "seenWakeups" int, "keepMs" float8, forget text, kind text, name text, version int,
   queue text, reference text, tenant text, lens text, input text, parent uuid, "createdAt" float8, "deadlineAt" float8`;
-// An intent must be on disk before its write is sent, and so must all that a holder believes. So this statement's
-// commit waits for the disk, even where the server's or the role's others don't.
+// SQL for the server's identity, which also makes this commit wait for the disk where `synchronous_commit` is off. An
+// intent must be on disk before its write is sent, and so must everything else that an owner acts on.
 const THIS_SERVER = `(select breakwater.server_identity()
   where current_setting('synchronous_commit') <> 'off' or set_config('synchronous_commit', 'local', true) = 'local')`;
 const IS_SAME_SERVER = '(given.server is null or given.server = (select identity from server))';
-// ANY, because a plain = invites a hash join that scans the whole table.
+// This is the fencing check. It uses ANY because a plain = invites a hash join that scans the whole table.
 const HAS_LEASE = `run.id = any (array[given.id]) and run.lease = given.lease and ${IS_SAME_SERVER}`;
 const PARKS = 'given.parked is true and (run.wakeups > given."seenWakeups") is not true';
 const ECHOED_COLUMNS = 'given.id, given.lease, given.status, forget';
@@ -39,7 +44,10 @@ const RETURNING = `returning ${ECHOED_COLUMNS}, run.wakeups, run.cancelled, run.
 const WAKE_AT = `coalesce(${afterMs('"wakeAfterMs"')}, ${fromEpochMs('"wakeAt"')})`;
 const IS_DUE_NOW = 'given.lane is null and "wakeAfterMs" = 0';
 
-/** A released run's `ready`, `lane`, `due_at` and `timer_at`. One that was woken while it was held is due at once. */
+/**
+ * SQL for a released run's `ready`, `lane`, `due_at` and `timer_at`. A run that was woken while it was leased is due
+ * at once.
+ */
 function queueColumns(queue: string, wasWoken: string): string {
   const unlessWoken = (woken: string, otherwise: string): string =>
     `case when ${wasWoken} then ${woken} else ${otherwise} end`;
@@ -51,7 +59,7 @@ function queueColumns(queue: string, wasWoken: string): string {
   ].join(', ');
 }
 
-/** With IS TRUE it is a hashed look-up, where the planner would guess one row and nest two loops. */
+/** IS TRUE makes this a hashed look-up. Without it, the planner would expect one row and choose a nested loop. */
 const isAmong = (value: string, query: string): string => `(${value} in (${query})) is true`;
 
 const INSERT = `insert into breakwater.run (id, kind, name, version, queue, reference, tenant, lens, input, parent, facts,
@@ -63,7 +71,9 @@ const INSERT = `insert into breakwater.run (id, kind, name, version, queue, refe
     ${fromEpochMs('"deadlineAt"')}, ${afterMs('"keepMs"')}, ${queueColumns('queue', 'false')}
   from given where action = 'create' and ${IS_SAME_SERVER} on conflict do nothing returning id`;
 
-/** What can happen to a run's own row. Each is one part of the statement. */
+/**
+ * What can happen to a run's own row. Each action is one clause of the statement, and returns the runs that it wrote.
+ */
 const ACTIONS = {
   create: `select ${ECHOED_COLUMNS}, 0 as wakeups, false as cancelled, parent from given
     where action = 'create' and ${isAmong('id', 'select id from inserted')}`,
@@ -81,9 +91,9 @@ const ACTIONS = {
   forget: `delete from breakwater.run using given where action = 'forget' and ${HAS_LEASE} ${RETURNING}`,
 };
 
-/** What follows for the runs that were ours. */
+/** The writes to other tables. They apply only to the runs in `ours`, which have passed the fencing check. */
 const DEPENDENT_WRITES = {
-  // What is done stays done, whatever a holder that missed its own commit believes.
+  // An entry that is done is never overwritten, even by an owner that didn't learn that its own commit succeeded.
   put: `insert into breakwater.entry (run, name, status, value, awaits, facts, started_at, sent_at, due_at, updated_at)
     select run, name, status, value, awaits, facts, ${['startedAt', 'sentAt', 'dueAt', 'updatedAt'].map((time) => fromEpochMs(`"${time}"`)).join(', ')}
     from entries where status is not null
@@ -103,7 +113,10 @@ type Clause = keyof typeof ACTIONS | keyof typeof DEPENDENT_WRITES;
 
 const sqlByClauses = new Map<string, string>();
 
-/** Only the parts that these writes need, as each costs the database some time even when it has no row. */
+/**
+ * Builds the statement from only the clauses that a batch needs, because each costs the database time even without a
+ * row.
+ */
 function sqlOf(clauses: ReadonlySet<Clause>): string {
   const id = [...clauses].sort().join();
   let text = sqlByClauses.get(id);
@@ -132,7 +145,7 @@ function compose(writes: readonly RunWrite[]): { text: string; parameters: strin
   const runs = new Map<string, object>();
   const created = new Set<string>();
   const entryRows = new Map<string, object>();
-  // In one order, so that two commits with the same runs can't deadlock.
+  // Runs are sorted by id, so that two commits with the same runs can't deadlock.
   for (const write of writes.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
     const { id, lease, server, create, entries, release, unlessCancelled } = write;
     if (create && !lease && created.has(id)) continue;
@@ -176,13 +189,18 @@ function entryRowOf(name: string, entry: Entry | null, clauses: Set<Clause>): ob
   return { name, status, value, awaits, startedAt, sentAt, dueAt, updatedAt, facts };
 }
 
-/** One statement, which answers with the runs that were written. */
+/**
+ * Builds the statement for a commit of its own. It returns the runs that were written, and leaves out those whose
+ * lease is lost.
+ */
 export function writeRuns(writes: readonly RunWrite[]): Required<Pick<Statement, 'sql' | 'parameters'>> {
   const { text, parameters } = compose(writes);
   return { sql: `${text} select id, lease, wakeups, cancelled from ours`, parameters };
 }
 
-/** The same inside a unit of work's commit, which fails unless every lease holds. */
+/**
+ * Adds the same statement to a unit of work's commit. If any lease is lost, the whole commit fails with `LeaseLost`.
+ */
 export const runsParticipant: CommitParticipant<RunWrite> = (writes) => {
   const { text, parameters } = compose(writes);
   const isLost = `lease is not null and not ${isAmong('(id, lease)', 'select id, lease from ours where lease is not null')}`;

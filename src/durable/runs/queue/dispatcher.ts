@@ -16,16 +16,22 @@ import { Worker } from './worker.ts';
 
 /** How soon a replica notices work that it didn't commit itself. */
 const POLL_MS = 400;
-/** After an outage of the database every lease has run out, and those who are alive need a moment to renew theirs. */
+/**
+ * After a database outage every lease has expired. Live replicas get this long to renew theirs before any is taken
+ * over.
+ */
 const RENEWAL_GRACE_MS = 2_000;
-/** Where there are more, the next poll goes on from the last. */
+/** If there are more queue heads than this, the next poll continues after the last one. */
 const HEADS_PER_POLL = 1_000;
 
 const headAfter = (lane: string, tenant: string): string =>
   `select lane, tenant, ${epochMs('due_at')} as "dueAt" from breakwater.run
    where ${IS_READY} and (lane, tenant) > (${lane}, ${tenant}) order by lane, tenant, due_at limit 1`;
 
-/** Skips through the index from each lane and tenant to the next, so its cost doesn't grow with their backlogs. */
+/**
+ * SQL for the oldest ready run of each lane and tenant. It skips through the index, so its cost doesn't grow with the
+ * backlog.
+ */
 const HEADS = `(with recursive heads as (
     (${headAfter('$1', '$2')}) union all select next.* from heads, lateral (${headAfter('heads.lane', 'heads.tenant')}) as next)
   select coalesce(json_agg(found), '[]') from (select * from heads limit ${HEADS_PER_POLL}) as found)`;
@@ -45,7 +51,10 @@ interface RunOwner {
   journalsOf(runs: readonly Run[], lease: string, background: boolean): Promise<Journal[]>;
 }
 
-/** Finds the runs that are due, abandoned or signalled, and hands them to their performers. */
+/**
+ * Polls for runs that are ready, abandoned or signalled, and keeps one `Worker` for each queue that this replica
+ * serves.
+ */
 export class Dispatcher {
   readonly scheduler: Scheduler;
   readonly #engine: EngineContext;
@@ -106,6 +115,7 @@ export class Dispatcher {
     this.#served.get(queueOfLane(head.lane))?.worker.wake(head);
   }
 
+  /** Wakes the runs that `request` selects, tells their local owners or workers, and returns how many there were. */
   async wake(request: WakeRequest, db = this.#engine.background): Promise<number> {
     const woken = await wakeRuns(db, request);
     for (const run of woken) {
@@ -116,7 +126,7 @@ export class Dispatcher {
     return woken.length;
   }
 
-  /** After a signal's commit. Signals that are sent together are announced together. */
+  /** Call this after a signal has been committed. Calls that come close together share one statement. */
   wakeSignalledRuns(): void {
     if (this.#isSignalWakeupQueued) return;
     this.#isSignalWakeupQueued = true;
@@ -126,7 +136,10 @@ export class Dispatcher {
     });
   }
 
-  /** Does once what the workers would: for the queues that are `wanted`, and in the lanes that say so, due or not. */
+  /**
+   * For tests: does one round of the workers' job for the `wanted` queues. In the lanes for which `includeNotDue` is
+   * true, it also takes runs that are not due yet.
+   */
   async runOnce(
     wanted: (queue: string) => boolean,
     includeNotDue: (lane: string) => boolean,
@@ -190,11 +203,15 @@ export class Dispatcher {
     return journals.map((journal, i) => ({ journal, lagMs: runs[i]!.lagMs }));
   }
 
+  /** Clears expired leases and makes their runs ready, so that any replica's worker can take them. */
   #takeOverAbandoned(): Promise<number> {
     return this.wake(abandonedRuns(this.#runs.leases.all.map(({ lease }) => lease)));
   }
 
-  /** It reads each queue from its very start, and so also finds a run that was committed behind a worker's back. */
+  /**
+   * A worker searches a lane only from the head that it knows. The poll reads each lane from its start, so it also
+   * finds a run that was committed late with an earlier due time.
+   */
   async #poll(): Promise<void> {
     const { time, background, runtime } = this.#engine;
     const { heads, nextDueMs, abandoned, signalled } = await time

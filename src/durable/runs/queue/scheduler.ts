@@ -36,7 +36,7 @@ export class Scheduler {
     return this.#running;
   }
 
-  /** Hears that a run is due after this long. */
+  /** Sets the timer for a run that is due in `ms`, unless it is already set for an earlier time. */
   expect(ms: number): void {
     const { runtime } = this.#engine;
     const waitMs = Math.max(ms + 1, SHORTEST_TIMER_MS);

@@ -7,10 +7,17 @@ import { LEASE_INTERVAL } from '../journal/lease.ts';
 /** `lagMs` is how long it had been due. */
 export type TakenRun = Run & { readonly dueAt: number; readonly lagMs: number };
 
-/** A run that is held is not due. Its holder says when it is next, on releasing it. */
+/**
+ * The assignments that lease a run to $1. A leased run has no due time: its owner sets the next one when it releases
+ * the run.
+ */
 const TAKE_LEASE = `lease = $1, leased_until = now() + ${LEASE_INTERVAL}, takes = takes + 1, ready = false, due_at = null, timer_at = null`;
 
-/** Takes the oldest ready runs of some tenants in one lane, `limit` of each at most. It stops at the run whose input uses up `bytes`. It takes none from another `server` than the one that this replica has checked. */
+/**
+ * Leases the oldest ready runs of some tenants in one lane, at most `limit` for each tenant. It stops at the run
+ * whose input uses up `bytes`. It takes nothing if the database is no longer the `server` that this replica has
+ * checked.
+ */
 export function takeReadyRuns(
   db: Queryable,
   lease: string,
@@ -40,7 +47,7 @@ export function takeReadyRuns(
   );
 }
 
-/** For tests: takes the runs that wait in a lane, whatever their tenants. */
+/** For tests: leases the runs that wait in a lane, whatever their tenants. */
 export function takeWaitingRuns(
   db: Queryable,
   lease: string,
@@ -66,6 +73,7 @@ function take(db: Queryable, selection: string, parameters: readonly unknown[]):
   );
 }
 
+/** Pieces of SQL that a caller adds to an update of the run table. */
 export interface RunUpdate {
   /** Further assignments, each followed by a comma. */
   readonly set?: string;
@@ -73,7 +81,7 @@ export interface RunUpdate {
   readonly parameters?: readonly unknown[];
 }
 
-/** Takes one run that nobody holds, due or not. Parameters begin at $3. */
+/** Leases one run that has no owner, whether it is due or not. The caller's parameters begin at $3. */
 export async function takeRun(
   db: Queryable,
   lease: string,

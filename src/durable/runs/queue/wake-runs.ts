@@ -9,13 +9,13 @@ const ROWS_PER_STATEMENT = 5_000;
 export type WokenRun = Pick<Run, 'id' | 'wakeups' | 'cancelled'> & QueueHead;
 
 export interface WakeRequest extends RunUpdate {
-  /** Further parts of the statement, each followed by a comma. */
+  /** Further common table expressions, each followed by a comma. */
   readonly with?: string;
 }
 
 /**
- * Makes runs ready in their own queues, and raises their wake-up counters. A replica that holds one of them sees the
- * counter when it releases the run, and so misses nothing.
+ * Makes runs ready in their main lanes, and raises their wake-up counters. If a run is leased, its release compares
+ * the counter and makes it due at once, so no wake-up is lost.
  */
 export function wakeRuns(db: Queryable, request: WakeRequest): Promise<WokenRun[]> {
   return db.query<WokenRun>(
@@ -28,7 +28,10 @@ export function wakeRuns(db: Queryable, request: WakeRequest): Promise<WokenRun[
   );
 }
 
-/** Makes the runs ready whose time has come. One whose timer fires while it retries goes back to its own queue. */
+/**
+ * Marks the runs that have come due as ready. A run whose timer fires while it waits for a retry returns to its main
+ * lane.
+ */
 export function readyDueRuns(db: Queryable): Promise<QueueHead[]> {
   return db.query<QueueHead>(
     `with readied as (
@@ -44,7 +47,10 @@ export function readyDueRuns(db: Queryable): Promise<QueueHead[]> {
 
 export const IS_ABANDONED = `lease is not null and queue is not null and leased_until < now()`;
 
-/** The runs of replicas that have gone silent. `ours` are leases that are alive, whatever the database says. */
+/**
+ * The takeover: it clears expired leases, which fences out their owners, and queues the runs again. `ours` are this
+ * replica's own leases, which it knows to be alive even if their renewal is late.
+ */
 export function abandonedRuns(ours: readonly string[]): WakeRequest {
   return {
     set: 'lease = null, interruptions = interruptions + 1,',
@@ -55,8 +61,8 @@ export function abandonedRuns(ours: readonly string[]): WakeRequest {
 }
 
 /**
- * A sender commits its signal and then looks for runs, and a run commits its wait and then looks for signals. So one
- * of them sees the other.
+ * Wakes the runs that wait for a new signal. A sender commits its signal and then looks for runs, and a run commits
+ * its wait and then looks for signals. So at least one of them sees the other.
  */
 export const SIGNALLED_RUNS: WakeRequest = {
   with: `announced as (

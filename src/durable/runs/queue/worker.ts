@@ -4,35 +4,39 @@ import { inBackground } from '../../background/in-background.ts';
 import type { QueueHead } from './lanes.ts';
 
 /**
- * A slot rests this long after its work was blocked by an outage. However much is waiting, an outage then costs
- * each slot one try a second, and when it ends the whole backlog is due and drains at full speed.
+ * A retry lane's slot stays unused for this long after an outage has blocked its item. However long the backlog, an
+ * outage then costs one try a second for each slot. When it ends, the whole backlog is due and drains at full speed.
  */
 const COOL_DOWN_MS = 1_000;
 
-/** Items that have given up their slots still hold leases. Where their ends are stored slowly, the worker waits for them. */
+/**
+ * An item that has freed its slot keeps its lease until its release is stored. This limits how many such items pile
+ * up.
+ */
 const MAX_AWAITING_RELEASE = 200;
 
 /** A lane takes no further item while its running ones have this many bytes, as each needs several times its size. */
 const LANE_BYTES = 32_000_000;
 
+/** Where a worker gets its items, and how it runs them. */
 export interface WorkSource<Item> {
   readonly name: string;
-  /** At once, in all lanes together. */
+  /** How many items run at once, in all lanes together. */
   readonly concurrency: number;
   slotsOf(lane: string): number;
-  /** Whether a slot of this lane rests after blocked work. */
+  /** Whether a slot of this lane cools down after a blocked item. */
   coolsDown(lane: string): boolean;
   bytesOf(item: Item): number;
   /**
-   * Claims up to `limit` items from each head, and stops at the one that uses up `bytes`. `more` are the new heads of those
-   * that may have further items.
+   * Takes up to `limit` items from each head, and stops at the item that uses up `bytes`. `more` holds the new heads
+   * of the tenants that may have further items.
    */
   take(
     heads: readonly QueueHead[],
     limit: number,
     bytes: number,
   ): Promise<{ items: Item[]; more: QueueHead[] }>;
-  /** `freeSlot` gives the slot to the next item, where only the storing of this one's end is left. */
+  /** An item may call `freeSlot` once only its release is left to store, so that the next item starts sooner. */
   run(item: Item, freeSlot: () => void): Promise<'blocked' | undefined>;
 }
 
@@ -43,7 +47,10 @@ export class Worker<Item> {
   readonly #running = new Set<Promise<void>>();
   readonly #slotsInUse = new Map<string, number>();
   readonly #bytesInUse = new Map<string, number>();
-  /** Where there may be work, by lane and tenant. Both are served round robin, in the order of their maps. */
+  /**
+   * The heads at which there may be work, by lane and then by tenant. Both are served round robin, in the order of
+   * their maps.
+   */
   readonly #heads = new Map<string, Map<string, QueueHead>>();
   readonly #coolDownTimers = new Set<CancelTimer>();
   #busySlots = 0;
