@@ -420,7 +420,7 @@ describe('onExhausted', () => {
     expect([await job.play(failAfterAll), await done()]).toEqual(['dead', '1 0 1,1,0,0']);
   });
 
-  it('makes each of its effects once, at any crash, and is not called by a holder that was taken over', async () => {
+  it('makes each of its effects once, at any crash, and is not called by a lease owner that was taken over', async () => {
     const failures: unknown[] = [];
     exhausted = async (db) => (await debit(2), credit(db, 2, 1));
     const fail = async () => (await debit(1), Promise.reject(new TypeError('A bug.')));
