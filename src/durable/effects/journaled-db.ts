@@ -15,7 +15,10 @@ import { markAsRows } from '../storage/stored-row.ts';
 import { needsOwnTransaction, queryWithoutCommit } from './query-without-commit.ts';
 import { journalIn } from './scope-journal.ts';
 
-/** The `db` that the application gets. Wherever it is kept, a commit in a run's scope goes through that run's journal. */
+/**
+ * The `db` that the application gets. It looks up the current scope on each call, so a commit in a run goes through
+ * that run's journal even if the application has kept the `db` in a variable.
+ */
 export class JournaledDb implements Db {
   readonly runtime: Runtime;
   readonly #db: Db;
@@ -68,7 +71,7 @@ export class JournaledDb implements Db {
     );
   }
 
-  /** The database itself refuses one in a run's scope. */
+  /** This needs no check here, because the database layer refuses a watch in a run's scope. */
   get watch(): WatchRows {
     return this.#db.watch;
   }
@@ -106,7 +109,7 @@ export class JournaledDb implements Db {
   }
 }
 
-/** A workflow's step may return these rows, which must then be told from other plain data. */
+/** Marks the rows that a run reads. A step may return them, and they are stored differently from other plain data. */
 function readRows<T>(
   action: string,
   read: () => Promise<T>,
@@ -114,5 +117,8 @@ function readRows<T>(
 ): Promise<T> {
   const scope = currentScope();
   if (!journalIn(scope, action) && !scope?.transaction?.open) return read();
-  return read().then((found) => (markAsRows(rowsOf(found)), found));
+  return read().then((found) => {
+    markAsRows(rowsOf(found));
+    return found;
+  });
 }

@@ -1,25 +1,15 @@
-// Tasks, schedules, webhooks' handlers and keyed requests name no steps. Each attempt runs their code afresh, and
-// stores none of its reads. What keeps a repeat from doing anything twice is that each effect has a name:
-//
-// - An upstream write is named by its operation. Its intent is stored before it is sent, and its outcome after.
-// - A repeat must ask again for each effect that was or may have been done, with the same input, before it does anything
-//   new. Otherwise nobody could tell whether the new effect is the old one in another form.
-// - A commit has no name, so it ends the repeats: it stores an entry that says so.
-//
-// This file has what they share. single-step.ts adds the rules of a task, and ../idempotency/keyed-run.ts those of a request.
 import { v5 as uuidV5 } from 'uuid';
 import { sleep } from '../../core/clock.ts';
 import { outsideJournal } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
-import { exposureOf, isSafeToSendAgain, mayHaveBeenSent, presumedIntent } from '../failover/exposure.ts';
 import type { EngineContext } from '../engine-context.ts';
+import { exposureOf, isSafeToSendAgain, mayHaveBeenSent, presumedIntent } from '../failover/exposure.ts';
 import { type Intent, mayResend } from '../runs/journal/entry.ts';
 import { type Journal, attemptEnded } from '../runs/journal/journal.ts';
 import { sendWithIntent } from '../runs/journal/send-with-intent.ts';
 import { inputOf, isSameInput, type WriteInput } from '../runs/journal/write-input.ts';
 import { decode, encodeLoosely } from '../storage/stored-value.ts';
-import { UnknownWrites } from './unknown-writes.ts';
 import {
   effectEntry,
   type EffectEntry,
@@ -28,25 +18,32 @@ import {
   isEffectEntry,
 } from './effect-entry.ts';
 import { trackPromise } from './track-promise.ts';
+import { UnknownWrites } from './unknown-writes.ts';
 
-const LOOK_AGAIN_MS = 10;
+const POLL_MS = 10;
 
 export interface EffectOptions {
-  /** With a write's name and input, it makes the write's idempotency key. */
+  /** Each write's idempotency key is derived from this seed, the write's name and its input. */
   readonly seed: string;
-  /** How long a new effect waits for the code to ask again for the earlier ones. With 0 it waits for one tick. */
+  /** How long a new effect waits for the code to ask again for the earlier ones. With 0, it waits for one tick. */
   readonly catchUpTimeoutMs: number;
 }
 
-/** The named effects of one attempt. */
+/**
+ * Tracks the effects of one attempt of work that names no steps, and compares them with those of earlier attempts. It
+ * has the rules that `SingleStep` (tasks) and `KeyedRun` (requests) share. README.md lists them.
+ */
 export class NamedEffects {
   readonly unknownWrites = new UnknownWrites();
-  /** The rule that the code has broken. Nothing more is sent or committed after it, even if the code catches the error. */
+  /**
+   * The first rule that the code has broken. Nothing is sent or committed after that, even if the code catches the
+   * error.
+   */
   violation: UsageError | undefined;
   readonly #engine: EngineContext;
   readonly #journal: Journal;
   readonly #options: EffectOptions;
-  /** What earlier attempts did or may have done, and this one has not asked for yet. */
+  /** The effects that earlier attempts did or may have done, and that this attempt has not yet asked for. */
   readonly #expected = new Map<string, EffectEntry>();
   readonly #used = new Set<string>();
   readonly #leftSections = new Set<string>();
@@ -63,7 +60,8 @@ export class NamedEffects {
   }
 
   refuse(message: string): never {
-    throw (this.violation ??= new UsageError(message));
+    this.violation ??= new UsageError(message);
+    throw this.violation;
   }
 
   assertOpen(): void {
@@ -71,30 +69,33 @@ export class NamedEffects {
     if (this.#ending) throw attemptEnded();
   }
 
-  /** An effect of an earlier attempt that this one has not asked for: in one section and those left behind, or in any. */
+  /**
+   * Finds an effect of an earlier attempt that this attempt has not asked for. With `section`, it looks only in that
+   * section and in those that have been left.
+   */
   firstMissing(section?: string): EffectEntry | undefined {
     const counts = (own: string): boolean => own === (section ?? own) || this.#leftSections.has(own);
     return this.#expected.values().find((entry) => counts(entry.section));
   }
 
-  /** What this section has not asked for by now, it never will. That holds up the later ones too. */
+  /** Notes that a section will ask for nothing more. An effect that it has missed now blocks later sections too. */
   leaveSection(section: string): void {
     this.#leftSections.add(section);
   }
 
-  /** `action` completes the sentence "This attempt …". */
+  /** Throws if an earlier effect has not been asked for again. `action` completes the sentence "This attempt …". */
   assertCaughtUp(section: string | undefined, action: string): void {
     const missing = this.firstMissing(section);
     if (missing)
       this.refuse(`${describeEarlier(missing)}. This attempt ${action} without asking for that again.`);
   }
 
-  /** Whether this attempt has used the name already, for something that was done or may have been. */
+  /** Whether this attempt has already used the name for an effect that was done or may have been. */
   isUsed(effect: EffectName): boolean {
     return this.#used.has(entryNameOf(effect));
   }
 
-  /** Takes a name for this attempt, and gives the entry that an earlier attempt has left under it. */
+  /** Reserves a name for this attempt, and returns the entry that an earlier attempt stored under it. */
   async claim(
     effect: EffectName,
     isSame: (earlier: EffectEntry) => boolean,
@@ -113,23 +114,27 @@ export class NamedEffects {
     return earlier;
   }
 
-  /** For a name whose effect certainly did nothing. */
+  /** Frees a name whose effect certainly did nothing. */
   unclaim(effect: EffectName): void {
     this.#used.delete(entryNameOf(effect));
   }
 
-  /** Before a new effect. The code may be about to ask for the earlier ones, as in one `Promise.all`. */
+  /**
+   * Waits before a new effect, because the code may be about to ask for the earlier ones, as in one `Promise.all`.
+   */
   async catchUp({ section, label }: Pick<EffectName, 'section' | 'label'>): Promise<void> {
     const { clock } = this.#engine.runtime;
     if (!this.firstMissing(section)) return;
     const giveUpAt = clock.now() + this.#options.catchUpTimeoutMs;
     await new Promise(setImmediate);
     const mayStillCome = (): boolean => !this.violation && this.firstMissing(section)?.section === section;
-    while (mayStillCome() && clock.now() < giveUpAt) await sleep(clock, LOOK_AGAIN_MS);
+    while (mayStillCome() && clock.now() < giveUpAt) await sleep(clock, POLL_MS);
     this.assertCaughtUp(section, `asked for ${label}`);
   }
 
-  /** The write counts as asked for at once, but goes on only after `beforehand`. */
+  /**
+   * Sends a write, or returns its stored outcome. The name is claimed at once, and the rest waits for `beforehand`.
+   */
   async write(
     effect: EffectName,
     write: PendingWrite,
@@ -138,8 +143,10 @@ export class NamedEffects {
     const input = inputOf(write);
     const earlier = await this.claim(effect, ({ intent }) => isSameInput(intent!, input));
     await beforehand?.();
-    if (!earlier) this.#refuseIfForgotten(effect, write, input);
-    if (!earlier) return this.#send(effect, write, input, undefined);
+    if (!earlier) {
+      this.#refuseIfForgotten(effect, write, input);
+      return this.#send(effect, write, input, undefined);
+    }
     if (earlier.status === 'done') return decode(earlier.value!);
 
     const intent = earlier.intent!;
@@ -153,8 +160,9 @@ export class NamedEffects {
   }
 
   /**
-   * Runs an effect that the attempt's end must wait for. Code may outlive its attempt, as a timer does. Its effect then
-   * happens `plainly`, but only once it is certain that no repeat will follow.
+   * Runs an effect, and makes the attempt's end wait for it. Code may outlive its attempt, as a timer's callback
+   * does. Its effect then runs `plainly`, without the journal, but only once it is certain that no repeat will
+   * follow.
    */
   runEffect<T>(journaled: () => Promise<T>, plainly: () => Promise<T>): Promise<T> {
     if (this.#ending === 'final')
@@ -163,8 +171,8 @@ export class NamedEffects {
   }
 
   /**
-   * Calls `decide` once no effect is running, before another can begin. Code that nobody awaits may go from one effect
-   * straight on to the next, so each is followed by a tick in which it can do that.
+   * Calls `decide` when no effect is running, before another can begin. Code that nobody awaits may go straight from
+   * one effect to the next, so this waits one more tick after each.
    */
   async whenIdle<T>(decide: () => T): Promise<T> {
     while (this.#running.size > 0) {
@@ -179,7 +187,7 @@ export class NamedEffects {
     this.#ending ??= ending;
   }
 
-  /** Work that was due before a failover or a restore may have sent this write, and no `confirm` could tell. */
+  /** Work that was due before a failover or a restore may have sent this write, and has no `confirm` to find out. */
   #refuseIfForgotten(effect: EffectName, write: PendingWrite, input: WriteInput): void {
     const { losses, time } = this.#engine;
     const { run } = this.#journal;
@@ -204,7 +212,8 @@ export class NamedEffects {
     input: WriteInput,
     earlier: Intent | undefined,
   ): Promise<WriteOutcome> {
-    const [{ time }, journal] = [this.#engine, this.#journal];
+    const { time } = this.#engine;
+    const journal = this.#journal;
     const name = entryNameOf(effect);
     const before = journal.entries.get(name) as EffectEntry | undefined;
     const refusals = before?.refusals ?? 0;
@@ -219,7 +228,7 @@ export class NamedEffects {
       }
       return journal.save();
     };
-    // A repeat can ask an idempotent write how it ended, so only a plain write's ending is worth a commit of its own.
+    // A repeat learns an idempotent write's outcome by sending it again. Only a plain write's outcome needs a commit.
     const saveEnding = async (): Promise<void> =>
       write.idempotent ? undefined : journal.save().catch(() => {});
     const key = (): string =>
@@ -227,7 +236,7 @@ export class NamedEffects {
 
     let outcome: WriteOutcome;
     try {
-      // Whatever the operation's own function does is part of this one write.
+      // Whatever the operation's own function does is part of this one write, and is not journaled separately.
       outcome = await outsideJournal(() => sendWithIntent(write, { earlier, input, key, store }));
     } catch (error) {
       this.unclaim(effect);
@@ -240,7 +249,7 @@ export class NamedEffects {
 
     const { kind, upstream, provider } = outcome;
     if (kind === 'unknown') {
-      const state = !write.idempotent ? 'final' : wasLetThrough ? 'open' : 'turnedAway';
+      const state = !write.idempotent ? 'final' : wasLetThrough ? 'open' : 'rejectedLocally';
       this.unknownWrites.add({ upstream, provider, state });
       return outcome;
     }

@@ -7,8 +7,9 @@ const NEEDS_OWN_TRANSACTION = new Set<string | undefined>(['25001', '2D000']);
 const NO_SUCH_SETTING = 'breakwater.commit_refused';
 
 /**
- * A text of several statements may have a COMMIT of its own, which would store its work without the journal's entry.
- * PostgreSQL runs a WITH HOLD cursor's query when the transaction commits, so a cursor that fails turns that into a rollback.
+ * Runs SQL in such a way that it can't commit by itself. A text of several statements may contain a COMMIT, which
+ * would store its work without the journal's entry. PostgreSQL runs the query of a WITH HOLD cursor at the commit, so
+ * a cursor whose query fails turns that COMMIT into a rollback.
  */
 export async function queryWithoutCommit<Row>(
   tx: Transaction,

@@ -1,21 +1,23 @@
 import { v5 as uuidV5 } from 'uuid';
 import { Cancellation } from '../../core/cancellation.ts';
-import type { Scope } from '../../core/scope.ts';
 import { Tally } from '../../core/collections/tally.ts';
-import { describeFailure } from '../failure.ts';
-import type { EngineContext } from '../engine-context.ts';
+import type { Scope } from '../../core/scope.ts';
 import { runWithin } from '../background/run-within.ts';
+import type { EngineContext } from '../engine-context.ts';
+import { describeFailure } from '../failure.ts';
 import type { Journal } from '../runs/journal/journal.ts';
 import { inputOf, isSameInput } from '../runs/journal/write-input.ts';
 import { rejectionsReported, UnhandledRejections } from '../unhandled-rejections.ts';
-import { UnknownWrites } from './unknown-writes.ts';
 import { MAIN_SECTION } from './effect-entry.ts';
 import type { ScopeJournal } from './scope-journal.ts';
 import { hasCommitted, SingleStep } from './single-step.ts';
+import { UnknownWrites } from './unknown-writes.ts';
 
 export interface SingleStepCode {
   readonly section: string;
-  /** Set where the run has the same section again and again, as a schedule has in each tick. */
+  /**
+   * Distinguishes the idempotency keys where a run has the same section many times, as a schedule has in each tick.
+   */
   readonly seed?: string;
   readonly timeoutMs: number;
   readonly idempotent: boolean;
@@ -25,17 +27,17 @@ export interface SingleStepCode {
 export interface AttemptFailure {
   readonly error: unknown;
   readonly unknownWrites: UnknownWrites;
-  /** It has made its commit or broken a rule, so another attempt can't help. */
+  /** The function has made its commit or broken a rule, so another attempt can't help. */
   readonly isFinal: boolean;
-  /** For an operator. */
+  /** Describes the failure for an operator. */
   readonly problem: string;
 }
 
-const WAYS_OUT = 'Use a workflow, or enqueue a task for the rest from the commit';
+const REMEDY = 'Use a workflow, or enqueue a task for the rest from the commit';
 
 export const COMMITTED_NOTICE = 'It has made its commit, and so never runs again.';
 
-/** Runs a task's or a schedule's function as one step. Gives undefined if that ended well, and never rejects. */
+/** Makes one attempt of a task's or a schedule's function. Returns undefined if it succeeded, and never rejects. */
 export async function runAsSingleStep(
   engine: EngineContext,
   journal: Journal,
@@ -43,11 +45,11 @@ export async function runAsSingleStep(
 ): Promise<AttemptFailure | undefined> {
   const { section, seed = '', timeoutMs, idempotent } = code;
   if (!idempotent && hasCommitted(journal, section)) return undefined;
-  const waysOut =
+  const remedy =
     section === MAIN_SECTION
-      ? `${WAYS_OUT}, or set \`idempotent: true\` if it is safe to run again.`
-      : `${WAYS_OUT}.`;
-  const step = idempotent ? undefined : new SingleStep(engine, journal, { section, seed, waysOut });
+      ? `${REMEDY}, or set \`idempotent: true\` if it is safe to run again.`
+      : `${REMEDY}.`;
+  const step = idempotent ? undefined : new SingleStep(engine, journal, { section, seed, remedy });
   const cancellation = new Cancellation();
   const stopListening = journal.lost.onCancel((reason) => cancellation.cancel(reason));
   const given = {
@@ -87,7 +89,7 @@ async function runToEnd(
     await rejectionsReported();
   } catch (error) {
     effects.end('repeatable');
-    // The outcome of a write that is still on its way must be stored before the next attempt.
+    // The outcome of a write that is still in flight must be stored before the next attempt.
     return effects.whenIdle(() => Promise.reject(error as Error));
   }
   await effects.whenIdle(() => {
@@ -97,14 +99,15 @@ async function runToEnd(
     for (const error of unhandled.errors.values()) throw error;
     effects.assertCaughtUp(code.section, 'returned');
     effects.end('final');
-    // After a failed attempt, what its leftover code throws adds nothing.
+    // This is closed only on success. After a failed attempt, errors from its leftover code are ignored.
     unhandled.close();
   });
 }
 
 /**
- * Stores nothing. It only gives a write the same idempotency key in each attempt that sends it with the same input.
- * Attempts from before the function was declared idempotent have stored their keys and providers, and those hold.
+ * The journal of a function that is declared idempotent. It stores nothing, and only gives a write the same
+ * idempotency key in each attempt that sends the same input. If attempts from before that declaration have stored
+ * keys and providers, it uses those.
  */
 function stableKeys({ run, entries }: Journal, seed: string): ScopeJournal {
   const sent = new Tally<string>();

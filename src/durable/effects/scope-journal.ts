@@ -2,7 +2,7 @@ import type { Scope } from '../../core/scope.ts';
 import type { WriteJournal } from '../../core/write-journal.ts';
 import type { Committer } from '../runs/journal/journal.ts';
 
-/** What a journal imposes on the start of a workflow. */
+/** What a journal may change about the start of a workflow, so that a repeat finds the same run. */
 export interface StartOverrides {
   /** The run's id, in place of a random one. */
   readonly id?: string;
@@ -17,23 +17,32 @@ export interface PendingStart<T> {
   readonly workflow: string;
   /** A hash of the workflow's name, its tenant, its chosen id and its input. */
   readonly input: string;
-  /** Set where the caller has chosen an id, from which the run's own follows. */
+  /** The run's UUID, if the caller has chosen an id from which it is derived. */
   readonly chosenRun: string | undefined;
   begin(terms?: StartOverrides): Promise<T>;
 }
 
-/** What a scope has while its code is part of a run. Whatever a journal leaves out works as it does in a plain request. */
+/**
+ * The hooks through which a run intercepts the effects of the code in a scope. Where a hook is missing, the effect
+ * happens as it does in a plain request.
+ */
 export interface ScopeJournal extends WriteJournal {
   /** Runs each unit of work, `db.update` and `db.query`. */
   readonly commit?: Committer;
   start?<T>(start: PendingStart<T>): Promise<T>;
-  /** For a statement that PostgreSQL won't run in a transaction, such as VACUUM, or a procedure that commits. */
+  /** Runs a statement that PostgreSQL won't run in a transaction, such as VACUUM or a procedure that commits. */
   outsideTransaction?<T>(send: () => Promise<T>): Promise<T>;
-  /** Throws where a run may not be cancelled any more. A cancel needs no entry, as a second one changes nothing. */
+  /**
+   * Throws if the code may no longer cancel a workflow. A cancel needs no entry, because repeating it changes
+   * nothing.
+   */
   beforeCancel?(action: string): void;
 }
 
-/** Undefined inside a unit of work, which counts as a whole. Throws where `action` has no place, as in a workflow's body. */
+/**
+ * Returns the scope's journal, except inside a unit of work, which is journaled as a whole. Throws if `action` is not
+ * allowed in this scope, as in a workflow's body.
+ */
 export function journalIn(scope: Scope | undefined, action: string): ScopeJournal | undefined {
   if (!scope?.journal || scope.transaction?.open) return undefined;
   scope.journal.refuseUnrecorded?.(action);

@@ -4,24 +4,27 @@ import type { EngineContext } from '../engine-context.ts';
 import { commitPlainly, type Journal, type PendingUnit } from '../runs/journal/journal.ts';
 import { labelOf } from '../runs/journal/write-input.ts';
 import { commitEffectOf, effectEntry, type EffectEntry, entryNameOf } from './effect-entry.ts';
-import { trackPromise } from './track-promise.ts';
 import { NamedEffects } from './named-effects.ts';
 import type { PendingStart, ScopeJournal } from './scope-journal.ts';
+import { trackPromise } from './track-promise.ts';
 
 export interface SingleStepOptions {
   /** Which of the run's functions this is. */
   readonly section: string;
-  /** Tells this step's idempotency keys from those of the run's other steps. */
+  /** Makes this step's idempotency keys differ from those of the run's other steps. */
   readonly seed: string;
-  /** What an error tells the developer to do instead. */
-  readonly waysOut: string;
+  /** The sentence with which an error tells the developer what to do instead. */
+  readonly remedy: string;
 }
 
 export function hasCommitted(journal: Journal, section: string): boolean {
   return journal.entries.has(entryNameOf(commitEffectOf(section)));
 }
 
-/** One attempt of a task, a schedule's tick or a webhook's handler: each upstream write once, and then one commit. */
+/**
+ * The journal of one attempt of a task, a schedule's tick or a webhook's handler. It allows each upstream write once,
+ * and then one commit.
+ */
 export class SingleStep implements ScopeJournal {
   readonly effects: NamedEffects;
   readonly #engine: EngineContext;
@@ -79,7 +82,8 @@ export class SingleStep implements ScopeJournal {
         isRepeat: start.chosenRun === undefined,
         firstCommit: (unit) => this.#commit(unit, false),
       });
-      // A chosen id may have found a run that exists. That counts too, so that the rule doesn't depend on the data.
+      // With a chosen id, the run may have existed already. That counts as the commit too, so that the rule doesn't
+      // depend on the data.
       if (!this.#hasCommitted) await this.#commit({ db: this.#engine.background, work: () => {} }, false);
       return answer;
     };
@@ -148,6 +152,6 @@ export class SingleStep implements ScopeJournal {
   }
 
   #refuse(problem: string): never {
-    return this.effects.refuse(`${problem} ${this.#options.waysOut}`);
+    return this.effects.refuse(`${problem} ${this.#options.remedy}`);
   }
 }

@@ -5,13 +5,13 @@ export interface UnknownWrite {
   readonly upstream: string;
   readonly provider: string;
   /**
-   * A repeat can settle a write that is `open`, by sending it again with its key, and none that is `final`. One that
-   * was `turnedAway` is open too, but our own breaker has kept this attempt from sending it.
+   * A repeat can settle an `open` write by sending it again with its key. No repeat can settle a `final` one. A write
+   * that was `rejectedLocally` is open too, but our own breaker kept this attempt from sending it.
    */
-  readonly state: 'open' | 'turnedAway' | 'final';
+  readonly state: 'open' | 'rejectedLocally' | 'final';
 }
 
-/** The writes whose outcomes one attempt has found unknown. They decide whether another attempt is worth making. */
+/** The writes whose outcomes are unknown in one attempt. They decide whether another attempt is worth making. */
 export class UnknownWrites {
   readonly #all: UnknownWrite[] = [];
 
@@ -32,11 +32,13 @@ export class UnknownWrites {
   wasRejectedLocally(error: unknown): boolean {
     return (
       causesOf(error).some(wasRejectedLocally) ||
-      this.#causing(error).some(({ state }) => state === 'turnedAway')
+      this.#causing(error).some(({ state }) => state === 'rejectedLocally')
     );
   }
 
-  /** The upstream that the work waits for, and its provider where no other will do. Empty if `error` is about none. */
+  /**
+   * Names the upstream that `error` is about, with its provider if the write is bound to one. Empty if there is none.
+   */
   waitsFor(error: unknown): string {
     const [write] = this.#causing(error);
     const upstream = error instanceof BreakwaterError && error.extensions.upstream;

@@ -2,13 +2,15 @@ import { types } from 'node:util';
 import { decode } from '../storage/stored-value.ts';
 
 const HIDDEN = '[hidden]';
-const [DEEPEST, MOST_ITEMS, LONGEST_TEXT] = [10, 100, 2_000];
+const DEEPEST = 10;
+const MOST_ITEMS = 100;
+const LONGEST_TEXT = 2_000;
 
-/** Tested on a field's name in lower case, with `_` between its words. */
+/** Matches the names of secret fields, once they are in lower case with `_` between their words. */
 const SECRET_NAME =
   /pass_?(word|wd|phrase|code)|secret|token|credential|authorization|cookie|signature|(api|private|access|signing)_?key|(card|account)_?(number|no$)|(^|_)(pwd|pass|pin|otp|cvc|cvv|pan|ssn|iban|jwt)\d?($|_)/;
 
-/** Tokens and keys, and the password and secret parameters of a URL. */
+/** These match tokens, keys, and the password and secret parameters of a URL. */
 const SECRET_TEXTS = [
   /(?<=\b(?:bearer|basic) )[\w.~+/=-]{16,}|\beyJ[\w-]+\.[\w.-]+/gi,
   /\b(?:[sr]k_(?:live|test)|whsec)_\w+|\b\w+_secret_\w+|-----BEGIN [A-Z ]*PRIVATE KEY.*/gs,
@@ -18,7 +20,7 @@ const SECRET_TEXTS = [
 /** What `storedUpTo` selects: a stored value's text, or its size. */
 export type StoredOrSize = string | number | null;
 
-/** A stored value as plain JSON of about `budget` characters at most, less what looks like a secret. */
+/** Decodes a stored value for an operator, as `displayValue` does. */
 export function displayStoredValue(stored: StoredOrSize, budget: number): unknown {
   if (typeof stored === 'number')
     return `[${Math.ceil(stored / 1_000).toLocaleString('en')} kB: too large to show]`;
@@ -30,12 +32,13 @@ export function displayStoredValue(stored: StoredOrSize, budget: number): unknow
   }
 }
 
+/** Converts a value to plain JSON of about `budget` characters at most, and hides whatever looks like a secret. */
 export function displayValue(root: unknown, budget: number): unknown {
   let left = budget;
 
   function text(value: string): string {
     const room = Math.max(Math.min(left, LONGEST_TEXT), 40);
-    // With a margin, so that a secret is still known where the cut goes through it.
+    // The margin lets the patterns recognise a secret even if the cut goes through it.
     const safe = SECRET_TEXTS.reduce(
       (rest, secret) => rest.replace(secret, HIDDEN),
       value.slice(0, room + 300),

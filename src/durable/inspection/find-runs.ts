@@ -1,15 +1,16 @@
-// One index serves every filter: by kind, name and phase, and then by time. A search jumps from each such bucket to the
-// next, takes a page from those that match, and merges them. So it costs the same however many runs there are.
+// One index serves every filter. It orders runs by kind, name and phase, and then by time. The runs with one kind,
+// name and phase are a bucket. A search skips from bucket to bucket, takes a page from each that matches, and merges
+// the pages. So its cost doesn't depend on the number of runs.
 import { badInput } from '../../core/breakwater-error.ts';
 import { IS_LISTED, PHASE } from '../storage/migrations.ts';
 import type { Queryable } from '../storage/sql.ts';
 import { isPossibleId } from '../workflows/storage/run-finder.ts';
+import { readSummaries } from './read-summaries.ts';
 import type { RunFilter, RunPage } from './run-reports.ts';
 import { HAS_DOUBT, IS_UNSETTLED, isoOf, SqlParameters } from './sql.ts';
-import { readSummaries } from './read-summaries.ts';
 import { keysOfTenant } from './tenants.ts';
 
-/** As the index has it: a request's name may be too long for one. */
+/** The index holds only the start of a name, because a request's name may be too long for an index. */
 const LABEL = 'left(name, 80)';
 
 const CURSOR = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z)_([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/;
@@ -25,7 +26,7 @@ const PHASES: Record<NonNullable<RunFilter['status']>, string[]> = {
   undone: ['undone'],
 };
 
-/** SQL for the distinct kinds, names and phases: of all runs, or of one tenant's. */
+/** SQL for the buckets of all runs, or of one tenant's runs. */
 function bucketsOf(tenant?: string): string {
   const first = (condition: string): string =>
     `select kind, ${LABEL} as label, ${PHASE} as phase from breakwater.run where ${ofTenant(tenant)} ${condition}
@@ -39,7 +40,7 @@ function ofTenant(tenant: string | undefined): string {
   return tenant ? `tenant = ${tenant} and tenant <> ''` : IS_LISTED;
 }
 
-/** Of a `bucket`. */
+/** SQL for the condition that a row named `bucket` matches the filter. */
 function bucketMatches({ kind, name, status }: RunFilter, parameters: SqlParameters): string {
   const isWebhook = `bucket.kind = 'task' and starts_with(bucket.label, 'webhook.')`;
   const given = name && parameters.add(name);
@@ -49,7 +50,7 @@ function bucketMatches({ kind, name, status }: RunFilter, parameters: SqlParamet
       `(bucket.label = left(${given}, 80) or (${isWebhook} and bucket.label = 'webhook.' || ${given}))`,
     status && `bucket.phase = any (${parameters.add(PHASES[status], 'text[]')})`,
     status === 'dead' && `bucket.kind = 'task'`,
-    // A schedule is always pending, and a request waits for nobody but its client.
+    // A schedule is always pending, and a request waits only for its client, so neither counts as unsettled.
     status === 'unsettled' && `bucket.kind in ('workflow', 'task')`,
     'true',
   ]
@@ -71,7 +72,7 @@ function byTime(oldestFirst = false): string {
 export interface MatchOptions {
   /** Further conditions on the `run`. */
   readonly where?: string;
-  /** How many to take of each bucket, newest first. */
+  /** How many runs to take from each bucket. */
   readonly limit?: number;
   readonly oldestFirst?: boolean;
 }
@@ -108,7 +109,7 @@ export async function findRuns(
   db: Queryable,
   filter: RunFilter,
   { after, limit, oldestFirst }: Paging,
-  /** Only those that were last written by then. */
+  /** Leaves out the runs that have changed after this time. */
   asOf?: string,
 ): Promise<RunPage> {
   const parameters = new SqlParameters();

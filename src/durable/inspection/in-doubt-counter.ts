@@ -2,10 +2,16 @@ import type { Clock } from '../../core/clock.ts';
 import type { Queryable } from '../storage/sql.ts';
 import { IS_IN_DOUBT, IS_UNSETTLED, MAY_HAVE_JOURNAL } from './sql.ts';
 
-/** A count reads the journal of each unsettled run, at about 3 µs each. This keeps it to a twentieth of the time. */
-const [LARGE_BACKLOG, KEPT_MS_PER_RUN] = [10_000, 0.05];
+/**
+ * A count reads the journal of each unsettled run, at about 3 µs each. With a large backlog, the result is cached for
+ * long enough that counting takes about a twentieth of the time.
+ */
+const LARGE_BACKLOG = 10_000;
+const KEPT_MS_PER_RUN = 0.05;
 
-/** Counts the writes in doubt, and the less often the larger a backlog is: that is when the database has least to spare. */
+/**
+ * Counts the writes in doubt. It counts less often the larger the backlog is, because the database is busiest then.
+ */
 export class InDoubtCounter {
   readonly #clock: Pick<Clock, 'now'>;
   #latest: { readonly count: number; readonly at: number } | undefined;

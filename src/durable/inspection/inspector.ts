@@ -4,6 +4,7 @@ import type { Queryable } from '../storage/sql.ts';
 import { isPossibleId } from '../workflows/storage/run-finder.ts';
 import { findRuns, matchingRuns, type Paging } from './find-runs.ts';
 import { readRun, readSignals, readOverview } from './read-run.ts';
+import { readSummaries } from './read-summaries.ts';
 import type {
   DeadLetterCount,
   RunDetail,
@@ -14,11 +15,10 @@ import type {
   SignalReport,
 } from './run-reports.ts';
 import { HAS_DOUBT, IS_DEAD, isoOf, SqlParameters } from './sql.ts';
-import { readSummaries } from './read-summaries.ts';
 
 const MAX_RUNS_PER_REFERENCE = 20;
 
-/** Finds and reads runs for operators. However many of them look, they take two of the workers' connections at most. */
+/** Finds and reads runs for operators. All its queries together use at most two of the workers' connections. */
 export class Inspector {
   readonly #db: Queryable;
 
@@ -31,7 +31,10 @@ export class Inspector {
     return findRuns(this.#db, filter, paging, asOf);
   }
 
-  /** The run with this UUID, or else those that were given this id: workflows and tenants may each have one. */
+  /**
+   * Finds the run with this UUID, or else the runs that were started with this id. Each workflow and tenant may have
+   * one.
+   */
   async named(id: string): Promise<RunSummary[]> {
     const uuid = id.trim().toLowerCase();
     const own = isUuid(uuid) ? await readSummaries(this.#db, [uuid]) : [];

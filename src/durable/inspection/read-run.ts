@@ -1,13 +1,15 @@
 import { commitEffectOf, entryNameOf, MAIN_SECTION } from '../effects/effect-entry.ts';
-import { epochMs, type Queryable } from '../storage/sql.ts';
 import { DISCARDED_KEPT_MS } from '../operator/operator.ts';
 import type { Run, RunLink } from '../runs/run.ts';
+import { epochMs, type Queryable } from '../storage/sql.ts';
 import { encodeLoosely } from '../storage/stored-value.ts';
 import { EXHAUSTED_ENTRY } from '../tasks/task-runs.ts';
-import { RECONFIRMED } from '../workflows/steps/after-loss.ts';
 import { addressOf } from '../workflows/definitions/signal.ts';
+import { RECONFIRMED } from '../workflows/steps/after-loss.ts';
 import { FAILURE_ENTRY, parseEntryName } from '../workflows/storage/step-entry.ts';
+import { displayStoredValue, type StoredOrSize } from './display-value.ts';
 import { matchingRuns } from './find-runs.ts';
+import { readSummaries } from './read-summaries.ts';
 import type {
   LegacyTimelineEvent,
   RunDetail,
@@ -16,14 +18,17 @@ import type {
   SignalReport,
   StepReport,
 } from './run-reports.ts';
-import { displayStoredValue, type StoredOrSize } from './display-value.ts';
 import { IS_IN_DOUBT, isoOf, SqlParameters, storedUpTo } from './sql.ts';
 import { type EntryRow, stepReport } from './step-report.ts';
-import { readSummaries } from './read-summaries.ts';
 
-const [MOST_OPEN_STEPS, MOST_SIGNALS, MOST_RELATED, MOST_ENQUEUED] = [50, 200, 50, 200];
-const [LARGEST_INPUT, LARGEST_RESULT, INPUT_CHARACTERS] = [1_000_000, 50_000, 20_000];
-/** Of each task's runs since this one began, so many are searched for its id. */
+const MOST_OPEN_STEPS = 50;
+const MOST_SIGNALS = 200;
+const MOST_RELATED = 50;
+const MOST_ENQUEUED = 200;
+const LARGEST_INPUT = 1_000_000;
+const LARGEST_RESULT = 50_000;
+const INPUT_CHARACTERS = 20_000;
+/** How many runs of each task are searched for a workflow's id, from the time at which the workflow started. */
 const MOST_SEARCHED = 2_000;
 
 const IS_STEP = `entry.name not in ('${FAILURE_ENTRY}', '${EXHAUSTED_ENTRY}') and not starts_with(entry.name, '${RECONFIRMED}')`;
@@ -51,7 +56,10 @@ async function readSteps(
   return rows.map((row) => stepReport(row, run));
 }
 
-/** The summary is read first: whatever changes after it, its state then refuses the action. */
+/**
+ * The summary is read first. If the run changes after that, the summary's state token is stale and an action is
+ * refused.
+ */
 export async function readOverview(db: Queryable, id: string): Promise<RunOverview | undefined> {
   const [run] = await readSummaries(db, [id]);
   if (!run) return undefined;
@@ -89,7 +97,7 @@ export async function readRun(
   { from, limit }: { readonly from: number; readonly limit: number },
 ): Promise<RunDetail | undefined> {
   const run = await readOverview(db, id);
-  // A request's input is only a hash, and its result is a client's whole answer, which may hold a session.
+  // A request's input is only a hash. Its result is left out too, because the answer may hold a client's session.
   const [row] = await db.query<Row>(
     `select case when kind <> 'request' then ${storedUpTo('input', LARGEST_INPUT)} end as input,
        case when kind = 'workflow' and status = 'done' then ${storedUpTo('result', LARGEST_INPUT)} end as result, facts, ${epochMs('now()')} as now,
@@ -137,7 +145,7 @@ export async function readRun(
   };
 }
 
-/** Those that it has had, and those for its keys that it has not: too late, too early, or not yet taken. */
+/** Reads the signals that the run has received, and the signals for its keys that no run has received. */
 export async function readSignals(db: Queryable, run: RunSummary): Promise<SignalReport[]> {
   type Wait = { signal: string; key: string; awaits: string | null; received: string | null };
   const waits = await db.query<Wait>(
@@ -167,7 +175,10 @@ export async function readSignals(db: Queryable, run: RunSummary): Promise<Signa
   }));
 }
 
-/** An event that has died, or has only changed rows, leaves no other trace of whom it was about. */
+/**
+ * Finds tasks whose input contains the workflow's id. A webhook's event that failed, or that only changed rows, has
+ * no other link to the workflow.
+ */
 async function findMentions(db: Queryable, run: RunSummary): Promise<string[]> {
   if (run.kind !== 'workflow') return [];
   const parameters = new SqlParameters();

@@ -1,6 +1,6 @@
-import type { Queryable } from '../storage/sql.ts';
 import type { Intent } from '../runs/journal/entry.ts';
 import { STATE_TOKEN } from '../runs/state-token.ts';
+import type { Queryable } from '../storage/sql.ts';
 import { decode } from '../storage/stored-value.ts';
 import { FAILURE_ENTRY, parseEntryName } from '../workflows/storage/step-entry.ts';
 import type { RunSummary, WriteReport } from './run-reports.ts';
@@ -16,16 +16,16 @@ type Row = Omit<RunSummary, 'tenant' | 'failure' | 'inDoubt' | 'undoing'> & {
 
 const IS_OPEN = `(run.status = 'pending' or run.parked)`;
 
-/** The column `step` says where it was last let go, so the journal says where one is that is at work. */
+/** The column `step` is written only when a run is released. For a running run, the journal has the current step. */
 const STEP = `case when run.kind = 'workflow' and ${IS_OPEN} then case when ${IS_RUNNING} and not run.parked
   then (select name from breakwater.entry where entry.run = run.id and entry.status = 'started' order by started_at desc limit 1)
   else run.step end end`;
 
-/** An answered request keeps no journal, so only its answer tells of a write that stayed unknown. */
+/** An answered request keeps no journal, so only its answer shows that a write stayed unknown. */
 const PROBLEM = `case when kind = 'request' and strpos(result, '"code":"OUTCOME_UNKNOWN"') > 0
   then 'Its client was told that a write may or may not have happened, and a repeat gets the same answer.' else problem end`;
 
-/** In the order of `ids`, less those that are gone. */
+/** Returns the summaries in the order of `ids`, and leaves out runs that no longer exist. */
 export async function readSummaries(db: Queryable, ids: readonly string[]): Promise<RunSummary[]> {
   if (ids.length === 0) return [];
   const rows = await db.query<Row>(

@@ -17,13 +17,13 @@ export const STATUSES = [
 ] as const;
 
 export interface RunFilter {
-  /** The id that its starter chose, its own UUID, or 8 or more of that one's first characters. */
+  /** The id that the run was started with, its UUID, or the first 8 or more characters of that UUID. */
   readonly id?: string | undefined;
   /** A webhook's events are tasks too. */
   readonly kind?: (typeof KINDS)[number] | undefined;
   readonly name?: string | undefined;
   readonly status?: (typeof STATUSES)[number] | undefined;
-  /** Its name, its key, or a value of its filters or settings. */
+  /** The tenant's name, its key, or a value of its filters or settings. */
   readonly tenant?: string | undefined;
 }
 
@@ -31,13 +31,13 @@ export interface WriteReport {
   readonly upstream: string;
   readonly provider: string;
   readonly key: string | null;
-  /** Whether it may be sent again with its key. */
+  /** Whether the write may be sent again with its key. */
   readonly idempotent: boolean;
 }
 
 export interface RunSummary {
   readonly id: string;
-  /** The id that its starter chose, or else the same as `id`. */
+  /** The id that the run was started with, or else the same as `id`. */
   readonly reference: string;
   readonly kind: RunKind;
   readonly name: string;
@@ -46,29 +46,29 @@ export interface RunSummary {
   readonly tenant: { readonly key: string; readonly name: string | null } | null;
   /** A task that is parked is a dead letter, and one that is undone was discarded. */
   readonly status: 'pending' | 'parked' | 'done' | 'undone';
-  /** Names its step and its state. An action that was decided on it is refused once it has changed. */
+  /** A token for the run's step and state. An action that carries it is refused if the run has changed since. */
   readonly state: string;
-  /** Rises each time that it is parked, or an operator signals it. */
+  /** Rises each time that the run is parked, or an operator signals it. */
   readonly revision: number;
-  /** How often a replica has taken it up, and whether one is at work on it now. */
+  /** How often a replica has taken the run. `running` says whether one is working on it now. */
   readonly takes: number;
   readonly running: boolean;
-  /** It waits for nothing but its time, a signal or a child. */
+  /** The run waits only for a time, a signal or a child. */
   readonly resting: boolean;
   readonly cancelled: boolean;
   readonly undoing: boolean;
   readonly step: string | null;
   readonly problem: string | null;
-  /** Why it is undone, or is being undone. */
+  /** Why the run is undone, or is being undone. */
   readonly failure: { readonly step: string; readonly reason: string } | null;
-  /** A write whose outcome is unknown. One that is merely in flight is none. */
+  /** A write whose outcome is unknown. A write that is merely in flight doesn't count. */
   readonly inDoubt: WriteReport | null;
-  /** A task's running or last one. */
+  /** The number of a task's current or last attempt. */
   readonly attempt: number | null;
   readonly startedAt: string;
   readonly updatedAt: string;
   readonly endedAt: string | null;
-  /** When it is next taken up, if nothing wakes it sooner. */
+  /** When the run is next due, unless something wakes it sooner. */
   readonly nextAt: string | null;
 }
 
@@ -83,7 +83,7 @@ export interface StepReport {
   /** Unique in its run. */
   readonly id: string;
   readonly name: string;
-  /** With `undo` or `watch` before it, where it is that. */
+  /** The name, after the word `undo` or `watch` if the step is one of those. */
   readonly title: string;
   /** `late` is the watch for a write that may land after its undo. */
   readonly direction: Direction;
@@ -91,22 +91,22 @@ export interface StepReport {
   readonly kind: StepKind | EffectKind | null;
   readonly outcome: 'done' | 'failed' | 'running' | 'waiting' | 'unknown' | 'parked' | 'abandoned';
   readonly startedAt: string;
-  /** So far, for one that has not ended. */
+  /** For a step that has not ended, the time so far. */
   readonly durationMs: number;
   readonly endedAt: string | null;
-  /** In words, for one that has not ended. */
+  /** What a step that has not ended is waiting for, in words. */
   readonly waitsFor: string | null;
-  /** When a sleep or a wait for a signal ends, a watch looks again, or a plain write that stays unfound is given up. */
+  /** When a sleep or a signal wait ends, a watch looks again, or a plain write that isn't found is given up. */
   readonly until: string | null;
   readonly write: WriteReport | null;
   /** The write has no record of being sent, but the database may have forgotten one in a failover or a restore. */
   readonly mayBeForgotten: boolean;
-  /** Why it failed, or last had to wait, and how often it has. */
+  /** Why the step failed or last had to wait. `waits` counts how often it had to wait. */
   readonly problem: string | null;
   readonly waits: number;
-  /** Who let it go on after it was parked. */
+  /** Who resumed the step after it was parked. */
   readonly resumed: string | null;
-  /** What it waits for. The `address` is there for as long as it does. */
+  /** The signal that the step waits for. `address` is set only while it is waiting. */
   readonly signal: {
     readonly name: string;
     readonly key: string;
@@ -114,7 +114,7 @@ export interface StepReport {
     readonly received: boolean;
   } | null;
   readonly child: string | null;
-  /** The first tasks and workflows that its commit started. */
+  /** The first tasks and workflows that the step's commit started. */
   readonly enqueued: readonly RunLink[];
   readonly pointOfNoReturn: boolean;
   readonly result?: unknown;
@@ -124,14 +124,14 @@ export interface SignalReport {
   readonly name: string;
   readonly key: string;
   readonly sentAt: string;
-  /** Whether a step of this run has had it. */
+  /** Whether a step of this run has received the signal. */
   readonly received: boolean;
-  /** Null for a request or a script. */
+  /** Null if a request or a script sent the signal. */
   readonly sender: RunLink | 'operator' | null;
   readonly value?: unknown;
 }
 
-/** A line of the timeline that release 0.1.0 kept. */
+/** An event of the timeline that release 0.1.0 kept for a saga. */
 export interface LegacyTimelineEvent<Time = string> {
   readonly at: Time;
   readonly step: string;
@@ -141,37 +141,43 @@ export interface LegacyTimelineEvent<Time = string> {
   readonly times: number;
 }
 
-/** All that decides what an operator can do about a run. */
+/** Everything that decides which actions an operator can take on a run. */
 export interface RunOverview extends RunSummary {
-  /** The steps that it waits at, with the one that it is parked at first. */
+  /** The steps that have not ended. The one at which the run is parked comes first. */
   readonly openSteps: readonly StepReport[];
-  /** The step after which nothing is undone any more, once that is done. */
+  /** The point of no return that the run has passed, if any. */
   readonly pastNoReturn: string | null;
-  /** The entry that it is parked at. A run that is parked by its own code has none. */
+  /** The entry at which the run is parked. Null if the workflow's body is the cause, and not a step. */
   readonly parkedAt: string | null;
-  /** Of a task: it has made its commit, and so never runs again. */
+  /** Whether a task has made its commit, and so never runs again. */
   readonly hasCommitted: boolean;
 }
 
 export interface RunDetail extends RunOverview {
   readonly input?: unknown;
   readonly result?: unknown;
-  /** Null if tracing was off when it started. */
+  /** Null if tracing was off when the run started. */
   readonly traceId: string | null;
   readonly deadlineAt: string | null;
   readonly keptUntil: string | null;
   readonly startedBy: RunLink | null;
-  /** One page of them, oldest first, from `stepsFrom` on. */
+  /** One page of the steps, oldest first, from `stepsFrom` on. */
   readonly steps: readonly StepReport[];
   readonly stepsFrom: number;
   readonly stepCount: number;
   readonly earlier: readonly LegacyTimelineEvent[];
   readonly signals: readonly SignalReport[];
-  /** Those of this page's steps. */
+  /** The runs that this page's child steps started. */
   readonly children: readonly RunSummary[];
-  /** Webhooks' events and tasks that started it, signalled it or hold its id, and what this page's steps enqueued. */
+  /**
+   * The webhook events and tasks that started the run, signalled it or contain its id, and what this page's steps
+   * enqueued.
+   */
   readonly related: readonly RunSummary[];
-  /** Those of the latter that are no longer kept. A task is `done` if a discarded one would still be. */
+  /**
+   * The enqueued runs that are no longer stored. A task counts as `done` if it would still be stored had it been
+   * discarded.
+   */
   readonly gone: readonly (RunLink & { readonly step: string; readonly done: boolean })[];
 }
 
@@ -179,6 +185,6 @@ export interface RunDetail extends RunOverview {
 export interface DeadLetterCount {
   readonly count: number;
   readonly inDoubt: number;
-  /** An action on them names it, and so spares those that have died since. */
+  /** The time of the count. A bulk action passes it back, so that it leaves out the tasks that have died since. */
   readonly asOf: string;
 }

@@ -1,19 +1,19 @@
-/** Of runs that something is wrong with, or that are at work. Spelled so that their index applies. */
+/** Matches runs that are being worked on or have a problem. It is written so that their partial index applies. */
 export const IS_UNSETTLED = `run.awake_at is not null and (run.status = 'pending' or run.parked)`;
 
 export const IS_DEAD = `run.kind = 'task' and run.parked and run.awake_at is not null`;
 
 export const IS_RUNNING = `(run.lease is not null and run.leased_until > now())`;
 
-/** Its first sending is under way: its holder is alive, and has noted nothing about it since. */
+/** Matches a write's first sending: the run's replica is alive, and has recorded nothing about the write since. */
 const IS_IN_FLIGHT = `${IS_RUNNING} and run.interruptions = 0 and entry.due_at is null
   and not entry.facts ?| array['position', 'failing'] and entry.updated_at < entry.sent_at + interval '50 ms'`;
 
-/** Of an `entry` of a `run`: nobody knows whether its write has happened. */
+/** Matches an `entry` of a `run` if nobody knows whether its write has happened. */
 export const IS_IN_DOUBT = `(entry.facts ? 'intent' and entry.status = 'started'
   and not entry.facts ? 'verdict' and not entry.facts @> '{"unconfirmed": false}' and (${IS_IN_FLIGHT}) is not true)`;
 
-/** Spares a look for each task of a backlog. */
+/** A run that was never taken has no journal. Checking this first saves a look-up for each task of a backlog. */
 export const MAY_HAVE_JOURNAL = 'run.takes > 0';
 
 export const HAS_DOUBT = `${MAY_HAVE_JOURNAL}
@@ -23,7 +23,7 @@ export function isoOf(time: string, fraction: 'MS' | 'US' = 'MS'): string {
   return `to_char(${time} at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.${fraction}"Z"')`;
 }
 
-/** A stored value, or only its size where it is too large to fetch. */
+/** SQL that selects a stored value, or only its size if it is too large to fetch. */
 export function storedUpTo(column: string, bytes: number): string {
   return `case when octet_length(${column}) <= ${bytes} then to_jsonb(${column}) else to_jsonb(octet_length(${column})) end`;
 }

@@ -3,9 +3,9 @@ import { reasonOf } from '../failure.ts';
 import { decodeError } from '../storage/stored-error.ts';
 import { decode } from '../storage/stored-value.ts';
 import { parseEntryName, type StepEntry } from '../workflows/storage/step-entry.ts';
-import type { RunSummary, StepReport } from './run-reports.ts';
 import { displayStoredValue, type StoredOrSize } from './display-value.ts';
 import { writeReport } from './read-summaries.ts';
+import type { RunSummary, StepReport } from './run-reports.ts';
 
 const RESULT_CHARACTERS = 1_500;
 const PREFIXES = { run: '', undo: 'undo ', late: 'watch ' };
@@ -58,7 +58,7 @@ export function stepReport(row: EntryRow, run: Pick<RunSummary, 'running' | 'end
     child: kind === 'child' ? row.awaits : null,
     enqueued: row.facts.enqueued ?? [],
     pointOfNoReturn: row.facts.pointOfNoReturn ?? false,
-    // The outcome of a task's or a request's write is a provider's whole answer, which nobody chose to keep.
+    // A task's or a request's write is not shown: its outcome is the provider's whole answer, which may hold secrets.
     result: named && row.status === 'done' ? displayStoredValue(row.value, RESULT_CHARACTERS) : undefined,
   };
 }
@@ -92,7 +92,7 @@ function waitsFor({ name, facts, parked }: EntryRow, outcome: StepReport['outcom
   return kind === 'sleep' ? 'its time' : kind === 'child' ? 'its child' : 'its next try';
 }
 
-/** Only a refusal's name or an error's code: a message or a body may hold anything. */
+/** Returns only a refusal's name or an error's code, because a message or a body may hold secrets. */
 function whyFailed({ value, facts: { kind } }: EntryRow): string | undefined {
   if (typeof value !== 'string') return undefined;
   try {

@@ -1,12 +1,12 @@
 import type { Lens } from '../../database/catalog/lens.ts';
-import type { Queryable } from '../storage/sql.ts';
 import { keyOfTenant } from '../runs/tenancy.ts';
+import type { Queryable } from '../storage/sql.ts';
 import { decode } from '../storage/stored-value.ts';
 import { displayValue } from './display-value.ts';
 
 const LONGEST_NAME = 200;
 
-/** What tells this lens's tenant from others, as pairs such as `app.tenant` and `acme`. */
+/** Lists the values that distinguish this lens's tenant from others, as pairs such as `app.tenant` and `acme`. */
 function identifyingValuesOf({ filters = {}, settings = {} }: Lens): [string, unknown][] {
   const leaves = (path: string, value: unknown): [string, unknown][] =>
     typeof value === 'object' && value !== null
@@ -23,7 +23,10 @@ export function nameOfTenant(storedLens: string): string {
   return name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME).toWellFormed()}…` : name;
 }
 
-/** Runs store only a hash of their tenant. One without a name is found in a lens of its, one look for each tenant. */
+/**
+ * Finds the keys of the tenants that an operator's text may mean. Runs store only a hash of their tenant, so a tenant
+ * without a name is found by reading the lens of one run of each tenant.
+ */
 export async function keysOfTenant(db: Queryable, given: string): Promise<string[]> {
   const direct = await db.query<{ key: string }>(
     `select key from unnest($1::text[]) as key
@@ -32,7 +35,7 @@ export async function keysOfTenant(db: Queryable, given: string): Promise<string
   );
   if (direct.length > 0) return direct.map(({ key }) => key);
 
-  // Workflows and tasks sort last, and keyed requests have no lens.
+  // This takes the run whose kind sorts last, a workflow or a task, because keyed requests have no lens.
   const last = (condition: string): string =>
     `select tenant, lens from breakwater.run where tenant <> '' ${condition} order by tenant desc, kind desc limit 1`;
   const [hint = ''] = /[\w.@-]*$/.exec(given.slice(-100)) ?? [];

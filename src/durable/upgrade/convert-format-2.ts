@@ -3,19 +3,19 @@ import type { Transaction } from '../../database/transaction.ts';
 import { MAIN_SECTION } from '../effects/effect-entry.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { type Entry, readEntries } from '../runs/journal/entry.ts';
-import { type Run, RUN_COLUMNS, withDefaults } from '../runs/run.ts';
 import { type RunWrite, writeRuns } from '../runs/journal/write-runs.ts';
+import { type Run, RUN_COLUMNS, withDefaults } from '../runs/run.ts';
 import { encodeLoosely } from '../storage/stored-value.ts';
 import { type ConvertedJournal, convertJournal } from './format-2-journals.ts';
 
 const RUNS_PER_COMMIT = 200;
 
-/** Only the entries of format 2's unnamed work have this. */
+/** In format 2, the entries of work that names no steps had an ordinal. No other entry has one. */
 const IS_FORMAT_2_ENTRY = `entry.facts ? 'ordinal'`;
 
 type LeasedRun = Run & { readonly lease: string; readonly parked: boolean; readonly updatedAt: string };
 
-/** Converts each journal in one commit with its run, so an upgrade that is cut short goes on where it was. */
+/** Converts each journal in one commit with its run, so an upgrade that is interrupted resumes where it stopped. */
 export async function convertFormat2({ background, time }: EngineContext): Promise<void> {
   for (let after = '00000000-0000-0000-0000-000000000000'; ;) {
     const found = await background.query<{ run: string }>(
@@ -30,7 +30,7 @@ export async function convertFormat2({ background, time }: EngineContext): Promi
 }
 
 async function convertRuns(tx: Transaction, ids: readonly string[], now: number): Promise<void> {
-  // Reads are most of such a journal, and may hold rows and secrets that were never meant to be kept.
+  // Recorded reads are deleted unread. They are most of such a journal, and may hold rows and secrets.
   await tx.query(`delete from breakwater.entry where run = any ($1::uuid[]) and facts->>'kind' = 'read'`, [
     ids,
   ]);
@@ -45,7 +45,7 @@ async function convertRuns(tx: Transaction, ids: readonly string[], now: number)
   );
   const workflows = new Map(started.map(({ id, name }) => [id, name]));
 
-  // Entries are only written under a lease. A run that has none gets one for the length of this transaction.
+  // Entries can only be written under a lease, so a run without one gets one for the length of this transaction.
   const temporaryLease = uuidV5('upgrade', uuidV5.URL);
   const runs = await tx.query<LeasedRun>(
     `update breakwater.run set lease = coalesce(lease, $2) where id = any ($1::uuid[])
@@ -57,7 +57,7 @@ async function convertRuns(tx: Transaction, ids: readonly string[], now: number)
   );
   const { sql, parameters } = writeRuns(writes);
   if (writes.length > 0) await tx.query(sql, parameters);
-  // A run keeps the time of its last change, unless it has only now been parked.
+  // A run keeps the time of its last change, unless this conversion has parked it.
   await tx.query(
     `update breakwater.run set lease = nullif(lease, $2),
        updated_at = case when run.parked = before.parked then "updatedAt" else updated_at end
@@ -75,8 +75,8 @@ function writesOf(run: LeasedRun, { entries, parking }: ConvertedJournal, now: n
   const release = { ...parking, parked: true, problem: `${parking.problem}${lastError}` };
   if (kind !== 'schedule') return [{ ...write, release }];
 
-  // A schedule must go on, and forgets its journal with each tick. So the tick that was cut short becomes a dead letter,
-  // which has no queue to be retried in.
+  // A schedule must go on, and it clears its journal with each tick. So the interrupted tick becomes a separate dead
+  // letter. That has no queue, so it can't be retried.
   const deadLetter = withDefaults({
     id: uuidV5(MAIN_SECTION, id),
     kind: 'task',

@@ -8,7 +8,7 @@ import { decode } from '../storage/stored-value.ts';
 import type { ConvertedRun } from './converted-run.ts';
 import type { Format2Entry } from './format-2-journals.ts';
 
-/** By position, which is `section/label#ordinal`. */
+/** Its keys are positions, of the form `section/label#ordinal`. */
 type Format1Journal = Record<
   string,
   | {
@@ -27,7 +27,7 @@ export interface JobRow {
   readonly kind: 'task' | 'schedule';
   readonly name: string;
   readonly job: unknown;
-  /** Of a dead letter. */
+  /** Set only for a dead letter. */
   readonly problem: string | null;
   readonly journal: Format1Journal | null;
   readonly createdAt: number;
@@ -65,7 +65,7 @@ export function convertJob(
   return { run, entries, release: attempt > 1 ? { retry } : { wakeAt } };
 }
 
-/** Format 1 knew no tenants, and did not store the idempotency keys that it made up for a request's writes. */
+/** Format 1 had no tenants, and did not store the idempotency keys that it generated for a request's writes. */
 export function convertKey({
   id,
   fingerprint: input,
@@ -92,7 +92,7 @@ export function convertKey({
   };
 }
 
-/** Gives entries of format 2, which the next part of the upgrade converts like any others. */
+/** Returns entries of format 2, which the next stage of the upgrade converts like any others. */
 function convertJournal(
   journal: Format1Journal,
   at: number,
@@ -115,7 +115,7 @@ function convertJournal(
       return { ...common, kind: 'start', status: 'started', value: saga, awaits: saga };
     }
     const { kind, input, provider, outcome: value, sentAt = at } = entry;
-    // Whether it may be sent again, and for how long, its operation says in the repeat.
+    // This is marked idempotent for now. In the repeat, the operation's declaration decides whether it is sent again.
     const intent = { upstream: label!.split('.')[0]!, provider, key: keyOf(name), idempotent: true };
     const write = { ...common, kind: 'write', input, intent, sentAt, startedAt: sentAt } as const;
     if (kind === 'intent') return { ...write, status: 'started' };

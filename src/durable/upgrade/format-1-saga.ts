@@ -6,8 +6,8 @@ import { laneOf, queueOf } from '../runs/queue/lanes.ts';
 import { withDefaults } from '../runs/run.ts';
 import { encodeError, StepFailure } from '../storage/stored-error.ts';
 import { decode, encodeLoosely, storableText } from '../storage/stored-value.ts';
-import { entryName, FAILURE_ENTRY, type StepEntry } from '../workflows/storage/step-entry.ts';
 import type { Failure } from '../workflows/definitions/step-options.ts';
+import { entryName, FAILURE_ENTRY, type StepEntry } from '../workflows/storage/step-entry.ts';
 import type { ConvertedRun } from './converted-run.ts';
 
 const KEEP_MS = 7 * 86_400_000;
@@ -22,16 +22,16 @@ export interface SagaRow {
   readonly progress: string;
   readonly createdAt: number;
   readonly updatedAt: number;
-  /** Until its next try, or until its lease runs out. */
+  /** The time of the next try, or the end of the lease. */
   readonly dueAt: number | null;
 }
 
 interface Progress {
   readonly state: object;
-  /** The step to run next, or with a `failure` to undo next. */
+  /** The step to run next or, if there is a `failure`, the step to undo next. */
   readonly step: string | null;
   readonly failure?: Failure;
-  /** Those that are not undone yet. */
+  /** The finished steps that have not been undone. */
   readonly finished: readonly {
     name: string;
     write?: Pick<Intent, 'upstream' | 'provider'>;
@@ -45,8 +45,9 @@ interface Progress {
 }
 
 /**
- * Format 1 kept one merged state, and not what each step added. That state becomes the input and each transaction's
- * result, so the run goes on under a saga, and under a workflow that has the same names for its steps and values.
+ * Format 1 kept one merged state, and not what each step added. That state becomes both the input and each
+ * transaction's result. So the run can go on as a saga, or as a workflow with the same names for its steps and
+ * values.
  */
 export function convertSaga(
   { id, name, version, status, createdAt, updatedAt, ...row }: SagaRow,
@@ -54,7 +55,8 @@ export function convertSaga(
 ): ConvertedRun {
   const progress = decode<Progress>(row.progress);
   const { state, step, failure, intent, trace } = progress;
-  const [queue, input] = [queueOf('workflow', name, version), encodeLoosely(state)];
+  const queue = queueOf('workflow', name, version);
+  const input = encodeLoosely(state);
   const run = withDefaults({
     id,
     reference: id,
@@ -93,7 +95,7 @@ export function convertSaga(
 
 function entriesOf(progress: Progress, state: string, createdAt: number): StepEntry[] {
   const { step, failure, finished, intent, verdict, timeline } = progress;
-  // No later than the stored timeline, which has their lines already.
+  // The entries are dated no later than the stored timeline, which already has events for them.
   const at = timeline.at(-1)?.at ?? createdAt;
   const entry = (name: string, facts: Partial<StepEntry>): StepEntry => ({
     name,
@@ -129,7 +131,11 @@ function entriesOf(progress: Progress, state: string, createdAt: number): StepEn
   return entries;
 }
 
-/** A line has the time of its last repeat, and a long wait has pushed out the lines before it. */
+/**
+ * Returns a time that is no later than the current step's first sending. The 'sending' event itself won't do, because
+ * an event has the time of its last repeat. Undefined if a long wait has pushed the earlier events out of the
+ * timeline.
+ */
 function beforeFirstSending(timeline: Timeline): number | undefined {
   const stepBegan = timeline.findLastIndex(({ event }) => ['done', 'failed', 'undone'].includes(event));
   if (stepBegan < 0) return undefined;

@@ -1,6 +1,6 @@
-// Format 2 recorded every read, commit and write of work that names no steps, and knew them again by their places and
-// their likeness. A journal goes on under the new rules if each of its effects has a name. Any other is marked as
-// committed, so that it never runs again, and waits for an operator with its effects listed.
+// For work that names no steps, format 2 recorded every read, commit and write, and matched them in a repeat by
+// position and similarity. Such a journal can go on under today's rules only if each of its effects has a unique
+// name. Any other is marked as committed, so that it never runs again, and is parked with a list of its effects.
 import {
   commitEffectOf,
   effectEntry,
@@ -18,19 +18,19 @@ export interface Format2Entry extends Omit<Entry, 'kind'> {
   readonly section: string;
   readonly label: string;
   readonly ordinal: number;
-  /** A hash of its input. */
+  /** A hash of the effect's input. */
   readonly input?: string | undefined;
 }
 
 export interface ConvertedJournal {
   readonly entries: readonly EffectEntry[];
-  /** Set where the work can't go on. */
+  /** Set if the work can't go on, and must be parked. */
   readonly parking?: Pick<Release, 'problem' | 'step'> | undefined;
 }
 
 const MOST_LISTED = 10;
 
-/** `workflows` has the names of the runs that exist, by their ids. */
+/** `workflows` maps the ids of the runs that still exist to their workflows' names. */
 export function convertJournal(
   kind: RunKind,
   journal: readonly (Entry | Format2Entry)[],
@@ -65,8 +65,8 @@ export function convertJournal(
 }
 
 /**
- * A workflow's steps have names of their own, and what they did besides is only kept for an operator to read. A step
- * that had not ended would do that again, or the transaction that a developer has since moved it to would.
+ * A workflow's steps have names of their own, so their other effects are kept only for an operator to read. A step
+ * that had such effects and had not ended would repeat them, so its run is parked.
  */
 function convertSteps(
   effects: readonly EffectEntry[],
@@ -82,7 +82,7 @@ function convertSteps(
   return { entries: effects, parking: { step, problem } };
 }
 
-/** Undefined for whatever changed nothing. */
+/** Returns undefined for an entry that changed nothing. */
 function effectOf(entry: Format2Entry, workflows: ReadonlyMap<string, string>): EffectEntry | undefined {
   const { name, kind, status, section, label, input, value, intent, awaits, sentAt, startedAt, updatedAt } =
     entry;

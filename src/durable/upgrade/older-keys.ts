@@ -1,23 +1,23 @@
 // An idempotency key is stored under a hash, so an upgrade can't move it to the name that it would get today. For as
 // long as such keys last, a request first looks for its key under the names of the earlier formats.
-import { leaveFormat2 } from '../storage/migrations.ts';
 import type { EngineContext } from '../engine-context.ts';
 import type { KeyedRequest, KeyFinder } from '../idempotency/idempotency-keys.ts';
 import { keyName, runIdOfKey } from '../idempotency/key-table.ts';
 import { IS_UNSETTLED } from '../inspection/sql.ts';
+import { leaveFormat2 } from '../storage/migrations.ts';
 
-/** Format 2 made a tenant of the caller's text and number fields, except for these. */
+/** Format 2 derived a tenant from the caller's text and number fields, except for these. */
 const NO_TENANT = new Set('id sub scope scp exp iat nbf jti auth_time sid nonce'.split(' '));
 
 const IS_OLDER_KEY = `kind = 'request' and facts ? 'olderId'`;
 const IS_KEPT = '(expires_at > now() or parked)';
 
-/** Undefined where no such key is left. */
+/** Makes the function that finds a request's key under its older names. Returns undefined if no such key is left. */
 export async function findOlderKeys({
   foreground: db,
   runtime: { clock },
 }: EngineContext): Promise<KeyFinder | undefined> {
-  // A repeat may give a key another day. One that waits for an operator has no end.
+  // A repeat may extend a key by another day. A key whose run is parked never expires.
   const [found] = await db.query<{ ms: number | null; hasParked: boolean }>(
     `select extract(epoch from max(expires_at) + interval '1 day' - now())::float8 * 1000 as ms,
        exists (select from breakwater.run where ${IS_OLDER_KEY} and ${IS_UNSETTLED} and parked) as "hasParked"
@@ -30,7 +30,7 @@ export async function findOlderKeys({
   if (ms === null && !hasParked) return undefined;
   const until = hasParked ? Infinity : clock.now() + ms!;
 
-  /** Format 1 knew no tenants. Such a key becomes that of the first tenant who repeats its request. */
+  /** Format 1 had no tenants. Such a key is adopted by the first tenant that repeats its request. */
   async function ofAnyTenant({
     caller,
     key,

@@ -2,15 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { StartupError } from '../../core/startup-error.ts';
 import type { Database } from '../../database/database.ts';
 import type { EngineMigration } from '../../database/migrations/migrations.ts';
-import { dropFormat1, engineMigrations, leaveFormat2 } from '../storage/migrations.ts';
 import type { EngineContext } from '../engine-context.ts';
-import { epochMs, fromEpochMs } from '../storage/sql.ts';
 import type { Entry } from '../runs/journal/entry.ts';
 import { writeRuns } from '../runs/journal/write-runs.ts';
+import { dropFormat1, engineMigrations, leaveFormat2 } from '../storage/migrations.ts';
+import { epochMs, fromEpochMs } from '../storage/sql.ts';
+import { convertFormat2 } from './convert-format-2.ts';
 import type { ConvertedRun } from './converted-run.ts';
 import { convertJob, convertKey, type JobRow, type KeyRow } from './format-1-jobs-and-keys.ts';
 import { convertSaga, type SagaRow } from './format-1-saga.ts';
-import { convertFormat2 } from './convert-format-2.ts';
 
 const ROWS_PER_COMMIT = 500;
 const BYTES_PER_COMMIT = 2_000_000;
@@ -18,7 +18,7 @@ const BYTES_PER_COMMIT = 2_000_000;
 interface Format1Table<Row> {
   readonly name: string;
   readonly columns: string;
-  /** SQL for what may be large in a row. */
+  /** SQL for the part of a row that may be large. Its size limits a batch. */
   readonly bulk: string;
   convert(row: Row, now: number): ConvertedRun;
 }
@@ -47,7 +47,7 @@ const keys: Format1Table<KeyRow> = {
   convert: convertKey,
 };
 
-/** Brings the engine's tables up to date. An upgrade that is cut short goes on at the next start. */
+/** Brings the engine's tables up to date. An upgrade that is interrupted resumes at the next start. */
 export async function upgrade(engine: EngineContext, database: Database): Promise<void> {
   const isPending = async ({ name }: EngineMigration): Promise<boolean> =>
     (await engine.background.query('select from breakwater.engine_migrations where name = $1', [name]))
@@ -71,6 +71,7 @@ export async function upgrade(engine: EngineContext, database: Database): Promis
   await convertBefore(leaveFormat2, () => convertFormat2(engine));
 }
 
+/** Moves one batch of rows into `breakwater.run`, in one commit. Returns false if no row was left. */
 async function convertBatch<Row extends { id: string }>(
   { background, time }: EngineContext,
   table: Format1Table<Row>,

@@ -1,32 +1,32 @@
 import type { EngineContext } from '../engine-context.ts';
 import type { Verdict } from '../runs/journal/entry.ts';
-import { ifStateIs } from '../runs/state-token.ts';
 import type { RunStore } from '../runs/run-store.ts';
+import { ifStateIs } from '../runs/state-token.ts';
 import { encodeInput } from '../storage/stored-value.ts';
 import { entryName, parseEntryName, type StepEntry } from './storage/step-entry.ts';
 
 export interface UnparkOptions {
   readonly by: string;
   readonly verdict?: Verdict;
-  /** What the step gave, if it is done. */
+  /** With the verdict 'done', the value that the step returns. */
   readonly value?: unknown;
-  /** The one in which the run was seen. */
+  /** The run's state token when the operator saw it. */
   readonly state: string | undefined;
 }
 
-/** Lets a parked run go on. False if there is none with this id, or its state has changed. */
+/** Lets a parked run go on. Returns false if no parked run has this id, or if its state has changed. */
 export async function unpark(
   { time }: EngineContext,
   runs: RunStore,
   id: string,
   { by, verdict, value, state }: UnparkOptions,
 ): Promise<boolean> {
-  // Where it is parked at no step, there is none to fail, and 'not-done' cancels it.
+  // A run that is parked by its body has no step that could fail, so the verdict 'not-done' cancels it.
   const set = verdict === 'not-done' ? 'cancelled = cancelled or step is null,' : '';
   const journal = await runs.take(id, { set, ...ifStateIs(state, `kind = 'workflow' and parked`) }, true);
   if (!journal) return false;
   const { step, createdAt: startedAt } = journal.run;
-  // An earlier format's step may have no entry yet to hold the verdict.
+  // A run from an earlier format may have no entry yet for the step, and the verdict needs one.
   const blank =
     step && verdict && ({ name: step, status: 'started', startedAt, updatedAt: startedAt } as const);
   const parkedAt: StepEntry | undefined = journal.entries.get(step ?? '') ?? (blank || undefined);
@@ -44,7 +44,7 @@ export async function unpark(
     };
     if (parkedAt.status !== 'failed') journal.put(entry);
     else {
-      // It was refused past the point of no return, and is tried anew.
+      // The step failed past the point of no return. It starts afresh, with a new idempotency key.
       const { name, kind, startedAt, updatedAt, round = 0 } = entry;
       const anew: StepEntry = {
         name,

@@ -1,27 +1,30 @@
 import { sleep } from '../../core/clock.ts';
 import { refuseInsideTransaction } from '../../core/network-guard.ts';
-import { copyData } from '../../core/values/plain-data.ts';
 import { ANSWER_MS, createScope, currentScope, type Scope } from '../../core/scope.ts';
+import { copyData } from '../../core/values/plain-data.ts';
 import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
-import { digest } from '../storage/digest.ts';
 import { journalIn, type StartOverrides } from '../effects/scope-journal.ts';
-import { hasCode } from '../failure.ts';
 import type { EngineContext } from '../engine-context.ts';
+import { hasCode } from '../failure.ts';
 import { readEntries } from '../runs/journal/entry.ts';
 import type { Run } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { tenancyOf } from '../runs/tenancy.ts';
+import { digest } from '../storage/digest.ts';
 import { decode } from '../storage/stored-value.ts';
+import type { StartOptions, Workflow, WorkflowHost, WorkflowResult } from './definitions/workflow.ts';
 import { type FoundRun, isPossibleId } from './storage/run-finder.ts';
 import type { WorkflowRuns } from './workflow-runs.ts';
-import type { StartOptions, Workflow, WorkflowHost, WorkflowResult } from './definitions/workflow.ts';
 
 const POLL_MS = 25;
 
 type AnyWorkflowResult = WorkflowResult<unknown>;
 
-/** `start`, `enqueue`, `get` and `cancel`. Inside a task or a keyed request, a start goes through that run's journal. */
+/**
+ * Implements a workflow's `start`, `enqueue`, `get` and `cancel`. In a task or a keyed request, a start goes through
+ * that run's journal, so that a repeat doesn't start the workflow twice.
+ */
 export class WorkflowApi implements WorkflowHost {
   readonly #engine: EngineContext;
   readonly #runs: RunStore;
@@ -120,7 +123,7 @@ export class WorkflowApi implements WorkflowHost {
     try {
       if (!earlier) return await this.#begin(workflow, run, scope, overrides);
     } catch (error) {
-      // Its twin may have been quicker, and may be the very reason why this one was refused.
+      // A concurrent start with the same id may have won, and may be the reason why this one failed.
       earlier = await findEarlier().catch((failure: unknown) => {
         throw hasCode(error, 'OUTCOME_UNKNOWN') ? error : failure;
       });
@@ -192,7 +195,7 @@ export class WorkflowApi implements WorkflowHost {
   }
 }
 
-/** The result is a copy that the caller may change, also where it holds rows. */
+/** The result is a copy that the caller may change, even if it holds rows. */
 function workflowResultOf({
   reference,
   status,

@@ -1,35 +1,35 @@
 import type { Requester } from '../../core/requester.ts';
 import { createScope, runInScope, type Scope } from '../../core/scope.ts';
-import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { Db } from '../../database/db.ts';
+import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { Transaction } from '../../database/transaction.ts';
-import type { EngineContext } from '../engine-context.ts';
 import { inBackground, reportFailure } from '../background/in-background.ts';
-import type { Delivery, QueueConsumer } from '../runs/queue/consumer.ts';
+import type { EngineContext } from '../engine-context.ts';
 import type { Journal } from '../runs/journal/journal.ts';
+import type { Delivery, QueueConsumer } from '../runs/queue/consumer.ts';
 import { queueOf } from '../runs/queue/lanes.ts';
 import { newRunId, type Run, withDefaults } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { dbOf, tenancyOf } from '../runs/tenancy.ts';
 import { encodeInput } from '../storage/stored-value.ts';
-import type { ChildRuns } from './steps/child-runs.ts';
+import { waitMsOf } from './definitions/step-checks.ts';
+import type { StartOptions, Workflow } from './definitions/workflow.ts';
 import { Execution } from './execution/execution.ts';
 import type { ExecutionExit } from './execution/execution-exit.ts';
-import { type FoundRun, runIdOf, RunFinder } from './storage/run-finder.ts';
-import { waitMsOf } from './definitions/step-checks.ts';
-import { parseEntryName } from './storage/step-entry.ts';
+import type { ChildRuns } from './steps/child-runs.ts';
 import type { ExecutionContext } from './steps/step.ts';
-import type { StartOptions, Workflow } from './definitions/workflow.ts';
+import { type FoundRun, runIdOf, RunFinder } from './storage/run-finder.ts';
+import { parseEntryName } from './storage/step-entry.ts';
 
 const SKIP_NO_WAITS = { giveUp: false, watch: false };
 
-/** A run that is being driven here. `left` rejects only for a new run that was never stored. */
+/** An execution in progress on this replica. `exited` rejects only for a new run that was never stored. */
 export interface ActiveExecution {
   readonly execution: Execution;
   readonly exited: Promise<ExecutionExit | undefined>;
 }
 
-/** Makes and drives the runs of one application's workflows. */
+/** Creates the runs of one application's workflows, executes them, and releases them afterwards. */
 export class WorkflowRuns implements ChildRuns {
   readonly finder: RunFinder;
   readonly #engine: EngineContext;
@@ -147,13 +147,16 @@ export class WorkflowRuns implements ChildRuns {
     return { execution, exited };
   }
 
-  /** Running steps finish. Their runs are then left to other replicas. */
+  /** Lets the running steps finish. Their runs are then released for other replicas. */
   async stop(): Promise<void> {
     for (const journal of this.#runs.leases.all) journal.onChange?.();
     await Promise.all(this.#executions);
   }
 
-  /** Its body awaited something other than a step, such as an import, so perhaps nothing will ever wake it. */
+  /**
+   * Takes a run again whose body was awaiting something other than a step, such as an import, when it was released.
+   * Nothing else might ever wake that run.
+   */
   #resumeAfterEarlyExit(id: string, earlyExits: number): Promise<void> {
     return inBackground(this.#engine.runtime, 'workflow', async () => {
       if (this.#runs.dispatcher.isStopping || this.#engine.losses.hold) return;
@@ -177,7 +180,7 @@ export class WorkflowRuns implements ChildRuns {
         runtime.events.emit('workflow.waiting', { ...about, step, problem });
       return exit;
     } catch (error) {
-      // If not even the reason for stopping can be stored, the lease runs out and the run resumes.
+      // If even the release can't be stored, the lease runs out and a replica resumes the run.
       journal.abandon(error as Error);
       if (!journal.exists) throw error;
       reportFailure(runtime, 'workflow', error);

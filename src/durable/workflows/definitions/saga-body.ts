@@ -1,7 +1,7 @@
 import { type Entry, inOrder } from '../../runs/journal/entry.ts';
 import { decode } from '../../storage/stored-value.ts';
-import type { FinishedCall, SagaStep, UndoContext } from './saga-step.ts';
 import { entryName, type StepEntry } from '../storage/step-entry.ts';
+import type { FinishedCall, SagaStep, UndoContext } from './saga-step.ts';
 import type { StepScope, UndoScope } from './step-options.ts';
 import type { WorkflowBody, WorkflowRun } from './workflow.ts';
 
@@ -12,7 +12,9 @@ export interface RunWithJournal extends WorkflowRun {
   readonly input: string;
 }
 
-/** The input, with what each transaction and each of their undos has returned. */
+/**
+ * A saga's state is its input, merged in order with what each transaction and each transaction's undo has returned.
+ */
 export function stateOf(input: string, entries: Iterable<Entry>): object {
   const merged = inOrder(entries).filter(({ kind, status }) => kind === 'transaction' && status === 'done');
   return merged.reduce((state, { value }) => {
@@ -21,6 +23,7 @@ export function stateOf(input: string, entries: Iterable<Entry>): object {
   }, decode<object>(input));
 }
 
+/** Makes the workflow body that runs a saga's steps one after the other. */
 export function sagaBody(steps: readonly SagaStep[]): WorkflowBody<never, void> {
   return async (run) => {
     const { entries, input, id } = run as RunWithJournal;
@@ -35,7 +38,8 @@ export function sagaBody(steps: readonly SagaStep[]): WorkflowBody<never, void> 
       return { id, db: scope.db, calls, failure: (scope as UndoScope).failure };
     };
 
-    // `when` is asked once. What it said of the steps so far, the journal shows.
+    // A step's `when` must not be asked again in a replay, because the state has changed since. Up to the last step
+    // that has an entry, a step without one was skipped.
     const decided = steps.findLastIndex(entryOf);
     for (const [index, step] of steps.entries()) {
       if (!(index <= decided ? entryOf(step) : (step.when?.(state()) ?? true))) continue;

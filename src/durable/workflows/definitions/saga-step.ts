@@ -6,7 +6,9 @@ export type SagaFailure = Failure;
 
 export interface FinishedCall<Value> {
   readonly provider: string | undefined;
-  /** The upstream's answer, or what `confirm` found. Undefined where an operator or a reconciliation vouched. */
+  /**
+   * The upstream's answer, or what `confirm` found. Undefined if an operator or a reconciliation settled the call.
+   */
   readonly value: Value | undefined;
 }
 
@@ -25,7 +27,7 @@ interface SagaStepOptions<State> extends StepOptions {
   when?(state: Readonly<State>): boolean;
 }
 
-/** Its work commits together with the saga's progress, and so happens exactly once. */
+/** A saga's step in the database. Its work commits together with the saga's progress, and so happens exactly once. */
 export interface TransactionOptions<State, Calls, Added> extends SagaStepOptions<State> {
   /** What it returns is merged into the state. A `BreakwaterError` that it throws undoes the saga. */
   run(tx: Transaction, state: Readonly<State>, context: StepContext<Calls>): Promise<Added> | Added;

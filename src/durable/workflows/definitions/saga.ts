@@ -1,5 +1,5 @@
-import { milliseconds } from '../../../core/values/duration.ts';
 import { UsageError } from '../../../core/usage-error.ts';
+import { milliseconds } from '../../../core/values/duration.ts';
 import type { Db } from '../../../database/db.ts';
 import { Definition } from '../../definition.ts';
 import { stepTimeout } from '../../option-checks.ts';
@@ -28,7 +28,7 @@ export class Saga<
   Early = object,
 > extends Definition {
   readonly steps: readonly SagaStep[];
-  /** What runs it. */
+  /** The workflow that runs this saga. */
   readonly workflow: Workflow;
   readonly #options: WorkflowOptions;
 

@@ -1,9 +1,9 @@
-import { type Duration, milliseconds } from '../../../core/values/duration.ts';
 import { UsageError } from '../../../core/usage-error.ts';
+import { type Duration, milliseconds } from '../../../core/values/duration.ts';
 import { isStorableText } from '../../../database/mapping/column-text.ts';
 
 const LONGEST_NAME = 500;
-/** Far inside what PostgreSQL's times can hold. */
+/** This limit keeps every due time far inside the range of PostgreSQL's timestamps. */
 const LONGEST_WAIT_YEARS = 1_000;
 
 const OPTIONS = {
@@ -17,7 +17,7 @@ export function checkStepName(name: unknown): void {
     throw new UsageError(`A step's name must be text of 1 to ${LONGEST_NAME} characters.`);
 }
 
-/** A misspelt `undo` would show only once it is needed, and then by leaving the step's work standing. */
+/** Refuses unknown options. A misspelt `undo` would otherwise go unnoticed until a run failed and was not undone. */
 export function checkedOptions<Options>(kind: keyof typeof OPTIONS, name: string, given: unknown): Options {
   const options = (typeof given === 'function' ? { run: given } : Object(given)) as Record<string, unknown>;
   const unknown = Object.keys(options).find((option) => !OPTIONS[kind].includes(option));
@@ -29,7 +29,10 @@ export function checkedOptions<Options>(kind: keyof typeof OPTIONS, name: string
   return options as Options;
 }
 
-/** In whole milliseconds, as the journal keeps them. What is left until a time that has passed is negative, and is none. */
+/**
+ * Converts a duration to whole milliseconds, as the journal stores it. A negative number counts as 0, because code
+ * often computes the time that is left until a moment that has already passed.
+ */
 export function waitMsOf(duration: Duration, option: string): number {
   const ms = typeof duration === 'number' && duration < 0 ? 0 : Math.ceil(milliseconds(duration, option));
   if (ms <= LONGEST_WAIT_YEARS * 365 * 86_400_000) return ms;

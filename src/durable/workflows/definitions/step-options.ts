@@ -1,8 +1,8 @@
+import type { PrimaryKeyProp } from '@mikro-orm/core';
 import type { Duration } from '../../../core/values/duration.ts';
 import type { Db } from '../../../database/db.ts';
 import type { Snapshot } from '../../../database/mapping/snapshot.ts';
 import type { Transaction } from '../../../database/transaction.ts';
-import type { PrimaryKeyProp } from '@mikro-orm/core';
 import type { Interval } from '../../schedules/schedule.ts';
 
 /** Why a run is being undone. */
@@ -39,7 +39,7 @@ export interface StepScope {
 export type UndoScope = StepScope & { readonly failure: Failure };
 
 export interface StepOptions {
-  /** For each try. Default 2 minutes. */
+  /** The time limit for each try. Default 2 minutes. */
   readonly timeout?: Duration;
   /** Once this step is done, nothing is undone any more: a cancel and the deadline are ignored, and a failure parks. */
   readonly pointOfNoReturn?: boolean;
@@ -56,13 +56,13 @@ export type CallOutcome<Value> =
   | { readonly kind: 'unknown' };
 
 export interface UnknownOutcomeOptions {
-  /** From an unknown outcome to the first `confirm`. Default 1 s. */
+  /** The delay between an unknown outcome and the first `confirm`. Default 1 s. */
   readonly confirmAfter?: Duration;
   /** How long a write that can't be sent again may stay unfound before it is undone. Default 10 s. */
   readonly giveUpAfter?: Duration;
   /**
-   * From the first try. A call that is not known to be done by then is settled, undone if it was made, and throws a
-   * `StepFailure` with the reason 'deadline'. It needs an `undo`. Default none.
+   * The time limit for the whole call, from its first try. A call that is not known to be done by then is settled, is
+   * undone if it was made, and throws a `StepFailure` with the reason 'deadline'. It needs an `undo`. Default none.
    */
   readonly deadline?: Interval;
 }

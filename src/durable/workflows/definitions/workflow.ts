@@ -1,12 +1,12 @@
-import { type Duration, milliseconds } from '../../../core/values/duration.ts';
 import { currentScope, requireScope } from '../../../core/scope.ts';
 import type { FromEnv } from '../../../core/settings/settings-reader.ts';
 import { UsageError } from '../../../core/usage-error.ts';
+import { type Duration, milliseconds } from '../../../core/values/duration.ts';
 import type { Db } from '../../../database/db.ts';
 import type { Transaction } from '../../../database/transaction.ts';
 import { Definition } from '../../definition.ts';
-import { positiveInteger } from '../../option-checks.ts';
 import type { JournaledDb } from '../../effects/journaled-db.ts';
+import { positiveInteger } from '../../option-checks.ts';
 import type { Entry } from '../../runs/journal/entry.ts';
 import type { Interval } from '../../schedules/schedule.ts';
 import type { Signal } from './signal.ts';
@@ -27,12 +27,14 @@ export interface WorkflowOptions {
   readonly wait?: Duration;
   /** A run that has not ended after this long is undone. Default none. */
   readonly deadline?: Duration;
-  /** The `fromEnv` values that it gives to sleeps and timeouts, so that they are checked at start. */
+  /**
+   * The `fromEnv` values that the body uses for sleeps and timeouts. They are listed so that start-up can check them.
+   */
   readonly settings?: readonly FromEnv<Duration>[];
 }
 
 export interface StartOptions extends Pick<WorkflowOptions, 'deadline'> {
-  /** Any text of up to 1,000 characters. The same one starts nothing new. */
+  /** Any text of up to 1,000 characters. A second start with the same id starts nothing new. */
   readonly id?: string;
 }
 
@@ -42,7 +44,7 @@ export type WorkflowResult<Result> = { readonly id: string } & (
   | { readonly status: 'pending'; readonly result?: undefined; readonly failure?: undefined }
 );
 
-/** The workflows of one running application. */
+/** The methods of a `Workflow` delegate to this service, which the running application provides. */
 export interface WorkflowHost {
   start(workflow: Workflow, db: Db, input: unknown, options: StartOptions): Promise<WorkflowResult<unknown>>;
   enqueue(workflow: Workflow, tx: Transaction, input: unknown, options: StartOptions): string;
@@ -55,13 +57,13 @@ export interface WorkflowRun {
   /** A UUID, unless the caller chose it. Send it as the reference by which `confirm` finds a call. */
   readonly id: string;
 
-  /** A unit of work that commits together with its entry in the journal, and so happens exactly once. */
+  /** Runs a unit of work that commits together with its entry in the journal, and so happens exactly once. */
   transaction<Value>(
     name: string,
     step: TransactionStepOptions<Value> | TransactionStepOptions<Value>['run'],
   ): Promise<Stored<Value>>;
 
-  /** Gives the write's value. A refusal throws. */
+  /** Makes one upstream write and returns its value. A refusal throws. */
   call<Value>(
     name: string,
     step: CallStepOptions<Value> & Required<Pick<CallStepOptions<Value>, 'confirm' | 'undo'>>,
@@ -92,7 +94,10 @@ export interface WorkflowRun {
   ): Promise<(Value extends null | void ? true : Value) | null>;
   waitFor<Value>(name: string, signal: Signal<Value>, options: { readonly key: string }): Promise<Value>;
 
-  /** Starts another workflow and gives its result. It throws if that is undone, and undoing this step undoes it. */
+  /**
+   * Starts another workflow and returns its result. It throws if the child is undone. Undoing this step undoes the
+   * child.
+   */
   child<Input, Result>(
     name: string,
     workflow: Workflow<Input, Result>,
@@ -112,7 +117,7 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
   readonly deadlineMs: number | undefined;
   readonly settings: readonly FromEnv<Duration>[];
   readonly body: WorkflowBody<Input, Result>;
-  /** For a saga, whose answers have its state so far. */
+  /** Set only for a saga. It derives the state that the saga's results include. */
   stateOf: ((input: string, entries: Iterable<Entry>) => object) | undefined;
 
   constructor(
@@ -131,8 +136,9 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
   }
 
   /**
-   * Runs it until it ends or must wait. If its first step is a transaction, the run is stored by that commit, and a
-   * failure before it throws and leaves nothing behind. From then on the run is finished or undone, whatever happens.
+   * Starts a run, and runs it until it ends or must wait. If its first step is a transaction, that commit stores the
+   * run, and a failure before it throws and leaves nothing behind. A stored run is finished or undone, whatever
+   * happens.
    */
   async start(db: Db, input: Input, options: StartOptions = {}): Promise<WorkflowResult<Stored<Result>>> {
     return (await this.#engine(db).start(this.#self, db, input, options)) as WorkflowResult<Stored<Result>>;
@@ -143,7 +149,7 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
     return this.#engine().enqueue(this.#self, tx, input, options);
   }
 
-  /** Null where this `db` has no such run. */
+  /** Returns null if this `db` has no run with that id. */
   async get(db: Db, id: string): Promise<WorkflowResult<Stored<Result>> | null> {
     return (await this.#engine(db).get(this.#self, db, id)) as WorkflowResult<Stored<Result>> | null;
   }
@@ -165,7 +171,10 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
   }
 }
 
-/** Ordinary code whose steps all happen, or else are undone in reverse order, across crashes and outages. */
+/**
+ * Defines a workflow: ordinary code whose steps all happen, or else are undone in reverse order, across crashes and
+ * outages.
+ */
 export function workflow<Input = void, Result = void>(
   name: string,
   body: WorkflowBody<Input, Result>,

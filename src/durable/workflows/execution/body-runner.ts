@@ -1,6 +1,6 @@
-import type { Duration } from '../../../core/values/duration.ts';
 import { createScope, currentScope, runInScope, type Scope } from '../../../core/scope.ts';
 import { UsageError } from '../../../core/usage-error.ts';
+import type { Duration } from '../../../core/values/duration.ts';
 import type { ScopeJournal } from '../../effects/scope-journal.ts';
 import type { Entry, StepKind } from '../../runs/journal/entry.ts';
 import { labelOf } from '../../runs/journal/write-input.ts';
@@ -8,24 +8,24 @@ import type { Interval } from '../../schedules/schedule.ts';
 import { decodeError } from '../../storage/stored-error.ts';
 import { decode, encodeResultLoosely, storableText } from '../../storage/stored-value.ts';
 import { hearsRejections, UnhandledRejections } from '../../unhandled-rejections.ts';
+import type { RunWithJournal } from '../definitions/saga-body.ts';
+import { addressOf, Signal } from '../definitions/signal.ts';
+import { checkedOptions, checkStepName, waitMsOf } from '../definitions/step-checks.ts';
+import type { CallStepOptions, StepOptions } from '../definitions/step-options.ts';
+import { Workflow } from '../definitions/workflow.ts';
 import { CallStep } from '../steps/call-step.ts';
 import { ChildStep } from '../steps/child-step.ts';
 import { PlainStep } from '../steps/plain-step.ts';
-import type { RunWithJournal } from '../definitions/saga-body.ts';
-import { addressOf, Signal } from '../definitions/signal.ts';
 import type { ExecutionContext, Step } from '../steps/step.ts';
-import { checkedOptions, checkStepName, waitMsOf } from '../definitions/step-checks.ts';
-import { entryName, type StepEntry } from '../storage/step-entry.ts';
-import type { CallStepOptions, StepOptions } from '../definitions/step-options.ts';
 import { TransactionStep } from '../steps/transaction-step.ts';
 import { WaitStep } from '../steps/wait-step.ts';
-import { Workflow } from '../definitions/workflow.ts';
+import { entryName, type StepEntry } from '../storage/step-entry.ts';
 
 const MAX_STEPS = 10_000;
 const MAX_JOURNAL_CHARACTERS = 64_000_000;
 const MAX_DISPLAYED_KEY_LENGTH = 1_000;
 
-/** The steps that do work. Unlike a wait or a child, one of these can't just be left behind. */
+/** The kinds of step that do work. Unlike a wait or a child, such a step must have ended before the body returns. */
 const MUST_BE_AWAITED = new Set<StepKind>(['transaction', 'call', 'step']);
 
 const bodies = new WeakSet<object>();
@@ -37,17 +37,22 @@ function isInWorkflowBody(): boolean {
 interface RequestedStep {
   readonly step: Step;
   readonly result: PromiseWithResolvers<never>;
-  /** How many results the body had been given once it had this one. */
+  /** The place of this step's result among those that the body has received, counted from 1. */
   deliveryNumber?: number;
 }
 
-/** A workflow's own code, from its start. It does nothing but ask for steps, and decide by their results. */
+/**
+ * Runs a workflow's function (its body) from the start, and is the `run` object that the body gets. Each of its
+ * methods creates a `Step` and returns a promise. That promise settles only in `deliver`, so the engine decides the
+ * order in which the body sees results.
+ */
 export class BodyRunner implements RunWithJournal {
   readonly id: string;
+  /** What the body returned or threw. Undefined while it is still running. */
   ending: { readonly result: string } | { readonly error: unknown } | undefined;
-  /** What it must not get past by catching it. */
+  /** The first rule that the body has broken. It is kept here so that the body can't hide it by catching an error. */
   misuse: Error | undefined;
-  /** The step whose result it was last given. */
+  /** The step whose result the body received last. */
   latest: Step | undefined;
   readonly #context: ExecutionContext;
   readonly #onChange: () => void;
@@ -57,7 +62,7 @@ export class BodyRunner implements RunWithJournal {
   readonly #lastWaits = new Map<string, WaitStep>();
   #unhandled: UnhandledRejections | undefined;
   #scope: Scope | undefined;
-  #round = 0;
+  #deliveries = 0;
 
   constructor(context: ExecutionContext, onChange: () => void) {
     this.id = context.journal.run.reference!;
@@ -77,7 +82,7 @@ export class BodyRunner implements RunWithJournal {
     return [...this.#requested.values()].map(({ step }) => step);
   }
 
-  /** The first step that does work, and whose result the body has not been given. */
+  /** The first step that does work and whose result the body has not received. */
   get unfinished(): Step | undefined {
     return this.#requested
       .values()
@@ -93,7 +98,7 @@ export class BodyRunner implements RunWithJournal {
     return this.#requested.get(entry)?.step;
   }
 
-  /** The step that threw this, and the very error that it threw. */
+  /** Finds the step that threw this error, and the error as it was before the journal encoded it. */
   sourceOf(error: unknown): { step: Step; original: unknown } | undefined {
     return this.#failures.get(error);
   }
@@ -113,12 +118,15 @@ export class BodyRunner implements RunWithJournal {
       .then(this.#onChange);
   }
 
-  /** Always what the journal holds, so that the first run and a replay see the same. */
-  handOver({ name, status, value }: StepEntry, original?: unknown): void {
+  /**
+   * Settles a step's promise. The result is always decoded from the entry, so a first run and a replay see the same.
+   */
+  deliver({ name, status, value }: StepEntry, original?: unknown): void {
     const requested = this.#requested.get(name)!;
     const { step, result } = requested;
     this.latest = step;
-    requested.deliveryNumber = this.#round += 1;
+    this.#deliveries += 1;
+    requested.deliveryNumber = this.#deliveries;
     if (status === 'done') return result.resolve(decode(value!));
     const error = decodeError(value!);
     this.#failures.set(error, { step, original: original ?? error });
@@ -153,7 +161,7 @@ export class BodyRunner implements RunWithJournal {
   sleep(name: string, duration: Interval): Promise<never> {
     return this.#request(name, () => {
       const durationMs = this.#msOf(duration, `The sleep '${name}'`);
-      return new WaitStep(this.#context, name, { durationMs, round: this.#round });
+      return new WaitStep(this.#context, name, { durationMs, deliveriesBefore: this.#deliveries });
     });
   }
 
@@ -168,10 +176,15 @@ export class BodyRunner implements RunWithJournal {
       const address = addressOf(signal.name, key);
       const durationMs = timeout === undefined ? undefined : this.#msOf(timeout, `The timeout of '${name}'`);
       const listensFor = { signal: signal.name, key: storableText(String(key), MAX_DISPLAYED_KEY_LENGTH) };
-      const wait = new WaitStep(this.#context, name, { address, listensFor, durationMs, round: this.#round });
+      const wait = new WaitStep(this.#context, name, {
+        address,
+        listensFor,
+        durationMs,
+        deliveriesBefore: this.#deliveries,
+      });
       if (wait.entry?.kind === 'signal' && (wait.entry.awaits ?? address) !== address)
         throw nondeterminismError(`The step '${name}' was waiting for another signal or key`);
-      // One that is in the journal has begun, and must go on whatever came before it.
+      // A wait that is in the journal has already begun, so it must go on whatever came before it.
       if (!wait.entry) this.#refuseAfterRace(name, this.#lastWaits.get(address));
       this.#lastWaits.set(address, wait);
       return wait;
@@ -191,7 +204,10 @@ export class BodyRunner implements RunWithJournal {
     return entry?.status === 'done' ? entry.intent?.provider : undefined;
   }
 
-  /** An SDK may wrap this error or try again, so the run is stopped whatever the body does with it. */
+  /**
+   * An SDK may wrap this error or retry, so it is also recorded as misuse, which stops the run whatever the body
+   * does.
+   */
   #refuseOutsideStep(action: string): never {
     const error = new UsageError(
       `${action} was called in a workflow's body, which runs again at every resume. ` +
@@ -202,9 +218,16 @@ export class BodyRunner implements RunWithJournal {
     throw error;
   }
 
-  /** We can't see that a wait has lost a race. It would go on, and take the signal that the next wait is meant to get. */
+  /**
+   * The engine can't see that a wait has lost a `Promise.race`. Such a wait would stay open, and take the signal that
+   * is meant for the next one. So a further wait is allowed only if the earlier one's result was the very next that
+   * the body received.
+   */
   #refuseAfterRace(name: string, earlier: WaitStep | undefined): void {
-    if (!earlier || this.#requested.get(earlier.entryName)?.deliveryNumber === earlier.options.round + 1)
+    if (
+      !earlier ||
+      this.#requested.get(earlier.entryName)?.deliveryNumber === earlier.options.deliveriesBefore + 1
+    )
       return;
     throw new UsageError(
       `The wait '${name}' is for the same signal and key as '${earlier.name}', which may have lost a race and would ` +
@@ -222,14 +245,15 @@ export class BodyRunner implements RunWithJournal {
     );
   }
 
-  #request(name: string, make: () => Step): Promise<never> {
+  /** Registers a step that the body asks for. If the step is invalid, the run stops and the promise never settles. */
+  #request(name: string, create: () => Step): Promise<never> {
     if (!isInWorkflowBody())
       throw new UsageError(
         `The step '${name}' was asked for inside another step. Only a workflow's body asks for steps.`,
       );
     const result = Promise.withResolvers<never>();
     try {
-      const step = this.#checked(name, make);
+      const step = this.#createChecked(name, create);
       // A child needn't be awaited. Another step may be awaited only later, which must not end the process.
       if (step.kind === 'child' || !hearsRejections()) result.promise.catch(() => {});
       this.#requested.set(step.entryName, { step, result });
@@ -241,9 +265,9 @@ export class BodyRunner implements RunWithJournal {
     return result.promise;
   }
 
-  #checked(name: string, make: () => Step): Step {
+  #createChecked(name: string, create: () => Step): Step {
     checkStepName(name);
-    const step = make();
+    const step = create();
     const { entry, kind } = step;
     if (this.#requested.has(step.entryName))
       throw new UsageError(

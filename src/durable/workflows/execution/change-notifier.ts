@@ -1,6 +1,6 @@
 import type { Clock } from '../../../core/clock.ts';
 
-/** Lets one loop sleep until something has changed. A change while it is awake is not lost. */
+/** Lets one loop sleep until something changes. A change that happens while the loop is awake is not lost. */
 export class ChangeNotifier {
   hasChanged = false;
   readonly #clock: Clock;

@@ -3,36 +3,40 @@ import type { Journal } from '../../runs/journal/journal.ts';
 import { laneOf } from '../../runs/queue/lanes.ts';
 import type { Release } from '../../runs/run.ts';
 import { encodeLoosely } from '../../storage/stored-value.ts';
-import type { Plan } from './planner.ts';
 import type { Step } from '../steps/step.ts';
+import type { Plan } from './planner.ts';
 
 const RETENTION_MS = 7 * 86_400_000;
 const READ_AGAIN_MS = 250;
 
-/** How an execution leaves its run. */
+/** How an execution ends: what it writes to the run's row when it releases the lease. */
 export interface ExecutionExit {
   readonly release: Release;
-  /** Why it is parked. */
+  /** The error for which the run is parked. */
   readonly error?: unknown;
+  /** The run waits for something that is down for other runs too, so the worker should pause its lane. */
   readonly blocked?: boolean | undefined;
 }
 
-/** Once no step is running. Undefined if the body has neither ended nor anything to wait for. */
+/**
+ * Decides how to release a run in which no step is running. Returns undefined if the body has not ended and has no
+ * step to wait for, which means that it is awaiting something else.
+ */
 export function exitFor(journal: Journal, plan: Plan, isStopping: boolean): ExecutionExit | undefined {
-  const { phase, wanted, wait } = plan;
-  if (journal.stoppedBy) return retryLater(journal, wanted[0], READ_AGAIN_MS);
-  for (const { pause } of wanted)
+  const { phase, needed, wait } = plan;
+  if (journal.stoppedBy) return retryLater(journal, needed[0], READ_AGAIN_MS);
+  for (const { pause } of needed)
     if (pause?.kind === 'park') return park(journal, pause.error, pause.entry, pause.problem);
   if (phase.kind === 'faulted') return park(journal, phase.error, phase.entry);
 
-  const waiting = waitFor(journal, plan, isStopping);
-  const hasWork = wait !== undefined || wanted.some(({ direction }) => direction !== 'late');
+  const waiting = exitToWait(journal, plan, isStopping);
+  const hasWork = wait !== undefined || needed.some(({ direction }) => direction !== 'late');
   if (hasWork || phase.kind === 'aborting' || journal.run.status !== 'pending') return waiting;
   if (phase.kind === 'returnedEarly') return park(journal, phase.error);
   if (phase.kind === 'forward') return undefined;
 
-  // A watch for a late write goes on after the end.
-  const { retry, wakeAfterMs }: Release = wanted.length > 0 ? waiting.release : {};
+  // A watch for a late write goes on after the run has ended, so the run keeps its next due time.
+  const { retry, wakeAfterMs }: Release = needed.length > 0 ? waiting.release : {};
   return {
     release: {
       status: phase.kind === 'returned' ? 'done' : 'undone',
@@ -54,19 +58,26 @@ export function park(
   return { release: { parked: true, step, problem, seenWakeups: wakeupsActedOn(journal) }, error };
 }
 
-/** A run that had ended when it was taken acts on no wake-up, although its parent may be undoing it. */
+/**
+ * The wake-up count with which to release the run. An execution of an ended run handles no wake-ups, so it reports
+ * the count from when it took the run. Otherwise it could swallow a parent's request to undo the run.
+ */
 export function wakeupsActedOn({ run, wakeups }: Journal): number {
   return run.status === 'pending' ? wakeups : run.wakeups;
 }
 
-function waitFor(journal: Journal, { wanted, wait, timerAt, now }: Plan, isStopping: boolean): ExecutionExit {
-  const [soonest] = wanted
+function exitToWait(
+  journal: Journal,
+  { needed, wait, timerAt, now }: Plan,
+  isStopping: boolean,
+): ExecutionExit {
+  const [soonest] = needed
     .filter(({ pause }) => pause?.kind === 'wait')
     .sort((a, b) => a.retryAt - b.retryAt);
   const retrying = soonest && retryLater(journal, soonest, soonest.retryAt - now);
-  // A replica that is stopping has started nothing more, and hands the run over at once.
+  // A stopping replica starts no more steps, so it makes the run due at once for another replica.
   const wakeAfterMs = isStopping ? 0 : timerAt < Infinity ? timerAt - now : undefined;
-  const step = (wanted[0] ?? wait)?.entryName;
+  const step = (needed[0] ?? wait)?.entryName;
   const rests = journal.run.status === 'pending' && !retrying && !isStopping;
   return {
     ...retrying,

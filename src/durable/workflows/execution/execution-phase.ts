@@ -4,16 +4,19 @@ import { describeFailure, reasonOf } from '../../failure.ts';
 import { inOrder } from '../../runs/journal/entry.ts';
 import type { Journal } from '../../runs/journal/journal.ts';
 import { decode, encodeLoosely } from '../../storage/stored-value.ts';
-import type { BodyRunner } from './body-runner.ts';
+import type { Failure } from '../definitions/step-options.ts';
 import type { ExecutionContext, Step } from '../steps/step.ts';
 import { FAILURE_ENTRY } from '../storage/step-entry.ts';
-import type { Failure } from '../definitions/step-options.ts';
+import type { BodyRunner } from './body-runner.ts';
 
-/** Where a run is going. It follows from the journal, the body's ending, a cancel and the deadline. */
+/**
+ * What a run is doing. It is derived from the journal, the body's ending, a cancel and the deadline. README.md has a
+ * table of the phases.
+ */
 export type ExecutionPhase =
   | { readonly kind: 'forward' }
   | { readonly kind: 'returned'; readonly result: string }
-  /** These two first settle what is in flight or in doubt. This one then parks the run. */
+  /** In the next two phases, steps that are in flight or in doubt are settled before anything else happens. */
   | { readonly kind: 'returnedEarly'; readonly error: Error }
   | { readonly kind: 'aborting'; readonly failure: Failure }
   | { readonly kind: 'undoing'; readonly failure: Failure }
@@ -22,7 +25,7 @@ export type ExecutionPhase =
 export interface PhaseInputs {
   readonly now: number;
   readonly isIrreversible: boolean;
-  /** The step that a cancel or the deadline would interrupt. */
+  /** The step that a cancel or the deadline would name as the one that failed. */
   readonly waitingAt: string;
 }
 
@@ -70,7 +73,10 @@ function notAwaitedError({ name }: Step): UsageError {
   );
 }
 
-/** Undefined for a fault. `Promise.any` throws all its refusals as one error. */
+/**
+ * A `BreakwaterError` is the application's decision to fail. Anything else is a bug, for which this returns
+ * undefined. `Promise.any` throws an `AggregateError`, which counts only if all its errors do.
+ */
 function businessErrorIn(error: unknown): BreakwaterError | undefined {
   if (error instanceof BreakwaterError) return error;
   const { name, errors } = Object(error) as Partial<AggregateError>;
@@ -87,7 +93,7 @@ function phaseAfterBusinessError(
   const { step = body.latest } = body.sourceOf(businessError) ?? {};
   const reason = reasonOf(businessError);
   if (!isIrreversible) return { kind: 'aborting', failure: { step: step?.name ?? '', reason } };
-  // An operator can have it tried anew only if nothing has been built on its failure.
+  // An operator may retry the failed step only if the body has received no other result since.
   const entry = step === body.latest && step?.entry?.status === 'failed' ? step.entryName : undefined;
   return {
     kind: 'faulted',
@@ -96,6 +102,7 @@ function phaseAfterBusinessError(
   };
 }
 
+/** Puts the reason for undoing into the journal. From then on, the run's phase is 'undoing'. */
 export function recordFailure({ journal, engine }: ExecutionContext, failure: Failure): void {
   const now = engine.time.now();
   journal.put({
@@ -107,7 +114,10 @@ export function recordFailure({ journal, engine }: ExecutionContext, failure: Fa
   });
 }
 
-/** The last to finish is the first to be undone, and children that are still running go before all. Last in the list is next. */
+/**
+ * Lists the undos that are still to do, as a stack: the last one is next. Children that are still running are undone
+ * first, and then the finished steps, from the last to finish to the first.
+ */
 export function undoStepsOf(body: BodyRunner, failure: Failure): Step[] {
   const finished = inOrder(body.entries.values()).flatMap(
     ({ name, status }) => (status === 'done' && body.stepOf(name)) || [],

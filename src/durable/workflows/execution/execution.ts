@@ -2,44 +2,45 @@ import { drained } from '../../../core/drained.ts';
 import { UsageError } from '../../../core/usage-error.ts';
 import { exposureOf } from '../../failover/exposure.ts';
 import { describeFailure, isTransient } from '../../failure.ts';
-import { inOrder } from '../../runs/journal/entry.ts';
-import { laneOf } from '../../runs/queue/lanes.ts';
 import { failIfCrashLooping } from '../../runs/crash-loop.ts';
+import { inOrder } from '../../runs/journal/entry.ts';
 import { ReplayOrder } from '../../runs/journal/replay-order.ts';
+import { laneOf } from '../../runs/queue/lanes.ts';
 import { rejectionsReported } from '../../unhandled-rejections.ts';
+import type { Workflow } from '../definitions/workflow.ts';
 import { reconfirm, type Reconfirmation, reconfirmedEntry } from '../steps/after-loss.ts';
-import { Planner, type Plan } from './planner.ts';
-import { ChangeNotifier } from './change-notifier.ts';
-import { BodyRunner } from './body-runner.ts';
 import { CallStep } from '../steps/call-step.ts';
-import { recordFailure } from './execution-phase.ts';
-import { type ExecutionExit, exitFor, wakeupsActedOn, park } from './execution-exit.ts';
-import { replay } from './replay.ts';
 import type { ExecutionContext, Step } from '../steps/step.ts';
 import { parseEntryName } from '../storage/step-entry.ts';
-import type { Workflow } from '../definitions/workflow.ts';
+import { BodyRunner } from './body-runner.ts';
+import { ChangeNotifier } from './change-notifier.ts';
+import { type ExecutionExit, exitFor, wakeupsActedOn, park } from './execution-exit.ts';
+import { recordFailure } from './execution-phase.ts';
+import { Planner, type Plan } from './planner.ts';
+import { replay } from './replay.ts';
 
 const MAX_CONCURRENT_STEPS = 100;
 /** How long a body may await something that isn't a step, such as an import. */
 const FOREIGN_AWAIT_GRACE_MS = 1_000;
-/** A call's outcome waits this long for the next commit to take it along. */
+/** A call's outcome waits this long to share the next commit, before it is saved in a commit of its own. */
 const SAVE_WITHIN_MS = 50;
 
 const RECONFIRM_AGAIN_MS = 1_000;
 
-export interface ExecutionOptions extends Omit<ExecutionContext, 'turns' | 'handOver' | 'add'> {
+export interface ExecutionOptions extends Omit<ExecutionContext, 'replayOrder' | 'deliver' | 'add'> {
   readonly workflow: Workflow;
   readonly isStopping: () => boolean;
-  /** How many executions in a row were left while their body was awaiting something other than a step. */
+  /** How many executions in a row have ended while the body was awaiting something other than a step. */
   readonly earlyExits: number;
 }
 
 /**
- * Takes a held run of a workflow as far as it can go now. After the replay, each round hands the body the results
- * that are ready, asks the agenda for a plan, and starts what that needs. Once nothing is running, it leaves.
+ * Takes one leased run of a workflow as far as it can go now. It first replays the journal. Then each round of its
+ * loop delivers the results that are ready, asks the planner which steps are needed, and starts those that are due.
+ * When no step is running any more, it returns how the run should be released.
  */
 export class Execution {
-  /** Hears that the body has gone on by itself, after the run was left to wait. */
+  /** Called if the body goes on by itself after this execution has ended in order to wait. */
   onEarlyExit: (() => void) | undefined;
   readonly #options: ExecutionOptions;
   readonly #context: ExecutionContext;
@@ -55,7 +56,7 @@ export class Execution {
 
   constructor(options: ExecutionOptions) {
     const { journal, engine } = options;
-    const first = [...journal.entries.values()].reduce(
+    const nextPosition = [...journal.entries.values()].reduce(
       (next, { position = -1 }) => Math.max(next, position + 1),
       0,
     );
@@ -63,8 +64,8 @@ export class Execution {
     this.#changes = new ChangeNotifier(engine.runtime.clock);
     this.#context = {
       ...options,
-      turns: new ReplayOrder(first, this.#changes.notify),
-      handOver: (entry, original) => this.#body.handOver(entry, original),
+      replayOrder: new ReplayOrder(nextPosition, this.#changes.notify),
+      deliver: (entry, original) => this.#body.deliver(entry, original),
       add: (step) => this.#planner.add(step),
     };
     this.#body = new BodyRunner(this.#context, () => {
@@ -77,15 +78,17 @@ export class Execution {
     journal.onChange = this.#changes.notify;
   }
 
-  /** Has a new run stored as soon as its first transaction allows, because its starter can't wait any longer. */
+  /**
+   * Stores a new run as soon as its first transaction allows, because the caller of `start` can't wait any longer.
+   */
   store(): void {
     this.#mustStore = true;
     this.#changes.notify();
   }
 
-  /** Throws only for a new run that has failed before it was stored. */
+  /** Throws only for a new run that failed before it was stored. */
   async run(): Promise<ExecutionExit> {
-    const { journal, turns } = this.#context;
+    const { journal, replayOrder } = this.#context;
     const watches = [...journal.entries.values()].filter(
       ({ name, status }) => status === 'started' && name.startsWith('late '),
     );
@@ -103,8 +106,8 @@ export class Execution {
     for (const { name } of watches) this.#planner.resumeWatch(parseEntryName(name)!.step);
 
     for (;;) {
-      while (this.#canHandOver) {
-        turns.handOver();
+      while (this.#canDeliver) {
+        replayOrder.handOver();
         await drained();
       }
       this.#changes.reset();
@@ -118,7 +121,7 @@ export class Execution {
     }
   }
 
-  /** After a failover or a restore, and once for each. Undefined if the run can go on. */
+  /** Checks the run's finished calls once after each failover or restore. Returns undefined if the run can go on. */
   async #reconfirmCalls(): Promise<ExecutionExit | undefined> {
     const { engine, journal } = this.#context;
     const { loss, wasStored } = exposureOf(engine.losses, journal.run) ?? {};
@@ -156,7 +159,7 @@ export class Execution {
     return found.kind === 'unclear' ? park(journal, undefined, undefined, found.problem) : undefined;
   }
 
-  /** Undefined if the body turns out to have more to say. */
+  /** Returns undefined if the loop must go round again, because the body has gone on or has been found at fault. */
   async #exit(plan: Plan): Promise<ExecutionExit | undefined> {
     const { journal, isStopping, earlyExits } = this.#options;
     this.#throwToCallerIfFailed(plan);
@@ -177,22 +180,28 @@ export class Execution {
     return this.#running.size > 0 || this.#isPollingWaits;
   }
 
-  /** Nothing is stored, and only transactions have been tried, so a failure can still be the starter's to throw. */
+  /**
+   * True while nothing is stored and only transactions have been tried. A failure then leaves nothing behind, so
+   * `start` can simply throw it.
+   */
   get #canFailToCaller(): boolean {
     return this.#onlyTransactions && !this.#context.journal.exists;
   }
 
-  /** The body gets results only for as long as it goes onwards. */
-  get #canHandOver(): boolean {
-    const { turns, journal, engine } = this.#context;
-    return turns.isReady && !journal.stoppedBy && this.#planner.phase(engine.time.now()).kind === 'forward';
+  /** The body receives results only while the run is going forward. */
+  get #canDeliver(): boolean {
+    const { replayOrder, journal, engine } = this.#context;
+    return (
+      replayOrder.isReady && !journal.stoppedBy && this.#planner.phase(engine.time.now()).kind === 'forward'
+    );
   }
 
+  /** Interrupts the steps that the plan no longer needs, and starts those that are due. */
   #applyPlan(plan: Plan): void {
-    const { phase, wanted } = plan;
-    for (const step of [...wanted, ...this.#running]) step.mayGoForward = phase.kind === 'forward';
-    const needed = new Set(phase.kind === 'aborting' ? [] : wanted);
-    for (const step of this.#running) if (!needed.has(step)) step.interrupt();
+    const { phase, needed } = plan;
+    for (const step of [...needed, ...this.#running]) step.mayGoForward = phase.kind === 'forward';
+    const kept = new Set(phase.kind === 'aborting' ? [] : needed);
+    for (const step of this.#running) if (!kept.has(step)) step.interrupt();
     if (this.#context.journal.stoppedBy) return;
     if (this.#mayStart(plan)) {
       this.#startDue(plan);
@@ -204,19 +213,20 @@ export class Execution {
     this.#saveIfDue(plan.now);
   }
 
-  #mayStart({ wanted }: Plan): boolean {
-    if (this.#canFailToCaller) return !wanted.some(({ pause }) => pause);
-    return !this.#options.isStopping() && !wanted.some(({ pause }) => pause?.kind === 'park');
+  #mayStart({ needed }: Plan): boolean {
+    if (this.#canFailToCaller) return !needed.some(({ pause }) => pause);
+    return !this.#options.isStopping() && !needed.some(({ pause }) => pause?.kind === 'park');
   }
 
-  #mayBeginUndo({ wanted }: Plan): boolean {
+  /** Undoing begins only once every forward step is settled, so that the list of what to undo is complete. */
+  #mayBeginUndo({ needed }: Plan): boolean {
     if (this.#canFailToCaller && this.#body.ending) return false;
-    return !this.#isBusy && !wanted.some(({ direction }) => direction === 'run');
+    return !this.#isBusy && !needed.some(({ direction }) => direction === 'run');
   }
 
-  #startDue({ wanted, wait, now }: Plan): void {
+  #startDue({ needed, wait, now }: Plan): void {
     const { wakeups } = this.#context.journal;
-    for (const step of wanted) {
+    for (const step of needed) {
       if (this.#running.size >= MAX_CONCURRENT_STEPS) break;
       const isDue = step.pause?.kind === 'wakeup' ? wakeups > step.seenWakeups : step.retryAt <= now;
       if (isDue && !this.#running.has(step)) void this.#try(step);
@@ -251,14 +261,14 @@ export class Execution {
     journal.save().catch((error: Error) => !journal.exists && journal.stop(error));
   }
 
-  /** When there is something to do, if nothing else happens. What was due at the plan's time has been seen to. */
-  #nextTime({ wanted, timerAt, now }: Plan): number {
+  /** The next time at which the loop must wake up by itself. Whatever was due at the plan's time has been started. */
+  #nextTime({ needed, timerAt, now }: Plan): number {
     if (this.#context.journal.stoppedBy) return Infinity;
-    const times = [...wanted.map(({ retryAt }) => retryAt), timerAt, this.#saveAt];
+    const times = [...needed.map(({ retryAt }) => retryAt), timerAt, this.#saveAt];
     return times.reduce((first, time) => (time > now ? Math.min(first, time) : first), Infinity);
   }
 
-  /** False if the body has done nothing for too long. */
+  /** Gives a body that awaits something other than a step time to go on. Returns false if nothing happened. */
   async #waitForBody(): Promise<boolean> {
     this.#changes.reset();
     await this.#changes.wait(FOREIGN_AWAIT_GRACE_MS);
@@ -266,12 +276,12 @@ export class Execution {
     return this.#changes.hasChanged;
   }
 
-  #throwToCallerIfFailed({ phase, wanted }: Plan): void {
+  #throwToCallerIfFailed({ phase, needed }: Plan): void {
     const { journal } = this.#context;
     if (journal.stoppedBy && !journal.exists) throw journal.stoppedBy;
     if (!this.#canFailToCaller) return;
     const failure =
-      wanted.find(({ pause }) => pause)?.pause ?? (phase.kind === 'faulted' ? phase : this.#body.ending);
+      needed.find(({ pause }) => pause)?.pause ?? (phase.kind === 'faulted' ? phase : this.#body.ending);
     if (failure && 'error' in failure) throw this.#body.sourceOf(failure.error)?.original ?? failure.error;
   }
 }

@@ -2,11 +2,14 @@ import type { ExecutionContext } from '../steps/step.ts';
 import type { WaitStep } from '../steps/wait-step.ts';
 import { findSignals, type SentSignal } from '../storage/signal-table.ts';
 
-/** The open waits of one execution. They end in the order in which their times and signals came, however late we look. */
+/**
+ * The open sleeps and signal waits of one execution. They end in the order in which their times and signals came,
+ * however late the run is resumed, so a delay never changes the winner of a race.
+ */
 export class OpenWaits {
   readonly #context: ExecutionContext;
   readonly #open = new Set<WaitStep>();
-  /** Also those that have ended. */
+  /** Includes the waits that have ended, because a signal also reaches a run that was waiting when it was sent. */
   readonly #byAddress = new Map<string, WaitStep[]>();
   #seenWakeups = -1;
 
@@ -31,21 +34,26 @@ export class OpenWaits {
 
   add(wait: WaitStep): void {
     const { address } = wait.options;
-    if (address && !this.#byAddress.get(address)?.push(wait)) this.#byAddress.set(address, [wait]);
+    if (address) {
+      if (!this.#byAddress.has(address)) this.#byAddress.set(address, []);
+      this.#byAddress.get(address)!.push(wait);
+    }
     if (wait.isSettled) return;
     this.#open.add(wait);
     this.#seenWakeups = -1;
   }
 
-  /** Begins the new ones, and ends those whose time or signal has come. */
+  /** Begins the new waits, and ends those whose time or signal has come. */
   async poll(): Promise<void> {
     const { journal, engine } = this.#context;
     this.#seenWakeups = journal.wakeups;
-    const [now, open] = [engine.time.now(), [...this.#open]];
+    const now = engine.time.now();
+    const open = [...this.#open];
     for (const wait of open) wait.begin(now);
     const signals = await this.#signalsFor(open.filter(({ kind }) => kind === 'signal'));
     const ends = open.flatMap((wait) => {
-      const [signal, { startedAt, dueAt = Infinity }] = [signals.get(wait), wait.entry!];
+      const signal = signals.get(wait);
+      const { startedAt, dueAt = Infinity } = wait.entry!;
       if (signal) return { wait, signal, at: Math.max(signal.sentAt, startedAt) };
       return dueAt <= now ? { wait, signal, at: dueAt } : [];
     });
@@ -57,27 +65,27 @@ export class OpenWaits {
 
   async #signalsFor(waits: readonly WaitStep[]): Promise<Map<WaitStep, SentSignal>> {
     const { journal, engine, scope } = this.#context;
-    const given = new Map<WaitStep, SentSignal>();
-    if (waits.length === 0) return given;
+    const assigned = new Map<WaitStep, SentSignal>();
+    if (waits.length === 0) return assigned;
     await journal.save();
-    // The latest wait goes first, as an earlier one that is still open has probably lost a race.
+    // The latest wait gets a signal first, because an earlier one that is still open has probably lost a race.
     const byAddress = Map.groupBy(
-      waits.toSorted((a, b) => b.options.round - a.options.round),
+      waits.toSorted((a, b) => b.options.deliveriesBefore - a.options.deliveriesBefore),
       ({ options }) => options.address!,
     );
-    const listening = [...byAddress].map(([address, own]) => ({
+    const listeners = [...byAddress].map(([address, waitsAtAddress]) => ({
       address,
-      count: own.length,
+      count: waitsAtAddress.length,
       spans: this.#byAddress.get(address)!.flatMap(({ span }) => span ?? []),
     }));
-    const had = [...journal.entries.values()].flatMap(({ signal }) => signal ?? []);
+    const receivedIds = [...journal.entries.values()].flatMap(({ signal }) => signal ?? []);
     const db = scope.background ? engine.background : engine.foreground;
-    for (const signal of await findSignals(db, listening, journal.run, had)) {
+    for (const signal of await findSignals(db, listeners, journal.run, receivedIds)) {
       const isFor = (wait: WaitStep): boolean =>
-        !given.has(wait) && signal.sentAt <= (wait.entry!.dueAt ?? Infinity);
+        !assigned.has(wait) && signal.sentAt <= (wait.entry!.dueAt ?? Infinity);
       const wait = byAddress.get(signal.address)!.find(isFor);
-      if (wait) given.set(wait, signal);
+      if (wait) assigned.set(wait, signal);
     }
-    return given;
+    return assigned;
   }
 }

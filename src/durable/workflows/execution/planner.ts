@@ -1,28 +1,28 @@
 import { reasonOf } from '../../failure.ts';
 import { decodeError } from '../../storage/stored-error.ts';
-import type { BodyRunner } from './body-runner.ts';
 import type { CallStep } from '../steps/call-step.ts';
 import { LateWriteWatch } from '../steps/call-undo.ts';
-import { type ExecutionPhase, phaseOf, undoStepsOf } from './execution-phase.ts';
 import type { ExecutionContext, Step } from '../steps/step.ts';
-import { entryName } from '../storage/step-entry.ts';
 import { WaitStep } from '../steps/wait-step.ts';
+import { entryName } from '../storage/step-entry.ts';
+import type { BodyRunner } from './body-runner.ts';
+import { type ExecutionPhase, phaseOf, undoStepsOf } from './execution-phase.ts';
 import { OpenWaits } from './open-waits.ts';
 
 /** What a run has to do at one moment. */
 export interface Plan {
   readonly now: number;
   readonly phase: ExecutionPhase;
-  /** The steps that this course still needs, but for sleeps and signals. */
-  readonly wanted: readonly Step[];
-  /** The first of the sleeps and signals that it waits for. */
+  /** The steps that this phase still needs, except for sleeps and signal waits. */
+  readonly needed: readonly Step[];
+  /** The first open sleep or signal wait. */
   readonly wait: Step | undefined;
   /** When a sleep, a timeout or a deadline is next due. */
   readonly timerAt: number;
   readonly isIrreversible: boolean;
 }
 
-/** Knows which steps are open, and which of them the run's course needs. It starts none. */
+/** Tracks the open steps, and works out which of them the run's phase needs. It starts none itself. */
 export class Planner {
   readonly waits: OpenWaits;
   readonly #context: ExecutionContext;
@@ -47,7 +47,7 @@ export class Planner {
     if (step.isSettled) this.#open.delete(step);
   }
 
-  /** Goes on looking for the write of this call, which was undone without being found. */
+  /** Resumes the watch for a call's write that was undone without ever being found. */
   resumeWatch(name: string): void {
     const call = this.#body.stepOf(entryName('run', name)) as CallStep;
     const { status, value, failing } = call.entry!;
@@ -67,16 +67,17 @@ export class Planner {
   plan(): Plan {
     const { engine, journal } = this.#context;
     const now = engine.time.now();
-    const [phase, isIrreversible] = [this.phase(now), this.#isIrreversible];
+    const phase = this.phase(now);
+    const isIrreversible = this.#isIrreversible;
     const isForward = phase.kind === 'forward';
     const deadlineAt = isIrreversible ? Infinity : (journal.run.deadlineAt ?? Infinity);
-    const wanted = this.#neededSteps(phase);
-    const callDeadlines = wanted.map((step) => (step.deadlineAt > now ? step.deadlineAt : Infinity));
+    const needed = this.#neededSteps(phase);
+    const callDeadlines = needed.map((step) => (step.deadlineAt > now ? step.deadlineAt : Infinity));
     return {
       now,
       phase,
       isIrreversible,
-      wanted,
+      needed,
       wait: isForward ? this.waits.first : undefined,
       timerAt: isForward ? Math.min(this.waits.dueAt, deadlineAt, ...callDeadlines) : Infinity,
     };
@@ -91,12 +92,14 @@ export class Planner {
     return undefined;
   }
 
+  /** Undos run one at a time, and only after the forward steps have been settled. */
   #neededSteps(phase: ExecutionPhase): Step[] {
-    const wanted = [...this.#open].filter((step) => isNeeded(step, phase));
-    if (phase.kind !== 'undoing' || wanted.some(({ direction }) => direction === 'run')) return wanted;
-    const undos = (this.#undos ??= undoStepsOf(this.#body, phase.failure));
+    const needed = [...this.#open].filter((step) => isNeeded(step, phase));
+    if (phase.kind !== 'undoing' || needed.some(({ direction }) => direction === 'run')) return needed;
+    this.#undos ??= undoStepsOf(this.#body, phase.failure);
+    const undos = this.#undos;
     while (undos.at(-1)?.isSettled) undos.pop();
-    return [...wanted, ...undos.slice(-1)];
+    return [...needed, ...undos.slice(-1)];
   }
 }
 

@@ -1,4 +1,5 @@
-// What a workflow does after a failover or a restore, in which the database may have forgotten some of its steps.
+// After a failover or a restore (a loss), the database may have forgotten some of a run's steps. This file has the
+// rules by which a workflow finds out what it may have done. See ../../failover/README.md.
 import { BreakwaterError } from '../../../core/breakwater-error.ts';
 import { UpstreamRefusal } from '../../../upstream/upstream-refusal.ts';
 import { type Exposure, REPEAT_WINDOW_MS } from '../../failover/exposure.ts';
@@ -8,8 +9,9 @@ import type { Entry } from '../../runs/journal/entry.ts';
 import type { Failure } from '../definitions/step-options.ts';
 
 /**
- * Whether a stored run may have come to a further step in the time that is missing. It can't have if it slept through
- * the loss. If it waited for a signal, that may have been lost with the steps that followed it, and then be sent again.
+ * Whether a stored run may have reached a further step in the time that the database has lost. A run that slept
+ * through the loss can't have. A run that waited for a signal may have: the signal may have been lost together with
+ * the steps that followed it, and then be sent again.
  */
 export function mayHaveAdvanced(
   { loss, wasStored }: Exposure,
@@ -37,7 +39,7 @@ export function mayHaveAdvanced(
   return !sleptThrough && !sleptSince;
 }
 
-/** The entry with this name says that the run has confirmed its finished calls since that loss. */
+/** Names the entry which records that the run has confirmed its finished calls again since this loss. */
 export function reconfirmedEntry({ count }: Pick<Loss, 'count'>): string {
   return `${RECONFIRMED}${count}`;
 }
@@ -47,7 +49,7 @@ export const RECONFIRMED = 'reconfirmed ';
 export interface ReconfirmableCall {
   readonly name: string;
   readonly giveUpAfterMs: number;
-  /** Null where the write is not found. Throws a `BreakwaterError` of its own where the write counts for nothing. */
+  /** Returns null if the write is not found. Throws a `BreakwaterError` of its own if the write is void. */
   confirmAgain(): Promise<unknown>;
 }
 
@@ -58,8 +60,8 @@ export type Reconfirmation =
   | { readonly kind: 'tooSoon'; readonly delayMs: number };
 
 /**
- * Looks a run's finished calls up again, last first, as the database may have forgotten that the run was being undone.
- * Undoing goes in the same order, so it has begun if and only if the last call is void.
+ * Looks up a run's finished calls again, last first, because the database may have forgotten that the run was being
+ * undone. Undoing goes in the same order, so it had begun if and only if the last call is void.
  */
 export async function reconfirm(
   calls: readonly ReconfirmableCall[],
@@ -69,26 +71,28 @@ export async function reconfirm(
   const delayMs = Math.max(0, ...calls.map(({ giveUpAfterMs }) => loss.noticedAt + giveUpAfterMs - now));
   for (const [index, call] of calls.toReversed().entries()) {
     const after = `After the database's ${loss.kind}, the write of the finished step '${call.name}'`;
-    const waysOut = 'Resume the run if that is right, or cancel it.';
+    const remedy = 'Resume the run if that is right, or cancel it.';
     try {
       if ((await call.confirmAgain()) === null)
         return delayMs > 0
           ? { kind: 'tooSoon', delayMs }
-          : { kind: 'unclear', problem: `${after} is not found. ${waysOut}` };
+          : { kind: 'unclear', problem: `${after} is not found. ${remedy}` };
     } catch (error) {
       if (!meansWriteIsVoid(error)) throw error;
       if (index === 0) return { kind: 'undone', failure: { step: call.name, reason: reasonOf(error) } };
       return {
         kind: 'unclear',
-        problem: `${after} counts for nothing, while a later one stands. ${waysOut}`,
+        problem: `${after} counts for nothing, while a later one stands. ${remedy}`,
       };
     }
   }
-  // An undo that was on its way at the loss may still arrive.
+  // An undo that was in flight at the loss may still arrive, so an early answer proves nothing.
   return delayMs > 0 ? { kind: 'tooSoon', delayMs } : { kind: 'standing' };
 }
 
-/** A `confirm` that throws an error of its own says that the write is there, and counts for nothing. */
+/**
+ * By throwing a `BreakwaterError` of its own, a `confirm` says that the write exists but is void, as after a refund.
+ */
 export function meansWriteIsVoid(error: unknown): boolean {
   return error instanceof BreakwaterError && !(error instanceof UpstreamRefusal) && !isTransient(error);
 }

@@ -1,6 +1,6 @@
 import type { BreakwaterError } from '../../../core/breakwater-error.ts';
-import { milliseconds } from '../../../core/values/duration.ts';
 import { UsageError } from '../../../core/usage-error.ts';
+import { milliseconds } from '../../../core/values/duration.ts';
 import { UpstreamRefusal } from '../../../upstream/upstream-refusal.ts';
 import { type Exposure, presumedIntent } from '../../failover/exposure.ts';
 import { reasonOf } from '../../failure.ts';
@@ -9,14 +9,14 @@ import { mayResend } from '../../runs/journal/entry.ts';
 import { inputOf } from '../../runs/journal/write-input.ts';
 import { decodeError, encodeError, StepFailure } from '../../storage/stored-error.ts';
 import { decode, encodeLoosely } from '../../storage/stored-value.ts';
+import type { CallOutcome, CallStepOptions, Failure } from '../definitions/step-options.ts';
+import type { StepEntry } from '../storage/step-entry.ts';
 import type { ReconfirmableCall } from './after-loss.ts';
 import { CallUndo } from './call-undo.ts';
-import { UpstreamStep } from './upstream-step.ts';
 import type { Pause, ExecutionContext, Step } from './step.ts';
-import type { StepEntry } from '../storage/step-entry.ts';
-import type { CallOutcome, CallStepOptions, Failure } from '../definitions/step-options.ts';
+import { UpstreamStep } from './upstream-step.ts';
 
-/** One upstream write, followed until its outcome is known or it has been undone. */
+/** `run.call`: makes one upstream write, and follows it until its outcome is known or it has been undone. */
 export class CallStep extends UpstreamStep implements ReconfirmableCall {
   readonly kind = 'call';
   readonly options: CallStepOptions<unknown>;
@@ -44,13 +44,13 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
     this.pointOfNoReturn = options.pointOfNoReturn ?? false;
   }
 
-  /** What its undo is given. */
+  /** The write's value, which the undo receives. */
   get value(): unknown {
     const { status, value } = this.entry!;
     return status === 'failed' || value === undefined ? undefined : decode(value);
   }
 
-  /** After a loss, a stored run must look for this write before it is undone, as it may have been sent. */
+  /** After a loss, a stored run may have sent this write without a record of it. It must look before it is undone. */
   override get mustSettle(): boolean {
     return this.isInDoubt || (this.options.confirm !== undefined && this.exposure?.wasStored === true);
   }
@@ -72,6 +72,7 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
     const { time, runtime } = this.context.engine;
     const { exposure } = this;
     if (exposure) return this.#lookBeforeSending(exposure);
+    // An earlier try may have sent the write, so look for it before sending it again.
     if (this.entry?.intent) {
       if (this.entry.dueAt === undefined) this.update({ dueAt: time.now() + this.giveUpAfterMs });
       const found = await this.lookUp(this.options, undefined);
@@ -79,7 +80,7 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
       if (!mayResend(this.entry, time.now())) return this.#waitOrGiveUp();
     } else if (this.#isLate) return this.fail(new StepFailure(this.name, 'deadline'));
 
-    // A write that was sent is never cut off. The deadline only keeps it from being sent, or sent once more.
+    // A write that was sent is never cut off. The deadline only keeps it from being sent, or from being sent again.
     const stopTimer =
       this.#deadlineMs < Infinity && !this.isInDoubt
         ? runtime.clock.after(
@@ -90,10 +91,11 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
     const { returned, outcome } = await this.runJournaled({ mayWrite: true }, (scope) =>
       this.options.run(scope),
     ).finally(stopTimer);
-    const said = ['done', 'refused', 'unknown'].includes(returned?.kind as string) ? returned : undefined;
+    // `outcome` is what the journal saw of the write. What the function returned overrides it, unless it is unknown.
+    const declared = ['done', 'refused', 'unknown'].includes(returned?.kind as string) ? returned : undefined;
     const ending: CallOutcome<unknown> | undefined =
-      outcome?.kind === 'unknown' ? outcome : (said ?? outcome);
-    // A step may only read, such as a fraud check, and say for itself whether the run goes on.
+      outcome?.kind === 'unknown' ? outcome : (declared ?? outcome);
+    // The function may make no write and only return an outcome, as a fraud check does. That can't settle a write.
     if (!ending || (!outcome && (ending.kind === 'unknown' || this.isInDoubt)))
       throw new UsageError(`The run of step '${this.name}' must return the outcome of its write.`);
     if (ending.kind === 'unknown') return this.waitInDoubt(this.confirmAfterMs, this.giveUpAfterMs);
@@ -110,7 +112,10 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
     );
   }
 
-  /** Runs the step's function as far as its write, to learn where that would go, and asks each of those providers. */
+  /**
+   * After a loss, runs the step's function without sending its write, to learn which providers the write could have
+   * gone to. It then asks each of them whether it has the write.
+   */
   async #lookBeforeSending(exposure: Exposure): Promise<Pause | undefined> {
     const { loss } = exposure;
     const { time } = this.context.engine;
@@ -118,7 +123,7 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
       this.options.run(scope),
     );
     if (write && this.options.confirm) {
-      // A write that was on its way at the loss may still arrive, so an earlier "not found" proves nothing.
+      // A write that was in flight at the loss may still arrive, so "not found" proves nothing until this time is up.
       const leftMs = this.context.skipWaits.giveUp ? 0 : loss.noticedAt + this.giveUpAfterMs - time.now();
       for (const provider of write.providers) {
         const found = await this.lookUp(this.options, { upstream: write.upstream, provider });
@@ -140,7 +145,7 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
     return this.mayGoForward ? this.advance() : { kind: 'wait', delayMs: 0 };
   }
 
-  /** A write that is only known to be done after the deadline is undone. */
+  /** A write that is known to be done only after the deadline is undone, and the call fails. */
   protected override succeed(
     value: unknown,
     changes?: Partial<StepEntry>,
@@ -150,7 +155,7 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
     return this.fail(new StepFailure(this.name, 'deadline'));
   }
 
-  /** Where an operator says that the write has happened, and not what it gave, `confirm` is asked for that. */
+  /** If an operator says that the write happened and gives no value, `confirm` is asked for the value. */
   protected override async followVerdict(): Promise<Pause | undefined> {
     const { verdict, vouchedValue, failing } = this.entry!;
     if (verdict !== 'done' || vouchedValue || failing) return super.followVerdict();
@@ -165,12 +170,15 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
     };
   }
 
-  /** As the type of `run.call` says. The type of a saga's call allows for no value. */
+  /** Whether the type of `run.call` promises the body a value. A saga's call never does. */
   get #promisesValue(): boolean {
     return this.options.confirm !== undefined && this.options.undo !== undefined && !this.context.isSaga;
   }
 
-  /** A `confirm` that is broken may be the very reason for the verdict, and must not hold up a call that needs no value. */
+  /**
+   * A broken `confirm` may be the reason why an operator had to decide, so it must not block a call that needs no
+   * value.
+   */
   #lookUpIfAble(): Promise<unknown> {
     return this.lookUp(this.options, undefined).catch((error: unknown) => {
       if (this.#promisesValue) throw error;
@@ -182,7 +190,7 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
     return this.context.engine.time.now() >= this.deadlineAt;
   }
 
-  /** A write that was made, or may have been, is undone before the body hears that the call has failed. */
+  /** A write that was made, or may have been, is undone before the body learns that the call has failed. */
   protected override fail(error: BreakwaterError): Promise<Pause | undefined> | undefined {
     if (!this.isInDoubt) return super.fail(error);
     this.update({ failing: encodeError(error, this.name), unconfirmed: this.entry!.unconfirmed ?? true });
@@ -204,7 +212,10 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
       : pause;
   }
 
-  /** Not finding a write proves nothing, as it may still land. */
+  /**
+   * Handles a write that was not found and can't be sent again. It may still land, so the step keeps looking until
+   * `giveUpAfter`. It then undoes the write, or parks the run if it has no `confirm` or no `undo`.
+   */
   #waitOrGiveUp(): Promise<Pause | undefined> | Pause | undefined {
     const { engine, skipWaits } = this.context;
     const canConfirm = this.options.confirm !== undefined;

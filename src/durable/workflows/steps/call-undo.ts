@@ -1,13 +1,16 @@
 import type { PendingWrite, WriteOutcome } from '../../../core/write-journal.ts';
 import { type Intent, mayResend } from '../../runs/journal/entry.ts';
-import { meansWriteIsVoid } from './after-loss.ts';
-import { UpstreamStep } from './upstream-step.ts';
-import type { Pause, ExecutionContext } from './step.ts';
-import type { Direction, StepEntry } from '../storage/step-entry.ts';
 import type { CallStepOptions, Failure, StepScope } from '../definitions/step-options.ts';
+import type { Direction, StepEntry } from '../storage/step-entry.ts';
+import { meansWriteIsVoid } from './after-loss.ts';
+import type { Pause, ExecutionContext } from './step.ts';
+import { UpstreamStep } from './upstream-step.ts';
 
-/** A watch looks again after half the time that it has lasted, within these bounds, and ends after three days. */
-const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS, WATCH_MS] = [2_000, 6 * 3_600_000, 3 * 86_400_000];
+/** A watch looks again after half the time that it has lasted so far, within these bounds. */
+const SHORTEST_PAUSE_MS = 2_000;
+const LONGEST_PAUSE_MS = 6 * 3_600_000;
+/** A write that has not landed after this long is no longer looked for. */
+const WATCH_MS = 3 * 86_400_000;
 
 /** What an undo needs to know about the call that it reverses. */
 interface UndoableCall {
@@ -44,7 +47,7 @@ export class CallUndo extends UpstreamStep {
     if (!options.undo) return { kind: 'park', problem: 'The call must be reversed, and has no undo.' };
     if (this.isInDoubt && !mayResend(this.entry!, engine.time.now()))
       return { kind: 'park', problem: 'The undo may have worked, and is a write that must not be repeated.' };
-    // Once anything has been reversed, no resumed run may go forwards again.
+    // The run's failure must be stored before anything is reversed, so that a resumed run can't go forward again.
     await journal.save();
 
     const undo = (scope: StepScope): unknown =>
@@ -78,9 +81,11 @@ export class CallUndo extends UpstreamStep {
   }
 }
 
-/** A write that was undone without ever being found may still land. This looks for it, and then undoes it again. */
+/**
+ * A write that was undone without ever being found may still land. This step looks for it, and then undoes it again.
+ */
 export class LateWriteWatch extends CallUndo {
-  /** For tests. */
+  /** Set by tests, so that they needn't wait for the next look. */
   skipsNextDelay = false;
 
   constructor(context: ExecutionContext, original: UndoableCall, failure: Failure) {
@@ -96,7 +101,7 @@ export class LateWriteWatch extends CallUndo {
     this.skipsNextDelay = false;
 
     const found = await this.#look();
-    // What is there right after an undo that was done is what that undo has reversed.
+    // If the undo succeeded, a write that is found right after it is the one that it has reversed.
     if (found === 'void' || (found === 'there' && mayBeReversed)) return this.succeed(undefined);
     if (found === 'there') {
       this.update({ landed: true, dueAt: undefined });
@@ -127,7 +132,10 @@ function providersOfUndo(
   return original?.upstream === upstream ? [original.provider] : providers;
 }
 
-/** A refusal that the datasource expects counts too. An unexpected one, such as a 403, says nothing of the write. */
+/**
+ * Whether a refused undo means that there was nothing to undo: a 404, or a refusal that the operation declares. An
+ * unexpected one, such as a 403, says nothing about the write.
+ */
 function meansNotFound({ reason, status }: WriteOutcome & { kind: 'refused' }): boolean {
   return status === 404 || reason !== 'other';
 }

@@ -4,9 +4,9 @@ import type { FoundRun } from '../storage/run-finder.ts';
 
 /** What a child step needs in order to start, follow and undo another run. */
 export interface ChildRuns {
-  /** Gives the new run's id. */
+  /** Starts the child when `tx` commits, and returns its run's id. */
   enqueue(tx: Transaction, workflow: Workflow, input: unknown, parent: string): string;
   find(id: string): Promise<FoundRun>;
-  /** Also one that is done. */
+  /** Cancels the child. A child that is done is reopened and undone. */
   undo(id: string): Promise<unknown>;
 }

@@ -1,10 +1,10 @@
 import { StepFailure } from '../../storage/stored-error.ts';
 import { decode } from '../../storage/stored-value.ts';
-import { type Pause, type ExecutionContext, Step } from './step.ts';
 import type { Failure } from '../definitions/step-options.ts';
 import type { Workflow } from '../definitions/workflow.ts';
+import { type Pause, type ExecutionContext, Step } from './step.ts';
 
-/** Another workflow's run, which this one starts and waits for. */
+/** `run.child`: starts a run of another workflow, and waits for it to end. */
 export class ChildStep extends Step {
   readonly kind = 'child';
   readonly #workflow: Workflow;
@@ -21,7 +21,7 @@ export class ChildStep extends Step {
     return this.entry?.awaits === undefined;
   }
 
-  /** Also while the child is still running. */
+  /** Unlike other steps, a child is also undone while it is still running. */
   override undoStep(): Step | undefined {
     const id = this.entry?.awaits;
     return id === undefined ? undefined : new ChildUndo(this.context, this.name, id);

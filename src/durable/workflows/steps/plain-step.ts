@@ -1,15 +1,15 @@
 import { BreakwaterError } from '../../../core/breakwater-error.ts';
 import { stepTimeout } from '../../option-checks.ts';
 import { encodeResultLoosely } from '../../storage/stored-value.ts';
-import { UpstreamStep } from './upstream-step.ts';
-import type { ExecutionContext } from './step.ts';
 import type { StepOptions, StepScope } from '../definitions/step-options.ts';
+import type { ExecutionContext } from './step.ts';
+import { UpstreamStep } from './upstream-step.ts';
 
 interface PlainStepOptions extends StepOptions {
   readonly run: (scope: StepScope) => unknown;
 }
 
-/** `run.step`: records what a function gives. */
+/** `run.step`: records what a function returns, such as a read, a time or a random value. */
 export class PlainStep extends UpstreamStep {
   readonly kind = 'step';
   protected readonly timeoutMs: number;

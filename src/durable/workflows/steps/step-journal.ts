@@ -2,31 +2,34 @@ import { v5 as uuidV5 } from 'uuid';
 import { UsageError } from '../../../core/usage-error.ts';
 import type { PendingWrite, ReadOverrides, WriteOutcome } from '../../../core/write-journal.ts';
 import { enlistInCommit } from '../../../database/writes/commit-participant.ts';
-import { digest } from '../../storage/digest.ts';
 import type { PendingStart, ScopeJournal } from '../../effects/scope-journal.ts';
 import type { Intent } from '../../runs/journal/entry.ts';
 import { attemptEnded, type PendingUnit } from '../../runs/journal/journal.ts';
 import { sendWithIntent } from '../../runs/journal/send-with-intent.ts';
 import { inputOf, isSameInput, labelOf } from '../../runs/journal/write-input.ts';
 import { runsParticipant } from '../../runs/journal/write-runs.ts';
+import { digest } from '../../storage/digest.ts';
 import type { ExecutionContext, Step } from './step.ts';
 
 export interface StepJournalOptions {
   readonly mayWrite: boolean;
-  /** The write is only noted, and not sent. */
+  /** The write is not sent. It is kept in `withheld`, and the function is stopped there. */
   readonly isDryRun?: boolean;
-  /** The write that this one looks up or reverses. */
+  /** The write that this function looks up or reverses. Its calls go to the same provider. */
   readonly about?: Pick<Intent, 'upstream' | 'provider'> | undefined;
 }
 
-/** Watches one function of a step: it commits the intent before its one write is sent, and sees how that ended. */
+/**
+ * Intercepts the effects of one try of a step's function. It commits the intent of the one allowed write before that
+ * is sent, and keeps the outcome. It refuses a second write, a change to the database and the start of a workflow.
+ */
 export class StepJournal implements ScopeJournal {
   outcome: WriteOutcome | undefined;
   withheld: PendingWrite | undefined;
   readonly #context: ExecutionContext;
   readonly #step: Step;
   readonly #journalOptions: StepJournalOptions;
-  #writing: Promise<unknown> | undefined;
+  #writing: Promise<WriteOutcome> | undefined;
   #closed = false;
 
   constructor(context: ExecutionContext, step: Step, journalOptions: StepJournalOptions) {
@@ -35,7 +38,9 @@ export class StepJournal implements ScopeJournal {
     this.#journalOptions = journalOptions;
   }
 
-  /** Waits for what `work` has left running, so that the step's entry tells the whole story. */
+  /**
+   * Runs `work`, and then waits for a write that it didn't await, so that the step's entry has that write's outcome.
+   */
   async around<T>(work: () => Promise<T> | T): Promise<T> {
     try {
       return await work();
@@ -48,7 +53,10 @@ export class StepJournal implements ScopeJournal {
     this.#closed = true;
   }
 
-  /** A unit of work may only read. Its commit would stand apart from the step's entry, and each new try would repeat it. */
+  /**
+   * A unit of work may only read here. Its commit would be separate from the step's entry, so each try would repeat
+   * it.
+   */
   commit<T>({ db, work, options }: PendingUnit<T>): Promise<T> {
     const refuse = (): never => this.outsideTransaction();
     return db.unitOfWork((tx) => {
@@ -85,7 +93,10 @@ export class StepJournal implements ScopeJournal {
       this.withheld ??= write;
       throw attemptEnded();
     }
-    if (this.#journalOptions.mayWrite && !this.#writing) return (this.#writing = this.#send(write));
+    if (this.#journalOptions.mayWrite && !this.#writing) {
+      this.#writing = this.#send(write);
+      return this.#writing;
+    }
     throw new UsageError(
       `${labelOf(write)} was not sent: only a call may write to an upstream, and it makes one write in its run and one ` +
         `in its undo. Give the write in step '${this.#step.name}' a call of its own.`,
@@ -121,9 +132,10 @@ export class StepJournal implements ScopeJournal {
         },
       });
       if (outcome.kind === 'unknown') step.target = `${write.upstream} ${outcome.provider}`;
-      return (this.outcome = outcome);
+      this.outcome = outcome;
+      return outcome;
     } catch (error) {
-      // This try did nothing, so the next is as free to choose a provider as this one was.
+      // This try sent nothing, so its intent is taken back and the next try may choose any provider.
       if (!this.#closed && step.entry?.intent !== earlier) step.update({ intent: earlier, sentAt });
       throw error;
     }

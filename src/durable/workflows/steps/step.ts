@@ -4,20 +4,22 @@ import type { Scope } from '../../../core/scope.ts';
 import { UsageError } from '../../../core/usage-error.ts';
 import type { Db } from '../../../database/db.ts';
 import { UpstreamRefusal } from '../../../upstream/upstream-refusal.ts';
-import { describeFailure, isTransient, backoffMs, retryAfterMs } from '../../failure.ts';
-import type { EngineContext } from '../../engine-context.ts';
 import { runWithin } from '../../background/run-within.ts';
+import type { EngineContext } from '../../engine-context.ts';
+import { describeFailure, isTransient, backoffMs, retryAfterMs } from '../../failure.ts';
 import type { StepKind } from '../../runs/journal/entry.ts';
 import type { Journal } from '../../runs/journal/journal.ts';
 import type { ReplaySlot, ReplayOrder } from '../../runs/journal/replay-order.ts';
 import { encodeError, StepFailure } from '../../storage/stored-error.ts';
 import { decode, encodeResultLoosely } from '../../storage/stored-value.ts';
-import type { ChildRuns } from './child-runs.ts';
-import { type Direction, entryName, type StepEntry } from '../storage/step-entry.ts';
 import type { Failure, StepScope } from '../definitions/step-options.ts';
+import { type Direction, entryName, type StepEntry } from '../storage/step-entry.ts';
+import type { ChildRuns } from './child-runs.ts';
 
 const FIRST_WAIT_MS = 250;
-/** Short, so that runs settle soon after an outage. The workers' rests keep a long outage cheap. */
+/**
+ * This is short so that runs settle soon after an outage. Workers pause a blocked lane, so a long outage stays cheap.
+ */
 const LONGEST_WAIT_MS = 3_000;
 const LONGEST_RETRY_AFTER_MS = 10_000;
 /** An error that isn't known to be transient gets this many tries before it counts as permanent. */
@@ -27,38 +29,46 @@ const TRIES_BEFORE_PARKING = 5;
 export interface ExecutionContext {
   readonly engine: EngineContext;
   readonly journal: Journal;
-  readonly turns: ReplayOrder;
+  readonly replayOrder: ReplayOrder;
   readonly children: ChildRuns;
   readonly db: Db;
   readonly isSaga: boolean;
-  /** Such as `workflow rent`. */
+  /** Names the run in traces, as in `workflow rent`. */
   readonly title: string;
   readonly scope: Pick<Scope, 'id' | 'callerId' | 'background'>;
-  /** For tests: as if every `giveUpAfter` had passed, and every watch were due. */
+  /** Tests set these to act as if every `giveUpAfter` had passed, or every watch were due. */
   readonly skipWaits: { readonly giveUp: boolean; readonly watch: boolean };
-  handOver(entry: StepEntry, original?: unknown): void;
+  /** Gives a step's result to the body. `original` is a failure's error before it was encoded. */
+  deliver(entry: StepEntry, original?: unknown): void;
+  /** Tells the planner about a new step. */
   add(step: Step): void;
 }
 
-/** Why a step stops short of its end. `entry` is the one that an operator would act on. */
+/**
+ * Why a try ended without settling its step: it waits for a wake-up, for an operator ('park'), or for a time
+ * ('wait'). `entry` names the entry that an operator would act on.
+ */
 export type Pause = { readonly entry?: string; readonly error?: unknown } & (
   | { readonly kind: 'wakeup' }
   | { readonly kind: 'park'; readonly problem: string }
   | {
       readonly kind: 'wait';
-      /** Undefined for a wait that is nobody's trouble. */
+      /** Undefined if nothing is wrong. */
       readonly problem?: string;
-      /** By default it backs off. */
+      /** Without this, the delay is an exponential back-off. */
       readonly delayMs?: number;
-      /** Something that the step needs is out of order, for other runs too. */
+      /** Something that the step needs is down, for other runs too. */
       readonly blocked?: boolean;
     }
 );
 
-/** The step's result is no longer wanted. */
+/** Ends a try whose result the run no longer needs. */
 class Interrupted extends Error {}
 
-/** One step in one direction, in one execution of its run. */
+/**
+ * One step in one direction, in one execution of its run. This class handles retries, timeouts, operators' verdicts
+ * and the journal entry. A subclass does the work in `advance`, and says in `undoStep` how that is reversed.
+ */
 export abstract class Step {
   abstract readonly kind: StepKind;
   readonly name: string;
@@ -66,12 +76,12 @@ export abstract class Step {
   readonly entryName: string;
   pause: Pause | undefined;
   retryAt = 0;
-  /** The run's wake-up counter when it last tried. */
+  /** The run's wake-up counter at the step's last try. */
   seenWakeups = 0;
-  /** The upstream and provider that it last called. */
+  /** The upstream and provider that the step last called. They choose the lane in which the run waits for a retry. */
   target = '';
   pointOfNoReturn = false;
-  /** False once the run no longer goes forwards, so that the step may only settle what it has begun. */
+  /** False once the run no longer goes forward. The step may then only settle what it has begun. */
   mayGoForward = true;
   protected readonly context: ExecutionContext;
   #interrupt: (() => void) | undefined;
@@ -92,32 +102,32 @@ export abstract class Step {
     return (this.entry?.status ?? 'started') !== 'started';
   }
 
-  /** Whether its write may have been sent. */
+  /** Whether the step's write may have been sent. */
   get isInDoubt(): boolean {
     return this.entry?.intent !== undefined;
   }
 
-  /** Whether it must go on even if the run is to be undone. */
+  /** Whether the step must go on even if the run is about to be undone. */
   get mustSettle(): boolean {
     return this.isInDoubt;
   }
 
-  /** Whether it goes on once the body has returned without waiting for it. */
+  /** Whether the step goes on after the body has returned without awaiting it. */
   get outlivesBody(): boolean {
     return this.mustSettle;
   }
 
-  /** When it gives up, if it has not ended by then. */
+  /** The time at which the step gives up, if it has not ended by then. */
   get deadlineAt(): number {
     return Infinity;
   }
 
-  /** What reverses it, once it is done. */
+  /** Makes the step that reverses this one, or returns undefined if there is nothing to reverse. */
   undoStep(_failure: Failure): Step | undefined {
     return undefined;
   }
 
-  /** Never rejects. */
+  /** Makes one try. It never rejects: afterwards the step is settled, or `pause` says why not. */
   async try(): Promise<void> {
     const { engine, journal } = this.context;
     this.seenWakeups = journal.wakeups;
@@ -131,7 +141,7 @@ export abstract class Step {
     this.pause = pause && { entry: this.entryName, ...pause };
     if (!pause || pause.kind === 'wakeup') return;
     const waits = (this.entry?.waits ?? 0) + (pause.kind === 'wait' ? 1 : 0);
-    // An entry whose own commit is in doubt must not be written over.
+    // A stopped journal doesn't know whether its last commit happened, so this step's entry must not be overwritten.
     if (pause.problem && !pause.entry && !journal.stoppedBy) this.update({ waits, problem: pause.problem });
     if (pause.kind !== 'wait') return;
     const now = engine.time.now();
@@ -152,11 +162,14 @@ export abstract class Step {
     return this.entry?.startedAt ?? this.#firstTriedAt ?? this.context.engine.time.now();
   }
 
-  /** Takes it as far as it can go now. */
+  /**
+   * Takes the step as far as it can go now. It settles the step and returns undefined, or returns why it must pause.
+   */
   protected abstract advance(): Promise<Pause | undefined>;
 
   protected entryWith(changes: Partial<StepEntry>): StepEntry {
-    const [now, { entry }] = [this.context.engine.time.now(), this];
+    const now = this.context.engine.time.now();
+    const { entry } = this;
     const isVoided = entry?.intent && 'intent' in changes && !changes.intent;
     return {
       name: this.entryName,
@@ -175,38 +188,48 @@ export abstract class Step {
     return this.settle({ status: 'done', value: encodeResultLoosely(value), ...changes });
   }
 
-  /** The body gets this error. */
+  /** Settles the step with an error that the body will receive. */
   protected fail(error: BreakwaterError): Promise<Pause | undefined> | undefined {
     return this.settle({ status: 'failed', value: encodeError(error, this.name) }, error);
   }
 
+  /** Ends the step, and gives its result the next position in the replay order. */
   protected settle(changes: Partial<StepEntry>, original?: unknown): undefined {
-    const turn = this.context.turns.take();
+    const slot = this.context.replayOrder.take();
     this.update({
       ...changes,
-      position: turn.position,
+      position: slot.position,
       awaits: this.kind === 'child' ? this.entry?.awaits : undefined,
     });
-    return this.deliverInOrder(turn, original);
+    return this.deliverInOrder(slot, original);
   }
 
-  protected deliverInOrder(turn: ReplaySlot, original?: unknown): undefined {
+  protected deliverInOrder(slot: ReplaySlot, original?: unknown): undefined {
     const entry = this.entry!;
-    turn.fill(this.direction === 'run' ? () => this.context.handOver(entry, original) : undefined);
+    slot.fill(this.direction === 'run' ? () => this.context.deliver(entry, original) : undefined);
   }
 
-  /** Whether the error is the application's own answer, rather than a fault. */
+  /**
+   * Whether the error is the application's decision, which the body receives. Any other error is retried or parks the
+   * run.
+   */
   protected isBusinessError(error: unknown): error is BreakwaterError {
     return (
       this.direction === 'run' && error instanceof BreakwaterError && !(error instanceof UpstreamRefusal)
     );
   }
 
-  /** Runs one of the application's functions. An `interruptible` one is left behind once its result isn't wanted. */
+  /**
+   * Runs one of the application's functions with a timeout and a trace span. If the run no longer needs the step and
+   * `interruptible` returns true, the function is abandoned.
+   */
   protected async runUserCode<T>(
     timeoutMs: number,
     work: (scope: StepScope) => Promise<T> | T,
-    { journal: own, interruptible }: { journal?: Scope['journal']; interruptible?: () => boolean } = {},
+    {
+      journal: stepJournal,
+      interruptible,
+    }: { journal?: Scope['journal']; interruptible?: () => boolean } = {},
   ): Promise<T> {
     const { engine, journal, db, title, scope } = this.context;
     const { name, reference, facts } = journal.run;
@@ -221,7 +244,7 @@ export abstract class Step {
       if (!isSettling) cancellation.cancel(reason);
     };
     const span = { parent: facts.trace, attributes: { 'workflow.name': name, 'workflow.id': reference! } };
-    const given = {
+    const stepScope = {
       db,
       get signal() {
         return cancellation.signal;
@@ -229,17 +252,22 @@ export abstract class Step {
     };
     const label = `${title}: ${this.direction === 'run' ? '' : 'undo '}${this.name}`;
     try {
-      return await runWithin(engine.runtime, timeoutMs, { ...scope, cancellation, journal: own }, () => {
-        const running = engine.runtime.tracer.span(label, span, async () => work(given));
-        return interruptible ? Promise.race([running, interrupted.promise]) : running;
-      });
+      return await runWithin(
+        engine.runtime,
+        timeoutMs,
+        { ...scope, cancellation, journal: stepJournal },
+        () => {
+          const running = engine.runtime.tracer.span(label, span, async () => work(stepScope));
+          return interruptible ? Promise.race([running, interrupted.promise]) : running;
+        },
+      );
     } finally {
       this.#interrupt = undefined;
       stopListening();
     }
   }
 
-  /** An operator has said whether its work has happened. */
+  /** Acts on an operator's verdict on whether the step's work has happened. */
   protected followVerdict(): Promise<Pause | undefined> | undefined {
     const { verdict, vouchedValue, failing, presumed } = this.entry!;
     if (verdict === 'done' && !failing)
@@ -254,7 +282,7 @@ export abstract class Step {
       failing: undefined,
       presumed: undefined,
     });
-    // A write that was only presumed to be sent has had no try yet.
+    // A write that was only presumed sent after a loss has not been tried yet, so it is tried now instead of failing.
     return this.direction === 'run' && !presumed
       ? this.fail(new StepFailure(this.name, 'operator'))
       : this.advance();

@@ -4,11 +4,11 @@ import { stepTimeout } from '../../option-checks.ts';
 import { enqueuedIn } from '../../runs/enqueued-links.ts';
 import type { ReplaySlot } from '../../runs/journal/replay-order.ts';
 import { decode, encodeResult } from '../../storage/stored-value.ts';
-import { type ExecutionContext, Step } from './step.ts';
-import type { Direction } from '../storage/step-entry.ts';
 import type { Failure, StepScope, TransactionStepOptions } from '../definitions/step-options.ts';
+import type { Direction } from '../storage/step-entry.ts';
+import { type ExecutionContext, Step } from './step.ts';
 
-/** Its work commits together with its entry. */
+/** `run.transaction`: a unit of work that commits together with its journal entry, and so happens exactly once. */
 export class TransactionStep extends Step {
   readonly kind = 'transaction';
   readonly #options: TransactionStepOptions<unknown>;
@@ -36,8 +36,8 @@ export class TransactionStep extends Step {
   }
 
   protected async advance(): Promise<undefined> {
-    const { journal, turns, db } = this.context;
-    let turn: ReplaySlot | undefined;
+    const { journal, replayOrder, db } = this.context;
+    let slot: ReplaySlot | undefined;
     let latest: Transaction;
     const commit = (scope: StepScope): Promise<unknown> =>
       journal.commit({
@@ -47,11 +47,12 @@ export class TransactionStep extends Step {
         unlessCancelled: this.pointOfNoReturn && !journal.cancelled,
         entry: (result) => {
           const value = encodeResult(result, `The result of step '${this.name}'`);
-          turn?.fill();
-          turn = turns.take();
+          // A unit of work that is retried gives up the position that its earlier attempt took.
+          slot?.fill();
+          slot = replayOrder.take();
           return this.entryWith({
             status: 'done',
-            position: turn.position,
+            position: slot.position,
             value,
             enqueued: enqueuedIn(latest),
           });
@@ -59,11 +60,11 @@ export class TransactionStep extends Step {
       });
     try {
       await this.runUserCode(this.#timeoutMs, commit);
-      return this.deliverInOrder(turn!);
+      return this.deliverInOrder(slot!);
     } catch (error) {
-      // Its unit of work is still running, and may be about to commit.
+      // The unit of work is still running and may yet commit, so this execution can no longer trust its journal.
       if (error instanceof TimedOut) journal.stop(error);
-      turn?.fill();
+      slot?.fill();
       throw error;
     }
   }

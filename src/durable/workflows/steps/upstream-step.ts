@@ -9,16 +9,16 @@ import {
   presumedIntent,
 } from '../../failover/exposure.ts';
 import { inputOf, labelOf } from '../../runs/journal/write-input.ts';
+import type { CallStepOptions, StepScope } from '../definitions/step-options.ts';
 import { mayHaveAdvanced } from './after-loss.ts';
 import { type Pause, Step } from './step.ts';
 import { StepJournal, type StepJournalOptions } from './step-journal.ts';
-import type { CallStepOptions, StepScope } from '../definitions/step-options.ts';
 
-/** A step whose functions may call upstreams. */
+/** The base of the steps whose functions may call upstreams. */
 export abstract class UpstreamStep extends Step {
   protected abstract readonly timeoutMs: number;
 
-  /** Set while the database may have forgotten that this step sent its write, and the step has not yet made sure. */
+  /** Set if a loss may have erased the record that this step sent its write, and the step has not yet checked. */
   protected get exposure(): Exposure | undefined {
     const exposure = this.isInDoubt
       ? undefined
@@ -26,10 +26,14 @@ export abstract class UpstreamStep extends Step {
     return exposure?.loss.count === this.entry?.checkedAfter ? undefined : exposure;
   }
 
-  /** For a write that nothing can look up: parks the run if sending it could have a second effect. */
+  /**
+   * After a loss, handles a write that no `confirm` can look up. It parks the run if sending could have a second
+   * effect.
+   */
   protected parkIfPerhapsSent(write: PendingWrite, exposure: Exposure): Pause | undefined {
     const { engine, journal } = this.context;
-    const [now, { loss }] = [engine.time.now(), exposure];
+    const now = engine.time.now();
+    const { loss } = exposure;
     const isSafe =
       isSafeToSendAgain(write, loss, now) || !mayHaveAdvanced(exposure, journal.entries.values(), now);
     this.update({ checkedAfter: loss.count });
@@ -38,6 +42,7 @@ export abstract class UpstreamStep extends Step {
     return { kind: 'park', problem: mayHaveBeenSent(labelOf(write), loss) };
   }
 
+  /** Runs one of the step's functions under a `StepJournal`. Returns its result and what became of its write. */
   protected async runJournaled<T>(
     journalOptions: StepJournalOptions,
     work: (scope: StepScope) => Promise<T> | T,
@@ -54,7 +59,8 @@ export abstract class UpstreamStep extends Step {
     } catch (error) {
       journal.close();
       if (journal.withheld) return { withheld: journal.withheld };
-      // `unwrap` throws for an outcome that the journal has seen, and that is dealt with like any other.
+      // `unwrap` throws if a write is refused or unknown. The journal has seen that outcome, so it is handled as
+      // usual.
       const { outcome } = journal;
       if (outcome && outcome.kind !== 'done' && error instanceof BreakwaterError)
         return { returned: undefined, outcome };
@@ -63,7 +69,7 @@ export abstract class UpstreamStep extends Step {
     }
   }
 
-  /** Null where the write has not arrived, so far. */
+  /** Asks `confirm` for the write. Returns null if the write has not arrived so far, or if there is no `confirm`. */
   protected async lookUp(
     options: CallStepOptions<unknown>,
     about: StepJournalOptions['about'],
@@ -80,7 +86,10 @@ export abstract class UpstreamStep extends Step {
     }
   }
 
-  /** `dueAt` is when a write that stays unfound is given up. */
+  /**
+   * Pauses after an unknown outcome. The first pause sets `dueAt`, the time at which a write that isn't found is
+   * given up.
+   */
   protected waitInDoubt(confirmAfterMs: number, giveUpAfterMs: number): Pause {
     const { intent, dueAt } = this.entry!;
     const problem = `${intent!.upstream} has not said what it did.`;

@@ -7,13 +7,13 @@ interface WaitOptions {
   readonly address?: string;
   readonly listensFor?: StepEntry['listensFor'];
   readonly durationMs: number | undefined;
-  /** How many results the body had been given when it asked. */
-  readonly round: number;
+  /** How many results the body had received when it asked for this wait. */
+  readonly deliveriesBefore: number;
 }
 
 const NOTHING = [encodeLoosely(null), encodeLoosely(undefined)];
 
-/** A sleep, or a wait for a signal. `OpenWaits` ends them. */
+/** `run.sleep` or `run.waitFor`. It does no work of its own: `OpenWaits` begins and ends it. */
 export class WaitStep extends Step {
   readonly kind: 'sleep' | 'signal';
   readonly options: WaitOptions;
@@ -24,7 +24,7 @@ export class WaitStep extends Step {
     this.options = options;
   }
 
-  /** When it was listening, if it has begun. */
+  /** The period in which this wait was open. Undefined if it has not begun. */
   get span(): WaitPeriod | undefined {
     const { entry, isSettled } = this;
     const until = entry && Math.min(entry.dueAt ?? Infinity, isSettled ? entry.updatedAt : Infinity);
@@ -43,7 +43,7 @@ export class WaitStep extends Step {
 
   #valueOf(signal: SentSignal | undefined): string {
     if (!signal) return encodeLoosely(this.kind === 'sleep' ? undefined : null);
-    // The function would take it for the timeout.
+    // Null means a timeout to the body, so a signal without a value is delivered as true.
     const isAmbiguous = this.options.durationMs !== undefined && NOTHING.includes(signal.value);
     return isAmbiguous ? encodeLoosely(true) : signal.value;
   }

@@ -6,17 +6,17 @@ import { Batcher } from '../../../database/batcher.ts';
 import { isolateFailures, type Waiter } from '../../../database/isolate-failures.ts';
 import { isStorableText } from '../../../database/mapping/column-text.ts';
 import { allWaiters, type Limiter } from '../../../resilience/limiter.ts';
-import type { Queryable } from '../../storage/sql.ts';
 import type { Run } from '../../runs/run.ts';
+import type { Queryable } from '../../storage/sql.ts';
 
 const LONGEST_ID = 1_000;
 
 export interface WorkflowFacts {
-  /** It has passed its point of no return. */
+  /** The run has passed its point of no return. */
   readonly irreversible?: boolean;
 }
 
-/** A workflow's run, as far as its callers ask about it. */
+/** The columns of a workflow's run that `start`, `get`, `cancel` and a parent need. */
 export type FoundRun = Pick<
   Run<WorkflowFacts>,
   'id' | 'name' | 'version' | 'reference' | 'tenant' | 'status' | 'result' | 'cancelled' | 'facts'
@@ -34,14 +34,16 @@ export function isPossibleId(id: unknown): id is string {
   return typeof id === 'string' && id.length > 0 && id.length <= LONGEST_ID && isStorableText(id);
 }
 
-/** One name means one run for each workflow and tenant. */
+/**
+ * Derives a run's UUID from the id that its caller chose, so that one id means one run for each workflow and tenant.
+ */
 export function runIdOf(workflow: string, tenant: string, chosen: string): string {
   if (!isPossibleId(chosen))
     throw badInput('id', `must be text of 1 to ${LONGEST_ID} characters, without NUL`);
   return uuidV5(JSON.stringify([workflow, tenant, chosen]), uuidV5.URL);
 }
 
-/** Look-ups that wait together share one query. */
+/** Finds workflows' runs. Look-ups that wait together share one query. */
 export class RunFinder {
   readonly #batcher: Batcher<Queryable, Lookup>;
   readonly #waiters: Limiter;
@@ -59,7 +61,10 @@ export class RunFinder {
     return (await this.#find(db, 'id', id))[0];
   }
 
-  /** A tenant sees its own runs. With `orAnyTenant`, a caller who is no tenant sees all, as with rows. */
+  /**
+   * A tenant sees only its own runs. With `orAnyTenant`, a caller without a tenant sees all runs, as it sees all
+   * rows.
+   */
   async byReference(
     db: Queryable,
     workflow: string,

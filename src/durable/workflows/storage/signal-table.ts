@@ -6,10 +6,10 @@ import {
   type CommitParticipant,
 } from '../../../database/writes/commit-participant.ts';
 import type { EngineContext } from '../../engine-context.ts';
-import { epochMs, fromEpochMs, type Queryable } from '../../storage/sql.ts';
 import type { Run } from '../../runs/run.ts';
 import type { RunStore } from '../../runs/run-store.ts';
 import { tenancyOf } from '../../runs/tenancy.ts';
+import { epochMs, fromEpochMs, type Queryable } from '../../storage/sql.ts';
 import { encodeInput } from '../../storage/stored-value.ts';
 import type { SignalSender } from '../definitions/signal.ts';
 
@@ -48,19 +48,22 @@ export interface WaitPeriod {
   readonly until: number | undefined;
 }
 
-/** One run at one address: how many of its waits are open, and when it has been waiting there. */
+/** Describes one run's waits for one address: how many are open, and in which periods it has been waiting. */
 export interface SignalListener {
   readonly address: string;
   readonly count: number;
   readonly spans: readonly WaitPeriod[];
 }
 
-/** Those that no run has had, or that were sent while this one waited, oldest first. Never another tenant's. */
+/**
+ * Finds the signals that no run has received, or that were sent while this run was waiting, oldest first. It leaves
+ * out those that this run has received already, and those of other tenants.
+ */
 export function findSignals(
   db: Queryable,
-  listening: readonly SignalListener[],
+  listeners: readonly SignalListener[],
   { id, tenant }: Pick<Run, 'id' | 'tenant'>,
-  had: readonly string[],
+  receivedIds: readonly string[],
 ): Promise<SentSignal[]> {
   return db.query<SentSignal>(
     `select id::text, signal.address, value, ${epochMs('sent_at')} as "sentAt"
@@ -73,6 +76,6 @@ export function findSignals(
            where sent_at >= ${fromEpochMs('since')} and (sent_at > ${fromEpochMs('until')}) is not true)))
        order by id limit count) as signal
      order by signal.id`,
-    [JSON.stringify(listening), tenant, had, id],
+    [JSON.stringify(listeners), tenant, receivedIds, id],
   );
 }

@@ -1,36 +1,45 @@
 import type { Entry, Intent, Verdict } from '../../runs/journal/entry.ts';
 import type { RunLink } from '../../runs/run.ts';
 
-/** A step's `run`, its `undo`, or the watch for a write that may land `late`, after its undo. */
+/**
+ * An entry is for a step's `run`, for its `undo`, or for the watch for a write that may land `late`, after the undo.
+ */
 export type Direction = 'run' | 'undo' | 'late';
 
-/** Holds why the run is being undone, from before the first undo. */
+/** Names the entry that says why the run is being undone. It is stored before the first undo. */
 export const FAILURE_ENTRY = 'failure';
 
+/** The journal entry of a workflow's step. Its fields are stored as JSON keys, so their names must never change. */
 export interface StepEntry extends Entry {
-  /** How often it had to wait, how many of those were for an error that may never pass, and the last reason. */
+  /**
+   * How often the step had to wait, how often it threw an error that isn't known to be transient, and the last
+   * reason.
+   */
   readonly waits?: number | undefined;
   readonly errors?: number | undefined;
   readonly problem?: string | undefined;
   readonly verdict?: Verdict | undefined;
-  /** With the verdict 'done': what the operator says that the step gave. */
+  /** With the verdict 'done', the step's value according to the operator. */
   readonly vouchedValue?: string | undefined;
-  /** Who let it go on after it was parked. */
+  /** Who resumed the step after it was parked. */
   readonly resumed?: string;
-  /** Rises when an operator has a refused call tried again, which needs a new key. */
+  /** Rises when an operator retries a refused call, so that the call gets a new idempotency key. */
   readonly round?: number | undefined;
   /** The error that a call will throw once its write has been undone. */
   readonly failing?: string | undefined;
-  /** The count of the database's last loss after which this step has made sure that it had not sent its write. */
+  /** The number of the last loss after which this step has checked whether it had sent its write. */
   readonly checkedAfter?: number;
-  /** Its intent stands for a write that the database may have forgotten. It was not sent since. */
+  /** The intent stands for a write that a loss may have erased. The write has not been sent since that loss. */
   readonly presumed?: true | undefined;
   /** Nobody has confirmed the call's write, so an undo may find nothing. */
   readonly unconfirmed?: boolean | undefined;
-  /** Of a watch: whether the undo may have reversed the write already, and whether it has landed since. */
+  /** For a watch: whether the undo may have reversed the write already, and whether the write has landed since. */
   readonly mayBeReversed?: boolean | undefined;
   readonly landed?: boolean;
-  /** These four are only for an operator. The first is of a write that certainly did nothing, such as a refused one. */
+  /**
+   * The last four fields are only shown to operators. `voidIntent` is of a write that did nothing, such as a refused
+   * one.
+   */
   readonly voidIntent?: Intent | undefined;
   readonly listensFor?: { readonly signal: string; readonly key: string } | undefined;
   readonly pointOfNoReturn?: true | undefined;
