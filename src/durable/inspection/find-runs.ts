@@ -4,7 +4,7 @@
 import { badInput } from '../../core/breakwater-error.ts';
 import { IS_LISTED, PHASE } from '../storage/migrations.ts';
 import type { Queryable } from '../storage/sql.ts';
-import { isPossibleId } from '../workflows/storage/run-finder.ts';
+import { isPossibleId } from '../workflows/storage/run-id.ts';
 import { readSummaries } from './read-summaries.ts';
 import type { RunFilter, RunPage } from './run-reports.ts';
 import { HAS_DOUBT, IS_UNSETTLED, isoOf, SqlParameters } from './sql.ts';

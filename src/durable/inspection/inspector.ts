@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { validate as isUuid } from 'uuid';
 import type { Queryable } from '../storage/sql.ts';
-import { isPossibleId } from '../workflows/storage/run-finder.ts';
+import { isPossibleId } from '../workflows/storage/run-id.ts';
 import { findRuns, matchingRuns, type Paging } from './find-runs.ts';
 import { readRun, readSignals, readOverview } from './read-run.ts';
 import { readSummaries } from './read-summaries.ts';

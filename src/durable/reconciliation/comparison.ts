@@ -5,7 +5,7 @@ import type { EngineContext } from '../engine-context.ts';
 import type { Intent } from '../runs/journal/entry.ts';
 import { STATE_TOKEN } from '../runs/state-token.ts';
 import type { RunStore } from '../runs/run-store.ts';
-import { isPossibleId } from '../workflows/storage/run-finder.ts';
+import { isPossibleId } from '../workflows/storage/run-id.ts';
 import { unpark } from '../workflows/unpark.ts';
 import { pinProvider } from './pin-provider.ts';
 import { closeFindings, type Finding, recordFindings, type LedgerSource } from './findings.ts';

@@ -14,7 +14,8 @@ import { tenancyOf } from '../runs/tenancy.ts';
 import { digest } from '../storage/digest.ts';
 import { decode } from '../storage/stored-value.ts';
 import type { StartOptions, Workflow, WorkflowHost, WorkflowResult } from './definitions/workflow.ts';
-import { type FoundRun, isPossibleId } from './storage/run-finder.ts';
+import type { FoundRun } from './storage/run-finder.ts';
+import { isPossibleId } from './storage/run-id.ts';
 import type { WorkflowRuns } from './workflow-runs.ts';
 
 const POLL_MS = 25;

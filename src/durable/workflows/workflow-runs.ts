@@ -18,7 +18,8 @@ import { Execution } from './execution/execution.ts';
 import type { ExecutionExit } from './execution/execution-exit.ts';
 import type { ChildRuns } from './steps/child-runs.ts';
 import type { ExecutionContext } from './steps/step.ts';
-import { type FoundRun, runIdOf, RunFinder } from './storage/run-finder.ts';
+import { type FoundRun, RunFinder } from './storage/run-finder.ts';
+import { runIdOf } from './storage/run-id.ts';
 import { parseEntryName } from './storage/step-entry.ts';
 
 const SKIP_NO_WAITS = { giveUp: false, watch: false };

@@ -1,15 +1,10 @@
-import { v5 as uuidV5 } from 'uuid';
-import { badInput } from '../../../core/breakwater-error.ts';
 import type { Runtime } from '../../../core/runtime.ts';
 import { UsageError } from '../../../core/usage-error.ts';
 import { Batcher } from '../../../database/batcher.ts';
 import { isolateFailures, type Waiter } from '../../../database/isolate-failures.ts';
-import { isStorableText } from '../../../database/mapping/column-text.ts';
 import { allWaiters, type Limiter } from '../../../resilience/limiter.ts';
 import type { Run } from '../../runs/run.ts';
 import type { Queryable } from '../../storage/sql.ts';
-
-const LONGEST_ID = 1_000;
 
 export interface WorkflowFacts {
   /** The run has passed its point of no return. */
@@ -28,19 +23,6 @@ interface Lookup extends Waiter {
   readonly by: 'id' | 'reference';
   readonly value: string;
   resolve(found: FoundRun[]): void;
-}
-
-export function isPossibleId(id: unknown): id is string {
-  return typeof id === 'string' && id.length > 0 && id.length <= LONGEST_ID && isStorableText(id);
-}
-
-/**
- * Derives a run's UUID from the id that its caller chose, so that one id means one run for each workflow and tenant.
- */
-export function runIdOf(workflow: string, tenant: string, chosen: string): string {
-  if (!isPossibleId(chosen))
-    throw badInput('id', `must be text of 1 to ${LONGEST_ID} characters, without NUL`);
-  return uuidV5(JSON.stringify([workflow, tenant, chosen]), uuidV5.URL);
 }
 
 /** Finds workflows' runs. Look-ups that wait together share one query. */

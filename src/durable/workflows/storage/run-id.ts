@@ -1,0 +1,18 @@
+import { v5 as uuidV5 } from 'uuid';
+import { badInput } from '../../../core/breakwater-error.ts';
+import { isStorableText } from '../../../database/mapping/column-text.ts';
+
+const LONGEST_ID = 1_000;
+
+export function isPossibleId(id: unknown): id is string {
+  return typeof id === 'string' && id.length > 0 && id.length <= LONGEST_ID && isStorableText(id);
+}
+
+/**
+ * Derives a run's UUID from the id that its caller chose, so that one id means one run for each workflow and tenant.
+ */
+export function runIdOf(workflow: string, tenant: string, chosen: string): string {
+  if (!isPossibleId(chosen))
+    throw badInput('id', `must be text of 1 to ${LONGEST_ID} characters, without NUL`);
+  return uuidV5(JSON.stringify([workflow, tenant, chosen]), uuidV5.URL);
+}
