@@ -4,7 +4,14 @@ import { outsideJournal } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
 import type { EngineContext } from '../engine-context.ts';
-import { exposureOf, isSafeToSendAgain, mayHaveBeenSent, presumedIntent } from '../failover/exposure.ts';
+import {
+  exposureOf,
+  isSafeToSendAgain,
+  mayHaveAdvanced,
+  mayHaveBeenSent,
+  presumedIntent,
+} from '../failover/exposure.ts';
+import type { Loss } from '../failover/identity-table.ts';
 import { type Intent, mayResend } from '../runs/journal/entry.ts';
 import { type Journal, attemptEnded } from '../runs/journal/journal.ts';
 import { sendWithIntent } from '../runs/journal/send-with-intent.ts';
@@ -152,7 +159,9 @@ export class NamedEffects {
     const intent = earlier.intent!;
     const hasKey = (intent.key ?? write.idempotencyKey) !== undefined;
     const asDeclaredNow = { ...earlier, intent: { ...intent, keyLifetimeMs: write.keyLifetimeMs } };
-    if (write.idempotent && hasKey && mayResend(asDeclaredNow, this.#engine.time.now()))
+    // Its provider may have turned it away, and the database may have forgotten that it then went to the next.
+    const mayBeElsewhere = write.providers.length > 1 && this.#lossOfProgress() !== undefined;
+    if (write.idempotent && hasKey && !mayBeElsewhere && mayResend(asDeclaredNow, this.#engine.time.now()))
       return this.#send(effect, write, input, intent);
     const { upstream, provider } = intent;
     this.unknownWrites.add({ upstream, provider, state: 'final' });
@@ -187,18 +196,17 @@ export class NamedEffects {
     this.#ending ??= ending;
   }
 
+  /** The failover or restore in which the database may have forgotten an attempt of this run. */
+  #lossOfProgress(): Loss | undefined {
+    const { losses, time } = this.#engine;
+    const exposure = exposureOf(losses, this.#journal.run);
+    return exposure && mayHaveAdvanced(exposure, this.#journal, time.now()) ? exposure.loss : undefined;
+  }
+
   /** Work that was due before a failover or a restore may have sent this write, and has no `confirm` to find out. */
   #refuseIfForgotten(effect: EffectName, write: PendingWrite, input: WriteInput): void {
-    const { losses, time } = this.#engine;
-    const { run } = this.#journal;
-    const { loss, wasStored } = exposureOf(losses, run) ?? {};
-    if (
-      !loss ||
-      !wasStored ||
-      (run.facts.dueAt ?? 0) > loss.noticedAt ||
-      isSafeToSendAgain(write, loss, time.now())
-    )
-      return;
+    const [{ time }, loss] = [this.#engine, this.#lossOfProgress()];
+    if (!loss || isSafeToSendAgain(write, loss, time.now())) return;
     this.#journal.put({
       ...effectEntry(effect, 'started', time.now()),
       intent: presumedIntent(write, input),

@@ -1,11 +1,13 @@
 import type { Scope } from '../../core/scope.ts';
 import type { WriteJournal } from '../../core/write-journal.ts';
-import type { Committer } from '../runs/journal/journal.ts';
+import type { Committer, Journal } from '../runs/journal/journal.ts';
 
 /** What a journal may change about the start of a workflow, so that a repeat finds the same run. */
 export interface StartOverrides {
   /** The run's id, in place of a random one. */
   readonly id?: string;
+  /** The run from which that id follows. */
+  readonly starter?: Journal;
   /** A run with that id may exist already. */
   readonly isRepeat?: boolean;
   /** Makes the commit that stores the run. */

@@ -79,6 +79,7 @@ export class SingleStep implements ScopeJournal {
       const id = start.chosenRun ?? uuidV5(`${this.#stepKey} ${start.input}`, this.#journal.run.id);
       const answer = await start.begin({
         id,
+        starter: this.#journal,
         isRepeat: start.chosenRun === undefined,
         firstCommit: (unit) => this.#commit(unit, false),
       });

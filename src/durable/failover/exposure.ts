@@ -1,6 +1,6 @@
 import type { PendingWrite } from '../../core/write-journal.ts';
-import { type Intent, isKeyStillKept } from '../runs/journal/entry.ts';
-import type { Run } from '../runs/run.ts';
+import { type Entry, type Intent, isKeyStillKept } from '../runs/journal/entry.ts';
+import type { Run, RunFacts } from '../runs/run.ts';
 import type { WriteInput } from '../runs/journal/write-input.ts';
 import type { Loss } from './identity-table.ts';
 import type { LossMonitor } from './loss-monitor.ts';
@@ -15,6 +15,11 @@ export interface Exposure {
   readonly wasStored: boolean;
 }
 
+export interface JournaledRun {
+  readonly run: Run;
+  readonly entries: ReadonlyMap<string, Entry>;
+}
+
 /** Undefined in normal times, and for a new run whose id is random. */
 export function exposureOf(monitor: LossMonitor, { facts, createdAt }: Run): Exposure | undefined {
   const { hold, lastLoss, losses = 0 } = monitor;
@@ -27,6 +32,55 @@ export function exposureOf(monitor: LossMonitor, { facts, createdAt }: Run): Exp
   const mayBeRepeat =
     facts.repeatable === true && (hold !== undefined || createdAt < loss.noticedAt + REPEAT_WINDOW_MS);
   return mayBeRepeat ? { loss, wasStored: false } : undefined;
+}
+
+/**
+ * Whether a stored run may have come to a further step in the time that is missing. It can't have if it was not yet
+ * due, or slept through the loss. If it waited for a signal, that may have been lost with the steps that followed it, and
+ * then be sent again.
+ */
+export function mayHaveAdvanced(
+  { loss, wasStored }: Exposure,
+  { run, entries }: JournaledRun,
+  now: number,
+): boolean {
+  const { noticedAt, missingSince } = loss;
+  if (!wasStored || (run.facts.dueAt ?? 0) > noticedAt) return false;
+  const all = [...entries.values()];
+  const open = all.filter(
+    ({ status, startedAt, updatedAt }) =>
+      startedAt < noticedAt && (status === 'started' || updatedAt >= noticedAt),
+  );
+  const outlastedLoss = ({ kind, dueAt = Infinity }: Entry): boolean =>
+    dueAt > noticedAt && (kind === 'sleep' || (kind === 'signal' && now > noticedAt + REPEAT_WINDOW_MS));
+  const sleptThrough = open.every(outlastedLoss) && open.some(({ status }) => status === 'done');
+  // A sleep that began after the loss, and was longer than the missing time, can't have ended in that time either.
+  const sleptSince = all.some(
+    ({ kind, status, startedAt, dueAt = 0 }) =>
+      kind === 'sleep' &&
+      status === 'done' &&
+      startedAt >= noticedAt &&
+      dueAt - startedAt > noticedAt - missingSince,
+  );
+  return !sleptThrough && !sleptSince;
+}
+
+/**
+ * The facts of a run that `starter` makes, with an id that follows from the starter. If the starter may have made it
+ * before, in the time that is missing, it counts as stored too. Otherwise its plain writes would be sent a second time.
+ */
+export function inheritedFacts(
+  monitor: LossMonitor,
+  starter: JournaledRun,
+  { facts, createdAt }: Run,
+): RunFacts {
+  const exposure = exposureOf(monitor, starter.run);
+  if (!exposure) return {};
+  if (!mayHaveAdvanced(exposure, starter, createdAt)) return { repeatable: true };
+  const { losses, dueAt = 0 } = starter.run.facts;
+  const delayMs = (facts.dueAt ?? createdAt) - createdAt;
+  // This is the earliest time at which the forgotten run could have been due.
+  return { repeatable: true, losses, dueAt: Math.max(dueAt, exposure.loss.missingSince) + delayMs };
 }
 
 /** Whether the write has no second effect if it was sent in the time that is missing. Only its own provider knows its key. */

@@ -149,7 +149,7 @@ export class KeyedRun {
       effects.assertOpen();
       if (!earlier) journal.put(entry);
       await journal.save();
-      const started = await start.begin({ id, isRepeat: earlier !== undefined });
+      const started = await start.begin({ id, starter: journal, isRepeat: earlier !== undefined });
       if (entry.status !== 'done')
         journal.put({ ...entry, status: 'done', updatedAt: this.#engine.time.now() });
       return started;

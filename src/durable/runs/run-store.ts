@@ -7,7 +7,7 @@ import { isolateFailures, type Waiter } from '../../database/isolate-failures.ts
 import type { Transaction } from '../../database/transaction.ts';
 import { enlistInCommit } from '../../database/writes/commit-participant.ts';
 import { allWaiters, type Limiter } from '../../resilience/limiter.ts';
-import { exposureOf } from '../failover/exposure.ts';
+import { inheritedFacts } from '../failover/exposure.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { inBackground } from '../background/in-background.ts';
 import { Dispatcher } from './queue/dispatcher.ts';
@@ -75,13 +75,17 @@ export class RunStore implements JournalStore {
     };
   }
 
-  /** If `tx` belongs to a step of another run, returns `run` with an id derived from that step. See `EnqueuedIds`. */
-  withDerivedId<Facts extends object>(tx: Transaction, run: Run<Facts>): Run<Facts> {
+  /**
+   * If `tx` belongs to a step of another run, returns `run` with the facts that it inherits. Unless its id was chosen,
+   * it also gets one that is derived from that step. See `EnqueuedIds`.
+   */
+  derivedFrom<Facts extends object>(tx: Transaction, run: Run<Facts>, isIdChosen = false): Run<Facts> {
     const ids = EnqueuedIds.of(tx);
     if (!ids) return run;
+    const facts = { ...run.facts, ...inheritedFacts(this.#engine.losses, ids.starter, run) };
+    if (isIdChosen) return { ...run, facts };
     const id = ids.next(run);
-    const repeatable = exposureOf(this.#engine.losses, ids.starter) ? true : undefined;
-    return { ...run, id, reference: run.reference && id, facts: { ...run.facts, repeatable } };
+    return { ...run, id, reference: run.reference && id, facts };
   }
 
   /** The background run whose code is calling, if there is one. */

@@ -49,14 +49,17 @@ export interface Run<Facts = object> {
 export interface RunFacts {
   readonly trace?: TraceCarrier | undefined;
   readonly startedBy?: RunLink | undefined;
-  /** How many failovers and restores the database had had when the run was made. Undefined for none. */
+  /**
+   * How many failovers and restores the database had had when the run was made, or may first have been made and then
+   * forgotten. Undefined for none.
+   */
   readonly losses?: number | undefined;
   /**
    * The run's id is derived from a request or event that can be repeated, so the database may have had this run
    * before and lost it.
    */
   readonly repeatable?: true | undefined;
-  /** When a delayed task, or a schedule's next tick, is due. */
+  /** The run has done nothing before this time, as with a delayed task or a schedule's next tick. */
   readonly dueAt?: number | undefined;
   /** Stands for the input in the upstream keys of a workflow that an earlier format stored. */
   readonly keySeed?: string;

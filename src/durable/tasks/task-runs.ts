@@ -87,7 +87,7 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
         dueAt: delayMs > 0 ? time.now() + delayMs : undefined,
       },
     });
-    const run = this.#runs.withDerivedId(tx, draft);
+    const run = this.#runs.derivedFrom(tx, draft);
     this.#runs.enqueue(tx, run, { wakeAfterMs: delayMs });
     return run.id;
   }

@@ -6,9 +6,10 @@ import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { journalIn, type StartOverrides } from '../effects/scope-journal.ts';
 import type { EngineContext } from '../engine-context.ts';
+import { inheritedFacts } from '../failover/exposure.ts';
 import { hasCode } from '../failure.ts';
 import { readEntries } from '../runs/journal/entry.ts';
-import type { Run } from '../runs/run.ts';
+import type { Run, RunFacts } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { tenancyOf } from '../runs/tenancy.ts';
 import { digest } from '../storage/digest.ts';
@@ -42,8 +43,10 @@ export class WorkflowApi implements WorkflowHost {
     const journal = journalIn(scope, `${workflow.name}.start()`);
     const draft = this.#workflows.newRun(workflow, db, input, options);
     const begin = (overrides: StartOverrides = {}): Promise<AnyWorkflowResult> => {
-      const { id = draft.id } = overrides;
-      const facts = overrides.id === undefined ? draft.facts : { ...draft.facts, repeatable: true as const };
+      const { id = draft.id, starter } = overrides;
+      const facts: RunFacts = starter
+        ? { ...draft.facts, repeatable: true, ...inheritedFacts(this.#engine.losses, starter, draft) }
+        : draft.facts;
       return this.#start(
         workflow,
         { ...draft, id, facts, reference: options.id ?? id },
@@ -63,7 +66,7 @@ export class WorkflowApi implements WorkflowHost {
 
   enqueue(workflow: Workflow, tx: Transaction, input: unknown, options: StartOptions): string {
     const draft = this.#workflows.newRun(workflow, tx, input, options);
-    const run = options.id === undefined ? this.#runs.withDerivedId(tx, draft) : draft;
+    const run = this.#runs.derivedFrom(tx, draft, options.id !== undefined);
     this.#workflows.enqueueRun(tx, run);
     return run.reference!;
   }

@@ -92,7 +92,7 @@ export class WorkflowRuns implements ChildRuns {
 
   enqueue(tx: Transaction, workflow: Workflow, input: unknown, parent: string): string {
     this.#engine.runtime.services.resolve(workflow, `The workflow '${workflow.name}'`);
-    const run = { ...this.#runs.withDerivedId(tx, this.newRun(workflow, tx, input, {})), parent };
+    const run = { ...this.#runs.derivedFrom(tx, this.newRun(workflow, tx, input, {})), parent };
     this.enqueueRun(tx, run);
     return run.id;
   }

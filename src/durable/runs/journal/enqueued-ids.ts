@@ -1,5 +1,6 @@
 import { v5 as uuidV5 } from 'uuid';
 import type { Transaction } from '../../../database/transaction.ts';
+import type { JournaledRun } from '../../failover/exposure.ts';
 import { digest } from '../../storage/digest.ts';
 import type { Run, RunLink } from '../run.ts';
 
@@ -11,7 +12,7 @@ const idsByTransaction = new WeakMap<Transaction, EnqueuedIds>();
  * same ids.
  */
 export class EnqueuedIds {
-  readonly starter: Run;
+  readonly starter: JournaledRun;
   /** The runs that the latest attempt at the unit of work has enqueued. */
   runs: RunLink[] = [];
   readonly #step: string;
@@ -21,7 +22,7 @@ export class EnqueuedIds {
   /**
    * All the starter's units of work share `taken`, because several in one field of a request have the same `step`.
    */
-  constructor(starter: Run, step: string, taken: Set<string>) {
+  constructor(starter: JournaledRun, step: string, taken: Set<string>) {
     this.starter = starter;
     this.#step = step;
     this.#taken = taken;
@@ -50,7 +51,7 @@ export class EnqueuedIds {
     let id: string;
     do {
       count += 1;
-      id = uuidV5(`${payload} ${count}`, this.starter.id);
+      id = uuidV5(`${payload} ${count}`, this.starter.run.id);
     } while (this.#taken.has(id));
     this.#counts.set(payload, count);
     this.#taken.add(id);

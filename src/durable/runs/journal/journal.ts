@@ -210,7 +210,7 @@ export class Journal<Facts extends object = object> {
     this.#assertOpen();
     const flushed: EntryChanges = new Map(this.#unsaved);
     this.#enqueuedIds ??= new Set();
-    const ids = new EnqueuedIds(this.run as Run, enqueuing.step, this.#enqueuedIds);
+    const ids = new EnqueuedIds(this as Journal, enqueuing.step, this.#enqueuedIds);
     let ownEntries: Entry[] | undefined;
     const workWithJournalWrite = async (tx: Transaction): Promise<T> => {
       let value: T;

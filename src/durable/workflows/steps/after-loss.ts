@@ -2,42 +2,9 @@
 // rules by which a workflow finds out what it may have done. See ../../failover/README.md.
 import { BreakwaterError } from '../../../core/breakwater-error.ts';
 import { UpstreamRefusal } from '../../../upstream/upstream-refusal.ts';
-import { type Exposure, REPEAT_WINDOW_MS } from '../../failover/exposure.ts';
 import type { Loss } from '../../failover/identity-table.ts';
 import { isTransient, reasonOf } from '../../failure.ts';
-import type { Entry } from '../../runs/journal/entry.ts';
 import type { Failure } from '../definitions/step-options.ts';
-
-/**
- * Whether a stored run may have reached a further step in the time that the database has lost. A run that slept
- * through the loss can't have. A run that waited for a signal may have: the signal may have been lost together with
- * the steps that followed it, and then be sent again.
- */
-export function mayHaveAdvanced(
-  { loss, wasStored }: Exposure,
-  entries: Iterable<Entry>,
-  now: number,
-): boolean {
-  if (!wasStored) return false;
-  const { noticedAt, missingSince } = loss;
-  const all = [...entries];
-  const open = all.filter(
-    ({ status, startedAt, updatedAt }) =>
-      startedAt < noticedAt && (status === 'started' || updatedAt >= noticedAt),
-  );
-  const outlastedLoss = ({ kind, dueAt = Infinity }: Entry): boolean =>
-    dueAt > noticedAt && (kind === 'sleep' || (kind === 'signal' && now > noticedAt + REPEAT_WINDOW_MS));
-  const sleptThrough = open.every(outlastedLoss) && open.some(({ status }) => status === 'done');
-  // A sleep that began after the loss, and was longer than the missing time, can't have ended in that time either.
-  const sleptSince = all.some(
-    ({ kind, status, startedAt, dueAt = 0 }) =>
-      kind === 'sleep' &&
-      status === 'done' &&
-      startedAt >= noticedAt &&
-      dueAt - startedAt > noticedAt - missingSince,
-  );
-  return !sleptThrough && !sleptSince;
-}
 
 /** Names the entry which records that the run has confirmed its finished calls again since this loss. */
 export function reconfirmedEntry({ count }: Pick<Loss, 'count'>): string {

@@ -142,7 +142,7 @@ export class StepJournal implements ScopeJournal {
   }
 
   #providerFor(upstream: string): string | undefined {
-    const pin = [this.#step.entry?.intent, this.#journalOptions.about].find(
+    const pin = [this.#journalOptions.about, this.#step.entry?.intent].find(
       (intent) => intent?.upstream === upstream,
     );
     return pin?.provider;

@@ -5,12 +5,12 @@ import {
   type Exposure,
   exposureOf,
   isSafeToSendAgain,
+  mayHaveAdvanced,
   mayHaveBeenSent,
   presumedIntent,
 } from '../../failover/exposure.ts';
 import { inputOf, labelOf } from '../../runs/journal/write-input.ts';
 import type { CallStepOptions, StepScope } from '../definitions/step-options.ts';
-import { mayHaveAdvanced } from './after-loss.ts';
 import { type Pause, Step } from './step.ts';
 import { StepJournal, type StepJournalOptions } from './step-journal.ts';
 
@@ -18,11 +18,12 @@ import { StepJournal, type StepJournalOptions } from './step-journal.ts';
 export abstract class UpstreamStep extends Step {
   protected abstract readonly timeoutMs: number;
 
-  /** Set if a loss may have erased the record that this step sent its write, and the step has not yet checked. */
+  /**
+   * Set if a loss may have erased the record that this step sent its write, and the step has not yet checked. A stored
+   * intent doesn't settle that: its provider may have turned the write away, and the next one's intent may be lost.
+   */
   protected get exposure(): Exposure | undefined {
-    const exposure = this.isInDoubt
-      ? undefined
-      : exposureOf(this.context.engine.losses, this.context.journal.run);
+    const exposure = exposureOf(this.context.engine.losses, this.context.journal.run);
     return exposure?.loss.count === this.entry?.checkedAfter ? undefined : exposure;
   }
 
@@ -34,8 +35,10 @@ export abstract class UpstreamStep extends Step {
     const { engine, journal } = this.context;
     const now = engine.time.now();
     const { loss } = exposure;
+    // Where its intent names the only provider, the usual rules for a write in doubt are enough.
     const isSafe =
-      isSafeToSendAgain(write, loss, now) || !mayHaveAdvanced(exposure, journal.entries.values(), now);
+      (this.isInDoubt ? write.providers.length === 1 : isSafeToSendAgain(write, loss, now)) ||
+      !mayHaveAdvanced(exposure, journal, now);
     this.update({ checkedAfter: loss.count });
     if (isSafe) return undefined;
     this.update({ intent: presumedIntent(write, inputOf(write)), presumed: true });

@@ -1,0 +1,42 @@
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import type { PostgresCluster } from '../../support/postgres-cluster.ts';
+import { sql } from '../../support/postgres.ts';
+import { until } from '../../support/until.ts';
+
+/** One address for whichever server is the primary, as a hosted service gives. */
+export async function startAddress(firstPort: number) {
+  let target = firstPort;
+  const sockets = new Set<Socket>();
+  const forward = (from: Socket, to: Socket) => {
+    sockets.add(from.on('close', () => (sockets.delete(from), to.destroy())).on('error', () => {}));
+    from.pipe(to);
+  };
+  const server = createServer({ noDelay: true }, (client) => {
+    const backend = connect({ host: '127.0.0.1', port: target, noDelay: true });
+    forward(client, backend);
+    forward(backend, client);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const cut = () => sockets.forEach((socket) => socket.destroy());
+  return {
+    port: (server.address() as AddressInfo).port,
+    moveTo: (port: number) => ((target = port), cut()),
+    close: () => (server.close(), cut()),
+  };
+}
+
+/** Stops the standby once it has all commits so far, so that it gets none of the later ones. */
+export async function cutOff(standby: PostgresCluster, primary: PostgresCluster) {
+  const [{ lsn }] = await sql(primary.url, 'select pg_current_wal_lsn() as lsn');
+  const hasAll = 'select where pg_last_wal_replay_lsn() >= $1';
+  await until(async () => (await sql(standby.url, hasAll, [lsn])).length > 0);
+  await sql(standby.url, `alter system set primary_conninfo = ''`);
+  await standby.stop();
+  await standby.start();
+}
+
+/** Spares a test the seconds in which the leases of a lost primary run out. */
+export function expireLeases(url: string) {
+  return sql(url, `update breakwater.run set leased_until = now() - interval '1 ms' where lease is not null`);
+}
