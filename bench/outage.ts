@@ -2,10 +2,11 @@
 // wait for one upstream delay a run that waits for another. Real replicas.
 import { setTimeout } from 'node:timers/promises';
 import { graphqlClient } from '../test/support/graphql-client.ts';
+import { startPostgresCluster } from '../test/support/postgres-cluster.ts';
 import { until } from '../test/support/until.ts';
 import { audit } from './drill/audit.ts';
-import { Shoppers } from './drill/shoppers.ts';
-import { setStage } from './drill/stage.ts';
+import { Clients } from './drill/clients.ts';
+import { startDeployment } from './drill/deployment.ts';
 import { quantile } from './harness/load.ts';
 import { onStage, type Stage } from './harness/stage.ts';
 import { copyRun, waitingProject } from './harness/waiting-runs.ts';
@@ -53,26 +54,27 @@ async function retryBesideOutage(stage: Stage) {
 
 await onStage(retryBesideOutage);
 
-const stage = await setStage(1);
+const deployment = await startDeployment(await startPostgresCluster(), { seed: 1 });
 try {
-  await stage.startReplicas();
-  const { sandbox, query } = stage;
-  const shoppers = new Shoppers(stage);
-  await shoppers.openShop(ORDERS);
+  await deployment.startReplicas();
+  const { sandbox, query } = deployment;
+  const clients = new Clients(deployment);
+  await clients.openShop(ORDERS);
   for (const upstream of ['points', 'payments', 'notifications']) sandbox.inject(upstream, { kind: 'dead' });
-  await Promise.all(shoppers.plan(ORDERS, Math.random).map((purchase) => purchase()));
+  clients.plan(ORDERS, Math.random);
+  await clients.sendUpTo(ORDERS);
   await setTimeout(OUTAGE_MS);
 
   await sandbox.heal();
   const recoveredAt = performance.now();
-  const books = { query, sandbox, startingStock: shoppers.startingStock, answers: shoppers.answers };
+  const books = { query, sandbox, startingStock: clients.startingStock, answers: clients.answers };
   while ((await audit(books)).length > 0 && performance.now() - recoveredAt < GIVE_UP_MS)
     await setTimeout(500);
   console.table({
-    'pending orders': shoppers.answers.size,
+    'pending orders': clients.answers.size,
     'seconds from recovery to settled': Number(((performance.now() - recoveredAt) / 1_000).toFixed(1)),
-    violations: shoppers.surprises.length + (await audit(books)).length,
+    violations: clients.unexpectedAnswers.length + (await audit(books)).length,
   });
 } finally {
-  await stage.strike();
+  await deployment.stop();
 }

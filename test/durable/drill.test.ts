@@ -3,7 +3,7 @@ import { runDrill } from '../../bench/drill/drill.ts';
 import { describeWithOwnCluster } from '../support/postgres.ts';
 
 describeWithOwnCluster(
-  'a short drill of two tenants, with a skewed clock, a crash of PostgreSQL and a kill -9',
+  'a short drill of two tenants, with a skewed clock, two failovers, a crash of PostgreSQL and a kill -9',
   () => {
     let report: Awaited<ReturnType<typeof runDrill>>;
     beforeAll(async () => {
@@ -12,7 +12,8 @@ describeWithOwnCluster(
 
     it('leaves books that agree with the upstreams', () => {
       expect(report.violations).toEqual([]);
-      expect(report.paid + report.cancelled + report.outOfStock + report.notTheirProduct).toBe(200);
+      const { paid, cancelled, lost, outOfStock, notTheirProduct } = report;
+      expect(paid + cancelled + lost + outOfStock + notTheirProduct).toBe(200);
       expect(
         Math.min(
           report.paid,
@@ -25,14 +26,20 @@ describeWithOwnCluster(
       ).toBeGreaterThan(0);
     });
 
+    it('lost orders in each failover, of which some were repeated and some never were', () => {
+      expect(report.failovers.map(({ orders, lagMs }) => orders > 0 && lagMs > 2_000)).toEqual([true, true]);
+      expect(Math.min(report.madeAgain, report.lost, report.openFindings)).toBeGreaterThan(0);
+    });
+
     it('had a replica whose clock was ahead by more than a lease', () => {
       expect(report.clockAheadMs).toBeGreaterThan(8_000);
     });
 
-    it('fails its audit when a double charge is planted, or anything crosses tenants', () => {
+    it('fails its audit when a double or unreported charge is planted, or anything crosses tenants', () => {
       const saying = (...texts: string[]) => texts.map((text) => expect.stringContaining(text));
       expect(report.controls).toEqual({
-        'double charge': saying('charges of PAID order'),
+        'double charge': saying('charges of PAID order', 'has had 2 charges'),
+        'charge without a finding': saying('is known outside', 'no order and no finding'),
         "other tenant's notification": saying('was notified by'),
         "other tenant's stock": saying('stock plus sales', 'stock plus sales'),
         "other tenant's order": saying('was given to', 'took stock of'),

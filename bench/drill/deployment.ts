@@ -6,7 +6,7 @@ import { identityStandIn } from '../../sandbox/identity.ts';
 import { notificationsStandIn } from '../../sandbox/notifications.ts';
 import { paymentsStandIn } from '../../sandbox/payments.ts';
 import { pointsStandIn } from '../../sandbox/points.ts';
-import { startPostgresCluster } from '../../test/support/postgres-cluster.ts';
+import type { PostgresCluster } from '../../test/support/postgres-cluster.ts';
 import { type Replica, startReplica } from '../../test/support/replica.ts';
 import { shopWith } from '../harness/shop-with.ts';
 
@@ -21,16 +21,15 @@ const SETTINGS = {
 };
 
 /** For the second replica. It is longer than a lease. */
-const SKEW = {
-  NODE_OPTIONS: `--import=${new URL('skewed-clock.ts', import.meta.url).href}`,
-  CLOCK_AHEAD_MS: '15000',
-};
+const CLOCK_AHEAD_MS = '15000';
 
-export type Stage = Awaited<ReturnType<typeof setStage>>;
+export type Deployment = Awaited<ReturnType<typeof startDeployment>>;
 
-/** PostgreSQL with its default durability, the sandbox, and two replicas of the shop with tenants. */
-export async function setStage(seed: number) {
-  const cluster = await startPostgresCluster();
+/** The sandbox, and two replicas of the shop with tenants. Stopping it destroys `cluster` too. */
+export async function startDeployment(
+  cluster: Pick<PostgresCluster, 'url' | 'start' | 'crash' | 'destroy'>,
+  { seed, withoutLookUps = false }: { seed: number; withoutLookUps?: boolean },
+) {
   const standIns = [identityStandIn, pointsStandIn, paymentsStandIn, notificationsStandIn];
   const sandbox = await startSandbox(standIns, { seed });
   const project = await shopWith(fileURLToPath(new URL('project', import.meta.url)));
@@ -39,13 +38,17 @@ export async function setStage(seed: number) {
   const pool = new pg.Pool({ connectionString: cluster.url, max: 1 }).on('error', () => {});
   const replicas: Replica[] = [];
   const start = async (index: number) => {
-    const environment = { ...SETTINGS, ...sandbox.environment, ...(index === 1 && SKEW), DATABASE_URL };
+    const preloads = [index === 1 && 'skewed-clock.ts', withoutLookUps && 'without-look-ups.ts'];
+    const NODE_OPTIONS = preloads
+      .flatMap((file) => (file ? `--import=${new URL(file, import.meta.url).href}` : []))
+      .join(' ');
+    const environment = { ...SETTINGS, ...sandbox.environment, NODE_OPTIONS, CLOCK_AHEAD_MS, DATABASE_URL };
     replicas[index] = await startReplica(environment, project.root);
     sandbox.sendWebhooksTo(replicas.filter(Boolean).map(({ url }) => url));
   };
   const killReplicas = () => Promise.all(replicas.map((replica) => replica.kill()));
 
-  async function strike() {
+  async function stop() {
     process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
     await killReplicas();
     await pool.end();
@@ -54,11 +57,11 @@ export async function setStage(seed: number) {
     project.remove();
   }
   // PostgreSQL runs detached, and would outlive an interrupted run.
-  const interrupt = () => void strike().finally(() => process.exit(130));
+  const interrupt = () => void stop().finally(() => process.exit(130));
   process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
 
   return {
-    strike,
+    stop,
     query: async (text: string) => (await pool.query(text)).rows,
     sandbox,
     replicas,
