@@ -67,6 +67,7 @@ async function expectAllToFinish(app: Upgraded) {
     'select run::text from breakwater.run union all select entry::text from breakwater.entry',
   );
   expect(JSON.stringify(stored)).not.toContain(SECRET);
+  expect(await durable.status()).toMatchObject({ hold: null, lastLoss: null });
   expect(await shownToAnOperator(app)).toEqual([
     ...Array(3).fill('request act: made a commit'),
     'request act: started stay, started stay',

@@ -28,7 +28,9 @@ export function exposureOf(monitor: LossMonitor, { facts, createdAt }: Run): Exp
     ? { count: losses + 1, kind: 'restore', noticedAt: hold.since, missingSince: hold.missingSince }
     : lastLoss;
   if (!loss) return undefined;
-  if (!hold && (facts.losses ?? 0) < loss.count) return { loss, wasStored: true };
+  // What was made during a hold is younger than the restore, although that was only counted when it was confirmed.
+  const isOlder = (facts.losses ?? 0) < loss.count && facts.madeInCopy !== monitor.databaseKey;
+  if (isOlder) return { loss, wasStored: true };
   const mayBeRepeat =
     facts.repeatable === true && (hold !== undefined || createdAt < loss.noticedAt + REPEAT_WINDOW_MS);
   return mayBeRepeat ? { loss, wasStored: false } : undefined;

@@ -54,9 +54,10 @@ export class IdentityTable {
 
   /** False if another replica was quicker. */
   recordLoss(stored: Identity, identity: Identity, kind: Loss['kind']): Promise<boolean> {
-    // A promoted standby still knows the time of the last commit that it received.
+    // A promoted standby still knows the time of the last commit that it received. A server into which a dump was
+    // restored may know such a time too, but from a recovery of its own.
     const loss = `losses = losses + 1, loss_kind = $3, noticed_at = now(), followed_up = false,
-      missing_since = greatest(seen_at, pg_last_xact_replay_timestamp()),`;
+      missing_since = greatest(seen_at, case when $3 = 'failover' then pg_last_xact_replay_timestamp() end),`;
     return this.#replace(stored, identity, loss, [kind]);
   }
 

@@ -53,6 +53,16 @@ export class LossMonitor {
     return this.#hold;
   }
 
+  /** Names this database as this deployment sees it. A copy of it, or a failover, gives another name. */
+  get databaseKey(): string {
+    return `${this.#server} ${this.#deployment.name}`;
+  }
+
+  /** While the database is held, only the runs whose `madeInCopy` is this may work. Undefined where all may. */
+  get heldKey(): string | undefined {
+    return this.#hold && this.databaseKey;
+  }
+
   get lastLoss(): Loss | undefined {
     return this.#stored?.loss ?? undefined;
   }

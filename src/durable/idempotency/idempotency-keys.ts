@@ -76,7 +76,8 @@ export class IdempotencyKeys {
     }
     const journal = (await this.#runs.journalsOf([taken.run], taken.lease, false))[0]!;
     this.#emit(journal.entries.size > 0 ? 'takenOver' : 'first');
-    if (this.#engine.losses.hold && taken.run.takes > 1) {
+    const { heldKey } = this.#engine.losses;
+    if (heldKey !== undefined && taken.run.facts.madeInCopy !== heldKey) {
       await journal.release({});
       throw databaseHeld();
     }

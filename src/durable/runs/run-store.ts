@@ -71,6 +71,7 @@ export class RunStore implements JournalStore {
       trace: runtime.tracer.carrier(),
       startedBy: this.callingRun,
       losses: losses.losses,
+      madeInCopy: losses.heldKey,
       repeatable: isRepeatable || undefined,
     };
   }

@@ -54,6 +54,8 @@ export interface RunFacts {
    * forgotten. Undefined for none.
    */
   readonly losses?: number | undefined;
+  /** The database's key, if it was held when the run was made. A hold is only for the runs that came with a copy. */
+  readonly madeInCopy?: string | undefined;
   /**
    * The run's id is derived from a request or event that can be repeated, so the database may have had this run
    * before and lost it.

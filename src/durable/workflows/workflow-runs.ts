@@ -8,6 +8,7 @@ import type { EngineContext } from '../engine-context.ts';
 import type { Journal } from '../runs/journal/journal.ts';
 import type { Delivery, QueueConsumer } from '../runs/queue/consumer.ts';
 import { queueOf } from '../runs/queue/lanes.ts';
+import { isNotHeld } from '../runs/queue/take-runs.ts';
 import { newRunId, type Run, withDefaults } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { dbOf, tenancyOf } from '../runs/tenancy.ts';
@@ -160,8 +161,10 @@ export class WorkflowRuns implements ChildRuns {
    */
   #resumeAfterEarlyExit(id: string, earlyExits: number): Promise<void> {
     return inBackground(this.#engine.runtime, 'workflow', async () => {
-      if (this.#runs.dispatcher.isStopping || this.#engine.losses.hold) return;
-      const journal = await this.#runs.take(id, { where: `status = 'pending' and not parked` }, true);
+      if (this.#runs.dispatcher.isStopping) return;
+      const where = `status = 'pending' and not parked and ${isNotHeld('$3')}`;
+      const parameters = [this.#engine.losses.heldKey ?? null];
+      const journal = await this.#runs.take(id, { where, parameters }, true);
       if (journal) await this.execute(journal, { id, background: true }, SKIP_NO_WAITS, earlyExits).exited;
     });
   }

@@ -185,9 +185,7 @@ export class Dispatcher {
   ): Promise<{ items: Delivery[]; more: QueueHead[] }> {
     const lease = randomUUID();
     const { background, losses } = this.#engine;
-    const runs = losses.hold
-      ? []
-      : await takeReadyRuns(background, lease, heads, limit, bytes, losses.server);
+    const runs = await takeReadyRuns(background, lease, heads, limit, bytes, losses);
     const isCutShort = runs.reduce((sum, run) => sum + inputBytes(run), 0) >= bytes;
     const byTenant = Map.groupBy(runs, ({ tenant }) => tenant);
     const more = heads.flatMap((head) => {

@@ -1,4 +1,5 @@
 import { SERVER_IDENTITY } from '../../failover/identity.ts';
+import type { LossMonitor } from '../../failover/loss-monitor.ts';
 import { epochMs, fromEpochMs, type Queryable } from '../../storage/sql.ts';
 import { IS_READY, type QueueHead } from './lanes.ts';
 import { type Run, RUN_COLUMNS } from '../run.ts';
@@ -13,10 +14,15 @@ export type TakenRun = Run & { readonly dueAt: number; readonly lagMs: number };
  */
 const TAKE_LEASE = `lease = $1, leased_until = now() + ${LEASE_INTERVAL}, takes = takes + 1, ready = false, due_at = null, timer_at = null`;
 
+/** SQL for whether a run may work, where `parameter` is the monitor's `heldKey`, or null. */
+export function isNotHeld(parameter: string): string {
+  return `(${parameter}::text is null or facts->>'madeInCopy' = ${parameter})`;
+}
+
 /**
  * Leases the oldest ready runs of some tenants in one lane, at most `limit` for each tenant. It stops at the run
  * whose input uses up `bytes`. It takes nothing if the database is no longer the `server` that this replica has
- * checked.
+ * checked, and no run that is held.
  */
 export function takeReadyRuns(
   db: Queryable,
@@ -24,7 +30,7 @@ export function takeReadyRuns(
   heads: readonly QueueHead[],
   limit: number,
   bytes: number,
-  server: string,
+  { server, heldKey }: Pick<LossMonitor, 'server' | 'heldKey'>,
 ): Promise<TakenRun[]> {
   return take(
     db,
@@ -33,6 +39,7 @@ export function takeReadyRuns(
      from unnest($3::text[], $4::float8[]) as head (tenant, since), lateral (
        select id, due_at, octet_length(input) as bytes from breakwater.run
        where ${IS_READY} and lane = $2 and run.tenant = head.tenant and due_at >= ${fromEpochMs('since')}
+         and ${isNotHeld('$8')}
        order by due_at limit (select $5::int) for update skip locked) as oldest) as sized
      where bytes_before < $6::bigint and ${SERVER_IDENTITY} = $7`,
     [
@@ -43,6 +50,7 @@ export function takeReadyRuns(
       limit,
       bytes,
       server,
+      heldKey ?? null,
     ],
   );
 }

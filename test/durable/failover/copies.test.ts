@@ -1,0 +1,198 @@
+// Copies, restores and crashes: what is held, and what must not be.
+import { execFile } from 'node:child_process';
+import { mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from '@jest/globals';
+import { Shutdown } from '../../../src/app/shutdown.ts';
+import {
+  findPostgresBinaries,
+  type PostgresCluster,
+  startPostgresCluster,
+  startStandby,
+} from '../../support/postgres-cluster.ts';
+import { describeWithOwnCluster, sql } from '../../support/postgres.ts';
+import { until } from '../../support/until.ts';
+import { gate } from '../engine.ts';
+import { type Club, outside, startClub } from './club.ts';
+import { type Providers, startProviders } from './providers.ts';
+import { cutOff, expireLeases } from './servers.ts';
+
+const UNTOUCHED = { hold: null, lastLoss: null };
+
+let cleanUp: Shutdown;
+let providers: Providers;
+beforeEach(async () => {
+  cleanUp = new Shutdown();
+  providers = await startProviders();
+  cleanUp.defer(providers.stop);
+  outside.gate = () => {};
+});
+afterEach(() => cleanUp.run());
+
+async function start(environment: Record<string, string>) {
+  const club = await startClub({ ...providers.environment, ...environment });
+  cleanUp.defer(club.stop);
+  return club;
+}
+
+function temporaryFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'breakwater-copies-'));
+  cleanUp.defer(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+it('takes an embedded database for the same one after a restart in another folder', async () => {
+  const folder = temporaryFolder();
+  const first = await start({ DATA_DIR: join(folder, 'here') });
+  await first.start('mover', 'pay wait letter');
+  await first.stop();
+  renameSync(join(folder, 'here'), join(folder, 'there'));
+
+  const club = await start({ DATA_DIR: join(folder, 'there') });
+  await club.approve('mover');
+  expect([await club.ending('mover'), providers.callsOf('mover')]).toEqual(['done', ['pay', 'letter']]);
+  expect(await club.status()).toMatchObject(UNTOUCHED);
+});
+
+describeWithOwnCluster('on a server whose commits do not wait for the disk', () => {
+  let server: PostgresCluster;
+  beforeAll(async () => {
+    // Left to itself, this server writes its log only every ten seconds.
+    server = await startPostgresCluster({ synchronous_commit: 'off', wal_writer_delay: '10s', fsync: 'off' });
+  });
+  afterAll(() => server.destroy());
+
+  const urlOf = ({ port }: PostgresCluster, name: string) => `postgres://postgres@127.0.0.1:${port}/${name}`;
+  async function createDatabase(name: string) {
+    await sql(server.url, `create database ${name}`);
+    return urlOf(server, name);
+  }
+  const runProgram = (name: string, ...args: string[]) =>
+    promisify(execFile)(join(findPostgresBinaries()!, name), args);
+
+  /** Leaves a payout, a letter and a tick that are due, and a paid voyage that waits. It takes none of them. */
+  async function storeWork(DATABASE_URL: string, environment = {}) {
+    const club = await start({ DATABASE_URL, BACKGROUND_WORK: 'false', ...environment });
+    await club.start('waiting', 'pay wait parcel');
+    await club.enqueue('payout', 'pay');
+    await club.enqueueJob('notice', 'letter');
+    return club;
+  }
+
+  /** A new task shows that the replica's workers have been past the stored runs, which are older. */
+  async function expectHeld(club: Club, reason: RegExp) {
+    const calls = providers.calls.length;
+    expect(await club.status()).toMatchObject({ hold: { reason: expect.stringMatching(reason) } });
+    expect(club.logs.join()).toMatch(/are held.*confirm-live/);
+    await club.cancel('waiting');
+    await club.enqueueJob('new-job', 'letter');
+    expect((await club.request('start', 'new-order', 'pay letter delegate')).errors).toBeUndefined();
+    expect([await club.ending('new-job'), await club.ending('new-order')]).toEqual(['', 'done']);
+    expect(providers.of('new-order')).toEqual(['pay north', 'letter post', 'letter post']);
+    expect(providers.calls.slice(calls).filter(({ who }) => !who?.startsWith('new-'))).toEqual([]);
+  }
+
+  it('keeps every intent through a crash', async () => {
+    const DATABASE_URL = await createDatabase('crash');
+    const first = await start({ DATABASE_URL });
+    await sql(server.url, 'checkpoint');
+    const members = ['a', 'b', 'c', 'd', 'e', 'f', 'g', 'h'];
+    const order = (club: Club) =>
+      Promise.all(members.map((who) => club.request('start', who, 'note pay letter')));
+    const answers = (await order(first)).map(({ data }) => data);
+    // The crash comes while the provider has this letter, and has not answered.
+    const answering = gate();
+    providers.before = answering.pass;
+    const unanswered = first.request('act', 'cut-short', 'letter');
+    await answering.reached;
+    await sql(DATABASE_URL, 'create table unflushed ()');
+    await server.crash();
+    answering.open();
+    await unanswered;
+    await server.start();
+    await first.stop();
+    await expireLeases(DATABASE_URL);
+
+    const club = await start({ DATABASE_URL });
+    expect((await order(club)).map(({ data }) => data)).toEqual(answers);
+    expect((await club.request('act', 'cut-short', 'letter')).code).toBe('OUTCOME_UNKNOWN');
+    for (const who of members) expect(providers.callsOf(who)).toEqual(['pay', 'letter']);
+    expect(providers.callsOf('cut-short')).toEqual(['letter']);
+    expect(await club.status()).toMatchObject(UNTOUCHED);
+  });
+
+  it('leaves stored work to other replicas where BACKGROUND_WORK is off', async () => {
+    const DATABASE_URL = await createDatabase('idle');
+    const idle = await storeWork(DATABASE_URL);
+    expect((await idle.request('start', 'order', 'pay')).errors).toBeUndefined();
+    expect(await idle.status()).toMatchObject({ ...UNTOUCHED, backgroundWork: false });
+    await idle.stop();
+    expect(providers.calls.map(({ who }) => who)).toEqual(['waiting', 'order']);
+
+    const club = await start({ DATABASE_URL });
+    expect([await club.ending('payout'), await club.ending('notice')]).toEqual(['done', '']);
+    expect([providers.callsOf('payout'), providers.callsOf('notice')]).toEqual([['pay'], ['letter']]);
+  });
+
+  it('holds what a restored dump has stored, and goes on as after a failover once it is confirmed', async () => {
+    const [liveUrl, copyUrl] = [await createDatabase('live'), await createDatabase('copy')];
+    const before = await storeWork(liveUrl);
+    await before.start('approved-later', 'pay wait parcel');
+    const begun = gate();
+    outside.gate = begun.pass;
+    const unfinished = before.request('act', 'unfinished', 'gate stamp');
+    await begun.reached;
+    const dump = join(temporaryFolder(), 'dump');
+    await runProgram('pg_dump', '-Fc', '--no-sync', '-f', dump, liveUrl);
+    begun.open();
+    await unfinished;
+    const live = await start({ DATABASE_URL: liveUrl });
+    await live.approve('approved-later');
+    for (const who of ['payout', 'notice', 'approved-later']) await live.ending(who);
+    await Promise.all([before.stop(), live.stop()]);
+    await runProgram('pg_restore', '-d', copyUrl, dump);
+    await expireLeases(copyUrl);
+
+    const [club, other] = [await start({ DATABASE_URL: copyUrl }), await start({ DATABASE_URL: copyUrl })];
+    await club.approve('approved-later');
+    expect((await club.request('act', 'unfinished', 'gate stamp')).code).toBe('OUTCOME_UNKNOWN');
+    expect(providers.callsOf('unfinished')).toEqual(['stamp']);
+    await expectHeld(club, /restored from a dump/);
+    await club.start('made-while-held', 'wait letter');
+
+    expect(await club.durable.operator.confirmLive()).toBe(true);
+    await until(async () => !(await other.status()).hold);
+    expect(await other.durable.operator.confirmLive()).toBe(false);
+    expect(await other.status()).toMatchObject({ hold: null, lastLoss: { kind: 'restore' } });
+    await club.approve('made-while-held');
+    expect((await club.request('act', 'unfinished', 'gate stamp')).data).toEqual({ act: 'done' });
+    const expected = {
+      payout: ['done', ['pay north']],
+      notice: ['parked', ['letter post']],
+      'approved-later': ['done', ['pay north', 'parcel post']],
+      waiting: ['undone', ['pay north', 'refund north']],
+      'made-while-held': ['done', ['letter post']],
+      unfinished: ['', ['stamp post']],
+    };
+    for (const [who, ending] of Object.entries(expected))
+      expect([who, await club.ending(who), providers.of(who)]).toEqual([who, ...ending]);
+    await until(() => providers.calls.some(({ what }) => what === 'list'));
+  });
+
+  it('holds a point-in-time clone that has another name, or another port', async () => {
+    const named = await storeWork(await createDatabase('named'), { DEPLOYMENT_NAME: 'production' });
+    const unnamed = await storeWork(await createDatabase('unnamed'));
+    const clone = await startStandby(server.port, { fsync: 'off' });
+    cleanUp.defer(clone.destroy);
+    await cutOff(clone, server);
+    await clone.promote();
+
+    const byPort = await start({ DATABASE_URL: urlOf(clone, 'unnamed') });
+    expect((await byPort.status()).hold!.reason).toMatch(/another port/);
+    const staging = await start({ DATABASE_URL: urlOf(clone, 'named'), DEPLOYMENT_NAME: 'staging' });
+    await expectHeld(staging, /"production".*"staging"/);
+    for (const original of [named, unnamed]) expect(await original.status()).toMatchObject(UNTOUCHED);
+  });
+});
