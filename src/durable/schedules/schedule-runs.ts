@@ -98,7 +98,9 @@ export class ScheduleRuns implements QueueConsumer {
     await this.align();
     const where = `id = $1 and lease is null
       and ($2::float8 is null or coalesce(floor((facts->'lastRun'->>'startedAt')::float8), 0) = $2)`;
-    return (await this.#runs.dispatcher.wake({ where, parameters: [this.id, lastRunAt ?? null] })) > 0;
+    // After a failover, the old `dueAt` would say that this tick can't have begun.
+    const set = `facts = facts - 'dueAt',`;
+    return (await this.#runs.dispatcher.wake({ set, where, parameters: [this.id, lastRunAt ?? null] })) > 0;
   }
 
   /** Makes the next tick due now. If one is running, the next follows it at once. */

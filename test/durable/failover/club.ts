@@ -5,6 +5,7 @@ import {
   idempotentWrite,
   read,
   reconciliation,
+  schedule,
   signal,
   task,
   upstream,
@@ -127,6 +128,12 @@ export const voyage = workflow('voyage', async (run, { who, steps }: Script): Pr
   for (const name of steps.split(' ')) await stepsOf(run, who, name)[name.replace(/\d$/, '')]!();
 });
 
+const dues = schedule('dues', {
+  fixedDelay: '7d',
+  initialDelay: '7d',
+  run: ({ db }) => act({ who: 'dues', steps: 'gate letter' }, db, 'dues'),
+});
+
 const books = reconciliation('books', {
   fixedDelay: '1d',
   initialDelay: '1d',
@@ -148,8 +155,8 @@ const resolvers = {
 
 export type Club = Awaited<ReturnType<typeof startClub>>;
 
-/** One replica, with its workers. */
-export async function startClub(environment: Record<string, string>) {
+/** One replica. Without workers it doesn't look at its database by itself. */
+export async function startClub(environment: Record<string, string>, workers = true) {
   const project = {
     root: ROOT,
     config: {},
@@ -157,11 +164,12 @@ export async function startClub(environment: Record<string, string>) {
     upstreams: [bank, post],
     entities: [],
     migrations: [],
-    workflows: [voyage, job, approved, books],
+    workflows: [voyage, job, approved, dues, books],
     needsDatabase: true,
   };
   const logs: string[] = [];
   const app = await startApplication(project as never, {
+    workers,
     logTo: { write: (line: string) => void logs.push(line) },
     environment: {
       NODE_ENV: 'test',
@@ -198,9 +206,8 @@ export async function startClub(environment: Record<string, string>) {
     approve: (who: string) => commit((tx) => approved.send(tx, who, undefined)),
     /** The member's workflows and tasks, and those of their crew. A task that is done is gone. */
     runsOf: (who: string) =>
-      db.query<{ id: string; status: string; problem: string; step: string; isResting: boolean }>(
-        `select id, case when parked then 'parked' else status end as status, problem, step,
-           lease is null and not ready as "isResting"
+      db.query<{ id: string; status: string; problem: string }>(
+        `select id, case when parked then 'parked' else status end as status, problem
          from breakwater.run where kind in ('workflow', 'task') and input ~ $1 order by created_at`,
         [`"${who}["/]`],
       ),
@@ -212,7 +219,8 @@ export async function startClub(environment: Record<string, string>) {
       }, 30_000);
       return statuses.join(' ');
     },
-    resting: (who: string) => until(async () => (await club.runsOf(who))[0]?.isResting),
+    collectDues: () => until(() => durable.operator.runScheduleNow('dues')),
+    duesCollected: () => until(() => durable.operator.lastRunOf('dues'), 30_000),
   };
   return club;
 }

@@ -72,7 +72,7 @@ describeWithOwnCluster('on a server whose commits do not wait for the disk', () 
   const runProgram = (name: string, ...args: string[]) =>
     promisify(execFile)(join(findPostgresBinaries()!, name), args);
 
-  /** Leaves a payout, a letter and a tick that are due, and a paid voyage that waits. It takes none of them. */
+  /** Leaves a payout and a letter that are due, and a paid voyage that waits. It takes none of them. */
   async function storeWork(DATABASE_URL: string, environment = {}) {
     const club = await start({ DATABASE_URL, BACKGROUND_WORK: 'false', ...environment });
     await club.start('waiting', 'pay wait parcel');
@@ -87,6 +87,7 @@ describeWithOwnCluster('on a server whose commits do not wait for the disk', () 
     expect(await club.status()).toMatchObject({ hold: { reason: expect.stringMatching(reason) } });
     expect(club.logs.join()).toMatch(/are held.*confirm-live/);
     await club.cancel('waiting');
+    await club.collectDues();
     await club.enqueueJob('new-job', 'letter');
     expect((await club.request('start', 'new-order', 'pay letter delegate')).errors).toBeUndefined();
     expect([await club.ending('new-job'), await club.ending('new-order')]).toEqual(['', 'done']);
@@ -107,7 +108,6 @@ describeWithOwnCluster('on a server whose commits do not wait for the disk', () 
     providers.before = answering.pass;
     const unanswered = first.request('act', 'cut-short', 'letter');
     await answering.reached;
-    await sql(DATABASE_URL, 'create table unflushed ()');
     await server.crash();
     answering.open();
     await unanswered;
@@ -185,7 +185,7 @@ describeWithOwnCluster('on a server whose commits do not wait for the disk', () 
     const named = await storeWork(await createDatabase('named'), { DEPLOYMENT_NAME: 'production' });
     const unnamed = await storeWork(await createDatabase('unnamed'));
     const clone = await startStandby(server.port, { fsync: 'off' });
-    cleanUp.defer(clone.destroy);
+    cleanUp.defer(() => clone.destroy());
     await cutOff(clone, server);
     await clone.promote();
 

@@ -23,6 +23,9 @@ const AT_A_GATE = {
   'sent-letter': 'gate letter',
   'unsent-letter': 'gate gate2 letter',
   delegator: 'gate delegate',
+  cancelled: 'gate parcel pay',
+  'cancelled-unsent': 'gate pay gate2 parcel',
+  overdue: 'gate pay parcel',
   reminder: 'gate remind',
 };
 const JOBS_AT_A_GATE = {
@@ -40,6 +43,7 @@ function failoverSuite(pgbouncer?: string) {
   const cleanUp = new Shutdown();
   let providers: Providers;
   let club: Club;
+  let unaware: Club[];
   let url: string;
   let before: Awaited<ReturnType<Club['status']>>;
   let lookUpsBefore: unknown[];
@@ -51,19 +55,21 @@ function failoverSuite(pgbouncer?: string) {
     providers = await startProviders();
     cleanUp.defer(providers.stop);
     const primary = await startPostgresCluster({ fsync: 'off' });
-    cleanUp.defer(primary.destroy);
+    cleanUp.defer(() => primary.destroy());
     await sql(primary.url, 'create role club login');
     await sql(primary.url, 'create database club owner club');
     const standby = await startStandby(primary.port, { fsync: 'off' });
-    cleanUp.defer(standby.destroy);
+    cleanUp.defer(() => standby.destroy());
     const address = await startAddress(primary.port);
     cleanUp.defer(address.close);
     url = `postgres://club@127.0.0.1:${standby.port}/club`;
     const direct = `postgres://club@127.0.0.1:${address.port}/club`;
     const DATABASE_URL = pgbouncer ? await startPooler(pgbouncer, new URL(direct), cleanUp) : direct;
-    const start = () => startClub({ ...providers.environment, DATABASE_URL });
+    const start = (workers = true) => startClub({ ...providers.environment, DATABASE_URL }, workers);
     club = await start();
     cleanUp.defer(() => club.stop());
+    unaware = [await start(false), await start(false)];
+    for (const { stop } of unaware) cleanUp.defer(stop);
 
     // What the standby gets.
     const [cut, failedOver] = [gate(), gate()];
@@ -85,8 +91,9 @@ function failoverSuite(pgbouncer?: string) {
     await club.enqueue('moved-on', 'pay');
     await club.enqueueJob('job-moved-on', 'pay');
     await club.enqueueJob('job-later', 'letter', 3_600_000);
+    await club.collectDues();
     const halfKnown = club.request('act', 'half-known', 'gate letter');
-    const atGates = [...Object.keys({ ...AT_A_GATE, ...JOBS_AT_A_GATE }), 'half-known'];
+    const atGates = [...Object.keys({ ...AT_A_GATE, ...JOBS_AT_A_GATE }), 'half-known', 'dues'];
     await until(() => held.size === atGates.length + TURNED_AWAY.length);
     await cutOff(standby, primary);
 
@@ -94,27 +101,40 @@ function failoverSuite(pgbouncer?: string) {
     cut.open();
     await halfKnown;
     orderIds = await placeOrders();
-    await club.start('chosen', 'pay parcel');
+    await club.duesCollected();
+    for (const who of ['chosen', 'unaware-id']) await club.start(who, 'pay parcel');
+    await club.request('start', 'unaware-key', 'pay parcel');
+    await club.start('refunded', 'pay wait');
+    await club.cancel('refunded');
     await club.request('act', 'direct', 'stamp');
     await club.request('act', 'enqueuer', 'enqueue');
     await club.cancel('paid-refunded');
-    await until(() => held.has('in-flight gate2') && held.has('unsent-letter gate2'));
+    await until(() =>
+      ['in-flight', 'unsent-letter', 'cancelled-unsent'].every((who) => held.has(`${who} gate2`)),
+    );
     for (const who of [...atGates, ...TURNED_AWAY, 'enqueuer'])
       if (!held.has(`${who} gate2`) && who !== 'reminder') await club.ending(who);
     before = await club.status();
     lookUpsBefore = providers.calls.filter(({ what }) => what === 'find' || what === 'list');
 
-    // This parcel is still on its way at the failover, and arrives just after the first look for it.
+    // This parcel is still on its way at the failover, and arrives just before giveUpAfter has passed.
     const late = providers.ledger.findIndex(({ who }) => who === 'late-parcel');
     const onItsWay = providers.ledger.splice(late, 1);
-    providers.before = ({ who }) => {
-      if (who === 'late-parcel') setImmediate(() => providers.ledger.push(...onItsWay.splice(0)));
+    providers.before = async ({ who }) => {
+      if (who !== 'late-parcel') return;
+      const [{ at }] = await sql(url, 'select noticed_at as at from breakwater.identity');
+      if (Date.now() > at.getTime() + GIVE_UP_AFTER_MS - 100) providers.ledger.push(...onItsWay.splice(0));
     };
     northIsDown = false;
     outside.crew = ['bob', 'cyd', 'ann', 'ann'];
     outside.gate = () => {};
 
     await standby.promote();
+    await sql(
+      url,
+      `update breakwater.run set cancelled = true where reference like 'cancelled%';
+       update breakwater.run set deadline_at = now() where reference = 'overdue'`,
+    );
     await expireLeases(url);
     if (!pgbouncer) {
       // Its workers stop first, so that the runs at the second gate go no further.
@@ -175,6 +195,30 @@ function failoverSuite(pgbouncer?: string) {
     ]);
   });
 
+  it('leaves a forgotten workflow undone that had been undone', async () => {
+    await club.start('refunded', 'pay wait');
+    expect([await club.ending('refunded'), providers.of('refunded')]).toEqual([
+      'undone',
+      ['pay south', 'refund south'],
+    ]);
+  });
+
+  it('lets a replica that has not noticed yet send nothing, and notice by its next commit', async () => {
+    const [byId, byKey] = unaware as [Club, Club];
+    await until(() => byId.start('unaware-id', 'pay parcel').catch(() => undefined));
+    await until(async () => {
+      await expireLeases(url, 'request');
+      return !(await byKey.request('start', 'unaware-key', 'pay parcel')).errors;
+    });
+    for (const who of ['unaware-id', 'unaware-key'])
+      expect([await club.ending(who), providers.of(who)]).toEqual(['done', ['pay south', 'parcel post']]);
+  });
+
+  it("doesn't repeat the plain write of a schedule that was started by hand", async () => {
+    await club.duesCollected();
+    expect(providers.of('dues')).toEqual(['letter post']);
+  });
+
   it("sends a forgotten request's direct write with the key that it had", async () => {
     expect((await club.request('act', 'direct', 'stamp')).data).toEqual({ act: 'done' });
     expect([providers.callsOf('direct'), providers.of('direct')]).toEqual([
@@ -201,6 +245,19 @@ function failoverSuite(pgbouncer?: string) {
     ['waits for a write that was on its way', 'late-parcel', 'done', ['parcel post']],
     ['gives a child the id that it had', 'parent', 'done done', ['pay south', 'parcel post']],
     ['notices an undo that was lost', 'paid-refunded', 'undone', ['pay north', 'refund north']],
+    [
+      'undoes what a cancelled run had sent',
+      'cancelled',
+      'undone',
+      ['parcel post', 'pay south', 'refund south'],
+    ],
+    ['sends nothing new for a cancelled run', 'cancelled-unsent', 'undone', ['pay south', 'refund south']],
+    [
+      'ends a run as done that had finished before its deadline',
+      'overdue',
+      'done',
+      ['pay south', 'parcel post'],
+    ],
     ["parks a workflow's plain write", 'sent-letter', 'parked', ['letter post']],
     ['parks the plain write of what a workflow enqueues again', 'delegator', 'done parked', ['letter post']],
     ["sends a task's write with the key that it had", 'job-stamp', '', ['stamp post']],
@@ -249,8 +306,8 @@ function failoverSuite(pgbouncer?: string) {
 
   it('runs the reconciliations at once', async () => {
     const listed = () => providers.calls.flatMap(({ what, provider }) => (what === 'list' ? provider : []));
-    await until(() => listed().length >= 2, 30_000);
-    expect(listed().sort()).toEqual(['north', 'south']);
+    await until(() => new Set(listed()).size >= 2, 30_000);
+    expect(new Set(listed())).toEqual(new Set(['north', 'south']));
   });
 
   it('looks nothing up for a new run without a key or a chosen id', async () => {

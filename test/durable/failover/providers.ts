@@ -46,9 +46,10 @@ export async function startProviders() {
   }
 
   const servers = ['north', 'south', 'post'].map((provider) =>
-    createServer(async (request, response) => {
-      const [status, body] = await answer(provider, request);
-      response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+    createServer((request, response) => {
+      void answer(provider, request).then(([status, body]) =>
+        response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body)),
+      );
     }).listen(0, '127.0.0.1'),
   );
   await Promise.all(servers.map((server) => once(server, 'listening')));

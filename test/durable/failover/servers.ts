@@ -37,6 +37,8 @@ export async function cutOff(standby: PostgresCluster, primary: PostgresCluster)
 }
 
 /** Spares a test the seconds in which the leases of a lost primary run out. */
-export function expireLeases(url: string) {
-  return sql(url, `update breakwater.run set leased_until = now() - interval '1 ms' where lease is not null`);
+export function expireLeases(url: string, kind?: string) {
+  const expire = `update breakwater.run set leased_until = now() - interval '1 ms'
+    where lease is not null and kind = coalesce($1, kind)`;
+  return sql(url, expire, [kind]);
 }

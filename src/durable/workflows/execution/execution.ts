@@ -126,14 +126,11 @@ export class Execution {
     const { engine, journal } = this.#context;
     const { loss, wasStored } = exposureOf(engine.losses, journal.run) ?? {};
     if (!loss || !wasStored || journal.entries.has(reconfirmedEntry(loss))) return undefined;
-    const { phase, isIrreversible, now } = this.#planner.plan();
-    if (
-      isIrreversible ||
-      journal.run.status !== 'pending' ||
-      phase.kind === 'aborting' ||
-      phase.kind === 'undoing'
-    )
-      return undefined;
+    const { phase, isIrreversible, isRetracing, now } = this.#planner.plan();
+    // A run that is only late may yet turn out to have finished.
+    const willBeUndone =
+      phase.kind === 'undoing' || (phase.kind === 'aborting' && (journal.cancelled || !isRetracing));
+    if (isIrreversible || journal.run.status !== 'pending' || willBeUndone) return undefined;
     const calls = inOrder(journal.entries.values()).flatMap(({ name, status, intent, updatedAt }) => {
       const step = this.#body.stepOf(name);
       const isFinished = status === 'done' && intent !== undefined && updatedAt < loss.noticedAt;
@@ -188,19 +185,20 @@ export class Execution {
     return this.#onlyTransactions && !this.#context.journal.exists;
   }
 
-  /** The body receives results only while the run is going forward. */
+  /** The body receives results only while the run is going forward, or is retracing its steps after a loss. */
   get #canDeliver(): boolean {
     const { replayOrder, journal, engine } = this.#context;
-    return (
-      replayOrder.isReady && !journal.stoppedBy && this.#planner.phase(engine.time.now()).kind === 'forward'
-    );
+    if (!replayOrder.isReady || journal.stoppedBy) return false;
+    const now = engine.time.now();
+    const phase = this.#planner.phase(now);
+    return phase.kind === 'forward' || this.#planner.isRetracing(phase, now);
   }
 
   /** Interrupts the steps that the plan no longer needs, and starts those that are due. */
   #applyPlan(plan: Plan): void {
     const { phase, needed } = plan;
     for (const step of [...needed, ...this.#running]) step.mayGoForward = phase.kind === 'forward';
-    const kept = new Set(phase.kind === 'aborting' ? [] : needed);
+    const kept = new Set(phase.kind === 'aborting' && !plan.isRetracing ? [] : needed);
     for (const step of this.#running) if (!kept.has(step)) step.interrupt();
     if (this.#context.journal.stoppedBy) return;
     if (this.#mayStart(plan)) {

@@ -1,3 +1,4 @@
+import { exposureOf, mayHaveAdvanced } from '../../failover/exposure.ts';
 import { reasonOf } from '../../failure.ts';
 import { decodeError } from '../../storage/stored-error.ts';
 import type { CallStep } from '../steps/call-step.ts';
@@ -20,6 +21,8 @@ export interface Plan {
   /** When a sleep, a timeout or a deadline is next due. */
   readonly timerAt: number;
   readonly isIrreversible: boolean;
+  /** See `Planner.isRetracing`. */
+  readonly isRetracing: boolean;
 }
 
 /** Tracks the open steps, and works out which of them the run's phase needs. It starts none itself. */
@@ -64,6 +67,17 @@ export class Planner {
     return phaseOf(this.#context.journal, this.#body, situation);
   }
 
+  /**
+   * A run that is stopped by a cancel or its deadline may have made further calls that the database has forgotten. So
+   * before it is undone, its body goes on for as long as that takes only reads and look-ups, which finds those calls.
+   */
+  isRetracing(phase: ExecutionPhase, now: number): boolean {
+    if (phase.kind !== 'aborting' || this.#body.ending) return false;
+    const { engine, journal } = this.#context;
+    const exposure = exposureOf(engine.losses, journal.run);
+    return exposure !== undefined && mayHaveAdvanced(exposure, journal, now);
+  }
+
   plan(): Plan {
     const { engine, journal } = this.#context;
     const now = engine.time.now();
@@ -71,12 +85,14 @@ export class Planner {
     const isIrreversible = this.#isIrreversible;
     const isForward = phase.kind === 'forward';
     const deadlineAt = isIrreversible ? Infinity : (journal.run.deadlineAt ?? Infinity);
-    const needed = this.#neededSteps(phase);
+    const isRetracing = this.isRetracing(phase, now);
+    const needed = this.#neededSteps(phase, isRetracing);
     const callDeadlines = needed.map((step) => (step.deadlineAt > now ? step.deadlineAt : Infinity));
     return {
       now,
       phase,
       isIrreversible,
+      isRetracing,
       needed,
       wait: isForward ? this.waits.first : undefined,
       timerAt: isForward ? Math.min(this.waits.dueAt, deadlineAt, ...callDeadlines) : Infinity,
@@ -93,8 +109,10 @@ export class Planner {
   }
 
   /** Undos run one at a time, and only after the forward steps have been settled. */
-  #neededSteps(phase: ExecutionPhase): Step[] {
-    const needed = [...this.#open].filter((step) => isNeeded(step, phase));
+  #neededSteps(phase: ExecutionPhase, isRetracing: boolean): Step[] {
+    const needed = [...this.#open].filter(
+      (step) => isNeeded(step, phase) || (isRetracing && onlyReads(step)),
+    );
     if (phase.kind !== 'undoing' || needed.some(({ direction }) => direction === 'run')) return needed;
     this.#undos ??= undoStepsOf(this.#body, phase.failure);
     const undos = this.#undos;
@@ -106,4 +124,9 @@ export class Planner {
 function isNeeded(step: Step, { kind }: ExecutionPhase): boolean {
   if (step.direction === 'late' || kind === 'forward') return true;
   return kind === 'returned' ? step.outlivesBody : kind !== 'faulted' && step.mustSettle;
+}
+
+/** A read that has failed is given up, as it must not hold up a cancel. */
+function onlyReads({ kind, pointOfNoReturn, pause }: Step): boolean {
+  return kind === 'step' && !pointOfNoReturn && pause === undefined;
 }
