@@ -110,7 +110,7 @@ function stepsOf(run: WorkflowRun, who: string, name: string): Record<string, ()
       }),
     stamp: () => run.call(name, () => post.stamp({ body })),
     letter: () => run.call(name, () => post.letter({ body })),
-    gate: () => run.step(name, async () => void (await outside.gate(who, name))),
+    gate: () => run.step(name, () => outside.gate(who, name)),
     note: () => run.transaction(name, () => {}),
     wait: () => run.waitFor(name, approved, { key: who }),
     sleep: () => run.sleep(name, '1h'),

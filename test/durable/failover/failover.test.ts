@@ -120,10 +120,11 @@ function failoverSuite(pgbouncer?: string) {
     // This parcel is still on its way at the failover, and arrives just before giveUpAfter has passed.
     const late = providers.ledger.findIndex(({ who }) => who === 'late-parcel');
     const onItsWay = providers.ledger.splice(late, 1);
-    providers.before = async ({ who }) => {
+    providers.before = async ({ who, what }) => {
       if (who !== 'late-parcel') return;
       const [{ at }] = await sql(url, 'select noticed_at as at from breakwater.identity');
-      if (Date.now() > at.getTime() + GIVE_UP_AFTER_MS - 100) providers.ledger.push(...onItsWay.splice(0));
+      if (what === 'parcel' || Date.now() > at.getTime() + GIVE_UP_AFTER_MS - 100)
+        providers.ledger.push(...onItsWay.splice(0));
     };
     northIsDown = false;
     outside.crew = ['bob', 'cyd', 'ann', 'ann'];
