@@ -22,3 +22,8 @@ export function yesOrNo(value: unknown, option: string): boolean {
   if (value === undefined || typeof value === 'boolean') return value ?? false;
   throw new UsageError(`${option} must be true or false.`);
 }
+
+export function optionalFunction<Options>(options: Options, name: keyof Options, option: string): void {
+  if (options[name] !== undefined && typeof options[name] !== 'function')
+    throw new UsageError(`${option} must be a function.`);
+}

@@ -5,6 +5,7 @@ import { inBackground } from './background/in-background.ts';
 import type { Delivery, QueueConsumer } from './runs/queue/consumer.ts';
 import type { Journal } from './runs/journal/journal.ts';
 import { queueOfLane } from './runs/queue/lanes.ts';
+import { keyWaitLaneOf } from './runs/queue/ordering-keys.ts';
 import type { RunStore } from './runs/run-store.ts';
 import { LeaseLost } from './runs/journal/lease.ts';
 import type { WorkflowRuns } from './workflows/workflow-runs.ts';
@@ -42,8 +43,20 @@ export class TestDriver {
 
   async runTasks(queues: readonly string[]): Promise<number> {
     const isWanted = (queue: string): boolean => queues.includes(queue);
-    const journals = await this.#runOnce(isWanted, () => true);
-    return journals.length;
+    // A task that had to wait for its key gets its attempt in a later round, once those before it have ended.
+    const waiting = new Set<string>();
+    let attempts = 0;
+    for (let isFirstRound = true; ; isFirstRound = false) {
+      let hasAdvanced = isFirstRound;
+      for (const { run, released } of await this.#runOnce(isWanted, () => isFirstRound)) {
+        if ((await released)?.retry?.lane === keyWaitLaneOf(run.queue!)) waiting.add(run.id);
+        else {
+          attempts += 1;
+          if (waiting.delete(run.id)) hasAdvanced = true;
+        }
+      }
+      if (waiting.size === 0 || !hasAdvanced) return attempts;
+    }
   }
 
   /** Tries each step that waits for a retry once, due or not. A sleeping workflow goes on sleeping. */

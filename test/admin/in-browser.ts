@@ -280,12 +280,12 @@ export function inBrowser(desk: Desk, chromium: string) {
     }));
 
   test('a database that may be a copy says so everywhere, until an operator confirms it', async () => {
-    expect((await desk.command('confirm-live')).stderr).toContain('is not held');
+    expect((await desk.command('confirm-live')).output).toContain('is not held');
     await desk.sql(`update breakwater.identity set identity = identity || '{"deployment": "elsewhere"}'`);
     await both(({ go }) => go(''));
     await both(({ sees }) => sees('Its deployment was named "elsewhere"', '.notice'));
     await both(({ expectTidy }) => expectTidy());
-    expect((await desk.command('status')).stdout).toMatch(/confirm-live[^]*Money: Work is held/);
+    expect((await desk.command('status')).output).toMatch(/confirm-live[^]*Money: Work is held/);
 
     await phone.click('Confirm as live');
     await phone.confirm('Confirm as live');

@@ -1,7 +1,7 @@
 import type { RunDetail, RunSummary } from '../../durable/inspection/run-reports.ts';
 import { queueOf } from '../../durable/runs/queue/lanes.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
-import { sentences, type Tone } from '../wording.ts';
+import { counted, sentences, type Tone } from '../wording.ts';
 
 export interface Explanation {
   /** The run's status in a word. `says` describes what the run is doing in a sentence or two. */
@@ -17,7 +17,8 @@ export function explained<Run extends RunSummary>(run: Run, fleet: Pick<Fleet, '
   const isUnfinished = kind !== 'request' && (status === 'pending' || status === 'parked');
   const stranded = isUnfinished && !fleet.serves(queueOf(kind, name, version));
   const [label, tone, says] = describe(run, stranded);
-  return { ...run, label, tone, says: sentences(says, stranded && noCodeFor(run)), stranded };
+  const holdsUp = run.holdsUp > 0 && `It holds up ${counted(run.holdsUp, 'later run')} with the same key.`;
+  return { ...run, label, tone, says: sentences(says, holdsUp, stranded && noCodeFor(run)), stranded };
 }
 
 export function explainedGone(run: RunDetail['gone'][number]): typeof run & Omit<Explanation, 'stranded'> {
@@ -61,6 +62,8 @@ function describe(run: RunSummary, stranded: boolean): [label: string, Tone, say
       sentences(doubt, problem ?? 'It goes on only if its client repeats it with the same key.'),
     ];
   if (kind === 'schedule') return ['scheduled', 'plain', 'Waiting for its next time.'];
+  if (run.waitsForKey)
+    return ['queued', 'plain', sentences('Waiting for an earlier run with the same key.', undoNotice)];
   if (doubt) return ['in doubt', 'warn', sentences(`Waiting${at}.`, doubt, undoNotice)];
   if (problem) return ['waiting', 'warn', sentences(`Waiting to try again${at}.`, problem, undoNotice)];
   if (run.resting) return ['resting', 'plain', sentences(`Resting${at}.`, undoNotice)];

@@ -1,4 +1,5 @@
 import type { Intent } from '../runs/journal/entry.ts';
+import { firstInLine, IS_IN_LINE, WAITS_FOR_KEY } from '../runs/queue/ordering-keys.ts';
 import { STATE_TOKEN } from '../runs/state-token.ts';
 import type { Queryable } from '../storage/sql.ts';
 import { decode } from '../storage/stored-value.ts';
@@ -13,6 +14,12 @@ type Row = Omit<RunSummary, 'tenant' | 'failure' | 'inDoubt' | 'undoing'> & {
   readonly failure: string | null;
   readonly inDoubt: Intent | null;
 };
+
+/** Inside each subquery, `run` is another row, so the summarised one is named again. */
+const HOLDS_UP = `(select case when ${IS_IN_LINE} and (in_turn or id = (select id from (${firstInLine('own.key')}) as first))
+    then (select count(*)::int - 1 from (
+      select from breakwater.run where ordering_key = own.key and ${IS_IN_LINE} limit 10001) as line) else 0 end
+  from (select run.ordering_key as key) as own)`;
 
 const IS_OPEN = `(run.status = 'pending' or run.parked)`;
 
@@ -33,6 +40,7 @@ export async function readSummaries(db: Queryable, ids: readonly string[]): Prom
        case when parked then 'parked' else status end as status, ${STATE_TOKEN} as state, revision, takes,
        ${IS_RUNNING} as running, cancelled, ${PROBLEM} as problem, ${STEP} as step, (facts->>'attempt')::int as attempt,
        kind = 'workflow' and status = 'pending' and not parked and awake_at is null and lease is null as resting,
+       (${WAITS_FOR_KEY} and status = 'pending') is true as "waitsForKey", ${HOLDS_UP} as "holdsUp",
        case when kind <> 'workflow' then null when status = 'undone' then result
          when status = 'pending' then (select value from breakwater.entry where entry.run = run.id and name = '${FAILURE_ENTRY}') end as failure,
        case when ${IS_OPEN} then (select entry.facts->'intent' from breakwater.entry where entry.run = run.id and ${IS_IN_DOUBT}

@@ -55,6 +55,10 @@ export interface RunSummary {
   readonly running: boolean;
   /** The run waits only for a time, a signal or a child. */
   readonly resting: boolean;
+  /** An earlier run with its ordering key has not ended. */
+  readonly waitsForKey: boolean;
+  /** How many runs wait behind it, if it is the one that they wait for. At most 10,000 are counted. */
+  readonly holdsUp: number;
   readonly cancelled: boolean;
   readonly undoing: boolean;
   readonly step: string | null;

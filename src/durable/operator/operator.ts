@@ -143,7 +143,7 @@ export class Operator {
   }
 
   async #takeParked(id: string, state: string | undefined, ofKind: string): Promise<Journal | undefined> {
-    const condition = { set: 'in_turn = false,', ...ifStateIs(state, `${ofKind} and parked`) };
+    const condition = ifStateIs(state, `${ofKind} and parked`);
     return isUuid(id) ? this.#runs.take(id, condition, true) : undefined;
   }
 }

@@ -17,6 +17,7 @@ import { readEntries } from './journal/entry.ts';
 import { type Committer, Journal, type JournalStore } from './journal/journal.ts';
 import { Leases } from './journal/leases.ts';
 import type { Release, Run, RunFacts, RunLink } from './run.ts';
+import { isLeavingLine } from './queue/ordering-keys.ts';
 import { type RunUpdate, takeRun } from './queue/take-runs.ts';
 import { runsParticipant, type RunWrite, writeRuns } from './journal/write-runs.ts';
 import { LeaseLost } from './journal/lease.ts';
@@ -181,7 +182,8 @@ export class RunStore implements JournalStore {
       journal.wakeups > (release.seenWakeups ?? Infinity) ? { wakeAfterMs: 0 } : release,
       this.#engine.time.now(),
     );
-    if (journal.run.parent && release.status) this.dispatcher.wakeSignalledRuns();
+    if ((journal.run.parent && release.status) || isLeavingLine(journal.run, release))
+      this.dispatcher.wakeSignalledRuns();
   }
 
   /**

@@ -26,6 +26,9 @@ export interface Run<Facts = object> {
   readonly input: string;
   readonly parent: string | null;
   /** A JSON column for what only some kinds of run need. Its keys are part of the stored format. */
+  /** Runs with the same one go one at a time. See queue/ordering-keys.ts. */
+  readonly orderingKey: string | null;
+  readonly hasTurn: boolean;
   readonly facts: Facts & RunFacts;
   readonly status: RunStatus;
   readonly result: string | null;
@@ -65,6 +68,8 @@ export interface RunFacts {
   readonly dueAt?: number | undefined;
   /** Stands for the input in the upstream keys of a workflow that an earlier format stored. */
   readonly keySeed?: string;
+  /** The ordering keys that a child workflow's ancestors hold. */
+  readonly ancestorKeys?: readonly string[];
 }
 
 /** A reference from one run's history to another run. It stays readable after that run has been deleted. */
@@ -92,6 +97,8 @@ export function withDefaults<Facts>(given: NewRun<Facts>): Run<Facts> {
     tenant: '',
     lens: null,
     parent: null,
+    orderingKey: null,
+    hasTurn: false,
     status: 'pending',
     result: null,
     step: null,
@@ -106,7 +113,8 @@ export function withDefaults<Facts>(given: NewRun<Facts>): Run<Facts> {
 }
 
 export const RUN_COLUMNS = `run.id, run.kind, run.name, run.version, run.queue, run.reference, run.tenant, run.lens,
-  run.input, run.parent, run.facts, run.status, run.result, run.step, run.problem, run.cancelled, run.wakeups, run.takes,
+  run.input, run.parent, run.ordering_key as "orderingKey", run.in_turn as "hasTurn",
+  run.facts, run.status, run.result, run.step, run.problem, run.cancelled, run.wakeups, run.takes,
   run.interruptions, ${epochMs('run.created_at')} as "createdAt", ${epochMs('run.deadline_at')} as "deadlineAt"`;
 
 /** What a lease owner stores when it gives up a run: the outcome so far, and when the run is next due. */

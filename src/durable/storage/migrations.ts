@@ -1,4 +1,5 @@
 import { IS_BACKLOG, IS_READY, SCHEDULED_AT } from '../runs/queue/lanes.ts';
+import { IS_IN_LINE } from '../runs/queue/ordering-keys.ts';
 
 /**
  * SQL for a run's status, with 'parked' and 'resting' as further values. A query must spell it as the indexes do to
@@ -302,6 +303,22 @@ export const engineMigrations = [
             granted.privilege_type, case granted.grantee when 0 then 'public' else granted.grantee::regrole::text end);
         end loop;
       end $$`,
+  },
+  {
+    name: 'durable-7',
+    sql: `
+      alter table breakwater.run add ordering_key text, add key_position bigint;
+      drop index breakwater.run_line, breakwater.run_in_turn;
+
+      -- Format 2 had ordering keys only for webhooks' events. It kept them in \`facts\`, and ordered them by time.
+      update breakwater.run set ordering_key = facts->>'line', key_position = lined.position, facts = facts - 'line',
+        in_turn = in_turn and status = 'pending' and not parked
+      from (select id, row_number() over (partition by facts->>'line' order by created_at, id) as position
+        from breakwater.run where facts ? 'line') as lined
+      where run.id = lined.id;
+
+      create index run_line on breakwater.run (ordering_key, key_position, id) where ${IS_IN_LINE};
+      create unique index run_in_turn on breakwater.run (ordering_key) where in_turn`,
   },
 ];
 

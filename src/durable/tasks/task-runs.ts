@@ -15,19 +15,16 @@ import { newRunId, type Release, withDefaults } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { dbOf, tenancyOf } from '../runs/tenancy.ts';
 import { decode, encodeInput, encodeLoosely } from '../storage/stored-value.ts';
-import { acquireKeyLock, nextTaskWithKey } from './key-lock.ts';
+import { orderingKeyOf } from '../runs/queue/ordering-keys.ts';
+import { needsTurn, takeTurn } from '../runs/queue/take-turn.ts';
 import type { Task, TaskContext, TaskInbox } from './task.ts';
 
 const POSTPONE_MS = 1_000;
-/** A task that waits for a key lock is woken by the task before it. This timer covers a crash before that wake-up. */
-const KEY_LOCK_RECHECK_MS = 10_000;
 
 /** What a task stores in its run's `facts`. The keys are part of the stored format. */
 export interface TaskFacts {
   /** The number of the running attempt, or else of the next one, from 1. */
   readonly attempt: number;
-  /** The hash of its ordering key, for a task that takes a key lock. See key-lock.ts. */
-  readonly line?: string | undefined;
   /**
    * Set when an operator retries a task that failed after its commit. Any other task that has made its commit is
    * done.
@@ -73,13 +70,19 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
 
   enqueue(tx: Transaction, payload: unknown, delayMs: number): string {
     const { time } = this.#engine;
-    const { name } = this.#task;
+    const { name, handlers } = this.#task;
+    const tenancy = tenancyOf(tx);
     const draft = withDefaults<TaskFacts>({
       ...newRunId(time.now()),
-      ...tenancyOf(tx),
+      ...tenancy,
       kind: 'task',
       name,
       queue: this.queue,
+      orderingKey: orderingKeyOf(
+        ['task', name, tenancy.tenant],
+        handlers.key?.(payload),
+        `The key of task '${name}'`,
+      ),
       input: encodeInput(toPlain(payload), `The payload of task '${name}'`),
       facts: {
         attempt: 1,
@@ -96,14 +99,11 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
     const { clock, events } = this.#engine.runtime;
     const taskJournal = journal as Journal<TaskFacts>;
     const { id, facts } = taskJournal.run;
-    const orderingKey = facts.line;
     if (taskJournal.run.status !== 'pending') return journal.release({}).then(() => undefined);
-    if (orderingKey !== undefined && !(await this.#acquireKeyLock(taskJournal, orderingKey)))
-      return undefined;
+    const waiting = needsTurn(journal) && (await takeTurn(this.#engine.background, journal));
+    if (waiting) return journal.release(waiting).then(() => undefined);
     const began = clock.now();
     const { outcome, error } = await this.#attempt(taskJournal, freeSlot);
-    if (orderingKey !== undefined && (outcome === 'done' || outcome === 'dead'))
-      await this.#runs.dispatcher.wake(nextTaskWithKey(orderingKey));
     const durationMs = clock.now() - began;
     events.emit('task.finished', {
       task: this.#task.name,
@@ -126,17 +126,6 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
     const alarm = excess.length > 0;
     if (alarm !== this.#alarm) this.#engine.runtime.events.emit('task.backlog', { task, alarm, threshold });
     this.#alarm = alarm;
-  }
-
-  async #acquireKeyLock(journal: Journal, orderingKey: string): Promise<boolean> {
-    const seenWakeups = journal.wakeups;
-    let wakeAfterMs = KEY_LOCK_RECHECK_MS;
-    const hasLock = await acquireKeyLock(this.#engine.background, journal, orderingKey).catch(() => {
-      wakeAfterMs = POSTPONE_MS;
-      return false;
-    });
-    if (!hasLock) await journal.release({ wakeAfterMs, seenWakeups });
-    return hasLock;
   }
 
   async #attempt(journal: Journal<TaskFacts>, freeSlot?: () => void): Promise<AttemptResult> {

@@ -3,7 +3,8 @@ import { requireScope } from '../../core/scope.ts';
 import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { Definition } from '../definition.ts';
-import { positiveInteger, timeLimit, yesOrNo } from '../option-checks.ts';
+import type { OrderingKey } from '../runs/queue/ordering-keys.ts';
+import { optionalFunction, positiveInteger, timeLimit, yesOrNo } from '../option-checks.ts';
 
 export interface TaskContext {
   /** The same in every attempt and delivery. */
@@ -31,6 +32,8 @@ export interface TaskOptions<Payload> {
    * is journaled. Otherwise it may use each upstream write once, and then commit once. Default false.
    */
   readonly idempotent?: boolean;
+  /** One tenant's tasks with the same key run one at a time, in the order in which they were enqueued. */
+  key?(payload: Payload): OrderingKey;
   /** Runs at least once when the task becomes a dead letter. It is a step of its own. */
   onExhausted?(payload: Payload, context: TaskContext & { readonly error: unknown }): unknown;
   /** How many run at once in each replica. Default 10. */
@@ -48,7 +51,7 @@ export interface TaskInbox {
 
 /** A task's definition, with its options checked and their defaults filled in. `TaskRuns` acts on them. */
 export class Task<Payload = unknown> extends Definition {
-  readonly handlers: Pick<TaskOptions<Payload>, 'run' | 'onExhausted'>;
+  readonly handlers: Pick<TaskOptions<Payload>, 'run' | 'onExhausted' | 'key'>;
   readonly retry: { readonly attempts: number; readonly delayMs: number; readonly maxDelayMs: number };
   readonly idempotent: boolean;
   readonly concurrency: number;
@@ -59,6 +62,7 @@ export class Task<Payload = unknown> extends Definition {
     super(name);
     const of = (option: string): string => `The ${option} of task '${name}'`;
     const { attempts, delay = '1s', maxDelay = '5m' } = options.retry ?? {};
+    optionalFunction(options, 'key', of('key'));
     this.handlers = options;
     this.retry = {
       attempts: attempts === Infinity ? attempts : positiveInteger(attempts, of('retry.attempts')),

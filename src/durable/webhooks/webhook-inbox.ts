@@ -4,7 +4,7 @@ import { keyOf } from '../../signatures/webhook-secrets.ts';
 import { checkSignature, type WebhookHeaders } from '../../signatures/webhook-signatures.ts';
 import { isTransient } from '../failure.ts';
 import type { EngineContext } from '../engine-context.ts';
-import { digest } from '../storage/digest.ts';
+import { orderingKeyOf } from '../runs/queue/ordering-keys.ts';
 import { newRunId, type Run, withDefaults } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { encodeEvent } from '../storage/stored-value.ts';
@@ -167,6 +167,7 @@ export class WebhookInbox {
       kind: 'task',
       name: task.name,
       queue: queueOf('task', task.name),
+      orderingKey: orderingKeyOf([name], key == null ? null : String(key), `The key of webhook '${name}'`),
       // The webhook's limits on size and depth apply here, because a task's limit is below what GitHub sends.
       input: encodeEvent(stored, `An event of webhook '${name}'`),
       // The events of a batch are created a microsecond apart, which keeps their order.
@@ -175,7 +176,6 @@ export class WebhookInbox {
         attempt: 1,
         ...this.#runs.newFacts(id !== undefined),
         keepMs: id === undefined ? undefined : rememberMs,
-        line: key == null ? undefined : digest(JSON.stringify([name, String(key)])),
       },
     });
   }

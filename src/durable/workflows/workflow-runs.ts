@@ -1,6 +1,7 @@
 import type { Requester } from '../../core/requester.ts';
 import { createScope, runInScope, type Scope } from '../../core/scope.ts';
 import type { Db } from '../../database/db.ts';
+import { UsageError } from '../../core/usage-error.ts';
 import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { inBackground, reportFailure } from '../background/in-background.ts';
@@ -8,8 +9,10 @@ import type { EngineContext } from '../engine-context.ts';
 import type { Journal } from '../runs/journal/journal.ts';
 import type { Delivery, QueueConsumer } from '../runs/queue/consumer.ts';
 import { queueOf } from '../runs/queue/lanes.ts';
+import { orderingKeyOf } from '../runs/queue/ordering-keys.ts';
 import { isNotHeld } from '../runs/queue/take-runs.ts';
-import { newRunId, type Run, withDefaults } from '../runs/run.ts';
+import { needsTurn, takeTurn } from '../runs/queue/take-turn.ts';
+import { newRunId, type Release, type Run, withDefaults } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { dbOf, tenancyOf } from '../runs/tenancy.ts';
 import { encodeInput } from '../storage/stored-value.ts';
@@ -77,6 +80,11 @@ export class WorkflowRuns implements ChildRuns {
       name,
       version,
       queue: queueOf('workflow', name, version),
+      orderingKey: orderingKeyOf(
+        ['workflow', name, tenancy.tenant],
+        workflow.keyOf(input),
+        `The key of '${name}'`,
+      ),
       input: encodeInput(toPlain(input), `The input of '${name}'`),
       facts: this.#runs.newFacts(chosen !== undefined),
       createdAt,
@@ -91,10 +99,17 @@ export class WorkflowRuns implements ChildRuns {
     );
   }
 
-  enqueue(tx: Transaction, workflow: Workflow, input: unknown, parent: string): string {
+  enqueue(tx: Transaction, workflow: Workflow, input: unknown, parent: Run): string {
     this.#engine.runtime.services.resolve(workflow, `The workflow '${workflow.name}'`);
-    const run = { ...this.#runs.derivedFrom(tx, this.newRun(workflow, tx, input, {})), parent };
-    this.enqueueRun(tx, run);
+    const run = this.#runs.derivedFrom(tx, this.newRun(workflow, tx, input, {}));
+    const ancestorKeys = [parent.facts.ancestorKeys ?? [], parent.orderingKey ?? []].flat();
+    if (run.orderingKey !== null && ancestorKeys.includes(run.orderingKey)) {
+      throw new UsageError(
+        `A child '${workflow.name}' has the key of a run that waits for it, so it could never start. Give it another key, or none.`,
+      );
+    }
+    const facts = ancestorKeys.length > 0 ? { ...run.facts, ancestorKeys } : run.facts;
+    this.enqueueRun(tx, { ...run, parent: parent.id, facts });
     return run.id;
   }
 
@@ -169,12 +184,25 @@ export class WorkflowRuns implements ChildRuns {
     });
   }
 
+  /** A run must be stored to have a place in its line. One that is undone before its first step needs no turn. */
+  async #takeTurn(journal: Journal): Promise<Release | undefined> {
+    const { time, background, foreground } = this.#engine;
+    await journal.save();
+    const hasBegun = journal.entries.size > 0;
+    const { deadlineAt } = journal.run;
+    const leftMs = hasBegun || deadlineAt === null ? Infinity : deadlineAt - time.now();
+    if (leftMs <= 0 || (journal.cancelled && !hasBegun)) return undefined;
+    const waiting = await takeTurn(journal.background ? background : foreground, journal);
+    return waiting && { wakeAfterMs: leftMs, rests: true, ...waiting };
+  }
+
   async #runAndRelease(execution: Execution, journal: Journal): Promise<ExecutionExit | undefined> {
     const { runtime } = this.#engine;
     const about = { workflow: journal.run.name, id: journal.run.reference! };
     if (!journal.exists) void journal.stored.then(() => runtime.events.emit('workflow.started', about));
     try {
-      const exit = await execution.run();
+      const waiting = needsTurn(journal) && (await this.#takeTurn(journal));
+      const exit: ExecutionExit = waiting ? { release: waiting } : await execution.run();
       await journal.release(exit.release);
       const { status, parked, problem = '', step: entry = '' } = exit.release;
       const step = parseEntryName(entry)?.step ?? '';

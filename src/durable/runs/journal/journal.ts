@@ -7,6 +7,7 @@ import type { UnitOptions } from '../../../database/writes/unit-of-work.ts';
 import { hasCode } from '../../failure.ts';
 import { EnqueuedIds } from './enqueued-ids.ts';
 import type { Entry } from './entry.ts';
+import { isLeavingLine } from '../queue/ordering-keys.ts';
 import type { Release, Run, RunLink } from '../run.ts';
 import { runsParticipant, type RunWrite } from './write-runs.ts';
 import { LeaseLost } from './lease.ts';
@@ -257,8 +258,9 @@ export class Journal<Facts extends object = object> {
     if (this.#closed) throw this.#stoppedBy!;
     this.#closed = true;
     this.#stoppedBy ??= attemptEnded();
+    const leavesLine = isLeavingLine(this.run, release) || undefined;
     try {
-      await this.#store.writeRelease(this, { ...this.#writeOf(this.#unsaved), release });
+      await this.#store.writeRelease(this, { ...this.#writeOf(this.#unsaved), release, leavesLine });
       this.#markSaved(new Map());
       this.#close(release);
     } catch (error) {

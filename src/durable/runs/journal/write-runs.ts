@@ -4,6 +4,7 @@ import type { CommitParticipant } from '../../../database/writes/commit-particip
 import { fromEpochMs } from '../../storage/sql.ts';
 import type { Entry } from './entry.ts';
 import { LEASE_INTERVAL, LeaseLost } from './lease.ts';
+import { positionAtEnd } from '../queue/ordering-keys.ts';
 import type { Release, Run } from '../run.ts';
 
 /**
@@ -22,6 +23,8 @@ export interface RunWrite {
   /** Null removes an entry. */
   readonly entries?: ReadonlyMap<string, Entry | null>;
   readonly release?: Release | undefined;
+  /** The release ends a run that has an ordering key, so the next run with that key must be woken. */
+  readonly leavesLine?: boolean;
   /** If set, the lease counts as lost when the run has been cancelled. */
   readonly unlessCancelled?: boolean | undefined;
 }
@@ -29,7 +32,8 @@ export interface RunWrite {
 const afterMs = (ms: string): string => `clock_timestamp() + ${ms} * interval '1 ms'`;
 const GIVEN_COLUMNS = `id uuid, lease uuid, server text, action text, held boolean, rests boolean, "unlessCancelled" boolean, status text, result text, facts jsonb, step text, problem text,
   parked boolean, lane text, "delayMs" float8, "wakeAfterMs" float8, "wakeAt" float8, "seenWakeups" int, "keepMs" float8, forget text, kind text, name text, version int,
-  queue text, reference text, tenant text, lens text, input text, parent uuid, "createdAt" float8, "deadlineAt" float8`;
+  queue text, reference text, tenant text, lens text, input text, parent uuid, "createdAt" float8, "deadlineAt" float8,
+  "orderingKey" text, ordinal int, "leavesLine" boolean`;
 // SQL for the server's identity, which also makes this commit wait for the disk where `synchronous_commit` is off. An
 // intent must be on disk before its write is sent, and so must everything else that an owner acts on.
 const THIS_SERVER = `(select breakwater.server_identity()
@@ -38,8 +42,8 @@ const IS_SAME_SERVER = '(given.server is null or given.server = (select identity
 // This is the fencing check. It uses ANY because a plain = invites a hash join that scans the whole table.
 const HAS_LEASE = `run.id = any (array[given.id]) and run.lease = given.lease and ${IS_SAME_SERVER}`;
 const PARKS = 'given.parked is true and (run.wakeups > given."seenWakeups") is not true';
-const ECHOED_COLUMNS = 'given.id, given.lease, given.status, forget';
-const RETURNING = `returning ${ECHOED_COLUMNS}, run.wakeups, run.cancelled, run.parent`;
+const ECHOED_COLUMNS = 'given.id, given.lease, given.status, forget, "leavesLine"';
+const RETURNING = `returning ${ECHOED_COLUMNS}, run.wakeups, run.cancelled, run.parent, run.ordering_key`;
 
 const WAKE_AT = `coalesce(${afterMs('"wakeAfterMs"')}, ${fromEpochMs('"wakeAt"')})`;
 const IS_DUE_NOW = 'given.lane is null and "wakeAfterMs" = 0';
@@ -64,18 +68,19 @@ const isAmong = (value: string, query: string): string => `(${value} in (${query
 
 const INSERT = `insert into breakwater.run (id, kind, name, version, queue, reference, tenant, lens, input, parent, facts,
     status, result, step, problem, parked, revision, takes, lease, leased_until, created_at, awake_at, deadline_at, expires_at,
-    ready, lane, due_at, timer_at)
+    ordering_key, key_position, ready, lane, due_at, timer_at)
   select id, kind, name, version, queue, reference, tenant, lens, input, parent, facts, status, result, step, problem,
     coalesce(parked, false), (parked is true)::int, (lease is not null)::int, case when held then lease end, clock_timestamp() + ${LEASE_INTERVAL},
     ${fromEpochMs('"createdAt"')}, case when not rests then ${fromEpochMs('"createdAt"')} end,
-    ${fromEpochMs('"deadlineAt"')}, ${afterMs('"keepMs"')}, ${queueColumns('queue', 'false')}
+    ${fromEpochMs('"deadlineAt"')}, ${afterMs('"keepMs"')},
+    "orderingKey", ${positionAtEnd('"orderingKey"', 'ordinal')}, ${queueColumns('queue', 'false')}
   from given where action = 'create' and ${IS_SAME_SERVER} on conflict do nothing returning id`;
 
 /**
  * What can happen to a run's own row. Each action is one clause of the statement, and returns the runs that it wrote.
  */
 const ACTIONS = {
-  create: `select ${ECHOED_COLUMNS}, 0 as wakeups, false as cancelled, parent from given
+  create: `select ${ECHOED_COLUMNS}, 0 as wakeups, false as cancelled, parent, "orderingKey" as ordering_key from given
     where action = 'create' and ${isAmong('id', 'select id from inserted')}`,
   keep: `update breakwater.run set updated_at = now() from given where action = 'keep' and ${HAS_LEASE}
     and ("unlessCancelled" and run.cancelled) is not true ${RETURNING}`,
@@ -84,7 +89,7 @@ const ACTIONS = {
       ended_at = case when given.status is null then run.ended_at else now() end,
       status = coalesce(given.status, run.status), result = coalesce(given.result, run.result),
       facts = coalesce(given.facts, run.facts), step = given.step, problem = given.problem,
-      parked = ${PARKS}, revision = run.revision + (${PARKS})::int,
+      in_turn = run.in_turn and "leavesLine" is not true, parked = ${PARKS}, revision = run.revision + (${PARKS})::int,
       expires_at = coalesce(${afterMs('"keepMs"')}, run.expires_at),
       (ready, lane, due_at, timer_at) = (${queueColumns('run.queue', 'run.wakeups > given."seenWakeups"')})
     from given where action = 'release' and ${HAS_LEASE} ${RETURNING}`,
@@ -107,6 +112,8 @@ const DEPENDENT_WRITES = {
     where id = any (array(select (facts->>'signal')::bigint from entries)) and not taken`,
   signalParent: `insert into breakwater.signal (address, tenant, sent_at)
     select id, '', now() from ours where parent is not null and status <> 'pending'`,
+  signalLine: `insert into breakwater.signal (address, tenant, sent_at)
+    select ordering_key, '', now() from ours where "leavesLine"`,
 };
 
 type Clause = keyof typeof ACTIONS | keyof typeof DEPENDENT_WRITES;
@@ -146,8 +153,8 @@ function compose(writes: readonly RunWrite[]): { text: string; parameters: strin
   const created = new Set<string>();
   const entryRows = new Map<string, object>();
   // Runs are sorted by id, so that two commits with the same runs can't deadlock.
-  for (const write of writes.toSorted((a, b) => (a.id < b.id ? -1 : 1))) {
-    const { id, lease, server, create, entries, release, unlessCancelled } = write;
+  for (const [index, write] of [...writes.entries()].sort(([, a], [, b]) => (a.id < b.id ? -1 : 1))) {
+    const { id, lease, server, create, entries, release, leavesLine, unlessCancelled } = write;
     if (create && !lease && created.has(id)) continue;
     const isNew = create && !created.has(id);
     const action = isNew ? 'create' : release?.forget === 'run' ? 'forget' : release ? 'release' : 'keep';
@@ -164,12 +171,15 @@ function compose(writes: readonly RunWrite[]): { text: string; parameters: strin
         action,
         rests,
         held: !release,
+        ordinal: create?.orderingKey ? index + 1 : undefined,
+        leavesLine,
         unlessCancelled,
       });
 
     if (isNew) created.add(id);
     clauses.add(action);
     if (release?.status && release.status !== 'pending') clauses.add('signalParent');
+    if (leavesLine) clauses.add('signalLine');
     if (release?.forget) clauses.add('clear');
     else
       for (const [name, entry] of entries ?? [])

@@ -12,6 +12,7 @@ import type { Delivery, QueueConsumer } from './consumer.ts';
 import { NEXT_DUE_MS, Scheduler } from './scheduler.ts';
 import { type TakenRun, takeReadyRuns, takeWaitingRuns } from './take-runs.ts';
 import { abandonedRuns, IS_ABANDONED, SIGNALLED_RUNS, wakeRuns, type WakeRequest } from './wake-runs.ts';
+import type { Claim } from './tenant-shares.ts';
 import { Worker } from './worker.ts';
 
 /** How soon a replica notices work that it didn't commit itself. */
@@ -88,7 +89,8 @@ export class Dispatcher {
       slotsOf: (lane) => (lane === queue ? consumer.concurrency : consumer.laneConcurrency),
       coolsDown: (lane) => lane !== queue,
       bytesOf: ({ journal }) => inputBytes(journal.run),
-      take: (heads, limit, bytes) => this.#take(heads, limit, bytes),
+      tenantOf: ({ journal }) => journal.run.tenant,
+      take: (claims, bytes) => this.#take(claims, bytes),
       run: (delivery, freeSlot) => consumer.perform(delivery, freeSlot),
     });
     this.#served.set(queue, { consumer, worker });
@@ -178,17 +180,13 @@ export class Dispatcher {
     return batches.flatMap(([, deliveries]) => deliveries.map(({ journal }) => journal));
   }
 
-  async #take(
-    heads: readonly QueueHead[],
-    limit: number,
-    bytes: number,
-  ): Promise<{ items: Delivery[]; more: QueueHead[] }> {
+  async #take(claims: readonly Claim[], bytes: number): Promise<{ items: Delivery[]; more: QueueHead[] }> {
     const lease = randomUUID();
     const { background, losses } = this.#engine;
-    const runs = await takeReadyRuns(background, lease, heads, limit, bytes, losses);
+    const runs = await takeReadyRuns(background, lease, claims, bytes, losses);
     const isCutShort = runs.reduce((sum, run) => sum + inputBytes(run), 0) >= bytes;
     const byTenant = Map.groupBy(runs, ({ tenant }) => tenant);
-    const more = heads.flatMap((head) => {
+    const more = claims.flatMap(({ limit, ...head }) => {
       if (isCutShort) return head;
       const last = byTenant.get(head.tenant)?.[limit - 1];
       return last ? { ...head, dueAt: last.dueAt } : [];

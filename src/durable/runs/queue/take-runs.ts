@@ -1,7 +1,8 @@
 import { SERVER_IDENTITY } from '../../failover/identity.ts';
 import type { LossMonitor } from '../../failover/loss-monitor.ts';
 import { epochMs, fromEpochMs, type Queryable } from '../../storage/sql.ts';
-import { IS_READY, type QueueHead } from './lanes.ts';
+import { IS_READY } from './lanes.ts';
+import type { Claim } from './tenant-shares.ts';
 import { type Run, RUN_COLUMNS } from '../run.ts';
 import { LEASE_INTERVAL } from '../journal/lease.ts';
 
@@ -20,34 +21,33 @@ export function isNotHeld(parameter: string): string {
 }
 
 /**
- * Leases the oldest ready runs of some tenants in one lane, at most `limit` for each tenant. It stops at the run
+ * Leases the oldest ready runs of some tenants in one lane, up to each claim's limit. It stops at the run
  * whose input uses up `bytes`. It takes nothing if the database is no longer the `server` that this replica has
  * checked, and no run that is held.
  */
 export function takeReadyRuns(
   db: Queryable,
   lease: string,
-  heads: readonly QueueHead[],
-  limit: number,
+  claims: readonly Claim[],
   bytes: number,
   { server, heldKey }: Pick<LossMonitor, 'server' | 'heldKey'>,
 ): Promise<TakenRun[]> {
   return take(
     db,
     `select id, due_at from (
-     select oldest.*, sum(bytes) over (order by due_at, id) - bytes as bytes_before
-     from unnest($3::text[], $4::float8[]) as head (tenant, since), lateral (
+     select oldest.*, sum(bytes) over (order by place, due_at, id) - bytes as bytes_before
+     from unnest($3::text[], $4::float8[], $5::int[]) with ordinality as head (tenant, since, most, place), lateral (
        select id, due_at, octet_length(input) as bytes from breakwater.run
        where ${IS_READY} and lane = $2 and run.tenant = head.tenant and due_at >= ${fromEpochMs('since')}
          and ${isNotHeld('$8')}
-       order by due_at limit (select $5::int) for update skip locked) as oldest) as sized
+       order by due_at limit most for update skip locked) as oldest) as sized
      where bytes_before < $6::bigint and ${SERVER_IDENTITY} = $7`,
     [
       lease,
-      heads[0]!.lane,
-      heads.map(({ tenant }) => tenant),
-      heads.map(({ dueAt }) => dueAt),
-      limit,
+      claims[0]!.lane,
+      claims.map(({ tenant }) => tenant),
+      claims.map(({ dueAt }) => dueAt),
+      claims.map(({ limit }) => limit),
       bytes,
       server,
       heldKey ?? null,

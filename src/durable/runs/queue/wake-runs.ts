@@ -1,5 +1,6 @@
 import { epochMs, type Queryable } from '../../storage/sql.ts';
 import { type QueueHead, SCHEDULED_AT } from './lanes.ts';
+import { firstInLine, WAITS_FOR_KEY } from './ordering-keys.ts';
 import type { Run } from '../run.ts';
 import type { RunUpdate } from './take-runs.ts';
 
@@ -69,6 +70,8 @@ export const SIGNALLED_RUNS: WakeRequest = {
     update breakwater.signal set announced = true where id = any (array(
       select id from breakwater.signal where not announced order by id limit ${ROWS_PER_STATEMENT} for update skip locked))
     returning address),`,
-  where: `id = any (array(select run from breakwater.entry where awaits = any (array(select address from announced))))
+  where: `id = any (array(select run from breakwater.entry where awaits = any (array(select address from announced))
+      union all select first.id from announced, lateral (${firstInLine('announced.address')}) as first
+      where ${WAITS_FOR_KEY} or (lease is not null and not in_turn)))
     and status = 'pending' and queue is not null`,
 };

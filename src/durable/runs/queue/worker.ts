@@ -2,6 +2,7 @@ import type { CancelTimer } from '../../../core/clock.ts';
 import type { Runtime } from '../../../core/runtime.ts';
 import { inBackground } from '../../background/in-background.ts';
 import type { QueueHead } from './lanes.ts';
+import { type Claim, TenantShares } from './tenant-shares.ts';
 
 /**
  * A retry lane's slot stays unused for this long after an outage has blocked its item. However long the backlog, an
@@ -27,15 +28,12 @@ export interface WorkSource<Item> {
   /** Whether a slot of this lane cools down after a blocked item. */
   coolsDown(lane: string): boolean;
   bytesOf(item: Item): number;
+  tenantOf(item: Item): string;
   /**
-   * Takes up to `limit` items from each head, and stops at the item that uses up `bytes`. `more` holds the new heads
+   * Takes up to each claim's limit of items, and stops at the item that uses up `bytes`. `more` holds the new heads
    * of the tenants that may have further items.
    */
-  take(
-    heads: readonly QueueHead[],
-    limit: number,
-    bytes: number,
-  ): Promise<{ items: Item[]; more: QueueHead[] }>;
+  take(claims: readonly Claim[], bytes: number): Promise<{ items: Item[]; more: QueueHead[] }>;
   /** An item may call `freeSlot` once only its release is left to store, so that the next item starts sooner. */
   run(item: Item, freeSlot: () => void): Promise<'blocked' | undefined>;
 }
@@ -48,18 +46,18 @@ export class Worker<Item> {
   readonly #slotsInUse = new Map<string, number>();
   readonly #bytesInUse = new Map<string, number>();
   /**
-   * The heads at which there may be work, by lane and then by tenant. Both are served round robin, in the order of
-   * their maps.
+   * The heads at which there may be work, by lane and then by tenant. Both maps are in round-robin order.
    */
   readonly #heads = new Map<string, Map<string, QueueHead>>();
   readonly #coolDownTimers = new Set<CancelTimer>();
-  #busySlots = 0;
+  readonly #shares: TenantShares;
   #taking: Promise<void> | undefined;
   #started = false;
 
   constructor(runtime: Runtime, work: WorkSource<Item>) {
     this.#runtime = runtime;
     this.#work = work;
+    this.#shares = new TenantShares(runtime.clock, work.concurrency);
   }
 
   /** The query for more work that is under way. */
@@ -90,7 +88,7 @@ export class Worker<Item> {
   #freeSlotsIn(lane: string): number {
     const { concurrency } = this.#work;
     return Math.min(
-      concurrency - this.#busySlots,
+      concurrency - this.#shares.inUse,
       concurrency + MAX_AWAITING_RELEASE - this.#running.size,
       this.#work.slotsOf(lane) - (this.#slotsInUse.get(lane) ?? 0),
     );
@@ -102,9 +100,7 @@ export class Worker<Item> {
 
   #fillSlots(): void {
     if (!this.#started || this.#taking) return;
-    const lane = this.#heads
-      .keys()
-      .find((each) => this.#freeSlotsIn(each) > 0 && this.#bytesFreeIn(each) > 0);
+    const lane = this.#nextLane();
     if (lane === undefined) return;
     this.#taking = inBackground(this.#runtime, this.#work.name, () => this.#take(lane)).then(() => {
       this.#taking = undefined;
@@ -112,21 +108,28 @@ export class Worker<Item> {
     });
   }
 
+  /** Among the lanes with room, the first whose next tenant is using the fewest slots. */
+  #nextLane(): string | undefined {
+    let next: string | undefined;
+    let fewest = Infinity;
+    for (const [lane, heads] of this.#heads) {
+      if (this.#freeSlotsIn(lane) <= 0 || this.#bytesFreeIn(lane) <= 0) continue;
+      const inUse = this.#shares.fewestInUse(heads.values());
+      if (inUse < fewest) [next, fewest] = [lane, inUse];
+    }
+    return next;
+  }
+
   async #take(lane: string): Promise<void> {
     // Slots that come free together are filled by one query.
     await new Promise(setImmediate);
-    const free = this.#freeSlotsIn(lane);
     const waiting = this.#heads.get(lane)!;
-    const heads = waiting.values().take(free).toArray();
-    for (const { tenant } of heads) waiting.delete(tenant);
+    const claims = this.#shares.divide(waiting.values(), this.#freeSlotsIn(lane));
+    for (const { tenant } of claims) waiting.delete(tenant);
     this.#heads.delete(lane);
     if (waiting.size > 0) this.#heads.set(lane, waiting);
 
-    const { items, more } = await this.#work.take(
-      heads,
-      Math.floor(free / heads.length),
-      this.#bytesFreeIn(lane),
-    );
+    const { items, more } = await this.#work.take(claims, this.#bytesFreeIn(lane));
     for (const head of more) this.wake(head);
     for (const item of items) this.#run(lane, item);
   }
@@ -135,16 +138,17 @@ export class Worker<Item> {
     let blocked = false;
     let isSlotFreed = false;
     const bytes = this.#work.bytesOf(item);
+    const tenant = this.#work.tenantOf(item);
     const freeSlot = (): void => {
       if (isSlotFreed) return;
       isSlotFreed = true;
-      this.#busySlots -= 1;
+      this.#shares.use(tenant, -1);
       this.#useBytes(lane, -bytes);
       if (blocked && this.#started && this.#work.coolsDown(lane)) this.#coolDown(lane);
       else this.#useSlot(lane, -1);
       this.#fillSlots();
     };
-    this.#busySlots += 1;
+    this.#shares.use(tenant, 1);
     this.#useBytes(lane, bytes);
     this.#useSlot(lane, 1);
     const running = inBackground(this.#runtime, this.#work.name, async () => {

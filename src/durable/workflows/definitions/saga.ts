@@ -78,7 +78,7 @@ export class Saga<
 /** The short form of a workflow whose steps are a straight line, and share one state. */
 export function saga<Input extends object>(
   name: string,
-  options: WorkflowOptions = {},
+  options: WorkflowOptions<Input> = {},
 ): Saga<Input, Input, object, never> {
   return new Saga(name, options, []);
 }

@@ -6,7 +6,8 @@ import type { Db } from '../../../database/db.ts';
 import type { Transaction } from '../../../database/transaction.ts';
 import { Definition } from '../../definition.ts';
 import type { JournaledDb } from '../../effects/journaled-db.ts';
-import { positiveInteger } from '../../option-checks.ts';
+import type { OrderingKey } from '../../runs/queue/ordering-keys.ts';
+import { optionalFunction, positiveInteger } from '../../option-checks.ts';
 import type { Entry } from '../../runs/journal/entry.ts';
 import type { Interval } from '../../schedules/schedule.ts';
 import type { Signal } from './signal.ts';
@@ -20,7 +21,9 @@ import type {
   TransactionStepOptions,
 } from './step-options.ts';
 
-export interface WorkflowOptions {
+export interface WorkflowOptions<Input = never> {
+  /** One tenant's runs with the same key go one at a time, in the order in which they were started. */
+  key?(input: Input): OrderingKey;
   /** Raise it when the body asks for other steps, or their values change shape. Default 1. */
   readonly version?: number;
   /** How long `start` and `cancel` wait before they answer 'pending'. Default 10 s. */
@@ -117,15 +120,15 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
   readonly deadlineMs: number | undefined;
   readonly settings: readonly FromEnv<Duration>[];
   readonly body: WorkflowBody<Input, Result>;
+  readonly keyOf: (input: unknown) => OrderingKey;
   /** Set only for a saga. It derives the state that the saga's results include. */
   stateOf: ((input: string, entries: Iterable<Entry>) => object) | undefined;
 
-  constructor(
-    name: string,
-    body: WorkflowBody<Input, Result>,
-    { version = 1, wait = '10s', deadline, settings = [] }: WorkflowOptions,
-  ) {
+  constructor(name: string, body: WorkflowBody<Input, Result>, options: WorkflowOptions<Input>) {
     super(name);
+    const { version = 1, wait = '10s', deadline, settings = [] } = options;
+    optionalFunction(options, 'key', `The key of '${name}'`);
+    this.keyOf = (input) => options.key?.(input as Input);
     if (typeof body !== 'function')
       throw new UsageError(`The body of the workflow '${name}' must be a function.`);
     this.version = positiveInteger(version, `The version of '${name}'`);
@@ -178,7 +181,7 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
 export function workflow<Input = void, Result = void>(
   name: string,
   body: WorkflowBody<Input, Result>,
-  options: WorkflowOptions = {},
+  options: WorkflowOptions<NoInfer<Input>> = {},
 ): Workflow<Input, Result> {
   return new Workflow(name, body, options);
 }

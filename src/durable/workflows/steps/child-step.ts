@@ -33,7 +33,7 @@ export class ChildStep extends Step {
     if (id === undefined) {
       await journal.commit({
         db,
-        work: (tx) => children.enqueue(tx, this.#workflow, this.#input, journal.run.id),
+        work: (tx) => children.enqueue(tx, this.#workflow, this.#input, journal.run),
         enqueuing: { step: this.entryName },
         entry: (awaits) => this.entryWith({ awaits }),
       });
