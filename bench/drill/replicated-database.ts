@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 import pg from 'pg';
 import { startPostgresCluster, startStandby } from '../../test/support/postgres-cluster.ts';
+import { startTcpProxy } from '../../test/support/tcp-proxy.ts';
 import { until } from '../../test/support/until.ts';
-import { startTcpProxy } from './tcp-proxy.ts';
 
 /** What a promoted standby lacks of the primary that it replaces. */
 export interface Loss {

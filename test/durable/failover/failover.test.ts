@@ -4,12 +4,13 @@ import { Shutdown } from '../../../src/app/shutdown.ts';
 import { startPooler } from '../../deploy/pooler.ts';
 import { startPostgresCluster, startStandby } from '../../support/postgres-cluster.ts';
 import { describeWithOwnCluster, sql } from '../../support/postgres.ts';
+import { startTcpProxy } from '../../support/tcp-proxy.ts';
 import { describeWithProgram } from '../../support/programs.ts';
 import { until } from '../../support/until.ts';
 import { gate } from '../engine.ts';
 import { type Club, GIVE_UP_AFTER_MS, outside, startClub } from './club.ts';
 import { type Providers, startProviders } from './providers.ts';
-import { cutOff, expireLeases, startAddress } from './servers.ts';
+import { cutOff, expireLeases } from './servers.ts';
 
 const ORDERS = ['order-1', 'order-2', 'order-3'];
 
@@ -60,7 +61,7 @@ function failoverSuite(pgbouncer?: string) {
     await sql(primary.url, 'create database club owner club');
     const standby = await startStandby(primary.port, { fsync: 'off' });
     cleanUp.defer(() => standby.destroy());
-    const address = await startAddress(primary.port);
+    const address = await startTcpProxy(primary.port);
     cleanUp.defer(address.close);
     url = `postgres://club@127.0.0.1:${standby.port}/club`;
     const direct = `postgres://club@127.0.0.1:${address.port}/club`;
@@ -143,7 +144,7 @@ function failoverSuite(pgbouncer?: string) {
       failedOver.open();
       await stopped.then(club.stop);
     }
-    address.moveTo(standby.port);
+    address.pointAt(standby.port);
     await primary.crash();
     failedOver.open();
     if (!pgbouncer) club = await start();

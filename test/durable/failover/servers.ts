@@ -1,30 +1,6 @@
-import { once } from 'node:events';
-import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import type { PostgresCluster } from '../../support/postgres-cluster.ts';
 import { sql } from '../../support/postgres.ts';
 import { until } from '../../support/until.ts';
-
-/** One address for whichever server is the primary, as a hosted service gives. */
-export async function startAddress(firstPort: number) {
-  let target = firstPort;
-  const sockets = new Set<Socket>();
-  const forward = (from: Socket, to: Socket) => {
-    sockets.add(from.on('close', () => (sockets.delete(from), to.destroy())).on('error', () => {}));
-    from.pipe(to);
-  };
-  const server = createServer({ noDelay: true }, (client) => {
-    const backend = connect({ host: '127.0.0.1', port: target, noDelay: true });
-    forward(client, backend);
-    forward(backend, client);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const cut = () => sockets.forEach((socket) => socket.destroy());
-  return {
-    port: (server.address() as AddressInfo).port,
-    moveTo: (port: number) => ((target = port), cut()),
-    close: () => (server.close(), cut()),
-  };
-}
 
 /** Stops the standby once it has all commits so far, so that it gets none of the later ones. */
 export async function cutOff(standby: PostgresCluster, primary: PostgresCluster) {

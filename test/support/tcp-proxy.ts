@@ -26,7 +26,9 @@ export async function startTcpProxy(firstTarget: number) {
   return {
     port: (server.address() as AddressInfo).port,
     cut,
+    /** Drops the connections to the earlier target. */
     pointAt(port: number) {
+      cut();
       target = port;
     },
     close() {
