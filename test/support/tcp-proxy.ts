@@ -31,7 +31,7 @@ export async function startTcpProxy(firstTarget: number) {
       cut();
       target = port;
     },
-    close() {
+    close: () => {
       cut();
       server.close();
     },
