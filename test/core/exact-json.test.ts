@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { isExactJson, parseJson, stringifyJson } from '../../src/core/values/exact-json.ts';
+import { propertyOptions } from '../support/property.ts';
 
 test('any JSON with long integers in it is written again as it was read', () => {
   const text = fc.oneof(
@@ -20,7 +21,7 @@ test('any JSON with long integers in it is written again as it was read', () => 
     const written = stringifyJson(given);
     expect(stringifyJson(parseJson(written))).toBe(written);
   });
-  fc.assert(survives, { seed: 1, numRuns: 500 });
+  fc.assert(survives, propertyOptions({ seed: 1, numRuns: 500 }));
 });
 
 test('only an integer that a number would round is a bigint', () => {

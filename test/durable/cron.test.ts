@@ -3,6 +3,7 @@ import { schedule } from 'breakwater';
 import fc from 'fast-check';
 import { SettingsReader } from '../../src/core/settings/settings-reader.ts';
 import { nextRunAt, readTiming } from '../../src/durable/schedules/timing.ts';
+import { propertyOptions } from '../support/property.ts';
 
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 
@@ -64,10 +65,10 @@ const changes = Intl.supportedValuesOf('timeZone').flatMap((zone) => {
 });
 
 test('a daily line runs once a day, at its time, in every zone and at every change of clocks', () => {
-  const cases = fc.sample(fc.tuple(fc.integer({ min: -130, max: 130 }), fc.nat(150)), {
-    seed: 11,
-    numRuns: changes.length * 2,
-  });
+  const cases = fc.sample(
+    fc.tuple(fc.integer({ min: -130, max: 130 }), fc.nat(150)),
+    propertyOptions({ seed: 11, numRuns: changes.length * 2 }),
+  );
   for (const [index, [minutesFromChange, takesMinutes]] of cases.entries()) {
     const { zone, at, wall, shift } = changes[index % changes.length]!;
     const time = wall(at) + minutesFromChange * MINUTE;

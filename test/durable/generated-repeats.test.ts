@@ -2,12 +2,12 @@
 // common, no effect may happen twice, and work that reports success must have made every effect of the code that ran last.
 import { beforeEach, expect, it } from '@jest/globals';
 import { type Context, type Db, idempotentWrite, unwrap, upstream, workflow, write } from 'breakwater';
+import { propertyOptions } from '../support/property.ts';
 import { billingTask, later } from './billing-task.ts';
 import { credit, Meter, useBilling } from './billing.ts';
 import { gate } from './engine.ts';
 
-const SEED = Number(process.env.PROPERTY_SEED ?? 1);
-const ROUNDS = Number(process.env.PROPERTY_ROUNDS ?? 80);
+const { seed: SEED, numRuns: ROUNDS } = propertyOptions({ seed: 1, numRuns: 80 });
 
 const WRITES = ['post', 'mail', 'ship', 'charge', 'refund', 'book'] as const;
 const COMMITS = ['update', 'unit', 'em', 'statement', 'start'] as const;
@@ -308,7 +308,9 @@ it(
   'so does a task that crashes before or after any commit of its journal',
   async () => {
     const failures: string[] = [];
-    const cases = seeds(ROUNDS / 10).map((seed) => [seed, withoutCrashes(generate(seed))] as const);
+    const cases = seeds(Math.ceil(ROUNDS / 10)).map(
+      (seed) => [seed, withoutCrashes(generate(seed))] as const,
+    );
     for (const [seed, given] of cases.filter(([, { keepsTaskRules }]) => keepsTaskRules))
       for (const { ending } of await suite.app.crashAtEveryPoint(() => play(given, drivers.task)))
         failures.push(...report(seed, given, ending.problems));

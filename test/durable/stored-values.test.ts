@@ -2,6 +2,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { toPlain } from '../../src/database/mapping/snapshot.ts';
 import { decode, encode, encodeInput, encodeLoosely } from '../../src/durable/storage/stored-value.ts';
+import { propertyOptions } from '../support/property.ts';
 
 const encoders = [(value: unknown) => encode(value, 'It'), encodeLoosely];
 
@@ -30,7 +31,7 @@ test('buffers, dates and bigints keep their types in every container', () => {
     fc.property(values, fc.constantFrom(...encoders), (value, store) => {
       expect(shapeOf(decode(store(toPlain(value))))).toEqual(shapeOf(value));
     }),
-    { seed: 5, numRuns: 300 },
+    propertyOptions({ seed: 5, numRuns: 300 }),
   );
 });
 

@@ -14,6 +14,7 @@ import { createRuntime } from '../../src/core/runtime.ts';
 import { planOperation } from '../../src/gateway/execution/operation-plan.ts';
 import { OperationRunner } from '../../src/gateway/execution/operation-runner.ts';
 import { resolveLimits } from '../../src/gateway/limits/limits.ts';
+import { propertyOptions } from '../support/property.ts';
 import { operations, resolvers, sdl } from './support/generated-operations.ts';
 import { schemaOf, serve } from './support/serve.ts';
 
@@ -58,9 +59,9 @@ test('graphql-jit and graphql-js agree on generated operations', async () => {
   const agree = fc.asyncProperty(operations, async ({ source, variableSets }) => {
     if ((await compare(source, variableSets)) > 0) compiled += 1;
   });
-  const numRuns = Number(process.env.PROPERTY_RUNS ?? 250);
-  await fc.assert(agree, { seed: 20_260_101, numRuns });
-  expect(compiled).toBeGreaterThan(numRuns / 2);
+  const options = propertyOptions({ seed: 20_260_101, numRuns: 250 });
+  await fc.assert(agree, options);
+  expect(compiled).toBeGreaterThan(options.numRuns / 2);
 });
 
 test.each([

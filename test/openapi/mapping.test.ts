@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { assertValidSchema, buildSchema, type GraphQLObjectType } from 'graphql';
 import { importOpenApi } from '../../src/importers/openapi/import-openapi.ts';
 import { comment, quote } from '../../src/importers/source/source-text.ts';
+import { propertyOptions } from '../support/property.ts';
 
 const ref = (name: string) => ({ $ref: `#/components/schemas/${name}` });
 const json = (schema: unknown) => ({ content: { 'application/json': { schema } } });
@@ -204,5 +205,5 @@ test("a document's text stays text", async () => {
     const { fields } = await importPaths({ '/a': { get: operation } }, { info: { title: words } });
     expect(Object.values(fields('Query')).map(({ args }) => args.length)).toEqual([1]);
   });
-  await fc.assert(property, { seed: 1, numRuns: 200 });
+  await fc.assert(property, propertyOptions({ seed: 1, numRuns: 200 }));
 });

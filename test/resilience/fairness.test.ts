@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { Cancellation } from '../../src/core/cancellation.ts';
 import type { Release } from '../../src/resilience/limiter.ts';
 import { type Grant, Slots } from '../../src/resilience/slots.ts';
+import { propertyOptions } from '../support/property.ts';
 import { ManualClock } from './manual-clock.ts';
 
 function setUp(limit: number, maxWaiting?: number) {
@@ -76,5 +77,5 @@ test('whatever callers do, the limits hold, and every waiter gets one answer', (
       for (let release; (release = releases.shift()); await clock.advance(0)) release();
       expect([grants.length, slots.inUse, slots.waiting]).toEqual([leaves.length, 0, 0]);
     }),
-    { seed: 7, numRuns: 100 },
+    propertyOptions({ seed: 7, numRuns: 100 }),
   ));

@@ -3,6 +3,7 @@ import { sleep } from '../../src/core/clock.ts';
 import { Slots } from '../../src/resilience/slots.ts';
 import { seededRandom } from '../../src/sandbox/seeded-random.ts';
 import { read, upstream } from '../../src/upstream/public.ts';
+import { propertyOptions } from '../support/property.ts';
 import { start, times } from './stage.ts';
 
 /** Thirty clients on a manual clock, and a service that works on some calls at once and queues the rest. */
@@ -66,10 +67,11 @@ test('a service that has simply become slower gets its whole limit back', async 
 
 test('times that vary widely lower nothing', async () => {
   const { service, during, stop } = setUp();
-  const random = seededRandom(3, 'times');
+  const { seed, numRuns } = propertyOptions({ seed: 3, numRuns: 20 });
+  const random = seededRandom(seed, 'times');
   service.workMs = () => Math.ceil(-Math.log(1 - random()) * 100);
   const limits = [];
-  for (let step = 0; step < 20; step++) limits.push((await during(250)).limit);
+  for (let step = 0; step < numRuns; step++) limits.push((await during(250)).limit);
   expect(new Set(limits)).toEqual(new Set([30]));
   stop();
 });

@@ -6,6 +6,7 @@ import type { WriteJournal } from '../../src/core/write-journal.ts';
 import { idempotentWrite, upstream, write } from '../../src/upstream/public.ts';
 import { freePort } from '../support/free-port.ts';
 import { until } from '../support/until.ts';
+import { propertyOptions } from '../support/property.ts';
 import { atOnce, type Handler, hang, json, reset, serve, settled, start } from './stage.ts';
 
 const broken = () => {
@@ -77,7 +78,7 @@ test('a plain write is never sent again, to any provider, once it may have done 
         expect(outcome.kind).toBe(last in doubtful ? 'unknown' : { 200: 'done', 400: 'refused' }[last]);
       },
     ),
-    { seed: 3, numRuns: 120 },
+    propertyOptions({ seed: 3, numRuns: 120 }),
   );
 });
 

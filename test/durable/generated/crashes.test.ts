@@ -1,17 +1,20 @@
-// WORKFLOW_SEEDS=1-300 tries those seeds instead of a few.
+// Each round is one generated workflow, and their seeds count up. PROPERTY_SEED=29 PROPERTY_ROUNDS=1 runs that of seed 29 alone.
 import { beforeAll, expect, it } from '@jest/globals';
 import { BreakwaterError } from 'breakwater';
 import { describeOnPostgres } from '../../support/postgres.ts';
 import { type Engine, useEngines } from '../engine.ts';
 import { failingDatabase } from '../failing-database.ts';
+import { propertyOptions } from '../../support/property.ts';
 import { audit } from './audit.ts';
 import { EFFECTS_TABLE, interpreter, generatedBank, harness, testSignal } from './interpreter.ts';
 import { generateScenario, MAX_ITERATIONS, flatten, type Scenario, randomOf } from './scenario.ts';
 
 /** Between them they have every kind of instruction, a cancel, a deadline and a point of no return. */
-const QUICK = [4, 6, 7, 10, 14, 15, 29];
-const [first, last = first] = process.env.WORKFLOW_SEEDS?.split('-').map(Number) ?? [];
-const seeds = first === undefined ? QUICK : Array.from({ length: last! - first + 1 }, (_, i) => first + i);
+const USUAL_SEEDS = [4, 6, 7, 10, 14, 15, 29];
+const usual = { seed: 0, numRuns: USUAL_SEEDS.length };
+const { seed: firstSeed, numRuns } = propertyOptions(usual);
+const isUsual = firstSeed === usual.seed && numRuns === usual.numRuns;
+const seeds = isUsual ? USUAL_SEEDS : Array.from({ length: numRuns }, (_, round) => firstSeed + round);
 const MINUTE = 60_000;
 const LATER_MINUTE = 80;
 /** Those that write a journal, or take a run. */
@@ -122,8 +125,6 @@ describeOnPostgres('a generated workflow', () => {
     }
     harness.beforeEffect = async () => {};
 
-    if (first !== undefined)
-      process.stderr.write(`seed ${seed}: ${passes.length} passes, ${passes[0]!.ending.status}\n`);
     const faults = passes.flatMap(({ mishap, faults }) => faults.map((fault) => `With ${mishap}: ${fault}`));
     expect(faults).toEqual([]);
     expect(background).toEqual([]);
