@@ -50,8 +50,8 @@ const readFromRepository: Read = (path) => {
 
 const manual = globSync('docs/**/*.md', { cwd: ROOT });
 
-test('every relative link and anchor in the README, the changelog and the manual resolves', () => {
-  const pages = ['README.md', 'CHANGELOG.md', ...manual];
+test('every relative link and anchor in the README, the changelog, the manual and src/ resolves', () => {
+  const pages = ['README.md', 'CHANGELOG.md', ...manual, ...globSync('src/**/README.md', { cwd: ROOT })];
   expect(pages.flatMap((page) => brokenLinksOn(page, readFromRepository))).toEqual([]);
 });
 
