@@ -58,7 +58,7 @@ describeOnPostgres('a generated workflow', () => {
         suite.database.db.unitOfWork((tx) => {
           for (const { name } of keys)
             for (let iteration = 0; iteration < MAX_ITERATIONS; iteration += 1)
-              testSignal.send(tx, name, iteration);
+              for (const key of [name, `${name}.${iteration}`]) testSignal.send(tx, key, iteration);
         }),
       );
     };

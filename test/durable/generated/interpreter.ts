@@ -79,8 +79,10 @@ async function interpret(
       return record(run.call(step, call(part, reference, knowing)).then(() => 'paid'));
     case 'sleep':
       return record(run.sleep(step, `${part.hours}h`));
-    case 'signal':
-      return record(run.waitFor(step, testSignal, { key: part.name, timeout: `${part.hours}h` }));
+    case 'signal': {
+      const key = part.keyPerIteration ? step : part.name;
+      return record(run.waitFor(step, testSignal, { key, timeout: `${part.hours}h` }));
+    }
     case 'child':
       return record(run.child(step, interpreter, { path: reference, part: part.parts[0] }));
     case 'throw':

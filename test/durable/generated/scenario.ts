@@ -4,7 +4,13 @@ export type Instruction =
   | { kind: 'transaction'; name: string; refuses: boolean; pointOfNoReturn: boolean }
   | { kind: 'call'; name: string; conduct: BankBehaviour; plain: boolean; pointOfNoReturn: boolean }
   | { kind: 'sleep'; name: string; hours: number }
-  | { kind: 'signal'; name: string; hours: number; sent: 'early' | 'later' | 'never' }
+  | {
+      kind: 'signal';
+      name: string;
+      hours: number;
+      sent: 'early' | 'later' | 'never';
+      keyPerIteration?: boolean;
+    }
   | { kind: 'throw'; name: string }
   | { kind: 'child' | 'loop'; name: string; parts: [Instruction] }
   | { kind: 'branch' | 'try'; name: string; parts: [Instruction, Instruction] }
@@ -80,6 +86,10 @@ export function generateScenario(seed: number): Scenario {
   const fate = pick('goes on', 'goes on', 'fails', 'is cancelled', 'has a deadline');
   if (fate === 'fails') parts.push({ kind: 'throw', name: 'end' });
   else if (fate !== 'goes on') parts.push({ kind: 'sleep', name: 'end', hours: 1 });
+  // The engine refuses a second wait on one key if another step ran beside the first, so such a loop needs several keys.
+  const instructions = parts.flatMap(flatten);
+  if (instructions.some(({ kind }) => kind === 'all' || kind === 'race'))
+    for (const each of instructions) if (each.kind === 'signal') each.keyPerIteration = true;
   return {
     seed,
     isStraight,
