@@ -188,7 +188,7 @@ describe('a write that was never sent', () => {
     engine.upstreams.forceBreaker('points', undefined, 'open');
     const { id } = await start(engine, trip);
     for (let round = 0; round < 20; round += 1) await engine.durable.recoverSagas();
-    expect(await engine.durable.inspector.standing(id)).toMatchObject({
+    expect(await engine.durable.inspector.overview(id)).toMatchObject({
       id,
       status: 'pending',
       inDoubt: null,
