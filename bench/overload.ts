@@ -9,7 +9,7 @@ const SECONDS = Number(process.argv[2] ?? 10);
 const QUERIES = process.argv[3]
   ? [process.argv[3]]
   : ['{ spin(ms: 1) }', '{ spin(ms: 0.2) }', '{ __typename }'];
-const MOST_CONNECTIONS = 5_000;
+const MAX_CONNECTIONS = 5_000;
 const TARGET = 0.8;
 
 const gateway = await startGatewayProcess();
@@ -30,7 +30,7 @@ function clientFor(query: string) {
   return {
     tally,
     send(then?: () => void) {
-      const socket = idle.pop() ?? (sockets.size < MOST_CONNECTIONS ? open() : undefined);
+      const socket = idle.pop() ?? (sockets.size < MAX_CONNECTIONS ? open() : undefined);
       const sentAt = performance.now();
       socket?.write(request);
       socket?.once('data', (answer: Buffer) => {

@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import { graphqlClient } from '../test/support/graphql-client.ts';
 import { processUsage } from './harness/process-usage.ts';
 import { onStage, type Server, type Stage } from './harness/stage.ts';
-import { subscribeCrowd } from './harness/subscribers.ts';
+import { openSubscribers } from './harness/subscribers.ts';
 
 const { values } = parseArgs({
   options: { work: { type: 'string', default: 'sockets,shared,idle' }, quick: { type: 'boolean' } },
@@ -20,10 +20,15 @@ const rounded = (value: number) => Number(value.toFixed(1));
 const view = ({ port }: Server, id: number) =>
   graphqlClient(`http://127.0.0.1:${port}/graphql`)(`mutation { viewPost(id: ${id}) { id } }`);
 
-function crowdAt(stage: Stage, { port }: Server, sockets: number, post: (subscriber: number) => number) {
+function subscribersAt(
+  stage: Stage,
+  { port }: Server,
+  sockets: number,
+  post: (subscriber: number) => number,
+) {
   const variables = (subscriber: number) => ({ id: post(subscriber) });
   const { authorization } = stage;
-  return subscribeCrowd({
+  return openSubscribers({
     port,
     sockets,
     each: SUBSCRIBERS / sockets,
@@ -36,10 +41,10 @@ function crowdAt(stage: Stage, { port }: Server, sockets: number, post: (subscri
 /** A change is made only when all have seen the last, so that skipping states wins nothing. */
 async function fanOut(stage: Stage, server: Server, sockets: number) {
   await stage.sql('update posts set view_count = 0 where id = 1');
-  const crowd = await crowdAt(stage, server, sockets, () => 1);
+  const clients = await subscribersAt(stage, server, sockets, () => 1);
   let views = 0;
   const change = () =>
-    Promise.all([crowd.hear(`"viewCount":${(views += 1)},`, SUBSCRIBERS), view(server, 1)]);
+    Promise.all([clients.hear(`"viewCount":${(views += 1)},`, SUBSCRIBERS), view(server, 1)]);
   // Mercurius doesn't say when a subscription has begun.
   while (!(await Promise.race([change(), setTimeout(3_000)])));
   const changes = async () => {
@@ -53,7 +58,7 @@ async function fanOut(stage: Stage, server: Server, sockets: number) {
   const rounds = [];
   await changes();
   while (rounds.length < ROUNDS) rounds.push(await changes());
-  crowd.close();
+  clients.close();
   await server.stop();
   return {
     'events a second': Math.round(median(rounds.map(({ rate }) => rate))),
@@ -70,7 +75,7 @@ async function postgresMicroseconds(stage: Stage) {
 async function idle(stage: Stage) {
   const [near, far] = [await stage.startBreakwater(), await stage.startBreakwater()];
   await stage.sql('update posts set view_count = 0 where view_count > 0');
-  const crowd = await crowdAt(stage, near, SUBSCRIBERS, (subscriber) => subscriber + 1);
+  const clients = await subscribersAt(stage, near, SUBSCRIBERS, (subscriber) => subscriber + 1);
   await setTimeout(5_000);
   const usage = async () =>
     [processUsage(near.pid).cpuMicroseconds, await postgresMicroseconds(stage)] as const;
@@ -84,7 +89,7 @@ async function idle(stage: Stage) {
     const times = [];
     while (times.length < SAMPLES + 5) {
       await setTimeout(Math.random() * 300);
-      const heard = crowd.hear('"viewCount":1,', 1).then(() => performance.now());
+      const heard = clients.hear('"viewCount":1,', 1).then(() => performance.now());
       await view(writer, (id += 1));
       const answered = performance.now();
       times.push(Math.max(0, (await heard) - answered));
@@ -100,7 +105,7 @@ async function idle(stage: Stage) {
     "ms from a mutation's answer to its event, same replica": await timeToSee(near),
     'the same, other replica': await timeToSee(far),
   });
-  crowd.close();
+  clients.close();
 }
 
 await onStage(async (stage) => {

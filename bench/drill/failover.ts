@@ -7,7 +7,7 @@ import type { Incident } from './faults.ts';
 import type { Loss, ReplicatedDatabase } from './replicated-database.ts';
 
 const ORDERS_PER_FAILOVER = 2_500;
-const MOST_ORDERS_DURING_ONE = 400;
+const MAX_ORDERS_DURING_ONE = 400;
 const [BATCHES, BATCHES_BEFORE_CUT, BATCH_EVERY_MS] = [20, 5, 200];
 /**
  * The checkout looks for a forgotten write until 10 s after the failover, and the slowest writes take 12 s to land. A
@@ -27,7 +27,7 @@ interface FailoverPlan {
 /** Each failover paces some of the orders itself, so that it loses work on a machine of any speed. */
 export function planFailovers({ deployment, database, clients, orders, onLoss }: FailoverPlan): Incident[] {
   const count = Math.max(2, Math.round(orders / ORDERS_PER_FAILOVER));
-  const during = Math.min(orders / 4, MOST_ORDERS_DURING_ONE);
+  const during = Math.min(orders / 4, MAX_ORDERS_DURING_ONE);
   const writes = () => Object.values(ledgersOf(deployment.sandbox)).flat(2).length;
 
   async function failOver(at: number) {

@@ -18,7 +18,7 @@ function forward(from: Socket, to: Socket, onDelivery?: () => void) {
 
 const proxy = createServer({ noDelay: true }, (client) => {
   const server = connect(database);
-  // Whatever a client sends before it hears anything back is one flight.
+  // Whatever a client sends before it hears anything back counts as one round trip.
   let inFlight: number | undefined;
   client.on('data', () => (inFlight ??= roundTrips + 1));
   forward(client, server);

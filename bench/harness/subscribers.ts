@@ -22,7 +22,7 @@ function frame(kind: number, message?: object) {
   return Buffer.concat([Buffer.from([kind, ...size, 0, 0, 0, 0]), payload]);
 }
 
-export interface Crowd {
+export interface SubscriberOptions {
   readonly port: number;
   readonly sockets: number;
   readonly each: number;
@@ -32,7 +32,14 @@ export interface Crowd {
 }
 
 /** WebSocket clients that only cut frames apart, as a library's would cost more than the server that is measured. */
-export async function subscribeCrowd({ port, sockets, each, query, variables, authorization }: Crowd) {
+export async function openSubscribers({
+  port,
+  sockets,
+  each,
+  query,
+  variables,
+  authorization,
+}: SubscriberOptions) {
   const opened: Socket[] = [];
   const buffer = Buffer.alloc(2 ** 16);
   let expected: { text: Buffer; left: number; done: () => void } | undefined;

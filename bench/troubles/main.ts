@@ -15,7 +15,7 @@ import { type Innocent, type Scene, type Trouble, troubles } from './troubles.ts
 
 const SECONDS = 10;
 const CALM_SECONDS = 2;
-const MOST_MB = 600;
+const MAX_MB = 600;
 const isChosen = (id: string) => process.argv.length === 2 || process.argv.includes(id);
 
 function describeCodes(outcomes: readonly Outcome[]) {
@@ -87,7 +87,7 @@ await onStage(async (stage) => {
     const met =
       failed.length === 0 &&
       kept >= 0.9 &&
-      peakMb < MOST_MB &&
+      peakMb < MAX_MB &&
       troubled.every(({ code }) => trouble.codes.includes(code));
     if (!met) process.exitCode = 1;
     const timesOf = (outcomes: Outcome[]) => outcomes.map(({ ms }) => ms);

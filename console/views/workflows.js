@@ -5,8 +5,8 @@ import { toRuns } from '../route.js';
 import { link, nothing, panel } from '../widgets/basics.js';
 import { runRow } from '../widgets/run-row.js';
 
-const MOST_SHOWN = 6;
-const MOST_COUNTED = 10_000;
+const MAX_SHOWN = 6;
+const MAX_COUNTED = 10_000;
 
 /** @param {DurableStatus} work @param {Overview} status */
 export function workflows({ sagaTotals: totals, writesInDoubt }, { unsettled, stranded }) {
@@ -15,7 +15,7 @@ export function workflows({ sagaTotals: totals, writesInDoubt }, { unsettled, st
   const all = count('pending') + count('parked');
   const resting = totals.filter((each) => each.resting > 0);
   const versions = resting.map(({ name, version }) => `${name} v${version}`).join(', ');
-  const atLeast = resting.some((each) => each.resting >= MOST_COUNTED) ? 'at least ' : '';
+  const atLeast = resting.some((each) => each.resting >= MAX_COUNTED) ? 'at least ' : '';
   const kind = 'workflow';
   return panel(
     'Unsettled workflows',
@@ -42,9 +42,9 @@ export function workflows({ sagaTotals: totals, writesInDoubt }, { unsettled, st
         ),
       ),
     unsettled.length > 0
-      ? unsettled.slice(0, MOST_SHOWN).map(runRow)
+      ? unsettled.slice(0, MAX_SHOWN).map(runRow)
       : nothing('No workflow is parked, waiting or at work.'),
-    all > MOST_SHOWN &&
+    all > MAX_SHOWN &&
       h('p.row', { 'data-key': 'more' }, link(toRuns({ kind, status: 'unsettled' }), `See all ${all}`)),
   );
 }

@@ -4,7 +4,7 @@ import { h } from '../dom.js';
 import { dateAndTime, fromNow, timeOfDay, zoneAt } from '../format.js';
 
 const UNFOLDED = 'breakwater.unfolded';
-const MOST_UNFOLDED = 100;
+const MAX_UNFOLDED = 100;
 
 /** @param {Tone | 'accent'} tone @param {string} text */
 export function badge(tone, text) {
@@ -121,7 +121,7 @@ export function fold(key, summary, content) {
   const onclick = () => {
     const others = unfolded().filter((each) => each !== key);
     const all = unfolded().includes(key) ? others : [...others, key];
-    sessionStorage.setItem(UNFOLDED, JSON.stringify(all.slice(-MOST_UNFOLDED)));
+    sessionStorage.setItem(UNFOLDED, JSON.stringify(all.slice(-MAX_UNFOLDED)));
   };
   return h('details', { 'data-key': key, open: isOpen && '' }, h('summary', { onclick }, summary), content);
 }

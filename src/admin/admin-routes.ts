@@ -16,7 +16,7 @@ import { countDeadLetters, listRuns, showRun } from './runs/run-lookup.ts';
 
 const API_PATH = '/api/';
 const ACTIONS_PATH = '/api/actions/';
-const LARGEST_BODY_BYTES = 65_536;
+const MAX_BODY_BYTES = 65_536;
 
 const HEADERS = {
   'cache-control': 'no-store',
@@ -98,8 +98,8 @@ async function readJson(request: IncomingMessage): Promise<unknown> {
   if (!/^application\/json\s*(;|$)/i.test(request.headers['content-type'] ?? '')) {
     throw new AdminRefusal(415, 'An action needs "Content-Type: application/json".');
   }
-  if (!(Number(request.headers['content-length']) <= LARGEST_BODY_BYTES)) {
-    throw new AdminRefusal(413, `An action needs a Content-Length of at most ${LARGEST_BODY_BYTES}.`);
+  if (!(Number(request.headers['content-length']) <= MAX_BODY_BYTES)) {
+    throw new AdminRefusal(413, `An action needs a Content-Length of at most ${MAX_BODY_BYTES}.`);
   }
   return json(request).catch(() => Promise.reject(new AdminRefusal(400, 'The body is not JSON.')));
 }

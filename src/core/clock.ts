@@ -10,7 +10,7 @@ export interface Clock {
 }
 
 // Node fires a timer at once if its delay is longer than this.
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 const { timeOrigin } = performance;
 
@@ -18,7 +18,7 @@ export const systemClock: Clock = {
   now: () => timeOrigin + performance.now(),
   after(ms, callback) {
     // The delay is rounded to whole milliseconds, because Node keeps one timer list for each distinct duration.
-    const timer = setTimeout(callback, Math.min(Math.ceil(Math.max(ms, 0)), LONGEST_TIMER_MS));
+    const timer = setTimeout(callback, Math.min(Math.ceil(Math.max(ms, 0)), MAX_TIMER_MS));
     return () => clearTimeout(timer);
   },
 };

@@ -1,7 +1,7 @@
 import { type Duration, milliseconds } from '../core/values/duration.ts';
 import { UsageError } from '../core/usage-error.ts';
 
-const LONGEST_RUN_MS = 86_400_000;
+const MAX_RUN_MS = 86_400_000;
 
 export function positiveInteger(value: number, option: string): number {
   if (Number.isInteger(value) && value >= 1 && value < 2 ** 31) return value;
@@ -14,7 +14,7 @@ export function stepTimeout(step: string, timeout: Duration = 120_000): number {
 
 export function timeLimit(duration: Duration, option: string): number {
   const ms = milliseconds(duration, option);
-  if (ms > 0 && ms <= LONGEST_RUN_MS) return ms;
+  if (ms > 0 && ms <= MAX_RUN_MS) return ms;
   throw new UsageError(`${option} must be more than 0 and at most a day, but is ${duration}.`);
 }
 

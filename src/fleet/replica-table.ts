@@ -3,7 +3,8 @@ import { hostname } from 'node:os';
 import type { Db } from '../database/db.ts';
 
 /**
- * A replica is dead after six missed heartbeats. One more is needed to notice, so its share is free again within 5 s.
+ * A replica is dead after six missed heartbeats. The others notice at their next heartbeat, so they take over its share
+ * of the upstreams' limits within 5 s.
  */
 const DEAD_AFTER = `interval '3 seconds'`;
 /** A replica is late after two missed heartbeats. */
@@ -13,7 +14,7 @@ export interface Replica {
   readonly id: string;
   readonly name: string;
   readonly late: boolean;
-  /** Whether that replica has made room for this one. */
+  /** Whether that replica has reduced its share of the limits, so that ours can have a share. */
   readonly countsUs: boolean;
   readonly queues: readonly string[];
 }

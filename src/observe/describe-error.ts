@@ -2,8 +2,8 @@ import { StartupError } from '../core/startup-error.ts';
 import { UsageError } from '../core/usage-error.ts';
 import { withoutValues } from './without-values.ts';
 
-const MOST_CAUSES = 4;
-const MOST_FRAMES = 20;
+const MAX_CAUSES = 4;
+const MAX_FRAMES = 20;
 
 /** The SQLSTATEs whose messages name only tables, columns, constraints and the server's condition. */
 const STATES_WITHOUT_VALUES = /^(08|23|25|28|3D|3F|40|53|55|57|42P01|42703|42501)/;
@@ -28,7 +28,7 @@ interface Thrown extends Partial<Error> {
  * Extracts what logs and traces may keep of an error. It copies a few known fields instead of dropping dangerous ones,
  * because drivers and HTTP clients attach statements, rows, headers and bodies to their errors.
  */
-export function describeError(thrown: unknown, causesLeft = MOST_CAUSES): ErrorDescription {
+export function describeError(thrown: unknown, causesLeft = MAX_CAUSES): ErrorDescription {
   if (typeof thrown !== 'object' || thrown === null) {
     return { type: typeof thrown, message: withoutValues(String(thrown)) };
   }
@@ -59,5 +59,5 @@ function safeMessage(error: Thrown): string {
 
 function frames({ stack = '', message = '' }: Thrown): string[] {
   const lines = stack.replace(message, '').split('\n');
-  return lines.filter((line) => /^\s+at .*(:\d+\)?|\(<anonymous>\))$/.test(line)).slice(0, MOST_FRAMES);
+  return lines.filter((line) => /^\s+at .*(:\d+\)?|\(<anonymous>\))$/.test(line)).slice(0, MAX_FRAMES);
 }

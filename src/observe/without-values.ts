@@ -1,4 +1,4 @@
-const LONGEST_TEXT = 500;
+const MAX_TEXT_LENGTH = 500;
 const HIDDEN = '[hidden]';
 
 /** These patterns match the places where libraries and Node quote values in their error messages. */
@@ -14,6 +14,6 @@ const VALUES: readonly RegExp[] = [
 
 /** Returns the first line of a third party's message, and hides anything that may be a token, a variable or a body. */
 export function withoutValues(message: string): string {
-  const [firstLine] = message.slice(0, LONGEST_TEXT).split(/[\n\r\u2028\u2029]/, 1);
+  const [firstLine] = message.slice(0, MAX_TEXT_LENGTH).split(/[\n\r\u2028\u2029]/, 1);
   return VALUES.reduce((text, value) => text.replace(value, HIDDEN), firstLine!);
 }

@@ -42,7 +42,7 @@ function watched(...names: string[]) {
       attempts(provider, count, { outcome: 'notSent', problem: REFUSED }),
     hangs: (provider: string, durationMs = 3_000) =>
       attempts(provider, 1, { outcome: 'cancelled', durationMs }),
-    crowded: () => events.emit('upstream.crowded', { upstream: 'pay', operation: 'charge' }),
+    rejectWaiter: () => events.emit('upstream.crowded', { upstream: 'pay', operation: 'charge' }),
     rejects: (provider: string, by: 'breaker' | 'bulkhead') =>
       events.emit('upstream.rejected', { ...at(provider), by }),
     breaker: (provider: string, state: any, mode: any = 'automatic') => {
@@ -136,9 +136,9 @@ describe('upstreams', () => {
     expect(tile().headline).toBe('All healthy');
   });
 
-  test('are at their limit when calls are crowded out before any attempt has ended', () => {
-    const { tile, crowded, pass } = watched('main');
-    crowded();
+  test('are at their limit when the waiter limit rejects calls before any attempt has ended', () => {
+    const { tile, rejectWaiter, pass } = watched('main');
+    rejectWaiter();
     expect(tile()).toMatchObject({
       headline: 'pay is at its limit',
       cause: { problem: 'too many calls were waiting for it' },

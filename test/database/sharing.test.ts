@@ -190,7 +190,7 @@ function sharingContract(route: (url: URL, cleanUp: Shutdown) => Promise<string>
     expect(await direct.sql('select coins from tally order by id')).toEqual([{ coins: 12 }, { coins: 0 }]);
   });
 
-  test('a crowd costs the round trips and the statements of one', async () => {
+  test('many units cost the round trips and the statements of one', async () => {
     const ids = await purses(30);
     const works: Record<string, [trips: number, work: (id: number) => Promise<unknown>]> = {
       read: [1, (id) => db.get(Purse, id)],
@@ -221,7 +221,7 @@ function sharingContract(route: (url: URL, cleanUp: Shutdown) => Promise<string>
       },
     ],
     ['reads another row', async (tx, _, own) => (await tx.get(Purse, own))!.coins > 0],
-  ])('a crowd that locks one row and then %s takes few round trips', async (_, next) => {
+  ])('many units take few round trips if each locks one row and then %s', async (_, next) => {
     const [hot, ...ids] = await purses(61);
     // For the first of them, and for two in the middle, the answer is no.
     const refused = [ids[0]!, ids[20]!, ids[21]!];
@@ -244,7 +244,7 @@ function sharingContract(route: (url: URL, cleanUp: Shutdown) => Promise<string>
     expect(trips).toBeLessThan(20);
   });
 
-  test('a crowd on one row that adds and removes the same few rows keeps its count true', async () => {
+  test('many units on one row that add and remove the same few rows keep its count true', async () => {
     const [hot] = await purses(1);
     const toggle = (by: number, adds: boolean) =>
       db.unitOfWork(async (tx) => {

@@ -7,7 +7,7 @@ import { signUp } from '../support/graphql-client.ts';
 import type { TestDatabase } from '../support/postgres.ts';
 import { until } from '../support/until.ts';
 
-const MOST_ROUNDS = 5_000;
+const MAX_ROUNDS = 5_000;
 
 /** One member at each of the `urls` views one post and orders one product, over and over, and never retries. */
 export async function startShoppers(urls: string[]) {
@@ -21,7 +21,7 @@ export async function startShoppers(urls: string[]) {
   let rounds = 0;
   let stopped = false;
   const running = members.map(async (member) => {
-    while (!stopped && rounds < MOST_ROUNDS) {
+    while (!stopped && rounds < MAX_ROUNDS) {
       const key = { 'idempotency-key': crypto.randomUUID() };
       const answers = await Promise.all([
         member('mutation { viewPost(id: 1) { author { name } } }'),

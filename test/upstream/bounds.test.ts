@@ -72,9 +72,9 @@ test('a stale answer stands in once the call is overdue, then at once, and the c
 test('an upstream holds no more than half of all who may wait, whatever they wait for there', async () => {
   const signing = upstream('api', { auth: () => new Promise(() => {}), operations: { get: read('GET /') } });
   const { run, events } = start(signing, (await serve(hang)).url, {}, 20);
-  const crowded = events('upstream.crowded');
+  const waiterRejections = events('upstream.crowded');
   const calls = times(12, () => settled(run(() => signing.get())));
-  expect([await calls[10], await calls[11], crowded.length]).toMatchObject([busy, busy, 2]);
+  expect([await calls[10], await calls[11], waiterRejections.length]).toMatchObject([busy, busy, 2]);
 });
 
 test("one caller's 50 calls leave another its turn", async () => {

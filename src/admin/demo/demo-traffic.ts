@@ -3,9 +3,9 @@ import type { CancelTimer } from '../../core/clock.ts';
 import type { Runtime } from '../../core/runtime.ts';
 
 const VISIT_EVERY_MS = 100;
-const MOST_VISITS_AT_ONCE = 100;
+const MAX_VISITS_AT_ONCE = 100;
 /** Demo traffic fills the database, so it stops by itself in case it was forgotten. */
-const LONGEST_RUN_MS = 10 * 60_000;
+const MAX_RUN_MS = 10 * 60_000;
 
 /** Sends an operation to the gateway as the demo caller, or `as` the caller with that id. */
 export type SendOperation = (
@@ -34,7 +34,7 @@ export class DemoTraffic {
 
   start(): void {
     this.stop();
-    this.#tick(this.#runtime.clock.now() + LONGEST_RUN_MS);
+    this.#tick(this.#runtime.clock.now() + MAX_RUN_MS);
   }
 
   stop(): void {
@@ -46,7 +46,7 @@ export class DemoTraffic {
     const { clock } = this.#runtime;
     if (clock.now() > endsAt) return this.stop();
     this.#cancelNext = clock.after(VISIT_EVERY_MS, () => this.#tick(endsAt));
-    if (this.#visiting < MOST_VISITS_AT_ONCE) void this.#visitOnce();
+    if (this.#visiting < MAX_VISITS_AT_ONCE) void this.#visitOnce();
   }
 
   async #visitOnce(): Promise<void> {

@@ -25,7 +25,7 @@ export class ProviderRecord {
   /** When the gateway's bulkhead or rate limit last rejected a call. */
   lastBusyAt = -Infinity;
   /** When the upstream's waiter limit last rejected a call. All providers of the upstream share this object. */
-  readonly crowded: { readonly at: number };
+  readonly lastWaiterRejection: { readonly at: number };
   /**
    * The attempts in a row that were cancelled before an answer, for example by a quicker hedge: how many, and the times
    * of the first and the last.
@@ -40,8 +40,8 @@ export class ProviderRecord {
   #attempts = 0;
   #tripped = false;
 
-  constructor(crowded: { readonly at: number }) {
-    this.crowded = crowded;
+  constructor(lastWaiterRejection: { readonly at: number }) {
+    this.lastWaiterRejection = lastWaiterRejection;
   }
 
   /** Records an attempt that ended. `problem` is set if it failed. */

@@ -36,7 +36,7 @@ export interface RecentHistory {
 interface OfUpstream {
   readonly calls: Timeline;
   readonly providers: Map<string, ProviderRecord>;
-  readonly crowded: { at: number };
+  readonly lastWaiterRejection: { at: number };
 }
 
 /**
@@ -75,9 +75,9 @@ export class TrafficHistory {
       if (!isFailure(outcome)) record.answered(clock.now(), operation, denial);
     });
     events.on('upstream.crowded', ({ upstream }) => {
-      const { calls, crowded } = this.#of(upstream);
+      const { calls, lastWaiterRejection } = this.#of(upstream);
       calls.record(clock.now(), 'refused');
-      crowded.at = clock.now();
+      lastWaiterRejection.at = clock.now();
     });
     events.on('upstream.outcomeUnknown', ({ upstream, operation, provider }) => {
       // Only a request's own scope has `answered`. A workflow has its own scope, and tracks its unknown writes itself.
@@ -94,8 +94,8 @@ export class TrafficHistory {
   }
 
   recordOf(upstream: string, provider: string): ProviderRecord {
-    const { providers, crowded } = this.#of(upstream);
-    if (!providers.has(provider)) providers.set(provider, new ProviderRecord(crowded));
+    const { providers, lastWaiterRejection } = this.#of(upstream);
+    if (!providers.has(provider)) providers.set(provider, new ProviderRecord(lastWaiterRejection));
     return providers.get(provider)!;
   }
 
@@ -116,7 +116,7 @@ export class TrafficHistory {
       this.#upstreams.set(upstream, {
         calls: new Timeline(),
         providers: new Map(),
-        crowded: { at: -Infinity },
+        lastWaiterRejection: { at: -Infinity },
       });
     return this.#upstreams.get(upstream)!;
   }

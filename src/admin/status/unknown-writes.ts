@@ -1,6 +1,6 @@
 const MINUTE_MS = 60_000;
 const MINUTES_KEPT = 60;
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 
 export interface UnknownWrite<Time = string> {
   readonly at: Time;
@@ -29,7 +29,7 @@ export class UnknownWrites {
     const minute = minuteOf(write.at);
     this.#forgetOld(write.at);
     this.#byMinute.set(minute, (this.#byMinute.get(minute) ?? 0) + 1);
-    this.#latest = [write, ...this.#latest.slice(0, MOST_LISTED - 1)];
+    this.#latest = [write, ...this.#latest.slice(0, MAX_LISTED - 1)];
   }
 
   read(now: number, toIso: (at: number) => string): RecentUnknownWrites {

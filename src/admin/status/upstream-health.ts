@@ -127,7 +127,7 @@ function conditionOf({ breaker, bulkhead }: ProviderStatus, record: ProviderReco
   const failsOften = count > 1 && share > FAILING_SHARE && answersInRow * shareBefore < 3;
   if (keepsFailing || failsOften) return 'failing';
   if (record.forbiddenRun()) return 'denying access';
-  if (bulkhead.waiting > 0 || now - Math.max(record.lastBusyAt, record.crowded.at) < BUSY_MS)
+  if (bulkhead.waiting > 0 || now - Math.max(record.lastBusyAt, record.lastWaiterRejection.at) < BUSY_MS)
     return 'at its limit';
   if (
     lastSlow &&
@@ -180,7 +180,7 @@ function causeOf(
   record: ProviderRecord,
   now: number,
 ): Incident | undefined {
-  const { lastFailure, lastSlow: slow, lastAnswerAt, lastBusyAt, crowded } = record;
+  const { lastFailure, lastSlow: slow, lastAnswerAt, lastBusyAt, lastWaiterRejection } = record;
   if (label === 'healthy' || label === 'cut off') return undefined;
   if (label === 'failing' || label === 'rejecting our credentials') return lastFailure;
   if (label === 'denying access') return record.forbiddenRun();
@@ -190,8 +190,8 @@ function causeOf(
     const { inUse, limit, waiting } = bulkhead;
     if (waiting > 0)
       return { at: now, problem: `${inUse} of ${limit} slots are in use, with ${waiting} waiting` };
-    return crowded.at > lastBusyAt
-      ? { at: crowded.at, problem: 'too many calls were waiting for it' }
+    return lastWaiterRejection.at > lastBusyAt
+      ? { at: lastWaiterRejection.at, problem: 'too many calls were waiting for it' }
       : { at: lastBusyAt, problem: 'a call found no free slot or turn' };
   }
   // A breaker also opens for slow calls, so the cause is whichever came last: a slow answer or a failure.

@@ -39,7 +39,7 @@ export interface TestAppOptions {
   readonly workers?: boolean;
 }
 
-/** Starts the project in this process: on free ports, its stand-ins, and an empty database in memory. */
+/** Starts the project in this process, on free ports. It uses its stand-ins (fake upstreams) and an empty in-memory database. */
 export async function startTestApp({
   root = '.',
   environment: given,
@@ -196,7 +196,7 @@ export class TestApp implements AsyncDisposable {
   }
 
   async stop(): Promise<void> {
-    // A call that a fault holds would keep the application draining until its timeout.
+    // Faults are ended first, because the shutdown would wait for a call that one of them has made hang.
     await this.#app.sandbox?.heal();
     await this.#app.stop();
   }

@@ -5,8 +5,8 @@ import { listSchemaFiles, readSchemaFiles } from '../../app/project/project-file
 import { StartupError } from '../../core/startup-error.ts';
 
 /** Splits an option's values, each of which may be a comma-separated list. */
-export function splitLists(only: readonly string[] | undefined): string[] | undefined {
-  return only?.flatMap((list) => list.split(',')).map((selector) => selector.trim());
+export function splitLists(values: readonly string[] | undefined): string[] | undefined {
+  return values?.flatMap((list) => list.split(',')).map((selector) => selector.trim());
 }
 
 export async function writeFiles(root: string, files: Readonly<Record<string, string>>): Promise<void> {

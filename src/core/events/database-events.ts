@@ -6,6 +6,7 @@ export interface DatabaseEvents {
   'database.batch': { kind: 'read' | 'update'; size: number };
   'database.conflict': { attempt: number; retrying: boolean };
   'database.busy': {
+    /** `crowd` means that a limit on the number of waiting requests was reached. */
     reason: 'pool' | 'crowd' | 'lock' | 'statement' | 'conflicts' | 'connection' | 'read-only';
   };
   /** A write was rejected because too many writes wait for its row, although the row's queue is still moving. */

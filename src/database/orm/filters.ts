@@ -53,6 +53,7 @@ function filterNames(em: EntityManager, meta: EntityMetadata): string[] {
   return definitionsFor(em, meta).flatMap(Object.keys);
 }
 
+/** The switches whose filter names have been checked already. */
 const wellSpelt = new WeakSet<FilterSwitches>();
 
 /** MikroORM ignores a misspelt filter, which would show one tenant the rows of all. */
@@ -101,11 +102,11 @@ export function variablesOfFilters(em: EntityManager, switches: FilterSwitches):
   return variables;
 }
 
-/** Makes a condition on a relation's target into one on the relation. */
+/** Turns a condition on a relation's target entity into a condition on the relation's own property. */
 export type Reach = (relation: EntityProperty, condition: Condition) => unknown;
 
-// MikroORM applies a condition on the target's primary key to the relation's column, even if that refers to another
-// key.
+// MikroORM applies a condition on the target's primary key to the relation's column, even if that column refers to
+// another key. Naming that other key as well forces a join.
 const byJoin: Reach = ({ targetKey }, condition) =>
   targetKey ? { $and: [condition], [targetKey]: { $ne: null } } : condition;
 

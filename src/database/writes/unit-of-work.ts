@@ -58,8 +58,10 @@ export async function runUnitOfWork<T>(resources: Resources, unit: Unit<T>): Pro
   const retry = resolveRetryPolicy(options, resources.retry);
   const isolation = isolationOf(options);
   const owner = new LockOwner(lens, scope);
+  // The rows that earlier attempts used, by name.
   let earlier: Map<string, LockRequest> | undefined;
 
+  // `number` counts only the attempts that use up a retry. `again` is true if the previous one ended with RunAgain.
   for (let number = 1, catalogReads = 1, again = false; ;) {
     // After RunAgain the unit may still be in a batch, which holds a connection that a new snapshot might wait for.
     const found: CatalogSnapshot | Promise<CatalogSnapshot> = again
@@ -69,6 +71,7 @@ export async function runUnitOfWork<T>(resources: Resources, unit: Unit<T>): Pro
     if (catalogSnapshot.isProvisional) catalog.renewIfOld(lens, catalogSnapshot, pool);
     const tx = new UnitTransaction(resources, new Attempt(resources, owner, isolation), isolation);
     const last = number > retry.retries;
+    // The rows to lock before the unit's function runs.
     const first =
       earlier && (last || again)
         ? [...earlier.values()].map(({ selection, key }) => new LockRequest(selection, key, 'write'))

@@ -2,9 +2,9 @@ import { types } from 'node:util';
 import { decode } from '../storage/stored-value.ts';
 
 const HIDDEN = '[hidden]';
-const DEEPEST = 10;
-const MOST_ITEMS = 100;
-const LONGEST_TEXT = 2_000;
+const MAX_DEPTH = 10;
+const MAX_ITEMS = 100;
+const MAX_TEXT_LENGTH = 2_000;
 
 /** Matches the names of secret fields, once they are in lower case with `_` between their words. */
 const SECRET_NAME =
@@ -37,7 +37,7 @@ export function displayValue(root: unknown, budget: number): unknown {
   let left = budget;
 
   function text(value: string): string {
-    const room = Math.max(Math.min(left, LONGEST_TEXT), 40);
+    const room = Math.max(Math.min(left, MAX_TEXT_LENGTH), 40);
     // The margin lets the patterns recognise a secret even if the cut goes through it.
     const safe = SECRET_TEXTS.reduce(
       (rest, secret) => rest.replace(secret, HIDDEN),
@@ -54,7 +54,7 @@ export function displayValue(root: unknown, budget: number): unknown {
   ): Shown[] {
     const items: Shown[] = [];
     for (const item of all) {
-      if (left <= 0 || items.length === MOST_ITEMS)
+      if (left <= 0 || items.length === MAX_ITEMS)
         return [...items, more(`[${all.length - items.length} more]`)];
       items.push(show(item));
     }
@@ -75,7 +75,7 @@ export function displayValue(root: unknown, budget: number): unknown {
     if (typeof value !== 'object' || value === null) return value;
     if (types.isDate(value)) return value.toJSON();
     if (ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value)) return `[${value.byteLength} bytes]`;
-    if (depth === DEEPEST) return '[nested deeper]';
+    if (depth === MAX_DEPTH) return '[nested deeper]';
     if (Array.isArray(value) || types.isSet(value)) {
       const items = Array.isArray(value) ? (value as unknown[]) : [...value];
       return some(items, (item) => visit(item, depth + 1), String);

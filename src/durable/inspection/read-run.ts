@@ -21,15 +21,15 @@ import type {
 import { IS_IN_DOUBT, isoOf, SqlParameters, storedUpTo } from './sql.ts';
 import { type EntryRow, stepReport } from './step-report.ts';
 
-const MOST_OPEN_STEPS = 50;
-const MOST_SIGNALS = 200;
-const MOST_RELATED = 50;
-const MOST_ENQUEUED = 200;
-const LARGEST_INPUT = 1_000_000;
-const LARGEST_RESULT = 50_000;
+const MAX_OPEN_STEPS = 50;
+const MAX_SIGNALS = 200;
+const MAX_RELATED = 50;
+const MAX_ENQUEUED = 200;
+const MAX_INPUT_BYTES = 1_000_000;
+const MAX_RESULT_BYTES = 50_000;
 const INPUT_CHARACTERS = 20_000;
 /** How many runs of each task are searched for a workflow's id, from the time at which the workflow started. */
-const MOST_SEARCHED = 2_000;
+const MAX_SEARCHED = 2_000;
 
 const IS_STEP = `entry.name not in ('${FAILURE_ENTRY}', '${EXHAUSTED_ENTRY}') and not starts_with(entry.name, '${RECONFIRMED}')`;
 const IS_PARKED_AT = `(run.parked and entry.name = run.step) is true`;
@@ -38,12 +38,13 @@ const IN_ORDER = `entry.started_at, (entry.facts->>'position')::int, entry.name`
 async function readSteps(
   db: Queryable,
   run: RunSummary,
-  { where = 'true', order = IN_ORDER, from = 0, limit = MOST_OPEN_STEPS },
+  { where = 'true', order = IN_ORDER, from = 0, limit = MAX_OPEN_STEPS },
 ): Promise<StepReport[]> {
+  // An entry named `late NAME` watches for a write that may land after its undo. It goes on after the run has ended.
   const end = `case when entry.status <> 'started' then entry.updated_at
     when run.status <> 'pending' and not starts_with(entry.name, 'late ') then coalesce(run.ended_at, run.updated_at) else now() end`;
   const rows = await db.query<EntryRow>(
-    `select entry.name, entry.status, entry.facts, awaits, ${storedUpTo('entry.value', LARGEST_RESULT)} as value,
+    `select entry.name, entry.status, entry.facts, awaits, ${storedUpTo('entry.value', MAX_RESULT_BYTES)} as value,
        ${isoOf('entry.started_at')} as "startedAt", ${isoOf('entry.updated_at')} as "updatedAt", ${isoOf('entry.due_at')} as "dueAt",
        greatest(round(extract(epoch from ${end} - entry.started_at) * 1000), 0)::float8 as "durationMs",
        ${IS_IN_DOUBT} as "inDoubt", ${IS_PARKED_AT} as parked
@@ -67,9 +68,13 @@ export async function readOverview(db: Queryable, id: string): Promise<RunOvervi
     where: `(entry.status = 'started' or ${IS_PARKED_AT})`,
     order: `${IS_PARKED_AT} desc, ${IN_ORDER}`,
   });
-  const [row] = await db.query<{ parkedAt: string | null; passed: string | null; hasCommitted: boolean }>(
+  const [row] = await db.query<{
+    parkedAt: string | null;
+    noReturnEntry: string | null;
+    hasCommitted: boolean;
+  }>(
     `select case when parked then step end as "parkedAt", (select min(name) from breakwater.entry
-       where entry.run = run.id and entry.status = 'done' and entry.facts ? 'pointOfNoReturn') as passed,
+       where entry.run = run.id and entry.status = 'done' and entry.facts ? 'pointOfNoReturn') as "noReturnEntry",
        exists (select from breakwater.entry where entry.run = run.id and name = $2) as "hasCommitted"
      from breakwater.run where id = $1`,
     [id, entryNameOf(commitEffectOf(MAIN_SECTION))],
@@ -79,7 +84,7 @@ export async function readOverview(db: Queryable, id: string): Promise<RunOvervi
     openSteps: open.filter(({ outcome }) => outcome !== 'abandoned'),
     parkedAt: row?.parkedAt ?? null,
     hasCommitted: row?.hasCommitted ?? false,
-    pastNoReturn: parseEntryName(row?.passed ?? '')?.step ?? null,
+    pastNoReturn: parseEntryName(row?.noReturnEntry ?? '')?.step ?? null,
   };
 }
 
@@ -99,8 +104,8 @@ export async function readRun(
   const run = await readOverview(db, id);
   // A request's input is only a hash. Its result is left out too, because the answer may hold a client's session.
   const [row] = await db.query<Row>(
-    `select case when kind <> 'request' then ${storedUpTo('input', LARGEST_INPUT)} end as input,
-       case when kind = 'workflow' and status = 'done' then ${storedUpTo('result', LARGEST_INPUT)} end as result, facts, ${epochMs('now()')} as now,
+    `select case when kind <> 'request' then ${storedUpTo('input', MAX_INPUT_BYTES)} end as input,
+       case when kind = 'workflow' and status = 'done' then ${storedUpTo('result', MAX_INPUT_BYTES)} end as result, facts, ${epochMs('now()')} as now,
        ${isoOf('deadline_at')} as "deadlineAt", ${isoOf('expires_at')} as "keptUntil",
        (select jsonb_build_object('id', id, 'kind', kind, 'name', name) from breakwater.run as other where id = run.parent) as parent,
        (select count(*)::int from breakwater.entry where entry.run = run.id and ${IS_STEP}) as "stepCount"
@@ -117,10 +122,11 @@ export async function readRun(
   );
   const enqueued = steps
     .flatMap((step) => step.enqueued.map((link) => ({ link, step })))
-    .slice(0, MOST_ENQUEUED);
+    .slice(0, MAX_ENQUEUED);
   const related = await readSummaries(db, [
     ...new Set([...links, ...enqueued.map(({ link }) => link.id), ...(await findMentions(db, run))]),
   ]);
+  // These runs were enqueued by a step and have since been deleted, as finished tasks are.
   const gone = enqueued
     .filter(({ link }) => !related.some((other) => other.id === link.id))
     .map(({ link, step }) => ({
@@ -150,7 +156,7 @@ export async function readSignals(db: Queryable, run: RunSummary): Promise<Signa
   type Wait = { signal: string; key: string; awaits: string | null; received: string | null };
   const waits = await db.query<Wait>(
     `select facts->'listensFor'->>'signal' as signal, facts->'listensFor'->>'key' as key, awaits, facts->>'signal' as received
-     from breakwater.entry where run = $1 and facts ? 'listensFor' order by started_at desc limit ${MOST_SIGNALS}`,
+     from breakwater.entry where run = $1 and facts ? 'listensFor' order by started_at desc limit ${MAX_SIGNALS}`,
     [run.id],
   );
   const byAddress = new Map(waits.map((wait) => [wait.awaits ?? addressOf(wait.signal, wait.key), wait]));
@@ -160,11 +166,11 @@ export async function readSignals(db: Queryable, run: RunSummary): Promise<Signa
   };
   const sent = await db.query<Sent>(
     `select address, case when addressee is null then sender else '"operator"' end as sender,
-       ${storedUpTo('value', LARGEST_RESULT)} as value, ${isoOf('sent_at')} as "sentAt",
+       ${storedUpTo('value', MAX_RESULT_BYTES)} as value, ${isoOf('sent_at')} as "sentAt",
        id = any ($2::bigint[]) as received
      from breakwater.signal where address = any ($1::text[]) and (id = any ($2::bigint[])
        or (not taken and ($3 = '' or tenant in ('', $3)) and (addressee is null or addressee = $4)))
-     order by id desc limit ${MOST_SIGNALS}`,
+     order by id desc limit ${MAX_SIGNALS}`,
     [[...byAddress.keys()], waits.flatMap(({ received }) => received ?? []), run.tenant?.key ?? '', run.id],
   );
   return sent.toReversed().map(({ address, value, ...signal }) => ({
@@ -185,7 +191,7 @@ async function findMentions(db: Queryable, run: RunSummary): Promise<string[]> {
   const where = `created_at >= ${parameters.add(run.startedAt)}::timestamptz`;
   const tasks = await matchingRuns(db, { kind: 'task' }, parameters, {
     where,
-    limit: MOST_SEARCHED,
+    limit: MAX_SEARCHED,
     oldestFirst: true,
   });
   // A webhook's event is stored as JSON, which escapes fewer characters.
@@ -195,8 +201,8 @@ async function findMentions(db: Queryable, run: RunSummary): Promise<string[]> {
   const tenant = parameters.add(run.tenant?.key ?? '');
   const found = await db.query<{ id: string }>(
     `select id from ${tasks} as run where (${tenant} = '' or tenant in ('', ${tenant}))
-       and case when octet_length(input) <= ${LARGEST_RESULT} then ${isMentioned} end
-     order by created_at limit ${MOST_RELATED}`,
+       and case when octet_length(input) <= ${MAX_RESULT_BYTES} then ${isMentioned} end
+     order by created_at limit ${MAX_RELATED}`,
     parameters.values,
   );
   return found.map(({ id }) => id);

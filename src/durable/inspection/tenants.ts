@@ -4,7 +4,7 @@ import type { Queryable } from '../storage/sql.ts';
 import { decode } from '../storage/stored-value.ts';
 import { displayValue } from './display-value.ts';
 
-const LONGEST_NAME = 200;
+const MAX_NAME_LENGTH = 200;
 
 /** Lists the values that distinguish this lens's tenant from others, as pairs such as `app.tenant` and `acme`. */
 function identifyingValuesOf({ filters = {}, settings = {} }: Lens): [string, unknown][] {
@@ -20,7 +20,7 @@ export function nameOfTenant(storedLens: string): string {
   const lens = decode<Lens>(storedLens);
   const pairs = (): string[] => identifyingValuesOf(lens).map(([path, value]) => `${path}=${String(value)}`);
   const name = lens.tenant ?? pairs().join(', ');
-  return name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME).toWellFormed()}…` : name;
+  return name.length > MAX_NAME_LENGTH ? `${name.slice(0, MAX_NAME_LENGTH).toWellFormed()}…` : name;
 }
 
 /**

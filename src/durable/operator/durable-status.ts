@@ -7,7 +7,7 @@ import type { RunSummary } from '../inspection/run-reports.ts';
  */
 export interface DurableStatus extends WorkStatus, ReplicaWorkStatus {}
 
-/** Whether this replica does the stored work, and what its database may have forgotten. */
+/** Whether this replica executes runs, and whether its database may have lost commits in a failover or a restore. */
 export interface ReplicaWorkStatus extends LossStatus {
   /** False where BACKGROUND_WORK keeps this replica from taking runs. */
   readonly backgroundWork: boolean;
@@ -85,17 +85,20 @@ export interface WorkflowTotals {
   readonly resting: number;
   /** How many of the pending runs have failed at a step, and wait for a retry. */
   readonly waiting: number;
-  /** The time since the oldest pending or parked run started, or last stopped resting. */
+  /** The time since the oldest pending or parked run started, or last woke from a timer, a signal or a child. */
   readonly oldestMs: number;
 }
 
+/** How far a reconciliation has got at one provider. */
 export interface MarkStatus {
   readonly reconciliation: string;
   readonly provider: string;
+  /** The high-water mark: the time up to which the provider's entries have been compared. */
   readonly mark: string;
   readonly lastRunAt: string;
 }
 
+/** A difference that a reconciliation found between a provider's records and ours. */
 export interface FindingStatus {
   readonly id: string;
   readonly reconciliation: string;

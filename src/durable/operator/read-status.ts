@@ -22,8 +22,8 @@ import { STATE_TOKEN } from '../runs/state-token.ts';
 import type { ScheduleRuns } from '../schedules/schedule-runs.ts';
 import { describeTiming } from '../schedules/timing.ts';
 
-const LONGEST_LIST = 50;
-const MOST_COUNTED = 10_000;
+const MAX_LIST_LENGTH = 50;
+const MAX_COUNTED = 10_000;
 
 const iso = (time: number | Date): string => new Date(time).toISOString();
 const ageSql = (time: string): string => `greatest(extract(epoch from now() - ${time}) * 1000, 0)::float8`;
@@ -68,12 +68,12 @@ export async function readStatus(
     writesInDoubt: await doubts.read(db, unsettled),
     marks: await db.query<MarkStatus>(
       `select reconciliation, provider, ${isoOf('mark')} as mark, ${isoOf('updated_at')} as "lastRunAt"
-       from breakwater.reconciliation_mark order by updated_at desc limit ${LONGEST_LIST}`,
+       from breakwater.reconciliation_mark order by updated_at desc limit ${MAX_LIST_LENGTH}`,
     ),
     openFindings: open!.count,
     findings: await db.query<FindingStatus>(
       `select id, reconciliation, provider, reference, problem, status, ${isoOf('updated_at')} as at
-       from breakwater.finding order by status = 'open' desc, updated_at desc limit ${LONGEST_LIST}`,
+       from breakwater.finding order by status = 'open' desc, updated_at desc limit ${MAX_LIST_LENGTH}`,
     ),
   };
 }
@@ -105,7 +105,7 @@ async function readDeadLetters(db: Queryable): Promise<DeadLetterStatus[]> {
        ${storedUpTo('input', 20_000)} as payload,
        ${HAS_DOUBT} as "inDoubt",
        ${isoOf('updated_at')} as at
-     from breakwater.run where ${IS_DEAD} order by updated_at desc limit ${LONGEST_LIST}`,
+     from breakwater.run where ${IS_DEAD} order by updated_at desc limit ${MAX_LIST_LENGTH}`,
   );
   return rows.map((row) => ({
     ...row,
@@ -142,7 +142,7 @@ async function readWorkflowTotals(db: Queryable, { workflows }: DurableSettings)
        select split_part(queue.name, '/', 3) as name, split_part(queue.name, '/', 4)::int as version, resting
        from (${RESTING_QUEUES}) as queue, lateral (select count(*)::int as resting from (
          select from breakwater.run where run.queue = queue.name and ${IS_RESTING}
-         order by run.queue limit ${MOST_COUNTED}) as few) as counted) as asleep using (name, version)
+         order by run.queue limit ${MAX_COUNTED}) as few) as counted) as asleep using (name, version)
      order by name, version`,
     [workflows.map(({ name }) => name), workflows.map(({ version }) => version)],
   );
@@ -154,7 +154,7 @@ async function readWorkflowTotals(db: Queryable, { workflows }: DurableSettings)
 
 async function readUnsettled(db: Queryable): Promise<RunSummary[]> {
   const rows = await db.query<{ id: string }>(
-    `select id from breakwater.run where kind = 'workflow' and ${IS_UNSETTLED} order by parked desc, awake_at limit ${LONGEST_LIST}`,
+    `select id from breakwater.run where kind = 'workflow' and ${IS_UNSETTLED} order by parked desc, awake_at limit ${MAX_LIST_LENGTH}`,
   );
   return readSummaries(
     db,

@@ -13,12 +13,12 @@ const REFERENCES_PER_BATCH = 500;
  * Entries are grouped by reference before they are compared, because one reference may span pages. Above this many
  * references, the ledger is listed a second time instead, to bound memory.
  */
-const MOST_REFERENCES_GATHERED = 200_000;
+const MAX_REFERENCES_GATHERED = 200_000;
 /**
  * How many pages in a row may repeat earlier ones. A few are normal: an empty page may return the cursor that it was
  * given.
  */
-const MOST_REPEATED_PAGES = 1_000;
+const MAX_REPEATED_PAGES = 1_000;
 const DAY_MS = 86_400_000;
 
 interface Watermark {
@@ -71,13 +71,13 @@ export class LedgerReconciler<Entry> implements Reconciler {
         for (const entry of page) {
           const { reference } = ledger.identify(entry);
           counts.set(reference, (counts.get(reference) ?? 0) + 1);
-          if (counts.size <= MOST_REFERENCES_GATHERED) gather(gathered, reference, entry);
+          if (counts.size <= MAX_REFERENCES_GATHERED) gather(gathered, reference, entry);
           newest = Math.max(newest, timeOf(entry));
         }
         entries += page.length;
-        if (counts.size > MOST_REFERENCES_GATHERED) gathered.clear();
+        if (counts.size > MAX_REFERENCES_GATHERED) gathered.clear();
       }
-      if (counts.size > MOST_REFERENCES_GATHERED) await this.#compareAsListed(comparison, since, counts);
+      if (counts.size > MAX_REFERENCES_GATHERED) await this.#compareAsListed(comparison, since, counts);
     } finally {
       // What was listed before a page failed is still worth repairing.
       await compareAll(comparison, gathered);
@@ -132,7 +132,7 @@ export class LedgerReconciler<Entry> implements Reconciler {
       cursor = nextCursor || undefined;
       const page = JSON.stringify([cursor, items[0] && ledger.identify(items[0]).reference]);
       repeats = seen.has(page) ? repeats + 1 : 0;
-      if (repeats > MOST_REPEATED_PAGES)
+      if (repeats > MAX_REPEATED_PAGES)
         throw new Error('The listing keeps repeating itself, and would never end.');
       seen.add(page);
     } while (cursor);

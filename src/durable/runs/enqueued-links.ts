@@ -1,13 +1,13 @@
 import type { Transaction } from '../../database/transaction.ts';
 import type { Run, RunLink } from './run.ts';
 
-const MOST_NOTED = 20;
+const MAX_NOTED = 20;
 
 const noted = new WeakMap<Transaction, RunLink[]>();
 
 export function noteEnqueued(tx: Transaction, { id, kind, name }: Run): void {
   const links = noted.get(tx) ?? [];
-  if (links.length < MOST_NOTED) noted.set(tx, [...links, { id, kind, name }]);
+  if (links.length < MAX_NOTED) noted.set(tx, [...links, { id, kind, name }]);
 }
 
 /**

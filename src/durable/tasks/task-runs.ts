@@ -189,7 +189,7 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
         startedAt: now,
         updatedAt: now,
       });
-      // If this fails, the handler's first effect stores the entry.
+      // A failed save can be ignored, because the entry stays buffered and is stored with the handler's first effect.
       await journal.save().catch(() => {});
       const failure = journal.stoppedBy
         ? undefined

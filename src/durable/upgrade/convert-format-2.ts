@@ -10,7 +10,7 @@ import { type ConvertedJournal, convertJournal } from './format-2-journals.ts';
 
 const RUNS_PER_COMMIT = 200;
 
-/** In format 2, the entries of work that names no steps had an ordinal. No other entry has one. */
+/** In format 2, the entries of tasks, schedules and keyed requests had an ordinal. No other entry has one. */
 const IS_FORMAT_2_ENTRY = `entry.facts ? 'ordinal'`;
 
 type LeasedRun = Run & { readonly lease: string; readonly parked: boolean; readonly updatedAt: string };

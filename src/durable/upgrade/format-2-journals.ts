@@ -28,7 +28,7 @@ export interface ConvertedJournal {
   readonly parking?: Pick<Release, 'problem' | 'step'> | undefined;
 }
 
-const MOST_LISTED = 10;
+const MAX_LISTED = 10;
 
 /** `workflows` maps the ids of the runs that still exist to their workflows' names. */
 export function convertJournal(
@@ -96,10 +96,10 @@ function effectOf(entry: Format2Entry, workflows: ReadonlyMap<string, string>): 
 }
 
 function describe(effects: readonly EffectEntry[]): string {
-  const words = effects.slice(0, MOST_LISTED).map(({ kind, label, status }) => {
+  const words = effects.slice(0, MAX_LISTED).map(({ kind, label, status }) => {
     if (kind === 'write') return `${status === 'done' ? 'sent' : 'perhaps sent'} ${label}`;
     return kind === 'start' ? `started ${label}` : 'made a commit';
   });
-  const more = effects.length > MOST_LISTED ? `, and ${effects.length - MOST_LISTED} more` : '';
+  const more = effects.length > MAX_LISTED ? `, and ${effects.length - MAX_LISTED} more` : '';
   return (words.join(', ') || 'done more than its journal could hold') + more;
 }

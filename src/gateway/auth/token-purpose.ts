@@ -1,6 +1,6 @@
 import type { JWTPayload } from 'jose';
 
-export function isFor(audiences: readonly string[], claims: JWTPayload): boolean {
+export function hasAudience(audiences: readonly string[], claims: JWTPayload): boolean {
   const named: unknown[] = [claims.aud ?? audienceWithoutAud(claims)].flat();
   return audiences.some((audience) => named.includes(audience));
 }
@@ -17,7 +17,7 @@ function audienceWithoutAud({ token_use, client_id, azp }: JWTPayload): unknown 
 /** An ID token tells a client who signed in, and grants nothing. It may have the API's own keys and audience. */
 export function isIdToken(claims: JWTPayload, headerType: unknown): boolean {
   const has = (...names: string[]): boolean => names.some((name) => claims[name] !== undefined);
-  // Cognito, Keycloak and Okta say so.
+  // Cognito, Keycloak and Okta mark their ID tokens, in these three ways.
   if (claims.token_use === 'id' || claims.typ === 'ID' || String(claims.jti).startsWith('ID.')) return true;
   const saysAccess =
     claims.token_use === 'access' ||
@@ -31,6 +31,6 @@ export function isIdToken(claims: JWTPayload, headerType: unknown): boolean {
 }
 
 /** A provider signs its refresh and logout tokens with the same keys. */
-export function isSessionToken({ typ, token_use }: JWTPayload, headerType: unknown): boolean {
+export function isRefreshOrLogoutToken({ typ, token_use }: JWTPayload, headerType: unknown): boolean {
   return /^(refresh|offline|logout)$/i.test(String(token_use ?? typ)) || headerType === 'logout+jwt';
 }

@@ -9,7 +9,7 @@ import { Refusal } from '../refusal.ts';
 import { isStorable } from '../schema/storable-text.ts';
 import { type Caller, type CallerFromClaims, type Claims, standardCaller } from './caller.ts';
 import type { KeySource } from './key-source.ts';
-import { isFor, isIdToken, isSessionToken } from './token-purpose.ts';
+import { hasAudience, isIdToken, isRefreshOrLogoutToken } from './token-purpose.ts';
 import type { TokenSettings } from './token-settings.ts';
 
 /** How long the result of a project's `caller` hook is kept for a token. */
@@ -70,12 +70,12 @@ export class TokenVerifier {
     const { audiences, acceptsIdTokens } = this.#settings;
     // jose applies its clock tolerance to `exp` too, which would let every token outlive its expiry.
     if (claims.exp * 1000 <= Date.now()) throw invalidToken('has expired');
-    if (isSessionToken(claims, protectedHeader.typ)) throw invalidToken('is not an access token');
+    if (isRefreshOrLogoutToken(claims, protectedHeader.typ)) throw invalidToken('is not an access token');
     if (!acceptsIdTokens && isIdToken(claims, protectedHeader.typ))
       throw invalidToken('is an ID token; send the access token');
     // Clerk signs a token for a user who has yet to finish signing in, and its own SDKs take that user as signed out.
     if (claims.sts === 'pending') throw invalidToken('is for a sign-in that is not finished');
-    if (audiences && !isFor(audiences, claims)) throw invalidToken('has no acceptable "aud"');
+    if (audiences && !hasAudience(audiences, claims)) throw invalidToken('has no acceptable "aud"');
     return claims;
   }
 

@@ -3,11 +3,11 @@ const CONTEXT_LINES = 2;
  * The comparison takes quadratic time. Above this many pairs of lines, everything from the first change to the last is
  * shown as changed.
  */
-const MOST_PAIRS = 25_000_000;
+const MAX_PAIRS = 25_000_000;
 
 /** The lines that differ, with a few around them: `-` for those of `old`, and `+` for those of `fresh`. */
 export function lineDiff(old: string, fresh: string): string[] {
-  const lines = marked(old.split(/\r?\n/), fresh.split('\n'));
+  const lines = markedLines(old.split(/\r?\n/), fresh.split('\n'));
   const isShown = (at: number): boolean =>
     lines.slice(Math.max(0, at - CONTEXT_LINES), at + CONTEXT_LINES + 1).some((line) => line[0] !== ' ');
   const shown: string[] = [];
@@ -19,25 +19,25 @@ export function lineDiff(old: string, fresh: string): string[] {
   return shown;
 }
 
-function marked(old: readonly string[], fresh: readonly string[]): string[] {
-  const most = Math.min(old.length, fresh.length);
+function markedLines(old: readonly string[], fresh: readonly string[]): string[] {
+  const shorterLength = Math.min(old.length, fresh.length);
   let start = 0;
   let end = 0;
-  while (start < most && old[start] === fresh[start]) start += 1;
-  while (start + end < most && old.at(-1 - end) === fresh.at(-1 - end)) end += 1;
+  while (start < shorterLength && old[start] === fresh[start]) start += 1;
+  while (start + end < shorterLength && old.at(-1 - end) === fresh.at(-1 - end)) end += 1;
   return [
     ...mark(' ', old.slice(0, start)),
-    ...alongCommonLines(old.slice(start, old.length - end), fresh.slice(start, fresh.length - end)),
+    ...diffByCommonSubsequence(old.slice(start, old.length - end), fresh.slice(start, fresh.length - end)),
     ...mark(' ', old.slice(old.length - end)),
   ];
 }
 
 /** Marks the lines so that the longest common subsequence of the two texts is unchanged. */
-function alongCommonLines(old: readonly string[], fresh: readonly string[]): string[] {
+function diffByCommonSubsequence(old: readonly string[], fresh: readonly string[]): string[] {
   const lines: string[] = [];
   let i = 0;
   let j = 0;
-  if (old.length * fresh.length <= MOST_PAIRS) {
+  if (old.length * fresh.length <= MAX_PAIRS) {
     const common = Array.from({ length: old.length + 1 }, () => new Uint16Array(fresh.length + 1));
     for (let a = old.length - 1; a >= 0; a -= 1) {
       const row = common[a]!;

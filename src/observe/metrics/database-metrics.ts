@@ -29,12 +29,12 @@ export function measureDatabase(events: Events, make: Instruments): void {
   const busy = make.counter('database_busy_total', 'Calls that ended in DATABASE_BUSY.', ['reason']);
   events.on('database.busy', ({ reason }) => busy([reason]));
 
-  const crowded = make.counter(
+  const waiterRejections = make.counter(
     'database_row_overloads_total',
     "Writes refused because their row's line was too long.",
     ['table'],
   );
-  events.on('database.rowCrowded', ({ table }) => crowded([table]));
+  events.on('database.rowCrowded', ({ table }) => waiterRejections([table]));
 
   const inDoubt = make.counter('database_commits_in_doubt_total', 'Commits that lost their connection.', [
     'resolution',

@@ -50,12 +50,12 @@ export function measureUpstreams(events: Events, make: Instruments, upstreams: r
   );
   events.on('upstream.rejected', ({ upstream, provider, by }) => rejections([upstream, provider, by]));
 
-  const crowded = make.counter(
+  const waiterRejections = make.counter(
     'upstream_crowded_total',
     'Calls refused because too many waited for the upstream.',
     ['upstream'],
   );
-  events.on('upstream.crowded', ({ upstream }) => crowded([upstream]));
+  events.on('upstream.crowded', ({ upstream }) => waiterRejections([upstream]));
 
   const hedges = make.counter('upstream_hedges_total', 'Second attempts beside a slow read.', [
     ...AT_PROVIDER,

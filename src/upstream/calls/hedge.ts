@@ -47,8 +47,8 @@ export async function hedged(
     second = attempt(target).then((ended) => {
       const won = !cancellation.reason && isAnswer(ended.result, true);
       events.emit('upstream.hedge', { upstream, operation, provider: target.provider.name, won });
-      // The loser's time is recorded too. Otherwise only fast attempts would count, and the usual time would keep
-      // shrinking.
+      // The loser's time is recorded too. Otherwise only fast attempts would count, and the latency at which a
+      // hedge starts would keep shrinking.
       if (won && isFirstRunning) usualTime.add(clock.now() - startedAt);
       if (won) winner.resolve(ended);
     }, winner.reject);

@@ -3,11 +3,11 @@ import { type ConnectionOptions, parse } from 'pg-connection-string';
 export interface UrlParameter {
   readonly name: string;
   readonly value: string;
-  /** An unescaped password may have spilled into it, so not even its name may be quoted. */
+  /** True if the parameter may hold part of an unescaped password. An error must then not show even its name. */
   readonly mayBeSecret: boolean;
 }
 
-// An `@` in the path or a `#` anywhere is the sign of an unescaped password, so neither matches.
+// A URL with an `@` in its path, or a `#` anywhere, doesn't match, because it probably has an unescaped password.
 const PARTS = /^(postgres(?:ql)?:\/\/(?:[^/?#]*@)?)([^/?#@]*)(\/[^?#@]*)?(\?[^#]*)?$/i;
 
 /** Every part of the URL under its libpq keyword, with the query last. Undefined if the text is no such URL. */
@@ -16,7 +16,8 @@ export function splitDatabaseUrl(url: string): UrlParameter[] | undefined {
   if (hosts === undefined) return undefined;
   let targets: ConnectionOptions[];
   try {
-    // The library takes one host. It isn't given the query, as it would read the TLS files once and for all.
+    // `parse` takes one host at a time. It doesn't get the query, because it would read the TLS files named there
+    // now, and we would miss a later change to them.
     targets = hosts.split(',').map((host) => parse(`${start}${host}${path}`));
   } catch {
     return undefined;

@@ -90,7 +90,7 @@ export class BatchClient {
 
   /**
    * Waits until a batch has these rows for the unit. Gives that batch, or undefined if the unit needs a dedicated
-   * transaction.
+   * transaction. Units wait for the same batch if their `like` selections have the same `sharingId`.
    */
   async acquire(
     requests: readonly LockRequest[],
@@ -107,6 +107,7 @@ export class BatchClient {
       if (ready) return ready;
       if (this.#holdsUpQueue(needs)) this.#restartWithPrefetch(needs);
       if (owner.batchChanges >= MAX_BATCH_CHANGES || owner.bisectGroup === DEDICATED) return undefined;
+      // A unit that was dropped from its batch still holds its rows in this process. The next batch must lock them again.
       const isCarried = !owner.batch && owner.heldQueues.length > 0;
       const all = isCarried
         ? { ...needs, requests: [...owner.heldQueues.map(({ heldAs }) => heldAs!), ...requests] }
@@ -150,10 +151,12 @@ export class BatchClient {
       );
       if (stale.length > 0)
         throw staleRowError(stale.find(({ request }) => request.lock !== 'write') ?? stale[0]!);
+      // If the batch is rolled back, the loop offers the same writes to a later one, after validating the reads again.
       if (await batch.finish(this.#owner, writes, enlistments)) return true;
     }
   }
 
+  /** True if the unit would make a long queue wait for one more fetch, and the units behind it would likely do the same. */
   #holdsUpQueue(needs: RowNeeds): boolean {
     const { batch, batchChanges, heldQueues } = this.#owner;
     return (

@@ -19,7 +19,7 @@ export function requeueContended(
   const contended = [...acquisition.queues.keys()].filter(({ name }) =>
     skipped.some((request) => request.name === name),
   );
-  // If the lock was not granted even after waiting for it, a policy forbids it.
+  // If the lock was not granted even after waiting for it, a row-level security policy forbids it.
   if (waitedFor && contended.includes(waitedFor)) owner.bisectGroup = DEDICATED;
   for (const queue of contended) queue.contended = true;
   for (const request of skipped) {

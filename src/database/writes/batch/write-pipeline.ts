@@ -41,6 +41,7 @@ export function planWrites(writes: readonly BufferedWrite[], shared = true): Pip
     const receive = ({ stored }: Result): void => stored.forEach((row, i) => own[i]!.receive!(row));
     plan.add(statementOf(shape, own), lens, shape.returned.length > 0 ? receive : undefined);
   }
+  // Only the database can tell what these updates leave in their rows, so the rows are read back.
   const unknown = writes.filter(({ shape, receive }) => receive && shape.kind === 'update');
   for (const [{ rows, lens }, own] of Map.groupBy(unknown, ({ selection }): Selection => selection)) {
     const keys = own.map(({ key }) => key!);

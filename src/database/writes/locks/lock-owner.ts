@@ -18,7 +18,9 @@ export const MAX_BATCH_SIZE = 500;
 /** The bisect group of a unit that must run in a dedicated transaction. */
 export const DEDICATED = 'dedicated';
 
+/** From this many waiting units, one prefetch for all of them is worth a restart. See `BatchClient.#holdsUpQueue`. */
 const CROWD = 4;
+/** A queue's pace is sampled over this many grants of its row. One such sample is a lap. */
 const LAP_TURNS = 16;
 
 let tickets = 0;
@@ -77,9 +79,9 @@ export class WaitQueue extends LinkedList<QueueEntry> {
   /** True if the row was found locked by another process. */
   contended = false;
   progressAt = 0;
-  /** Made once somebody has to wait. */
+  /** Limits how many units may wait for this row. It is created when the first one has to wait. */
   waiters: Limiter | undefined;
-  /** It has turned somebody away since it was last empty. */
+  /** True if the queue has rejected a unit since it was last empty. */
   overflowed = false;
   #turns = 0;
   #lapAt: number | undefined;
@@ -90,13 +92,17 @@ export class WaitQueue extends LinkedList<QueueEntry> {
     this.name = name;
   }
 
+  /** True if at least `CROWD` units are waiting. This has nothing to do with the waiter limit. */
   get isCrowded(): boolean {
     let count = 0;
     for (let entry = this.first; entry && count < CROWD; entry = entry.behind) count += 1;
     return count === CROWD;
   }
 
-  /** The time for each unit in the quicker of the last two laps, so that one hold-up doesn't count. At first 0. */
+  /**
+   * The mean time that a unit holds the row, or 0 until that is known. It is taken from the quicker of the last two
+   * samples, so that one stall doesn't count.
+   */
   get paceMs(): number {
     return Math.min(...this.#laps) / LAP_TURNS;
   }

@@ -6,7 +6,7 @@ import type { Claim } from './tenant-shares.ts';
 import { type Run, RUN_COLUMNS } from '../run.ts';
 import { LEASE_INTERVAL } from '../journal/lease.ts';
 
-/** `lagMs` is how long it had been due. */
+/** A run that has just been leased. `lagMs` is how long it had been due. */
 export type TakenRun = Run & { readonly dueAt: number; readonly lagMs: number };
 
 /**
@@ -15,7 +15,10 @@ export type TakenRun = Run & { readonly dueAt: number; readonly lagMs: number };
  */
 const TAKE_LEASE = `lease = $1, leased_until = now() + ${LEASE_INTERVAL}, takes = takes + 1, ready = false, due_at = null, timer_at = null`;
 
-/** SQL for whether a run may work, where `parameter` is the monitor's `heldKey`, or null. */
+/**
+ * SQL for whether a run may execute. A database that looks like a restored copy is held until an operator confirms it,
+ * and meanwhile only runs that were created in that copy execute. `parameter` is `LossMonitor.heldKey`, or null.
+ */
 export function isNotHeld(parameter: string): string {
   return `(${parameter}::text is null or facts->>'madeInCopy' = ${parameter})`;
 }

@@ -2,9 +2,9 @@ import { UsageError } from '../../../core/usage-error.ts';
 import { type Duration, milliseconds } from '../../../core/values/duration.ts';
 import { isStorableText } from '../../../database/mapping/column-text.ts';
 
-const LONGEST_NAME = 500;
+const MAX_NAME_LENGTH = 500;
 /** This limit keeps every due time far inside the range of PostgreSQL's timestamps. */
-const LONGEST_WAIT_YEARS = 1_000;
+const MAX_WAIT_YEARS = 1_000;
 
 const OPTIONS = {
   step: ['run', 'timeout', 'pointOfNoReturn'],
@@ -13,8 +13,8 @@ const OPTIONS = {
 };
 
 export function checkStepName(name: unknown): void {
-  if (typeof name !== 'string' || name === '' || name.length > LONGEST_NAME || !isStorableText(name))
-    throw new UsageError(`A step's name must be text of 1 to ${LONGEST_NAME} characters.`);
+  if (typeof name !== 'string' || name === '' || name.length > MAX_NAME_LENGTH || !isStorableText(name))
+    throw new UsageError(`A step's name must be text of 1 to ${MAX_NAME_LENGTH} characters.`);
 }
 
 /** Refuses unknown options. A misspelt `undo` would otherwise go unnoticed until a run failed and was not undone. */
@@ -35,6 +35,6 @@ export function checkedOptions<Options>(kind: keyof typeof OPTIONS, name: string
  */
 export function waitMsOf(duration: Duration, option: string): number {
   const ms = typeof duration === 'number' && duration < 0 ? 0 : Math.ceil(milliseconds(duration, option));
-  if (ms <= LONGEST_WAIT_YEARS * 365 * 86_400_000) return ms;
-  throw new UsageError(`${option} must be at most ${LONGEST_WAIT_YEARS} years, but is ${duration}.`);
+  if (ms <= MAX_WAIT_YEARS * 365 * 86_400_000) return ms;
+  throw new UsageError(`${option} must be at most ${MAX_WAIT_YEARS} years, but is ${duration}.`);
 }

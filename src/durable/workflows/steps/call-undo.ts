@@ -8,7 +8,7 @@ import { UpstreamStep } from './upstream-step.ts';
 
 /** A watch looks again after half the time that it has lasted so far, within these bounds. */
 const SHORTEST_PAUSE_MS = 2_000;
-const LONGEST_PAUSE_MS = 6 * 3_600_000;
+const MAX_PAUSE_MS = 6 * 3_600_000;
 /** A write that has not landed after this long is no longer looked for. */
 const WATCH_MS = 3 * 86_400_000;
 
@@ -108,7 +108,7 @@ export class LateWriteWatch extends CallUndo {
       return super.advance();
     }
     if (now - startedAt >= WATCH_MS) return this.succeed(undefined);
-    const delayMs = Math.min(Math.max((now - startedAt) / 2, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
+    const delayMs = Math.min(Math.max((now - startedAt) / 2, SHORTEST_PAUSE_MS), MAX_PAUSE_MS);
     this.update({ mayBeReversed: undefined, dueAt: now + delayMs });
     return { kind: 'wait', delayMs };
   }

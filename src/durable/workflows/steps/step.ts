@@ -20,8 +20,8 @@ const FIRST_WAIT_MS = 250;
 /**
  * This is short so that runs settle soon after an outage. Workers pause a blocked lane, so a long outage stays cheap.
  */
-const LONGEST_WAIT_MS = 3_000;
-const LONGEST_RETRY_AFTER_MS = 10_000;
+const MAX_WAIT_MS = 3_000;
+const MAX_RETRY_AFTER_MS = 10_000;
 /** An error that isn't known to be transient gets this many tries before it counts as permanent. */
 const TRIES_BEFORE_PARKING = 5;
 
@@ -292,7 +292,7 @@ export abstract class Step {
     if (error instanceof Interrupted) return { kind: 'wait', delayMs: 0 };
     const problem = describeFailure(error);
     if (isTransient(error) || this.context.journal.stoppedBy) {
-      const askedMs = Math.min(retryAfterMs(error) ?? 0, LONGEST_RETRY_AFTER_MS);
+      const askedMs = Math.min(retryAfterMs(error) ?? 0, MAX_RETRY_AFTER_MS);
       const delayMs = Math.max(this.#backOffMs((this.entry?.waits ?? 0) + 1), askedMs);
       return { kind: 'wait', problem, error, delayMs, blocked: true };
     }
@@ -305,6 +305,6 @@ export abstract class Step {
   }
 
   #backOffMs(waits: number): number {
-    return backoffMs(waits, FIRST_WAIT_MS, LONGEST_WAIT_MS, this.context.engine.runtime.random());
+    return backoffMs(waits, FIRST_WAIT_MS, MAX_WAIT_MS, this.context.engine.runtime.random());
   }
 }

@@ -2,10 +2,10 @@ import { v5 as uuidV5 } from 'uuid';
 import { badInput } from '../../../core/breakwater-error.ts';
 import { isStorableText } from '../../../database/mapping/column-text.ts';
 
-const LONGEST_ID = 1_000;
+const MAX_ID_LENGTH = 1_000;
 
 export function isPossibleId(id: unknown): id is string {
-  return typeof id === 'string' && id.length > 0 && id.length <= LONGEST_ID && isStorableText(id);
+  return typeof id === 'string' && id.length > 0 && id.length <= MAX_ID_LENGTH && isStorableText(id);
 }
 
 /**
@@ -13,6 +13,6 @@ export function isPossibleId(id: unknown): id is string {
  */
 export function runIdOf(workflow: string, tenant: string, chosen: string): string {
   if (!isPossibleId(chosen))
-    throw badInput('id', `must be text of 1 to ${LONGEST_ID} characters, without NUL`);
+    throw badInput('id', `must be text of 1 to ${MAX_ID_LENGTH} characters, without NUL`);
   return uuidV5(JSON.stringify([workflow, tenant, chosen]), uuidV5.URL);
 }
