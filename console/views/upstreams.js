@@ -1,6 +1,7 @@
 /** @import { Overview, ProviderHealth } from '../../src/admin/api.ts' */
 import { actionHandler } from '../actions.js';
 import { h } from '../dom.js';
+import { fromNow } from '../format.js';
 import { badge, because, choice, meter, note } from '../widgets/basics.js';
 import { trafficCharts } from '../widgets/chart.js';
 
@@ -47,10 +48,14 @@ export function upstreams({ upstreams: all, health, history, standIns }) {
 }
 
 /** @param {string} upstream @param {Provider} provider @param {ProviderHealth} health @param {StandIn | undefined} standIn */
-function provider(upstream, { name, breaker, bulkhead }, { tone, label, failureRate, cause }, standIn) {
+function provider(upstream, { name, breaker, bulkhead, tenants }, health, standIn) {
+  const { tone, label, failureRate, cause } = health;
   const { inUse, limit, waiting } = bulkhead;
   const slots = `${inUse} / ${limit}${waiting > 0 ? ` +${waiting}` : ''}`;
-  const state = `${breaker.mode === 'automatic' ? 'breaker' : 'forced'} ${breaker.state}`;
+  const automatic = tenants
+    ? `${tenants.inTrouble} of ${tenants.active} tenants in trouble`
+    : `breaker ${breaker.state}`;
+  const state = breaker.mode === 'automatic' ? automatic : `forced ${breaker.state}`;
   return h(
     'div.row',
     { 'data-key': name, role: 'group', 'aria-label': name },
@@ -77,7 +82,19 @@ function provider(upstream, { name, breaker, bulkhead }, { tone, label, failureR
       breakerSwitch(upstream, name, breaker.mode),
       standIn && sandboxSwitch(standIn),
     ),
-    because(cause),
+    label === 'troubled for some tenants' ? undefined : because(cause),
+    health.tenants?.map(tenantInTrouble),
+  );
+}
+
+/** @param {NonNullable<ProviderHealth['tenants']>[number]} trouble */
+function tenantInTrouble({ tenant, breaker, problem, at }) {
+  return h(
+    'p.cause',
+    { 'data-key': `tenant ${tenant}` },
+    h('code', {}, tenant),
+    `: ${problem} `,
+    note(`· breaker ${breaker} · ${fromNow(at)}`),
   );
 }
 

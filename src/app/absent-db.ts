@@ -1,4 +1,5 @@
 import { UsageError } from '../core/usage-error.ts';
+import { checkedLens, DEFAULT_LENS, type KnownLens } from '../database/catalog/lens.ts';
 import type { Db } from '../database/db.ts';
 
 function refuse(): never {
@@ -7,17 +8,22 @@ function refuse(): never {
   );
 }
 
-/** The `db` of a project with no entities, migrations or workflows. */
-export const absentDb: Db = {
-  get: refuse,
-  getOrFail: refuse,
-  find: refuse,
-  count: refuse,
-  page: refuse,
-  watch: refuse,
-  read: refuse,
-  query: refuse,
-  update: refuse,
-  unitOfWork: refuse,
-  with: refuse,
-};
+function absentDbWith(lens: KnownLens): Db & { readonly lens: KnownLens } {
+  return {
+    lens,
+    get: refuse,
+    getOrFail: refuse,
+    find: refuse,
+    count: refuse,
+    page: refuse,
+    watch: refuse,
+    read: refuse,
+    query: refuse,
+    update: refuse,
+    unitOfWork: refuse,
+    with: (more) => (more.filters || more.settings ? refuse() : absentDbWith(lens.narrow(checkedLens(more)))),
+  };
+}
+
+/** The `db` of a project with no entities, migrations or workflows. It can still name a tenant, for upstream calls. */
+export const absentDb: Db = absentDbWith(DEFAULT_LENS);

@@ -5,7 +5,14 @@ import { Cancellation } from '../core/cancellation.ts';
 import { type Duration, milliseconds } from '../core/values/duration.ts';
 import type { Events } from '../core/events/events.ts';
 import { createRuntime, type Runtime } from '../core/runtime.ts';
-import { ANSWERED, createScope, DEFAULT_DEADLINE_MS, enterScope, runInScope } from '../core/scope.ts';
+import {
+  ANSWERED,
+  asScopeDb,
+  createScope,
+  DEFAULT_DEADLINE_MS,
+  enterScope,
+  runInScope,
+} from '../core/scope.ts';
 import { type Environment, SettingsReader } from '../core/settings/settings-reader.ts';
 import type { Db } from '../database/db.ts';
 import { borrowDatabase, type DatabaseOptions } from '../database/open-database.ts';
@@ -78,7 +85,10 @@ function inOwnScope(
   });
   return {
     // Apollo Server calls this from the function that goes on to execute, so every resolver inherits the scope.
-    executionDidStart: async () => enterScope(scope),
+    executionDidStart: async ({ contextValue }) => {
+      scope.db = asScopeDb((contextValue as { db?: unknown }).db);
+      enterScope(scope);
+    },
     // This hook runs before `formatError`, which therefore sees the error that is meant for the client.
     async didEncounterErrors({ errors }) {
       for (const error of errors) {

@@ -21,13 +21,29 @@ export interface Notice {
   readonly ageMs?: number;
 }
 
+/** The part of a `Db` that says whose it is. */
+export interface ScopeDb {
+  readonly lens: { readonly id: string; readonly tenant: string | undefined };
+}
+
+/** Returns a context's `db` if it is one of ours. An application may keep anything under that name. */
+export function asScopeDb(db: unknown): ScopeDb | undefined {
+  return typeof (db as Partial<ScopeDb> | null | undefined)?.lens?.id === 'string'
+    ? (db as ScopeDb)
+    : undefined;
+}
+
 /**
- * The context of one request or one piece of background work. The database and upstream layers never import each other,
+ * The context of one request or one piece of background work. The database and upstream layers never call each other,
  * and learn of each other only through the scope.
  */
 export interface Scope extends Requester {
   /** Identifies the caller for fair queueing. It is replaced once the request's token is verified. */
   callerId: string;
+  /** The `db` of the request or run, whose tenant upstream calls are made for. A request has it once its context is made. */
+  db: ScopeDb | undefined;
+  /** Set inside `asTenant`, where the tenant may be another than the run's own. */
+  readonly chosenTenant?: string;
   readonly runtime: Runtime;
   /** The time by which the work must end, on the runtime's clock. */
   readonly deadline: number;
@@ -52,6 +68,7 @@ export function createScope(runtime: Runtime, given: Partial<Omit<Scope, 'runtim
   return {
     id,
     callerId: given.callerId ?? id,
+    db: given.db,
     runtime,
     deadline: given.deadline ?? runtime.clock.now() + DEFAULT_DEADLINE_MS,
     cancellation: given.cancellation ?? new Cancellation(),

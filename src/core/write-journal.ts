@@ -30,6 +30,8 @@ export interface PendingWrite {
   readonly upstream: string;
   readonly operation: string;
   readonly idempotent: boolean;
+  /** The tenant that `asTenant` chose for a write to a `perTenant` upstream. */
+  readonly chosenTenant?: string | undefined;
   /** The call's argument. */
   readonly input: unknown;
   /** The key that the calling code gave, if any. */

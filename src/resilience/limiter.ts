@@ -13,6 +13,8 @@ export interface Holder {
   readonly callerId?: string | undefined;
   /** Entries with the same id count as one. */
   readonly id?: string | undefined;
+  /** Background work has no limit for one caller. Its caller is a whole tenant, and its workers bound it already. */
+  readonly background?: boolean;
 }
 
 export interface LimiterOptions {
@@ -67,7 +69,7 @@ export class Limiter {
     if (room <= 0) return false;
     const callerMax = this.#maxPerCaller ?? room * waiters.callerFactor;
     // No caller can be at its limit while the total is below that, which saves a look-up.
-    if (this.#size < callerMax || holder.callerId === undefined) return true;
+    if (this.#size < callerMax || holder.callerId === undefined || holder.background) return true;
     return this.#callers.of(holder.callerId) < callerMax;
   }
 

@@ -1,56 +1,48 @@
+import type { BreakerMode } from '../core/events/upstream-events.ts';
 import type { Runtime } from '../core/runtime.ts';
-import { allWaiters, type Limiter } from '../resilience/limiter.ts';
-import { RetryBudget } from '../resilience/retry-budget.ts';
-import { RecentLatency } from '../resilience/recent-latency.ts';
+import type { Scope } from '../core/scope.ts';
+import { allWaiters } from '../resilience/limiter.ts';
 import type { Sender } from './calls/attempt.ts';
+import { type FleetShare, ProviderCapacity } from './calls/provider-capacity.ts';
+import type { Operation } from './definition/operation.ts';
+import type { CallPolicy } from './definition/policy.ts';
 import { FunctionSender } from './functions/function-sender.ts';
-import { FailoverOrder } from './calls/failover-order.ts';
-import { ReadBatcher } from './calls/read-batcher.ts';
-import { RunningRead } from './calls/running-read.ts';
-import { RunningWrite } from './calls/running-write.ts';
-import { Provider, type ProviderStatus } from './calls/provider.ts';
-import type { BatchedRead } from './definition/batched.ts';
-import { keyLifetimeOf, type Operation } from './definition/operation.ts';
-import type { CallPolicy, UpstreamPolicy } from './definition/policy.ts';
+import { HttpSender } from './http/http-sender.ts';
 import { ProviderEndpoint } from './http/provider-endpoint.ts';
-import { HttpSender, keyHeaderOf } from './http/http-sender.ts';
+import type { SharedOperation } from './partition.ts';
+import { type Partitions, type PartitionsStatus, singlePartition, tenantPartitions } from './partitions.ts';
 import type { ProviderAddress } from './settings/provider-list.ts';
 import type { ProxyChoice } from './settings/proxies.ts';
-import type { UpstreamDefinition, RunningOperation, UpstreamInstance } from './upstream.ts';
+import { ResponseCache } from './sharing/response-cache.ts';
+import { ResponseCopier } from './sharing/response-copier.ts';
+import { tenantLocator } from './tenants/tenant-locator.ts';
+import type { RunningOperation, UpstreamInstance } from './upstream.ts';
 import type { UpstreamSettings } from './upstream-settings.ts';
 
-export interface UpstreamStatus {
+export interface UpstreamStatus extends PartitionsStatus {
   readonly name: string;
-  /** The retries that were allowed and used within the last ten seconds. */
-  readonly retryBudget: { readonly allowed: number; readonly used: number };
-  readonly providers: readonly ProviderStatus[];
 }
 
 /** One definition's breakers, pools and caches in one application. */
 export class RunningUpstream implements UpstreamInstance {
   readonly name: string;
-  readonly providers: readonly Provider[];
   readonly providerNames: readonly string[];
-  readonly operations = new Map<string, RunningOperation>();
   readonly #runtime: Runtime;
-  readonly #definition: UpstreamDefinition;
-  readonly #policy: UpstreamPolicy;
-  readonly #budget: RetryBudget;
-  readonly #waiters: Limiter;
+  readonly #settings: UpstreamSettings;
+  readonly #capacities: readonly ProviderCapacity[];
+  readonly #partitions: Partitions;
   readonly #endpoints = new Map<string, ProviderEndpoint>();
-  readonly #reads: RunningRead[] = [];
   readonly #writesInFlight = new Set<Promise<unknown>>();
 
   constructor(runtime: Runtime, settings: UpstreamSettings, addresses: readonly ProviderAddress[]) {
     const { definition, policy, callPolicies } = settings;
     this.name = definition.name;
-    this.providers = addresses.map(({ name }) => new Provider(definition.name, name, policy, runtime));
     this.providerNames = addresses.map(({ name }) => name);
     this.#runtime = runtime;
-    this.#definition = definition;
-    this.#policy = policy;
-    this.#budget = new RetryBudget(policy.retryBudget);
-    this.#waiters = allWaiters(runtime).child();
+    this.#settings = settings;
+    this.#capacities = addresses.map(
+      ({ name }) => new ProviderCapacity(name, policy.bulkhead, runtime.clock),
+    );
 
     const limits = {
       connections: policy.bulkhead.limit,
@@ -58,25 +50,44 @@ export class RunningUpstream implements UpstreamInstance {
       maxAnswerBytes: policy.maxAnswerBytes,
     };
     for (const { name, url } of addresses) {
-      if (!url) continue;
+      const locator = tenantLocator(settings, url);
+      if (!url && !locator) continue;
       const access = settings.accessTo(name);
       // No proxy can reach a stand-in, which listens inside this process.
       const proxyFor: ProxyChoice = (target) =>
-        !settings.providers && target.origin === url.origin ? undefined : settings.proxyFor(target);
-      const options = { ...limits, tls: access.tls, proxyFor };
-      this.#endpoints.set(name, new ProviderEndpoint(url, access, options, runtime.clock));
+        !settings.providers && target.origin === url?.origin ? undefined : settings.proxyFor(target);
+      const options = { ...limits, tls: access.tls, proxyFor, lookupFor: locator?.lookupFor };
+      this.#endpoints.set(name, new ProviderEndpoint(locator ?? url!, access, options, runtime.clock));
     }
-    for (const [key, operation] of Object.entries(definition.options.operations)) {
-      this.operations.set(key, this.#start(key, operation, callPolicies.get(key)!));
-    }
+    const operations = Object.entries(definition.options.operations);
+    this.#partitions = (definition.options.perTenant ? tenantPartitions : singlePartition)({
+      upstream: this.name,
+      runtime,
+      policy,
+      capacities: this.#capacities,
+      operations: new Map(operations.map(([key, operation]) => [key, this.#share(key, operation)])),
+      waiters: allWaiters(runtime).child(),
+      writesInFlight: this.#writesInFlight,
+    });
+  }
+
+  use<T>(scope: Scope, key: string, work: (operation: RunningOperation) => Promise<T>): Promise<T> {
+    return this.#partitions.use(scope, key, (partition) => work(partition.operation(key)));
+  }
+
+  /** Forces one provider's breakers, or all if `provider` is undefined. Returns false if nothing matches. */
+  forceBreaker(provider: string | undefined, mode: BreakerMode): boolean {
+    const chosen = this.providerNames.flatMap((name, index) => ((provider ?? name) === name ? [index] : []));
+    for (const index of chosen) this.#partitions.force(index, mode);
+    return chosen.length > 0;
+  }
+
+  setShare(share: FleetShare): void {
+    for (const capacity of this.#capacities) capacity.setShare(share);
   }
 
   status(): UpstreamStatus {
-    return {
-      name: this.name,
-      retryBudget: this.#budget.status(this.#runtime.clock.now()),
-      providers: this.providers.map((provider) => provider.status()),
-    };
+    return { name: this.name, ...this.#partitions.status() };
   }
 
   /**
@@ -84,56 +95,42 @@ export class RunningUpstream implements UpstreamInstance {
    */
   async close(): Promise<void> {
     await Promise.allSettled(this.#writesInFlight);
-    for (const { breaker } of this.providers) breaker.stop();
+    await this.#partitions.close();
     await Promise.all([...this.#endpoints.values()].map((endpoint) => endpoint.close()));
   }
 
-  #start(key: string, operation: Operation | BatchedRead, policy: CallPolicy): RunningOperation {
-    const { kind } = operation;
-    const context = {
-      upstream: this.name,
-      operation: key,
-      kind,
-      policy,
-      budget: this.#budget,
-      waiters: this.#waiters,
-      usualTime: new RecentLatency(),
-      hedge: operation.options.hedge ?? false,
-      runtime: this.#runtime,
-    };
-    const bindings = this.providers.map((provider) => {
-      const adapter = this.#definition.options.providers?.[provider.name]?.adapters?.[key];
-      const sender = this.#senderOf(adapter?.via ?? operation, provider.name, policy);
-      return { provider, sender, adapt: adapter?.input?.bind(adapter) };
+  #share(key: string, operation: Operation): SharedOperation {
+    const { definition, callPolicies } = this.#settings;
+    const { providers, perTenant = false } = definition.options;
+    const { cache } = operation.options;
+    const policy = callPolicies.get(key)!;
+    const senders = this.providerNames.map((provider) => {
+      const adapter = providers?.[provider]?.adapters?.[key];
+      const sender = this.#senderOf(adapter?.via ?? operation, provider, policy);
+      return { sender, adapt: adapter?.input?.bind(adapter) };
     });
-    const failoverOrder = new FailoverOrder(this.name, bindings);
-    if (kind !== 'read') {
-      return new RunningWrite({
-        context,
-        failoverOrder,
-        keyHeader: keyHeaderOf(operation),
-        keyLifetimeMs: keyLifetimeOf(operation),
-        track: (write) => this.#track(write),
-      });
-    }
-    const overHttp = bindings.every(({ sender }) => sender instanceof HttpSender);
-    const read = new RunningRead(context, failoverOrder, operation, overHttp, this.#policy.bulkhead);
-    this.#reads.push(read);
-    return 'batch' in operation ? new ReadBatcher(read, operation.batch) : read;
+    return {
+      operation,
+      policy,
+      senders,
+      cache: cache && new ResponseCache(cache, this.#runtime.clock, perTenant),
+      copier: new ResponseCopier({ upstream: this.name, operation: key, runtime: this.#runtime }),
+    };
   }
 
   #senderOf(operation: Operation, provider: string, { timeout }: CallPolicy): Sender {
     const { kind, target, options } = operation;
-    const upstream = this.#definition;
+    const upstream = this.#settings.definition;
     const runtime = this.#runtime;
     if (typeof target === 'function') {
-      const { forwardHeaders } = upstream.options;
+      const { sign } = this.#settings.accessTo(provider);
       return new FunctionSender({
         call: target,
         kind,
         options,
         provider,
-        forwardHeaders,
+        upstream,
+        sign,
         clock: runtime.clock,
       });
     }
@@ -146,15 +143,5 @@ export class RunningUpstream implements UpstreamInstance {
       signWithinMs: timeout.readMs,
       runtime,
     });
-  }
-
-  async #track<T>(write: Promise<T>): Promise<T> {
-    this.#writesInFlight.add(write);
-    try {
-      return await write;
-    } finally {
-      this.#writesInFlight.delete(write);
-      for (const read of this.#reads) read.stopSharing();
-    }
   }
 }

@@ -1,4 +1,4 @@
-import { type SettingsReader, wholeNumber } from '../core/settings/settings-reader.ts';
+import { flag, type SettingsReader, wholeNumber } from '../core/settings/settings-reader.ts';
 import { urlVariable, variablePrefix } from '../core/settings/upstream-variables.ts';
 import { type CallPolicy, callPolicy, type UpstreamPolicy, upstreamPolicy } from './definition/policy.ts';
 import type { AccessOptions, TlsOptions, UpstreamOptions } from './definition/upstream-options.ts';
@@ -6,6 +6,8 @@ import { type ProviderAccess, readAccess } from './settings/access.ts';
 import { type ProviderAddress, providerList } from './settings/provider-list.ts';
 import { type ProxyChoice, readProxies } from './settings/proxies.ts';
 import { readTls } from './settings/tls.ts';
+import { EndpointPolicy, networkList } from './tenants/endpoint-policy.ts';
+import { templateProblem } from './tenants/tenant-address.ts';
 import { type UpstreamDefinition, definitionOf, type Upstream } from './upstream.ts';
 
 /**
@@ -19,6 +21,8 @@ export interface UpstreamSettings {
   /** Undefined if a stand-in will supply the providers. */
   readonly providers: readonly ProviderAddress[] | undefined;
   readonly proxyFor: ProxyChoice;
+  /** Set if the upstream calls tenants' own endpoints. */
+  readonly endpointPolicy: EndpointPolicy | undefined;
   accessTo(provider: string): ProviderAccess;
 }
 
@@ -37,8 +41,27 @@ export function readUpstreamSettings(
       reader.report(variable, "is the database's; give the upstream another name");
     taken.add(variable);
     const standIn = standIns.has(definition.name) && !reader.has(variable);
-    return { ...readOne(reader, definition, standIn), proxyFor };
+    const settings = readOne(reader, definition, standIn);
+    const callsTenants = settings.endpointPolicy && settings.providers?.some(({ url }) => !url);
+    return { ...settings, proxyFor: callsTenants ? proxyToTenants(reader, definition, proxyFor) : proxyFor };
   });
+}
+
+/** A proxy resolves host names itself, so only the proxy can keep a tenant's URL out of the private network. */
+function proxyToTenants(
+  reader: SettingsReader,
+  { name }: UpstreamDefinition,
+  proxyFor: ProxyChoice,
+): ProxyChoice {
+  const variable = `${variablePrefix(name)}_USE_PROXY`;
+  const usesProxy = reader.optional(variable, flag);
+  if (!reader.has(variable) && proxyFor(new URL('https://tenant.invalid'))) {
+    reader.report(
+      variable,
+      `must be set, because ${name} calls URLs that tenants give: true if the proxy refuses private addresses, or false to connect directly`,
+    );
+  }
+  return usesProxy ? proxyFor : () => undefined;
 }
 
 function readOne(
@@ -54,6 +77,11 @@ function readOne(
     openMs: reader.optional(`${prefix}_BREAKER_OPEN_MS`, wholeNumber(1)),
   };
   const providers = standIn && usesHttp(options) ? undefined : readProviders(reader, definition);
+
+  for (const { url } of providers ?? []) {
+    const problem = url && templateProblem(url, options.account !== undefined);
+    if (problem) reader.report(`The URL of the upstream ${name}`, problem);
+  }
 
   const accessBy = (given: AccessOptions, ownTls?: TlsOptions): ProviderAccess => ({
     ...readAccess(reader, name, given, standIn),
@@ -77,6 +105,8 @@ function readOne(
       operations.map(([key, operation]) => [key, callPolicy(options, operation.options, overrides)]),
     ),
     providers,
+    endpointPolicy:
+      options.endpoint && new EndpointPolicy(reader.optional(`${prefix}_ALLOWED_NETWORKS`, networkList)),
     accessTo: (provider) => shared ?? access.get(provider)!,
   };
 }
@@ -86,6 +116,7 @@ function readProviders(reader: SettingsReader, { name, options }: UpstreamDefini
   if (!usesHttp(options))
     return (declared.length > 0 ? declared : [name]).map((name) => ({ name, url: undefined }));
   const variable = urlVariable(name);
+  if (options.endpoint && !reader.has(variable)) return [{ name, url: undefined }];
   const list = providerList(declared);
   if (options.url === undefined || reader.has(variable)) {
     return reader.required(variable, list, `the base URL of the upstream ${name}`) ?? [];

@@ -59,7 +59,8 @@ export interface RunningOperation {
 /** What a running application registers in its `Services` for each upstream definition. */
 export interface UpstreamInstance {
   readonly providerNames: readonly string[];
-  readonly operations: ReadonlyMap<string, RunningOperation>;
+  /** Gives `work` the operation as this scope's tenant has it. */
+  use<T>(scope: Scope, key: string, work: (operation: RunningOperation) => Promise<T>): Promise<T>;
 }
 
 /** Defines an external service. The value is inert: its calls find their application through the scope. */
@@ -83,7 +84,7 @@ function entryPoint(definition: UpstreamDefinition, key: string, method: keyof R
       const scope = requireScope(label);
       refuseMisplacedCall(scope, label);
       const instance = scope.runtime.services.resolve<UpstreamInstance>(definition, label);
-      return instance.operations.get(key)![method]!(scope, input, options);
+      return instance.use(scope, key, (operation) => operation[method]!(scope, input, options));
     } catch (error) {
       return Promise.reject(error);
     }

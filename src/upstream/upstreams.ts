@@ -2,7 +2,7 @@ import type { BreakerMode } from '../core/events/upstream-events.ts';
 import type { Runtime } from '../core/runtime.ts';
 import { SettingsReader } from '../core/settings/settings-reader.ts';
 import { StartupError } from '../core/startup-error.ts';
-import type { FleetShare } from './calls/provider.ts';
+import type { FleetShare } from './calls/provider-capacity.ts';
 import { RunningUpstream, type UpstreamStatus } from './running-upstream.ts';
 import { type ProviderAddress, providerList } from './settings/provider-list.ts';
 import { readProxies } from './settings/proxies.ts';
@@ -46,15 +46,12 @@ export class Upstreams {
    * Sets the mode of one provider's breaker, or of all if `provider` is undefined. Returns false if nothing matches.
    */
   forceBreaker(upstream: string, provider: string | undefined, mode: BreakerMode): boolean {
-    const providers = this.#running.find(({ name }) => name === upstream)?.providers ?? [];
-    const chosen = providers.filter(({ name }) => provider === undefined || name === provider);
-    for (const { breaker } of chosen) breaker.force(mode);
-    return chosen.length > 0;
+    return this.#running.find(({ name }) => name === upstream)?.forceBreaker(provider, mode) ?? false;
   }
 
   /** Sets this replica's share of every concurrency and rate limit. A share is never less than one. */
   setShare(share: FleetShare): void {
-    for (const { providers } of this.#running) for (const provider of providers) provider.setShare(share);
+    for (const running of this.#running) running.setShare(share);
   }
 
   /** Waits for the writes in flight, then drops every connection. */

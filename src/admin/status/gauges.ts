@@ -58,6 +58,10 @@ function ofUpstreams({ upstreams }: ReplicaStatus): GaugeReading[] {
   );
   const byUpstream = gaugesFor(upstreams, ({ name }) => ({ upstream: name }));
   const byProvider = gaugesFor(providers, ({ labels }) => labels);
+  const byTenants = gaugesFor(
+    providers.flatMap(({ tenants, labels }) => (tenants ? [{ ...tenants, labels }] : [])),
+    ({ labels }) => labels,
+  );
   const byState = gaugesFor(
     providers.flatMap((provider) => ['closed', 'half-open', 'open'].map((state) => ({ ...provider, state }))),
     ({ labels, state }) => ({ ...labels, state }),
@@ -80,6 +84,12 @@ function ofUpstreams({ upstreams }: ReplicaStatus): GaugeReading[] {
     ),
     byProvider('upstream_bulkhead_in_use', 'Slots in use.', ({ bulkhead }) => bulkhead.inUse),
     byProvider('upstream_bulkhead_waiting', 'Calls waiting for a slot.', ({ bulkhead }) => bulkhead.waiting),
+    byTenants('upstream_tenants_active', 'Tenants that have called lately.', ({ active }) => active),
+    byTenants(
+      'upstream_tenants_in_trouble',
+      'Tenants whose calls fail or are limited.',
+      ({ inTrouble }) => inTrouble,
+    ),
     byUpstream(
       'upstream_retry_budget',
       'Retries that the budget still allows.',

@@ -10,7 +10,13 @@ import { amount, counted, duration, listOf, sentences, type Tone } from '../word
 const WAITING_AFTER_MS = 2_000;
 const AGED_MS = 3_000;
 /** The labels of an upstream that has some trouble, but still answers its callers. */
-const MILD = new Set(['recovering', 'failing over', 'short of a backup', 'forced closed']);
+const MILD = new Set([
+  'recovering',
+  'failing over',
+  'short of a backup',
+  'forced closed',
+  'troubled for some tenants',
+]);
 
 /** One of the summaries at the top of the console and of `breakwater admin status`. */
 export interface Tile {

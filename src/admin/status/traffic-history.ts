@@ -85,8 +85,10 @@ export class TrafficHistory {
       if (scope?.answered)
         this.requestDoubts.add({ at: clock.now(), upstream, operation, provider, requestId: scope.id });
     });
-    events.on('upstream.rejected', ({ upstream, provider, by }) => {
-      if (by !== 'breaker') this.recordOf(upstream, provider).lastBusyAt = clock.now();
+    events.on('upstream.rejected', ({ upstream, provider, tenant, by }) => {
+      // A tenant's own rate limit says nothing about the provider.
+      if (by === 'bulkhead' || (by === 'rate' && tenant === undefined))
+        this.recordOf(upstream, provider).lastBusyAt = clock.now();
     });
     events.on('upstream.breaker', ({ upstream, provider, state, mode }) =>
       this.recordOf(upstream, provider).breakerChanged(clock.now(), mode === 'automatic' ? state : undefined),

@@ -1,7 +1,8 @@
 import type { ProviderStatus } from '../../upstream/calls/provider.ts';
 import type { UpstreamStatus } from '../../upstream/running-upstream.ts';
+import type { TenantsStatus, TenantTrouble } from '../../upstream/tenants/tenant-health.ts';
 import { type Incident, OUTAGE_FAILURES, type ProviderRecord } from './provider-record.ts';
-import { listOf, sentences, type Tone } from '../wording.ts';
+import { counted, listOf, sentences, type Tone } from '../wording.ts';
 
 const FAILING_SHARE = 0.1;
 const SLOW_SHARE = 0.05;
@@ -30,6 +31,11 @@ const CONDITIONS = {
     'warn',
     'These calls are refused, not retried. Check what the credentials are allowed to do.',
   ],
+  'down for all tenants': ['bad', 'Several tenants keep failing, and none gets an answer.'],
+  'troubled for some tenants': [
+    'warn',
+    'Each tenant has its own breaker and rate limit, so this holds up no other.',
+  ],
   'at its limit': ['warn', 'Calls wait briefly for a slot, and are then turned away.'],
   slow: ['warn', 'Its bulkhead keeps it from holding up anything else.'],
   'perhaps recovering': ['warn', 'Its breaker is half-open, and the next calls will test it.'],
@@ -53,6 +59,8 @@ export interface ProviderHealth {
   /** The fraction of its recent attempts that failed, whatever its breaker's mode. */
   readonly failureRate: number;
   readonly cause: Cause | null;
+  /** The first of the tenants in trouble, on a `perTenant` upstream. */
+  readonly tenants?: readonly (Omit<TenantTrouble, 'at'> & Cause)[];
 }
 
 export interface UpstreamHealth {
@@ -88,6 +96,7 @@ export function healthOf(
       label,
       failureRate: Math.max(record.failures(now).share, record.failures(now, LATEST_MS).share),
       cause: cause ? { problem: cause.problem, at: toIso(cause.at) } : null,
+      tenants: status.tenants?.listed.map((trouble) => ({ ...trouble, at: toIso(trouble.at) })),
     };
   });
   const overall = overallOf(providers);
@@ -109,12 +118,30 @@ export function healthOf(
 }
 
 function isAnswering(label: Condition): boolean {
-  return ['healthy', 'recovering', 'slow', 'at its limit', 'denying access'].includes(label);
+  return [
+    'healthy',
+    'recovering',
+    'slow',
+    'at its limit',
+    'denying access',
+    'troubled for some tenants',
+  ].includes(label);
 }
 
-function conditionOf({ breaker, bulkhead }: ProviderStatus, record: ProviderRecord, now: number): Condition {
+function isAtLimit({ bulkhead }: ProviderStatus, record: ProviderRecord, now: number): boolean {
+  return bulkhead.waiting > 0 || now - Math.max(record.lastBusyAt, record.lastWaiterRejection.at) < BUSY_MS;
+}
+
+function conditionOf(status: ProviderStatus, record: ProviderRecord, now: number): Condition {
+  const { breaker, tenants } = status;
   const { failuresInRow, answersInRow, lastAnswerAt, lastSlow } = record;
   if (breaker.mode === 'open') return 'cut off';
+  // The record mixes all tenants' attempts, so one busy tenant's failures would look like the provider's.
+  if (tenants) {
+    if (tenants.isProviderDown) return 'down for all tenants';
+    if (tenants.inTrouble > 0) return 'troubled for some tenants';
+    return isAtLimit(status, record, now) ? 'at its limit' : 'healthy';
+  }
   if (failuresInRow > 0 && record.lastFailure?.denial === 'unauthorized') return 'rejecting our credentials';
   if (breaker.state === 'open') return 'down';
   if (breaker.state === 'half-open') return answersInRow > 0 ? 'recovering' : 'perhaps recovering';
@@ -127,8 +154,7 @@ function conditionOf({ breaker, bulkhead }: ProviderStatus, record: ProviderReco
   const failsOften = count > 1 && share > FAILING_SHARE && answersInRow * shareBefore < 3;
   if (keepsFailing || failsOften) return 'failing';
   if (record.forbiddenRun()) return 'denying access';
-  if (bulkhead.waiting > 0 || now - Math.max(record.lastBusyAt, record.lastWaiterRejection.at) < BUSY_MS)
-    return 'at its limit';
+  if (isAtLimit(status, record, now)) return 'at its limit';
   if (
     lastSlow &&
     now - lastSlow.at < (lastSlow.at >= lastAnswerAt ? LAST_ANSWER_MS : SLOW_MS) &&
@@ -176,13 +202,15 @@ function backupCondition(
 
 function causeOf(
   label: Condition,
-  { bulkhead }: ProviderStatus,
+  { bulkhead, tenants }: ProviderStatus,
   record: ProviderRecord,
   now: number,
 ): Incident | undefined {
   const { lastFailure, lastSlow: slow, lastAnswerAt, lastBusyAt, lastWaiterRejection } = record;
   if (label === 'healthy' || label === 'cut off') return undefined;
-  if (label === 'failing' || label === 'rejecting our credentials') return lastFailure;
+  if (label === 'troubled for some tenants') return tenantsCause(tenants!);
+  if (label === 'failing' || label === 'rejecting our credentials' || label === 'down for all tenants')
+    return lastFailure;
   if (label === 'denying access') return record.forbiddenRun();
   if (label === 'slow') return slow && now - slow.at < SLOW_MS ? slow : (silenceOf(record, now) ?? slow);
   if (label === 'at its limit') {
@@ -196,6 +224,14 @@ function causeOf(
   }
   // A breaker also opens for slow calls, so the cause is whichever came last: a slow answer or a failure.
   return slow && slow.at > (lastFailure?.at ?? -Infinity) ? slow : lastFailure;
+}
+
+function tenantsCause({ active, inTrouble, listed }: TenantsStatus): Incident {
+  const [{ tenant, problem, at }] = listed as [TenantTrouble];
+  return {
+    at,
+    problem: `trouble for ${inTrouble} of ${counted(active, 'active tenant')} (${tenant}: ${problem})`,
+  };
 }
 
 function overallOf(providers: readonly ProviderHealth[]): Omit<UpstreamHealth, 'name' | 'providers'> {

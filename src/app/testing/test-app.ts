@@ -5,7 +5,7 @@ import { type Duration, milliseconds } from '../../core/values/duration.ts';
 import { stringifyJson } from '../../core/values/exact-json.ts';
 import { type Environment, SettingsReader } from '../../core/settings/settings-reader.ts';
 import { StartupError } from '../../core/startup-error.ts';
-import { urlVariable } from '../../core/settings/upstream-variables.ts';
+import { urlVariable, variablePrefix } from '../../core/settings/upstream-variables.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { signWebhook } from '../../signatures/webhook-signatures.ts';
 import type { Db } from '../../database/db.ts';
@@ -78,7 +78,9 @@ async function refuseRealServices({ root, upstreams }: Project, environment: Env
   const standIns = new Set((await loadStandIns(root)).map(({ name }) => name));
   for (const { name, options } of upstreams.map(definitionOf)) {
     const variable = urlVariable(name);
-    if (options.url === undefined || standIns.has(name) || reader.has(variable)) continue;
+    // A test that allows a network for tenants' endpoints runs those endpoints itself.
+    const callsTenants = options.endpoint && !reader.has(`${variablePrefix(name)}_ALLOWED_NETWORKS`);
+    if ((options.url === undefined && !callsTenants) || standIns.has(name) || reader.has(variable)) continue;
     reader.report(variable, `is not set and ${name} has no stand-in, so a test would call the real service`);
   }
   reader.assertValid();

@@ -37,6 +37,18 @@ export function printStatus({
       }),
     ),
   );
+  const tenants = health.flatMap(({ name: upstream, providers }) =>
+    providers.flatMap(({ name: provider, tenants: listed = [] }) =>
+      listed.map(({ tenant, breaker, ...cause }) => ({
+        upstream,
+        provider,
+        tenant,
+        breaker,
+        cause: because(cause),
+      })),
+    ),
+  );
+  if (tenants.length > 0) printTable('Tenants in trouble', tenants);
   if (requestDoubts.count > 0) {
     printTable(
       `Requests' writes of unknown outcome: ${requestDoubts.count} in the last hour`,

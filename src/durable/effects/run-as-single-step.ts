@@ -1,9 +1,12 @@
 import { Cancellation } from '../../core/cancellation.ts';
-import type { Scope } from '../../core/scope.ts';
+import { callerOfRun } from '../../core/requester.ts';
+import { asScopeDb, type Scope } from '../../core/scope.ts';
+import type { Db } from '../../database/db.ts';
 import { runWithin } from '../background/run-within.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { describeFailure } from '../failure.ts';
 import type { Journal } from '../runs/journal/journal.ts';
+import { dbOf } from '../runs/tenancy.ts';
 import { rejectionsReported, UnhandledRejections } from '../unhandled-rejections.ts';
 import { MAIN_SECTION } from './effect-entry.ts';
 import { hasCommitted, SingleStep } from './single-step.ts';
@@ -18,7 +21,7 @@ export interface SingleStepCode {
   readonly seed?: string;
   readonly timeoutMs: number;
   readonly idempotent: boolean;
-  run(scope: Scope): Promise<unknown>;
+  run(scope: Scope, db: Db): Promise<unknown>;
 }
 
 export interface AttemptFailure {
@@ -51,13 +54,15 @@ export async function runAsSingleStep(
   const stopListening = journal.lost.onCancel((reason) => cancellation.cancel(reason));
   const given = {
     id: journal.run.id,
+    callerId: callerOfRun(journal.run),
     background: true,
     cancellation,
     journal: step ?? stableKeys(journal, seed),
   };
   try {
-    await runWithin(engine.runtime, timeoutMs, given, (scope) =>
-      step ? runToEnd(step, journal, code, scope) : code.run(scope),
+    const db = dbOf(engine.db, journal.run);
+    await runWithin(engine.runtime, timeoutMs, { ...given, db: asScopeDb(db) }, (scope) =>
+      step ? runToEnd(step, journal, code, scope, db) : code.run(scope, db),
     );
     if (journal.stoppedBy) throw journal.stoppedBy;
     return undefined;
@@ -78,11 +83,12 @@ async function runToEnd(
   journal: Journal,
   code: SingleStepCode,
   scope: Scope,
+  db: Db,
 ): Promise<void> {
   const { effects } = step;
   const unhandled = new UnhandledRejections(step);
   try {
-    await code.run(scope);
+    await code.run(scope, db);
     await rejectionsReported();
   } catch (error) {
     effects.end('repeatable');

@@ -1,6 +1,7 @@
 import type { Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { toPlain } from '../../database/mapping/snapshot.ts';
+import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { MAIN_SECTION } from '../effects/effect-entry.ts';
 import { COMMITTED_NOTICE, runAsSingleStep, type AttemptFailure } from '../effects/run-as-single-step.ts';
@@ -13,7 +14,7 @@ import type { Journal } from '../runs/journal/journal.ts';
 import { IS_BACKLOG, laneOf, queueOf } from '../runs/queue/lanes.ts';
 import { newRunId, type Release, withDefaults } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
-import { dbOf, tenancyOf } from '../runs/tenancy.ts';
+import { tenancyOf } from '../runs/tenancy.ts';
 import { decode, encodeInput, encodeLoosely } from '../storage/stored-value.ts';
 import { orderingKeyOf } from '../runs/queue/ordering-keys.ts';
 import { needsTurn, takeTurn } from '../runs/queue/take-turn.ts';
@@ -215,7 +216,7 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
     idempotent: boolean,
     handler: (payload: unknown, context: TaskContext) => unknown,
   ): Promise<AttemptFailure | undefined> {
-    const { runtime, db } = this.#engine;
+    const { runtime } = this.#engine;
     const { name, timeoutMs } = this.#task;
     const {
       id,
@@ -223,12 +224,12 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
       facts: { attempt, trace },
     } = journal.run;
     const span = { kind: 'consumer', parent: trace, attributes: { 'task.id': id, attempt } } as const;
-    const run = ({ cancellation }: Scope): Promise<unknown> =>
+    const run = ({ cancellation }: Scope, db: Db): Promise<unknown> =>
       runtime.tracer.span(`task ${name}`, span, async () =>
         handler(decode(input), {
           id,
           attempt,
-          db: dbOf(db, journal.run),
+          db,
           get signal() {
             return cancellation.signal;
           },

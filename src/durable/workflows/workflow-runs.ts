@@ -1,5 +1,5 @@
-import type { Requester } from '../../core/requester.ts';
-import { createScope, runInScope, type Scope } from '../../core/scope.ts';
+import { callerOfRun, type Requester } from '../../core/requester.ts';
+import { asScopeDb, createScope, runInScope, type Scope } from '../../core/scope.ts';
 import type { Db } from '../../database/db.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { toPlain } from '../../database/mapping/snapshot.ts';
@@ -135,12 +135,17 @@ export class WorkflowRuns implements ChildRuns {
 
   execute(
     journal: Journal,
-    { id, callerId = id, background }: Pick<Scope, 'id' | 'background'> & Partial<Requester>,
+    {
+      id,
+      callerId = callerOfRun(journal.run),
+      background,
+    }: Pick<Scope, 'id' | 'background'> & Partial<Requester>,
     skipWaits = SKIP_NO_WAITS,
     earlyExits = 0,
   ): ActiveExecution {
     const engine = this.#engine;
     const workflow = this.#byQueue.get(journal.run.queue!)!;
+    const db = dbOf(engine.db, journal.run);
     const execution = new Execution({
       engine,
       journal,
@@ -148,10 +153,10 @@ export class WorkflowRuns implements ChildRuns {
       skipWaits,
       earlyExits,
       children: this,
-      db: dbOf(engine.db, journal.run),
+      db,
       isSaga: workflow.stateOf !== undefined,
       title: `${workflow.stateOf ? 'saga' : 'workflow'} ${workflow.name}`,
-      scope: { id, callerId, background },
+      scope: { id, callerId, background, db: asScopeDb(db) },
       isStopping: () => this.#runs.dispatcher.isStopping,
     });
     const scope = createScope(engine.runtime, { id, callerId, background, deadline: Infinity });

@@ -1,3 +1,4 @@
+import { asScopeDb } from '../../core/scope.ts';
 import type { IncomingMessage } from 'node:http';
 import type { GraphQLResponse } from '@apollo/server';
 import { type FormattedExecutionResult, getOperationAST, type OperationTypeNode } from 'graphql';
@@ -89,9 +90,11 @@ export class GraphQLService {
     const { options, db } = this.#dependencies;
     const context = { db, caller, [REQUEST_STATE]: state } as RequestContext;
     const more = options.context?.(context);
-    if (!more) return context;
-    const add = (additions: Partial<Context>): RequestContext => Object.assign(context, additions);
-    return 'then' in more ? Promise.resolve(more).then(add) : add(more);
+    const add = (additions: Partial<Context> | undefined | void): RequestContext => {
+      state.scope.db = asScopeDb(Object.assign(context, additions).db);
+      return context;
+    };
+    return more && 'then' in more ? Promise.resolve(more).then(add) : add(more);
   }
 }
 

@@ -49,10 +49,15 @@ export const notableLines: LogLines = {
     // Each failed probe opens the breaker again, which would repeat this line.
     return { ...line, conditionOf: `${upstream} ${provider}` };
   },
-  'upstream.denied': ({ upstream, provider, denial }) =>
-    denial === 'unauthorized'
-      ? error(`${upstream} rejects the gateway's credentials (401)`, `${upstream} ${provider} ${denial}`)
-      : warn(`${upstream} forbids a call of the gateway's (403)`, `${upstream} ${provider} ${denial}`),
+  // A tenant is no part of a line's subject, because the log remembers every subject.
+  'upstream.tenantBreaker': ({ upstream, state }) =>
+    warn(`A tenant's breaker of ${upstream} is ${state}`, `${upstream} ${state}`),
+  'upstream.denied': ({ upstream, provider, tenant, denial }) =>
+    tenant !== undefined
+      ? warn(`${upstream} denies a tenant access`, `${upstream} ${provider} tenant`)
+      : denial === 'unauthorized'
+        ? error(`${upstream} rejects the gateway's credentials (401)`, `${upstream} ${provider} ${denial}`)
+        : warn(`${upstream} forbids a call of the gateway's (403)`, `${upstream} ${provider} ${denial}`),
   'upstream.outcomeUnknown': ({ upstream }) =>
     warn(`A write to ${upstream} has an unknown outcome`, upstream),
   'upstream.crowded': ({ upstream }) => warn(`Too many calls wait for ${upstream}`, upstream),

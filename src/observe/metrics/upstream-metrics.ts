@@ -26,9 +26,10 @@ export function measureUpstreams(events: Events, make: Instruments, upstreams: r
     "Undeclared 401s and 403s to the gateway's credentials.",
     [...AT_PROVIDER, 'operation', 'denial'],
   );
-  events.on('upstream.denied', ({ upstream, provider, operation, denial }) =>
-    denials([upstream, provider, operation, denial]),
-  );
+  events.on('upstream.denied', ({ upstream, provider, operation, tenant, denial }) => {
+    // A tenant's own key is not the operator's to renew, so it raises no alert.
+    if (tenant === undefined) denials([upstream, provider, operation, denial]);
+  });
 
   const timeouts = make.counter('upstream_timeouts_total', 'Timeouts, by kind.', ['upstream', 'kind']);
   events.on('upstream.timeout', ({ upstream, kind }) => timeouts([upstream, kind]));

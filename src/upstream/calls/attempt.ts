@@ -75,16 +75,23 @@ export function timeLimit(
     : { ms: endsAt - now, kind: 'total' };
 }
 
-/** A request that is ready to be sent to one provider. Every attempt sends the same request. */
-export interface PreparedRequest {
+/** Makes one attempt. It never rejects: a failure is a result. */
+export type Send = (attemptOptions: AttemptOptions) => Promise<AttemptResult>;
+
+/** A request that is ready to be sent to one provider. */
+export type PreparedRequest = {
   /**
    * Returns a key that is equal only for identical requests, credentials included, or undefined if there is no such
    * key.
    */
   identity(): string | undefined;
-  /** Makes one attempt. It never rejects: a failure is a result. */
-  send(attemptOptions: AttemptOptions): Promise<AttemptResult>;
-}
+} & (
+  | { readonly send: Send }
+  | {
+      /** Looks up the tenant's address and credentials for one attempt. They are no part of `identity`. */
+      authorize(attemptOptions: AttemptOptions): Promise<Send | AttemptFailure>;
+    }
+);
 
 /** Prepares the requests of one operation for one provider. */
 export interface Sender {

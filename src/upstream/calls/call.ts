@@ -11,6 +11,8 @@ import type { AttemptOptions } from './attempt.ts';
 /** The policies and state that all calls of one operation share. */
 export interface OperationContext {
   readonly upstream: string;
+  /** Set on a `perTenant` upstream, where each tenant has a context of its own. */
+  readonly tenant: string | undefined;
   readonly operation: string;
   readonly kind: OperationKind;
   readonly policy: CallPolicy;
@@ -21,6 +23,8 @@ export interface OperationContext {
   readonly hedge: boolean;
   readonly runtime: Runtime;
 }
+
+export type OperationLabel = Pick<OperationContext, 'upstream' | 'operation' | 'runtime'>;
 
 /** One call, across its attempts and providers. */
 export interface Call extends AttemptOptions {
@@ -38,7 +42,7 @@ export function timeLeft({ context, endsAt, audience }: Call): number {
 }
 
 /** Reports that the upstream's waiter limit rejected a call, and returns the error to throw. */
-export function tooManyWaiting({ upstream, operation, runtime }: OperationContext): UpstreamError {
+export function tooManyWaiting({ upstream, operation, runtime }: OperationLabel): UpstreamError {
   runtime.events.emit('upstream.crowded', { upstream, operation });
   return new UpstreamError(upstream, 'busy');
 }

@@ -1,15 +1,23 @@
 import type { Clock } from '../../core/clock.ts';
 import type { BreakerMode, BreakerState, TimeoutKind } from '../../core/events/upstream-events.ts';
 import type { Runtime } from '../../core/runtime.ts';
-import { AdaptiveLimit, type CallSample } from '../../resilience/adaptive-limit.ts';
-import { Breaker, type BreakerPeriod, type CallHealth } from '../../resilience/breaker.ts';
-import { Bulkhead } from '../../resilience/bulkhead.ts';
+import type { CallSample } from '../../resilience/adaptive-limit.ts';
+import {
+  Breaker,
+  type BreakerPeriod,
+  type BreakerPolicy,
+  type CallHealth,
+} from '../../resilience/breaker.ts';
 import { RateLimiter } from '../../resilience/rate-limiter.ts';
+import type { Grant } from '../../resilience/slots.ts';
 import { pause } from '../../resilience/wait.ts';
-import type { UpstreamPolicy } from '../definition/policy.ts';
 import { OTHER } from '../outcome.ts';
+import { TenantHealth, type TenantsStatus } from '../tenants/tenant-health.ts';
 import { type AttemptResult, cancelled, type PreparedRequest } from './attempt.ts';
-import { type Call, timeLeft } from './call.ts';
+import { type Call, type OperationContext, timeLeft } from './call.ts';
+import type { CapacityStatus, ProviderCapacity } from './provider-capacity.ts';
+
+const TOO_MANY_REQUESTS = 429;
 
 /** An attempt that the gateway's own breaker, bulkhead or rate limit didn't allow. Nothing was sent. */
 export interface Rejection {
@@ -19,52 +27,57 @@ export interface Rejection {
   readonly timeout?: TimeoutKind;
 }
 
-/** This replica's position among the live replicas, counted from 0. It decides the replica's share of each limit. */
-export interface FleetShare {
-  readonly index: number;
-  readonly replicas: number;
-}
-
-export interface ProviderStatus {
-  readonly name: string;
+export interface ProviderStatus extends CapacityStatus {
+  /** On a `perTenant` upstream, the state is `open` while the provider is down for its tenants as a whole. */
   readonly breaker: {
     readonly state: BreakerState;
     readonly mode: BreakerMode;
     readonly failureRate: number;
   };
-  /** `limit` is this replica's share of `fleetLimit`. It is less while the adaptive limit is lowered. */
-  readonly bulkhead: { limit: number; fleetLimit: number; inUse: number; waiting: number };
-  readonly perSecond: number | undefined;
+  /** Set on a `perTenant` upstream. */
+  readonly tenants?: TenantsStatus;
 }
 
-/** One of an upstream's providers: an attempt passes its breaker, its bulkhead and its rate limit. */
+/** One of an upstream's providers, as one partition sees it: an attempt passes its breaker, bulkhead and rate limit. */
 export class Provider {
   readonly name: string;
   readonly breaker: Breaker;
-  readonly #limits: UpstreamPolicy['bulkhead'];
-  readonly #bulkhead: Bulkhead;
-  readonly #adaptive: AdaptiveLimit | undefined;
+  /** Set for a tenant's partition. */
+  readonly health: TenantHealth | undefined;
+  readonly #capacity: ProviderCapacity;
   readonly #rate: RateLimiter | undefined;
+  /** Spaces a tenant's attempts out before they take a slot, so that its backlog holds none of the shared slots. */
+  readonly #pacer: RateLimiter | undefined;
   readonly #clock: Clock;
   #answeredAt = -Infinity;
+  #hasTimedOut = false;
 
-  constructor(upstream: string, name: string, policy: UpstreamPolicy, { clock, events }: Runtime) {
-    const { limit, queue, perSecond, adaptive } = policy.bulkhead;
-    this.name = name;
-    this.breaker = new Breaker(policy.breaker, clock, () => {
+  constructor(
+    { upstream, tenant }: Pick<OperationContext, 'upstream' | 'tenant'>,
+    capacity: ProviderCapacity,
+    policy: BreakerPolicy,
+    { clock, events }: Runtime,
+  ) {
+    const { name: provider, perSecond } = capacity;
+    let reported: BreakerState = 'closed';
+    this.name = provider;
+    this.breaker = new Breaker(policy, clock, () => {
       const { state, mode } = this.breaker;
-      events.emit('upstream.breaker', { upstream, provider: name, state, mode });
+      if (tenant === undefined) events.emit('upstream.breaker', { upstream, provider, state, mode });
+      else if (mode === 'automatic' && state !== 'half-open' && state !== reported)
+        events.emit('upstream.tenantBreaker', { upstream, provider, tenant, state: (reported = state) });
     });
-    this.#limits = policy.bulkhead;
-    this.#bulkhead = new Bulkhead(limit, queue, clock);
+    this.breaker.force(capacity.mode);
+    this.health = tenant === undefined ? undefined : new TenantHealth();
+    this.#capacity = capacity;
     this.#rate = perSecond === undefined ? undefined : new RateLimiter(perSecond);
-    this.#adaptive = adaptive ? new AdaptiveLimit(limit) : undefined;
+    this.#pacer = perSecond === undefined || tenant === undefined ? undefined : new RateLimiter(perSecond);
     this.#clock = clock;
   }
 
   /** Whether the breaker is closed and an attempt would get a slot at once. */
   isFree({ background }: Call): boolean {
-    return this.breaker.state === 'closed' && this.#bulkhead.hasFreeSlot(background);
+    return this.breaker.state === 'closed' && this.#capacity.bulkhead.hasFreeSlot(background);
   }
 
   async attempt(call: Call, request: PreparedRequest): Promise<AttemptResult | Rejection> {
@@ -73,74 +86,91 @@ export class Provider {
     let period = this.breaker.admit();
     if (!period) return this.#reject(call, 'breaker');
 
-    const { callerId, cancellation, background } = call;
-    const waitMs = Math.min(call.timeout.queueMs, timeLeft(call));
-    const askedAt = clock.now();
-    this.#adapt();
-    const slotMs = background ? waitMs : Math.min(waitMs, this.#adaptive?.longestWaitMs(operation) ?? waitMs);
-    const entering = this.#bulkhead.enter({ callerId, cancellation, waitMs: slotMs }, background);
-    const release = entering instanceof Promise ? await entering : entering;
+    const queueMs = (): number => Math.min(call.timeout.queueMs, timeLeft(call));
+    let release: Grant | undefined;
     let result: AttemptResult = cancelled;
     let durationMs = 0;
     try {
+      if (this.#pacer && !(await this.#awaitRate(this.#pacer, call, queueMs())))
+        return this.#reject(call, 'rate');
+      if (this.#pacer && call.cancellation.reason) return cancelled;
+      // Credentials are looked up before a slot is taken, so that a slow look-up holds up no other tenant.
+      const send = 'send' in request ? request.send : await request.authorize(call);
+      if (typeof send !== 'function') {
+        if (send.kind !== 'cancelled') this.health?.failed(clock.now(), send.problem, false);
+        return (result = send);
+      }
+
+      const waitMs = queueMs();
+      const askedAt = clock.now();
+      const entering = this.#enter(call, waitMs);
+      release = entering instanceof Promise ? await entering : entering;
       if (call.cancellation.reason) return cancelled;
       if (typeof release === 'string')
         return this.#reject(call, 'bulkhead', release === 'gaveUp' ? 'queue' : undefined);
       // The rate limit is booked while the slot is held. Otherwise calls that it had spaced out could bunch up again in
       // the bulkhead's queue.
-      const rateDelayMs = this.#rate ? this.#rate.book(clock.now(), askedAt + waitMs - clock.now()) : 0;
-      if (rateDelayMs === undefined) return this.#reject(call, 'rate');
-      if (rateDelayMs > 0) await pause(clock, rateDelayMs, call.cancellation);
+      if (this.#rate && !(await this.#awaitRate(this.#rate, call, askedAt + waitMs - clock.now())))
+        return this.#reject(call, 'rate');
       if (call.cancellation.reason) return cancelled;
       period = this.breaker.readmit(period);
       if (!period) return this.#reject(call, 'breaker');
 
       const startedAt = clock.now();
-      const load = this.#bulkhead.inUse;
+      const load = this.#capacity.bulkhead.inUse;
       result = await runtime.tracer.span(
         `${upstream}.${operation}`,
         { kind: 'client', attributes: { upstream, operation, provider: this.name } },
         async () => {
-          const sent = await request.send(call);
+          const sent = await send(call);
           durationMs = clock.now() - startedAt;
           // The event is emitted inside the span, because a listener copies the attempt's outcome onto the current
           // span.
-          this.#report(call, sent, durationMs);
+          this.#report(call, sent, durationMs, 'authorize' in request);
           return sent;
         },
       );
       this.#recordTiming(call, result, { startedAt, durationMs, load });
+      if (this.health) this.#recordHealth(this.health, result);
       return result;
     } finally {
       if (period) this.#record(period, call, result, durationMs);
-      if (typeof release !== 'string') {
+      if (typeof release === 'function') {
         if ('stillRunning' in result) void result.stillRunning?.then(release);
         else release();
       }
     }
   }
 
-  setShare(share: FleetShare): void {
-    const { limit, perSecond } = this.#limits;
-    if (this.#adaptive) this.#adaptive.max = shareOf(limit, share);
-    else this.#bulkhead.resize(shareOf(limit, share));
-    this.#adapt();
-    if (this.#rate && perSecond) this.#rate.perSecond = shareOf(perSecond, share);
+  /** Waits for a slot. On a `perTenant` upstream, a tenant is one caller, however many users and runs it has. */
+  #enter({ context, callerId, cancellation, background }: Call, waitMs: number): Grant | Promise<Grant> {
+    const { bulkhead, adaptive } = this.#capacity;
+    this.#capacity.adapt();
+    const slotMs = background
+      ? waitMs
+      : Math.min(waitMs, adaptive?.longestWaitMs(context.operation) ?? waitMs);
+    const wait = { callerId: context.tenant ?? callerId, cancellation, waitMs: slotMs };
+    return bulkhead.enter(wait, background, this.#hasTimedOut);
   }
 
-  status(): ProviderStatus {
-    this.#adapt();
-    const { state, mode, failureRate } = this.breaker;
-    return {
-      name: this.name,
-      breaker: { state, mode, failureRate },
-      bulkhead: { ...this.#bulkhead.status(), fleetLimit: this.#limits.limit },
-      perSecond: this.#rate?.perSecond,
-    };
+  /** Returns false, without waiting, if the rate limit has no start within `waitMs`. */
+  async #awaitRate(rate: RateLimiter, { cancellation }: Call, waitMs: number): Promise<boolean> {
+    rate.perSecond = this.#capacity.perSecond!;
+    const delayMs = rate.book(this.#clock.now(), waitMs);
+    if (delayMs) await pause(this.#clock, delayMs, cancellation);
+    return delayMs !== undefined;
   }
 
-  #adapt(): void {
-    if (this.#adaptive) this.#bulkhead.resize(this.#adaptive.limitAt(this.#clock.now()));
+  #recordHealth(health: TenantHealth, result: AttemptResult): void {
+    if (result.kind === 'cancelled') return;
+    const now = this.#clock.now();
+    const { status, denial } = result;
+    this.#hasTimedOut = 'timeout' in result && result.timeout !== undefined;
+    if ('problem' in result && result.kind !== 'inProgress') {
+      const problem = denial ? 'its credentials were rejected' : result.problem;
+      health.failed(now, problem, !denial && status !== TOO_MANY_REQUESTS && !result.ownError);
+    } else if (denial) health.failed(now, 'its call was forbidden (403)', false);
+    else health.answered(now);
   }
 
   #recordTiming(
@@ -154,9 +184,10 @@ export class Provider {
       context.usualTime.add(timing.durationMs);
     }
     const refused = mayBeOverload(result);
-    if (!this.#adaptive || !(isAnswer || refused || result.timeout === 'read')) return;
-    this.#adaptive.add({ ...timing, operation: context.operation, refused });
-    this.#adapt();
+    const { adaptive } = this.#capacity;
+    if (!adaptive || !(isAnswer || refused || result.timeout === 'read')) return;
+    adaptive.add({ ...timing, operation: context.operation, refused });
+    this.#capacity.adapt();
   }
 
   /**
@@ -164,18 +195,20 @@ export class Provider {
    * of its callers. Otherwise coalescing would hide an outage from the breaker.
    */
   #record(period: BreakerPeriod, call: Call, result: AttemptResult, durationMs: number): void {
+    const { adaptive, bulkhead } = this.#capacity;
     // The breaker ignores a 429 or 503 while the adaptive limit can still cure it by lowering the concurrency.
-    const isOverloadThatLimitHandles = this.#adaptive && mayBeOverload(result) && this.#bulkhead.inUse > 1;
+    const isOverloadThatLimitHandles = adaptive && mayBeOverload(result) && bulkhead.inUse > 1;
     const breakerOutcome = isOverloadThatLimitHandles ? 'ignored' : breakerOutcomeOf(result, call);
     const timedOut = breakerOutcome === 'failure' && 'timeout' in result && result.timeout !== undefined;
-    const allHang = timedOut && this.#bulkhead.inUse > 1 && this.#answeredAt < this.#clock.now() - durationMs;
+    const allHang = timedOut && bulkhead.inUse > 1 && this.#answeredAt < this.#clock.now() - durationMs;
     const calls = allHang ? (call.audience.joined ?? 1) : 1;
     for (let counted = 0; counted < calls; counted++) this.breaker.record(period, breakerOutcome, durationMs);
   }
 
   #reject({ context }: Call, by: Rejection['by'], timeout?: TimeoutKind): Rejection {
-    const { upstream, operation, runtime } = context;
-    runtime.events.emit('upstream.rejected', { upstream, operation, provider: this.name, by });
+    const { upstream, tenant, operation, runtime } = context;
+    if (this.health && by === 'rate') this.health.limitedAt = this.#clock.now();
+    runtime.events.emit('upstream.rejected', { upstream, tenant, operation, provider: this.name, by });
     if (timeout) runtime.events.emit('upstream.timeout', { upstream, operation, kind: timeout });
     return {
       kind: 'rejected',
@@ -185,12 +218,13 @@ export class Provider {
     };
   }
 
-  #report({ context }: Call, result: AttemptResult, durationMs: number): void {
-    const { upstream, operation, runtime } = context;
+  #report({ context }: Call, result: AttemptResult, durationMs: number, isTenantsKey: boolean): void {
+    const { upstream, tenant, operation, runtime } = context;
     const failure = 'problem' in result ? result : undefined;
     const { denial } = result;
     runtime.events.emit('upstream.attempt', {
       upstream,
+      tenant,
       operation,
       provider: this.name,
       outcome: result.kind,
@@ -199,15 +233,17 @@ export class Provider {
       problem: failure?.problem,
       denial,
     });
-    if (denial) runtime.events.emit('upstream.denied', { upstream, operation, provider: this.name, denial });
+    if (denial)
+      runtime.events.emit('upstream.denied', {
+        upstream,
+        operation,
+        provider: this.name,
+        denial,
+        tenant: isTenantsKey ? tenant : undefined,
+      });
     if (failure?.timeout)
       runtime.events.emit('upstream.timeout', { upstream, operation, kind: failure.timeout });
   }
-}
-
-/** The first replicas take the remainder, so that the shares add up to the limit. */
-function shareOf(limit: number, { index, replicas }: FleetShare): number {
-  return Math.max(1, Math.floor(limit / replicas) + (index < limit % replicas ? 1 : 0));
 }
 
 /** Fewer calls at once can cure a 429 or a 503, but not credentials that the provider rejects. */

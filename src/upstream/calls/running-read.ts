@@ -1,8 +1,6 @@
 import type { Scope } from '../../core/scope.ts';
 import type { CallWaiters } from '../../resilience/coalescer.ts';
-import type { Operation } from '../definition/operation.ts';
 import type { ReadOptions } from '../definition/operation-options.ts';
-import type { UpstreamPolicy } from '../definition/policy.ts';
 import { unwrap } from '../outcome.ts';
 import type { RunningOperation, ReadCallOptions } from '../upstream.ts';
 import { UpstreamError } from '../upstream-error.ts';
@@ -10,7 +8,7 @@ import { type Call, type OperationContext, tooManyWaiting } from './call.ts';
 import { executeCall, type AnsweredOutcome } from './execute-call.ts';
 import type { FailoverTarget } from './failover-order.ts';
 import type { FailoverOrder } from './failover-order.ts';
-import { SharedReads } from '../sharing/shared-reads.ts';
+import type { SharedReads } from '../sharing/shared-reads.ts';
 
 /**
  * A read operation in a running application. It adds what only reads have: coalescing, a cache, stale answers and a
@@ -25,18 +23,13 @@ export class RunningRead implements RunningOperation {
   constructor(
     context: OperationContext,
     failoverOrder: FailoverOrder,
-    { options }: Operation,
-    overHttp: boolean,
-    bulkhead: UpstreamPolicy['bulkhead'],
+    shared: SharedReads,
+    fallback: ReadOptions['fallback'],
   ) {
     this.#context = context;
     this.#failoverOrder = failoverOrder;
-    this.#shared = new SharedReads(context, {
-      coalesce: options.coalesce ?? overHttp,
-      cache: options.cache,
-      bulkhead,
-    });
-    this.#fallback = options.fallback;
+    this.#shared = shared;
+    this.#fallback = fallback;
   }
 
   call(scope: Scope, input: unknown, options?: ReadCallOptions): Promise<unknown> {
@@ -60,10 +53,6 @@ export class RunningRead implements RunningOperation {
     }
   }
 
-  stopSharing(): void {
-    this.#shared.stopSharing();
-  }
-
   #withOverrides({ journal }: Scope, options: ReadCallOptions = {}): ReadCallOptions {
     const { upstream } = this.#context;
     const overrides = journal?.readOverrides?.(upstream);
@@ -81,11 +70,19 @@ export class RunningRead implements RunningOperation {
       if (scope.cancellation.reason) throw scope.cancellation.reason;
       return await this.#shared.read({
         scope,
-        identity: !fresh && this.#shared.sharesAny ? identityOf(targets) : undefined,
+        identity: !fresh && this.#shared.sharesAny ? identityOf(targets, this.#audienceOf(scope)) : undefined,
         endsAt,
         send: (audience) => executeCall(this.#callOf(audience, endsAt, scope), targets),
       });
     });
+  }
+
+  /**
+   * A tenant's credentials are looked up only when an attempt is made, so they can't be compared. They come from the
+   * tenant's `db`, so reads are shared only between callers whose `db` has the same tenant, filters and settings.
+   */
+  #audienceOf({ db }: Scope): string {
+    return this.#context.tenant === undefined ? '' : `${db!.lens.id.length} ${db!.lens.id}`;
   }
 
   readonly #tooManyWaiting = (): Error => tooManyWaiting(this.#context);
@@ -108,8 +105,8 @@ export class RunningRead implements RunningOperation {
 }
 
 /** Builds the cache and coalescing key from everything that would be sent, and to which providers. */
-function identityOf(targets: readonly FailoverTarget[]): string | undefined {
-  let identity = '';
+function identityOf(targets: readonly FailoverTarget[], audience: string): string | undefined {
+  let identity = audience;
   for (const { provider, request } of targets) {
     const sent = request instanceof Promise ? undefined : request.identity();
     if (sent === undefined) return undefined;

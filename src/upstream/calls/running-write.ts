@@ -31,7 +31,7 @@ export class RunningWrite implements RunningOperation {
   }
 
   call(scope: Scope, input: unknown, callOptions: WriteCallOptions = {}): Promise<WriteOutcome> {
-    const { upstream, operation, kind } = this.#options.context;
+    const { upstream, tenant, operation, kind } = this.#options.context;
     const idempotencyKey = callOptions.idempotencyKey ?? this.#keyAmongHeaders(input);
     const send = (overrides: WriteOverrides = {}): Promise<WriteOutcome> =>
       this.#send(scope, input, {
@@ -44,6 +44,7 @@ export class RunningWrite implements RunningOperation {
       upstream,
       operation,
       idempotent: kind === 'idempotentWrite',
+      chosenTenant: tenant === undefined ? undefined : scope.chosenTenant,
       input,
       idempotencyKey,
       keyLifetimeMs: this.#options.keyLifetimeMs,

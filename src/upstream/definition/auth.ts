@@ -1,6 +1,7 @@
 import { unescape } from 'node:querystring';
 import type { FromEnv } from '../../core/settings/settings-reader.ts';
 import type { Scope } from '../../core/scope.ts';
+import type { CallTenant } from '../tenants/call-tenant.ts';
 
 /** Text, or the environment variable that holds it. */
 export type Setting = string | FromEnv<string>;
@@ -15,16 +16,20 @@ export interface OAuth2Options<Text = Setting> {
   readonly credentialsIn?: 'header' | 'body';
 }
 
-export interface RequestToSign {
+/** `tenant`, `db` and `idempotencyKey` exist only on a `perTenant` upstream, and `clientHeaders` only on any other. */
+export interface RequestToSign extends CallTenant {
   readonly provider: string;
+  /** The method and the path are empty for an operation that is a function. */
   readonly method: string;
   /** The path with its query, exactly as it will be sent. */
   readonly path: string;
   readonly body: string | Buffer | undefined;
+  /** The same in every attempt of a write, and undefined for a read. */
+  readonly idempotencyKey: string | undefined;
   readonly clientHeaders: Scope['headers'];
 }
 
-/** Runs once for each call and provider, in the caller's scope, and gives the headers to add. */
+/** Gives the headers to add. It runs once for each call and provider, or for each attempt on a `perTenant` upstream. */
 export type AuthFunction = (
   request: RequestToSign,
 ) => Promise<Record<string, string>> | Record<string, string>;

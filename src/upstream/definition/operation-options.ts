@@ -123,7 +123,9 @@ export interface FunctionContext {
   readonly provider: string;
   /** The key is the same for every attempt of a write. */
   readonly idempotencyKey: string | undefined;
-  /** The client's headers that `forwardHeaders` lists. */
+  /** Set on a `perTenant` upstream. */
+  readonly tenant: string | undefined;
+  /** The client's headers that `forwardHeaders` lists. On a `perTenant` upstream, also those that `auth` gave. */
   readonly headers: Readonly<Record<string, string>>;
 }
 

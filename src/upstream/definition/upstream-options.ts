@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { UsageError } from '../../core/usage-error.ts';
 import { Route } from '../http/route.ts';
+import type { CallTenant } from '../tenants/call-tenant.ts';
 import type { Auth, Setting } from './auth.ts';
 import type { Operation } from './operation.ts';
 import { callback, headerName, optionSchemas } from './operation-options.ts';
@@ -50,6 +51,12 @@ export interface UpstreamOptions<Ops extends Operations = Operations> extends Po
   readonly operations: Ops;
   /** The default for `<NAME>_URL`, in the same format. */
   readonly url?: string;
+  /** Gives each tenant its own breaker, rate limit, retry budget and cache, and a fair part of the bulkhead. */
+  readonly perTenant?: boolean;
+  /** Gives the DNS label that replaces `{account}` in the URL. It needs `perTenant`, and is asked at each attempt. */
+  readonly account?: (tenant: CallTenant) => Promise<string> | string;
+  /** Gives the tenant's own base URL, which must be public and HTTPS. It needs `perTenant`, and is asked at each attempt. */
+  readonly endpoint?: (tenant: CallTenant) => Promise<string> | string;
   /** Statuses by which this service promises that nothing was done, besides 429. */
   readonly nothingDone?: readonly number[];
   /** The client's headers that are passed on. None by default. */
@@ -93,6 +100,9 @@ const upstreamSchema = z
     ...policyShape,
     ...accessShape,
     url: z.string(),
+    perTenant: z.boolean(),
+    account: callback,
+    endpoint: callback,
     nothingDone: statuses,
     forwardHeaders: z.array(headerName),
     providers: z.record(z.string(), someOf({ ...accessShape, adapters })),
@@ -105,6 +115,8 @@ export function checkUpstream(name: string, options: UpstreamOptions): void {
     throw new UsageError(`An upstream's name is a letter, then letters, digits, - or _, but is '${name}'.`);
   }
   checkOptions(`The upstream ${name}`, upstreamSchema, options);
+  const conflict = tenantConflict(options);
+  if (conflict) throw new UsageError(`The upstream ${name} ${conflict}.`);
   for (const [key, operation] of Object.entries(options.operations))
     checkOperation(`${name}.${key}`, operation);
   for (const [provider, { adapters = {} }] of Object.entries(options.providers ?? {})) {
@@ -116,6 +128,24 @@ export function checkUpstream(name: string, options: UpstreamOptions): void {
       checkOperation(what, adapter.via);
     }
   }
+}
+
+function tenantConflict(options: UpstreamOptions): string | undefined {
+  const { perTenant, account, endpoint, auth, bulkhead, operations } = options;
+  if (!perTenant)
+    return (account ?? endpoint) && `needs perTenant: true for its ${account ? 'account' : 'endpoint'}`;
+  if (bulkhead?.adaptive)
+    return "can't be both perTenant and adaptive, because one slow tenant would lower the limit of all. Remove bulkhead.adaptive";
+  if (!endpoint) return undefined;
+  const other = (['url', 'account', 'providers', 'forwardHeaders'] as const).find(
+    (option) => options[option],
+  );
+  if (other) return `calls each tenant's own endpoint, so it can't have ${other}`;
+  if (typeof auth === 'object')
+    return "would send one secret to every tenant's endpoint. Make auth a function that gives the tenant's own";
+  if (Object.values(operations).some(({ target }) => typeof target === 'function'))
+    return "calls each tenant's own endpoint, so its operations must be routes and not functions";
+  return undefined;
 }
 
 function checkOperation(what: string, { kind, target, options }: Operation): void {

@@ -4,9 +4,10 @@ import type { Clock } from '../../core/clock.ts';
 import { fingerprint } from '../../core/values/plain-data.ts';
 import type { Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
+import type { AuthFunction } from '../definition/auth.ts';
 import type { OperationFunction, OperationKind } from '../definition/operation.ts';
 import type { FunctionContext, FunctionOptions } from '../definition/operation-options.ts';
-import { forwardedHeaders, type HeaderMap } from '../http/headers.ts';
+import { addHeaders, forwardedHeaders, type HeaderMap } from '../http/headers.ts';
 import { OTHER } from '../outcome.ts';
 import {
   type AttemptResult,
@@ -14,6 +15,7 @@ import {
   cancelled,
   type AttemptFailure,
   type PreparedRequest,
+  type Send,
   type Sender,
   timedOut,
   timeLimit,
@@ -21,6 +23,9 @@ import {
 import { ownError, resultOf } from '../calls/classification.ts';
 import { type CredentialOwner, credentialOwner } from '../calls/credential-owner.ts';
 import { denialOf, withDenial } from '../calls/denial.ts';
+import { authorize, tenantRequest } from '../tenants/authorize.ts';
+import { requireTenant } from '../tenants/call-tenant.ts';
+import type { UpstreamDefinition } from '../upstream.ts';
 import { watchRequests } from './watch-requests.ts';
 
 interface FunctionSenderConfig {
@@ -28,7 +33,8 @@ interface FunctionSenderConfig {
   readonly kind: OperationKind;
   readonly options: FunctionOptions;
   readonly provider: string;
-  readonly forwardHeaders: readonly string[] | undefined;
+  readonly upstream: UpstreamDefinition;
+  readonly sign: AuthFunction | undefined;
   readonly clock: Clock;
 }
 
@@ -38,13 +44,22 @@ interface FunctionResult {
   readonly status: number | undefined;
 }
 
+type Account = Pick<FunctionContext, 'tenant' | 'headers'>;
+
 class LazyFunctionContext implements FunctionContext {
   readonly provider: string;
+  readonly tenant: string | undefined;
   readonly idempotencyKey: string | undefined;
   readonly headers: HeaderMap;
   readonly #stop: Cancellation;
 
-  constructor(provider: string, idempotencyKey: string | undefined, headers: HeaderMap, stop: Cancellation) {
+  constructor(
+    provider: string,
+    idempotencyKey: string | undefined,
+    { tenant, headers }: Account,
+    stop: Cancellation,
+  ) {
+    this.tenant = tenant;
     this.provider = provider;
     this.idempotencyKey = idempotencyKey;
     this.headers = headers;
@@ -66,20 +81,32 @@ export class FunctionSender implements Sender {
   }
 
   async prepare(input: unknown, scope: Scope): Promise<PreparedRequest> {
-    const { forwardHeaders = [] } = this.#config;
+    const { upstream, provider, sign } = this.#config;
+    const { forwardHeaders = [], perTenant } = upstream.options;
     const headers = forwardedHeaders(forwardHeaders, scope);
     const names = forwardHeaders.map((name) => name.toLowerCase());
     // An SDK keeps its credentials out of our sight, so we assume that it has some.
     const owner = credentialOwner({ names, hasOwnCredentials: true }, scope);
+    const identity = (): string | undefined => fingerprint([input, headers]);
+    const tenant = perTenant ? requireTenant(scope, upstream.name) : undefined;
+    const sendWith =
+      (all: HeaderMap): Send =>
+      (attemptOptions) =>
+        this.#send(input, { tenant: tenant?.tenant, headers: all }, attemptOptions, owner);
+    if (!tenant || !sign) return { identity, send: sendWith(headers) };
+    const ask = async ({ idempotencyKey }: AttemptOptions): Promise<Send> => {
+      const request = { ...tenant, provider, idempotencyKey, method: '', path: '', body: undefined };
+      return sendWith(addHeaders({ ...headers }, { ...(await sign(tenantRequest(request))) }));
+    };
     return {
-      identity: () => fingerprint([input, headers]),
-      send: (attemptOptions) => this.#send(input, headers, attemptOptions, owner),
+      identity,
+      authorize: (attemptOptions) => authorize(scope, attemptOptions, () => ask(attemptOptions)),
     };
   }
 
   #send(
     input: unknown,
-    headers: HeaderMap,
+    account: Account,
     attemptOptions: AttemptOptions,
     owner: CredentialOwner,
   ): Promise<AttemptResult> {
@@ -97,7 +124,7 @@ export class FunctionSender implements Sender {
       };
       const limit = timeLimit(attemptOptions, 'read', clock.now());
       const stopTimer = clock.after(limit.ms, () => abandon(timedOut('unknown', limit.kind)));
-      const context = new LazyFunctionContext(provider, attemptOptions.idempotencyKey, headers, stop);
+      const context = new LazyFunctionContext(provider, attemptOptions.idempotencyKey, account, stop);
       const running = (
         attemptOptions.isWrite ? this.#write(input, context, owner) : this.#read(input, context, owner)
       ).then(finish, (error: unknown) => finish(ownError(error)));

@@ -1,3 +1,4 @@
+import type { LookupFunction } from 'node:net';
 import type { SecureContext } from 'node:tls';
 import { Pool, ProxyAgent } from 'undici';
 import { authorizationIn } from '../definition/auth.ts';
@@ -9,6 +10,8 @@ export interface ConnectionOptions {
   readonly tls: SecureContext | undefined;
   /** Returns undefined for a host that is reached without a proxy. */
   readonly proxyFor: (target: URL) => URL | undefined;
+  /** Replaces the look-up of a host that is reached without a proxy. */
+  readonly lookupFor?: ((target: URL) => LookupFunction) | undefined;
 }
 
 /** Creates the connection pool for one host. Connections are opened when they are first needed. */
@@ -29,7 +32,7 @@ export function connectionsTo(url: URL, options: ConnectionOptions): Connections
     keepAliveTimeout: 4_000,
   };
   const proxy = options.proxyFor(url);
-  if (!proxy) return new Pool(url.origin, { ...pool, connect: tls });
+  if (!proxy) return new Pool(url.origin, { ...pool, connect: { ...tls, lookup: options.lookupFor?.(url) } });
   const throughProxy = (proxyTunnel: boolean): Connections =>
     new ProxyAgent({
       ...pool,

@@ -8,6 +8,7 @@ import {
   type AttemptOptions,
   labelOf,
   type PreparedRequest,
+  type Send,
   type Sender,
 } from '../calls/attempt.ts';
 import { ownError } from '../calls/classification.ts';
@@ -15,9 +16,11 @@ import { copiedFromClient, type CredentialOwner, credentialOwner } from '../call
 import type { AuthFunction } from '../definition/auth.ts';
 import type { Operation } from '../definition/operation.ts';
 import { placesOf, validate } from '../definition/schema.ts';
+import { authorize, callerRequest, tenantRequest, UnavailableToAuth } from '../tenants/authorize.ts';
+import { requireTenant } from '../tenants/call-tenant.ts';
 import type { UpstreamDefinition } from '../upstream.ts';
 import { UpstreamError } from '../upstream-error.ts';
-import type { ProviderEndpoint } from './provider-endpoint.ts';
+import type { BaseUrl, ProviderEndpoint } from './provider-endpoint.ts';
 import { stringifyJson } from '../../core/values/exact-json.ts';
 import { addHeaders, forwardedHeaders, type HeaderMap, styledHeaders, withCookies } from './headers.ts';
 import type { HttpRequest } from './origin.ts';
@@ -75,7 +78,7 @@ export class HttpSender implements Sender {
   }
 
   async prepare(argument: unknown, scope: Scope): Promise<PreparedRequest> {
-    const { upstream, operation, endpoint } = this.#config;
+    const { upstream, operation, provider, endpoint } = this.#config;
     const { options } = operation;
     const { styles } = options;
     const input = (argument ?? {}) as Input;
@@ -95,22 +98,39 @@ export class HttpSender implements Sender {
     if (styles?.cookies)
       addHeaders(headers, { cookie: withCookies(headers.cookie, input.cookies ?? {}, styles.cookies) });
 
-    const message: HttpRequest = {
-      method: this.#route.method,
-      path: endpoint.locate(path, query ? urlEncode(query, options.arrays ?? 'repeat', styles?.query) : ''),
-      headers,
-      body,
-    };
-    const signature = endpoint.sign && (await this.#signature(endpoint.sign, message, scope));
+    const { method } = this.#route;
+    const search = query ? urlEncode(query, options.arrays ?? 'repeat', styles?.query) : '';
+    const { base, sign } = endpoint;
+    // The headers are part of the identity only if they can differ between callers.
+    const variesByCaller = forwardHeaders ?? input.headers ?? styles?.cookies ?? sign;
+    const identity = (target: string): string =>
+      `${target}\n${variesByCaller ? JSON.stringify(headers) : ''}\n${body?.toString('base64') ?? ''}`;
+
+    if (typeof base === 'function' || (upstream.options.perTenant && sign)) {
+      const tenant = requireTenant(scope, upstream.name);
+      const ask = async ({ idempotencyKey }: AttemptOptions): Promise<Send> => {
+        const at = typeof base === 'function' ? await base({ ...tenant }) : base;
+        const request = { method, path: at.locate(path, search), body };
+        const signed = await sign?.(tenantRequest({ ...request, ...tenant, provider, idempotencyKey }));
+        const inUrl = endpoint.credentials.authorization ? undefined : at.authorization;
+        const own = addHeaders({}, { authorization: inUrl, ...signed });
+        const owner = this.#ownerOf(given ?? {}, { headers: own, clientHeadersRead: [] }, scope);
+        return (attemptOptions) =>
+          this.#send(at, { ...request, headers: { ...headers, ...own } }, attemptOptions, owner);
+      };
+      return {
+        identity: () => identity(`${path}?${search}`),
+        authorize: (attemptOptions) => authorize(scope, attemptOptions, () => ask(attemptOptions)),
+      };
+    }
+
+    const message: HttpRequest = { method, path: base.locate(path, search), headers, body };
+    const signature = sign && (await this.#signature(sign, message, scope));
     Object.assign(headers, signature?.headers);
     const owner = this.#ownerOf(given ?? {}, signature, scope);
-
-    // The headers are part of the identity only if they can differ between callers.
-    const variesByCaller = forwardHeaders ?? input.headers ?? styles?.cookies ?? endpoint.sign;
     return {
-      identity: () =>
-        `${message.path}\n${variesByCaller ? JSON.stringify(headers) : ''}\n${body?.toString('base64') ?? ''}`,
-      send: (attemptOptions) => this.#send(message, attemptOptions, owner),
+      identity: () => identity(message.path),
+      send: (attemptOptions) => this.#send(base, message, attemptOptions, owner),
     };
   }
 
@@ -129,14 +149,16 @@ export class HttpSender implements Sender {
   }
 
   async #send(
+    base: BaseUrl,
     message: HttpRequest,
     attemptOptions: AttemptOptions,
     owner: CredentialOwner,
   ): Promise<AttemptResult> {
-    const { endpoint, operation, runtime } = this.#config;
+    const { upstream, operation, runtime } = this.#config;
     if (this.#keyHeader) message.headers[this.#keyHeader] = attemptOptions.idempotencyKey!;
-    Object.assign(message.headers, runtime.tracer.carrier());
-    const result = await endpoint.send(message, attemptOptions);
+    // Trace headers may carry our own baggage, which is not for tenants to see.
+    if (!upstream.options.endpoint) Object.assign(message.headers, runtime.tracer.carrier());
+    const result = await base.send(message, attemptOptions);
     if (result.kind !== 'answer') return result;
     const carriedKey = attemptOptions.isWrite && (this.#keyHeader ?? USUAL_KEY_HEADER) in message.headers;
     const run = (): Promise<AttemptResult> =>
@@ -182,12 +204,12 @@ export class HttpSender implements Sender {
       },
     });
     const signing = (async () => ({
-      ...(await outsideJournal(() => sign({ provider, method, path, body, clientHeaders }))),
+      ...(await outsideJournal(() => sign(callerRequest({ provider, method, path, body, clientHeaders })))),
     }))();
     const waitMs = Math.min(signWithinMs, scope.deadline - runtime.clock.now());
     const headers = await waitFor(signing, runtime.clock, waitMs, scope.cancellation).catch(
       (error: unknown) => {
-        if (error instanceof BreakwaterError) throw error;
+        if (error instanceof BreakwaterError || error instanceof UnavailableToAuth) throw error;
         const cause = new Error(`The auth function failed (${labelOf(error)}).`);
         throw new UpstreamError(upstream.name, 'failed', { cause });
       },

@@ -1,7 +1,10 @@
 import type { Clock } from '../../core/clock.ts';
+import { IdleMap } from '../../resilience/idle-map.ts';
 import type { AttemptOptions, AttemptFailure } from '../calls/attempt.ts';
 import { type AuthFunction, authorizationIn } from '../definition/auth.ts';
 import type { ProviderAccess } from '../settings/access.ts';
+import type { CallTenant } from '../tenants/call-tenant.ts';
+import type { TenantLocator } from '../tenants/tenant-locator.ts';
 import { ACCEPTED_CODINGS } from './content-coding.ts';
 import type { RawResponse } from './http-attempt.ts';
 import type { HeaderMap } from './headers.ts';
@@ -9,21 +12,32 @@ import { OAuth2Tokens } from './oauth2-tokens.ts';
 import { type HttpRequest, Origin, type OriginOptions } from './origin.ts';
 import { urlEncode } from './url-encoding.ts';
 
-/** One provider's base URL, with its connections and credentials. */
+/** A tenant's connection pool is closed after this long without a call. */
+const IDLE_POOL_MS = 30_000;
+
+/** A base URL, as a request needs it. */
+export interface BaseUrl {
+  /** The Authorization header for credentials that the URL itself holds. */
+  readonly authorization: string | undefined;
+  /** Returns the full path and query to send, with the base URL's path and the fixed parameters. */
+  locate(path: string, query: string): string;
+  send(message: HttpRequest, attemptOptions: AttemptOptions): Promise<RawResponse | AttemptFailure>;
+}
+
+/** One provider's base URL, or its URL for each tenant, with its connections and credentials. */
 export class ProviderEndpoint {
   readonly headers: Readonly<HeaderMap>;
   readonly credentials: Readonly<HeaderMap>;
   readonly sign: AuthFunction | undefined;
   /** The headers that `auth` sets on every call, so that a client's header of that name is never sent. */
   readonly credentialNames: readonly string[];
-  readonly #basePath: string;
-  readonly #pathPrefix: string;
-  readonly #fixedQuery: string;
-  readonly #origin: Origin;
+  readonly base: BaseUrl | ((tenant: CallTenant) => Promise<BaseUrl>);
+  readonly #query: string;
+  readonly #connections: { close(): Promise<void> };
   readonly #tokens: OAuth2Tokens | undefined;
 
-  constructor(url: URL, access: ProviderAccess, options: OriginOptions, clock: Clock) {
-    const inUrl = authorizationIn(url);
+  constructor(url: URL | TenantLocator, access: ProviderAccess, options: OriginOptions, clock: Clock) {
+    const inUrl = url instanceof URL ? authorizationIn(url) : undefined;
     this.headers = {
       accept: 'application/json',
       'accept-encoding': ACCEPTED_CODINGS,
@@ -33,27 +47,45 @@ export class ProviderEndpoint {
     this.credentials = inUrl ? { authorization: inUrl, ...access.credentials } : access.credentials;
     this.sign = access.sign;
     this.credentialNames = [...Object.keys(this.credentials), ...(access.oauth2 ? ['authorization'] : [])];
-    this.#basePath = url.pathname;
-    this.#pathPrefix = url.pathname.replace(/\/+$/, '');
-    this.#fixedQuery = [url.search.slice(1), urlEncode(access.query, 'repeat')].filter(Boolean).join('&');
-    this.#origin = new Origin(url, options, clock);
+    this.#query = urlEncode(access.query, 'repeat');
     this.#tokens = access.oauth2 && new OAuth2Tokens(access.oauth2, options, clock);
-  }
-
-  /** Returns the full path and query to send, with the base URL's path and the fixed parameters. */
-  locate(path: string, query: string): string {
-    const base = path.startsWith('/') ? this.#pathPrefix : this.#basePath;
-    return withQuery(withQuery(base + path, this.#fixedQuery), query);
-  }
-
-  send(message: HttpRequest, attemptOptions: AttemptOptions): Promise<RawResponse | AttemptFailure> {
-    return this.#tokens
-      ? this.#sendWithToken(this.#tokens, message, attemptOptions)
-      : this.#origin.send(message, attemptOptions);
+    if (url instanceof URL) {
+      const origin = new Origin(url, options, clock);
+      this.#connections = origin;
+      this.base = this.#baseAt(url, (message, attemptOptions) => origin.send(message, attemptOptions));
+      return;
+    }
+    const origins = new IdleMap<Origin>(clock, {
+      create: (origin) => new Origin(new URL(origin), options, clock),
+      keepMs: () => IDLE_POOL_MS,
+      dispose: (origin) => origin.close(),
+    });
+    this.#connections = origins;
+    this.base = async (tenant) => {
+      const own = await url.urlOf(tenant);
+      return this.#baseAt(own, (message, attemptOptions) =>
+        origins.use(own.origin, (origin) => origin.send(message, attemptOptions)),
+      );
+    };
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#origin.close(), this.#tokens?.close()]);
+    await Promise.all([this.#connections.close(), this.#tokens?.close()]);
+  }
+
+  #baseAt(url: URL, send: BaseUrl['send']): BaseUrl {
+    const { pathname } = url;
+    const prefix = pathname.replace(/(?<!\/)\/+$/, '');
+    const fixedQuery = [url.search.slice(1), this.#query].filter(Boolean).join('&');
+    const tokens = this.#tokens;
+    return {
+      authorization: authorizationIn(url),
+      locate: (path, query) =>
+        withQuery(withQuery((path.startsWith('/') ? prefix : pathname) + path, fixedQuery), query),
+      send: tokens
+        ? (message, attemptOptions) => this.#sendWithToken(tokens, send, message, attemptOptions)
+        : send,
+    };
   }
 
   /**
@@ -62,14 +94,12 @@ export class ProviderEndpoint {
    */
   async #sendWithToken(
     tokens: OAuth2Tokens,
+    send: BaseUrl['send'],
     message: HttpRequest,
     attemptOptions: AttemptOptions,
   ): Promise<RawResponse | AttemptFailure> {
     const sendWith = (token: string): Promise<RawResponse | AttemptFailure> =>
-      this.#origin.send(
-        { ...message, headers: { ...message.headers, authorization: `Bearer ${token}` } },
-        attemptOptions,
-      );
+      send({ ...message, headers: { ...message.headers, authorization: `Bearer ${token}` } }, attemptOptions);
     const token = await tokens.get(attemptOptions);
     if (typeof token !== 'string') return token;
     const result = await sendWith(token);

@@ -3,7 +3,7 @@ import { z } from 'zod';
 
 export interface ProviderAddress {
   readonly name: string;
-  /** Undefined if every operation is a function. */
+  /** Undefined if every operation is a function, or if each tenant has its own endpoint. */
   readonly url: URL | undefined;
 }
 

@@ -5,7 +5,7 @@ import { ANSWER_MS, type Scope } from '../../core/scope.ts';
 import type { Release } from '../../resilience/limiter.ts';
 import { Slots } from '../../resilience/slots.ts';
 import { limitWait } from '../../resilience/wait.ts';
-import { type OperationContext, tooManyWaiting } from '../calls/call.ts';
+import { type OperationLabel, tooManyWaiting } from '../calls/call.ts';
 import type { AnsweredOutcome } from '../calls/execute-call.ts';
 import type { SharedResponse } from './shared-response.ts';
 
@@ -23,13 +23,13 @@ const memoryReservations = new WeakMap<Cancellation, Promise<void>>();
  * limited number of copies exist at once, to bound CPU and memory.
  */
 export class ResponseCopier {
-  readonly #context: OperationContext;
+  readonly #context: OperationLabel;
   /** A request holds one of these slots from its first copy until it has its response. */
   readonly #memorySlots: Slots;
   readonly #copySlot: Slots;
   #workedMs = 0;
 
-  constructor(context: OperationContext) {
+  constructor(context: OperationLabel) {
     this.#context = context;
     this.#memorySlots = new Slots(context.runtime.clock, 1);
     this.#copySlot = new Slots(context.runtime.clock, 1);

@@ -2,18 +2,18 @@ import { copyData } from '../../core/values/plain-data.ts';
 import { createScope, runInScope, type Scope } from '../../core/scope.ts';
 import { type CallWaiters, Coalescer } from '../../resilience/coalescer.ts';
 import { waitFor } from '../../resilience/wait.ts';
-import type { ReadOptions } from '../definition/operation-options.ts';
 import type { UpstreamPolicy } from '../definition/policy.ts';
 import { UpstreamError } from '../upstream-error.ts';
-import { ResponseCache, type Cached } from './response-cache.ts';
+import type { ResponseCache, Cached } from './response-cache.ts';
 import { type OperationContext, tooManyWaiting } from '../calls/call.ts';
-import { ResponseCopier } from './response-copier.ts';
+import type { ResponseCopier } from './response-copier.ts';
 import type { AnsweredOutcome, CallResult } from '../calls/execute-call.ts';
 import { SharedResponse } from './shared-response.ts';
 
 export interface SharingOptions {
   readonly coalesce: boolean;
-  readonly cache: ReadOptions['cache'];
+  readonly cache: ResponseCache | undefined;
+  readonly copier: ResponseCopier;
   readonly bulkhead: UpstreamPolicy['bulkhead'];
 }
 
@@ -50,8 +50,8 @@ export class SharedReads {
     this.#context = context;
     this.#sharing = sharing;
     this.#coalescer = new Coalescer(context.runtime.clock);
-    this.#cache = sharing.cache && new ResponseCache(sharing.cache, context.runtime.clock);
-    this.#copier = new ResponseCopier(context);
+    this.#cache = sharing.cache;
+    this.#copier = sharing.copier;
   }
 
   get sharesAny(): boolean {
@@ -131,7 +131,7 @@ export class SharedReads {
   async #call(request: ReadRequest, key: string | undefined): Promise<AnsweredOutcome> {
     const { upstream, operation, policy, runtime } = this.#context;
     const { scope, endsAt } = request;
-    const { id, callerId, background, cancellation } = scope;
+    const { id, callerId, db, background, cancellation } = scope;
     let { deadline } = scope;
     if (this.#isInFlight(key)) {
       // While the upstream is degraded, no more callers may wait than the bulkhead would have admitted without
@@ -150,7 +150,7 @@ export class SharedReads {
       (audience) => {
         const fetch = (): Promise<Fetched> => this.#fetch(request, audience);
         if (key === undefined) return fetch();
-        const own = { id, callerId, background, cancellation: audience.cancellation, deadline: endsAt };
+        const own = { id, callerId, db, background, cancellation: audience.cancellation, deadline: endsAt };
         return runInScope(createScope(runtime, own), fetch);
       },
     );
@@ -179,7 +179,7 @@ export class SharedReads {
     const shared = new SharedResponse({ ...callResult, outcome: copyData(outcome) });
     // A refusal drops the cached entry, so that data which the upstream now denies isn't served as a stale answer.
     if (outcome.kind === 'refused') this.#cache.drop(identity);
-    else this.#cache.store(identity, shared, askedAt);
+    else this.#cache.store(identity, shared, askedAt, this.#context.tenant);
     return { outcome, shared };
   }
 

@@ -20,9 +20,11 @@ export function labelOf({ upstream, operation }: PendingWrite): string {
 }
 
 export function inputOf(write: PendingWrite): WriteInput {
-  const { idempotencyKey, input, provider } = write;
+  const { idempotencyKey, input, provider, chosenTenant } = write;
+  // The same input for another tenant's account is another write.
+  const account = chosenTenant === undefined ? [] : [chosenTenant];
   return {
-    identity: digest(encodeLoosely([labelOf(write), idempotencyKey ?? input])),
+    identity: digest(encodeLoosely([labelOf(write), idempotencyKey ?? input, ...account])),
     content: digest(encodeLoosely([copyData(input, comparable), provider])),
   };
 }

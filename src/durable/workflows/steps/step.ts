@@ -35,7 +35,7 @@ export interface ExecutionContext {
   readonly isSaga: boolean;
   /** Names the run in traces, as in `workflow rent`. */
   readonly title: string;
-  readonly scope: Pick<Scope, 'id' | 'callerId' | 'background'>;
+  readonly scope: Pick<Scope, 'id' | 'callerId' | 'background' | 'db'>;
   /** Tests set these to act as if every `giveUpAfter` had passed, or every watch were due. */
   readonly skipWaits: { readonly giveUp: boolean; readonly watch: boolean };
   /** Gives a step's result to the body. `original` is a failure's error before it was encoded. */

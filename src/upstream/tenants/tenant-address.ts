@@ -1,0 +1,46 @@
+import { BreakwaterError } from '../../core/breakwater-error.ts';
+import type { EndpointPolicy } from './endpoint-policy.ts';
+
+export const ACCOUNT = '{account}';
+
+const DNS_LABEL = /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/i;
+/** The placeholder must be in the host's first label, below a fixed domain, so that no value can choose the domain. */
+const HOST_TEMPLATE = /^[a-z\d-]*\{account\}[a-z\d-]*\.(localhost|[^{}.]+(\.[^{}.]+)+\.?)$/;
+
+/** A tenant's account or URL can't be used. The message never quotes it, as a URL may hold a secret. */
+export class BadTenantAddress extends BreakwaterError {
+  readonly problem: string;
+
+  constructor(upstream: string, problem: string) {
+    super('BAD_USER_INPUT', `${upstream} was not called: ${problem}.`, { details: { upstream } });
+    this.problem = problem;
+  }
+}
+
+/** Says what is wrong with a provider's URL, for an upstream with or without an `account` function. */
+export function templateProblem(url: URL, hasAccount: boolean): string | undefined {
+  const rest = url.username + url.password + url.pathname + url.search;
+  const inHost = /[{}]/.test(url.hostname);
+  if (/(\{|%7B)account(\}|%7D)/i.test(rest) || (inHost && !HOST_TEMPLATE.test(url.hostname)))
+    return `may hold ${ACCOUNT} only in the first label of its host, as in https://${ACCOUNT}.example.com`;
+  return inHost && !hasAccount
+    ? `holds ${ACCOUNT}, so the upstream needs perTenant: true and an account function`
+    : undefined;
+}
+
+/** Puts a tenant's account into a provider's URL. */
+export function accountUrl(upstream: string, template: URL, account: unknown): URL {
+  if (typeof account === 'string' && DNS_LABEL.test(account)) {
+    const url = URL.parse(template.href.replace(ACCOUNT, account));
+    if (url) return url;
+  }
+  throw new BadTenantAddress(upstream, "the tenant's account is not a single DNS label");
+}
+
+/** Checks the URL that a tenant has given. The addresses of a host name are checked when it is resolved. */
+export function endpointUrl(upstream: string, policy: EndpointPolicy, given: unknown): URL {
+  const url = typeof given === 'string' ? URL.parse(given) : null;
+  const problem = url ? policy.problemWith(url) : 'is missing, or is not a URL';
+  if (problem) throw new BadTenantAddress(upstream, `the tenant's endpoint ${problem}`);
+  return url!;
+}
