@@ -36,3 +36,4 @@ export type {
   WorkflowResult,
   WorkflowRun,
 } from './workflows/definitions/workflow.ts';
+export { standardWebhooks } from './webhooks/standard-webhooks.ts';

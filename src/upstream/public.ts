@@ -6,7 +6,6 @@ export type { PolicyOptions } from './definition/policy-options.ts';
 export { typed } from './definition/schema.ts';
 export { type Outcome, unwrap } from './outcome.ts';
 export { asTenant, type CallTenant } from './tenants/call-tenant.ts';
-export { standardWebhooks } from './tenants/signed-events.ts';
 export { type ReadCallOptions, type Upstream, upstream, type WriteCallOptions } from './upstream.ts';
 export { UpstreamError } from './upstream-error.ts';
 export { UpstreamRefusal } from './upstream-refusal.ts';

@@ -1,5 +1,6 @@
 import { requireScope, runInScope, type Scope, type ScopeDb } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
+// oxlint-disable-next-line no-restricted-imports -- This layer needs only the type, as it hands the db on unused.
 import type { Db } from '../../database/db.ts';
 
 /** The tenant that a call is made for. */

@@ -2,8 +2,8 @@ import { UsageError } from '../../core/usage-error.ts';
 import { HMAC_SCHEMES } from '../../signatures/hmac-schemes.ts';
 import { keyOf } from '../../signatures/webhook-secrets.ts';
 import { signWebhook } from '../../signatures/webhook-signatures.ts';
-import type { AuthFunction } from '../definition/auth.ts';
-import type { CallTenant } from './call-tenant.ts';
+import type { AuthFunction } from '../../upstream/definition/auth.ts';
+import type { CallTenant } from '../../upstream/tenants/call-tenant.ts';
 
 const SCHEME = HMAC_SCHEMES['standard-webhooks'];
 /** The Standard Webhooks specification asks for at least this many random bytes. */
