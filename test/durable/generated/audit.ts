@@ -35,7 +35,7 @@ async function readEffects(sql: Sql): Promise<Effect[]> {
 export async function audit(scenario: Scenario, sql: Sql) {
   const effects = await readEffects(sql);
   const rows = await sql(
-    `select reference, case when parked then 'parked' else status end as status, result from breakwater.run`,
+    `select reference, case when parked then 'parked' else status end as status, result, problem from breakwater.run`,
   );
   const runOf = (path: string) => rows.find(({ reference }) => reference === harness.traces.get(path)?.id);
   const faults: string[] = [];
@@ -94,7 +94,7 @@ export async function audit(scenario: Scenario, sql: Sql) {
     }
   }
 
-  function checkEnding(path: string, { asked, ending }: BodyTrace, { status, result }: any) {
+  function checkEnding(path: string, { asked, given, ending }: BodyTrace, { status, result, problem }: any) {
     const parent = path.includes('/') ? runOf(path.slice(0, path.lastIndexOf('/'))) : undefined;
     const value: any = result && decode(result);
     const steps = [...asked].map(([step, each]) => ({ ...each, effect: effectsOf(`${path}/${step}`)[0] }));
@@ -104,6 +104,10 @@ export async function audit(scenario: Scenario, sql: Sql) {
     const interruptions = parent
       ? [parent.status === 'undone' && 'cancelled']
       : [scenario.cancelAtMinute !== undefined && 'cancelled', scenario.deadlineMinutes && 'deadline'];
+    // The engine parks a run whose body returns while the loser of a race is still at work.
+    const unfinished = /returned before its step '(.+?)' had finished/.exec(problem ?? '')?.[1] ?? '';
+    const leftALoser =
+      !scenario.isStraight && asked.has(unfinished) && !given.some(({ step }) => step === unfinished);
     const isExplained = {
       done:
         isDeepStrictEqual(ending, { result: value }) &&
@@ -115,7 +119,7 @@ export async function audit(scenario: Scenario, sql: Sql) {
       undone:
         !isIrreversible &&
         (interruptions.includes(value?.reason) || isDeepStrictEqual(ending, { reason: value?.reason })),
-      parked: isIrreversible && ending && 'reason' in ending,
+      parked: ending && ('reason' in ending ? isIrreversible : leftALoser),
     }[status as string];
     check(
       isExplained,
