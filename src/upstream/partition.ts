@@ -32,6 +32,8 @@ export interface SharedParts {
   readonly upstream: string;
   readonly runtime: Runtime;
   readonly policy: UpstreamPolicy;
+  /** True if each tenant has its own endpoint. */
+  readonly callsTenants: boolean;
   readonly capacities: readonly ProviderCapacity[];
   readonly operations: ReadonlyMap<string, SharedOperation>;
   readonly waiters: Limiter;

@@ -5,7 +5,7 @@ import { RetryBudget } from '../resilience/retry-budget.ts';
 import type { Provider, ProviderStatus } from './calls/provider.ts';
 import { Partition, type SharedParts } from './partition.ts';
 import { requireTenant } from './tenants/call-tenant.ts';
-import { summarizeTenants } from './tenants/tenant-health.ts';
+import { isProviderDown, summarizeTenants } from './tenants/tenant-health.ts';
 
 const IDLE_MS = 60_000;
 /** A failing tenant is remembered across the longest default delay between a task's attempts, which is five minutes. */
@@ -49,13 +49,18 @@ export function tenantPartitions(shared: SharedParts): Partitions {
   const callMs = Math.max(0, ...[...operations.values()].map((each) => each.policy.timeout.totalMs));
   const isFailing = ({ health, breaker }: Provider): boolean =>
     health!.failures !== undefined || (breaker.mode === 'automatic' && breaker.state !== 'closed');
+  const idleAnsweredAt = capacities.map(() => -Infinity);
   const active = new IdleMap<Partition>(runtime.clock, {
     create: (tenant) => new Partition(shared, tenant),
     keepMs: ({ providers }) =>
       providers.some(isFailing)
         ? Math.max(FAILING_IDLE_MS, openMs, callMs)
         : Math.max(IDLE_MS, windowMs, callMs),
-    dispose: (partition) => partition.stop(),
+    dispose(partition) {
+      partition.stop();
+      for (const [index, { health }] of partition.providers.entries())
+        idleAnsweredAt[index] = Math.max(idleAnsweredAt[index]!, health!.answeredAt);
+    },
   });
 
   function providerStatus(all: readonly Partition[], index: number): ProviderStatus {
@@ -65,8 +70,15 @@ export function tenantPartitions(shared: SharedParts): Partitions {
       const { breaker, health } = providers[index]!;
       return { tenant: tenant!, breaker: mode === 'automatic' ? breaker.state : 'closed', health: health! };
     });
-    const tenants = summarizeTenants(atProvider, runtime.clock.now());
-    const state = mode === 'automatic' ? (tenants.isProviderDown ? 'open' : 'closed') : mode;
+    // Tenants' own endpoints have no provider in common that could be down.
+    const isDown =
+      !shared.callsTenants &&
+      isProviderDown(
+        atProvider.map(({ health }) => health),
+        idleAnsweredAt[index]!,
+      );
+    const tenants = { ...summarizeTenants(atProvider, runtime.clock.now()), isProviderDown: isDown };
+    const state = mode === 'automatic' ? (isDown ? 'open' : 'closed') : mode;
     const rates = all.reduce((sum, { providers }) => sum + providers[index]!.breaker.failureRate, 0);
     return {
       ...capacity.status(),

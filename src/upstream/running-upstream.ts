@@ -64,6 +64,7 @@ export class RunningUpstream implements UpstreamInstance {
       upstream: this.name,
       runtime,
       policy,
+      callsTenants: definition.options.endpoint !== undefined,
       capacities: this.#capacities,
       operations: new Map(operations.map(([key, operation]) => [key, this.#share(key, operation)])),
       waiters: allWaiters(runtime).child(),

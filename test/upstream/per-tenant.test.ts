@@ -6,6 +6,7 @@ import { ProviderRecord } from '../../src/admin/status/provider-record.ts';
 import { healthOf } from '../../src/admin/status/upstream-health.ts';
 import { absentDb } from '../../src/app/absent-db.ts';
 import { DatabaseBusy } from '../../src/database/connections/failures.ts';
+import { Limiter } from '../../src/resilience/limiter.ts';
 import { HMAC_SCHEMES } from '../../src/signatures/hmac-schemes.ts';
 import { keyOf, makeSecret } from '../../src/signatures/webhook-secrets.ts';
 import { checkSignature } from '../../src/signatures/webhook-signatures.ts';
@@ -66,6 +67,8 @@ describe('a tenant in trouble', () => {
     };
     await call('ab');
     expect(await call('cde')).toBe('troubled for some tenants');
+    await stage.clock.advance(70_000);
+    expect([stage.provider().tenants!.active, await call('')]).toEqual([2, 'troubled for some tenants']);
     Object.assign(statuses, { c: 503, d: 503 });
     expect(await call('cd')).toBe('down for all tenants');
     expect(stage.provider().breaker.state).toBe('open');
@@ -116,6 +119,16 @@ test('a free slot goes to the next tenant, however many callers another has', as
   const { run } = start(api, url);
   await Promise.all('a a a a a b'.split(' ').map((tenant) => run(() => api.list(), of(tenant))));
   expect(seen.map(({ headers }) => headers.authorization).join('')).toBe('aabaaa');
+});
+
+test("a tenant's background runs may fill a waiter limit that one user may not", () => {
+  const admitted = (background: boolean) => {
+    const limiter = new Limiter({ max: 10 });
+    const holder = { callerId: 'a', background };
+    while (limiter.hasRoomFor(holder)) limiter.enter(holder);
+    return limiter.size;
+  };
+  expect([admitted(true), admitted(false)]).toEqual([10, 8]);
 });
 
 test('a forced breaker holds for tenants that have not called yet', async () => {

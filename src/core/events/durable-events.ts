@@ -29,6 +29,7 @@ export interface DurableEvents {
   'reconciliation.finished': {
     reconciliation: string;
     provider: string;
+    tenant?: string;
     entries: number;
     skipped: number;
     mismatches: number;
@@ -37,6 +38,7 @@ export interface DurableEvents {
   'reconciliation.finding': {
     reconciliation: string;
     provider: string;
+    tenant?: string;
     reference: string;
     problem: string;
     repaired: boolean;

@@ -1,10 +1,12 @@
 import pLimit from 'p-limit';
+import type { Db } from '../../database/db.ts';
 import { nameOf, providersOf } from '../../upstream/upstream.ts';
 import { describeFailure, isTransient } from '../failure.ts';
 import type { EngineContext } from '../engine-context.ts';
 import type { Intent } from '../runs/journal/entry.ts';
 import { STATE_TOKEN } from '../runs/state-token.ts';
 import type { RunStore } from '../runs/run-store.ts';
+import { tenancyOf } from '../runs/tenancy.ts';
 import { isPossibleId } from '../workflows/storage/run-id.ts';
 import { unpark } from '../workflows/unpark.ts';
 import { pinProvider } from './pin-provider.ts';
@@ -16,6 +18,7 @@ const REPAIRS_AT_ONCE = 8;
 interface UnsettledRun {
   readonly id: string;
   readonly reference: string;
+  readonly tenant: string;
   readonly state: string;
   /** The intent of the write at which the workflow is parked, unless that write is an undo. */
   readonly intent: Intent | null;
@@ -30,6 +33,7 @@ export class Comparison<Entry> {
   readonly #runs: RunStore;
   readonly #ledger: LedgerOptions<Entry>;
   readonly #source: LedgerSource;
+  readonly #db: Db;
   readonly #listedAt: Date;
   readonly #repairs = pLimit(REPAIRS_AT_ONCE);
 
@@ -38,12 +42,14 @@ export class Comparison<Entry> {
     runs: RunStore,
     ledger: LedgerOptions<Entry>,
     source: LedgerSource,
+    db: Db,
     listedAt: Date,
   ) {
     this.#engine = engine;
     this.#runs = runs;
     this.#ledger = ledger;
     this.#source = source;
+    this.#db = db;
     this.#listedAt = listedAt;
   }
 
@@ -66,15 +72,17 @@ export class Comparison<Entry> {
 
   /**
    * Finds the unfinished workflows with these references. One that ended after the listing began counts too, because
-   * the provider's entries may have changed since they were listed.
+   * the provider's entries may have changed since they were listed. A tenant's ledger is never matched with another
+   * tenant's run.
    */
   async #findUnsettled(references: string[]): Promise<Map<string, UnsettledRun>> {
     const runs = await this.#engine.background.query<UnsettledRun>(
-      `select id, reference, ${STATE_TOKEN} as state,
+      `select id, reference, tenant, ${STATE_TOKEN} as state,
          (select facts->'intent' from breakwater.entry
           where run.parked and entry.run = run.id and entry.name = run.step and starts_with(entry.name, 'run ')) as intent
-       from breakwater.run where reference = any ($1::text[]) and (status = 'pending' or ended_at > $2)`,
-      [references.filter(isPossibleId), this.#listedAt],
+       from breakwater.run where reference = any ($1::text[]) and (status = 'pending' or ended_at > $2)
+         and ($3 = '' or tenant in ('', $3)) order by tenant`,
+      [references.filter(isPossibleId), this.#listedAt, tenancyOf(this.#db).tenant],
     );
     return new Map(runs.map((run) => [run.reference, run]));
   }
@@ -83,12 +91,14 @@ export class Comparison<Entry> {
    * Skips the entries of an unfinished workflow. If they confirm the write at which it is parked, the workflow
    * resumes.
    */
-  async #leaveToRun(entries: Entry[], { id, state, intent }: UnsettledRun): Promise<void> {
+  async #leaveToRun(entries: Entry[], { id, tenant, state, intent }: UnsettledRun): Promise<void> {
     this.skipped.push(...entries);
     const sentHere =
       intent?.upstream === nameOf(this.#ledger.upstream) && intent.provider === this.#source.provider;
     const by = `reconciliation '${this.#source.reconciliation}'`;
-    if (sentHere && this.#ledger.confirms?.(entries))
+    // A run without a tenant may have written to any tenant's account, so one account's entries prove nothing.
+    const isSameAccount = this.#source.tenant === undefined || tenant !== '';
+    if (sentHere && isSameAccount && this.#ledger.confirms?.(entries))
       await unpark(this.#engine, this.#runs, id, { by, verdict: 'done', state });
   }
 
@@ -99,7 +109,7 @@ export class Comparison<Entry> {
         reference,
         provider: this.#source.provider,
         providers: providersOf(this.#ledger.upstream),
-        db: this.#engine.db,
+        db: this.#db,
         at: (provider, work) => pinProvider(nameOf(this.#ledger.upstream), provider, work),
       });
       if (!mismatch) return undefined;

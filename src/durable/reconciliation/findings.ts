@@ -5,6 +5,13 @@ import { storableText } from '../storage/stored-value.ts';
 export interface LedgerSource {
   readonly reconciliation: string;
   readonly provider: string;
+  /** Set if the ledger is that of one tenant's account. */
+  readonly tenant?: string;
+}
+
+/** The name under which a ledger's mark and findings are stored and shown. A provider's own name holds no space. */
+export function ledgerName({ provider, tenant }: LedgerSource): string {
+  return tenant === undefined ? provider : `${provider} for ${tenant}`;
 }
 
 export interface Finding {
@@ -30,7 +37,7 @@ export async function recordFindings(
      returning reference, problem, status = 'repaired' as repaired`,
     [
       source.reconciliation,
-      source.provider,
+      ledgerName(source),
       distinct.map(([reference]) => reference),
       distinct.map(([, { problem }]) => storableText(problem, 1_000)),
       distinct.map(([, { repaired }]) => (repaired ? 'repaired' : 'open')),
@@ -49,7 +56,7 @@ export async function closeFindings(
   await engine.background.query(
     `update breakwater.finding set status = 'resolved', updated_at = now()
      where reconciliation = $1 and provider = $2 and reference = any ($3::text[]) and status = 'open'`,
-    [source.reconciliation, source.provider, references.map(asStored)],
+    [source.reconciliation, ledgerName(source), references.map(asStored)],
   );
 }
 

@@ -1,13 +1,18 @@
+import pLimit from 'p-limit';
 import { requireScope } from '../../core/scope.ts';
+import type { Db } from '../../database/db.ts';
+import { asTenant } from '../../upstream/tenants/call-tenant.ts';
 import { nameOf, providersOf } from '../../upstream/upstream.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { epochMs } from '../storage/sql.ts';
 import type { RunStore } from '../runs/run-store.ts';
+import { lensOf } from '../runs/tenancy.ts';
 import { pinProvider } from './pin-provider.ts';
 import { Comparison } from './comparison.ts';
-import type { LedgerSource } from './findings.ts';
+import { ledgerName, type LedgerSource } from './findings.ts';
 import type { Reconciler, Reconciliation } from './reconciliation.ts';
 
+const TENANTS_AT_ONCE = 8;
 const REFERENCES_PER_BATCH = 500;
 /**
  * Entries are grouped by reference before they are compared, because one reference may span pages. Above this many
@@ -40,23 +45,51 @@ export class LedgerReconciler<Entry> implements Reconciler {
     this.#definition = definition;
   }
 
-  /** A provider that fails keeps its mark, and holds up no other. */
+  /** A provider or a tenant that fails keeps its mark, and holds up no other. */
   async run(): Promise<void> {
-    const { name, ledger } = this.#definition;
-    const runs = providersOf(ledger.upstream).map((provider) =>
-      pinProvider(nameOf(ledger.upstream), provider, () =>
-        this.#reconcile({ reconciliation: name, provider }),
+    const { ledger } = this.#definition;
+    const { db } = this.#engine;
+    if (!ledger.tenants) return this.#reconcileProviders(db, {});
+    const limit = pLimit(TENANTS_AT_ONCE);
+    const tenants = await this.#longestWaitingFirst(await ledger.tenants({ db }));
+    await allEnded(
+      tenants.map((own) =>
+        limit(() => asTenant(own, () => this.#reconcileProviders(own, { tenant: lensOf(own).tenant }))),
       ),
     );
-    await Promise.allSettled(runs);
-    await Promise.all(runs);
   }
 
-  async #reconcile(source: LedgerSource): Promise<void> {
+  /** Orders the tenants by their last whole run, so that runs which time out don't always leave out the same ones. */
+  async #longestWaitingFirst(tenants: readonly Db[]): Promise<Db[]> {
+    const { name: reconciliation, ledger } = this.#definition;
+    const marks = await this.#engine.background.query<{ name: string; at: number }>(
+      `select provider as name, ${epochMs('updated_at')} as at from breakwater.reconciliation_mark where reconciliation = $1`,
+      [reconciliation],
+    );
+    const lastRuns = new Map(marks.map(({ name, at }) => [name, at]));
+    const provider = providersOf(ledger.upstream)[0]!;
+    const lastRunOf = (db: Db): number =>
+      lastRuns.get(ledgerName({ reconciliation, provider, tenant: lensOf(db)?.tenant })) ?? 0;
+    return tenants.toSorted((a, b) => lastRunOf(a) - lastRunOf(b));
+  }
+
+  #reconcileProviders(db: Db, owner: Pick<LedgerSource, 'tenant'>): Promise<void> {
+    const { name, ledger } = this.#definition;
+    return allEnded(
+      providersOf(ledger.upstream).map((provider) =>
+        pinProvider(nameOf(ledger.upstream), provider, () =>
+          this.#reconcile({ reconciliation: name, provider, ...owner }, db),
+        ),
+      ),
+    );
+  }
+
+  async #reconcile(source: LedgerSource, db: Db): Promise<void> {
+    throwIfCancelled();
     const { ledger, overlapMs, dailyOverlapMs } = this.#definition;
     const startedAt = (await this.#engine.time.read<{ now: number }>(this.#engine.background)).now;
     const { mark, lastRunAt } = await this.#readMark(source);
-    const comparison = new Comparison(this.#engine, this.#runs, ledger, source, new Date(startedAt));
+    const comparison = new Comparison(this.#engine, this.#runs, ledger, source, db, new Date(startedAt));
     // An entry without a readable time neither moves the mark nor lets it pass.
     const timeOf = (entry: Entry): number => new Date(ledger.identify(entry).createdAt).getTime() || mark;
 
@@ -138,26 +171,32 @@ export class LedgerReconciler<Entry> implements Reconciler {
     } while (cursor);
   }
 
-  async #readMark({ reconciliation, provider }: LedgerSource): Promise<Watermark> {
+  async #readMark(source: LedgerSource): Promise<Watermark> {
     const [row] = await this.#engine.background.query<Watermark>(
       `select ${epochMs('mark')} as mark, ${epochMs('updated_at')} as "lastRunAt" from breakwater.reconciliation_mark
        where reconciliation = $1 and provider = $2`,
-      [reconciliation, provider],
+      [source.reconciliation, ledgerName(source)],
     );
     return row ?? { mark: 0, lastRunAt: 0 };
   }
 
   async #writeMark(
-    { reconciliation, provider }: LedgerSource,
+    source: LedgerSource,
     time: number,
     startedAt: number,
   ): Promise<void> {
     await this.#engine.background.query(
       `insert into breakwater.reconciliation_mark (reconciliation, provider, mark, updated_at) values ($1, $2, $3, $4)
        on conflict (reconciliation, provider) do update set mark = excluded.mark, updated_at = excluded.updated_at`,
-      [reconciliation, provider, new Date(time), new Date(startedAt)],
+      [source.reconciliation, ledgerName(source), new Date(time), new Date(startedAt)],
     );
   }
+}
+
+/** Waits for all the work to end, and only then throws the first failure. */
+async function allEnded(work: readonly Promise<void>[]): Promise<void> {
+  await Promise.allSettled(work);
+  await Promise.all(work);
 }
 
 function gather<Entry>(groups: Map<string, Entry[]>, reference: string, entry: Entry): Entry[] {

@@ -1,7 +1,8 @@
 import { type Duration, milliseconds } from '../../core/values/duration.ts';
 import { requireScope } from '../../core/scope.ts';
+import { UsageError } from '../../core/usage-error.ts';
 import type { Db } from '../../database/db.ts';
-import type { Upstream } from '../../upstream/upstream.ts';
+import { definitionOf, type Upstream } from '../../upstream/upstream.ts';
 import { Schedule, type When } from '../schedules/schedule.ts';
 
 export interface Mismatch {
@@ -25,6 +26,11 @@ export interface CompareContext {
 export interface LedgerOptions<Entry> {
   /** Each of its providers is reconciled by itself, with a mark of its own. */
   readonly upstream: Upstream;
+  /**
+   * Required for a `perTenant` upstream. It gives a named `db` for each tenant that has an account, and each of those
+   * is reconciled by itself.
+   */
+  tenants?(context: { readonly db: Db }): Promise<readonly Db[]> | readonly Db[];
   /** One page of the entries made since an ISO time, in any order. */
   list(page: {
     readonly since: string;
@@ -62,6 +68,11 @@ export class Reconciliation<Entry = unknown> extends Schedule {
       return services.resolve<Reconciler>(this, `The reconciliation '${name}'`).run();
     };
     super(name, { ...options, run, idempotent: true });
+    if (definitionOf(options.upstream).options.perTenant && !options.tenants) {
+      throw new UsageError(
+        `The reconciliation '${name}' has a perTenant upstream, so it needs tenants: ({ db }) => [db.with({ tenant }), …].`,
+      );
+    }
     this.ledger = options;
     this.overlapMs = milliseconds(options.overlap ?? '1h', `The overlap of '${name}'`);
     const daily = milliseconds(options.dailyOverlap ?? '14d', `The dailyOverlap of '${name}'`);

@@ -56,7 +56,7 @@ export class TenantHealth {
     const { failures, limitedAt } = this;
     if (failures && (failures.count >= FAILURES_IN_ROW || !failures.mayBeOutage || breaker !== 'closed'))
       return { problem: failures.problem, at: failures.at };
-    if (breaker !== 'closed')
+    if (breaker === 'open')
       return { problem: 'too many of its calls failed or were slow', at: this.answeredAt };
     return now - limitedAt < LIMITED_MS ? { problem: 'it is at its rate limit', at: limitedAt } : undefined;
   }
@@ -68,7 +68,10 @@ export interface TenantAtProvider {
   readonly health: TenantHealth;
 }
 
-export function summarizeTenants(all: readonly TenantAtProvider[], now: number): TenantsStatus {
+export function summarizeTenants(
+  all: readonly TenantAtProvider[],
+  now: number,
+): Omit<TenantsStatus, 'isProviderDown'> {
   const troubles = all.flatMap(({ tenant, breaker, health }) => {
     const trouble = health.troubleAt(now, breaker);
     return trouble ? [{ tenant: tenant.slice(0, LONGEST_NAME).toWellFormed(), breaker, ...trouble }] : [];
@@ -78,18 +81,20 @@ export function summarizeTenants(all: readonly TenantAtProvider[], now: number):
   return {
     active: all.length,
     inTrouble: troubles.length,
-    isProviderDown: isProviderDown(all.map(({ health }) => health)),
     listed: troubles.slice(0, MOST_TENANTS_LISTED),
   };
 }
 
 /**
  * A provider is down if several tenants keep failing, and nobody has had an answer since they began to. If every
- * tenant is failing, an answer that came late doesn't count against that.
+ * tenant is failing, an answer that came late doesn't count against that. `idleAnsweredAt` is the last answer to a
+ * tenant that has since gone idle.
  */
-function isProviderDown(all: readonly TenantHealth[]): boolean {
+export function isProviderDown(all: readonly TenantHealth[], idleAnsweredAt: number): boolean {
   const answeredAt = all.reduce((latest, each) => Math.max(latest, each.answeredAt), -Infinity);
-  const outages = all.flatMap(({ failures }) => (failures?.mayBeOutage ? [failures] : []));
+  const outages = all.flatMap(({ failures }) =>
+    failures?.mayBeOutage && failures.since >= idleAnsweredAt ? [failures] : [],
+  );
   const unanswered =
     outages.length === all.length ? outages : outages.filter(({ since }) => since >= answeredAt);
   return (
