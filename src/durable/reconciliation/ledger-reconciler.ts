@@ -180,11 +180,7 @@ export class LedgerReconciler<Entry> implements Reconciler {
     return row ?? { mark: 0, lastRunAt: 0 };
   }
 
-  async #writeMark(
-    source: LedgerSource,
-    time: number,
-    startedAt: number,
-  ): Promise<void> {
+  async #writeMark(source: LedgerSource, time: number, startedAt: number): Promise<void> {
     await this.#engine.background.query(
       `insert into breakwater.reconciliation_mark (reconciliation, provider, mark, updated_at) values ($1, $2, $3, $4)
        on conflict (reconciliation, provider) do update set mark = excluded.mark, updated_at = excluded.updated_at`,
