@@ -1,5 +1,6 @@
 import { expect, it } from '@jest/globals';
 import { task } from 'breakwater';
+import { TenantShares } from '../../src/durable/runs/queue/tenant-shares.ts';
 import { until } from '../support/until.ts';
 import { useBilling } from './billing.ts';
 
@@ -48,4 +49,17 @@ it('gives a lone tenant every slot, and a free one to the tenant that is using t
     isHolding = false;
     for (const run of running) run.finish();
   }
+});
+
+it('keeps a tenth of the slots free, until the other tenants have been idle for a minute', () => {
+  let now = 0;
+  const shares = new TenantShares({ now: () => now } as never, 20);
+  const limitOfBig = () => shares.divide([{ lane: '', tenant: 'big', dueAt: 0 }], 20)[0]!.limit;
+  expect(limitOfBig()).toBe(20);
+  for (const change of [1, -1] as const) shares.use('small', change);
+  now += 59_000;
+  for (const change of [1, -1] as const) shares.use('big', change);
+  expect(limitOfBig()).toBe(18);
+  now += 1_000;
+  expect(limitOfBig()).toBe(20);
 });

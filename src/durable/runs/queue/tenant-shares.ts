@@ -2,14 +2,20 @@ import type { Clock } from '../../../core/clock.ts';
 import { Tally } from '../../../core/collections/tally.ts';
 import type { QueueHead } from './lanes.ts';
 
-/** For this long after two tenants had work at once, neither may take all slots. */
-const CONTENDED_MS = 5_000;
-/** The share of the slots that one tenant then leaves free, so that another's next run starts at once. */
+/** A tenant counts as alone once no other has had work for this long. */
+const ALONE_AFTER_MS = 60_000;
+/** The share of the slots that a tenant leaves free unless it is alone, so that another's next run starts at once. */
 const HEADROOM = 0.1;
 
 /** How many runs a worker takes from one tenant's queue. */
 export interface Claim extends QueueHead {
   readonly limit: number;
+}
+
+interface Candidate {
+  readonly head: QueueHead;
+  readonly inUse: number;
+  readonly most: number;
 }
 
 /**
@@ -21,7 +27,9 @@ export class TenantShares {
   readonly #slots: number;
   readonly #inUse = new Tally<string>();
   #total = 0;
-  #contendedUntil = -Infinity;
+  #latest = { tenant: '', at: -Infinity };
+  /** When a tenant other than the latest one last had work. */
+  #otherAt = -Infinity;
 
   constructor(clock: Clock, slots: number) {
     this.#clock = clock;
@@ -34,8 +42,9 @@ export class TenantShares {
 
   use(tenant: string, change: 1 | -1): void {
     this.#total += change;
-    const own = this.#inUse.add(tenant, change);
-    if (change > 0 && own < this.#total) this.#contendedUntil = this.#clock.now() + CONTENDED_MS;
+    this.#inUse.add(tenant, change);
+    if (tenant !== this.#latest.tenant) this.#otherAt = this.#latest.at;
+    this.#latest = { tenant, at: this.#clock.now() };
   }
 
   /** The slots in use by the tenant that is next among `heads`. Infinity if none of them may have another. */
@@ -46,12 +55,12 @@ export class TenantShares {
 
   /** Divides `free` slots among `heads`, which are in round-robin order. */
   divide(heads: Iterable<QueueHead>, free: number): Claim[] {
-    const most = this.#mostForOne;
     const candidates = this.#candidates(heads, free).map((each) => ({ ...each, limit: 0 }));
     let left = free;
-    for (let level = candidates[0]?.inUse ?? most; level < most && left > 0; level += 1) {
+    for (let level = candidates[0]?.inUse ?? this.#slots; level < this.#slots && left > 0; level += 1) {
       for (const candidate of candidates) {
         if (left === 0 || candidate.inUse > level) break;
+        if (level >= candidate.most) continue;
         candidate.limit += 1;
         left -= 1;
       }
@@ -59,19 +68,20 @@ export class TenantShares {
     return candidates.flatMap(({ head, limit }) => (limit > 0 ? { ...head, limit } : []));
   }
 
-  get #mostForOne(): number {
-    if (this.#clock.now() >= this.#contendedUntil) return this.#slots;
-    return Math.max(1, this.#slots - Math.ceil(this.#slots * HEADROOM));
+  #mostFor(tenant: string): number {
+    const otherAt = tenant === this.#latest.tenant ? this.#otherAt : this.#latest.at;
+    const isAlone = this.#inUse.of(tenant) === this.#total && this.#clock.now() >= otherAt + ALONE_AFTER_MS;
+    return isAlone ? this.#slots : this.#slots - Math.round(this.#slots * HEADROOM);
   }
 
   /** Least busy first. It stops after `count` idle tenants, so its cost doesn't grow with the number of tenants. */
-  #candidates(heads: Iterable<QueueHead>, count: number): { head: QueueHead; inUse: number }[] {
-    const most = this.#mostForOne;
+  #candidates(heads: Iterable<QueueHead>, count: number): Candidate[] {
     const candidates = [];
     let idle = 0;
     for (const head of heads) {
       const inUse = this.#inUse.of(head.tenant);
-      if (inUse < most) candidates.push({ head, inUse });
+      const most = this.#mostFor(head.tenant);
+      if (inUse < most) candidates.push({ head, inUse, most });
       if (inUse === 0) idle += 1;
       if (idle >= count) break;
     }
