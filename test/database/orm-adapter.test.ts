@@ -33,7 +33,7 @@ test('the methods that are called or replaced exist', () => {
     ],
     [
       UnitOfWork.prototype,
-      'computeChangeSets filterCollectionUpdates getById getExtraUpdates dispatchOnLoadEvent unsetIdentity',
+      'computeChangeSets commitCollectionUpdates filterCollectionUpdates getById getExtraUpdates dispatchOnLoadEvent unsetIdentity',
     ],
     [IdentityMap.prototype, 'getPkHash store delete values'],
     [ChangeSetComputer.prototype, 'computeChangeSet'],

@@ -181,7 +181,7 @@ describeOnPostgres('a tenant', () => {
     const upsert = (tenant: string) =>
       asA().unitOfWork(({ em }: any) => em.upsertMany(Keyed, [{ tenant, id: 1, n: 5 }]));
     await upsert('a');
-    expect((await failureOf(upsert('b'))).code).toBe('CONFLICT');
+    expect((await failureOf(upsert('b'))).code).toBe('FORBIDDEN');
     expect(await opened.db.query('select n from keyed order by tenant')).toEqual([{ n: 5 }, { n: 0 }]);
   });
 });

@@ -69,6 +69,20 @@ describe.each([
       expect(new Set(endings.map(({ ending }) => ending))).toEqual(new Set(['["undone",1111112,0]']));
     });
 
+    it("can't give a row to another tenant", async () => {
+      const give = workflow('give', (run) =>
+        run
+          .transaction('create', (tx) => void tx.create<any>(Wallet, { id: 3, tenant: 'b', balance: 5 }))
+          .catch(({ code }) => code),
+      );
+      const library = await open([give]);
+      const a = library.as(of(library.db, 'a'));
+      const { id } = await a.start();
+      await library.skip('10s');
+      expect(JSON.stringify(await a.get(id))).toContain('FORBIDDEN');
+      expect(await balances()).toEqual({ a: 0, b: 0 });
+    });
+
     it("is its starter's as a saga too, at another replica", async () => {
       const pay = saga('pay')
         .transaction('one', { run: add(1) })

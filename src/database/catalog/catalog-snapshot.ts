@@ -4,7 +4,13 @@ import { LRUCache } from 'lru-cache';
 import { UsageError } from '../../core/usage-error.ts';
 import { copyData, fingerprint } from '../../core/values/plain-data.ts';
 import { currentManager } from '../orm/bound-manager.ts';
-import { type ActiveFilter, type Condition, conditionsOf, filtersOf } from '../orm/filters.ts';
+import {
+  type ActiveFilter,
+  type Condition,
+  conditionsOf,
+  filtersOf,
+  isTenantFilter,
+} from '../orm/filters.ts';
 import type { KnownLens } from './lens.ts';
 import type { RowSecurity } from './row-security.ts';
 import { RowSet } from './row-set.ts';
@@ -15,6 +21,8 @@ export interface Selection {
   readonly catalogSnapshot: CatalogSnapshot;
   readonly table: Table;
   readonly rows: RowSet;
+  /** How many of the rows' conditions come from the entity's own filters. Those of its parents follow them. */
+  readonly ownConditions: number;
   readonly lens: KnownLens;
   /** Reads of selections with equal ids may share a pipeline. */
   readonly sharingId: string;
@@ -33,6 +41,7 @@ interface Entry {
   readonly all: RowSet;
   /** The keys are weak, so an entry goes when its lens is no longer used. */
   readonly filtered: WeakMap<KnownLens, CachedSelection>;
+  readonly ofTenant: WeakMap<KnownLens, CachedSelection>;
   readonly unfiltered: WeakMap<KnownLens, Selection>;
 }
 
@@ -64,7 +73,13 @@ export class CatalogSnapshot {
     for (const table of tables) {
       for (const other of sameTable.get(table.facts.oid)!) table.compareWith(other);
       const all = new RowSet(em, table, []);
-      this.#entries.set(table.meta.class, { table, all, filtered: new WeakMap(), unfiltered: new WeakMap() });
+      this.#entries.set(table.meta.class, {
+        table,
+        all,
+        filtered: new WeakMap(),
+        ofTenant: new WeakMap(),
+        unfiltered: new WeakMap(),
+      });
     }
   }
 
@@ -78,33 +93,50 @@ export class CatalogSnapshot {
   }
 
   select(entity: EntityName, lens: KnownLens): Selection | Promise<Selection> {
-    const entry = this.#entryFor(entity);
-    let cached = entry.filtered.get(lens);
+    return this.#select(this.#entryFor(entity), lens, 'filtered');
+  }
+
+  /** Selects the rows that pass the tenant's filters, including those that other filters hide. */
+  selectForTenant(entity: EntityName, lens: KnownLens): Selection | Promise<Selection> {
+    return this.#select(this.#entryFor(entity), lens, 'ofTenant');
+  }
+
+  #select(entry: Entry, lens: KnownLens, kind: 'filtered' | 'ofTenant'): Selection | Promise<Selection> {
+    let cached = entry[kind].get(lens);
     // The user's own entity manager may have other filters for each request.
     const filters =
       cached && !this.#borrowed
         ? cached.filters
-        : filtersOf(currentManager(this.#em), entry.table.meta, lens.filters);
+        : filtersOf(currentManager(this.#em), entry.table.meta, lens.filters).filter(
+            ({ name }) => kind === 'filtered' || isTenantFilter(lens.filters, name),
+          );
     if (!cached) {
       cached = { filters, computed: this.#borrowed || filters.some(({ computed }) => computed) };
-      entry.filtered.set(lens, cached);
+      entry[kind].set(lens, cached);
     }
     if (cached.selection && !cached.computed) return cached.selection;
     const conditions = conditionsOf(filters);
+    const own = filters.filter(({ ofParent }) => !ofParent).length;
     return conditions instanceof Promise
-      ? conditions.then((found) => this.#selectionFor(entry, lens, cached, found))
-      : this.#selectionFor(entry, lens, cached, conditions);
+      ? conditions.then((found) => this.#selectionFor(entry, lens, cached, found, own))
+      : this.#selectionFor(entry, lens, cached, conditions, own);
   }
 
   /** Selects every row that the lens's settings allow, ignoring its filters. */
   selectAll(entity: EntityName, { unfiltered: lens }: KnownLens): Selection {
     const entry = this.#entryFor(entity);
     let selection = entry.unfiltered.get(lens);
-    if (!selection) entry.unfiltered.set(lens, (selection = this.#selection(entry.all, lens)));
+    if (!selection) entry.unfiltered.set(lens, (selection = this.#selection(entry.all, lens, 0)));
     return selection;
   }
 
-  #selectionFor(entry: Entry, lens: KnownLens, cached: CachedSelection, conditions: Condition[]): Selection {
+  #selectionFor(
+    entry: Entry,
+    lens: KnownLens,
+    cached: CachedSelection,
+    conditions: Condition[],
+    ownConditions: number,
+  ): Selection {
     if (conditions.length === 0) return (cached.selection = this.selectAll(entry.table.meta.class, lens));
     const id = fingerprint(conditions);
     if (cached.selection?.rows.conditions.length && id !== undefined && id === cached.conditionsId)
@@ -116,15 +148,22 @@ export class CatalogSnapshot {
     rowSets.set(key, rows);
     cached.conditionsId = id;
     return (cached.selection =
-      cached.selection?.rows === rows ? cached.selection : this.#selection(rows, lens));
+      cached.selection?.rows === rows ? cached.selection : this.#selection(rows, lens, ownConditions));
   }
 
-  #selection(rows: RowSet, lens: KnownLens): Selection {
+  #selection(rows: RowSet, lens: KnownLens, ownConditions: number): Selection {
     const { table } = rows;
     // A formula or a filter may name a view that bypasses policies, so the whole query is checked.
     if (lens.settings)
       this.security.assertGuarded(table.isKeyless ? rows.query().getQuery() : rows.byKeys([]).sql);
-    return { catalogSnapshot: this, table, rows, lens, sharingId: `${table.id} ${lens.sharingId}` };
+    return {
+      catalogSnapshot: this,
+      table,
+      rows,
+      ownConditions,
+      lens,
+      sharingId: `${table.id} ${lens.sharingId}`,
+    };
   }
 
   #entryFor(entity: EntityName): Entry {

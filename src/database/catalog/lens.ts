@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { UsageError } from '../../core/usage-error.ts';
 import { copyData, fingerprint } from '../../core/values/plain-data.ts';
 import type { Statement } from '../connections/driver.ts';
-import { type FilterSwitches, variablesOfFilters } from '../orm/filters.ts';
+import { type FilterSwitches, isTenantFilter, variablesOfFilters } from '../orm/filters.ts';
 
 /** Says who is calling: the tenant, and the filters and settings that decide which rows the caller sees. */
 export interface Lens {
@@ -34,6 +34,8 @@ export class KnownLens implements Lens {
   readonly settings: Lens['settings'];
   /** The schema of the user's own entity manager, if it has one. */
   readonly schema: string | undefined;
+  /** True if it has a tenant's filter, which writes must pass. */
+  readonly checksWrites: boolean;
   /** This lens with only its settings and schema. */
   readonly unfiltered: KnownLens;
   /** Lenses with equal ids see the same catalog, and so share a snapshot of it. */
@@ -53,6 +55,7 @@ export class KnownLens implements Lens {
     this.filters = filters;
     this.settings = settings;
     this.schema = schema;
+    this.checksWrites = Object.keys(filters ?? {}).some((name) => isTenantFilter(filters, name));
     this.unfiltered = filters || tenant !== undefined ? lensOf({ settings, schema }) : this;
 
     const all = Object.entries(settings ?? {});

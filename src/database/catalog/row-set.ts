@@ -4,11 +4,12 @@ import { fingerprint } from '../../core/values/plain-data.ts';
 import type { Statement } from '../connections/driver.ts';
 import { CatalogChanged, sqlState } from '../connections/failures.ts';
 import type { StoredRow } from '../connections/result.ts';
+import { arrayText } from '../connections/protocol/parameters.ts';
 import { keyArrays, keyParameters, keyValue, type RowKey } from '../mapping/row-key.ts';
 import type { Condition } from '../orm/filters.ts';
 import { type Builder, withParameters } from '../orm/query-builder.ts';
 import { namesIn } from './row-security.ts';
-import { ALIAS, type Table } from './table.ts';
+import { ALIAS, type Column, type Table } from './table.ts';
 
 /** A `share` lock keeps others from changing a row. A `write` lock lets us change it. */
 export type Lock = 'none' | 'share' | 'write';
@@ -51,6 +52,7 @@ export class RowSet {
   readonly #em: EntityManager;
   #lookup: Lookup | undefined;
   #versions: Lookup | undefined;
+  #byColumns: Map<string, Statement> | undefined;
 
   constructor(em: EntityManager, table: Table, conditions: readonly Condition[]) {
     this.#em = em;
@@ -99,6 +101,50 @@ export class RowSet {
     };
   }
 
+  /** The statement returns a row for each of `values` that no row of the set has in these columns. */
+  missing(names: readonly string[], values: readonly (readonly string[])[]): Statement {
+    const id = names.join('\0');
+    let statement = this.#byColumns?.get(id);
+    if (!statement) {
+      const keyColumns = names.map((name) => this.table.columns.get(name)!);
+      const { sql: one, parameters = [] } = this.#compile(
+        this.query().select(raw('1') as never) as never,
+        keyColumns,
+      );
+      // OFFSET keeps the planner from reading the whole table for a hash join.
+      const sql = `select ${fromKeys(keyColumns)} where not exists (${one} offset 0)`;
+      (this.#byColumns ??= new Map()).set(id, (statement = { sql, parameters }));
+    }
+    const arrays = names.map((_, i) => arrayText(values.map((each) => each[i]!)));
+    return { sql: statement.sql, parameters: [...arrays, ...statement.parameters!] };
+  }
+
+  /**
+   * The statement returns a row if one with these values would be in the set. Gives undefined if that depends on a
+   * column that has no value here.
+   */
+  wouldInclude(values: ReadonlyMap<string, string | null>): Statement | undefined {
+    const whole = this.query()
+      .select(raw('1') as never)
+      .getFormattedQuery();
+    const rest = whole.slice(whole.indexOf(` as "${ALIAS}"`));
+    const names = new Set(namesIn(rest));
+    const columns = [...this.table.columns.values()];
+    // A join names the keys of other tables, which may have the name of this one's generated key.
+    const isUsed = ({ name, quoted }: Column): boolean =>
+      this.isData ? rest.includes(`"${ALIAS}".${quoted}`) : names.has(name);
+    const used = columns.filter(isUsed);
+    if (!used.every(({ name }) => values.has(name))) return undefined;
+    const row = columns.map(
+      (column) =>
+        `${used.includes(column) ? `$${used.indexOf(column) + 1}` : 'null'}::${column.type} as ${column.quoted}`,
+    );
+    return {
+      sql: `select from (select ${row.join(', ')})${rest}`,
+      parameters: used.map(({ name }) => values.get(name)),
+    };
+  }
+
   /** Whether writing a column or a table of this name might move a row into the set, or out of it. */
   dependsOn(name: string): boolean {
     return (this.#lookup ??= this.#compile()).names.has(name);
@@ -109,8 +155,8 @@ export class RowSet {
     return this.dependsOn('join') || this.dependsOn('select');
   }
 
-  #compile(query: Builder = this.query()): Lookup {
-    const { keyColumns, columns } = this.table;
+  #compile(query: Builder = this.query(), keyColumns = this.table.keyColumns): Lookup {
+    const { columns } = this.table;
     const match = keyColumns.map(
       (column, i) => `"${ALIAS}".${column.quoted} = ${keyValue(column, `wanted.k${i}`)}`,
     );
@@ -137,9 +183,13 @@ export class RowSet {
   }
 
   #fromEachKey(lookup: string): string {
-    const names = this.table.keyColumns.map((_, i) => `k${i}`).join(', ');
-    return `from unnest(${keyArrays(this.table).join(', ')}) with ordinality as wanted(${names}, n), lateral (${lookup}) as found`;
+    return `${fromKeys(this.table.keyColumns)}, lateral (${lookup}) as found`;
   }
+}
+
+function fromKeys(keyColumns: readonly Column[]): string {
+  const names = keyColumns.map((_, i) => `k${i}`).join(', ');
+  return `from unnest(${keyArrays({ keyColumns }).join(', ')}) with ordinality as wanted(${names}, n)`;
 }
 
 /** Another replica's migration may have dropped a column that our entity still maps. */

@@ -67,7 +67,15 @@ export interface TableFacts {
   readonly readsSettings: boolean;
   /** The columns of each unique index. Null for one that is more than a list of columns. */
   readonly uniqueKeys: readonly (readonly string[] | null)[];
+  readonly foreignKeys: readonly ForeignKey[];
   readonly columns: readonly ColumnFacts[];
+}
+
+export interface ForeignKey {
+  readonly columns: readonly string[];
+  /** The oid of the table that it refers to. */
+  readonly parent: string;
+  readonly parentColumns: readonly string[];
 }
 
 // A row of the catalog gets a new xmin when it is altered, but not when it is vacuumed or analyzed.
@@ -156,6 +164,10 @@ const TABLE_ID = `case cardinality(parse_ident(wanted.name)) when 1 then to_regc
   select own.oid from pg_class as own join pg_namespace on pg_namespace.oid = own.relnamespace
   where nspname = (parse_ident(wanted.name))[1]::name and own.relname = (parse_ident(wanted.name))[2]::name) end`;
 
+const columnNames = (table: string, numbers: string): string =>
+  `array(select attname from unnest(${numbers}) with ordinality as listed(number, place)
+     join pg_attribute on attrelid = ${table} and attnum = number order by place)`;
+
 const FACTS = `
   with locked as materialized (select ${LOCKED} as tables)
   select wanted.name, class.oid::text, ${STAMP} as stamp, columns.facts as columns, held.locked as "wasLocked",
@@ -171,7 +183,10 @@ const FACTS = `
     relrowsecurity or held.locked or expressions.read_settings as "readsSettings",
     (select coalesce(json_agg(case when indisunique and indisvalid and indimmediate and indexprs is null and indpred is null then array(
         select attname from pg_attribute where attrelid = class.oid and attnum = any ((indkey::int2[])[:indnkeyatts - 1])) end), '[]')
-      from pg_index where indrelid = class.oid and (indisunique or indisexclusion)) as "uniqueKeys"
+      from pg_index where indrelid = class.oid and (indisunique or indisexclusion)) as "uniqueKeys",
+    (select coalesce(json_agg(json_build_object('columns', ${columnNames('conrelid', 'conkey')},
+        'parent', confrelid::text, 'parentColumns', ${columnNames('confrelid', 'confkey')})), '[]')
+      from pg_constraint where conrelid = class.oid and contype = 'f') as "foreignKeys"
   from unnest($1::text[]) as wanted(name)
   join pg_class as class on class.oid = ${TABLE_ID},
   lateral (select class.oid = any (tables) as locked from locked) as held,

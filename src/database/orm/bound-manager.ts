@@ -1,4 +1,4 @@
-import { Utils } from '@mikro-orm/core';
+import { type EntityMetadata, type EntityName, Utils } from '@mikro-orm/core';
 import type { EntityManager, TransactionOptions } from '@mikro-orm/postgresql';
 import { type CompiledQuery, Kysely, type KyselyPlugin, type QueryResult } from 'kysely';
 import { notFound } from '../../core/breakwater-error.ts';
@@ -26,6 +26,17 @@ export interface ManagerBinding extends Runner {
   /** Starts a nested transaction, for `em.begin()` and `em.transactional()`. */
   begin(em: EntityManager, options?: TransactionOptions): Promise<NestedTransaction>;
   forked?(em: EntityManager): void;
+  /** Wraps each call that writes rows without a flush, if the lens has filters. It must call `run`, or throw. */
+  writeNatively?<T>(write: NativeWrite<T>): Promise<T>;
+}
+
+/** A call such as `em.insert` or `em.nativeUpdate`. */
+export interface NativeWrite<T> {
+  readonly meta: EntityMetadata;
+  /** What the call was given for each row, as far as that is known. */
+  readonly data: readonly unknown[];
+  readonly isUpdate: boolean;
+  readonly run: () => Promise<T>;
 }
 
 export interface NestedTransaction {
@@ -72,6 +83,9 @@ interface Overridden {
   processWhere(entity: never, where: unknown, options: CallOptions, access: Access): Promise<unknown>;
   assign(entity: object, ...rest: never[]): object;
   clone(...args: unknown[]): Promise<unknown>;
+  insert(subject: unknown, data: unknown, options?: object): Promise<unknown>;
+  insertMany(subject: unknown, data: unknown, options?: object): Promise<unknown>;
+  nativeUpdate(entity: unknown, where: unknown, data: unknown, options?: object): Promise<unknown>;
   upsert(subject: unknown, data: unknown, options?: UpsertOptions): Promise<object>;
   upsertMany(subject: unknown, data: unknown, options?: UpsertOptions): Promise<object>;
   createQueryBuilder(...args: never[]): never;
@@ -83,6 +97,23 @@ interface Overridden {
 
 function boundPrototype(Base: new () => Overridden): object {
   const manager = (bound: Bound): EntityManager => bound as unknown as EntityManager;
+
+  /** `subject` is an entity's type, or else one or more entities. */
+  function writeNatively<T>(
+    bound: Bound,
+    subject: unknown,
+    data: unknown,
+    run: () => Promise<T>,
+    isUpdate = false,
+  ): Promise<T> {
+    const { binding } = bound;
+    const [first] = [subject].flat();
+    if (!binding.lens.filters || !binding.writeNatively || !first) return run();
+    const meta = manager(bound)
+      .getMetadata()
+      .get((Utils.isEntity(first) ? (first as object).constructor : first) as EntityName);
+    return binding.writeNatively({ meta, data: [data ?? []].flat(), isUpdate, run });
+  }
 
   class Bound extends Base {
     declare binding: ManagerBinding;
@@ -159,27 +190,61 @@ function boundPrototype(Base: new () => Overridden): object {
       // Without a row to copy, MikroORM would return any.
       if ((await manager(this).count(entity as never, where as never)) === 0)
         throw notFound('The row to clone');
-      return super.clone(entity, visible, overrides, options);
+      return writeNatively(
+        this,
+        entity,
+        overrides,
+        () => super.clone(entity, visible, overrides, options),
+        true,
+      );
+    }
+
+    override insert(subject: unknown, data: unknown, options?: object): Promise<unknown> {
+      return writeNatively(this, subject, data, () => super.insert(subject, data, options));
+    }
+
+    override insertMany(subject: unknown, data: unknown, options?: object): Promise<unknown> {
+      return writeNatively(this, subject, data, () => super.insertMany(subject, data, options));
+    }
+
+    override nativeUpdate(
+      entity: unknown,
+      where: unknown,
+      data: unknown,
+      options?: object,
+    ): Promise<unknown> {
+      return writeNatively(this, entity, data, () => super.nativeUpdate(entity, where, data, options), true);
     }
 
     override async upsert(subject: unknown, data: unknown, options?: UpsertOptions): Promise<object> {
       refuseDetached(manager(this), [subject, data].flat());
-      return imposeOnUpsert(manager(this), this.binding.lens.filters, subject, options, (imposed) =>
-        super.upsert(subject, data, imposed),
-      );
+      return this.upsertWith(subject, data, options, (imposed) => super.upsert(subject, data, imposed));
     }
 
     override async upsertMany(subject: unknown, data: unknown, options?: UpsertOptions): Promise<object> {
       refuseDetached(manager(this), [subject, data].flat());
-      return imposeOnUpsert(manager(this), this.binding.lens.filters, subject, options, (imposed) =>
-        super.upsertMany(subject, data, imposed),
+      return this.upsertWith(subject, data, options, (imposed) => super.upsertMany(subject, data, imposed));
+    }
+
+    upsertWith(
+      subject: unknown,
+      data: unknown,
+      options: UpsertOptions | undefined,
+      upsert: (imposed: UpsertOptions | undefined) => Promise<object>,
+    ): Promise<object> {
+      return writeNatively(this, subject, data, () =>
+        imposeOnUpsert(manager(this), this.binding.lens.filters, subject, options, upsert),
       );
     }
 
     override createQueryBuilder(...args: never[]): never {
       const { filters } = this.binding.lens;
       const builder = super.createQueryBuilder(...args);
-      return filters ? (imposeOnBuilder(manager(this), builder, filters) as never) : builder;
+      return filters
+        ? (imposeOnBuilder(manager(this), builder, filters, (meta, data, run, isUpdate) =>
+            writeNatively(this, meta.class, data, run, isUpdate),
+          ) as never)
+        : builder;
     }
 
     override getKysely(options: never): unknown {

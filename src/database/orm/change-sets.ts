@@ -1,6 +1,7 @@
 import {
   type ChangeSet as OrmChangeSet,
   ChangeSetComputer,
+  type Collection,
   type EntityMetadata,
   Reference,
   UnitOfWork,
@@ -25,6 +26,7 @@ export function kindOf({ type }: ChangeSet): WriteKind {
 interface UnitOfWorkInternals {
   filterCollectionUpdates(): void;
   computeChangeSets(): void;
+  commitCollectionUpdates(context: unknown): Promise<void>;
 }
 
 interface PersisterInternals {
@@ -76,9 +78,13 @@ export function markCollectionsWritten(em: EntityManager): void {
   }
 }
 
+export function allChangeSets(em: EntityManager): ChangeSet[] {
+  return em.getUnitOfWork().getChangeSets() as ChangeSet[];
+}
+
 /** Gives the change sets that the running flush has yet to write. */
 export function flushedChangeSets(em: EntityManager): ChangeSet[] {
-  return (em.getUnitOfWork().getChangeSets() as ChangeSet[]).filter(({ persisted }) => !persisted);
+  return allChangeSets(em).filter(({ persisted }) => !persisted);
 }
 
 /** Computes the change set of one entity, ignoring all others. */
@@ -196,6 +202,21 @@ export function takeOverWrites(em: EntityManager, write: WriteChangeSets): void 
       for (const changeSet of changeSets) changeSet.persisted = true;
     };
   }
+}
+
+/** Makes each flush of `em` wait for `check` before it writes the links of its changed collections. */
+export function beforeLinkWrites(
+  em: EntityManager,
+  check: (collections: readonly Collection<object>[]) => Promise<void>,
+): void {
+  const unit = em.getUnitOfWork();
+  const internals = unit as unknown as UnitOfWorkInternals;
+  const original = internals.commitCollectionUpdates.bind(unit);
+  internals.commitCollectionUpdates = async (context) => {
+    internals.filterCollectionUpdates();
+    await check(unit.getCollectionUpdates() as Collection<object>[]);
+    return original(context);
+  };
 }
 
 function prepareForOrm({ entity, meta, payload, originalEntity, type }: ChangeSet): void {

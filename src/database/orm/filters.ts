@@ -27,6 +27,8 @@ type Definitions = Record<string, FilterDef>;
 export interface ActiveFilter {
   readonly name: string;
   readonly strict: boolean;
+  /** True if the filter belongs to a parent, and not to the entity itself. */
+  readonly ofParent?: boolean;
   /** True if the filter is a function. It may depend on the time or the caller, so it is evaluated for each call. */
   readonly computed: boolean;
   condition(type: Access): Condition | Promise<Condition>;
@@ -132,6 +134,7 @@ export function parentFilters(
       .filter(({ strict }) => strict || !nullable)
       .map((filter): ActiveFilter => ({
         ...filter,
+        ofParent: true,
         condition(type) {
           const condition = filter.condition(type);
           return condition instanceof Promise ? condition.then(through) : through(condition);
@@ -148,6 +151,14 @@ export function filtersOf(
 ): ActiveFilter[] {
   assertKnown(em, meta, switches);
   return [...activeFilters(em, meta, switches), ...parentFilters(em, meta, switches)];
+}
+
+/**
+ * A tenant's filter is one that `db.with` gives arguments to, and writes must pass it. A filter that is merely on, as
+ * for soft deletes, only hides rows.
+ */
+export function isTenantFilter(switches: FilterSwitches | undefined, name: string): boolean {
+  return typeof switches?.[name] === 'object' && switches[name] !== null;
 }
 
 /** Evaluates the filters. The result is a promise only if one of them is async. */

@@ -120,10 +120,29 @@ function restrict(em: EntityManager, builder: Builder, switches: FilterSwitches)
   if (earlier) conflict.where = { $and: [earlier, conflict.where] };
 }
 
+/** Runs a builder's INSERT or UPDATE of `data`. */
+type RunWrite = (
+  meta: EntityMetadata,
+  data: unknown,
+  run: () => Promise<unknown>,
+  isUpdate: boolean,
+) => Promise<unknown>;
+
 /** Applies the filters that `switches` names, when the builder makes its SQL. */
-export function imposeOnBuilder(em: EntityManager, builder: Builder, switches: FilterSwitches): Builder {
+export function imposeOnBuilder(
+  em: EntityManager,
+  builder: Builder,
+  switches: FilterSwitches,
+  runWrite: RunWrite,
+): Builder {
   const getNativeQuery = builder.getNativeQuery.bind(builder);
   const clone = builder.clone.bind(builder);
+  const execute = builder.execute.bind(builder) as (...args: unknown[]) => Promise<unknown>;
+  builder.execute = ((...args: unknown[]) => {
+    const { type, mainAlias, state } = internalsOf(builder);
+    if (type !== 'INSERT' && type !== 'UPDATE') return execute(...args);
+    return runWrite(mainAlias.meta, state.data, () => execute(...args), type === 'UPDATE');
+  }) as never;
   let stage: 'open' | 'finishing' | 'finished' = 'open';
   builder.getNativeQuery = (...args) => {
     if (stage !== 'open') return getNativeQuery(...args);
@@ -140,7 +159,7 @@ export function imposeOnBuilder(em: EntityManager, builder: Builder, switches: F
   builder.clone = ((...args: Parameters<typeof clone>) =>
     stage === 'finishing' && args[0] !== true
       ? clone(...args)
-      : imposeOnBuilder(em, clone(...args) as never, switches)) as never;
+      : imposeOnBuilder(em, clone(...args) as never, switches, runWrite)) as never;
   return builder;
 }
 

@@ -18,6 +18,7 @@ interface Join {
 interface BuilderInternals {
   readonly state: {
     readonly joins: Record<string, Join>;
+    readonly data?: unknown;
     readonly filteredSubQueries: readonly { readonly qb: Builder }[];
     readonly onConflict?: { merge?: unknown; where?: object }[];
   };

@@ -1,5 +1,6 @@
 import { DriverException, type EntityMetadata, ValidationError } from '@mikro-orm/core';
 import { BreakwaterError, forbidden, showAs } from '../../core/breakwater-error.ts';
+import { UsageError } from '../../core/usage-error.ts';
 import type { CatalogSnapshot } from '../catalog/catalog-snapshot.ts';
 import type { Table } from '../catalog/table.ts';
 import { isBadValue, sqlState } from '../connections/failures.ts';
@@ -19,6 +20,9 @@ interface Blamed {
   readonly table: Table | undefined;
   readonly changeSets: readonly ChangeSet[];
 }
+
+/** A write can't be checked against a tenant's filters. It may have been sent already, so its attempt must not commit. */
+export class UncheckableWrite extends UsageError {}
 
 const blamed = new WeakMap<object, Blamed>();
 
@@ -58,6 +62,7 @@ export function showIfForbidden<Cause>(cause: Cause, table: Table | undefined): 
   return cause;
 }
 
+export const FOREIGN_KEY_VIOLATION = '23503';
 export const UNIQUE_VIOLATION = '23505';
 const TOO_LONG_FOR_INDEX = '54000';
 const TAKEN = 'is already taken';

@@ -132,13 +132,28 @@ export class UnitTransaction implements Transaction, Enlister {
     const locked = await this.#load(entity, id, 'write', lens);
     if (!locked) throw notFound(this.em.getMetadata().get(entity).className);
     const apply = async (): Promise<Fields> => {
-      this.#change(locked, change, scope);
-      await this.attempt.flushFor(locked);
+      if (lens !== this.lens && (lens.checksWrites || this.lens.checksWrites)) {
+        await this.#changeUnder(lens, locked, change, scope);
+      } else {
+        this.#change(locked, change, scope);
+        await this.attempt.flushFor(locked);
+      }
       return snapshotOf(locked);
     };
     // Updates run one at a time, because each write reads its row back into the entity.
     if (this.attempt.isInsideFlush) return apply();
     return (this.#updating = this.#updating?.then(apply, apply) ?? apply());
+  }
+
+  /** Writes a change by itself, so that it must pass the filters of its own call, and not those of the unit. */
+  async #changeUnder(lens: KnownLens, entity: object, change: Change, scope: Scope): Promise<void> {
+    const { otherLenses } = await this.attempt.toDedicated();
+    await this.attempt.flushFor(entity);
+    this.#change(entity, change, scope);
+    otherLenses.set(entity, lens);
+    await this.attempt.flushFor(entity);
+    // Inside a flush, the change is written later.
+    if (!this.attempt.isInsideFlush) otherLenses.delete(entity);
   }
 
   #own<Data>(entity: EntityName, data: Data): Data {

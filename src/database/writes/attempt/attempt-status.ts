@@ -1,5 +1,6 @@
 import { asBusy, CatalogChanged } from '../../connections/failures.ts';
 import { transactionEnded } from '../../connections/session/session.ts';
+import { UncheckableWrite } from '../refusals.ts';
 import { isConflict, RunAgain } from '../retry-policy.ts';
 
 /** Tells whether an error ends the attempt even if the unit's function catches it. */
@@ -38,9 +39,9 @@ export class AttemptStatus {
     throw error;
   }
 
-  /** Throws a query's error. The unit's function may catch it and go on, unless it is one that ends the attempt. */
+  /** Throws a query's error. The unit's function may catch it and go on, unless the attempt must not commit. */
   rethrow(error: unknown): never {
-    if (endsAttempt(error)) this.failWith(error);
+    if (endsAttempt(error) || error instanceof UncheckableWrite) this.failWith(error);
     throw error;
   }
 }

@@ -10,6 +10,7 @@ import {
   bindManager,
   currentManager,
   type ManagerBinding,
+  type NativeWrite,
   type NestedTransaction,
 } from '../../orm/bound-manager.ts';
 import { flushOnly, isChanged, refuseReadonlyChanges } from '../../orm/change-sets.ts';
@@ -17,6 +18,7 @@ import { LazyManager } from '../../orm/light/lazy-manager.ts';
 import type { Enlistment } from '../commit-participant.ts';
 import type { DedicatedTransaction } from '../dedicated/dedicated-transaction.ts';
 import { beginSavepoint } from '../dedicated/savepoint.ts';
+import { NativeChecks } from '../filter-checks/native-checks.ts';
 import type { LockOwner } from '../locks/lock-owner.ts';
 import { Workspace } from '../workspace.ts';
 import { AttemptStatus } from './attempt-status.ts';
@@ -77,7 +79,15 @@ export class Attempt implements ManagerBinding {
 
   async run(statement: Statement): Promise<Result> {
     const dedicated = await this.toDedicated();
-    return dedicated.run(statement).catch((error: unknown) => this.status.rethrow(error));
+    const runner = (this.lens.checksWrites && NativeChecks.runningIn(dedicated)) || dedicated;
+    return runner.run(statement).catch((error: unknown) => this.status.rethrow(error));
+  }
+
+  async writeNatively<T>(write: NativeWrite<T>): Promise<T> {
+    if (!this.lens.checksWrites) return write.run();
+    return new NativeChecks(await this.toDedicated(), this.catalogSnapshot, this.lens, write.meta)
+      .write(write)
+      .catch((error: unknown) => this.status.rethrow(error));
   }
 
   /**
@@ -153,10 +163,13 @@ export class Attempt implements ManagerBinding {
   }
 
   async #flush(em: EntityManager, write: () => Promise<void>): Promise<void> {
-    await this.toDedicated();
+    const dedicated = await this.toDedicated();
     try {
       if (this.catalogSnapshot.hasReadonly) refuseReadonlyChanges(em);
+      const isNested = this.isInsideFlush;
       await insideFlush.run(this, write);
+      // The checks of the last flush are sent with COMMIT.
+      if (!isNested && !dedicated.isLastFlush) await dedicated.checks.sendPending();
     } catch (error) {
       this.status.failWith(error);
     }

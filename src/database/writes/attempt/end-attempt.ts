@@ -1,6 +1,7 @@
 import { announce } from '../../orm/listeners.ts';
 import type { BufferedWrite } from '../batch/buffered-write.ts';
 import { neededEnlistments, participantsPipeline } from '../commit-participant.ts';
+import { mayNeedChecks, withChecks } from '../filter-checks/buffered-checks.ts';
 import { LockRequest } from '../locks/lock-request.ts';
 import { blame } from '../refusals.ts';
 import { isSameRow, staleRowError } from '../workspace.ts';
@@ -25,13 +26,20 @@ export async function commit(attempt: Attempt, only?: object): Promise<void> {
     status.ended = true;
     const enlistments = neededEnlistments(attempt.enlistments, writes.length > 0);
     if (writes.length + enlistments.length === 0 && !batchClient.isInBatch) return validateReads(attempt);
-    if (await batchClient.commit(catalogSnapshot, writes, enlistments))
+    const checked = needsChecks(attempt, writes)
+      ? await withChecks(writes, attempt.lens, attempt.workspace)
+      : writes;
+    if (await batchClient.commit(catalogSnapshot, checked, enlistments))
       return only ? undefined : manager.markCommitted(writeBuffer.last);
     if (writeBuffer.hasInserted) mode.runAgainDedicated('A batch failed after it had inserted rows.');
     status.ended = false;
   }
   manager.discardChangeSets();
   return commitDedicated(attempt, writes ?? []);
+}
+
+function needsChecks({ lens, workspace }: Attempt, writes: readonly BufferedWrite[]): boolean {
+  return lens.checksWrites && writes.some((write) => mayNeedChecks(write, lens, workspace));
 }
 
 /** `planned` are the writes that no batch would take, if they are known. Their rows are queued for first. */
@@ -61,7 +69,7 @@ async function commitDedicated(attempt: Attempt, planned: readonly BufferedWrite
   status.ended = true;
   const failedBefore = dedicated.session.failure;
   await dedicated.session
-    .commit(participants)
+    .commit([...dedicated.checks.take(), ...participants])
     .catch((error: Error) => Promise.reject(failedBefore ? error : blame(error)));
 }
 
@@ -85,7 +93,12 @@ export async function abort(attempt: Attempt, thrown: unknown): Promise<unknown>
 async function validateRefusal(attempt: Attempt): Promise<void> {
   const { catalogSnapshot, mode } = attempt;
   // If PostgreSQL might refuse a buffered write, that write must be sent, because its error would have come first.
-  if (!mode.dedicated && mode.writeBuffer.acknowledged.every(({ cannotFail }) => cannotFail)) {
+  const { acknowledged } = mode.writeBuffer;
+  if (
+    !mode.dedicated &&
+    acknowledged.every(({ cannotFail }) => cannotFail) &&
+    !needsChecks(attempt, acknowledged)
+  ) {
     if (!mode.batchClient.isInBatch) return validateReads(attempt);
     if (await mode.batchClient.commit(catalogSnapshot, [], [])) return;
   }

@@ -13,6 +13,8 @@ import { type InsertCheck, insertCheckOf } from '../batch/insert-check.ts';
 import { columnValues } from '../column-values.ts';
 import { notWritten } from '../dedicated/plain-writes.ts';
 import { insertWithoutReturning, unlessHidden } from '../dedicated/run-insert.ts';
+import { payloadValues, storedValues } from '../filter-checks/row-values.ts';
+import { NewRows, WriteRules } from '../filter-checks/write-rules.ts';
 import { blame } from '../refusals.ts';
 import type { Attempt } from './attempt.ts';
 
@@ -42,8 +44,13 @@ export async function insertIfAbsent(
   const selection = attempt.catalogSnapshot.selectAll(changeSet.meta.class, attempt.lens);
   const given = columnValues(selection.table, changeSet);
   const insertCheck = given && selection.table.plain ? insertCheckOf(selection, given) : undefined;
+  const { lens, workspace } = attempt;
+  const rules = lens.checksWrites ? await WriteRules.of(selection, lens, workspace) : undefined;
   const inserted = insertCheck && (await insertBuffered(attempt, insertCheck));
-  return inserted === undefined ? insertAtOnce(attempt, selection, changeSet) : inserted;
+  // That a key is taken may be said only of a row that the tenant could have written.
+  const isAnswer =
+    inserted === null ? !rules || rules.surelyAllows(payloadValues(selection.table, changeSet)) : inserted;
+  return isAnswer ? inserted! : insertAtOnce(attempt, selection, changeSet, rules);
 }
 
 /** Gives the new entity, null if its key is taken, or undefined if only a real INSERT can tell. */
@@ -68,6 +75,7 @@ async function insertAtOnce(
   attempt: Attempt,
   selection: Selection,
   changeSet: ChangeSet,
+  rules: WriteRules | undefined,
 ): Promise<object | null> {
   const { em } = attempt.workspace;
   const { table, rows } = selection;
@@ -75,14 +83,31 @@ async function insertAtOnce(
   const sql = insertIgnoringConflicts(em, table, changeSet.payload);
   const dedicated = await attempt.toDedicated();
   await dedicated.readyFor({ sql }).catch((error: unknown) => attempt.status.rethrow(error));
-  const returned = await insertRow(dedicated.send, selection, changeSet, sql).catch((error: Error) =>
+  const write = async (send: Send): Promise<StoredRow | undefined> => {
+    const returned = await insertRow(send, selection, changeSet, sql);
+    if (!returned) return undefined;
+    // The row is read again, because RETURNING lacks formulas and whatever an AFTER trigger has changed.
+    const [found] = (await send([rows.byKeys([keyOfRow(table, returned)])]))[0]!.stored;
+    return found ?? attempt.status.failWith(notWritten(table, 'created'));
+  };
+  const writeChecked = async (rules: WriteRules): Promise<StoredRow | undefined> => {
+    const given = payloadValues(table, changeSet);
+    const newRows = new NewRows(() => [{ table, values: given }]);
+    const found = await dedicated.checks.write({
+      rules,
+      rows: [{ given }],
+      newRows,
+      write,
+      stored: (each) => each && [storedValues(each)],
+    });
+    await dedicated.checks.sendPending();
+    return found;
+  };
+  const row = await (rules ? writeChecked(rules) : write(dedicated.send)).catch((error: Error) =>
     attempt.status.rethrow(blame(error, table, [changeSet])),
   );
-  if (!returned) return null;
+  if (!row) return null;
 
-  // The row is read again, because RETURNING lacks formulas and whatever an AFTER trigger has changed.
-  const [row] = (await dedicated.send([rows.byKeys([keyOfRow(table, returned)])]))[0]!.stored;
-  if (!row) return attempt.status.failWith(notWritten(table, 'created'));
   const inserted = loadEntity(em, table, parseRow(row));
   dedicated.readSet.adopt(selection, inserted, row);
   return inserted;

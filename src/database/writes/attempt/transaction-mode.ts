@@ -9,6 +9,8 @@ import type { LockedRows } from '../batch/locked-rows.ts';
 import { WriteBuffer } from '../batch/write-buffer.ts';
 import { planWrites } from '../batch/write-pipeline.ts';
 import { type DedicatedDependencies, DedicatedTransaction } from '../dedicated/dedicated-transaction.ts';
+import { withChecks } from '../filter-checks/buffered-checks.ts';
+import { planChecks } from '../filter-checks/row-check.ts';
 import { DEDICATED, type LockOwner } from '../locks/lock-owner.ts';
 import type { LockRequest } from '../locks/lock-request.ts';
 import { RunAgain } from '../retry-policy.ts';
@@ -175,7 +177,15 @@ export class TransactionMode {
         ({ request, row }) => request.lock === 'write' && row !== null,
       );
     await dedicated.readSet.validate('write');
-    await dedicated.session.send(planWrites(acknowledged, false).pipeline).catch((error: unknown) => {
+    const { lens } = this.#owner;
+    const writes = lens.checksWrites ? await withChecks(acknowledged, lens, this.#workspace) : acknowledged;
+    const checks = writes.flatMap((write) => write.checks ?? []);
+    const pipeline = [
+      ...planChecks(checks.flatMap(({ before }) => before)),
+      ...planWrites(writes, false).pipeline,
+      ...planChecks(checks.flatMap(({ after }) => after())),
+    ];
+    await dedicated.session.send(pipeline).catch((error: unknown) => {
       // The unit was told that these writes succeeded. It runs again without buffering, to get the error at the call
       // that caused it.
       if (!endsAttempt(error)) this.runAgainDedicated('A write that was held back has failed.', error);

@@ -7,6 +7,7 @@ import { assertRequiredValues, type ChangeSet } from '../../orm/change-sets.ts';
 import { type Fields, markInserted } from '../../orm/entities.ts';
 import type { LazyManager } from '../../orm/light/lazy-manager.ts';
 import { applyRules, type ColumnValues, columnValues } from '../column-values.ts';
+import type { WriteChecks } from '../filter-checks/buffered-checks.ts';
 import type { TrackedRow } from '../workspace.ts';
 import { WriteShape } from './write-shape.ts';
 
@@ -25,6 +26,8 @@ export interface BufferedWrite {
   readonly cannotFail: boolean;
   /** Takes the row as the database stored it. It is undefined if we can predict that row. */
   readonly receive: ((row: StoredRow) => void) | undefined;
+  /** What a tenant's filters demand of it, if anything. */
+  readonly checks?: WriteChecks;
 }
 
 /** Stands for an update that would store the values that the row has already. */

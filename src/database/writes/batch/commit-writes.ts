@@ -1,6 +1,7 @@
 import type { RowSecurity } from '../../catalog/row-security.ts';
 import type { Session } from '../../connections/session/session.ts';
 import { type Enlistment, participantsPipeline } from '../commit-participant.ts';
+import { planChecks } from '../filter-checks/row-check.ts';
 import type { BufferedWrite } from './buffered-write.ts';
 import { planWrites } from './write-pipeline.ts';
 
@@ -15,7 +16,10 @@ export async function commitWrites(
   security: RowSecurity,
 ): Promise<void> {
   const plan = planWrites(writes);
-  if (plan.needsAnswers) plan.deliver(await session.send(plan.pipeline));
+  const checks = writes.flatMap((write) => write.checks ?? []);
+  const pipeline = [...planChecks(checks.flatMap(({ before }) => before)), ...plan.pipeline];
+  if (plan.needsAnswers) plan.deliver(await session.send(pipeline));
+  const checksAfter = planChecks(checks.flatMap(({ after }) => after()));
   const participants = enlistments.length > 0 ? await participantsPipeline(enlistments, security) : [];
-  await session.commit(plan.needsAnswers ? participants : [...plan.pipeline, ...participants]);
+  await session.commit([...(plan.needsAnswers ? [] : pipeline), ...checksAfter, ...participants]);
 }

@@ -2,11 +2,14 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Runtime } from '../../../core/runtime.ts';
 import type { CatalogSnapshot } from '../../catalog/catalog-snapshot.ts';
 import { gotLock } from '../../catalog/row-set.ts';
+import type { KnownLens } from '../../catalog/lens.ts';
 import type { Statement } from '../../connections/driver.ts';
 import type { Result } from '../../connections/result.ts';
 import type { Session } from '../../connections/session/session.ts';
-import { takeOverWrites } from '../../orm/change-sets.ts';
+import { allChangeSets, beforeLinkWrites, takeOverWrites } from '../../orm/change-sets.ts';
 import type { Send } from '../../send.ts';
+import { DedicatedChecks } from '../filter-checks/dedicated-checks.ts';
+import { checkLinks } from '../filter-checks/flush-checks.ts';
 import type { LockOwner } from '../locks/lock-owner.ts';
 import { LockRequest } from '../locks/lock-request.ts';
 import type { Workspace } from '../workspace.ts';
@@ -26,6 +29,9 @@ export interface DedicatedDependencies extends ReadSetDependencies {
 export class DedicatedTransaction {
   readonly session: Session;
   readonly readSet: ReadSet;
+  readonly checks: DedicatedChecks;
+  /** The entities that a nested `db.update` is writing under other filters than the unit's. */
+  readonly otherLenses = new Map<object, KnownLens>();
   readonly #dependencies: DedicatedDependencies;
   readonly #owner: LockOwner;
   readonly #workspace: Workspace;
@@ -40,6 +46,7 @@ export class DedicatedTransaction {
   constructor(dependencies: DedicatedDependencies, owner: LockOwner, workspace: Workspace, session: Session) {
     this.session = session;
     this.readSet = new ReadSet(dependencies, owner, workspace, this.send, this.#sendLocking);
+    this.checks = new DedicatedChecks(this.send, workspace);
     this.#dependencies = dependencies;
     this.#owner = owner;
     this.#workspace = workspace;
@@ -55,7 +62,16 @@ export class DedicatedTransaction {
 
   /** Makes the entity manager's loads and flushes go through this transaction. */
   attach(em: EntityManager): void {
-    this.readSet.trackLoads(em);
+    const { lens } = this.#owner;
+    const { checks, readSet, send } = this;
+    readSet.trackLoads(em);
+    if (lens.checksWrites)
+      beforeLinkWrites(em, (collections) =>
+        checkLinks(
+          { checks, lens, workspace: this.#workspace, readSet, send, all: allChangeSets(em) },
+          collections,
+        ),
+      );
     takeOverWrites(em, (changeSets, withOrm) => {
       this.#wrote = true;
       const target: FlushTarget = {
@@ -65,6 +81,8 @@ export class DedicatedTransaction {
         readSet: this.readSet,
         send: this.send,
         sendLocking: this.#sendLocking,
+        checks: this.checks,
+        lensOf: (entity) => this.otherLenses.get(entity) ?? lens,
         hasFilters: this.#owner.lens.filters !== undefined,
         readLock: this.isLastFlush ? 'share' : 'write',
       };

@@ -1,3 +1,4 @@
+import type { EntityName } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import type { CatalogSnapshot, Selection } from '../../catalog/catalog-snapshot.ts';
 import type { Catalog } from '../../catalog/catalog.ts';
@@ -165,9 +166,11 @@ export class ReadSet {
     this.#heldUpTo = Math.min(this.#heldUpTo, count);
   }
 
-  async selectionOf(entity: object, filtered = false): Promise<Selection> {
-    const type = metaOf(entity).class;
-    const schema = schemaOf(entity);
+  selectionOf(entity: object, filtered = false): Promise<Selection> {
+    return this.selectionIn(metaOf(entity).class, schemaOf(entity), filtered);
+  }
+
+  async selectionIn(type: EntityName, schema: string | undefined, filtered = false): Promise<Selection> {
     let catalogSnapshot = this.#catalogSnapshot;
     if (schema !== undefined && !catalogSnapshot.has(type, schema)) {
       const other =

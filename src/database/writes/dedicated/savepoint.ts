@@ -21,6 +21,8 @@ export async function beginSavepoint(
   em: EntityManager,
 ): Promise<NestedTransaction> {
   const name = `breakwater_${(savepoints += 1)}`;
+  // A rollback drops the checks that are pending, so none may be left from earlier writes.
+  await dedicated.checks.sendPending();
   await dedicated.run({ sql: `savepoint ${name}` });
   const trackedBefore = workspace.trackedRows.length;
   const checkpoint = new ManagerCheckpoint(em);
@@ -31,6 +33,7 @@ export async function beginSavepoint(
     },
     async rollBack() {
       await dedicated.send([{ sql: `rollback to ${name}; release ${name}` }]);
+      dedicated.checks.take();
       dedicated.readSet.forgetSince(trackedBefore);
       const requests = new Map<object, LockRequest>();
       for (const entity of checkpoint.entities) {

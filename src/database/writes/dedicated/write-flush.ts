@@ -1,13 +1,22 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import { BreakwaterError, notFound } from '../../../core/breakwater-error.ts';
 import type { Selection } from '../../catalog/catalog-snapshot.ts';
+import type { KnownLens } from '../../catalog/lens.ts';
 import type { Lock } from '../../catalog/row-set.ts';
 import { keyOfEntity } from '../../mapping/row-key.ts';
-import { type ChangeSet, flushedChangeSets, kindOf, type WriteWithOrm } from '../../orm/change-sets.ts';
+import {
+  allChangeSets,
+  type ChangeSet,
+  flushedChangeSets,
+  kindOf,
+  type WriteWithOrm,
+} from '../../orm/change-sets.ts';
 import { stateBeforeRemoval } from '../../orm/detached-entities.ts';
 import { metaOf } from '../../orm/entities.ts';
 import type { Send } from '../../send.ts';
 import { applyRules } from '../column-values.ts';
+import type { DedicatedChecks } from '../filter-checks/dedicated-checks.ts';
+import { writeChecked } from '../filter-checks/flush-checks.ts';
 import { LockRequest } from '../locks/lock-request.ts';
 import type { Workspace } from '../workspace.ts';
 import { writePlainly } from './plain-writes.ts';
@@ -24,6 +33,9 @@ export interface FlushTarget {
   readonly readSet: ReadSet;
   readonly send: Send;
   readonly sendLocking: Send;
+  readonly checks: DedicatedChecks;
+  /** Gives the lens whose filters an entity's row must pass. */
+  readonly lensOf: (entity: object) => KnownLens;
   readonly hasFilters: boolean;
   /** The lock to take on rows that the unit has read and does not write. */
   readonly readLock: Lock;
@@ -35,7 +47,7 @@ export async function writeFlush(
   changeSets: ChangeSet[],
   withOrm: WriteWithOrm,
 ): Promise<void> {
-  const { em, workspace, readSet, send } = target;
+  const { em, workspace, readSet, send, checks, lensOf } = target;
   const kind = kindOf(changeSets[0]!);
   // Validation comes first, so that no rule refuses the write because of a stale row.
   await readSet.validate(target.readLock, [...flushedChangeSets(em), ...changeSets]);
@@ -44,11 +56,21 @@ export async function writeFlush(
 
   const selections: Selection[] = [];
   for (const { entity } of changeSets) selections.push(await readSet.selectionOf(entity));
-  for (const [selection, own] of Map.groupBy(changeSets, (_, i) => selections[i]!)) {
-    const rows = await writePlainly({ em, workspace, send, selection, withOrm }, own);
-    if (kind !== 'delete')
-      for (const changeSet of own) readSet.adopt(selection, changeSet.entity, rows.get(changeSet));
-  }
+  for (const [selection, ofTable] of Map.groupBy(changeSets, (_, i) => selections[i]!))
+    for (const [lens, own] of Map.groupBy(ofTable, ({ entity }) => lensOf(entity))) {
+      const write = (through: Send): ReturnType<typeof writePlainly> =>
+        writePlainly({ em, workspace, send: through, selection, withOrm }, own);
+      const rows = await (lens.checksWrites && kind !== 'delete'
+        ? writeChecked(
+            { checks, lens, workspace, readSet, send, all: allChangeSets(em) },
+            selection,
+            own,
+            write,
+          )
+        : write(send));
+      if (kind !== 'delete')
+        for (const changeSet of own) readSet.adopt(selection, changeSet.entity, rows.get(changeSet));
+    }
 }
 
 /**
