@@ -7,7 +7,7 @@ import { assertRequiredValues, type ChangeSet } from '../../orm/change-sets.ts';
 import { type Fields, markInserted } from '../../orm/entities.ts';
 import type { LazyManager } from '../../orm/light/lazy-manager.ts';
 import { applyRules, type ColumnValues, columnValues } from '../column-values.ts';
-import type { WriteChecks } from '../filter-checks/buffered-checks.ts';
+import type { WriteChecks } from '../filter-checks/row-check.ts';
 import type { TrackedRow } from '../workspace.ts';
 import { WriteShape } from './write-shape.ts';
 

@@ -8,13 +8,6 @@ import type { RowCheck } from './row-check.ts';
 import { givenValues, merged, type RowValues, storedValues } from './row-values.ts';
 import { mayLeave, NewRows, wasVisible, WriteRules } from './write-rules.ts';
 
-/** What must hold before a buffered write is sent, and after it. */
-export interface WriteChecks {
-  readonly before: readonly RowCheck[];
-  /** Call it once the write has received the values that the database generates. */
-  readonly after: () => readonly RowCheck[];
-}
-
 /** Gives false for the usual update, which sets no reference and leaves alone the columns that the filters read. */
 export function mayNeedChecks(write: BufferedWrite, lens: KnownLens, workspace: Workspace): boolean {
   const { kind, table, columns } = write.shape;

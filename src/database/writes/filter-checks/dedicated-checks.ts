@@ -11,6 +11,8 @@ import { planChecks, referenceRefusal, type RowCheck, rowRefusal } from './row-c
 import { merged, type RowValues } from './row-values.ts';
 import { NewRows, WriteRules } from './write-rules.ts';
 
+const INTEGRITY_VIOLATION = '23';
+
 /** One row that is about to be written. */
 export interface PlannedRow {
   /** The values that the write is known to set. */
@@ -132,5 +134,7 @@ export class DedicatedChecks {
 }
 
 function isAboutOtherRows(error: unknown): boolean {
-  return error instanceof BreakwaterError ? error.code === 'CONFLICT' : /^23/.test(sqlState(error) ?? '');
+  return error instanceof BreakwaterError
+    ? error.code === 'CONFLICT'
+    : (sqlState(error)?.startsWith(INTEGRITY_VIOLATION) ?? false);
 }

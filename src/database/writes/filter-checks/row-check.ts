@@ -15,6 +15,13 @@ export interface RowCheck {
   readonly refusal: string;
 }
 
+/** What must hold before a buffered write is sent, and after it. */
+export interface WriteChecks {
+  readonly before: readonly RowCheck[];
+  /** Call it once the write has received the values that the database generates. */
+  readonly after: () => readonly RowCheck[];
+}
+
 const PROBLEM = 'A filter hides a row of this write';
 
 export function rowRefusal({ meta }: Table): string {
