@@ -1,5 +1,6 @@
 import { beforeEach, describe, expect, test } from '@jest/globals';
 import { defineEntity, p, raw } from '@mikro-orm/core';
+import { tableApi } from '../../src/importers/tables/runtime/table-api.ts';
 import { describeOnPostgres } from '../support/postgres.ts';
 import { startCountingLink } from './counting-link.ts';
 import {
@@ -356,6 +357,24 @@ describeOnBothDatabases(options, (opened) => {
     const move = (db: any) => db.update(Tag, 1, (row: any) => void (row.tenant = 'b'));
     expect(await outcomeOf(opened.db.unitOfWork(() => move(as('a'))))).toBe('FORBIDDEN');
     expect(await inUnit(() => move(opened.db.with({ filters: { own: false } })))).toBe('done');
+  });
+
+  test('a filter that needs no arguments checks writes once it is given {}', async () => {
+    const db = opened.db.with({ filters: { present: {} } });
+    expect(await outcomeOf(db.update(Clinic, 1, (row: any) => void (row.gone = true)))).toBe('FORBIDDEN');
+  });
+
+  test("an imported table's API is checked too", async () => {
+    const api = tableApi(Visit as never) as any;
+    const outcomes = await Promise.all(
+      [
+        api.create(as('a'), { tenant: 'b' }),
+        api.create(as('a'), { tenant: 'a', clinic: 2 }),
+        api.update(as('a'), 1, { clinic: 2 }),
+        api.update(as('a'), 3, { clinic: 1 }),
+      ].map(outcomeOf),
+    );
+    expect(outcomes).toEqual(['FORBIDDEN', 'FORBIDDEN', 'FORBIDDEN', 'done']);
   });
 
   test('a filter that is only switched on checks nothing', async () => {

@@ -5,7 +5,7 @@ import type { Statement } from '../connections/driver.ts';
 import { CatalogChanged, sqlState } from '../connections/failures.ts';
 import type { StoredRow } from '../connections/result.ts';
 import { arrayText } from '../connections/protocol/parameters.ts';
-import { keyArrays, keyParameters, keyValue, type RowKey } from '../mapping/row-key.ts';
+import { fitsColumn, keyArrays, keyParameters, keyValue, type RowKey } from '../mapping/row-key.ts';
 import type { Condition } from '../orm/filters.ts';
 import { type Builder, withParameters } from '../orm/query-builder.ts';
 import { namesIn } from './row-security.ts';
@@ -121,7 +121,7 @@ export class RowSet {
 
   /**
    * The statement returns a row if one with these values would be in the set. Gives undefined if that depends on a
-   * column that has no value here.
+   * column that has no valid value here.
    */
   wouldInclude(values: ReadonlyMap<string, string | null>): Statement | undefined {
     const whole = this.query()
@@ -134,7 +134,9 @@ export class RowSet {
     const isUsed = ({ name, quoted }: Column): boolean =>
       this.isData ? rest.includes(`"${ALIAS}".${quoted}`) : names.has(name);
     const used = columns.filter(isUsed);
-    if (!used.every(({ name }) => values.has(name))) return undefined;
+    const isUsable = (column: Column, text = values.get(column.name)): boolean =>
+      text === null || (text !== undefined && fitsColumn(column, text));
+    if (!used.every((column) => isUsable(column))) return undefined;
     const row = columns.map(
       (column) =>
         `${used.includes(column) ? `$${used.indexOf(column) + 1}` : 'null'}::${column.type} as ${column.quoted}`,

@@ -67,6 +67,9 @@ function checkedInsert(write: BufferedWrite, rules: WriteRules, newRows: NewRows
   const early = rules.references.filter((reference) => rules.canCheck(reference, row));
   const late = rules.references.filter((reference) => !early.includes(reference));
   const before = early.flatMap((reference) => rules.checkReference(reference, row, newRows));
+  if (late.length === 0 && rules.isSurelyOwn(row))
+    return before.length === 0 ? write : { ...write, checks: { before, after: () => [] } };
+
   const after = (): RowCheck[] => [
     ...late.flatMap((reference) => rules.checkReference(reference, row, newRows)),
     ...(rules.isSurelyOwn(row) ? [] : rules.checkRow(row)),
