@@ -1,9 +1,21 @@
+/** The part of a `Db` that says whose it is. */
+export interface ScopeDb {
+  readonly lens: { readonly id: string; readonly tenant: string | undefined };
+}
+
 /** The request or the run on whose behalf some work waits. */
 export interface Requester {
   /** Identifies the request or the run. A limiter counts it once, however many calls it makes. */
   readonly id: string;
   /** The token's subject, a background run's tenant, or else `id`. Fair queues serve callers in round robin. */
   readonly callerId: string;
+  readonly db?: ScopeDb | undefined;
+}
+
+/** Identifies a requester's tenant in a fair queue. Without a name, equal filters and settings make one tenant. */
+export function tenantIdOf({ db }: Requester): string | undefined {
+  const name = db?.lens.tenant || db?.lens.id;
+  return name ? `tenant ${name}` : undefined;
 }
 
 /** The caller of a background run. A tenant's runs count as one caller, so that its backlog can't starve the others. */

@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { Cancellation } from './cancellation.ts';
-import type { Requester } from './requester.ts';
+import type { Requester, ScopeDb } from './requester.ts';
 import type { Runtime } from './runtime.ts';
 import { UsageError } from './usage-error.ts';
 import type { WriteJournal } from './write-journal.ts';
@@ -19,11 +19,6 @@ export interface Notice {
   readonly kind: 'stale' | 'fallback';
   readonly upstream: string;
   readonly ageMs?: number;
-}
-
-/** The part of a `Db` that says whose it is. */
-export interface ScopeDb {
-  readonly lens: { readonly id: string; readonly tenant: string | undefined };
 }
 
 /** Returns a context's `db` if it is one of ours. An application may keep anything under that name. */

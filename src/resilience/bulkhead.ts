@@ -1,8 +1,7 @@
 import type { Clock } from '../core/clock.ts';
-import type { WaitOptions } from './fair-queue.ts';
-import { type Grant, Slots } from './slots.ts';
+import { type Grant, Slots, type SlotWait } from './slots.ts';
 
-type TimedWait = WaitOptions & { readonly waitMs: number };
+type TimedWait = SlotWait & { readonly waitMs: number };
 
 /** Background work leaves a quarter of the slots to requests, unless there is only one slot. */
 function backgroundLimit(limit: number): number {

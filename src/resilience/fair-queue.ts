@@ -88,6 +88,17 @@ export class FairQueue<Item> {
    * served.
    */
   next(rankOf?: (callerId: unknown) => number): Item | undefined {
+    const chosen = this.#lowestRanked(rankOf);
+    return chosen && this.#serve(chosen, 'last');
+  }
+
+  /** The rank of the caller whom `next` would serve, or `Infinity` if there is none. */
+  lowestRank(rankOf: (callerId: unknown) => number): number {
+    const chosen = this.#lowestRanked(rankOf);
+    return chosen ? rankOf(chosen.callerId) : Infinity;
+  }
+
+  #lowestRanked(rankOf?: (callerId: unknown) => number): CallerQueue<Item> | undefined {
     let chosen: CallerQueue<Item> | undefined;
     for (let queue = this.#rotation.first, lowest = Infinity; queue && lowest > 0; queue = queue.behind) {
       const rank = rankOf?.(queue.callerId) ?? 0;
@@ -95,7 +106,7 @@ export class FairQueue<Item> {
       chosen = queue;
       lowest = rank;
     }
-    return chosen && this.#serve(chosen, 'last');
+    return chosen;
   }
 
   /** Rotates in the other direction, for a queue whose oldest waiters are the least likely to be worth serving. */
@@ -108,12 +119,24 @@ export class FairQueue<Item> {
    * have.
    */
   makeRoomFor(callerId: unknown): boolean {
-    let longest: CallerQueue<Item> | undefined;
-    if (this.#size > this.#callerCount)
-      for (const queue of this.#queues.values()) if (queue.size > (longest?.size ?? 0)) longest = queue;
+    const longest = this.#longest();
     if (!longest || longest.size <= this.sizeOf(callerId) + 1) return false;
-    this.#reject(this.#remove(longest, longest.entries.last!), 'full');
+    this.rejectOne(longest);
     return true;
+  }
+
+  /** Rejects the newest waiter of the caller who has most. The queue must not be empty. */
+  rejectOne(longest = this.#longest()!): void {
+    this.#reject(this.#remove(longest, longest.entries.last!), 'full');
+  }
+
+  #longest(): CallerQueue<Item> | undefined {
+    let longest = this.#rotation.last;
+    if (this.#size > this.#callerCount) {
+      longest = undefined;
+      for (const queue of this.#queues.values()) if (queue.size > (longest?.size ?? 0)) longest = queue;
+    }
+    return longest;
   }
 
   #open(callerId: unknown, since: number): CallerQueue<Item> {

@@ -2,8 +2,9 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { Clock } from '../core/clock.ts';
 import { Tally } from '../core/collections/tally.ts';
 import { drained } from '../core/drained.ts';
-import { FairQueue, type WaitRejection, type WaitOptions } from './fair-queue.ts';
+import type { WaitRejection, WaitOptions } from './fair-queue.ts';
 import type { Release } from './limiter.ts';
+import { type Ranks, TenantQueue, type Waiter } from './tenant-queue.ts';
 
 /** How long slots stay reserved for other callers after they last needed them. */
 const RESERVE_MS = 1_000;
@@ -17,22 +18,23 @@ export interface SlotsOptions {
   readonly maxSharePerCaller?: number;
 }
 
-interface SlotWaiter {
-  readonly callerId: unknown;
+export type SlotWait = WaitOptions & Waiter;
+
+interface SlotWaiter extends Waiter {
   readonly resolve: (grant: Grant) => void;
 }
 
 /** The caller who last held over half of the slots, and how many it must leave free for the others, until when. */
-interface DominantCaller {
-  readonly callerId: unknown;
+interface DominantCaller extends Waiter {
   reserved: number;
   until: number;
 }
 
 /**
- * A semaphore that is fair between callers. A free slot goes to the waiting caller who holds fewest. A caller who holds
- * over half also leaves free what the others have lately needed, or each of their short calls would wait for one of its
- * long ones. A caller who is alone gets every slot.
+ * A semaphore that is fair between tenants, and between a tenant's callers. A free slot goes to the waiting tenant that
+ * holds fewest, and there to the caller who holds fewest. A caller who holds over half also leaves free what the others
+ * have lately needed, or each of their short calls would wait for one of its long ones. A caller who is alone gets
+ * every slot.
  *
  * p-limit counts the slots and decides when one is free. Its queue can neither reorder nor forget a waiter, so it holds
  * at most one task of ours, the ticket. When the ticket runs, our fair queue chooses who gets that slot.
@@ -42,8 +44,9 @@ export class Slots {
   readonly #maxWaiting: number;
   readonly #maxSharePerCaller: number;
   readonly #clock: Clock;
-  readonly #queue: FairQueue<SlotWaiter>;
+  readonly #queue: TenantQueue<SlotWaiter>;
   readonly #heldByCaller = new Tally<unknown>();
+  readonly #heldByTenant = new Tally<unknown>();
   #dominant: DominantCaller | undefined;
   #hasReserveTimer = false;
   #hasTicket = false;
@@ -59,7 +62,7 @@ export class Slots {
     this.#maxWaiting = maxWaiting;
     this.#maxSharePerCaller = maxSharePerCaller;
     this.#clock = clock;
-    this.#queue = new FairQueue(clock, ({ resolve }, why) => resolve(why));
+    this.#queue = new TenantQueue(clock, ({ resolve }, why) => resolve(why));
   }
 
   get limit(): number {
@@ -84,27 +87,27 @@ export class Slots {
   }
 
   /** Returns undefined unless a slot is free and no waiter is about to get it. */
-  tryTake(callerId: unknown): Release | undefined {
+  tryTake(callerId: unknown, tenantId?: string): Release | undefined {
     this.#reserveFor(callerId);
     if (this.#hasTicket || this.inUse >= this.limit || this.#rankOf(callerId) === Infinity) return undefined;
     const { promise, resolve } = Promise.withResolvers<void>();
     void this.#limit(() => promise);
-    return this.#occupy(callerId, resolve);
+    return this.#occupy({ callerId, tenantId }, resolve);
   }
 
   /** Returns a promise only if there is something to wait for. */
-  take(wait: WaitOptions): Grant | Promise<Grant> {
-    const { callerId } = wait;
-    const release = this.tryTake(callerId);
+  take(wait: SlotWait): Grant | Promise<Grant> {
+    const { callerId, tenantId } = wait;
+    const release = this.tryTake(callerId, tenantId);
     if (release) return release;
     const free = this.#rankOf(callerId) === Infinity ? 0 : Math.max(0, this.limit - this.inUse);
     if (this.waiting >= this.#maxWaiting + free) {
       // A call that directly follows a release must not be refused for want of that slot.
       if (this.#releasing) return this.#releasing.then(() => this.take(wait));
-      if (!this.#queue.makeRoomFor(callerId)) return 'full';
+      if (!this.#queue.makeRoomFor(wait)) return 'full';
     }
     return new Promise((resolve) => {
-      this.#queue.join({ callerId, resolve }, wait);
+      this.#queue.join({ callerId, tenantId, resolve }, wait);
       this.#queueTicket();
     });
   }
@@ -118,7 +121,7 @@ export class Slots {
       this.#dominant = undefined;
       return;
     }
-    const needed = this.inUse - held + this.waiting - this.#queue.sizeOf(dominant.callerId) + 1;
+    const needed = this.inUse - held + this.waiting - this.#queue.sizeOf(dominant) + 1;
     const now = this.#clock.now();
     if (needed < dominant.reserved && now < dominant.until) return;
     dominant.reserved = needed;
@@ -135,6 +138,11 @@ export class Slots {
     return hasItsShare && this.#clock.now() < dominant.until ? Infinity : held;
   };
 
+  readonly #ranks: Ranks = {
+    ofTenant: (tenantId) => this.#heldByTenant.of(tenantId),
+    ofCaller: this.#rankOf,
+  };
+
   #queueTicket(): void {
     if (this.#hasTicket || this.waiting === 0) return;
     this.#hasTicket = true;
@@ -144,13 +152,13 @@ export class Slots {
   /** Runs in a free slot, and keeps it until the chosen waiter releases it. */
   readonly #serveNext = (): Promise<void> | undefined => {
     this.#hasTicket = false;
-    const waiter = this.#queue.next(this.#rankOf);
+    const waiter = this.#queue.next(this.#ranks);
     if (!waiter) {
       if (this.waiting > 0) this.#retryAfterReserve();
       return undefined;
     }
     this.#queueTicket();
-    return new Promise((free) => waiter.resolve(this.#occupy(waiter.callerId, free)));
+    return new Promise((free) => waiter.resolve(this.#occupy(waiter, free)));
   };
 
   #retryAfterReserve(): void {
@@ -163,12 +171,14 @@ export class Slots {
     });
   }
 
-  #occupy(callerId: unknown, free: () => void): Release {
+  #occupy({ callerId, tenantId }: Waiter, free: () => void): Release {
+    if (tenantId !== undefined) this.#heldByTenant.add(tenantId, 1);
     const held = this.#heldByCaller.add(callerId, 1);
     if (held > this.limit / 2 && this.#dominant?.callerId !== callerId)
-      this.#dominant = { callerId, reserved: 0, until: 0 };
+      this.#dominant = { callerId, tenantId, reserved: 0, until: 0 };
     return () => {
       this.#heldByCaller.add(callerId, -1);
+      if (tenantId !== undefined) this.#heldByTenant.add(tenantId, -1);
       free();
       this.#releasing ??= drained().then(() => (this.#releasing = undefined));
       this.#queueTicket();

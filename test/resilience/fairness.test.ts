@@ -79,3 +79,25 @@ test('whatever callers do, the limits hold, and every waiter gets one answer', (
     }),
     propertyOptions({ seed: 7, numRuns: 100 }),
   ));
+
+test('a tenant with many users gets no more than another, and makes room in a full queue', async () => {
+  const clock = new ManualClock();
+  const slots = new Slots(clock, 4, { maxWaiting: 10 });
+  const granted: [string, Release][] = [];
+  const refused: string[] = [];
+  const ask = (tenantId: string, users: number) => {
+    for (let user = 0; user < users; user++)
+      void Promise.resolve(slots.take({ tenantId, callerId: `${tenantId} ${user}` })).then((grant) =>
+        typeof grant === 'string' ? refused.push(tenantId) : granted.push([tenantId, grant]),
+      );
+    return clock.advance(0);
+  };
+  await ask('large', 14);
+  await ask('small', 3);
+  expect(refused).toEqual(['large', 'large', 'large']);
+  for (let freed = 0; freed < 3; freed++) {
+    granted.shift()![1]();
+    await clock.advance(0);
+  }
+  expect(granted.map(([tenant]) => tenant)).toEqual(['large', 'small', 'small', 'large']);
+});

@@ -113,13 +113,20 @@ test("a tenant's backlog waits at its own rate limit, shared by the fleet, and h
   expect(await Promise.all(calls.slice(2, 4))).toEqual(times(2, () => ({ authorization: 'a' })));
 });
 
-test('a free slot goes to the next tenant, however many callers another has', async () => {
-  const { url, seen } = await serve(answering());
-  const api = books({ bulkhead: { limit: 1 } });
-  const { run } = start(api, url);
-  await Promise.all('a a a a a b'.split(' ').map((tenant) => run(() => api.list(), of(tenant))));
-  expect(seen.map(({ headers }) => headers.authorization).join('')).toBe('aabaaa');
-});
+test.each([true, false])(
+  'with perTenant %s, a free slot goes to the next tenant, however many callers another has',
+  async (perTenant) => {
+    const { url, seen } = await serve(answering());
+    const api = books({ perTenant, auth: undefined, bulkhead: { limit: 1 } });
+    const { run } = start(api, url);
+    await Promise.all(
+      'a a a a a b'
+        .split(' ')
+        .map((tenant) => run(() => api.list({ headers: { authorization: tenant } }), of(tenant))),
+    );
+    expect(seen.map(({ headers }) => headers.authorization).join('')).toBe('aabaaa');
+  },
+);
 
 test("a tenant's background runs may fill a waiter limit that one user may not", () => {
   const admitted = (background: boolean) => {

@@ -31,6 +31,7 @@ export interface Call extends AttemptOptions {
   readonly context: OperationContext;
   readonly audience: CallWaiters;
   readonly callerId: string;
+  readonly tenantId: string | undefined;
   readonly background: boolean;
   readonly beforeSend: ((provider: string) => Promise<void>) | undefined;
   /** The provider that may have done this write. Once it is set, the call never fails over. */

@@ -143,13 +143,16 @@ export class Provider {
   }
 
   /** Waits for a slot. On a `perTenant` upstream, a tenant is one caller, however many users and runs it has. */
-  #enter({ context, callerId, cancellation, background }: Call, waitMs: number): Grant | Promise<Grant> {
+  #enter(
+    { context, callerId, tenantId, cancellation, background }: Call,
+    waitMs: number,
+  ): Grant | Promise<Grant> {
     const { bulkhead, adaptive } = this.#capacity;
     this.#capacity.adapt();
     const slotMs = background
       ? waitMs
       : Math.min(waitMs, adaptive?.longestWaitMs(context.operation) ?? waitMs);
-    const wait = { callerId: context.tenant ?? callerId, cancellation, waitMs: slotMs };
+    const wait = { callerId: context.tenant ?? callerId, tenantId, cancellation, waitMs: slotMs };
     return bulkhead.enter(wait, background, this.#hasTimedOut);
   }
 

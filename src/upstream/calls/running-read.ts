@@ -1,3 +1,4 @@
+import { tenantIdOf } from '../../core/requester.ts';
 import type { Scope } from '../../core/scope.ts';
 import type { CallWaiters } from '../../resilience/coalescer.ts';
 import type { ReadOptions } from '../definition/operation-options.ts';
@@ -87,16 +88,17 @@ export class RunningRead implements RunningOperation {
 
   readonly #tooManyWaiting = (): Error => tooManyWaiting(this.#context);
 
-  #callOf(audience: CallWaiters, endsAt: number, { callerId, background }: Scope): Call {
+  #callOf(audience: CallWaiters, endsAt: number, scope: Scope): Call {
     return {
       context: this.#context,
       isWrite: false,
       timeout: this.#context.policy.timeout,
       endsAt,
       audience,
-      callerId,
+      callerId: scope.callerId,
+      tenantId: tenantIdOf(scope),
       cancellation: audience.cancellation,
-      background,
+      background: scope.background,
       idempotencyKey: undefined,
       beforeSend: undefined,
       inDoubtAt: undefined,

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { tenantIdOf } from '../../core/requester.ts';
 import type { Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { WriteOutcome, WriteOverrides } from '../../core/write-journal.ts';
@@ -72,6 +73,7 @@ export class RunningWrite implements RunningOperation {
       endsAt: runtime.clock.now() + policy.timeout.totalMs,
       audience: scope,
       callerId: scope.callerId,
+      tenantId: tenantIdOf(scope),
       cancellation: scope.cancellation,
       background: scope.background,
       idempotencyKey: key,

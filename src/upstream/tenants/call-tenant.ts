@@ -1,4 +1,5 @@
-import { requireScope, runInScope, type Scope, type ScopeDb } from '../../core/scope.ts';
+import type { ScopeDb } from '../../core/requester.ts';
+import { requireScope, runInScope, type Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 // oxlint-disable-next-line no-restricted-imports -- This layer needs only the type, as it hands the db on unused.
 import type { Db } from '../../database/db.ts';

@@ -1,6 +1,6 @@
 import type { Cancellation } from '../../../core/cancellation.ts';
 import { sleep } from '../../../core/clock.ts';
-import { type Requester } from '../../../core/requester.ts';
+import { type Requester, tenantIdOf } from '../../../core/requester.ts';
 import type { PoolName } from '../../../core/events/database-events.ts';
 import type { Runtime } from '../../../core/runtime.ts';
 import type { Limiter, Release } from '../../../resilience/limiter.ts';
@@ -70,7 +70,8 @@ export class ConnectionCheckout {
         this.#resize(this.#options.size);
       this.#refuseIfSilent();
       const release =
-        this.#slots.tryTake(requester.callerId) ?? (await this.#wait(requester, giveUpAt, cancellation));
+        this.#slots.tryTake(requester.callerId, tenantIdOf(requester)) ??
+        (await this.#wait(requester, giveUpAt, cancellation));
       try {
         return await this.#connect(release);
       } catch (cause) {
@@ -115,6 +116,7 @@ export class ConnectionCheckout {
       const since = clock.now();
       const grant = await this.#slots.take({
         callerId: requester.callerId,
+        tenantId: tenantIdOf(requester),
         waitMs: giveUpAt - since,
         cancellation,
       });
