@@ -111,6 +111,20 @@ export type ActionName = keyof typeof actions;
 export type ActionInput<Name extends ActionName> = z.infer<(typeof actions)[Name]['input']>;
 export type ActionResult<Name extends ActionName> = Awaited<ReturnType<(typeof actions)[Name]['run']>>;
 
+/** These only put work in the queue, from which a held database takes no stored run. */
+const QUEUEING_ACTIONS: ReadonlySet<string> = new Set<ActionName>([
+  'resume-run',
+  'resolve-run',
+  'cancel-run',
+  'signal-run',
+  'retry-dead-letter',
+  'retry-dead-letters',
+  'run-schedule',
+]);
+
+const HELD =
+  'But this database may be a copy, so its stored work does nothing until `breakwater admin confirm-live`.';
+
 /** Runs an operator's action, and logs it whether or not it succeeds. */
 export async function act(
   dependencies: AdminDependencies,
@@ -130,7 +144,8 @@ export async function act(
   try {
     const outcome = await chosen.run(dependencies, given);
     log('done');
-    return outcome;
+    const isHeld = QUEUEING_ACTIONS.has(action) && dependencies.durable?.replicaStatus().hold;
+    return isHeld ? { ...outcome, tone: 'warn', message: `${outcome.message} ${HELD}` } : outcome;
   } catch (error) {
     log(error instanceof AdminRefusal ? (error.status === 404 ? 'notFound' : 'refused') : 'failed');
     throw error;

@@ -1,5 +1,6 @@
 import type { ReplicaWorkStatus } from '../../durable/operator/durable-status.ts';
 import { REPEAT_WINDOW_MS } from '../../durable/failover/exposure.ts';
+import type { LossReport } from '../../durable/failover/loss-status.ts';
 import { duration, sentences, type Tone } from '../wording.ts';
 
 /** Something about the whole database or replica that an operator must know before reading anything else. */
@@ -9,7 +10,10 @@ export interface Notice {
   readonly says: string;
 }
 
-export function noticesOf({ hold, lastLoss, backgroundWork }: ReplicaWorkStatus, now: number): Notice[] {
+export function noticesOf(
+  { hold, lastLoss, earlierLosses, backgroundWork }: ReplicaWorkStatus,
+  now: number,
+): Notice[] {
   const notices: Notice[] = [];
   if (hold) {
     const says = sentences(
@@ -20,15 +24,12 @@ export function noticesOf({ hold, lastLoss, backgroundWork }: ReplicaWorkStatus,
     );
     notices.push({ subject: 'hold', tone: 'bad', says });
   } else if (lastLoss) {
-    const noticedAt = Date.parse(lastLoss.noticedAt);
-    const missingMs = Math.max(0, noticedAt - Date.parse(lastLoss.missingSince));
-    const isRecent = now < noticedAt + REPEAT_WINDOW_MS;
+    const isRecent = ({ noticedAt }: LossReport): boolean => now < Date.parse(noticedAt) + REPEAT_WINDOW_MS;
     const says = sentences(
-      `The database had a ${lastLoss.kind}, which was recorded at ${lastLoss.noticedAt}.`,
-      `Commits of up to ${duration(missingMs)}, from ${lastLoss.missingSince} on, may be missing.`,
-      isRecent && 'Runs that may have been affected look their writes up before they send them.',
+      ...[...earlierLosses.filter(isRecent), lastLoss].map(describeLoss),
+      isRecent(lastLoss) && 'Runs that may have been affected look their writes up before they send them.',
     );
-    notices.push({ subject: 'loss', tone: isRecent ? 'warn' : 'plain', says });
+    notices.push({ subject: 'loss', tone: isRecent(lastLoss) ? 'warn' : 'plain', says });
   }
   if (!backgroundWork) {
     const says =
@@ -36,4 +37,12 @@ export function noticesOf({ hold, lastLoss, backgroundWork }: ReplicaWorkStatus,
     notices.push({ subject: 'background work', tone: 'plain', says });
   }
   return notices;
+}
+
+function describeLoss({ kind, noticedAt, missingSince }: LossReport): string {
+  const missingMs = Math.max(0, Date.parse(noticedAt) - Date.parse(missingSince));
+  return sentences(
+    `The database had a ${kind}, which was recorded at ${noticedAt}.`,
+    `Commits of up to ${duration(missingMs)}, from ${missingSince} on, may be missing.`,
+  );
 }

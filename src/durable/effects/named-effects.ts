@@ -7,7 +7,7 @@ import type { EngineContext } from '../engine-context.ts';
 import {
   exposureOf,
   isSafeToSendAgain,
-  mayHaveAdvanced,
+  lossOfProgress,
   mayHaveBeenSent,
   presumedIntent,
 } from '../failover/exposure.ts';
@@ -199,8 +199,7 @@ export class NamedEffects {
   /** The failover or restore in which the database may have forgotten an attempt of this run. */
   #lossOfProgress(): Loss | undefined {
     const { losses, time } = this.#engine;
-    const exposure = exposureOf(losses, this.#journal.run);
-    return exposure && mayHaveAdvanced(exposure, this.#journal, time.now()) ? exposure.loss : undefined;
+    return lossOfProgress(exposureOf(losses, this.#journal.run), this.#journal, time.now());
   }
 
   /** Work that was due before a failover or a restore may have sent this write, and has no `confirm` to find out. */

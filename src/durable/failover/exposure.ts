@@ -10,9 +10,13 @@ export const REPEAT_WINDOW_MS = 86_400_000;
 
 /** A run that may have sent writes of which its journal knows nothing. */
 export interface Exposure {
+  /** The latest loss. */
   readonly loss: Loss;
-  /** It was unfinished at the loss. Otherwise it is new, and may be the repeat of a run that was forgotten whole. */
-  readonly wasStored: boolean;
+  /**
+   * The losses at which it was unfinished, oldest first. With none it is new, and may be the repeat of a run that was
+   * forgotten whole.
+   */
+  readonly storedBefore: readonly Loss[];
 }
 
 export interface JournaledRun {
@@ -22,18 +26,39 @@ export interface JournaledRun {
 
 /** Undefined in normal times, and for a new run whose id is random. */
 export function exposureOf(monitor: LossMonitor, { facts, createdAt }: Run): Exposure | undefined {
-  const { hold, lastLoss, losses = 0 } = monitor;
+  const { hold, history } = monitor;
   // Only new runs are at work in a held database, and it may turn out to be the live one.
-  const loss: Loss | undefined = hold
-    ? { count: losses + 1, kind: 'restore', noticedAt: hold.since, missingSince: hold.missingSince }
-    : lastLoss;
+  const losses: readonly Loss[] = hold
+    ? [
+        ...history,
+        {
+          count: history.length + 1,
+          kind: 'restore',
+          noticedAt: hold.since,
+          missingSince: hold.missingSince,
+        },
+      ]
+    : history;
+  const loss = losses.at(-1);
   if (!loss) return undefined;
   // What was made during a hold is younger than the restore, although that was only counted when it was confirmed.
   const isOlder = (facts.losses ?? 0) < loss.count && facts.madeInCopy !== monitor.databaseKey;
-  if (isOlder) return { loss, wasStored: true };
+  if (isOlder) return { loss, storedBefore: losses.slice(facts.losses) };
   const mayBeRepeat =
     facts.repeatable === true && (hold !== undefined || createdAt < loss.noticedAt + REPEAT_WINDOW_MS);
-  return mayBeRepeat ? { loss, wasStored: false } : undefined;
+  return mayBeRepeat ? { loss, storedBefore: [] } : undefined;
+}
+
+/**
+ * The first loss in which the database may have forgotten a step of this run. A later loss doesn't settle an earlier
+ * one: a run may sleep through a short failover, and have ended that same sleep in the hours that a restore has lost.
+ */
+export function lossOfProgress(
+  exposure: Exposure | undefined,
+  journaled: JournaledRun,
+  now: number,
+): Loss | undefined {
+  return exposure?.storedBefore.find((loss) => mayHaveAdvanced(loss, journaled, now));
 }
 
 /**
@@ -41,13 +66,12 @@ export function exposureOf(monitor: LossMonitor, { facts, createdAt }: Run): Exp
  * due, or slept through the loss. If it waited for a signal, that may have been lost with the steps that followed it, and
  * then be sent again.
  */
-export function mayHaveAdvanced(
-  { loss, wasStored }: Exposure,
+function mayHaveAdvanced(
+  { noticedAt, missingSince }: Loss,
   { run, entries }: JournaledRun,
   now: number,
 ): boolean {
-  const { noticedAt, missingSince } = loss;
-  if (!wasStored || (run.facts.dueAt ?? 0) > noticedAt) return false;
+  if ((run.facts.dueAt ?? 0) > noticedAt) return false;
   const all = [...entries.values()];
   const open = all.filter(
     ({ status, startedAt, updatedAt }) =>
@@ -78,11 +102,12 @@ export function inheritedFacts(
 ): RunFacts {
   const exposure = exposureOf(monitor, starter.run);
   if (!exposure) return {};
-  if (!mayHaveAdvanced(exposure, starter, createdAt)) return { repeatable: true };
+  const loss = lossOfProgress(exposure, starter, createdAt);
+  if (!loss) return { repeatable: true };
   const { losses, dueAt = 0 } = starter.run.facts;
   const delayMs = (facts.dueAt ?? createdAt) - createdAt;
   // This is the earliest time at which the forgotten run could have been due.
-  return { repeatable: true, losses, dueAt: Math.max(dueAt, exposure.loss.missingSince) + delayMs };
+  return { repeatable: true, losses, dueAt: Math.max(dueAt, loss.missingSince) + delayMs };
 }
 
 /** Whether the write has no second effect if it was sent in the time that is missing. Only its own provider knows its key. */

@@ -16,7 +16,8 @@ export interface StoredIdentity {
   readonly identity: Identity;
   /** When a live replica last saw this identity. */
   readonly seenAt: number;
-  readonly loss: Loss | null;
+  /** Oldest first. */
+  readonly losses: readonly Loss[];
   /** The runs and reconciliations have been woken since the last loss. */
   readonly isFollowedUp: boolean;
 }
@@ -29,8 +30,7 @@ export interface Reading {
 /** SQL for the columns of a `Reading`. */
 export const READING = `${SERVER_IDENTITY} as server, (
   select json_build_object('identity', identity, 'seenAt', ${epochMs('seen_at')}, 'isFollowedUp', followed_up,
-    'loss', case when losses > 0 then json_build_object('count', losses, 'kind', loss_kind,
-      'noticedAt', ${epochMs('noticed_at')}, 'missingSince', ${epochMs('missing_since')}) end)
+    'losses', losses)
   from breakwater.identity) as stored`;
 
 /** The one row of `breakwater.identity`. Each change names the identity that it replaces, so only one replica makes it. */
@@ -56,13 +56,17 @@ export class IdentityTable {
   recordLoss(stored: Identity, identity: Identity, kind: Loss['kind']): Promise<boolean> {
     // A promoted standby still knows the time of the last commit that it received. A server into which a dump was
     // restored may know such a time too, but from a recovery of its own.
-    const loss = `losses = losses + 1, loss_kind = $3, noticed_at = now(), followed_up = false,
-      missing_since = greatest(seen_at, case when $3 = 'failover' then pg_last_xact_replay_timestamp() end),`;
+    const missingSince = `greatest(seen_at, case when $3 = 'failover' then pg_last_xact_replay_timestamp() end)`;
+    const loss = `followed_up = false, losses = losses || jsonb_build_object('count', jsonb_array_length(losses) + 1,
+      'kind', $3::text, 'noticedAt', ${epochMs('now()')}, 'missingSince', ${epochMs(missingSince)}),`;
     return this.#replace(stored, identity, loss, [kind]);
   }
 
   async markFollowedUp({ count }: Loss): Promise<void> {
-    await this.#db.query('update breakwater.identity set followed_up = true where losses = $1', [count]);
+    await this.#db.query(
+      'update breakwater.identity set followed_up = true where jsonb_array_length(losses) = $1',
+      [count],
+    );
   }
 
   async #replace(

@@ -17,6 +17,7 @@ const SEEN_EVERY_MS = 10_000;
 /** A database that may be a copy, in which stored work waits for an operator. */
 export interface Hold {
   readonly reason: string;
+  /** When this replica found the database on the server that it is on now. */
   readonly since: number;
   /** The last moment that it is known to remember. */
   readonly missingSince: number;
@@ -63,8 +64,13 @@ export class LossMonitor {
     return this.#hold && this.databaseKey;
   }
 
+  /** All losses that the database remembers, oldest first. */
+  get history(): readonly Loss[] {
+    return this.#stored?.losses ?? [];
+  }
+
   get lastLoss(): Loss | undefined {
-    return this.#stored?.loss ?? undefined;
+    return this.history.at(-1);
   }
 
   /** For the `losses` of a new run. Undefined for none, which then takes no room in its row. */
@@ -125,17 +131,16 @@ export class LossMonitor {
   /** All members change in one tick, so that nobody sees the new server together with the old state. */
   #take(server: string, stored: StoredIdentity, reason: string | undefined): void {
     const { events } = this.#runtime;
-    const [isOtherServer, knownLosses, wasHeld] = [server !== this.#server, this.losses, this.#hold];
+    const [isOtherServer, knownLoss, wasHeld] = [server !== this.#server, this.lastLoss, this.#hold];
     this.#server = server;
     this.#stored = stored;
-    this.#hold =
-      reason === undefined
-        ? undefined
-        : { since: this.#time.now(), ...wasHeld, reason, missingSince: stored.seenAt };
+    const since = wasHeld && !isOtherServer ? wasHeld.since : this.#time.now();
+    this.#hold = reason === undefined ? undefined : { since, reason, missingSince: stored.seenAt };
     if (isOtherServer) this.onOtherServer?.();
     if (reason && !wasHeld) events.emit('database.held', { reason });
-    if (stored.loss && !stored.isFollowedUp && stored.loss.count !== knownLosses) {
-      const { kind, noticedAt, missingSince } = stored.loss;
+    const { lastLoss } = this;
+    if (lastLoss && !stored.isFollowedUp && lastLoss.noticedAt !== knownLoss?.noticedAt) {
+      const { kind, noticedAt, missingSince } = lastLoss;
       events.emit('database.forgot', { kind, missingMs: noticedAt - missingSince });
     }
   }

@@ -267,10 +267,7 @@ export const engineMigrations = [
         is_only_row boolean primary key default true check (is_only_row),
         identity jsonb not null,
         seen_at timestamptz not null default now(),
-        losses integer not null default 0,
-        loss_kind text,
-        noticed_at timestamptz,
-        missing_since timestamptz,
+        losses jsonb not null default '[]',
         followed_up boolean not null default true
       );
 

@@ -5,6 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from '@jest/globals';
+import { act } from '../../../src/admin/actions.ts';
+import { noticesOf } from '../../../src/admin/status/notices.ts';
 import { Shutdown } from '../../../src/app/shutdown.ts';
 import {
   findPostgresBinaries,
@@ -87,7 +89,11 @@ describeWithOwnCluster('on a server whose commits do not wait for the disk', () 
     expect(await club.status()).toMatchObject({ hold: { reason: expect.stringMatching(reason) } });
     expect(club.logs.join()).toMatch(/are held.*confirm-live/);
     await club.cancel('waiting');
-    await club.collectDues();
+    const admin = { runtime: club.app.runtime, durable: club.durable } as never;
+    expect(await act(admin, 'run-schedule', { name: 'dues' }, 'test')).toEqual({
+      tone: 'warn',
+      message: expect.stringMatching(/does nothing until.*confirm-live/),
+    });
     await club.enqueueJob('new-job', 'letter');
     expect((await club.request('start', 'new-order', 'pay letter delegate')).errors).toBeUndefined();
     expect([await club.ending('new-job'), await club.ending('new-order')]).toEqual(['', 'done']);
@@ -179,6 +185,74 @@ describeWithOwnCluster('on a server whose commits do not wait for the disk', () 
     for (const [who, ending] of Object.entries(expected))
       expect([who, await club.ending(who), providers.of(who)]).toEqual([who, ...ending]);
     await until(() => providers.calls.some(({ what }) => what === 'list'));
+  });
+
+  /** Starts a replica on a dump of `live`, which is two hours old when it is restored. */
+  async function restore(live: string, name: string, meanwhile: () => Promise<unknown>) {
+    const [dump, url] = [join(temporaryFolder(), 'dump'), await createDatabase(name)];
+    await runProgram('pg_dump', '-Fc', '--no-sync', '-f', dump, live);
+    await meanwhile();
+    await runProgram('pg_restore', '-d', url, dump);
+    await sql(url, `update breakwater.identity set seen_at = seen_at - interval '2 hours'`);
+    return start({ DATABASE_URL: url, DEPLOYMENT_NAME: 'production' });
+  }
+
+  /** Fails over to a standby that knows nothing of `meanwhile`, and starts a replica on it. */
+  async function failOver(name: string, meanwhile: () => Promise<unknown>) {
+    const standby = await startStandby(server.port, { fsync: 'off' });
+    cleanUp.defer(() => standby.destroy());
+    await cutOff(standby, server);
+    await meanwhile();
+    await standby.promote();
+    await expireLeases(urlOf(standby, name));
+    return start({ DATABASE_URL: urlOf(standby, name), DEPLOYMENT_NAME: 'production' });
+  }
+
+  it('still doubts what a restore has lost after a run has slept through a failover', async () => {
+    const DATABASE_URL = await createDatabase('sleepy');
+    const live = await start({ DATABASE_URL });
+    const sleepOn = async (club: Club) => {
+      await club.approve('sleeper');
+      const isAsleep = `select from breakwater.entry join breakwater.run on run.id = entry.run
+        where entry.facts->>'kind' = 'sleep' and lease is null`;
+      await until(async () => (await club.app.db.query(isAsleep)).length > 0);
+    };
+    const wake = async (club: Club) => {
+      await club.durable.testDriver.skipTime(3_600_000);
+      return [await club.ending('sleeper'), providers.of('sleeper')];
+    };
+    await live.start('sleeper', 'wait sleep letter');
+    const restored = await restore(DATABASE_URL, 'sleepy_restored', async () => {
+      await sleepOn(live);
+      expect(await wake(live)).toEqual(['done', ['letter post']]);
+    });
+    await restored.durable.operator.confirmLive();
+    await sleepOn(restored);
+
+    const club = await failOver('sleepy_restored', restored.stop);
+    expect(await wake(club)).toEqual(['parked', ['letter post']]);
+    expect((await club.runsOf('sleeper'))[0]!.problem).toMatch(/forgotten in its restore/);
+    expect(noticesOf(await club.status(), Date.now())[0]!.says).toMatch(/a restore.*up to 2 h.*a failover/);
+  });
+
+  it('looks at every provider again after a failover of a database that is held', async () => {
+    const DATABASE_URL = await createDatabase('held');
+    const held = await restore(DATABASE_URL, 'held_restored', (await start({ DATABASE_URL })).stop);
+    const north = gate();
+    cleanUp.defer(north.open);
+    providers.before = async ({ provider, what }) =>
+      provider === 'north' && what === 'pay' ? north.pass().then(() => 503) : undefined;
+    await held.enqueue('moved-on', 'pay');
+    await north.reached;
+
+    const club = await failOver('held_restored', async () => {
+      north.open();
+      await held.ending('moved-on');
+      await held.stop();
+    });
+    providers.before = () => {};
+    await club.durable.operator.confirmLive();
+    expect([await club.ending('moved-on'), providers.of('moved-on')]).toEqual(['done', ['pay south']]);
   });
 
   it('holds a point-in-time clone that has another name, or another port', async () => {

@@ -123,8 +123,8 @@ function failoverSuite(pgbouncer?: string) {
     const onItsWay = providers.ledger.splice(late, 1);
     providers.before = async ({ who, what }) => {
       if (who !== 'late-parcel') return;
-      const [{ at }] = await sql(url, 'select noticed_at as at from breakwater.identity');
-      if (what === 'parcel' || Date.now() > at.getTime() + GIVE_UP_AFTER_MS - 100)
+      const [{ at }] = await sql(url, `select losses->0->'noticedAt' as at from breakwater.identity`);
+      if (what === 'parcel' || Date.now() > at + GIVE_UP_AFTER_MS - 100)
         providers.ledger.push(...onItsWay.splice(0));
     };
     northIsDown = false;

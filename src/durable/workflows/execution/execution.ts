@@ -124,8 +124,8 @@ export class Execution {
   /** Checks the run's finished calls once after each failover or restore. Returns undefined if the run can go on. */
   async #reconfirmCalls(): Promise<ExecutionExit | undefined> {
     const { engine, journal } = this.#context;
-    const { loss, wasStored } = exposureOf(engine.losses, journal.run) ?? {};
-    if (!loss || !wasStored || journal.entries.has(reconfirmedEntry(loss))) return undefined;
+    const loss = exposureOf(engine.losses, journal.run)?.storedBefore.at(-1);
+    if (!loss || journal.entries.has(reconfirmedEntry(loss))) return undefined;
     const { phase, isIrreversible, isRetracing, now } = this.#planner.plan();
     // A run that is only late may yet turn out to have finished.
     const willBeUndone =

@@ -1,4 +1,4 @@
-import { exposureOf, mayHaveAdvanced } from '../../failover/exposure.ts';
+import { exposureOf, lossOfProgress } from '../../failover/exposure.ts';
 import { reasonOf } from '../../failure.ts';
 import { decodeError } from '../../storage/stored-error.ts';
 import type { CallStep } from '../steps/call-step.ts';
@@ -74,8 +74,7 @@ export class Planner {
   isRetracing(phase: ExecutionPhase, now: number): boolean {
     if (phase.kind !== 'aborting' || this.#body.ending) return false;
     const { engine, journal } = this.#context;
-    const exposure = exposureOf(engine.losses, journal.run);
-    return exposure !== undefined && mayHaveAdvanced(exposure, journal, now);
+    return lossOfProgress(exposureOf(engine.losses, journal.run), journal, now) !== undefined;
   }
 
   plan(): Plan {

@@ -52,7 +52,9 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
 
   /** After a loss, a stored run may have sent this write without a record of it. It must look before it is undone. */
   override get mustSettle(): boolean {
-    return this.isInDoubt || (this.options.confirm !== undefined && this.exposure?.wasStored === true);
+    return (
+      this.isInDoubt || (this.options.confirm !== undefined && Boolean(this.exposure?.storedBefore.length))
+    );
   }
 
   confirmAgain(): Promise<unknown> {
@@ -128,7 +130,10 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
       for (const provider of write.providers) {
         const found = await this.lookUp(this.options, { upstream: write.upstream, provider });
         if (found === null) continue;
-        this.update({ intent: presumedIntent(write, inputOf(write), provider), checkedAfter: loss.count });
+        this.update({
+          intent: presumedIntent(write, inputOf(write), provider),
+          checkedAfter: loss.noticedAt,
+        });
         return this.succeed(found);
       }
       if (leftMs > 0)
@@ -141,7 +146,7 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
       const pause = this.parkIfPerhapsSent(write, exposure);
       if (pause) return pause;
     }
-    this.update({ checkedAfter: loss.count });
+    this.update({ checkedAfter: loss.noticedAt });
     return this.mayGoForward ? this.advance() : { kind: 'wait', delayMs: 0 };
   }
 

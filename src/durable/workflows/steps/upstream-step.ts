@@ -5,7 +5,7 @@ import {
   type Exposure,
   exposureOf,
   isSafeToSendAgain,
-  mayHaveAdvanced,
+  lossOfProgress,
   mayHaveBeenSent,
   presumedIntent,
 } from '../../failover/exposure.ts';
@@ -24,7 +24,7 @@ export abstract class UpstreamStep extends Step {
    */
   protected get exposure(): Exposure | undefined {
     const exposure = exposureOf(this.context.engine.losses, this.context.journal.run);
-    return exposure?.loss.count === this.entry?.checkedAfter ? undefined : exposure;
+    return exposure?.loss.noticedAt === this.entry?.checkedAfter ? undefined : exposure;
   }
 
   /**
@@ -34,12 +34,11 @@ export abstract class UpstreamStep extends Step {
   protected parkIfPerhapsSent(write: PendingWrite, exposure: Exposure): Pause | undefined {
     const { engine, journal } = this.context;
     const now = engine.time.now();
-    const { loss } = exposure;
+    const loss = lossOfProgress(exposure, journal, now);
+    this.update({ checkedAfter: exposure.loss.noticedAt });
+    if (!loss) return undefined;
     // Where its intent names the only provider, the usual rules for a write in doubt are enough.
-    const isSafe =
-      (this.isInDoubt ? write.providers.length === 1 : isSafeToSendAgain(write, loss, now)) ||
-      !mayHaveAdvanced(exposure, journal, now);
-    this.update({ checkedAfter: loss.count });
+    const isSafe = this.isInDoubt ? write.providers.length === 1 : isSafeToSendAgain(write, loss, now);
     if (isSafe) return undefined;
     this.update({ intent: presumedIntent(write, inputOf(write)), presumed: true });
     return { kind: 'park', problem: mayHaveBeenSent(labelOf(write), loss) };

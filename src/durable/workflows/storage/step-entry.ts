@@ -27,7 +27,10 @@ export interface StepEntry extends Entry {
   readonly round?: number | undefined;
   /** The error that a call will throw once its write has been undone. */
   readonly failing?: string | undefined;
-  /** The number of the last loss after which this step has checked whether it had sent its write. */
+  /**
+   * The `noticedAt` of the last loss after which this step has checked whether it had sent its write. The loss's count
+   * would not do, because it stays the same through a failover of a database that is held.
+   */
   readonly checkedAfter?: number;
   /** The intent stands for a write that a loss may have erased. The write has not been sent since that loss. */
   readonly presumed?: true | undefined;
