@@ -105,7 +105,10 @@ function enqueue(app: Application, job: Task<string>, tenant: string, count: num
 async function timeSmall(app: Application, job: Task<string>, tenants: number, each: number) {
   const { promise: done, resolve } = Promise.withResolvers<void>();
   let left = tenants * each;
-  onDone = (tenant) => void (tenant.startsWith('small') && --left === 0 && resolve());
+  onDone = (tenant) => {
+    if (tenant.startsWith('small')) left -= 1;
+    if (left === 0) resolve();
+  };
   const began = performance.now();
   await Promise.all(Array.from({ length: tenants }, (_, n) => enqueue(app, job, `small-${n}`, each)));
   await done;
@@ -181,7 +184,10 @@ function rateWith(count: number, tenants: number) {
     await addBacklog(app, noop, count, tenants);
     const { promise: started, resolve } = Promise.withResolvers<void>();
     let done = 0;
-    onDone = () => void ((done += 1) === count / 100 && resolve());
+    onDone = () => {
+      done += 1;
+      if (done === count / 100) resolve();
+    };
     await started;
     const [began, before] = [performance.now(), done];
     while (done < count && performance.now() < began + RATE_OVER_MS) await setTimeout(5);

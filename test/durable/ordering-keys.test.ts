@@ -40,7 +40,7 @@ const nested: any = workflow(
   { key: ([meter]) => meter },
 );
 const quick = saga<Reading>('quick', { key }).transaction('note', {
-  run: async (tx, { text }) => void (await note(tx, text)),
+  run: (tx, { text }) => note(tx, text).then(() => {}),
 });
 
 const suite = useBilling({ workflows: [post, review, approved, nested, quick] });
