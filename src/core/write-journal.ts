@@ -13,6 +13,8 @@ export interface WriteOverrides {
   readonly idempotencyKey?: string;
   /** Only this provider is called. */
   readonly provider?: string;
+  /** The hash of the only tenant's account that may be called. At any other, the write throws `AccountChanged`. */
+  readonly account?: string;
   /**
    * An earlier attempt at `provider` may have done the work. A plain write is then not sent at all, and an
    * idempotent one stays unknown until a real answer comes.
@@ -20,9 +22,10 @@ export interface WriteOverrides {
   readonly unknownBefore?: boolean;
   /**
    * Awaited before the first send to each provider. When it is called, every earlier provider has certainly done
-   * nothing. If it throws, nothing is sent and the write throws the same error.
+   * nothing. If it throws, nothing is sent and the write throws the same error. It is awaited again before the first
+   * send to each account of a tenant, with that account's hash.
    */
-  readonly beforeSend?: (provider: string) => Promise<void>;
+  readonly beforeSend?: (provider: string, account: string | undefined) => Promise<void>;
 }
 
 /** A write that a resolver, task or step has asked for, and that has not been sent yet. */
@@ -48,6 +51,8 @@ export interface PendingWrite {
 
 export interface ReadOverrides {
   readonly provider?: string;
+  /** The hash of the only tenant's account that may be called. It needs `fresh`. */
+  readonly account?: string;
   /** Bypasses the cache, coalescing and the fallback. */
   readonly fresh?: boolean;
 }

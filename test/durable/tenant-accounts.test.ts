@@ -1,4 +1,4 @@
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import {
   asTenant,
   BreakwaterError,
@@ -119,4 +119,106 @@ test("a reconciliation compares each tenant's account by itself", async () => {
       provider.at(-1),
     );
   expect([await tenantsIn('reconciliation_mark'), await tenantsIn('finding')]).toEqual([['a', 'b'], ['b']]);
+});
+
+describe('a tenant that moves to another account', () => {
+  /** The first request is answered by `answer`, and the tenant moves meanwhile. */
+  async function moving(define: (bank: any) => any, { answer = reset, retries = 0 } = {}) {
+    const tenant = { account: 'old-label', key: 'k1' };
+    const bank = upstream('bank', {
+      perTenant: true,
+      account: () => tenant.account,
+      auth: () => ({ authorization: `${tenant.account} ${tenant.key}` }),
+      retry: { retries },
+      operations: {
+        pay: idempotentWrite('POST /pay'),
+        viaSdk: idempotentWrite(async (_: undefined, { headers }) => {
+          await fetch(`${url}/pay`, { method: 'POST', headers });
+        }),
+        find: read('GET /find'),
+        refund: idempotentWrite('POST /refund'),
+      },
+    });
+    let hasMoved = false;
+    const { url, seen } = await serve((response, request, count) => {
+      if (hasMoved) return json(response, {});
+      hasMoved = true;
+      tenant.account = 'new-label';
+      return answer(response, request, count);
+    });
+    const work = define(bank);
+    const { durable, db, run } = await suite.start([work], {
+      upstreams: [bank],
+      environment: { BANK_URL: url },
+    });
+    await run(() => db.with({ tenant: 'a' }).unitOfWork((tx) => work.enqueue(tx)));
+    const settle = () => durable.testDriver.skipTime(3_600_000);
+    await settle();
+    const [{ id, reference, parked, problem } = {} as any] = await suite.sql('select * from breakwater.run');
+    const calls = () => seen.map((request) => `${request.headers.authorization} ${request.url}`);
+    return { tenant, operator: durable.operator, settle, calls, id, reference, stop: parked && problem };
+  }
+  const CHANGED = /account has changed.*Give the tenant that account back/;
+  const paying =
+    (options = {}, operation = 'pay') =>
+    (bank: any) =>
+      task('pay', {
+        retry: { attempts: 3 },
+        ...options,
+        run: async () => void unwrap(await bank[operation]()),
+      });
+
+  test.each([
+    ["a task's next attempt", paying(), 0],
+    ["a call's own retry", paying(), 2],
+    ['an idempotent task', paying({ idempotent: true }), 0],
+    ['an SDK', paying({}, 'viaSdk'), 0],
+  ])('gets no repeat there from %s, but a new key at the old account counts', async (_, define, retries) => {
+    const { tenant, operator, settle, calls, id, stop } = await moving(define, { retries });
+    expect(calls()).toEqual(['old-label k1 /pay']);
+    expect(stop).toMatch(CHANGED);
+    expect(await stored()).not.toContain('-label');
+    Object.assign(tenant, { account: 'OLD-label', key: 'k2' });
+    await operator.retryDeadLetter(id);
+    await settle();
+    expect(calls()).toEqual(['old-label k1 /pay', 'OLD-label k2 /pay']);
+  });
+
+  test.each([false, true])(
+    'gets the write there once an operator resends it (idempotent: %s)',
+    async (idempotent) => {
+      const { operator, settle, calls, id } = await moving(paying({ idempotent }));
+      expect(calls()).toHaveLength(1);
+      await operator.retryDeadLetter(id, { resend: true });
+      await settle();
+      expect(calls()).toEqual(['old-label k1 /pay', 'new-label k1 /pay']);
+    },
+  );
+
+  test.each([0, 1])('gets a write there that the old account turned away (retries: %i)', async (retries) => {
+    const answer: Handler = (response) => json(response, {}, 429);
+    const { calls } = await moving(paying(), { answer, retries });
+    expect(calls()).toEqual(['old-label k1 /pay', 'new-label k1 /pay']);
+  });
+
+  const done: Handler = (response) => json(response, {});
+  test.each([
+    ['repeat', false, reset, ['/pay', '/refund']],
+    ['confirm', true, reset, ['/find', '/refund']],
+    ['undo', false, done, ['/refund']],
+  ])("gets no workflow's %s there", async (_, confirms, answer, rest) => {
+    const define = (bank: any) =>
+      workflow('buy', async (run) => {
+        const confirm = confirms ? () => bank.find() : undefined;
+        await run.call('pay', { run: () => bank.pay(), confirm, undo: () => bank.refund() });
+        await run.step('check', () => Promise.reject(new BreakwaterError('CONFLICT', 'It is sold out.')));
+      });
+    const { tenant, operator, settle, calls, reference, stop } = await moving(define, { answer });
+    expect(calls()).toEqual(['old-label k1 /pay']);
+    expect(stop).toMatch(CHANGED);
+    tenant.account = 'old-label';
+    await operator.resumeWorkflow(reference);
+    await settle();
+    expect(calls()).toEqual(['/pay', ...rest].map((path) => `old-label k1 ${path}`));
+  });
 });

@@ -1,4 +1,5 @@
 import { v5 as uuidV5 } from 'uuid';
+import { AccountChanged } from '../../core/account-changed.ts';
 import { sleep } from '../../core/clock.ts';
 import { outsideJournal } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
@@ -229,8 +230,10 @@ export class NamedEffects {
     const store = (intent: Intent): Promise<void> => {
       this.assertOpen();
       wasLetThrough = true;
-      if (!earlier) {
-        entry = { ...effectEntry(effect, 'started', time.now()), intent, refusals, sentAt: time.now() };
+      if (intent !== earlier) {
+        entry = earlier
+          ? { ...before!, intent }
+          : { ...effectEntry(effect, 'started', time.now()), intent, refusals, sentAt: time.now() };
         journal.put(entry);
       }
       return journal.save();
@@ -246,6 +249,7 @@ export class NamedEffects {
       // Whatever the operation's own function does is part of this one write, and is not journaled separately.
       outcome = await outsideJournal(() => sendWithIntent(write, { earlier, input, key, store }));
     } catch (error) {
+      if (error instanceof AccountChanged) this.refuse(error.message);
       this.unclaim(effect);
       if (!entry) throw error;
       if (before) journal.put(before);

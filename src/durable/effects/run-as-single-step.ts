@@ -57,7 +57,7 @@ export async function runAsSingleStep(
     callerId: callerOfRun(journal.run),
     background: true,
     cancellation,
-    journal: step ?? stableKeys(journal, seed),
+    journal: step ?? stableKeys(journal, seed, () => engine.time.now()),
   };
   try {
     const db = dbOf(engine.db, journal.run);

@@ -78,6 +78,12 @@ export function timeLimit(
 /** Makes one attempt. It never rejects: a failure is a result. */
 export type Send = (attemptOptions: AttemptOptions) => Promise<AttemptResult>;
 
+/** An attempt for a tenant. `account` is what the upstream's `account` function gave, if it has one. */
+export interface Authorized {
+  readonly send: Send;
+  readonly account: string | undefined;
+}
+
 /** A request that is ready to be sent to one provider. */
 export type PreparedRequest = {
   /**
@@ -89,7 +95,7 @@ export type PreparedRequest = {
   | { readonly send: Send }
   | {
       /** Looks up the tenant's address and credentials for one attempt. They are no part of `identity`. */
-      authorize(attemptOptions: AttemptOptions): Promise<Send | AttemptFailure>;
+      authorize(attemptOptions: AttemptOptions): Promise<Authorized | AttemptFailure>;
     }
 );
 

@@ -1,4 +1,5 @@
 import type { Runtime } from '../../core/runtime.ts';
+import type { WriteOverrides } from '../../core/write-journal.ts';
 import type { CallWaiters } from '../../resilience/coalescer.ts';
 import type { Limiter } from '../../resilience/limiter.ts';
 import type { RetryBudget } from '../../resilience/retry-budget.ts';
@@ -33,7 +34,10 @@ export interface Call extends AttemptOptions {
   readonly callerId: string;
   readonly tenantId: string | undefined;
   readonly background: boolean;
-  readonly beforeSend: ((provider: string) => Promise<void>) | undefined;
+  readonly beforeSend: WriteOverrides['beforeSend'];
+  /** The hash of the tenant's account that the call is pinned to, or else of the one that it last tried. */
+  account: string | undefined;
+  readonly isAccountPinned: boolean;
   /** The provider that may have done this write. Once it is set, the call never fails over. */
   inDoubtAt: string | undefined;
 }

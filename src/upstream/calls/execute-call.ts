@@ -56,7 +56,8 @@ async function tryProviders(call: Call, targets: readonly FailoverTarget[]): Pro
     const request = preparing instanceof Promise ? await preparing : preparing;
     if (!request) continue;
     const next = targets[index + 1]?.provider.name;
-    if (call.beforeSend && !provider.breaker.refusing && !stopped(call)) await call.beforeSend(provider.name);
+    if (call.beforeSend && !provider.breaker.refusing && !stopped(call))
+      await call.beforeSend(provider.name, call.account);
 
     for (let attempt = 1; ; attempt++) {
       if (stopped(call)) throw stopError(call);

@@ -12,6 +12,7 @@ import { RateLimiter } from '../../resilience/rate-limiter.ts';
 import type { Grant } from '../../resilience/slots.ts';
 import { pause } from '../../resilience/wait.ts';
 import { OTHER } from '../outcome.ts';
+import { pinAccount } from '../tenants/pin-account.ts';
 import { TenantHealth, type TenantsStatus } from '../tenants/tenant-health.ts';
 import { type AttemptResult, cancelled, type PreparedRequest } from './attempt.ts';
 import { type Call, type OperationContext, timeLeft } from './call.ts';
@@ -95,11 +96,12 @@ export class Provider {
         return this.#reject(call, 'rate');
       if (this.#pacer && call.cancellation.reason) return cancelled;
       // Credentials are looked up before a slot is taken, so that a slow look-up holds up no other tenant.
-      const send = 'send' in request ? request.send : await request.authorize(call);
-      if (typeof send !== 'function') {
-        if (send.kind !== 'cancelled') this.health?.failed(clock.now(), send.problem, false);
-        return (result = send);
+      const ready = 'send' in request ? request : await request.authorize(call);
+      if (!('send' in ready)) {
+        if (ready.kind !== 'cancelled') this.health?.failed(clock.now(), ready.problem, false);
+        return (result = ready);
       }
+      if ('account' in ready) await pinAccount(call, this.name, ready.account);
 
       const waitMs = queueMs();
       const askedAt = clock.now();
@@ -122,7 +124,7 @@ export class Provider {
         `${upstream}.${operation}`,
         { kind: 'client', attributes: { upstream, operation, provider: this.name } },
         async () => {
-          const sent = await send(call);
+          const sent = await ready.send(call);
           durationMs = clock.now() - startedAt;
           // The event is emitted inside the span, because a listener copies the attempt's outcome onto the current
           // span.

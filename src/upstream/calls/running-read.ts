@@ -1,5 +1,6 @@
 import { tenantIdOf } from '../../core/requester.ts';
 import type { Scope } from '../../core/scope.ts';
+import type { ReadOverrides } from '../../core/write-journal.ts';
 import type { CallWaiters } from '../../resilience/coalescer.ts';
 import type { ReadOptions } from '../definition/operation-options.ts';
 import { unwrap } from '../outcome.ts';
@@ -41,7 +42,7 @@ export class RunningRead implements RunningOperation {
     return this.#read(scope, input, this.#withOverrides(scope, options));
   }
 
-  async #value(scope: Scope, input: unknown, callOptions: ReadCallOptions): Promise<unknown> {
+  async #value(scope: Scope, input: unknown, callOptions: ReadOverrides): Promise<unknown> {
     const { upstream, operation, runtime } = this.#context;
     try {
       return unwrap(await this.#read(scope, input, callOptions));
@@ -54,16 +55,16 @@ export class RunningRead implements RunningOperation {
     }
   }
 
-  #withOverrides({ journal }: Scope, options: ReadCallOptions = {}): ReadCallOptions {
+  #withOverrides({ journal }: Scope, options: ReadCallOptions = {}): ReadOverrides {
     const { upstream } = this.#context;
     const overrides = journal?.readOverrides?.(upstream);
     if (!overrides) return options;
     const provider = overrides.provider ?? options.provider;
     journal!.beforeRead?.(upstream, provider);
-    return { provider, fresh: overrides.fresh ?? options.fresh };
+    return { provider, account: overrides.account, fresh: overrides.fresh ?? options.fresh };
   }
 
-  #read(scope: Scope, input: unknown, { provider, fresh }: ReadCallOptions): Promise<AnsweredOutcome> {
+  #read(scope: Scope, input: unknown, { provider, account, fresh }: ReadOverrides): Promise<AnsweredOutcome> {
     const { policy, runtime, waiters } = this.#context;
     const endsAt = runtime.clock.now() + policy.timeout.totalMs;
     return waiters.during(scope, this.#tooManyWaiting, async () => {
@@ -73,7 +74,7 @@ export class RunningRead implements RunningOperation {
         scope,
         identity: !fresh && this.#shared.sharesAny ? identityOf(targets, this.#audienceOf(scope)) : undefined,
         endsAt,
-        send: (audience) => executeCall(this.#callOf(audience, endsAt, scope), targets),
+        send: (audience) => executeCall(this.#callOf(audience, endsAt, scope, account), targets),
       });
     });
   }
@@ -88,7 +89,7 @@ export class RunningRead implements RunningOperation {
 
   readonly #tooManyWaiting = (): Error => tooManyWaiting(this.#context);
 
-  #callOf(audience: CallWaiters, endsAt: number, scope: Scope): Call {
+  #callOf(audience: CallWaiters, endsAt: number, scope: Scope, account: string | undefined): Call {
     return {
       context: this.#context,
       isWrite: false,
@@ -101,6 +102,8 @@ export class RunningRead implements RunningOperation {
       background: scope.background,
       idempotencyKey: undefined,
       beforeSend: undefined,
+      account,
+      isAccountPinned: account !== undefined,
       inDoubtAt: undefined,
     };
   }

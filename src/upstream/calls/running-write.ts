@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { AccountChanged } from '../../core/account-changed.ts';
 import { tenantIdOf } from '../../core/requester.ts';
 import type { Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
@@ -22,7 +23,7 @@ interface RunningWriteOptions {
 
 /**
  * A write operation in a running application. It throws only when certainly nothing was done; any doubt makes the
- * outcome unknown.
+ * outcome unknown. The exception is `AccountChanged`, for a journal's repeat of a write.
  */
 export class RunningWrite implements RunningOperation {
   readonly #options: RunningWriteOptions;
@@ -59,7 +60,7 @@ export class RunningWrite implements RunningOperation {
   async #send(scope: Scope, input: unknown, overrides: WriteOverrides): Promise<WriteOutcome> {
     const { context, failoverOrder, keyHeader, track } = this.#options;
     const { upstream, operation, policy, runtime } = context;
-    const { provider: pinned, unknownBefore = false } = overrides;
+    const { provider: pinned, account, unknownBefore = false } = overrides;
     if (unknownBefore) {
       if (pinned === undefined) throw new UsageError('A write that was unknown before needs its provider.');
       if (context.kind === 'write') return { kind: 'unknown', upstream, provider: pinned };
@@ -78,6 +79,8 @@ export class RunningWrite implements RunningOperation {
       background: scope.background,
       idempotencyKey: key,
       beforeSend: overrides.beforeSend,
+      account,
+      isAccountPinned: account !== undefined,
       inDoubtAt: unknownBefore ? pinned : undefined,
     };
     try {
@@ -88,6 +91,8 @@ export class RunningWrite implements RunningOperation {
     } catch (error) {
       const provider = call.inDoubtAt;
       if (provider === undefined) throw error;
+      // The journal already holds this write's doubt and its account, and must learn that repeats can't settle it.
+      if (error instanceof AccountChanged && unknownBefore && account !== undefined) throw error;
       runtime.events.emit('upstream.outcomeUnknown', { upstream, operation, provider, error });
       return { kind: 'unknown', upstream, provider };
     }

@@ -12,6 +12,7 @@ import { OTHER } from '../outcome.ts';
 import {
   type AttemptResult,
   type AttemptOptions,
+  type Authorized,
   cancelled,
   type AttemptFailure,
   type PreparedRequest,
@@ -25,6 +26,7 @@ import { type CredentialOwner, credentialOwner } from '../calls/credential-owner
 import { denialOf, withDenial } from '../calls/denial.ts';
 import { authorize, tenantRequest } from '../tenants/authorize.ts';
 import { requireTenant } from '../tenants/call-tenant.ts';
+import { accountLabel } from '../tenants/tenant-address.ts';
 import type { UpstreamDefinition } from '../upstream.ts';
 import { watchRequests } from './watch-requests.ts';
 
@@ -82,7 +84,7 @@ export class FunctionSender implements Sender {
 
   async prepare(input: unknown, scope: Scope): Promise<PreparedRequest> {
     const { upstream, provider, sign } = this.#config;
-    const { forwardHeaders = [], perTenant } = upstream.options;
+    const { forwardHeaders = [], perTenant, account } = upstream.options;
     const headers = forwardedHeaders(forwardHeaders, scope);
     const names = forwardHeaders.map((name) => name.toLowerCase());
     // An SDK keeps its credentials out of our sight, so we assume that it has some.
@@ -93,10 +95,12 @@ export class FunctionSender implements Sender {
       (all: HeaderMap): Send =>
       (attemptOptions) =>
         this.#send(input, { tenant: tenant?.tenant, headers: all }, attemptOptions, owner);
-    if (!tenant || !sign) return { identity, send: sendWith(headers) };
-    const ask = async ({ idempotencyKey }: AttemptOptions): Promise<Send> => {
+    if (!tenant || !(sign ?? account)) return { identity, send: sendWith(headers) };
+    const ask = async ({ idempotencyKey }: AttemptOptions): Promise<Authorized> => {
+      const label = account && accountLabel(upstream.name, await account({ ...tenant }));
       const request = { ...tenant, provider, idempotencyKey, method: '', path: '', body: undefined };
-      return sendWith(addHeaders({ ...headers }, { ...(await sign(tenantRequest(request))) }));
+      const signed = await sign?.(tenantRequest(request));
+      return { send: sendWith(addHeaders({ ...headers }, { ...signed })), account: label };
     };
     return {
       identity,

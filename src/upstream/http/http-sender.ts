@@ -6,6 +6,7 @@ import { waitFor } from '../../resilience/wait.ts';
 import {
   type AttemptResult,
   type AttemptOptions,
+  type Authorized,
   labelOf,
   type PreparedRequest,
   type Send,
@@ -108,15 +109,16 @@ export class HttpSender implements Sender {
 
     if (typeof base === 'function' || (upstream.options.perTenant && sign)) {
       const tenant = requireTenant(scope, upstream.name);
-      const ask = async ({ idempotencyKey }: AttemptOptions): Promise<Send> => {
+      const ask = async ({ idempotencyKey }: AttemptOptions): Promise<Authorized> => {
         const at = typeof base === 'function' ? await base({ ...tenant }) : base;
         const request = { method, path: at.locate(path, search), body };
         const signed = await sign?.(tenantRequest({ ...request, ...tenant, provider, idempotencyKey }));
         const inUrl = endpoint.credentials.authorization ? undefined : at.authorization;
         const own = addHeaders({}, { authorization: inUrl, ...signed });
         const owner = this.#ownerOf(given ?? {}, { headers: own, clientHeadersRead: [] }, scope);
-        return (attemptOptions) =>
+        const send: Send = (attemptOptions) =>
           this.#send(at, { ...request, headers: { ...headers, ...own } }, attemptOptions, owner);
+        return { send, account: at.account };
       };
       return {
         identity: () => identity(`${path}?${search}`),

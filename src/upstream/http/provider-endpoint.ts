@@ -17,6 +17,8 @@ const IDLE_POOL_MS = 30_000;
 
 /** A base URL, as a request needs it. */
 export interface BaseUrl {
+  /** What the upstream's `account` function gave for this URL. */
+  readonly account?: string | undefined;
   /** The Authorization header for credentials that the URL itself holds. */
   readonly authorization: string | undefined;
   /** Returns the full path and query to send, with the base URL's path and the fixed parameters. */
@@ -62,10 +64,11 @@ export class ProviderEndpoint {
     });
     this.#connections = origins;
     this.base = async (tenant) => {
-      const own = await url.urlOf(tenant);
-      return this.#baseAt(own, (message, attemptOptions) =>
+      const { url: own, account } = await url.addressOf(tenant);
+      const base = this.#baseAt(own, (message, attemptOptions) =>
         origins.use(own.origin, (origin) => origin.send(message, attemptOptions)),
       );
+      return { ...base, account };
     };
   }
 

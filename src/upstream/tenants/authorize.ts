@@ -2,7 +2,13 @@ import { BreakwaterError } from '../../core/breakwater-error.ts';
 import { runInScope, type Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { waitFor } from '../../resilience/wait.ts';
-import { type AttemptFailure, type AttemptOptions, cancelled, labelOf, type Send } from '../calls/attempt.ts';
+import {
+  type AttemptFailure,
+  type AttemptOptions,
+  type Authorized,
+  cancelled,
+  labelOf,
+} from '../calls/attempt.ts';
 import type { RequestToSign } from '../definition/auth.ts';
 import { UpstreamError } from '../upstream-error.ts';
 import { BadTenantAddress } from './tenant-address.ts';
@@ -14,16 +20,16 @@ import { BadTenantAddress } from './tenant-address.ts';
 export async function authorize(
   scope: Scope,
   { timeout, endsAt, cancellation }: AttemptOptions,
-  ask: () => Promise<Send>,
-): Promise<Send | AttemptFailure> {
+  ask: () => Promise<Authorized>,
+): Promise<Authorized | AttemptFailure> {
   const { clock } = scope.runtime;
   const deadline = Math.min(clock.now() + timeout.readMs, endsAt);
   // A shared read outlives its first caller, so the functions get the call's cancellation and not that caller's.
   const asking = runInScope({ ...scope, journal: undefined, cancellation, deadline }, ask);
   try {
-    const send = await waitFor(asking, clock, deadline - clock.now(), cancellation);
+    const authorized = await waitFor(asking, clock, deadline - clock.now(), cancellation);
     if (cancellation.reason) return cancelled;
-    return send ?? { kind: 'notSent', problem: "the tenant's credentials were not found in time" };
+    return authorized ?? { kind: 'notSent', problem: "the tenant's credentials were not found in time" };
   } catch (thrown) {
     if (cancellation.reason) return cancelled;
     const problem =

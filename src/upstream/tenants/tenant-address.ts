@@ -4,6 +4,7 @@ import type { EndpointPolicy } from './endpoint-policy.ts';
 export const ACCOUNT = '{account}';
 
 const DNS_LABEL = /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/i;
+const NOT_A_LABEL = "the tenant's account is not a single DNS label";
 /** The placeholder must be in the host's first label, below a fixed domain, so that no value can choose the domain. */
 const HOST_TEMPLATE = /^[a-z\d-]*\{account\}[a-z\d-]*\.(localhost|[^{}.]+(\.[^{}.]+)+\.?)$/;
 
@@ -28,13 +29,17 @@ export function templateProblem(url: URL, hasAccount: boolean): string | undefin
     : undefined;
 }
 
-/** Puts a tenant's account into a provider's URL. */
-export function accountUrl(upstream: string, template: URL, account: unknown): URL {
-  if (typeof account === 'string' && DNS_LABEL.test(account)) {
-    const url = URL.parse(template.href.replace(ACCOUNT, account));
-    if (url) return url;
-  }
-  throw new BadTenantAddress(upstream, "the tenant's account is not a single DNS label");
+/** Checks what an `account` function gave. */
+export function accountLabel(upstream: string, given: unknown): string {
+  if (typeof given === 'string' && DNS_LABEL.test(given)) return given;
+  throw new BadTenantAddress(upstream, NOT_A_LABEL);
+}
+
+/** Puts a tenant's checked account into a provider's URL. */
+export function accountUrl(upstream: string, template: URL, label: string): URL {
+  const url = URL.parse(template.href.replace(ACCOUNT, label));
+  if (url) return url;
+  throw new BadTenantAddress(upstream, NOT_A_LABEL);
 }
 
 /** Checks the URL that a tenant has given. The addresses of a host name are checked when it is resolved. */

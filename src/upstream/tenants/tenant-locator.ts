@@ -1,11 +1,11 @@
 import type { LookupFunction } from 'node:net';
 import type { UpstreamSettings } from '../upstream-settings.ts';
 import type { CallTenant } from './call-tenant.ts';
-import { accountUrl, endpointUrl } from './tenant-address.ts';
+import { accountLabel, accountUrl, endpointUrl } from './tenant-address.ts';
 
 /** Finds the base URL of one provider for each tenant. */
 export interface TenantLocator {
-  urlOf(tenant: CallTenant): Promise<URL>;
+  addressOf(tenant: CallTenant): Promise<{ readonly url: URL; readonly account?: string }>;
   readonly lookupFor?: (url: URL) => LookupFunction;
 }
 
@@ -15,10 +15,20 @@ export function tenantLocator(
   url: URL | undefined,
 ): TenantLocator | undefined {
   const { account, endpoint } = options;
-  if (account && url) return { urlOf: async (tenant) => accountUrl(name, url, await account(tenant)) };
+  if (account && url) {
+    return {
+      async addressOf(tenant) {
+        const label = accountLabel(name, await account(tenant));
+        return { url: accountUrl(name, url, label), account: label };
+      },
+    };
+  }
   if (!endpoint || !policy) return undefined;
   const urlOf = async (tenant: CallTenant): Promise<URL> => endpointUrl(name, policy, await endpoint(tenant));
   // A stand-in or `NAME_URL` gets every tenant's calls. The tenant's URL is still checked, as it is in production.
-  if (url) return { urlOf: (tenant) => urlOf(tenant).then(() => url) };
-  return { urlOf, lookupFor: (target) => policy.lookupFor(target) };
+  if (url) return { addressOf: (tenant) => urlOf(tenant).then(() => ({ url })) };
+  return {
+    addressOf: async (tenant) => ({ url: await urlOf(tenant) }),
+    lookupFor: (target) => policy.lookupFor(target),
+  };
 }

@@ -13,6 +13,8 @@ export type EffectKind = 'commit' | 'write' | 'start';
 export interface Intent extends Partial<WriteInput> {
   readonly upstream: string;
   readonly provider: string;
+  /** The hash of the tenant's account that the write may have reached, if its upstream has an `account` function. */
+  readonly account?: string | undefined;
   readonly key: string | undefined;
   readonly idempotent: boolean;
   /** How long the provider keeps the key. Undefined is for ever. */

@@ -2,11 +2,10 @@ import type { BreakwaterError } from '../../../core/breakwater-error.ts';
 import { UsageError } from '../../../core/usage-error.ts';
 import { milliseconds } from '../../../core/values/duration.ts';
 import { UpstreamRefusal } from '../../../upstream/upstream-refusal.ts';
-import { type Exposure, presumedIntent } from '../../failover/exposure.ts';
+import type { Exposure } from '../../failover/exposure.ts';
 import { reasonOf } from '../../failure.ts';
 import { stepTimeout } from '../../option-checks.ts';
 import { mayResend } from '../../runs/journal/entry.ts';
-import { inputOf } from '../../runs/journal/write-input.ts';
 import { decodeError, encodeError, StepFailure } from '../../storage/stored-error.ts';
 import { decode, encodeLoosely } from '../../storage/stored-value.ts';
 import type { CallOutcome, CallStepOptions, Failure } from '../definitions/step-options.ts';
@@ -130,10 +129,7 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
       for (const provider of write.providers) {
         const found = await this.lookUp(this.options, { upstream: write.upstream, provider });
         if (found === null) continue;
-        this.update({
-          intent: presumedIntent(write, inputOf(write), provider),
-          checkedAfter: loss.noticedAt,
-        });
+        this.update({ intent: this.presumedIntent(write, provider), checkedAfter: loss.noticedAt });
         return this.succeed(found);
       }
       if (leftMs > 0)

@@ -15,8 +15,8 @@ export interface StepJournalOptions {
   readonly mayWrite: boolean;
   /** The write is not sent. It is kept in `withheld`, and the function is stopped there. */
   readonly isDryRun?: boolean;
-  /** The write that this function looks up or reverses. Its calls go to the same provider. */
-  readonly about?: Pick<Intent, 'upstream' | 'provider'> | undefined;
+  /** The write that this function looks up or reverses. Its calls go to the same provider and account. */
+  readonly about?: Pick<Intent, 'upstream' | 'provider' | 'account'> | undefined;
 }
 
 /**
@@ -80,7 +80,10 @@ export class StepJournal implements ScopeJournal {
   }
 
   readOverrides(upstream: string): ReadOverrides {
-    return { fresh: true, provider: this.#providerFor(upstream) };
+    // Only `confirm` and `undo` read about the write. A call's own function may read for another tenant.
+    const { mayWrite, about } = this.#journalOptions;
+    const account = mayWrite && !about ? undefined : this.#pinned('account', upstream);
+    return { fresh: true, provider: this.#pinned('provider', upstream), account };
   }
 
   beforeRead(upstream: string, provider: string | undefined): void {
@@ -113,13 +116,14 @@ export class StepJournal implements ScopeJournal {
         `${labelOf(write)} was not sent again: its step's earlier write may have worked, and had other input. Build the ` +
           'input from the results of steps alone, or say whether that write happened.',
       );
-    const provider = this.#providerFor(write.upstream);
+    const provider = this.#pinned('provider', write.upstream);
     step.target = `${write.upstream} ${provider ?? write.provider}`;
     try {
       const outcome = await sendWithIntent(write, {
         earlier,
         input,
         provider,
+        account: this.#pinned('account', write.upstream),
         key: () =>
           uuidV5(
             `${step.entryName} ${round} ${journal.run.facts.keySeed ?? digest(journal.run.input)}`,
@@ -127,7 +131,7 @@ export class StepJournal implements ScopeJournal {
           ),
         store: (intent) => {
           if (this.#closed) throw attemptEnded();
-          if (!earlier) step.update({ intent, sentAt: engine.time.now() });
+          if (intent !== earlier) step.update({ intent, sentAt: earlier ? sentAt : engine.time.now() });
           return journal.save();
         },
       });
@@ -141,10 +145,10 @@ export class StepJournal implements ScopeJournal {
     }
   }
 
-  #providerFor(upstream: string): string | undefined {
+  #pinned(part: 'provider' | 'account', upstream: string): string | undefined {
     const pin = [this.#journalOptions.about, this.#step.entry?.intent].find(
-      (intent) => intent?.upstream === upstream,
+      (intent) => intent?.upstream === upstream && intent[part] !== undefined,
     );
-    return pin?.provider;
+    return pin?.[part];
   }
 }

@@ -9,6 +9,7 @@ import {
   mayHaveBeenSent,
   presumedIntent,
 } from '../../failover/exposure.ts';
+import type { Intent } from '../../runs/journal/entry.ts';
 import { inputOf, labelOf } from '../../runs/journal/write-input.ts';
 import type { CallStepOptions, StepScope } from '../definitions/step-options.ts';
 import { type Pause, Step } from './step.ts';
@@ -40,8 +41,13 @@ export abstract class UpstreamStep extends Step {
     // Where its intent names the only provider, the usual rules for a write in doubt are enough.
     const isSafe = this.isInDoubt ? write.providers.length === 1 : isSafeToSendAgain(write, loss, now);
     if (isSafe) return undefined;
-    this.update({ intent: presumedIntent(write, inputOf(write)), presumed: true });
+    this.update({ intent: this.presumedIntent(write), presumed: true });
     return { kind: 'park', problem: mayHaveBeenSent(labelOf(write), loss) };
+  }
+
+  /** The intent of a write whose record a loss may have erased. It keeps an account that the step still knows. */
+  protected presumedIntent(write: PendingWrite, provider?: string): Intent {
+    return { ...presumedIntent(write, inputOf(write), provider), account: this.entry?.intent?.account };
   }
 
   /** Runs one of the step's functions under a `StepJournal`. Returns its result and what became of its write. */
