@@ -11,7 +11,8 @@ import {
   workflow,
   write,
 } from 'breakwater';
-import { currentScope } from '../../src/core/scope.ts';
+import { createScope, currentScope, runInScope } from '../../src/core/scope.ts';
+import type { KeyedRun } from '../../src/durable/idempotency/keyed-run.ts';
 import { type Handler, json, reset, serve } from '../upstream/stage.ts';
 import { useEngines } from './engine.ts';
 
@@ -199,6 +200,41 @@ describe('a tenant that moves to another account', () => {
     const answer: Handler = (response) => json(response, {}, 429);
     const { calls } = await moving(paying(), { answer, retries });
     expect(calls()).toEqual(['old-label k1 /pay', 'new-label k1 /pay']);
+  });
+
+  test('gets no repeat of a keyed request there', async () => {
+    let account = 'old-label';
+    const bank = upstream('bank', {
+      perTenant: true,
+      account: () => account,
+      retry: { retries: 0 },
+      operations: { pay: idempotentWrite('POST /pay') },
+    });
+    const { url, seen } = await serve(reset);
+    const { durable, db, runtime } = await suite.start([], {
+      upstreams: [bank],
+      environment: { BANK_URL: url },
+    });
+    const request = async () => {
+      const keyed = (await durable.keys.claim({
+        caller: { id: 'ann' },
+        key: 'k',
+        name: 'pay',
+        fingerprint: 'f',
+        tenant: '',
+      } as any)) as KeyedRun;
+      const scope = { ...createScope(runtime), journal: keyed.journalAt(['pay']) };
+      await runInScope(scope, () => asTenant(db.with({ tenant: 'a' }), () => bank.pay())).catch(() => {});
+      await keyed.finish('{}', []);
+    };
+    await request();
+    account = 'new-label';
+    await expect(request()).rejects.toThrow();
+    expect(seen).toHaveLength(1);
+    expect(await stored()).toMatch(CHANGED);
+    account = 'old-label';
+    await request();
+    expect(seen).toHaveLength(2);
   });
 
   const done: Handler = (response) => json(response, {});
