@@ -5,7 +5,7 @@ import { inBackground } from './background/in-background.ts';
 import type { Delivery, QueueConsumer } from './runs/queue/consumer.ts';
 import type { Journal } from './runs/journal/journal.ts';
 import { queueOfLane } from './runs/queue/lanes.ts';
-import { keyWaitLaneOf } from './runs/queue/ordering-keys.ts';
+import { keyWaitLaneOf, WAITS_FOR_KEY } from './runs/queue/ordering-keys.ts';
 import type { RunStore } from './runs/run-store.ts';
 import { LeaseLost } from './runs/journal/lease.ts';
 import type { WorkflowRuns } from './workflows/workflow-runs.ts';
@@ -44,7 +44,11 @@ export class TestDriver {
   async runTasks(queues: readonly string[]): Promise<number> {
     const isWanted = (queue: string): boolean => queues.includes(queue);
     // A task that had to wait for its key gets its attempt in a later round, once those before it have ended.
-    const waiting = new Set<string>();
+    const waited = await this.#engine.background.query<{ id: string }>(
+      `select id from breakwater.run where queue = any ($1::text[]) and ${WAITS_FOR_KEY}`,
+      [queues],
+    );
+    const waiting = new Set(waited.map(({ id }) => id));
     let attempts = 0;
     for (let isFirstRound = true; ; isFirstRound = false) {
       let hasAdvanced = isFirstRound;

@@ -39,11 +39,22 @@ const nested: any = workflow(
   },
   { key: ([meter]) => meter },
 );
+const delayed = workflow('delayed', async (run, { text, hours }: { text: string; hours: number }) => {
+  await run.sleep('before', hours * 3_600_000);
+  await run.child('review', review, { meter: 1, text });
+  await run.sleep('after', '30d');
+});
+const both = workflow('both', (run) =>
+  Promise.all([
+    run.child('late', delayed, { text: 'late', hours: 2 }),
+    run.child('early', delayed, { text: 'early', hours: 1 }),
+  ]),
+);
 const quick = saga<Reading>('quick', { key }).transaction('note', {
   run: (tx, { text }) => note(tx, text).then(() => {}),
 });
 
-const suite = useBilling({ workflows: [post, review, approved, nested, quick] });
+const suite = useBilling({ workflows: [post, review, approved, nested, delayed, both, quick] });
 const as = <T>(work: (db: Db) => Promise<T>, tenant?: string) =>
   suite.first.run(() => work(tenant ? suite.first.db.with({ tenant }) : suite.first.db));
 const enqueue = (meter: unknown, texts: string[], tenant?: string, options = {}) =>
@@ -95,6 +106,30 @@ describe('tasks with a key', () => {
     await as(() => suite.first.durable!.operator.retryDeadLetter(first!));
     await suite.app.skipTime(0);
     expect(seen).toEqual(['b', 'a']);
+  });
+
+  it('keep their order when dead letters are retried together, though their line was empty between them', async () => {
+    await enqueue(1, ['before']);
+    const [first] = await enqueue(1, ['a'], undefined, { delay: '1m' });
+    await suite.app.skipTime(0);
+    world.onRead = failing(Infinity, 1);
+    await suite.app.skipTime('5m');
+    const [second] = await enqueue(1, ['b']);
+    await suite.app.skipTime('5m');
+    world.onRead = () => {};
+    await enqueue(1, ['c']);
+    for (const id of [first, second]) await as(() => suite.first.durable!.operator.retryDeadLetter(id!));
+    await suite.app.skipTime(0);
+    expect(seen).toEqual(['before', 'a', 'b', 'c']);
+  });
+
+  it('are each tried once by runTasks, also those that waited before the call', async () => {
+    await enqueue(1, ['a', 'b', 'c']);
+    world.onRead = failing(Infinity, 1);
+    expect(await suite.app.runTasks()).toBe(1);
+    world.onRead = () => {};
+    expect(await suite.app.runTasks()).toBe(3);
+    expect(seen).toEqual(['a', 'b', 'c']);
   });
 
   it('keep both their order and their delays', async () => {
@@ -154,6 +189,16 @@ describe('workflows with a key', () => {
   it('answer at once where the key is free, also as a saga', async () => {
     for (const text of ['a', 'b'])
       expect(await as((db) => quick.start(db, { meter: 1, text }))).toMatchObject({ status: 'done' });
+  });
+
+  it('are undone with their ancestor, though one has the key that the undo of another needs', async () => {
+    const { id } = await as((db) => both.start(db, undefined));
+    await approve('early');
+    await suite.app.skipTime('3h');
+    await as((db) => both.cancel(db, id));
+    await suite.app.skipTime(0);
+    expect(await notes()).toEqual(['early', 'late', 'undo late', 'undo early']);
+    expect(await as((db) => both.get(db, id))).toMatchObject({ status: 'undone' });
   });
 
   it("refuse a descendant that would wait for its ancestor's key", async () => {

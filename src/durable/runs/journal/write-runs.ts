@@ -73,7 +73,7 @@ const INSERT = `insert into breakwater.run (id, kind, name, version, queue, refe
     coalesce(parked, false), (parked is true)::int, (lease is not null)::int, case when held then lease end, clock_timestamp() + ${LEASE_INTERVAL},
     ${fromEpochMs('"createdAt"')}, case when not rests then ${fromEpochMs('"createdAt"')} end,
     ${fromEpochMs('"deadlineAt"')}, ${afterMs('"keepMs"')},
-    "orderingKey", ${positionAtEnd('"orderingKey"', 'ordinal')}, ${queueColumns('queue', 'false')}
+    "orderingKey", ${positionAtEnd('given', '"orderingKey"', 'ordinal')}, ${queueColumns('queue', 'false')}
   from given where action = 'create' and ${IS_SAME_SERVER} on conflict do nothing returning id`;
 
 /**

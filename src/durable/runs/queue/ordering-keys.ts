@@ -43,10 +43,16 @@ export function firstInLine(key: string): string {
 }
 
 /**
- * SQL for a position behind all runs that are in the line of `key`. It comes from the table, because the clocks of two
- * replicas may disagree about which of two commits was first.
+ * SQL for a position behind all runs that are in the line of `key`, which is a column of the new `rows`.
+ *
+ * The database's clock keeps positions growing after a line has run empty, so a run that returns to its line, such as a
+ * dead letter, is ahead of all later ones. The table keeps the order if that clock steps back. Each line's end is read
+ * only once, because a look-up for each row would step over all the rows that the statement has inserted so far.
  */
-export function positionAtEnd(key: string, offset: string): string {
-  return `case when ${key} is not null then ${offset} +
-    coalesce((select max(key_position) from breakwater.run where ordering_key = ${key} and ${IS_IN_LINE}), 0) end`;
+export function positionAtEnd(rows: string, key: string, offset: string): string {
+  const end = `greatest((extract(epoch from clock_timestamp()) * 1e6)::bigint,
+    (select max(key_position) from breakwater.run where ordering_key = line and ${IS_IN_LINE}))`;
+  const ends = `select jsonb_object_agg(line, ${end})
+    from (select distinct ${key} as line from ${rows} where ${key} is not null) as lines`;
+  return `case when ${key} is not null then ${offset} + ((${ends}) ->> ${key})::bigint end`;
 }

@@ -115,15 +115,17 @@ export function recordFailure({ journal, engine }: ExecutionContext, failure: Fa
 }
 
 /**
- * Lists the undos that are still to do, as a stack: the last one is next. Children that are still running are undone
- * first, and then the finished steps, from the last to finish to the first.
+ * Lists the undos that are still to do, as a stack of groups: the last group is next. Children that are still running
+ * are undone first, and then the finished steps one at a time, from the last to finish to the first.
+ *
+ * The running children form one group, because one of them may hold an ordering key that the undo of another waits for.
  */
-export function undoStepsOf(body: BodyRunner, failure: Failure): Step[] {
+export function undoStepsOf(body: BodyRunner, failure: Failure): Step[][] {
   const finished = inOrder(body.entries.values()).flatMap(
     ({ name, status }) => (status === 'done' && body.stepOf(name)) || [],
   );
   const running = body.steps.filter(({ kind, isSettled }) => kind === 'child' && !isSettled);
-  return [...finished, ...running]
-    .flatMap((step) => step.undoStep(failure) ?? [])
-    .filter(({ isSettled }) => !isSettled);
+  return [...finished.map((step) => [step]), running].map((group) =>
+    group.flatMap((step) => step.undoStep(failure) ?? []),
+  );
 }

@@ -32,7 +32,7 @@ export class Planner {
   readonly #body: BodyRunner;
   readonly #open = new Set<Step>();
   readonly #pointsOfNoReturn: Step[] = [];
-  #undos: Step[] | undefined;
+  #undos: Step[][] | undefined;
 
   constructor(context: ExecutionContext, body: BodyRunner) {
     this.waits = new OpenWaits(context);
@@ -107,7 +107,7 @@ export class Planner {
     return undefined;
   }
 
-  /** Undos run one at a time, and only after the forward steps have been settled. */
+  /** Undos run one group at a time, and only after the forward steps have been settled. */
   #neededSteps(phase: ExecutionPhase, isRetracing: boolean): Step[] {
     const needed = [...this.#open].filter(
       (step) => isNeeded(step, phase) || (isRetracing && onlyReads(step)),
@@ -115,8 +115,8 @@ export class Planner {
     if (phase.kind !== 'undoing' || needed.some(({ direction }) => direction === 'run')) return needed;
     this.#undos ??= undoStepsOf(this.#body, phase.failure);
     const undos = this.#undos;
-    while (undos.at(-1)?.isSettled) undos.pop();
-    return [...needed, ...undos.slice(-1)];
+    while (undos.at(-1)?.every(({ isSettled }) => isSettled)) undos.pop();
+    return [...needed, ...(undos.at(-1) ?? []).filter(({ isSettled }) => !isSettled)];
   }
 }
 
