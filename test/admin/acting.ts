@@ -61,9 +61,7 @@ export function actingOnRuns(desk: Desk) {
     desk.faults.set('/ship/box', 500);
     const [id] = await desk.enqueue(parcel, ['box']);
     const { state, revision, steps } = await desk.once(id!, isParked);
-    expect(steps).toMatchObject([
-      { name: 'carrier.ship', outcome: 'unknown', write: { provider: 'depot' } },
-    ]);
+    expect(steps).toMatchObject([{ name: 'carrier.ship', outcome: 'unknown', write: { provider: 'depot' } }]);
     expect((await desk.act('retry-dead-letter', { id, state, resend: true })).code).toBe(200);
     const again = await desk.once(id!, (run) => isParked(run) && run.revision > revision);
     for (const input of [{ id, state }, { id }]) {
