@@ -20,11 +20,12 @@ const WORK_MS = 150;
 const HEAD_START_MS = 1_000;
 const RATE_OVER_MS = 5_000;
 
-/** The provider limits each account's calls in any second, and the account `broken` never answers. */
+/** The provider limits each account's calls in any second, and has two accounts that are broken. */
 const callTimes = new Map<string, number[]>();
 const provider = createServer((request, response) => {
   const account = request.headers.authorization!;
-  if (account === 'broken') return;
+  if (account === 'hanging') return;
+  if (account === 'failing') return void response.writeHead(500).end();
   const now = performance.now();
   const recent = (callTimes.get(account) ?? []).filter((time) => time > now - 1_000);
   if (request.url === '/entries' && recent.length >= CALLS_PER_SECOND)
@@ -166,8 +167,14 @@ const TROUBLES: Trouble[] = [
     tries: 1,
   },
   {
+    name: '200 calls to an endpoint that answers 500; one tenant makes 5',
+    cause: (app) => enqueue(app, notify, 'failing', 200),
+    small: [notify, 1, 5],
+    tries: 9,
+  },
+  {
     name: '200 calls to an endpoint that hangs; one tenant makes 5',
-    cause: (app) => enqueue(app, notify, 'broken', 200),
+    cause: (app) => enqueue(app, notify, 'hanging', 200),
     small: [notify, 1, 5],
     tries: 9,
   },

@@ -16,6 +16,12 @@ export type TakenRun = Run & { readonly dueAt: number; readonly lagMs: number };
 const TAKE_LEASE = `lease = $1, leased_until = now() + ${LEASE_INTERVAL}, takes = takes + 1, ready = false, due_at = null, timer_at = null`;
 
 /**
+ * SQL that is true, and lets its statement commit without waiting for the disk. A lease that a crash loses is like one that
+ * has expired, and the journal's first write flushes the lease together with itself.
+ */
+const WITHOUT_FLUSH = `(select set_config('synchronous_commit', 'off', true)) = 'off'`;
+
+/**
  * SQL for whether a run may execute. A database that looks like a restored copy is held until an operator confirms it,
  * and meanwhile only runs that were created in that copy execute. `parameter` is `LossMonitor.heldKey`, or null.
  */
@@ -44,7 +50,7 @@ export function takeReadyRuns(
        where ${IS_READY} and lane = $2 and run.tenant = head.tenant and due_at >= ${fromEpochMs('since')}
          and ${isNotHeld('$8')}
        order by due_at limit most for update skip locked) as oldest) as sized
-     where bytes_before < $6::bigint and ${SERVER_IDENTITY} = $7`,
+     where bytes_before < $6::bigint and ${SERVER_IDENTITY} = $7 and ${WITHOUT_FLUSH}`,
     [
       lease,
       claims[0]!.lane,
