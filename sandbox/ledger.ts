@@ -31,6 +31,10 @@ export class Ledger {
   readonly #firstByReference = new Map<string, Entry>();
   readonly #spentByMember = new Map<string, number>();
 
+  constructor(entries: readonly Entry[] = []) {
+    for (const entry of entries) this.#add(entry);
+  }
+
   spentBy(memberId: string): number {
     return this.#spentByMember.get(memberId) ?? 0;
   }
@@ -43,11 +47,8 @@ export class Ledger {
       createdAt: new Date().toISOString(),
       ...(actionUrl && { actionUrl }),
     };
-    this.entries.push(entry);
-    if (!this.#firstByReference.has(entry.reference)) this.#firstByReference.set(entry.reference, entry);
-    if (actionUrl) return { status: 202, body: { ...entry } };
-    this.#spend(entry.memberId, entry.amount);
-    return { status: 201, body: entry };
+    this.#add(entry);
+    return actionUrl ? { status: 202, body: { ...entry } } : { status: 201, body: entry };
   }
 
   find(reference: string): Entry | undefined {
@@ -84,6 +85,12 @@ export class Ledger {
     const end = random() < EMPTY_PAGE_CHANCE ? start : start + PAGE_SIZE;
     const nextCursor = end < this.entries.length ? String(end) : null;
     return { body: { items: this.entries.slice(start, end), nextCursor } };
+  }
+
+  #add(entry: Entry): void {
+    this.entries.push(entry);
+    if (!this.#firstByReference.has(entry.reference)) this.#firstByReference.set(entry.reference, entry);
+    if (entry.status === 'APPLIED') this.#spend(entry.memberId, entry.amount);
   }
 
   #spend(memberId: string, amount: number): void {

@@ -35,6 +35,7 @@ export const paymentsStandIn = standIn('payments', {
   providers: 2,
   webhook: { scheme: 'standard-webhooks' },
   state: () => ({ ledger: new Ledger(), answersByKey: new Map<string, StandInAnswer>() }),
+  restore: (saved) => ({ ...saved, ledger: new Ledger(saved.ledger.entries) }),
   routes: {
     'POST /charges': (request) => {
       const { body, headers, inProgress, state } = request;

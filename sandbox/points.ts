@@ -14,6 +14,7 @@ function balanceOf(memberId: string, ledger: Ledger): number | undefined {
 
 export const pointsStandIn = standIn('points', {
   state: () => ({ ledger: new Ledger() }),
+  restore: (saved) => ({ ...saved, ledger: new Ledger(saved.ledger.entries) }),
   routes: {
     'GET /balances/{memberId}': ({ params, state }) => {
       const balance = balanceOf(params.memberId, state.ledger);

@@ -16,6 +16,8 @@ export interface SandboxOptions {
   readonly ports?: Readonly<Record<string, readonly number[]>>;
   /** The signing secrets by webhook name. By default they are generated. */
   readonly secrets?: Readonly<Record<string, string | undefined>>;
+  /** A folder that keeps each provider's state and port for the next start. By default nothing is kept. */
+  readonly folder?: string;
 }
 
 export interface StandInProviderStatus extends Traffic {
@@ -31,7 +33,7 @@ export async function startSandbox(
   standIns: readonly StandIn[],
   options: SandboxOptions = {},
 ): Promise<Sandbox> {
-  const { seed = 1, host = '127.0.0.1', ports, secrets } = options;
+  const { seed = 1, host = '127.0.0.1', ports, secrets, folder } = options;
   const upstreams = new Map<string, StandInProvider[]>();
   for (const standIn of new Set(standIns)) {
     const { name, providers, webhook } = standIn;
@@ -40,12 +42,12 @@ export async function startSandbox(
     const sender =
       webhook && new WebhookSender(hook, webhook.scheme, (scheme) => secrets?.[hook] ?? makeSecret(scheme));
     const create = (index: number): StandInProvider =>
-      new StandInProvider(standIn, index, { seed, host, port: ports?.[name]?.[index] }, sender);
+      new StandInProvider(standIn, index, { seed, host, folder, port: ports?.[name]?.[index] }, sender);
     upstreams.set(name, [...Array(providers).keys()].map(create));
   }
   const sandbox = new Sandbox(upstreams);
   try {
-    for (const provider of [...upstreams.values()].flat()) await provider.server.open();
+    for (const provider of [...upstreams.values()].flat()) await provider.start();
   } catch (error) {
     await sandbox.stop();
     throw error;

@@ -7,6 +7,7 @@ import { UsageError } from '../core/usage-error.ts';
 import type { CallFault, Fault, WebhookFault } from './fault.ts';
 import { FaultyCall } from './faulty-call.ts';
 import { StandInServer } from './stand-in-server.ts';
+import { SavedProvider } from './saved-provider.ts';
 import { seededRandom } from './seeded-random.ts';
 import type { StandIn, StandInAnswer, StandInRequest } from './stand-in.ts';
 import { type SeenRequest, TrafficLog } from './traffic-log.ts';
@@ -30,20 +31,29 @@ export class StandInProvider {
   readonly #inProgress = new Set<SeenRequest>();
   readonly #faultRandom: () => number;
   readonly #random: () => number;
+  readonly #saved: SavedProvider | undefined;
 
   constructor(
     standIn: StandIn,
     index: number,
-    place: { seed: number; host: string; port?: number },
+    place: { seed: number; host: string; port?: number; folder?: string },
     webhooks?: WebhookSender,
   ) {
     this.webhooks = webhooks;
     this.standIn = standIn;
     this.index = index;
-    this.state = standIn.createState();
+    this.#saved = place.folder === undefined ? undefined : new SavedProvider(place.folder, standIn, index);
+    this.state = this.#saved ? this.#saved.state : standIn.createState();
     this.server = new StandInServer(place.host, place.port, (...call) => void this.#serve(...call));
     this.#faultRandom = seededRandom(place.seed, `${standIn.name} ${index} faults`);
-    this.#random = seededRandom(place.seed, `${standIn.name} ${index} routes`);
+    // Each start draws other numbers, so that an id made from them doesn't repeat one in the saved state.
+    const start = this.#saved?.starts ? ` ${this.#saved.starts}` : '';
+    this.#random = seededRandom(place.seed, `${standIn.name} ${index} routes${start}`);
+  }
+
+  async start(): Promise<void> {
+    await this.server.open(this.#saved?.port);
+    this.#saved?.flush(this.server.port!);
   }
 
   get faults(): Fault[] {
@@ -66,6 +76,7 @@ export class StandInProvider {
     this.#faults = [];
     this.server.close();
     await Promise.all([this.#releaseCalls(), this.webhooks?.stop()]);
+    if (this.server.port !== undefined) this.#saved?.flush(this.server.port);
   }
 
   /** Sends a webhook once `answered` has resolved. Under the `early` fault, it is sent at once and awaited. */
@@ -134,6 +145,7 @@ export class StandInProvider {
       } catch (error) {
         return refusal(500, String(error));
       } finally {
+        this.#saved?.save(this.server.port!);
         this.#inProgress.delete(seen);
       }
     };

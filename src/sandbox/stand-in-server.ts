@@ -37,15 +37,21 @@ export class StandInServer {
     return `http://${isIPv6(this.#host) ? `[${this.#host}]` : this.#host}:${this.#port}`;
   }
 
-  async open(triesLeft = PORT_TRIES): Promise<void> {
+  /** Undefined until the server has been opened, unless the port was given. */
+  get port(): number | undefined {
+    return this.#port;
+  }
+
+  /** Where no port was given, it takes the `preferred` one if that is free. */
+  async open(preferred?: number, triesLeft = PORT_TRIES): Promise<void> {
     // The port is below the kernel's ephemeral range. There, an outgoing connection could take it while the server is
     // closed.
-    const port = this.#port ?? randomInt(10_000, 32_000);
+    const port = this.#port ?? preferred ?? randomInt(10_000, 32_000);
     try {
       await once(this.#server.listen({ port, host: this.#host, backlog: 4096 }), 'listening');
       this.#port = port;
     } catch (cause) {
-      if (this.#port === undefined && triesLeft > 0) return this.open(triesLeft - 1);
+      if (this.#port === undefined && triesLeft > 0) return this.open(undefined, triesLeft - 1);
       const problem = `${(cause as Error).message}. Choose another host or port.`;
       throw new StartupError('The sandbox cannot listen:', [problem], { cause });
     }

@@ -48,6 +48,11 @@ export interface StandInOptions<State, Routes extends Route> {
   readonly providers?: number;
   /** Creates a provider's state. It is called for each provider at each start. */
   readonly state?: () => State;
+  /**
+   * Rebuilds a state that holds instances of classes after a restart. In `saved`, each instance is a plain object with
+   * its public fields. A state of plain data, maps, sets and dates doesn't need this.
+   */
+  readonly restore?: (saved: NoInfer<State>) => NoInfer<State>;
   /** How webhooks are signed. A stand-in that calls `sendWebhook` needs this. */
   readonly webhook?: StandInWebhook;
   readonly routes: { readonly [R in Routes]: Handler<NoInfer<State>, ParameterOf<R>> };
@@ -58,16 +63,21 @@ export class StandIn<State = unknown> {
   readonly name: string;
   readonly providers: number;
   readonly createState: () => State;
+  readonly restoreState: ((saved: unknown) => State) | undefined;
   readonly webhook: StandInWebhook | undefined;
   readonly router: Router<Handler<unknown>>;
 
-  constructor(name: string, { providers = 1, state, webhook, routes }: StandInOptions<State, never>) {
+  constructor(
+    name: string,
+    { providers = 1, state, restore, webhook, routes }: StandInOptions<State, never>,
+  ) {
     if (!Number.isInteger(providers) || providers < 1) {
       throw new UsageError(`The stand-in for ${name} needs 1 or more providers, but has ${providers}.`);
     }
     this.name = name;
     this.providers = providers;
     this.createState = state ?? (() => undefined as State);
+    this.restoreState = restore && ((saved) => restore(saved as State));
     this.webhook = webhook;
     this.router = new Router(routes);
   }
