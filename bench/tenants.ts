@@ -68,9 +68,8 @@ async function withReplica<Result>(measure: (app: Application) => Promise<Result
     [{ name: 'empty.graphql', text: 'type Query { ok: Boolean }' }],
     [{ name: 'empty.ts', resolvers: { Query: { ok: () => true } } as never }],
   );
-  const project = { root: '.', config: {}, schema, entities: [], migrations: [], needsDatabase: true };
   const app = await startApplication(
-    { ...project, upstreams: [books, hooks], workflows: [book, notify, compute, noop] } as never,
+    { schema, definitions: [books, hooks, book, notify, compute, noop] },
     {
       throwaway: true,
       environment: {

@@ -1,1 +1,3 @@
+export { type Breakwater, createBreakwater } from './create-breakwater.ts';
+export type { BreakwaterOptions } from './options.ts';
 export { type Config, defineConfig, type DemoOptions } from './project/config.ts';

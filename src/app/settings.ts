@@ -1,25 +1,24 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { type AdminSettings, readAdminSettings } from '../admin/admin-settings.ts';
-import { type Environment, SettingsReader } from '../core/settings/settings-reader.ts';
+import { SettingsReader } from '../core/settings/settings-reader.ts';
 import { urlVariable } from '../core/settings/upstream-variables.ts';
 import { type DatabaseSettings, readDatabaseSettings } from '../database/database-settings.ts';
 import { type DurableSettings, readDurableSettings } from '../durable/durable-settings.ts';
-import { type GatewaySettings, readGatewaySettings } from '../gateway/gateway-settings.ts';
+import type { GatewaySettings } from '../gateway/gateway-settings.ts';
 import { type LogSettings, readLogSettings } from '../observe/logs/log-settings.ts';
 import { readTraceSettings, type TraceSettings } from '../observe/traces/trace-settings.ts';
 import type { StandIn } from '../sandbox/stand-in.ts';
 import { readUpstreamSettings, type UpstreamSettings } from '../upstream/upstream-settings.ts';
-import { loadStandIns, type Project } from './project/project.ts';
+import { sortDefinitions } from './definitions.ts';
+import type { AssemblyOptions } from './options.ts';
 
+/** A part that is not in use has no settings. Its variables are not read, as they may be the host program's own. */
 export interface Settings {
-  readonly dataFolder: string;
-  readonly gateway: GatewaySettings;
-  readonly admin: AdminSettings;
+  readonly gateway: GatewaySettings | undefined;
+  readonly admin: AdminSettings | undefined;
   readonly logs: LogSettings;
-  /** Undefined where tracing is off. */
   readonly traces: TraceSettings | undefined;
-  /** Undefined for a project that needs no database. */
   readonly database: DatabaseSettings | undefined;
   readonly durable: DurableSettings;
   readonly upstreams: readonly UpstreamSettings[];
@@ -28,25 +27,36 @@ export interface Settings {
 }
 
 /** Throws one error that lists every problem. */
-export async function readSettings(project: Project, environment: Environment): Promise<Settings> {
-  const reader = new SettingsReader(environment);
-  const available = reader.production ? [] : await loadStandIns(project.root);
-  const standIns = available.filter(({ name }) => !reader.has(urlVariable(name)));
-  const gateway = readGatewaySettings(reader);
+export async function readSettings(options: AssemblyOptions): Promise<Settings> {
+  const reader = new SettingsReader(options.environment ?? process.env);
+  const { upstreams, workflows, standIns: listed } = sortDefinitions(options.definitions);
+  const standIns = listed.filter(({ name }) => !reader.production && !reader.has(urlVariable(name)));
+  const gateway =
+    options.schema && (await import('../gateway/gateway-settings.ts')).readGatewaySettings(reader);
   const settings = {
-    dataFolder: readDataFolder(reader, project.root),
     gateway,
-    admin: readAdminSettings(reader, gateway.port),
+    admin: options.admin ? readAdminSettings(reader, options.listen ? gateway?.port : undefined) : undefined,
     logs: readLogSettings(reader),
-    traces: readTraceSettings(reader),
-    database: project.needsDatabase ? readDatabaseSettings(reader) : undefined,
-    durable: readDurableSettings(reader, project.workflows),
-    upstreams: readUpstreamSettings(reader, project.upstreams, new Set(standIns.map(({ name }) => name))),
+    traces: options.traces ? readTraceSettings(reader) : undefined,
+    database: readDatabase(reader, options),
+    durable: readDurableSettings(reader, workflows),
+    upstreams: readUpstreamSettings(reader, upstreams, new Set(standIns.map(({ name }) => name))),
     standIns,
   };
   reader.explainProduction();
   reader.assertValid();
   return settings;
+}
+
+export function readDatabase(reader: SettingsReader, options: AssemblyOptions): DatabaseSettings | undefined {
+  const { workflows, entities } = sortDefinitions(options.definitions);
+  const needed = workflows.length + entities.length > 0;
+  if (options.database === false) {
+    if (needed) reader.report('`database`', 'is false, but only upstreams work without a database');
+    return undefined;
+  }
+  if (!needed && !options.database && !reader.has('DATABASE_URL')) return undefined;
+  return readDatabaseSettings(reader, Boolean(options.dataFolder ?? options.throwaway));
 }
 
 export function readDataFolder(reader: SettingsReader, root: string): string {

@@ -3,25 +3,25 @@ import type { Runtime } from '../core/runtime.ts';
 import { StartupError } from '../core/startup-error.ts';
 import type { DatabaseSettings } from '../database/database-settings.ts';
 import type { Database } from '../database/database.ts';
-import type { Project } from './project/project.ts';
+import { sortDefinitions } from './definitions.ts';
+import type { AssemblyOptions } from './options.ts';
 
 /** Connects, migrates, and checks the entities against their tables. */
 export async function startDatabase(
   runtime: Runtime,
-  { config, entities, migrations, extensions }: Project,
+  options: AssemblyOptions,
   settings: DatabaseSettings,
-  dataFolder: string | undefined,
 ): Promise<Database> {
   const { openDatabase } = await import('../database/open-database.ts');
   const database = await openDatabase(runtime, {
-    ...config.database,
+    ...options.database,
     settings,
-    entities: [...entities],
-    dataFolder,
-    extensions,
+    entities: [...sortDefinitions(options.definitions).entities],
+    dataFolder: options.throwaway ? undefined : options.dataFolder,
+    extensions: options.extensions,
   });
   try {
-    await migrateProject(database, migrations);
+    await migrateProject(database, options);
     await database.mapEntities();
     return database;
   } catch (error) {
@@ -31,7 +31,8 @@ export async function startDatabase(
 }
 
 /** A migration may refer to a table that another program made, which the embedded database has never had. */
-export async function migrateProject(database: Database, migrations: Project['migrations']): Promise<void> {
+export async function migrateProject(database: Database, { migrations }: AssemblyOptions): Promise<void> {
+  if (!migrations) return;
   await database.migrateProject(migrations).catch((error: unknown) => {
     if (!database.embedded || !(error instanceof StartupError)) throw error;
     if (!(error.cause instanceof TableNotFoundException)) throw error;
@@ -44,8 +45,8 @@ export async function migrateProject(database: Database, migrations: Project['mi
 }
 
 /** Seeds an embedded database only once, so that demo rows which somebody deleted stay deleted. */
-export async function seedDemoRows({ config }: Project, database: Database): Promise<void> {
-  const seed = config.demo?.seed;
+export async function seedDemoRows({ demo }: AssemblyOptions, database: Database): Promise<void> {
+  const seed = demo?.seed;
   if (!seed || !database.embedded) return;
   await database.migrateEngine([
     { name: 'demo-seeded', sql: 'create table breakwater.demo_seeded (once boolean primary key)' },

@@ -17,8 +17,8 @@ const NO_DRAIN_IN_CONTAINER =
 export async function serve(root: string): Promise<never> {
   tuneMemory();
   const stopRequested = stopRequest();
-  const project = await loadProject(root);
-  const app = await startApplication(project, { environment: process.env });
+  const project = await loadProject(root, process.env);
+  const app = await startApplication(project);
 
   let exitCode = 0;
   const crashed = Promise.withResolvers<void>();
@@ -44,16 +44,16 @@ export async function serve(root: string): Promise<never> {
 }
 
 function greeting(
-  { config }: Project,
+  { demo, dataFolder }: Project,
   { gateway, admin, database, durable, settings, demoToken }: Application,
 ): string {
   const quote = (text: string): string => `'${text.replaceAll("'", String.raw`'\''`)}'`;
-  const body = JSON.stringify({ query: config.demo?.operation ?? '{ __typename }' });
+  const body = JSON.stringify({ query: demo?.operation ?? '{ __typename }' });
   const authorization = demoToken ? ` -H 'authorization: Bearer ${demoToken}'` : '';
   const facts = {
     GraphQL: gateway.url,
     Console: admin.url,
-    Database: database && (database.embedded ? `embedded, in ${settings.dataFolder}` : 'PostgreSQL'),
+    Database: database && (database.embedded ? `embedded, in ${dataFolder}` : 'PostgreSQL'),
     Sandbox: settings.standIns.map(({ name }) => name).join(', '),
     Token: demoToken,
   };

@@ -13,11 +13,12 @@ export interface DatabaseSettings extends Omit<TargetSettings, 'url'> {
 
 const text = z.string().trim();
 
-export function readDatabaseSettings(settings: SettingsReader): DatabaseSettings {
+export function readDatabaseSettings(settings: SettingsReader, mayEmbed = true): DatabaseSettings {
   const { production } = settings;
-  const url = production
-    ? settings.required('DATABASE_URL', text, 'the PostgreSQL database to use')
-    : settings.optional('DATABASE_URL', text);
+  const url =
+    production || !mayEmbed
+      ? settings.required('DATABASE_URL', text, 'the PostgreSQL database to use')
+      : settings.optional('DATABASE_URL', text);
   const libpqVariables = Object.fromEntries(
     [...Object.keys(LIBPQ_VARIABLES), 'HOME'].map((variable) => [
       variable,

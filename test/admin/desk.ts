@@ -53,9 +53,9 @@ export function useDesk() {
       CARRIER_URL: `depot=${url}`,
       BANK_URL: `main=${url}/main,spare=${url}/spare`,
     };
-    for (const workflows of [project.workflows, [...project.workflows, rare]])
+    for (const definitions of [project.definitions, [...project.definitions, rare]])
       replicas.push(
-        await startApplication({ ...project, workflows }, { environment, logTo, throwaway: true }),
+        await startApplication({ ...project, definitions }, { environment, logTo, throwaway: true }),
       );
   });
   afterAll(async () => {

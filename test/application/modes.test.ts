@@ -22,7 +22,7 @@ test.each([
   { NODE_ENV: 'test', DATABASE_URL },
   { NODE_ENV: ' Development\r', DATABASE_URL, JWKS_URL },
 ])('%j falls back', async (environment) => {
-  const { standIns, gateway } = await readSettings(shop, environment);
+  const { standIns, gateway } = await readSettings({ ...shop, environment });
   expect([standIns.length, gateway.production]).toEqual([4, false]);
 });
 
@@ -35,7 +35,7 @@ test.each([
   { NODE_ENV: 'dev' },
   { NODE_ENV: '"production"' },
 ])('%j is production, and says why', async (environment) => {
-  await expect(readSettings(shop, environment)).rejects.toThrow(
+  await expect(readSettings({ ...shop, environment })).rejects.toThrow(
     /JWT_SECRET.*PAYMENTS_URL.*NODE_ENV is .*so this is production/s,
   );
 });
@@ -43,7 +43,7 @@ test.each([
 test.each([{ NODE_ENV: 'production' }, { DATABASE_URL }])(
   'with %j, a key set needs an audience',
   async (environment) => {
-    await expect(readSettings(shop, { ...environment, JWKS_URL })).rejects.toThrow(
+    await expect(readSettings({ ...shop, environment: { ...environment, JWKS_URL } })).rejects.toThrow(
       'JWT_AUDIENCE must be set',
     );
   },

@@ -26,8 +26,8 @@ describeWithProgram('docker-compose', 'docker-compose', 'the compose file', (com
     const { stdout, status } = config(SECRETS);
     expect(status).toBe(0);
     const environment = { ...parse(stdout).services['replica-2'].environment, NODE_ENV: 'production' };
-    const { admin, database } = await readSettings(await loadProject(ROOT), environment);
-    expect(admin.token).toBe(SECRETS.ADMIN_TOKEN);
+    const { admin, database } = await readSettings(await loadProject(ROOT, environment));
+    expect(admin?.token).toBe(SECRETS.ADMIN_TOKEN);
     // The database's image has no certificate.
     expect(database?.url).toContain('sslmode=disable');
   });

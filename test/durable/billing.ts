@@ -144,13 +144,10 @@ export function useBilling({
       const migrations = [{ name: 'meters', load: async () => Meters }];
       const project = {
         root: ROOT,
-        config: { gateway },
+        gateway,
         schema,
-        upstreams: [bank, ...upstreams],
-        entities: [Meter, Line, Socket],
+        definitions: [bank, ...upstreams, Meter, Line, Socket, ...workflows],
         migrations,
-        workflows,
-        needsDatabase: true,
       };
       const settings = {
         NODE_ENV: 'test',

@@ -29,7 +29,3 @@ export interface Config {
 export function defineConfig(config: Config): Config {
   return config;
 }
-
-export function demoCaller({ demo }: Config): NonNullable<DemoOptions['caller']> {
-  return demo?.caller ?? { id: 'demo' };
-}

@@ -1,15 +1,18 @@
 import { readFile } from 'node:fs/promises';
 import { join, parse } from 'node:path';
-import { type Constructor, EntitySchema } from '@mikro-orm/core';
+import type { Constructor } from '@mikro-orm/core';
 import { Migration } from '@mikro-orm/migrations';
-import type { GraphQLSchema } from 'graphql';
+import { type Environment, SettingsReader } from '../../core/settings/settings-reader.ts';
 import { StartupError } from '../../core/startup-error.ts';
 import { extensionsIn } from '../../database/migrations/embedded-extensions.ts';
 import type { ProjectMigration } from '../../database/migrations/migrations.ts';
-import { type Definition, isDefinition } from '../../durable/definition.ts';
+import { isDefinition } from '../../durable/definition.ts';
 import { buildSchema } from '../../gateway/schema/build-schema.ts';
-import { StandIn } from '../../sandbox/stand-in.ts';
-import { isUpstream, type Upstream } from '../../upstream/upstream.ts';
+import type { StandIn } from '../../sandbox/stand-in.ts';
+import { isUpstream } from '../../upstream/upstream.ts';
+import { isEntity, isStandIn } from '../definitions.ts';
+import type { AssemblyOptions } from '../options.ts';
+import { readDataFolder } from '../settings.ts';
 import type { Config } from './config.ts';
 import {
   exportsOf,
@@ -22,21 +25,10 @@ import {
 
 export const MIGRATIONS_FOLDER = 'datasources/database/migrations';
 
-/** A project's parts, found by folder. Nothing has been started. */
-export interface Project {
-  readonly root: string;
-  readonly config: Config;
-  readonly schema: GraphQLSchema;
-  readonly upstreams: readonly Upstream[];
-  readonly entities: readonly EntitySchema[];
-  readonly migrations: readonly ProjectMigration[];
-  /** The extensions of the embedded database that the migrations create. */
-  readonly extensions: readonly string[];
-  readonly workflows: readonly Definition[];
-  readonly needsDatabase: boolean;
-}
+/** The options that a project's folder stands for. Nothing has been started. */
+export type Project = AssemblyOptions & Required<Pick<AssemblyOptions, 'root' | 'schema' | 'migrations'>>;
 
-export async function loadProject(root: string): Promise<Project> {
+export async function loadProject(root: string, environment: Environment = {}): Promise<Project> {
   const sources = await readSchemaFiles(root);
   const [configModule] = await importModules(root, listModules(root, 'breakwater.config.*'));
   const entities = exportsOf(await loadEntityModules(root), isEntity);
@@ -50,19 +42,26 @@ export async function loadProject(root: string): Promise<Project> {
     .map(({ name, exports }) => ({ name, resolvers: exports.resolvers as never }));
   const migrationFiles = listModules(root, `${MIGRATIONS_FOLDER}/*`);
   const migrations = migrationFiles.map((name) => migrationIn(root, name));
+  const config = (configModule?.exports.default ?? {}) as Config;
+  const reader = new SettingsReader(environment);
+  const standIns = reader.production ? [] : await loadStandIns(root);
 
   return {
     root,
-    config: (configModule?.exports.default ?? {}) as Config,
+    environment,
+    definitions: [...upstreams, ...entities, ...workflows, ...standIns],
     schema: buildSchema(sources, resolvers),
-    upstreams,
-    entities,
+    gateway: config.gateway,
+    demo: config.demo,
+    database: entities.length + migrations.length + workflows.length > 0 && (config.database ?? {}),
+    dataFolder: readDataFolder(reader, root),
+    listen: true,
+    admin: true,
+    traces: true,
     migrations,
     extensions: extensionsIn(
       await Promise.all(migrationFiles.map((name) => readFile(join(root, name), 'utf8'))),
     ),
-    workflows,
-    needsDatabase: entities.length + migrations.length + workflows.length > 0,
   };
 }
 
@@ -74,13 +73,9 @@ export function loadEntityModules(root: string, exceptIn = MIGRATIONS_FOLDER): P
   );
 }
 
-export function isEntity(value: unknown): value is EntitySchema {
-  return value instanceof EntitySchema;
-}
-
 export async function loadStandIns(root: string): Promise<StandIn[]> {
   const modules = await importModules(root, listModules(root, 'sandbox/**/*'));
-  return exportsOf(modules, (value): value is StandIn => value instanceof StandIn);
+  return exportsOf(modules, isStandIn);
 }
 
 function migrationIn(root: string, file: string): ProjectMigration {

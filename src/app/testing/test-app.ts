@@ -1,4 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
 import type { ASTNode } from 'graphql';
 import { type Duration, milliseconds } from '../../core/values/duration.ts';
@@ -16,8 +19,9 @@ import type { Webhook } from '../../durable/webhooks/webhook.ts';
 import type { Signal } from '../../durable/workflows/definitions/signal.ts';
 import type { Sandbox } from '../../sandbox/public.ts';
 import { definitionOf } from '../../upstream/upstream.ts';
-import { type Application, startApplication } from '../application.ts';
-import { loadProject, loadStandIns, type Project } from '../project/project.ts';
+import { assemble, type Assembly } from '../assemble.ts';
+import { sortDefinitions } from '../definitions.ts';
+import type { AssemblyOptions, BreakwaterOptions } from '../options.ts';
 import { readSettings } from '../settings.ts';
 import {
   sendTestRequest,
@@ -27,7 +31,8 @@ import {
   type UncheckedData,
 } from './test-request.ts';
 
-export interface TestAppOptions {
+/** With `definitions`, it takes the options of `createBreakwater`, and loads no project. */
+export interface TestAppOptions extends Partial<BreakwaterOptions> {
   /** The project's folder. By default it is the working directory. */
   readonly root?: string;
   /**
@@ -44,25 +49,40 @@ export async function startTestApp({
   root = '.',
   environment: given,
   workers = false,
+  definitions,
+  ...more
 }: TestAppOptions = {}): Promise<TestApp> {
   const environment = {
     NODE_ENV: 'test',
     PORT: '0',
+    ADMIN_PORT: '0',
     LOG_LEVEL: 'error',
     SHUTDOWN_DELAY_MS: '0',
     JWT_SECRET: given?.JWKS_URL ? undefined : randomBytes(32).toString('hex'),
     ...given,
   };
-  const project = await loadProject(resolve(root));
-  await checkSettings(project, environment);
-  return new TestApp(await startApplication(project, { environment, workers, throwaway: true }));
+  const parts = definitions
+    ? { definitions, listen: more.schema !== undefined }
+    : await (await import('../project/project.ts')).loadProject(resolve(root), environment);
+  const options = { ...parts, ...more, environment, workers, throwaway: true };
+  await checkSettings(options);
+  const app = await assemble(options);
+  if (app.gateway) return new TestApp(app);
+  const server = createServer(app.webhooks);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  app.sandbox?.sendWebhooksTo([url]);
+  return new TestApp(
+    { ...app, stop: () => app.stop().finally(() => server.close().closeAllConnections()) },
+    url,
+  );
 }
 
 /** A variable that is "not set" may well be in `.env`, so the error says where a test's variables come from. */
-async function checkSettings(project: Project, environment: Environment): Promise<void> {
+async function checkSettings(options: AssemblyOptions): Promise<void> {
   try {
-    await refuseRealServices(project, environment);
-    await readSettings(project, environment);
+    refuseRealServices(options);
+    await readSettings(options);
   } catch (error) {
     if (!(error instanceof StartupError) || error.problems.length === 0) throw error;
     throw new StartupError(
@@ -73,9 +93,10 @@ async function checkSettings(project: Project, environment: Environment): Promis
 }
 
 /** Reports each upstream that would use its datasource's own `url`, which is usually the production service. */
-async function refuseRealServices({ root, upstreams }: Project, environment: Environment): Promise<void> {
+function refuseRealServices({ definitions, environment = {} }: AssemblyOptions): void {
   const reader = new SettingsReader(environment);
-  const standIns = new Set((await loadStandIns(root)).map(({ name }) => name));
+  const { upstreams, standIns: listed } = sortDefinitions(definitions);
+  const standIns = new Set(listed.map(({ name }) => name));
   for (const { name, options } of upstreams.map(definitionOf)) {
     const variable = urlVariable(name);
     // A test that allows a network for tenants' endpoints runs those endpoints itself.
@@ -90,10 +111,10 @@ export class TestApp implements AsyncDisposable {
   /** The GraphQL endpoint, for a client of your own. */
   readonly url: string;
   readonly db: Db;
-  readonly #app: Application;
+  readonly #app: Assembly;
 
-  constructor(app: Application) {
-    this.url = app.gateway.url;
+  constructor(app: Assembly, url = app.gateway!.url) {
+    this.url = url;
     this.db = app.db;
     this.#app = app;
   }

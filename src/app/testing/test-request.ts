@@ -1,7 +1,8 @@
 import { type ASTNode, type GraphQLFormattedError, print } from 'graphql';
 import { parseJson, stringifyJson } from '../../core/values/exact-json.ts';
 import { signToken } from '../../gateway/auth/sign-token.ts';
-import type { Application } from '../application.ts';
+import { UsageError } from '../../core/usage-error.ts';
+import type { Assembly } from '../assemble.ts';
 
 const NEXT_EVENT = 'event: next\ndata: ';
 
@@ -32,7 +33,7 @@ export interface TestAnswer<Data = UncheckedData> {
 }
 
 export async function sendTestRequest<Data>(
-  app: Application,
+  app: Assembly,
   operation: string | ASTNode,
   request?: TestRequest,
 ): Promise<TestAnswer<Data>> {
@@ -42,7 +43,7 @@ export async function sendTestRequest<Data>(
 
 /** Yields an answer for each server-sent event. If the subscription is refused, it yields only the refusal. */
 export async function* streamTestRequest<Data>(
-  app: Application,
+  app: Assembly,
   operation: string | ASTNode,
   request?: TestRequest,
 ): AsyncGenerator<TestAnswer<Data>, void> {
@@ -61,14 +62,15 @@ export async function* streamTestRequest<Data>(
 
 /** Sends the request over HTTP with a real token, so that it meets every guard that a client would. */
 async function post(
-  { gateway, settings }: Application,
+  { gateway, settings }: Assembly,
   operation: string | ASTNode,
   { variables, as, headers }: TestRequest = {},
 ): Promise<Response> {
+  if (!gateway) throw new UsageError('There is no gateway to ask. Give startTestApp a `schema`.');
   const token =
     as === undefined
       ? undefined
-      : await signToken(settings.gateway.tokens, typeof as === 'string' ? { id: as } : as);
+      : await signToken(settings.gateway!.tokens, typeof as === 'string' ? { id: as } : as);
   const sent = new Headers({
     'content-type': 'application/json',
     ...(token && { authorization: `Bearer ${token}` }),

@@ -8,14 +8,16 @@ import { resolveRetryPolicy } from '../../database/writes/retry-policy.ts';
 import { AllowList } from '../../gateway/execution/allow-list.ts';
 import { resolveLimits } from '../../gateway/limits/limits.ts';
 import { describeUpstream, type UpstreamDescription } from '../../upstream/describe-upstream.ts';
+import { isEntity } from '../definitions.ts';
 import { loadProject, type Project } from '../project/project.ts';
 import { readSettings } from '../settings.ts';
 
 /** Finds all that would stop a start and can be known without a connection, and throws it as one error. */
 export async function checkProject(root: string, environment: Environment): Promise<UpstreamDescription[]> {
-  const project = await loadProject(root);
-  const { gateway = {}, database = {} } = project.config;
-  const settings = readSettings(project, environment);
+  const project = await loadProject(root, environment);
+  const gateway = project.gateway ?? {};
+  const database = project.database || {};
+  const settings = readSettings(project);
   const checks = [
     () => settings,
     () => resolveLimits(gateway.limits),
@@ -33,10 +35,10 @@ export async function checkProject(root: string, environment: Environment): Prom
   return (await settings).upstreams.map(describeUpstream);
 }
 
-function discoverEntities({ config, entities }: Project): MikroORM {
+function discoverEntities({ database, definitions }: Project): MikroORM {
   return new MikroORM({
-    ...config.database?.orm,
-    entities: [...entities],
+    ...(database && database.orm),
+    entities: definitions.filter(isEntity),
     dbName: 'unused',
     driverOptions: kyselyDialect(() => Promise.reject(new Error('A check opens no connection.'))),
     discovery: { warnWhenNoEntities: false },

@@ -7,6 +7,7 @@ import { readDatabaseSettings } from '../../database/database-settings.ts';
 import { draftMigration, type MigrationDraft } from '../../database/migrations/draft-migration.ts';
 import { migrationFile } from '../../database/migrations/migration-file.ts';
 import { openDatabase } from '../../database/open-database.ts';
+import { isEntity } from '../definitions.ts';
 import { loadProject, MIGRATIONS_FOLDER, type Project } from '../project/project.ts';
 import { migrateProject } from '../start-database.ts';
 
@@ -21,7 +22,7 @@ export async function createMigration(
   environment: Environment,
   title: string,
 ): Promise<CreatedMigration> {
-  const project = await loadProject(root);
+  const project = await loadProject(root, environment);
   const { sql, leftAlone } = await compareEntities(project, environment);
   if (sql === '') return { file: undefined, leftAlone };
 
@@ -42,13 +43,13 @@ async function compareEntities(project: Project, environment: Environment): Prom
   reader.assertValid();
   const mayMigrate = settings.url === undefined;
   const database = await openDatabase(createRuntime(), {
-    ...project.config.database,
+    ...project.database,
     settings: { ...settings, mayMigrate },
-    entities: [...project.entities],
+    entities: project.definitions.filter(isEntity),
     extensions: project.extensions,
   });
   try {
-    await migrateProject(database, project.migrations).catch((error: unknown) => {
+    await migrateProject(database, project).catch((error: unknown) => {
       if (mayMigrate || !(error instanceof StartupError)) throw error;
       throw new StartupError(
         "DATABASE_URL's database has not had these migrations, which a new one would repeat. Run `breakwater migration up` first:",

@@ -2,7 +2,7 @@ import { type Environment, SettingsReader } from '../../core/settings/settings-r
 import { StartupError } from '../../core/startup-error.ts';
 import { signToken, type TokenRequest } from '../../gateway/auth/sign-token.ts';
 import { readTokenSettings } from '../../gateway/auth/token-settings.ts';
-import { developmentKey } from '../development-key.ts';
+import { developmentKey } from '../../gateway/auth/development-key.ts';
 import { readSchemaFiles } from '../project/project-files.ts';
 import { readDataFolder } from '../settings.ts';
 

@@ -8,7 +8,8 @@ import { printSubgraphSdl } from '../../gateway/schema/print-schema.ts';
 import { ARGUMENT_TYPES } from '../../importers/tables/runtime/column-scalar.ts';
 import { missingGenerator } from './type-generator.ts';
 import { listModules, readSchemaFiles } from '../project/project-files.ts';
-import { isEntity, loadEntityModules } from '../project/project.ts';
+import { isEntity } from '../definitions.ts';
+import { loadEntityModules } from '../project/project.ts';
 
 export const RESOLVER_TYPES_FILE = 'resolvers/types.generated.ts';
 

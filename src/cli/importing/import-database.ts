@@ -10,7 +10,8 @@ import {
   listModules,
   listSchemaFiles,
 } from '../../app/project/project-files.ts';
-import { isEntity, loadEntityModules, MIGRATIONS_FOLDER } from '../../app/project/project.ts';
+import { isEntity } from '../../app/definitions.ts';
+import { loadEntityModules, MIGRATIONS_FOLDER } from '../../app/project/project.ts';
 import { type Environment, SettingsReader } from '../../core/settings/settings-reader.ts';
 import { StartupError } from '../../core/startup-error.ts';
 import { readTextFile } from '../../core/settings/text-file.ts';

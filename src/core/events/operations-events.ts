@@ -12,6 +12,6 @@ export interface OperationsEvents {
     from: string;
     outcome: 'done' | 'notFound' | 'refused' | 'failed';
   };
-  'replica.started': { url: string; adminUrl: string };
+  'replica.started': { url: string | undefined; adminUrl: string | undefined };
   'replica.stopping': Record<string, never>;
 }

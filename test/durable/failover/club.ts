@@ -159,16 +159,11 @@ export type Club = Awaited<ReturnType<typeof startClub>>;
 export async function startClub(environment: Record<string, string>, workers = true) {
   const project = {
     root: ROOT,
-    config: {},
     schema: buildSchema([{ name: 'club.graphql', text: sdl }], [{ name: 'club.ts', resolvers } as never]),
-    upstreams: [bank, post],
-    entities: [],
-    migrations: [],
-    workflows: [voyage, job, approved, dues, books],
-    needsDatabase: true,
+    definitions: [bank, post, voyage, job, approved, dues, books],
   };
   const logs: string[] = [];
-  const app = await startApplication(project as never, {
+  const app = await startApplication(project, {
     workers,
     logTo: { write: (line: string) => void logs.push(line) },
     environment: {

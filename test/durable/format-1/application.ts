@@ -7,6 +7,7 @@ import { paymentsStandIn } from '../../../sandbox/payments.ts';
 import { pointsStandIn } from '../../../sandbox/points.ts';
 import { startApplication } from '../../../src/app/application.ts';
 import { importModules, listModules, readSchemaFiles } from '../../../src/app/project/project-files.ts';
+import { isDefinition } from '../../../src/durable/definition.ts';
 import { loadProject, type Project } from '../../../src/app/project/project.ts';
 import { buildSchema } from '../../../src/gateway/schema/build-schema.ts';
 import { graphqlClient, JWT_SECRET } from '../../support/graphql-client.ts';
@@ -26,7 +27,7 @@ export function loadBoth(shop?: typeof import('./checkout.ts')) {
 }
 
 export async function loadShopWith(
-  more: { typeDefs: string; mutations: object; definitions: Project['workflows'] },
+  more: { typeDefs: string; mutations: object; definitions: Project['definitions'] },
   shop?: typeof import('./checkout.ts'),
 ): Promise<Project> {
   const project = await loadProject(ROOT);
@@ -40,21 +41,19 @@ export async function loadShopWith(
       };
       return { name, resolvers: { ...resolvers, ...(own?.placeOrder && replaced) } };
     });
-  const workflows = project.workflows.map((each) =>
-    shop && each.name === 'checkout' ? shop.checkout : each,
+  const definitions = project.definitions.map((each) =>
+    shop && isDefinition(each) && each.name === 'checkout' ? shop.checkout : each,
   );
   return {
     ...project,
     schema: buildSchema([...(await readSchemaFiles(ROOT)), { name: 'more', text: more.typeDefs }], resolvers),
-    upstreams: [...project.upstreams, partner],
-    workflows: [...workflows, ...more.definitions],
-    config: {
-      gateway: {
-        caller: ({ sub, tenant, desk }) => ({ id: sub, scopes: ['admin'], tenant, desk }),
-        context: ({ db, caller }: any) => ({
-          db: caller.tenant ? db.with({ settings: { 'app.tenant': caller.tenant } }) : db,
-        }),
-      },
+    definitions: [...definitions, partner, ...more.definitions],
+    demo: undefined,
+    gateway: {
+      caller: ({ sub, tenant, desk }) => ({ id: sub, scopes: ['admin'], tenant, desk }),
+      context: ({ db, caller }: any) => ({
+        db: caller.tenant ? db.with({ settings: { 'app.tenant': caller.tenant } }) : db,
+      }),
     },
   };
 }

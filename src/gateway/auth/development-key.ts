@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { link, mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readTextFile } from '../core/settings/text-file.ts';
+import { readTextFile } from '../../core/settings/text-file.ts';
 
-/** A random signing key, made once and kept, so that a printed token still works after a restart. */
-export async function developmentKey(dataFolder: string): Promise<string> {
-  const file = join(dataFolder, 'jwt-secret');
+/** A random signing key, made once and kept, so that a printed token still works after a restart. Without a folder it is not kept. */
+export async function developmentKey(dataFolder: string | undefined): Promise<string> {
   const key = randomBytes(32).toString('base64url');
+  if (dataFolder === undefined) return key;
+  const file = join(dataFolder, 'jwt-secret');
   const draft = `${file}.${randomBytes(8).toString('hex')}`;
   await mkdir(dataFolder, { recursive: true, mode: 0o700 });
   await writeFile(draft, key, { mode: 0o600 });

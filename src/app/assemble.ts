@@ -1,0 +1,142 @@
+import type { RequestListener } from 'node:http';
+import type { Admin } from '../admin/admin.ts';
+import { Events } from '../core/events/events.ts';
+import { createRuntime, type Runtime } from '../core/runtime.ts';
+import { createScope, runInScope } from '../core/scope.ts';
+import { noTracer } from '../core/tracer.ts';
+import type { Database } from '../database/database.ts';
+import type { Db } from '../database/db.ts';
+import type { Durable } from '../durable/durable.ts';
+import type { Fleet } from '../fleet/fleet.ts';
+import { openFleet } from '../fleet/open-fleet.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { logEvents } from '../observe/logs/log-events.ts';
+import { openLogger } from '../observe/logs/logger.ts';
+import { type Sandbox, startSandbox } from '../sandbox/public.ts';
+import { guardStrayCalls } from '../upstream/stray-call-guard.ts';
+import { Upstreams } from '../upstream/upstreams.ts';
+import { absentDb } from './absent-db.ts';
+import type { AssemblyOptions } from './options.ts';
+import { readSettings, type Settings } from './settings.ts';
+import { Shutdown } from './shutdown.ts';
+import { seedDemoRows, startDatabase } from './start-database.ts';
+
+/** The running parts. Those that the options didn't ask for are undefined. */
+export interface Assembly {
+  readonly runtime: Runtime;
+  readonly settings: Settings;
+  readonly gateway: Gateway | undefined;
+  readonly admin: Admin | undefined;
+  readonly fleet: Fleet;
+  readonly upstreams: Upstreams;
+  readonly db: Db;
+  readonly database: Database | undefined;
+  readonly durable: Durable | undefined;
+  readonly sandbox: Sandbox | undefined;
+  readonly webhooks: RequestListener;
+  /** Set only if no signing key is configured, so that the gateway uses a development key. */
+  readonly demoToken: string | undefined;
+  readonly run: <T>(work: () => T) => T;
+  readonly stop: () => Promise<void>;
+}
+
+/** The composition root of every way in. If any part fails to start, those before it are stopped again. */
+export async function assemble(options: AssemblyOptions): Promise<Assembly> {
+  const settings = await readSettings(options);
+  const shutdown = new Shutdown();
+  try {
+    return await startParts(options, settings, shutdown);
+  } catch (error) {
+    await shutdown.run();
+    throw error;
+  }
+}
+
+async function startParts(
+  options: AssemblyOptions,
+  settings: Settings,
+  shutdown: Shutdown,
+): Promise<Assembly> {
+  // Traces, logs and metrics listen first, so that they miss nothing.
+  const events = new Events();
+  const tracing =
+    settings.traces && (await import('../observe/traces/tracing.ts')).startTracing(events, settings.traces);
+  shutdown.defer(() => tracing?.stop());
+  const runtime = createRuntime({ events, tracer: tracing?.tracer ?? noTracer });
+  logEvents(runtime, openLogger(runtime, settings.logs, options.logTo));
+  const names = settings.upstreams.map(({ definition }) => definition.name);
+  const metrics =
+    settings.admin && new (await import('../observe/metrics/metrics.ts')).Metrics(events, names);
+  shutdown.defer(guardStrayCalls());
+
+  const database = settings.database && (await startDatabase(runtime, options, settings.database));
+  shutdown.defer(() => database?.close());
+
+  const secrets = Object.fromEntries(
+    settings.durable.webhooks.map((each) => [each.webhook.name, each.secrets[0]]),
+  );
+  const sandbox =
+    settings.standIns.length > 0 ? await startSandbox(settings.standIns, { secrets }) : undefined;
+  shutdown.defer(() => sandbox?.stop());
+  const upstreams = new Upstreams(runtime, settings.upstreams, sandbox && namedProviders(sandbox));
+  const fleet = await openFleet(runtime, upstreams, database);
+  shutdown.defer(() => upstreams.close().finally(() => fleet.leave()));
+
+  const durable =
+    database &&
+    (await (await import('../durable/durable.ts')).Durable.open(runtime, database, settings.durable));
+  shutdown.defer(() => durable?.stop());
+  const db = durable?.db ?? absentDb;
+  if (database && !options.throwaway) await seedDemoRows(options, database);
+
+  const parts = { runtime, upstreams, fleet, db, database, durable, sandbox };
+  const front =
+    settings.gateway && (await (await import('./start-gateway.ts')).prepareGateway(options, settings, parts));
+  let gateway: Gateway | undefined;
+  const operated = { ...parts, metrics: metrics!, demoTraffic: front?.demoTraffic, gateway: () => gateway };
+  const admin =
+    settings.admin && (await (await import('../admin/admin.ts')).startAdmin(settings.admin, operated));
+  shutdown.defer(() => admin?.close());
+  await fleet.join(durable?.queues ?? []);
+  gateway = await front?.start();
+  shutdown.defer(() => gateway?.drain());
+  if (gateway) sandbox?.sendWebhooksTo([gateway.url]);
+  shutdown.defer(() => events.emit('replica.stopping', {}));
+  if (options.workers ?? true) durable?.start();
+  events.emit('replica.started', { url: gateway?.url, adminUrl: admin?.url });
+
+  return {
+    ...parts,
+    settings: { ...settings, gateway: front?.settings },
+    gateway,
+    admin,
+    webhooks: await webhookListener(runtime, durable),
+    demoToken: front?.demoToken,
+    run: (work) => runInScope(createScope(runtime), work),
+    stop: () => shutdown.run(),
+  };
+}
+
+async function webhookListener(runtime: Runtime, durable: Durable | undefined): Promise<RequestListener> {
+  const endpoints = new Map<
+    string,
+    { serve(...request: [...Parameters<RequestListener>, string]): unknown }
+  >();
+  for (const [name, inbox] of durable?.webhooks ?? []) {
+    const { WebhookEndpoint, WEBHOOKS_PATH } = await import('../gateway/http/webhook-endpoint.ts');
+    endpoints.set(WEBHOOKS_PATH + name, new WebhookEndpoint(runtime, inbox));
+  }
+  return (request, response, next?: () => void) => {
+    const [path, ...search] = request.url!.split('?');
+    const endpoint = endpoints.get(path!);
+    if (endpoint) endpoint.serve(request, response, search.join('?'));
+    else if (next) next();
+    else response.writeHead(404).end();
+  };
+}
+
+/** Runs store a provider's name, so a stand-in's must not depend on a port that changes at each start. */
+function namedProviders({ urls }: Sandbox): Record<string, string> {
+  const named = (list: readonly string[]): string => list.map((url, i) => `sandbox-${i + 1}=${url}`).join();
+  return Object.fromEntries(Object.entries(urls).map(([upstream, list]) => [upstream, named(list)]));
+}

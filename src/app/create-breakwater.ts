@@ -1,0 +1,33 @@
+import type { Events } from '../core/events/events.ts';
+import type { Db } from '../database/db.ts';
+import { assemble, type Assembly } from './assemble.ts';
+import type { BreakwaterOptions } from './options.ts';
+
+export interface Breakwater extends AsyncDisposable {
+  /** Starts workflows, and runs SQL. It needs no entities. */
+  readonly db: Db;
+  /** Reports attempts, breakers, commits and runs, for your own metrics. */
+  readonly events: Pick<Events, 'on'>;
+  /** A Node request listener for `/webhooks/NAME`. */
+  readonly webhooks: Assembly['webhooks'];
+  /** The console's address, if `admin` is set. */
+  readonly adminUrl: string | undefined;
+  /** Lets your own code call upstreams. */
+  readonly run: <T>(work: () => T) => T;
+  /** Lets running work finish, and closes everything. It is safe to call twice. */
+  readonly stop: () => Promise<void>;
+}
+
+/** Starts the engine inside a service of your own. */
+export async function createBreakwater(options: BreakwaterOptions): Promise<Breakwater> {
+  const { db, runtime, webhooks, admin, run, stop } = await assemble(options);
+  return {
+    db,
+    events: runtime.events,
+    webhooks,
+    adminUrl: admin?.url,
+    run,
+    stop,
+    [Symbol.asyncDispose]: stop,
+  };
+}

@@ -1,0 +1,43 @@
+import type { GraphQLSchema } from 'graphql';
+import type { Environment } from '../core/settings/settings-reader.ts';
+import type { ProjectMigration } from '../database/migrations/migrations.ts';
+import type { DatabaseOptions } from '../database/open-database.ts';
+import type { GatewayOptions } from '../gateway/gateway-options.ts';
+import type { LogDestination } from '../observe/logs/logger.ts';
+import type { AnyDefinition } from './definitions.ts';
+import type { DemoOptions } from './project/config.ts';
+
+export interface BreakwaterOptions {
+  /** Upstreams, workflows, sagas, signals, tasks, schedules, webhooks, reconciliations, entities and stand-ins. */
+  readonly definitions: readonly AnyDefinition[];
+  /** Default `process.env`. */
+  readonly environment?: Environment;
+  /** False ignores DATABASE_URL, which only a list of upstreams can do without. */
+  readonly database?: DatabaseOptions | false;
+  /** Outside production, keeps the embedded database and the development signing key here. By default there are none. */
+  readonly dataFolder?: string;
+  readonly schema?: GraphQLSchema;
+  readonly gateway?: GatewayOptions;
+  /** Serves the schema at HOST and PORT. Default false. */
+  readonly listen?: boolean;
+  /** Opens the admin port, with its console and metrics, at ADMIN_HOST and ADMIN_PORT. Default false. */
+  readonly admin?: boolean;
+  /** Exports traces as the OTEL_ variables say. Default false. */
+  readonly traces?: boolean;
+  /** False leaves workflows, tasks and schedules to other instances. Default true. */
+  readonly workers?: boolean;
+}
+
+/** Adds what only a project's folder or a test supplies. */
+export interface AssemblyOptions extends BreakwaterOptions {
+  /** The project's folder, which relative paths start from. */
+  readonly root?: string;
+  readonly migrations?: readonly ProjectMigration[];
+  /** The extensions of the embedded database that the migrations create. */
+  readonly extensions?: readonly string[];
+  readonly demo?: DemoOptions;
+  /** Keeps the embedded database in memory, and without demo rows. */
+  readonly throwaway?: boolean;
+  /** Takes each JSON line of the logs. Default: standard output. */
+  readonly logTo?: LogDestination;
+}
