@@ -5,7 +5,7 @@ import { startTestApp } from '../../src/testing.ts';
 import { createTestDatabase } from '../support/postgres.ts';
 
 const prices = upstream('prices', {
-  operations: { current: read('GET /price', { response: z.object({ amount: z.number() }) }) },
+  operations: { current: read('GET /price', { returns: z.object({ amount: z.number() }) }) },
 });
 const fakePrices = standIn('prices', { routes: { 'GET /price': () => ({ body: { amount: 7 } }) } });
 const paid = signal<{ by: string }>('paid');
