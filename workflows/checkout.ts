@@ -9,6 +9,7 @@ import {
   workflow,
   type WorkflowRun,
 } from 'breakwater';
+import { z } from 'zod';
 import { Order } from '../datasources/database/order.ts';
 import { Product } from '../datasources/database/product.ts';
 import type { Entry } from '../datasources/ledger.ts';
@@ -20,14 +21,15 @@ import { chargeSettled } from './payment-events.ts';
 const LARGEST_INT = 2 ** 31 - 1;
 const ACTION_TIMEOUT = fromEnv('PAYMENT_ACTION_TIMEOUT_MS', '30m');
 
-export interface Cart {
-  readonly buyerId: string;
-  readonly productId: string;
-  readonly quantity: number;
-  readonly points: number;
-}
+const Cart = z.object({
+  buyerId: z.string(),
+  productId: z.string(),
+  quantity: z.int().min(1),
+  points: z.int().min(0),
+});
+export type Cart = z.infer<typeof Cart>;
 
-export const checkout = workflow('checkout', buy, { settings: [ACTION_TIMEOUT] });
+export const checkout = workflow('checkout', buy, { schema: Cart, settings: [ACTION_TIMEOUT] });
 
 async function buy(
   run: WorkflowRun,

@@ -2,7 +2,9 @@ import { signal, webhook } from 'breakwater';
 import { z } from 'zod';
 
 /** By the order's id. */
-export const chargeSettled = signal<{ applied: boolean }>('charge-settled');
+export const chargeSettled = signal('charge-settled', {
+  schema: z.object({ applied: z.boolean().describe('Whether the buyer has paid') }),
+});
 
 export const paymentEvents = webhook('payments', {
   verify: 'standard-webhooks',

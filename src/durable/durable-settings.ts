@@ -19,6 +19,8 @@ export interface DurableSettings {
   readonly tasks: readonly Task[];
   /** Includes the workflow of each saga. */
   readonly workflows: readonly Workflow[];
+  /** By name. A signal that has a schema must be among these for a run to wait for it. */
+  readonly signals: ReadonlyMap<string, Signal>;
   readonly webhooks: readonly WebhookSettings[];
   /** The workflows' durations that come from environment variables, in milliseconds. */
   readonly durations: ReadonlyMap<object, number>;
@@ -64,6 +66,9 @@ export function readDurableSettings(
     ),
     tasks: distinct.filter((definition) => definition instanceof Task),
     workflows,
+    signals: new Map(
+      distinct.filter((definition) => definition instanceof Signal).map((each) => [each.name, each]),
+    ),
     webhooks: distinct
       .filter((definition) => definition instanceof Webhook)
       .map((webhook) => readWebhookSettings(reader, webhook)),

@@ -46,6 +46,7 @@ export class Durable {
   readonly db: Db;
   readonly keys: IdempotencyKeys;
   readonly webhooks: ReadonlyMap<string, WebhookInbox>;
+  readonly signals: ReadonlyMap<string, Signal>;
   readonly operator: Operator;
   readonly inspector: Inspector;
   readonly testDriver: TestDriver;
@@ -109,13 +110,15 @@ export class Durable {
     this.webhooks = new Map(
       settings.webhooks.map((each) => [each.webhook.name, new WebhookInbox(engine, runs, each)]),
     );
-    this.operator = new Operator(engine, runs, this.#schedules);
+    this.signals = settings.signals;
+    this.operator = new Operator(engine, runs, this.#schedules, settings.signals);
     this.inspector = new Inspector(engine.background);
     this.testDriver = new TestDriver(engine, runs, this.#workflows);
 
     const calls = new WorkflowApi(engine, runs, this.#workflows);
     for (const workflow of settings.workflows) services.provide(workflow, calls);
     services.provide(Signal, signalSender(engine, runs));
+    for (const signal of settings.signals.values()) services.provide(signal, signal);
     for (const task of settings.tasks) {
       this.#tasks.set(task.name, new TaskRuns(engine, runs, task));
       services.provide(task, this.#tasks.get(task.name));

@@ -118,7 +118,12 @@ export async function sendSignal(dependencies: RunDependencies, given: Signallin
     wanted !== ofStep && earlier.some((each) => each.received && each.key === (given.key ?? each.key));
   if (given.state === undefined && mayBeRepeat) throw needsState(run, `has had a signal ${name} already`);
   const address = wait.signal!.address!;
-  return report(dependencies, run, action, await operator.signalRun(run.id, { address, value }, run.state));
+  return report(
+    dependencies,
+    run,
+    action,
+    await operator.signalRun(run.id, { name, address, value }, run.state),
+  );
 }
 
 function valueOf(json: string | undefined): unknown {

@@ -10,8 +10,8 @@ import type { RunFacts } from '../runs/run.ts';
 import { STATE_TOKEN, ifStateIs } from '../runs/state-token.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import type { ScheduleRuns } from '../schedules/schedule-runs.ts';
-import { encodeInput } from '../storage/stored-value.ts';
 import { finishedTaskRelease, type TaskFacts } from '../tasks/task-runs.ts';
+import { Signal } from '../workflows/definitions/signal.ts';
 import { unpark } from '../workflows/unpark.ts';
 
 export const DISCARDED_KEPT_MS = 7 * 86_400_000;
@@ -19,6 +19,7 @@ export const DISCARDED_KEPT_MS = 7 * 86_400_000;
 const BY = 'an operator';
 
 export interface OperatorSignal {
+  readonly name: string;
   readonly address: string;
   readonly value: unknown;
 }
@@ -32,11 +33,18 @@ export class Operator {
   readonly #engine: EngineContext;
   readonly #runs: RunStore;
   readonly #schedules: ReadonlyMap<string, ScheduleRuns>;
+  readonly #signals: ReadonlyMap<string, Signal>;
 
-  constructor(engine: EngineContext, runs: RunStore, schedules: ReadonlyMap<string, ScheduleRuns>) {
+  constructor(
+    engine: EngineContext,
+    runs: RunStore,
+    schedules: ReadonlyMap<string, ScheduleRuns>,
+    signals: ReadonlyMap<string, Signal>,
+  ) {
     this.#engine = engine;
     this.#runs = runs;
     this.#schedules = schedules;
+    this.#signals = signals;
   }
 
   /**
@@ -99,15 +107,16 @@ export class Operator {
   /**
    * Sends a signal to this run only. It changes the run's state token, so that of two operators only one sends it.
    */
-  async signalRun(id: string, { address, value }: OperatorSignal, state: string): Promise<boolean> {
+  async signalRun(id: string, { name, address, value }: OperatorSignal, state: string): Promise<boolean> {
     const { background, time } = this.#engine;
+    const { text } = (this.#signals.get(name) ?? new Signal(name)).schema.check(value, true);
     const sent = await background.query(
       `with chosen as (
          update breakwater.run set revision = revision + 1
          where id = $1 and kind = 'workflow' and status = 'pending' and ${STATE_TOKEN} = $2 returning id, tenant)
        insert into breakwater.signal (address, tenant, value, sent_at, addressee)
        select $3, tenant, $4, ${fromEpochMs('$5::float8')}, id from chosen returning 1`,
-      [id, state, address, encodeInput(value, "A signal's value"), time.now()],
+      [id, state, address, text, time.now()],
     );
     this.#runs.dispatcher.wakeSignalledRuns();
     return sent.length > 0;

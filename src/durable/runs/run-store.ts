@@ -97,6 +97,12 @@ export class RunStore implements JournalStore {
     return run && { id: run.id, kind: run.kind, name: run.name };
   }
 
+  /** Whether the calling code answers a client. A task, a schedule or a workflow's step has nobody to tell. */
+  hasClient(source: Db | Transaction): boolean {
+    const caller = EnqueuedIds.of(source as Transaction)?.starter.run ?? this.callingRun;
+    return !caller || caller.kind === 'request';
+  }
+
   /** Opens the journal of a new run that this replica executes at once. The journal's first commit stores the run. */
   begin<Facts extends object>(run: Run<Facts>, background: boolean, firstCommit?: Committer): Journal<Facts> {
     return this.#hold(new Journal(this, run, randomUUID(), background, { firstCommit }));

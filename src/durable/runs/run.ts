@@ -24,6 +24,8 @@ export interface Run<Facts = object> {
   /** The encoded filters and settings of the `db` that started the run. See tenancy.ts. */
   readonly lens: string | null;
   readonly input: string;
+  /** Not stored. While a run is created, this is its input as the caller gave it, before any schema. */
+  readonly given?: string;
   readonly parent: string | null;
   /** A JSON column for what only some kinds of run need. Its keys are part of the stored format. */
   /** Runs with the same one go one at a time. See queue/ordering-keys.ts. */
@@ -66,8 +68,8 @@ export interface RunFacts {
   readonly repeatable?: true | undefined;
   /** The run has done nothing before this time, as with a delayed task or a schedule's next tick. */
   readonly dueAt?: number | undefined;
-  /** Stands for the input in the upstream keys of a workflow that an earlier format stored. */
-  readonly keySeed?: string;
+  /** Stands for the input in a workflow's upstream keys, if a schema changed it or an earlier format stored it. */
+  readonly keySeed?: string | undefined;
   /** The ordering keys that a child workflow's ancestors hold. */
   readonly ancestorKeys?: readonly string[];
 }

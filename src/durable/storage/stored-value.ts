@@ -60,6 +60,7 @@ const withRows = {
 };
 
 const revivers = {
+  Transformed: ([output]: [unknown, string]) => output,
   Row: unchangeableRow,
   Embeddable: (fields: object) => fields,
   ExactDate: ([time, microseconds]: [number, number]) => withMicroseconds(new Date(time), microseconds),
@@ -95,6 +96,18 @@ export function encodeInput(value: unknown, what: string): string {
   const text = encode(value, what);
   if (text.length <= MAX_INPUT_LENGTH) return text;
   throw new UsageError(`${what} is over ${MAX_INPUT_LENGTH / 1e6} MB. Store it in a table, and pass its id.`);
+}
+
+/** Encodes a schema's output with the encoded value that it was made from. `decode` gives the output. */
+export function encodeTransformed(output: unknown, given: string, what: string): string {
+  const root = {};
+  return encode(root, what, { Transformed: (value) => value === root && [output, given], ...strict });
+}
+
+/** Decodes a value as its caller gave it, if that is stored beside a schema's output. Otherwise it is `decode`. */
+export function decodeGiven(text: string): unknown {
+  if (!text.startsWith('[["Transformed",')) return decode(text);
+  return parse(text, { ...revivers, Transformed: ([, given]: [unknown, string]) => decode(given) });
 }
 
 /**

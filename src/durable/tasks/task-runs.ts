@@ -1,6 +1,5 @@
 import type { Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
-import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { MAIN_SECTION } from '../effects/effect-entry.ts';
@@ -15,7 +14,7 @@ import { IS_BACKLOG, laneOf, queueOf } from '../runs/queue/lanes.ts';
 import { newRunId, type Release, withDefaults } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { tenancyOf } from '../runs/tenancy.ts';
-import { decode, encodeInput, encodeLoosely } from '../storage/stored-value.ts';
+import { decode, encodeLoosely } from '../storage/stored-value.ts';
 import { orderingKeyOf } from '../runs/queue/ordering-keys.ts';
 import { needsTurn, takeTurn } from '../runs/queue/take-turn.ts';
 import type { Task, TaskContext, TaskInbox } from './task.ts';
@@ -71,8 +70,9 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
 
   enqueue(tx: Transaction, payload: unknown, delayMs: number): string {
     const { time } = this.#engine;
-    const { name, handlers } = this.#task;
+    const { name, handlers, schema } = this.#task;
     const tenancy = tenancyOf(tx);
+    const { value, text, given } = schema.check(payload, this.#runs.hasClient(tx));
     const draft = withDefaults<TaskFacts>({
       ...newRunId(time.now()),
       ...tenancy,
@@ -81,10 +81,11 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
       queue: this.queue,
       orderingKey: orderingKeyOf(
         ['task', name, tenancy.tenant],
-        handlers.key?.(payload),
+        handlers.key?.(value),
         `The key of task '${name}'`,
       ),
-      input: encodeInput(toPlain(payload), `The payload of task '${name}'`),
+      input: text,
+      given,
       facts: {
         attempt: 1,
         ...this.#runs.newFacts(false),

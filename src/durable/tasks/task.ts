@@ -2,9 +2,11 @@ import { type Duration, milliseconds } from '../../core/values/duration.ts';
 import { requireScope } from '../../core/scope.ts';
 import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
+import type { Schema } from '../../upstream/definition/schema.ts';
 import { Definition } from '../definition.ts';
 import type { OrderingKey } from '../runs/queue/ordering-keys.ts';
 import { optionalFunction, positiveInteger, timeLimit, yesOrNo } from '../option-checks.ts';
+import { ValueSchema } from '../value-schema.ts';
 
 export interface TaskContext {
   /** The same in every attempt and delivery. */
@@ -17,6 +19,8 @@ export interface TaskContext {
 }
 
 export interface TaskOptions<Payload> {
+  /** Checks each payload when it is enqueued. Its output is stored, and is what `run` gets. */
+  readonly schema?: Schema<unknown, Payload>;
   run(payload: Payload, context: TaskContext): unknown;
   /** For transient failures. Any other failure makes a dead letter at once. */
   readonly retry: {
@@ -53,6 +57,7 @@ export interface TaskInbox {
 export class Task<Payload = unknown> extends Definition {
   readonly handlers: Pick<TaskOptions<Payload>, 'run' | 'onExhausted' | 'key'>;
   readonly retry: { readonly attempts: number; readonly delayMs: number; readonly maxDelayMs: number };
+  readonly schema: ValueSchema;
   readonly idempotent: boolean;
   readonly concurrency: number;
   readonly backlogAlarm: number;
@@ -64,6 +69,7 @@ export class Task<Payload = unknown> extends Definition {
     const { attempts, delay = '1s', maxDelay = '5m' } = options.retry ?? {};
     optionalFunction(options, 'key', of('key'));
     this.handlers = options;
+    this.schema = new ValueSchema(options.schema, `The payload of task '${name}'`);
     this.retry = {
       attempts: attempts === Infinity ? attempts : positiveInteger(attempts, of('retry.attempts')),
       delayMs: milliseconds(delay, of('retry.delay')),
@@ -84,6 +90,11 @@ export class Task<Payload = unknown> extends Definition {
 }
 
 /** Work whose result the caller doesn't need. It runs after the commit that enqueued it, and a retry repeats none of its effects. */
-export function task<Payload = void>(name: string, options: TaskOptions<Payload>): Task<Payload> {
+export function task<Given, Payload>(
+  name: string,
+  options: TaskOptions<NoInfer<Payload>> & { readonly schema: Schema<Given, Payload> },
+): Task<Given>;
+export function task<Payload = void>(name: string, options: TaskOptions<Payload>): Task<Payload>;
+export function task(name: string, options: TaskOptions<unknown>): Task {
   return new Task(name, options);
 }

@@ -58,7 +58,7 @@ export class WorkflowApi implements WorkflowHost {
     if (!journal?.start) return begin();
     return journal.start({
       workflow: workflow.name,
-      input: digest(`${workflow.name} ${draft.tenant} ${options.id} ${draft.input}`),
+      input: digest(`${workflow.name} ${draft.tenant} ${options.id} ${draft.given}`),
       chosenRun: options.id === undefined ? undefined : draft.id,
       begin,
     });

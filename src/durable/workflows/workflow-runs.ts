@@ -2,7 +2,6 @@ import { callerOfRun, type Requester } from '../../core/requester.ts';
 import { asScopeDb, createScope, runInScope, type Scope } from '../../core/scope.ts';
 import type { Db } from '../../database/db.ts';
 import { UsageError } from '../../core/usage-error.ts';
-import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { inBackground, reportFailure } from '../background/in-background.ts';
 import type { EngineContext } from '../engine-context.ts';
@@ -15,7 +14,7 @@ import { needsTurn, takeTurn } from '../runs/queue/take-turn.ts';
 import { newRunId, type Release, type Run, withDefaults } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { dbOf, tenancyOf } from '../runs/tenancy.ts';
-import { encodeInput } from '../storage/stored-value.ts';
+import { digest } from '../storage/digest.ts';
 import { waitMsOf } from './definitions/step-checks.ts';
 import type { StartOptions, Workflow } from './definitions/workflow.ts';
 import { Execution } from './execution/execution.ts';
@@ -70,6 +69,7 @@ export class WorkflowRuns implements ChildRuns {
     const { time } = this.#engine;
     const { name, version } = workflow;
     const tenancy = tenancyOf(source);
+    const { value, text, given } = workflow.schema.check(input, this.#runs.hasClient(source));
     const { createdAt, id: made } = newRunId(time.now());
     const deadlineMs = deadline === undefined ? workflow.deadlineMs : waitMsOf(deadline, "A run's deadline");
     return withDefaults({
@@ -82,11 +82,15 @@ export class WorkflowRuns implements ChildRuns {
       queue: queueOf('workflow', name, version),
       orderingKey: orderingKeyOf(
         ['workflow', name, tenancy.tenant],
-        workflow.keyOf(input),
+        workflow.keyOf(value),
         `The key of '${name}'`,
       ),
-      input: encodeInput(toPlain(input), `The input of '${name}'`),
-      facts: this.#runs.newFacts(chosen !== undefined),
+      input: text,
+      given,
+      facts: {
+        ...this.#runs.newFacts(chosen !== undefined),
+        keySeed: text === given ? undefined : digest(given),
+      },
       createdAt,
       deadlineAt: deadlineMs === undefined ? null : createdAt + deadlineMs,
     });

@@ -45,8 +45,8 @@ export class EnqueuedIds {
     this.#counts.clear();
   }
 
-  next({ kind, name, tenant, input }: Pick<Run, 'kind' | 'name' | 'tenant' | 'input'>): string {
-    const payload = digest(JSON.stringify([this.#step, kind, name, tenant, input]));
+  next({ kind, name, tenant, input, given = input }: Run): string {
+    const payload = digest(JSON.stringify([this.#step, kind, name, tenant, given]));
     let count = this.#counts.get(payload) ?? 0;
     let id: string;
     do {

@@ -162,6 +162,7 @@ function compose(writes: readonly RunWrite[]): { text: string; parameters: strin
     if (release || unlessCancelled || !runs.has(`${id} ${lease}`))
       runs.set(`${id} ${lease}`, {
         ...create,
+        given: undefined,
         ...changes,
         ...retry,
         facts,

@@ -12,7 +12,7 @@ import type {
   SagaStep,
   TransactionOptions,
 } from './saga-step.ts';
-import { type StartOptions, Workflow, type WorkflowOptions } from './workflow.ts';
+import { type OptionsWithSchema, type StartOptions, Workflow, type WorkflowOptions } from './workflow.ts';
 
 /** `Early` is the state after the first step, which is all that is certain until the saga is done. */
 export type SagaResult<Early, State> = { readonly id: string } & (
@@ -76,9 +76,14 @@ export class Saga<
 }
 
 /** The short form of a workflow whose steps are a straight line, and share one state. */
+export function saga<Given extends object, Input extends object>(
+  name: string,
+  options: OptionsWithSchema<Given, Input>,
+): Saga<Given, Input, object, never>;
 export function saga<Input extends object>(
   name: string,
-  options: WorkflowOptions<Input> = {},
-): Saga<Input, Input, object, never> {
+  options?: WorkflowOptions<Input>,
+): Saga<Input, Input, object, never>;
+export function saga(name: string, options: WorkflowOptions = {}): Saga<object, object, object, never> {
   return new Saga(name, options, []);
 }

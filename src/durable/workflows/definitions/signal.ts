@@ -2,22 +2,39 @@ import { hash } from 'node:crypto';
 import { requireScope } from '../../../core/scope.ts';
 import { UsageError } from '../../../core/usage-error.ts';
 import type { Transaction } from '../../../database/transaction.ts';
+import type { Schema } from '../../../upstream/definition/schema.ts';
 import { Definition } from '../../definition.ts';
+import { ValueSchema } from '../../value-schema.ts';
 
 export interface SignalSender {
-  send(tx: Transaction, address: string, value: unknown): void;
+  send(tx: Transaction, address: string, value: unknown, schema: ValueSchema): void;
 }
 
-export class Signal<Value = unknown> extends Definition {
+export interface SignalOptions<Given, Value> {
+  /** Checks each value that code or an operator sends. Its output is stored, and is what the wait gives. */
+  readonly schema?: Schema<Given, Value>;
+}
+
+/** A wait gives a `Value`, and `send` takes a `Given`. They differ only if the schema changes what it is given. */
+export class Signal<Value = unknown, Given = Value> extends Definition {
+  /** This field exists only as a type, from which `waitFor` infers its result. */
+  declare readonly '~value'?: Value;
+  readonly schema: ValueSchema;
+
+  constructor(name: string, { schema }: SignalOptions<Given, Value> = {}) {
+    super(name);
+    this.schema = new ValueSchema(schema, `The value of the signal '${name}'`);
+  }
+
   /**
    * Sends the signal if and only if `tx` commits. It reaches the runs that are waiting for this key. If there are
    * none, it is kept for the first run that waits for it.
    */
-  send(tx: Transaction, key: string, value: Value): void {
+  send(tx: Transaction, key: string, value: Given): void {
     const { services } = requireScope(`Sending '${this.name}'`).runtime;
     services
       .resolve<SignalSender>(Signal, `The signal '${this.name}'`)
-      .send(tx, addressOf(this.name, key), value);
+      .send(tx, addressOf(this.name, key), value, this.schema);
   }
 }
 
@@ -29,6 +46,9 @@ export function addressOf(signal: string, key: string): string {
 }
 
 /** Defines a message from outside, such as from a webhook, that a workflow can wait for. */
-export function signal<Value = void>(name: string): Signal<Value> {
-  return new Signal(name);
+export function signal<Value = void, Given = Value>(
+  name: string,
+  options?: SignalOptions<Given, Value>,
+): Signal<Value, Given> {
+  return new Signal(name, options);
 }

@@ -4,12 +4,14 @@ import { UsageError } from '../../../core/usage-error.ts';
 import { type Duration, milliseconds } from '../../../core/values/duration.ts';
 import type { Db } from '../../../database/db.ts';
 import type { Transaction } from '../../../database/transaction.ts';
+import type { Schema } from '../../../upstream/definition/schema.ts';
 import { Definition } from '../../definition.ts';
 import type { JournaledDb } from '../../effects/journaled-db.ts';
 import type { OrderingKey } from '../../runs/queue/ordering-keys.ts';
 import { optionalFunction, positiveInteger } from '../../option-checks.ts';
 import type { Entry } from '../../runs/journal/entry.ts';
 import type { Interval } from '../../schedules/schedule.ts';
+import { ValueSchema } from '../../value-schema.ts';
 import type { Signal } from './signal.ts';
 import { waitMsOf } from './step-checks.ts';
 import type {
@@ -22,6 +24,8 @@ import type {
 } from './step-options.ts';
 
 export interface WorkflowOptions<Input = never> {
+  /** Checks each input before its run is stored. Its output is stored, and is what the body gets. */
+  readonly schema?: Schema;
   /** One tenant's runs with the same key go one at a time, in the order in which they were started. */
   key?(input: Input): OrderingKey;
   /** Raise it when the body asks for other steps, or their values change shape. Default 1. */
@@ -35,6 +39,11 @@ export interface WorkflowOptions<Input = never> {
    */
   readonly settings?: readonly FromEnv<Duration>[];
 }
+
+/** The options of a workflow or saga that takes its types from its schema. */
+export type OptionsWithSchema<Given, Input> = WorkflowOptions<NoInfer<Input>> & {
+  readonly schema: Schema<Given, Input>;
+};
 
 export interface StartOptions extends Pick<WorkflowOptions, 'deadline'> {
   /** Any text of up to 1,000 characters. A second start with the same id starts nothing new. */
@@ -92,10 +101,14 @@ export interface WorkflowRun {
   /** Gives the signal's value, or null at the timeout. With a timeout, a signal that carries nothing gives true. */
   waitFor<Value>(
     name: string,
-    signal: Signal<Value>,
+    signal: Signal<Value, never>,
     options: { readonly key: string; readonly timeout: Interval },
   ): Promise<(Value extends null | void ? true : Value) | null>;
-  waitFor<Value>(name: string, signal: Signal<Value>, options: { readonly key: string }): Promise<Value>;
+  waitFor<Value>(
+    name: string,
+    signal: Signal<Value, never>,
+    options: { readonly key: string },
+  ): Promise<Value>;
 
   /**
    * Starts another workflow and returns its result. It throws if the child is undone. Undoing this step undoes the
@@ -120,6 +133,7 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
   readonly deadlineMs: number | undefined;
   readonly settings: readonly FromEnv<Duration>[];
   readonly body: WorkflowBody<Input, Result>;
+  readonly schema: ValueSchema;
   readonly keyOf: (input: unknown) => OrderingKey;
   /** Set only for a saga. It derives the state that the saga's results include. */
   stateOf: ((input: string, entries: Iterable<Entry>) => object) | undefined;
@@ -136,6 +150,7 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
     this.deadlineMs = deadline === undefined ? undefined : waitMsOf(deadline, `The deadline of '${name}'`);
     this.settings = settings;
     this.body = body;
+    this.schema = new ValueSchema(options.schema, `The input of '${name}'`);
   }
 
   /**
@@ -178,10 +193,20 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
  * Defines a workflow: ordinary code whose steps all happen, or else are undone in reverse order, across crashes and
  * outages.
  */
+export function workflow<Given, Input, Result>(
+  name: string,
+  body: WorkflowBody<NoInfer<Input>, Result>,
+  options: OptionsWithSchema<Given, Input>,
+): Workflow<Given, Result>;
 export function workflow<Input = void, Result = void>(
   name: string,
   body: WorkflowBody<Input, Result>,
-  options: WorkflowOptions<NoInfer<Input>> = {},
-): Workflow<Input, Result> {
+  options?: WorkflowOptions<NoInfer<Input>> & { readonly schema?: Schema<unknown, NoInfer<Input>> },
+): Workflow<Input, Result>;
+export function workflow(
+  name: string,
+  body: WorkflowBody<never, unknown>,
+  options: WorkflowOptions = {},
+): Workflow {
   return new Workflow(name, body, options);
 }

@@ -167,11 +167,14 @@ export class BodyRunner implements RunWithJournal {
 
   waitFor<Value>(
     name: string,
-    signal: Signal<Value>,
+    signal: Signal<Value, never>,
     options: { key: string; timeout?: Interval },
   ): Promise<never> {
     return this.#request(name, () => {
       if (!(signal instanceof Signal)) throw new UsageError(`The wait '${name}' needs what signal() gives.`);
+      // An operator sends a signal by its name, so its schema applies only if the application knows the signal.
+      if (signal.schema.exists)
+        this.#context.engine.runtime.services.resolve(signal, `The signal '${signal.name}'`);
       const { key, timeout } = { ...options };
       const address = addressOf(signal.name, key);
       const durationMs = timeout === undefined ? undefined : this.#msOf(timeout, `The timeout of '${name}'`);

@@ -1,4 +1,4 @@
-import { encodeLoosely } from '../../storage/stored-value.ts';
+import { decode, encodeLoosely } from '../../storage/stored-value.ts';
 import type { SentSignal, WaitPeriod } from '../storage/signal-table.ts';
 import type { StepEntry } from '../storage/step-entry.ts';
 import { type ExecutionContext, Step } from './step.ts';
@@ -10,8 +10,6 @@ interface WaitOptions {
   /** How many results the body had received when it asked for this wait. */
   readonly deliveriesBefore: number;
 }
-
-const NOTHING = [encodeLoosely(null), encodeLoosely(undefined)];
 
 /** `run.sleep` or `run.waitFor`. It does no work of its own: `OpenWaits` begins and ends it. */
 export class WaitStep extends Step {
@@ -44,7 +42,7 @@ export class WaitStep extends Step {
   #valueOf(signal: SentSignal | undefined): string {
     if (!signal) return encodeLoosely(this.kind === 'sleep' ? undefined : null);
     // Null means a timeout to the body, so a signal without a value is delivered as true.
-    const isAmbiguous = this.options.durationMs !== undefined && NOTHING.includes(signal.value);
+    const isAmbiguous = this.options.durationMs !== undefined && (decode(signal.value) ?? null) === null;
     return isAmbiguous ? encodeLoosely(true) : signal.value;
   }
 

@@ -1,5 +1,3 @@
-import { toPlain } from '../../../database/mapping/snapshot.ts';
-import type { Transaction } from '../../../database/transaction.ts';
 import {
   byColumn,
   enlistInCommit,
@@ -10,7 +8,6 @@ import type { Run } from '../../runs/run.ts';
 import type { RunStore } from '../../runs/run-store.ts';
 import { tenancyOf } from '../../runs/tenancy.ts';
 import { epochMs, fromEpochMs, type Queryable } from '../../storage/sql.ts';
-import { encodeInput } from '../../storage/stored-value.ts';
 import type { SignalSender } from '../definitions/signal.ts';
 
 const insertSignals: CommitParticipant<(string | number | null)[]> = (rows) => ({
@@ -23,8 +20,8 @@ const insertSignals: CommitParticipant<(string | number | null)[]> = (rows) => (
 
 export function signalSender({ time }: EngineContext, runs: RunStore): SignalSender {
   return {
-    send(tx: Transaction, address: string, value: unknown): void {
-      const row = [address, tenancyOf(tx).tenant, encodeInput(toPlain(value), "A signal's value")];
+    send(tx, address, value, schema): void {
+      const row = [address, tenancyOf(tx).tenant, schema.check(value, runs.hasClient(tx)).text];
       const { callingRun } = runs;
       enlistInCommit(tx, insertSignals, () => [
         ...row,
