@@ -11,14 +11,14 @@ import { PEER_A, type Row, startDelayedLink } from './harness/site.ts';
 import { onStage, type Server, type Stage } from './harness/stage.ts';
 import { bankRows, delayedBankRows } from './rows/bank.ts';
 import { delayedShopRows } from './rows/delayed-shop.ts';
-import { delayedOrderRows, orderRows } from './rows/orders.ts';
+import { DBOS, delayedOrderRows, orderRows, RESTATE } from './rows/orders.ts';
 import { shopRows } from './rows/shop.ts';
 
 const { values: options } = parseArgs({
   options: {
     // Groups or single rows, with commas between them. All by default.
     work: { type: 'string' },
-    peers: { type: 'string', default: 'a,b,c,d' },
+    peers: { type: 'string', default: 'a,b,c,d,e' },
     connections: { type: 'string', default: '64' },
     rounds: { type: 'string', default: '3' },
     seconds: { type: 'string', default: '1.5' },
@@ -36,7 +36,7 @@ const SHOP_PEERS: PeerFiles = {
   c: ['(c) Mercurius, batched by hand', 'mercurius-batched.ts'],
 };
 const BANK_PEERS: PeerFiles = { a: [PEER_A, 'mercurius-bank.ts'] };
-const ORDER_PEERS: PeerFiles = { d: ['(d) DBOS', 'dbos.ts'] };
+const ORDER_PEERS: PeerFiles = { d: [DBOS, 'dbos.ts'], e: [RESTATE, 'restate.ts'] };
 
 const allRows = [
   ...shopRows,

@@ -67,7 +67,7 @@ async function setStage(defer: (cleanUp: () => unknown) => void, checkout: strin
       { env, stdio: 'inherit' },
     );
     const exited = once(peer, 'exit');
-    const stop = () => (peer.kill('SIGKILL'), exited);
+    const stop = () => (peer.kill(), exited);
     defer(stop);
     await until(() => fetch(`http://127.0.0.1:${port}/`).catch(() => undefined));
     return { port, pid: peer.pid!, stop };

@@ -5,15 +5,18 @@ import type { Orders } from '../harness/order-workloads.ts';
 import { figure } from '../harness/report.ts';
 import { delayed, DELAY_MS, type Row } from '../harness/site.ts';
 
+export const DBOS = '(d) DBOS';
+export const RESTATE = '(e) Restate';
+const GOALS: Record<string, number> = { [DBOS]: 4, [RESTATE]: 2 };
 const SAMPLES = 31;
-/** Both sides take some thousands of orders to compile their code and to see every token. */
+/** All sides take some thousands of orders to compile their code and to see every token. */
 const WARM_UP_SECONDS = 10;
 
-const besideDbos = (id: string, work: 'random' | 'hot'): Row<{ orders: Orders }> => ({
+const besideEngines = (id: string, work: 'random' | 'hot'): Row<{ orders: Orders }> => ({
   id,
   group: 'orders',
   run({ orders: { [work]: workload }, breakwater, peers, scores, pace }) {
-    const others = [...peers].map(([name, server]) => ({ name, server, workload, goal: 4 }));
+    const others = [...peers].map(([name, server]) => ({ name, server, workload, goal: GOALS[name] }));
     return scores.contest(workload.name, [{ name: 'Breakwater', server: breakwater, workload }, ...others], {
       ...pace,
       warmUpSeconds: WARM_UP_SECONDS,
@@ -21,7 +24,7 @@ const besideDbos = (id: string, work: 'random' | 'hot'): Row<{ orders: Orders }>
   },
 });
 
-export const orderRows = [besideDbos('orderRandom', 'random'), besideDbos('orderHot', 'hot')];
+export const orderRows = [besideEngines('orderRandom', 'random'), besideEngines('orderHot', 'hot')];
 
 export const delayedOrderRows: Row<{ orders: Orders; roundTrips: () => Promise<number> }>[] = [
   {
