@@ -1,4 +1,5 @@
 import type { RequestListener } from 'node:http';
+import { join } from 'node:path';
 import type { Admin } from '../admin/admin.ts';
 import { Events } from '../core/events/events.ts';
 import { createRuntime, type Runtime } from '../core/runtime.ts';
@@ -75,8 +76,10 @@ async function startParts(
   const secrets = Object.fromEntries(
     settings.durable.webhooks.map((each) => [each.webhook.name, each.secrets[0]]),
   );
+  // The stand-ins remember for as long as the embedded database does, because its rows refer to what they hold.
+  const folder = database?.embedded && !options.throwaway ? join(options.dataFolder!, 'sandbox') : undefined;
   const sandbox =
-    settings.standIns.length > 0 ? await startSandbox(settings.standIns, { secrets }) : undefined;
+    settings.standIns.length > 0 ? await startSandbox(settings.standIns, { secrets, folder }) : undefined;
   shutdown.defer(() => sandbox?.stop());
   const upstreams = new Upstreams(runtime, settings.upstreams, sandbox && namedProviders(sandbox));
   const fleet = await openFleet(runtime, upstreams, database);
