@@ -121,8 +121,11 @@ function unlessVoid(entry: Entry | null): Entry | null {
   return entry;
 }
 
-function explain({ step, reason }: Failure): string {
-  if (reason === 'cancelled') return 'The buyer cancelled it.';
+/** The buyer reads this, so it doesn't name the operator. The audit trail does. */
+function explain({ step, reason, by }: Failure): string {
+  if (by?.kind === 'application') return 'The buyer cancelled it.';
+  if (reason === 'cancelled')
+    return by && by.kind !== 'unknown' ? "One of the shop's operators cancelled it." : 'It was cancelled.';
   if (reason === 'UNPAID') return 'The payment was not completed in time.';
   if (reason === 'tooFewPoints') return 'There were too few points.';
   if (reason === 'declined' || reason === 'PAYMENT_FAILED') return 'The payment was declined.';

@@ -95,15 +95,14 @@ function goneRow({ id, name, kind, tone, label, says }) {
 }
 
 /** @param {SignalReport} signal */
-function signal({ name, key, sentAt, received, sender, value }) {
+function signal({ name, key, sentAt, received, sender, sentBy, value }) {
   return h(
     'div.row',
     {},
     h('p.title', {}, received ? badge('good', 'received') : badge('warn', 'not received'), h('b', {}, name)),
     facts({
       Sent: moment(sentAt),
-      From:
-        sender === 'operator' ? 'an operator' : sender ? link(toRun(sender.id), sender.name) : 'a request',
+      From: sender && sender !== 'operator' ? link(toRun(sender.id), sender.name) : sentBy,
       Key: h('code', {}, key),
     }),
     value !== undefined && json(value),

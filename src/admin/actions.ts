@@ -1,6 +1,9 @@
 import { z } from 'zod';
+import { currentActor, requireScope, runInScope } from '../core/scope.ts';
+import { isStorableText } from '../database/mapping/column-text.ts';
 import type { AdminDependencies } from './admin-dependencies.ts';
 import { AdminRefusal, parsed } from './admin-refusal.ts';
+import { record } from './audit.ts';
 import { type ActionOutcome, applyRecoveryAction, forDeadLetters, sendSignal } from './runs/run-actions.ts';
 import { deadLetterFilter, durableOf, text } from './runs/run-lookup.ts';
 import { CONDITIONS, setCondition } from './demo/sandbox-conditions.ts';
@@ -22,15 +25,29 @@ function done(worked: boolean | undefined, needs: string, message: string): Acti
   throw new AdminRefusal(404, `There is no ${needs}.`);
 }
 
+const MAX_REASON_LENGTH = 500;
+
+/** Every action takes a reason beside its own input. */
+const withReason = z.looseObject({
+  reason: z
+    .string()
+    .trim()
+    .max(MAX_REASON_LENGTH)
+    .refine(isStorableText, 'must be text without NUL')
+    .optional(),
+});
+
 const decision = { id: text, state: text.optional() };
 const bulk = { ...deadLetterFilter, asOf: z.iso.datetime(), after: text.optional() };
 
 const actions = {
   'force-breaker': action(
     { upstream: text, provider: text.optional(), mode: z.enum(['open', 'closed', 'automatic']) },
-    async ({ fleet }, order) =>
+    async (dependencies, order) =>
       done(
-        await fleet.forceBreaker(order),
+        await dependencies.fleet.forceBreaker(order, (store) =>
+          record(dependencies, { action: 'breaker', details: order }, store),
+        ),
         'such upstream or provider',
         `The breaker of ${order.upstream} is now ${order.mode === 'automatic' ? '' : 'forced '}${order.mode}.`,
       ),
@@ -89,14 +106,19 @@ const actions = {
   }),
   'set-sandbox': action(
     { upstream: text, provider: z.int().min(0), condition: z.enum(CONDITIONS) },
-    async ({ sandbox }, { upstream, provider, condition }) =>
+    async (dependencies, order) =>
       done(
-        sandbox && (await setCondition(sandbox, upstream, provider, condition)),
+        dependencies.sandbox &&
+          (await setCondition(dependencies.sandbox, order, () =>
+            record(dependencies, { action: 'sandbox', details: order }),
+          )),
         'such stand-in running',
-        `The stand-in for ${upstream} is now ${condition}.`,
+        `The stand-in for ${order.upstream} is now ${order.condition}.`,
       ),
   ),
-  'set-demo-traffic': action({ running: z.boolean() }, async ({ demoTraffic }, { running }) => {
+  'set-demo-traffic': action({ running: z.boolean() }, async (dependencies, { running }) => {
+    const { demoTraffic } = dependencies;
+    if (demoTraffic) await record(dependencies, { action: 'demo-traffic', details: { running } });
     if (running) demoTraffic?.start();
     else demoTraffic?.stop();
     return done(
@@ -108,7 +130,9 @@ const actions = {
 };
 
 export type ActionName = keyof typeof actions;
-export type ActionInput<Name extends ActionName> = z.infer<(typeof actions)[Name]['input']>;
+export type ActionInput<Name extends ActionName> = z.infer<(typeof actions)[Name]['input']> & {
+  reason?: string | undefined;
+};
 export type ActionResult<Name extends ActionName> = Awaited<ReturnType<(typeof actions)[Name]['run']>>;
 
 /** These only put work in the queue, from which a held database takes no stored run. */
@@ -125,7 +149,7 @@ const QUEUEING_ACTIONS: ReadonlySet<string> = new Set<ActionName>([
 const HELD =
   'But this database may be a copy, so its stored work does nothing until `breakwater admin confirm-live`.';
 
-/** Runs an operator's action, and logs it whether or not it succeeds. */
+/** Runs an operator's action. The audit trail has only what happened, so the log also gets the attempts that failed. */
 export async function act(
   dependencies: AdminDependencies,
   action: string,
@@ -136,13 +160,21 @@ export async function act(
     throw new AdminRefusal(404, `There is no such action. There are: ${Object.keys(actions).join(', ')}.`);
   }
   const chosen: Action<object, ActionOutcome> = actions[action as ActionName];
-  const given = parsed(chosen.input, body);
+  const { reason, ...own } = parsed(withReason, body);
+  const given = parsed(chosen.input, own);
   // `value` and `problem` may hold users' data, which must stay out of the logs.
   const { value: _, problem: __, ...input } = given as Record<string, unknown>;
   const log = (outcome: 'done' | 'notFound' | 'refused' | 'failed'): void =>
-    dependencies.runtime.events.emit('operator.acted', { action, input, from, outcome });
+    dependencies.runtime.events.emit('operator.acted', {
+      action,
+      input,
+      actor: currentActor(),
+      from,
+      outcome,
+    });
   try {
-    const outcome = await chosen.run(dependencies, given);
+    const scope = { ...requireScope('An action'), reason: reason || undefined };
+    const outcome = await runInScope(scope, () => chosen.run(dependencies, given));
     log('done');
     const isHeld = QUEUEING_ACTIONS.has(action) && dependencies.durable?.replicaStatus().hold;
     return isHeld ? { ...outcome, tone: 'warn', message: `${outcome.message} ${HELD}` } : outcome;

@@ -11,8 +11,9 @@ const TIMEOUT_MS = 30_000;
 export class AdminClient {
   readonly #url: URL;
   readonly #token: string | undefined;
+  readonly #reason: string | undefined;
 
-  constructor(environment: Environment, url?: string) {
+  constructor(environment: Environment, { url, reason }: { url?: string; reason?: string } = {}) {
     const reader = new SettingsReader(environment);
     const { host, port, token } = readAdminSettings(
       reader,
@@ -25,6 +26,7 @@ export class AdminClient {
     }
     this.#url = parsed;
     this.#token = token;
+    this.#reason = reason;
   }
 
   read<Name extends keyof Readings>(name: Name, query: Query = {}): Promise<Readings[Name]> {
@@ -35,7 +37,10 @@ export class AdminClient {
   }
 
   act<Name extends ActionName>(action: Name, input: ActionInput<Name>): Promise<ActionResult<Name>> {
-    return this.#request(`/api/actions/${action}`, { method: 'POST', body: JSON.stringify(input) });
+    return this.#request(`/api/actions/${action}`, {
+      method: 'POST',
+      body: JSON.stringify({ reason: this.#reason, ...input }),
+    });
   }
 
   async #request<Answer>(path: string, init?: RequestInit): Promise<Answer> {

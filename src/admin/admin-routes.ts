@@ -1,12 +1,13 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { BreakwaterError } from '../core/breakwater-error.ts';
-import { createScope, runInScope } from '../core/scope.ts';
-import { demandToken, refuseOtherSites } from './access.ts';
+import { createScope, runInScope, type Scope } from '../core/scope.ts';
+import { type Access, authorize, refuseOtherSites } from './access.ts';
 import { act } from './actions.ts';
 import type { AdminDependencies } from './admin-dependencies.ts';
 import { AdminRefusal } from './admin-refusal.ts';
 import type { Readings } from './api.ts';
+import { listAudit } from './audit.ts';
 import { readConsoleFile } from './console-files.ts';
 import { gaugesOf } from './status/gauges.ts';
 import { TrafficHistory } from './status/traffic-history.ts';
@@ -32,7 +33,7 @@ interface Content {
   readonly body: string;
 }
 
-export function adminRoutes(dependencies: AdminDependencies, token: string | undefined): RequestListener {
+export function adminRoutes(dependencies: AdminDependencies, access: Access): RequestListener {
   const { runtime, metrics } = dependencies;
   const status = new StatusReader(dependencies);
   const history = new TrafficHistory(runtime);
@@ -41,18 +42,20 @@ export function adminRoutes(dependencies: AdminDependencies, token: string | und
     runs: (query) => listRuns(dependencies, query),
     run: (query) => showRun(dependencies, query),
     'dead-letters': (query) => countDeadLetters(dependencies, query),
+    audit: (query) => listAudit(dependencies, query),
   };
 
-  async function route(request: IncomingMessage): Promise<Content> {
+  async function route(request: IncomingMessage, scope: Scope): Promise<Content> {
     const { method, headers } = request;
     const path = request.url!.split('?', 1)[0]!;
     const reads = method === 'GET' || method === 'HEAD';
-    refuseOtherSites(headers, token);
+    refuseOtherSites(headers, access.sharedToken);
     // The console's files need no token. They hold no data, and the console is what asks the operator for the token.
     const file = reads && (await readConsoleFile(path));
     if (file) return file;
 
-    demandToken(headers, token);
+    // This comes before any route is chosen, so that a new route can't be left open. Only GET and HEAD count as reading.
+    scope.actor = await authorize(headers, reads ? 'read' : 'act', access);
     if (reads && path === '/metrics') {
       return { type: 'text/plain; version=0.0.4', body: await metrics.scrape(gaugesOf(await status.read())) };
     }
@@ -82,8 +85,9 @@ export function adminRoutes(dependencies: AdminDependencies, token: string | und
     return new AdminRefusal(500, 'That failed unexpectedly. The logs say why.');
   }
 
-  return (request, response) =>
-    void runInScope(createScope(runtime, { background: true }), () => route(request)).then(
+  return (request, response) => {
+    const scope = createScope(runtime, { background: true });
+    void runInScope(scope, () => route(request, scope)).then(
       (content) => send(response, 200, content),
       (error: unknown) => {
         const refusal = refusalFor(error);
@@ -91,6 +95,7 @@ export function adminRoutes(dependencies: AdminDependencies, token: string | und
         send(response, refusal.status, asJson({ error: refusal.message }));
       },
     );
+  };
 }
 
 async function readJson(request: IncomingMessage): Promise<unknown> {

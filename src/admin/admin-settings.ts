@@ -8,7 +8,7 @@ const HIGHEST_PORT = 65_535;
 export interface AdminSettings {
   readonly host: string;
   readonly port: number;
-  /** If set, every request must carry it, except those for the console's static files. */
+  /** The shared token. If it is set, every request needs it or an operator's own, except those for the console's static files. */
   readonly token: string | undefined;
 }
 

@@ -1,5 +1,7 @@
 // The types of the admin port's JSON. The console and the command are both type-checked against this file.
 import type { DeadLetterCount } from '../durable/inspection/run-reports.ts';
+import type { AuditPage } from '../durable/operator/read-audit.ts';
+import type { ShownAuditEntry } from './audit.ts';
 import type { Overview } from './status/overview.ts';
 import type { RunList, ShownRun } from './runs/run-lookup.ts';
 
@@ -15,7 +17,7 @@ export type { Tile } from './status/tiles.ts';
 export type { Second } from './status/timeline.ts';
 export type { Cause, ProviderHealth } from './status/upstream-health.ts';
 export type { Tone } from './wording.ts';
-export type { DeadLetterCount, Overview, RunList, ShownRun };
+export type { DeadLetterCount, Overview, RunList, ShownAuditEntry, ShownRun };
 
 /** The response of each GET route, by its path below /api/. */
 export interface Readings {
@@ -23,6 +25,7 @@ export interface Readings {
   readonly runs: RunList;
   readonly run: ShownRun;
   readonly 'dead-letters': DeadLetterCount;
+  readonly audit: AuditPage<ShownAuditEntry>;
 }
 
 export type Query = Readonly<Record<string, string | number | null | undefined>>;

@@ -97,8 +97,13 @@ async function startParts(
     settings.gateway && (await (await import('./start-gateway.ts')).prepareGateway(options, settings, parts));
   let gateway: Gateway | undefined;
   const operated = { ...parts, metrics: metrics!, demoTraffic: front?.demoTraffic, gateway: () => gateway };
+  const signIn = {
+    tokens: front?.settings.tokens ?? settings.operatorTokens,
+    caller: options.gateway?.caller,
+  };
   const admin =
-    settings.admin && (await (await import('../admin/admin.ts')).startAdmin(settings.admin, operated));
+    settings.admin &&
+    (await (await import('../admin/admin.ts')).startAdmin(settings.admin, operated, signIn));
   shutdown.defer(() => admin?.close());
   await fleet.join(durable?.queues ?? []);
   gateway = await front?.start();

@@ -5,6 +5,7 @@ import { SettingsReader } from '../core/settings/settings-reader.ts';
 import { urlVariable } from '../core/settings/upstream-variables.ts';
 import { type DatabaseSettings, readDatabaseSettings } from '../database/database-settings.ts';
 import { type DurableSettings, readDurableSettings } from '../durable/durable-settings.ts';
+import type { TokenSettings } from '../gateway/auth/token-settings.ts';
 import type { GatewaySettings } from '../gateway/gateway-settings.ts';
 import { type LogSettings, readLogSettings } from '../observe/logs/log-settings.ts';
 import { readTraceSettings, type TraceSettings } from '../observe/traces/trace-settings.ts';
@@ -17,6 +18,8 @@ import type { AssemblyOptions } from './options.ts';
 export interface Settings {
   readonly gateway: GatewaySettings | undefined;
   readonly admin: AdminSettings | undefined;
+  /** For the operators of an admin port without a gateway. No development key stands in for a missing one. */
+  readonly operatorTokens: TokenSettings | undefined;
   readonly logs: LogSettings;
   readonly traces: TraceSettings | undefined;
   readonly database: DatabaseSettings | undefined;
@@ -36,6 +39,10 @@ export async function readSettings(options: AssemblyOptions): Promise<Settings> 
   const settings = {
     gateway,
     admin: options.admin ? readAdminSettings(reader, options.listen ? gateway?.port : undefined) : undefined,
+    operatorTokens:
+      options.admin && !gateway && (reader.has('JWT_SECRET') || reader.has('JWKS_URL'))
+        ? (await import('../gateway/auth/token-settings.ts')).readTokenSettings(reader)
+        : undefined,
     logs: readLogSettings(reader),
     traces: options.traces ? readTraceSettings(reader) : undefined,
     database: readDatabase(reader, options),

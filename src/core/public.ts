@@ -2,3 +2,4 @@ export { badInput, BreakwaterError, forbidden, notFound } from './breakwater-err
 export type { Duration } from './values/duration.ts';
 export type { ErrorCode } from './error-codes.ts';
 export { type FromEnv, fromEnv } from './settings/settings-reader.ts';
+export type { Actor } from './actor.ts';

@@ -1,5 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
+import { type Actor, APPLICATION } from './actor.ts';
 import { Cancellation } from './cancellation.ts';
 import type { Requester, ScopeDb } from './requester.ts';
 import type { Runtime } from './runtime.ts';
@@ -35,6 +36,10 @@ export function asScopeDb(db: unknown): ScopeDb | undefined {
 export interface Scope extends Requester {
   /** Identifies the caller for fair queueing. It is replaced once the request's token is verified. */
   callerId: string;
+  /** Who a verified token, or the admin port, says that the work is for. A run's own steps have none. */
+  actor: Actor | undefined;
+  /** The reason that an operator gave for an action, which the audit trail records. */
+  readonly reason?: string | undefined;
   /** The `db` of the request or run, whose tenant upstream calls are made for. A request has it once its context is made. */
   db: ScopeDb | undefined;
   /** Set inside `asTenant`, where the tenant may be another than the run's own. */
@@ -63,6 +68,7 @@ export function createScope(runtime: Runtime, given: Partial<Omit<Scope, 'runtim
   return {
     id,
     callerId: given.callerId ?? id,
+    actor: given.actor,
     db: given.db,
     runtime,
     deadline: given.deadline ?? runtime.clock.now() + DEFAULT_DEADLINE_MS,
@@ -100,6 +106,10 @@ export function outsideJournal<T>(work: () => T): T {
 
 export function currentScope(): Scope | undefined {
   return storage.getStore();
+}
+
+export function currentActor(): Actor {
+  return storage.getStore()?.actor ?? APPLICATION;
 }
 
 export function requireScope(action: string): Scope {

@@ -7,6 +7,11 @@ export interface FleetStatus {
   readonly frozen: boolean;
 }
 
+/** Runs `store` in a transaction, to which it may add writes of its own. */
+export type Commit = (store?: () => Promise<void>) => Promise<void>;
+
+export const commitAlone: Commit = async (store) => store?.();
+
 export interface Fleet {
   /**
    * Joins the fleet, and announces the `queues` that this replica has code for. Resolves once it knows its share and
@@ -15,8 +20,10 @@ export interface Fleet {
   join(queues: readonly string[]): Promise<void>;
   /** Whether any live replica has the code for this queue's runs. */
   serves(queue: string): boolean;
-  /** Forces a breaker on every replica. Returns false if there is no such upstream or provider. */
-  forceBreaker(override: BreakerOverride): Promise<boolean>;
+  /**
+   * Forces a breaker on every replica, unless `commit` fails. Returns false if there is no such upstream or provider.
+   */
+  forceBreaker(override: BreakerOverride, commit?: Commit): Promise<boolean>;
   status(): FleetStatus;
   /** Gives this replica's share back to the others. Call it after the last upstream call has ended. */
   leave(): Promise<void>;

@@ -12,6 +12,11 @@ export interface BreakerOverride {
   readonly mode: BreakerMode;
 }
 
+export function hasBreaker(upstreams: Upstreams, { upstream, provider }: BreakerOverride): boolean {
+  const providers = upstreams.status().find(({ name }) => name === upstream)?.providers ?? [];
+  return providers.some(({ name }) => name === (provider ?? name));
+}
+
 /**
  * Stores the breaker modes that operators have forced, which every replica applies. A breaker's own state is never
  * stored.

@@ -3,8 +3,8 @@ import type { Runtime } from '../core/runtime.ts';
 import { createScope, runInScope } from '../core/scope.ts';
 import type { Db } from '../database/db.ts';
 import type { Upstreams } from '../upstream/upstreams.ts';
-import type { Fleet, FleetStatus } from './fleet.ts';
-import { type BreakerOverride, ForcedBreakers } from './forced-breakers.ts';
+import { commitAlone, type Fleet, type FleetStatus } from './fleet.ts';
+import { type BreakerOverride, ForcedBreakers, hasBreaker } from './forced-breakers.ts';
 import { type Replica, ReplicaTable } from './replica-table.ts';
 
 const HEARTBEAT_MS = 500;
@@ -52,10 +52,9 @@ export class Membership implements Fleet {
     this.#scheduleHeartbeat();
   }
 
-  async forceBreaker(override: BreakerOverride): Promise<boolean> {
-    const providers = this.#upstreams.status().find(({ name }) => name === override.upstream)?.providers;
-    if (!providers?.some(({ name }) => name === (override.provider ?? name))) return false;
-    await this.#breakers.store(override);
+  async forceBreaker(override: BreakerOverride, commit = commitAlone): Promise<boolean> {
+    if (!hasBreaker(this.#upstreams, override)) return false;
+    await commit(() => this.#breakers.store(override));
     await this.#inSequence(() => this.#breakers.follow());
     return true;
   }

@@ -2,7 +2,8 @@ import type { Runtime } from '../core/runtime.ts';
 import type { Database } from '../database/database.ts';
 import type { Upstreams } from '../upstream/upstreams.ts';
 import { fleetTables } from './fleet-tables.ts';
-import type { Fleet } from './fleet.ts';
+import { commitAlone, type Fleet } from './fleet.ts';
+import { hasBreaker } from './forced-breakers.ts';
 import { Membership } from './membership.ts';
 import { replicaName } from './replica-table.ts';
 
@@ -20,7 +21,11 @@ export async function openFleet(
   return {
     join: async (queues) => void (own = queues),
     serves: (queue) => own.includes(queue),
-    forceBreaker: async ({ upstream, provider, mode }) => upstreams.forceBreaker(upstream, provider, mode),
+    async forceBreaker(override, commit = commitAlone) {
+      if (!hasBreaker(upstreams, override)) return false;
+      await commit();
+      return upstreams.forceBreaker(override.upstream, override.provider, override.mode);
+    },
     status: () => ({ replicas: [{ name: replicaName(), self: true, late: false }], frozen: false }),
     leave: async () => {},
   };

@@ -27,15 +27,15 @@ export function readConditions(sandbox: Sandbox): StandInStatus[] {
   });
 }
 
-/** Returns false if there is no such stand-in. */
+/** Returns false if there is no such stand-in. If `record` fails, nothing is changed. */
 export async function setCondition(
   sandbox: Sandbox,
-  upstream: string,
-  provider: number,
-  condition: Condition,
+  { upstream, provider, condition }: StandInStatus,
+  record: () => Promise<void>,
 ): Promise<boolean> {
   if (!sandbox.status().some((each) => each.upstream === upstream && each.provider === provider))
     return false;
+  await record();
   await sandbox.heal(upstream, provider);
   if (condition !== 'healthy') sandbox.inject(upstream, { ...FAULTS[condition], provider });
   return true;

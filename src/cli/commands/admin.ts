@@ -3,6 +3,7 @@ import type { AdminClient } from '../../admin/admin-client.ts';
 import type { ActionName, ActionInput, RunFilter, ShownRun } from '../../admin/api.ts';
 import { counted } from '../../admin/wording.ts';
 import { KINDS, STATUSES } from '../../durable/inspection/run-reports.ts';
+import { printAudit } from '../output/print-audit.ts';
 import { printRun, printRuns } from '../output/print-runs.ts';
 import { printStatus } from '../output/print-status.ts';
 import { printJson, printLines } from '../output/terminal.ts';
@@ -52,11 +53,12 @@ export function addAdminCommand(program: Command): void {
       '--url <url>',
       'the admin port (default: from ADMIN_HOST and ADMIN_PORT); ADMIN_TOKEN is sent to it',
     )
+    .option('--reason <text>', 'why you take an action, for the audit trail')
     .configureHelp({ showGlobalOptions: true });
 
   async function connect(): Promise<AdminClient> {
     const { AdminClient } = await import('../../admin/admin-client.ts');
-    return new AdminClient(process.env, admin.opts<{ url?: string }>().url);
+    return new AdminClient(process.env, admin.opts());
   }
 
   async function act<Name extends ActionName>(action: Name, input: ActionInput<Name>): Promise<void> {
@@ -128,6 +130,28 @@ export function addAdminCommand(program: Command): void {
     .option(...JSON_OPTION)
     .action(async (id: string, { json }: Printing) =>
       (json ? printJson : printRun)(await wholeRun(await connect(), id)),
+    );
+
+  admin
+    .command('audit')
+    .description('show who has taken which action, newest first')
+    .option('--run <id>', 'only actions on this run, even one that is no longer kept')
+    .option('--operator <id>', "only this operator's")
+    .addOption(
+      new Option('--by <kind>', 'only those of this kind of actor').choices([
+        'operator',
+        'shared-token',
+        'loopback',
+        'application',
+      ]),
+    )
+    .option('--since <time>', 'from this time on, such as 2026-03-01 or 2026-03-01T09:00:00Z')
+    .option('--until <time>', 'before this time')
+    .option('--limit <count>', 'so many at most, up to 500 (default: 50)')
+    .option('--after <cursor>', 'go on where an earlier page ended')
+    .option(...JSON_OPTION)
+    .action(async ({ json, ...filter }: Printing) =>
+      (json ? printJson : printAudit)(await (await connect()).read('audit', filter)),
     );
 
   admin

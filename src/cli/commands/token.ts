@@ -12,7 +12,10 @@ export function addTokenCommand(program: Command): void {
     .command('token')
     .description('print a token that this project accepts in development')
     .argument('[id]', "the caller's id", 'demo')
-    .option('--scope <names...>', 'the scopes to grant')
+    .option(
+      '--scope <names...>',
+      'the scopes to grant; an operator needs breakwater:view or breakwater:operate',
+    )
     .option('--claims <json>', `further claims, such as '{"org_id":"a"}'`, parseClaims)
     .option('--lifetime <duration>', 'such as 15m or 2h', '30d')
     .action(async (id: string, { scope, claims, lifetime }: TokenOptions) => {

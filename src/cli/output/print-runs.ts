@@ -75,12 +75,12 @@ export function printRun(run: ShownRun): void {
   if (signals.length > 0) {
     printTable(
       'Signals',
-      signals.map(({ name: signal, key, sentAt: sent, received, sender, value }) => ({
+      signals.map(({ name: signal, key, sentAt: sent, received, sender, sentBy, value }) => ({
         signal,
         key,
         sent,
         received: received ? 'yes' : 'no',
-        from: sender === 'operator' ? 'an operator' : sender && `${sender.name} ${sender.id}`,
+        from: sender && sender !== 'operator' ? `${sender.name} ${sender.id}` : sentBy,
         value: JSON.stringify(value),
       })),
     );

@@ -1,3 +1,5 @@
+import type { Actor } from '../actor.ts';
+
 export interface OperationsEvents {
   /** Background work failed, and there is no caller to throw the error to. */
   'background.failed': { source: string; error: unknown };
@@ -8,6 +10,7 @@ export interface OperationsEvents {
   'operator.acted': {
     action: string;
     input: object;
+    actor: Actor;
     /** The address that the request came from. */
     from: string;
     outcome: 'done' | 'notFound' | 'refused' | 'failed';

@@ -83,12 +83,18 @@ export class LossMonitor {
     return (this.#checking ??= this.#check().finally(() => (this.#checking = undefined)));
   }
 
-  /** An operator's word that this database is the live one. False if it is not held. */
-  async confirmLive(): Promise<boolean> {
+  /**
+   * An operator's word that this database is the live one. False if it is not held. `commit` runs the write in the
+   * transaction that records who said so.
+   */
+  async confirmLive(
+    commit: (write: (tx: Queryable) => Promise<boolean>) => Promise<boolean>,
+  ): Promise<boolean> {
     await this.check();
     if (!this.#hold) return false;
     const found = identityOf(this.#server, this.#deployment);
-    const recorded = await this.#table.recordLoss(this.#stored!.identity, found, 'restore');
+    const { identity } = this.#stored!;
+    const recorded = await commit((tx) => new IdentityTable(tx).recordLoss(identity, found, 'restore'));
     await this.#checking?.catch(() => {});
     await this.check();
     return recorded;

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { validate as isUuid } from 'uuid';
+import { type AuditFilter, type AuditPage, readAudit } from '../operator/read-audit.ts';
 import type { Queryable } from '../storage/sql.ts';
 import { isPossibleId } from '../workflows/storage/run-id.ts';
 import { findRuns, matchingRuns, type Paging } from './find-runs.ts';
@@ -59,6 +60,10 @@ export class Inspector {
 
   signals(run: RunSummary): Promise<SignalReport[]> {
     return readSignals(this.#db, run);
+  }
+
+  audit(filter: AuditFilter): Promise<AuditPage> {
+    return readAudit(this.#db, filter);
   }
 
   async countDeadLetters(filter: RunFilter, asOf?: string): Promise<DeadLetterCount> {

@@ -1,3 +1,5 @@
+import { type Actor, describeActor } from '../../core/actor.ts';
+import { SIGNAL_ACTOR } from '../workflows/storage/signal-table.ts';
 import { commitEffectOf, entryNameOf, MAIN_SECTION } from '../effects/effect-entry.ts';
 import { DISCARDED_KEPT_MS } from '../operator/operator.ts';
 import type { Run, RunLink } from '../runs/run.ts';
@@ -162,10 +164,11 @@ export async function readSignals(db: Queryable, run: RunSummary): Promise<Signa
   const byAddress = new Map(waits.map((wait) => [wait.awaits ?? addressOf(wait.signal, wait.key), wait]));
   type Sent = Pick<SignalReport, 'sentAt' | 'received' | 'sender'> & {
     address: string;
+    actor: Actor;
     value: StoredOrSize;
   };
   const sent = await db.query<Sent>(
-    `select address, case when addressee is null then sender else '"operator"' end as sender,
+    `select address, case when addressee is null then sender else '"operator"' end as sender, ${SIGNAL_ACTOR} as actor,
        ${storedUpTo('value', MAX_RESULT_BYTES)} as value, ${isoOf('sent_at')} as "sentAt",
        id = any ($2::bigint[]) as received
      from breakwater.signal where address = any ($1::text[]) and (id = any ($2::bigint[])
@@ -173,10 +176,11 @@ export async function readSignals(db: Queryable, run: RunSummary): Promise<Signa
      order by id desc limit ${MAX_SIGNALS}`,
     [[...byAddress.keys()], waits.flatMap(({ received }) => received ?? []), run.tenant?.key ?? '', run.id],
   );
-  return sent.toReversed().map(({ address, value, ...signal }) => ({
+  return sent.toReversed().map(({ address, actor, value, ...signal }) => ({
     name: byAddress.get(address)!.signal,
     key: byAddress.get(address)!.key,
     ...signal,
+    sentBy: describeActor(actor),
     value: displayStoredValue(value, 1_500),
   }));
 }

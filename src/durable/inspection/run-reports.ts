@@ -1,4 +1,5 @@
 // What an operator sees of runs: plain JSON, with times as ISO text.
+import type { Failure } from '../workflows/definitions/step-options.ts';
 import type { EffectKind, StepKind } from '../runs/journal/entry.ts';
 import type { RunKind, RunLink } from '../runs/run.ts';
 import type { Direction } from '../workflows/storage/step-entry.ts';
@@ -64,7 +65,7 @@ export interface RunSummary {
   readonly step: string | null;
   readonly problem: string | null;
   /** Why the run is undone, or is being undone. */
-  readonly failure: { readonly step: string; readonly reason: string } | null;
+  readonly failure: Failure | null;
   /** A write whose outcome is unknown. A write that is merely in flight doesn't count. */
   readonly inDoubt: WriteReport | null;
   /** The number of a task's current or last attempt. */
@@ -132,6 +133,8 @@ export interface SignalReport {
   readonly received: boolean;
   /** Null if a request or a script sent the signal. */
   readonly sender: RunLink | 'operator' | null;
+  /** Who sent it, in words. */
+  readonly sentBy: string;
   readonly value?: unknown;
 }
 

@@ -1,22 +1,24 @@
 import { validate as isUuid } from 'uuid';
 import { badInput } from '../../core/breakwater-error.ts';
+import { currentActor } from '../../core/scope.ts';
+import type { Transaction } from '../../database/transaction.ts';
 import { MAIN_SECTION } from '../effects/effect-entry.ts';
 import { hasCommitted } from '../effects/single-step.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { fromEpochMs } from '../storage/sql.ts';
+import { cancelBy } from '../runs/cancel.ts';
 import type { Verdict } from '../runs/journal/entry.ts';
 import type { Journal } from '../runs/journal/journal.ts';
-import type { RunFacts } from '../runs/run.ts';
+import type { Release, RunFacts } from '../runs/run.ts';
 import { STATE_TOKEN, ifStateIs } from '../runs/state-token.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import type { ScheduleRuns } from '../schedules/schedule-runs.ts';
 import { finishedTaskRelease, type TaskFacts } from '../tasks/task-runs.ts';
 import { Signal } from '../workflows/definitions/signal.ts';
 import { unpark } from '../workflows/unpark.ts';
+import { audited, type AuditedAction } from './audited.ts';
 
 export const DISCARDED_KEPT_MS = 7 * 86_400_000;
-
-const BY = 'an operator';
 
 export interface OperatorSignal {
   readonly name: string;
@@ -27,7 +29,7 @@ export interface OperatorSignal {
 /**
  * The actions that an operator can take on durable work. Each returns false if its target doesn't exist, or no longer
  * has the `state` token that the operator saw. The statement that acts also checks the token, so two operators can't
- * both act.
+ * both act. Each commits together with its entry in the audit trail.
  */
 export class Operator {
   readonly #engine: EngineContext;
@@ -47,43 +49,54 @@ export class Operator {
     this.#signals = signals;
   }
 
+  /** Runs `work` in one transaction with its entry in the audit trail. It returns false if it did nothing. */
+  audited(action: AuditedAction, work: (tx: Transaction) => Promise<boolean>): Promise<boolean> {
+    return audited(this.#engine.background, action, work);
+  }
+
   /**
    * Queues a dead letter again. With `resend`, the operator states that its writes with unknown outcomes did not
    * happen.
    */
-  async retryDeadLetter(
+  retryDeadLetter(
     id: string,
     { resend = false, state }: { resend?: boolean; state?: string } = {},
   ): Promise<boolean> {
-    const journal = await this.#takeParked(id, state, `kind = 'task' and queue is not null`);
-    if (!journal) return false;
-    for (const { name, kind, status } of journal.entries.values())
-      if (resend && kind === 'write' && status === 'started') journal.remove(name);
-    const facts: TaskFacts & RunFacts = {
-      ...journal.run.facts,
-      attempt: 1,
-      failedAfterCommit: hasCommitted(journal, MAIN_SECTION),
-      // The operator's statement also covers writes that the database may have lost in a failover.
-      ...(resend && { losses: this.#engine.losses.losses }),
-    };
-    await journal.release({ facts, wakeAfterMs: 0 });
-    return true;
+    const action = { action: 'retry', run: id, details: { resend } };
+    return this.#releaseParked(action, state, `kind = 'task' and queue is not null`, (journal) => {
+      for (const { name, kind, status } of journal.entries.values())
+        if (resend && kind === 'write' && status === 'started') journal.remove(name);
+      const facts: TaskFacts & RunFacts = {
+        ...journal.run.facts,
+        attempt: 1,
+        failedAfterCommit: hasCommitted(journal, MAIN_SECTION),
+        // The operator's statement also covers writes that the database may have lost in a failover.
+        ...(resend && { losses: this.#engine.losses.losses }),
+      };
+      return { facts, wakeAfterMs: 0 };
+    });
   }
 
   /** Gives up on a dead letter, or on a keyed request that an upgrade has parked. */
-  async discardDeadLetter(id: string, state?: string): Promise<boolean> {
-    const journal = await this.#takeParked(id, state, `kind in ('task', 'request')`);
-    if (!journal) return false;
-    // The run is kept for a while, because a deleted task looks as if it had succeeded.
-    const facts = journal.run.facts as TaskFacts;
-    const keepMs = facts.keepMs ?? DISCARDED_KEPT_MS;
-    await journal.release({ ...finishedTaskRelease({ ...facts, keepMs }), status: 'undone' });
-    return true;
+  discardDeadLetter(id: string, state?: string): Promise<boolean> {
+    return this.#releaseParked(
+      { action: 'discard', run: id },
+      state,
+      `kind in ('task', 'request')`,
+      ({ run }) => {
+        // The run is kept for a while, because a deleted task looks as if it had succeeded.
+        const facts = run.facts as TaskFacts;
+        const keepMs = facts.keepMs ?? DISCARDED_KEPT_MS;
+        return { ...finishedTaskRelease({ ...facts, keepMs }), status: 'undone' };
+      },
+    );
   }
 
   /** Tries a parked workflow's step again, once the cause has been put right. */
-  async resumeWorkflow(id: string, state?: string): Promise<boolean> {
-    return isUuid(id) && unpark(this.#engine, this.#runs, id, { by: BY, state });
+  resumeWorkflow(id: string, state?: string): Promise<boolean> {
+    return this.audited({ action: 'resume', run: id }, (tx) =>
+      unpark(this.#engine, this.#runs, tx, id, { state }),
+    );
   }
 
   /**
@@ -93,14 +106,24 @@ export class Operator {
   async resolveWorkflow(id: string, verdict: Verdict, state?: string, value?: unknown): Promise<boolean> {
     if (verdict !== 'done' && verdict !== 'not-done')
       throw badInput('verdict', "must be 'done' or 'not-done'");
-    return isUuid(id) && unpark(this.#engine, this.#runs, id, { by: BY, verdict, value, state });
+    return this.audited({ action: 'resolve', run: id, details: { verdict } }, (tx) =>
+      unpark(this.#engine, this.#runs, tx, id, { verdict, value, state }),
+    );
   }
 
-  async cancelRun(id: string, state?: string): Promise<boolean> {
-    const { where, parameters } = ifStateIs(state, `id = $1 and kind = $2 and status = 'pending'`);
-    const cancelling = { set: 'cancelled = true, parked = false,', where };
-    return (
-      (await this.#runs.dispatcher.wake({ ...cancelling, parameters: [id, 'workflow', ...parameters!] })) > 0
+  cancelRun(id: string, state?: string): Promise<boolean> {
+    const { where, parameters } = ifStateIs(
+      state,
+      `id = $1 and kind = 'workflow' and status = 'pending' and not cancelled`,
+    );
+    const cancelling = {
+      set: `${cancelBy('$2')} parked = false,`,
+      where,
+      parameters: [id, JSON.stringify(currentActor()), ...parameters!],
+    };
+    return this.audited(
+      { action: 'cancel', run: id },
+      async (tx) => (await this.#runs.dispatcher.wakeWithin(tx, cancelling)) > 0,
     );
   }
 
@@ -108,18 +131,20 @@ export class Operator {
    * Sends a signal to this run only. It changes the run's state token, so that of two operators only one sends it.
    */
   async signalRun(id: string, { name, address, value }: OperatorSignal, state: string): Promise<boolean> {
-    const { background, time } = this.#engine;
     const { text } = (this.#signals.get(name) ?? new Signal(name)).schema.check(value, true);
-    const sent = await background.query(
-      `with chosen as (
-         update breakwater.run set revision = revision + 1
-         where id = $1 and kind = 'workflow' and status = 'pending' and ${STATE_TOKEN} = $2 returning id, tenant)
-       insert into breakwater.signal (address, tenant, value, sent_at, addressee)
-       select $3, tenant, $4, ${fromEpochMs('$5::float8')}, id from chosen returning 1`,
-      [id, state, address, text, time.now()],
-    );
-    this.#runs.dispatcher.wakeSignalledRuns();
-    return sent.length > 0;
+    const actor = JSON.stringify(currentActor());
+    return this.audited({ action: 'signal', run: id, details: { signal: name } }, async (tx) => {
+      const sent = await tx.query(
+        `with chosen as (
+           update breakwater.run set revision = revision + 1
+           where id = $1 and kind = 'workflow' and status = 'pending' and ${STATE_TOKEN} = $2 returning id, tenant)
+         insert into breakwater.signal (address, tenant, value, sent_at, actor, addressee)
+         select $3, tenant, $4, ${fromEpochMs('$5::float8')}, $6::text::jsonb, id from chosen returning 1`,
+        [id, state, address, text, this.#engine.time.now(), actor],
+      );
+      tx.afterCommit(() => this.#runs.dispatcher.wakeSignalledRuns());
+      return sent.length > 0;
+    });
   }
 
   /**
@@ -127,7 +152,10 @@ export class Operator {
    * for never).
    */
   async runScheduleNow(name: string, lastRunAt?: number): Promise<boolean> {
-    return (await this.#schedules.get(name)?.trigger(lastRunAt)) ?? false;
+    const schedule = this.#schedules.get(name);
+    if (!schedule) return false;
+    await schedule.align();
+    return this.audited({ action: 'run', run: schedule.id }, (tx) => schedule.trigger(tx, lastRunAt));
   }
 
   /** Returns when a schedule's last run began, 0 if it has never run, or undefined if there is no such schedule. */
@@ -138,7 +166,7 @@ export class Operator {
 
   /** Says that a database which may be a copy is the live one, so that its stored work goes on. False if it is not held. */
   confirmLive(): Promise<boolean> {
-    return this.#engine.losses.confirmLive();
+    return this.#engine.losses.confirmLive((write) => this.audited({ action: 'confirm-live' }, write));
   }
 
   /**
@@ -148,11 +176,21 @@ export class Operator {
   async dismissFinding(id: string, problem?: string): Promise<boolean> {
     const dismiss = `update breakwater.finding set status = 'dismissed', updated_at = now()
       where id = $1 and status = 'open' and problem = coalesce($2, problem) returning 1`;
-    return isUuid(id) && (await this.#engine.background.query(dismiss, [id, problem ?? null])).length > 0;
+    const work = async (tx: Transaction): Promise<boolean> =>
+      (await tx.query(dismiss, [id, problem ?? null])).length > 0;
+    return isUuid(id) && this.audited({ action: 'dismiss', details: { finding: id } }, work);
   }
 
-  async #takeParked(id: string, state: string | undefined, ofKind: string): Promise<Journal | undefined> {
-    const condition = ifStateIs(state, `${ofKind} and parked`);
-    return isUuid(id) ? this.#runs.take(id, condition, true) : undefined;
+  #releaseParked(
+    action: AuditedAction & { run: string },
+    state: string | undefined,
+    ofKind: string,
+    decide: (journal: Journal) => Release,
+  ): Promise<boolean> {
+    return this.audited(action, async (tx) => {
+      const journal = await this.#runs.takeWithin(tx, action.run, ifStateIs(state, `${ofKind} and parked`));
+      await journal?.release(decide(journal));
+      return journal !== undefined;
+    });
   }
 }

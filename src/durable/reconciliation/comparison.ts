@@ -8,6 +8,7 @@ import { STATE_TOKEN } from '../runs/state-token.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { tenancyOf } from '../runs/tenancy.ts';
 import { isPossibleId } from '../workflows/storage/run-id.ts';
+import { audited } from '../operator/audited.ts';
 import { unpark } from '../workflows/unpark.ts';
 import { pinProvider } from './pin-provider.ts';
 import { closeFindings, type Finding, recordFindings, type LedgerSource } from './findings.ts';
@@ -95,11 +96,13 @@ export class Comparison<Entry> {
     this.skipped.push(...entries);
     const sentHere =
       intent?.upstream === nameOf(this.#ledger.upstream) && intent.provider === this.#source.provider;
-    const by = `reconciliation '${this.#source.reconciliation}'`;
     // A run without a tenant may have written to any tenant's account, so one account's entries prove nothing.
     const isSameAccount = this.#source.tenant === undefined || tenant !== '';
-    if (sentHere && isSameAccount && this.#ledger.confirms?.(entries))
-      await unpark(this.#engine, this.#runs, id, { by, verdict: 'done', state });
+    if (!sentHere || !isSameAccount || !this.#ledger.confirms?.(entries)) return;
+    const details = { verdict: 'done', reconciliation: this.#source.reconciliation };
+    await audited(this.#engine.background, { action: 'resolve', run: id, details }, (tx) =>
+      unpark(this.#engine, this.#runs, tx, id, { verdict: 'done', state }),
+    );
   }
 
   async #examine(reference: string, entries: Entry[]): Promise<Finding | undefined> {

@@ -16,7 +16,7 @@ import { noteEnqueued } from './enqueued-links.ts';
 import { readEntries } from './journal/entry.ts';
 import { type Committer, Journal, type JournalStore } from './journal/journal.ts';
 import { Leases } from './journal/leases.ts';
-import type { Release, Run, RunFacts, RunLink } from './run.ts';
+import type { Release, Run, RunFacts, RunLink, Wakeups } from './run.ts';
 import { isLeavingLine } from './queue/ordering-keys.ts';
 import { type RunUpdate, takeRun } from './queue/take-runs.ts';
 import { runsParticipant, type RunWrite, writeRuns } from './journal/write-runs.ts';
@@ -30,7 +30,7 @@ const COMMIT_ALLOWANCE_MS = 250;
 
 interface QueuedWrite extends Waiter {
   readonly write: () => RunWrite;
-  resolve(run: Pick<Run, 'wakeups' | 'cancelled'>): void;
+  resolve(run: Wakeups): void;
 }
 
 /**
@@ -159,13 +159,30 @@ export class RunStore implements JournalStore {
     return run && (await this.journalsOf([run as Run<Facts>], lease, background))[0];
   }
 
+  /**
+   * Like `take`, but the lease and the journal's release are both part of `tx`. If that is rolled back, the run is as it
+   * was. The caller must release the journal before `tx` ends.
+   */
+  async takeWithin(tx: Transaction, id: string, condition: RunUpdate): Promise<Journal | undefined> {
+    const lease = randomUUID();
+    const run = await takeRun(tx, lease, id, condition);
+    if (!run) return undefined;
+    const store: JournalStore = {
+      server: this.server,
+      write: async (_, write) => enlistInCommit(tx, runsParticipant, write),
+      writeRelease: (journal, write) => store.write(journal, () => write),
+      closed: (journal, release) => tx.afterCommit(() => this.closed(journal, release)),
+    };
+    return new Journal(store, run, lease, true, { entries: (await readEntries(tx, [id])).get(id)! });
+  }
+
   async write(journal: Journal, write: () => RunWrite, db = this.#dbOf(journal.background)): Promise<void> {
     if (journal.firstCommit)
       return journal.firstCommit({ db, work: (tx) => enlistInCommit(tx, runsParticipant, write) });
-    const { wakeups, cancelled } = await new Promise<Pick<Run, 'wakeups' | 'cancelled'>>((resolve, reject) =>
+    const wakeups = await new Promise<Wakeups>((resolve, reject) =>
       this.#batcher.add(db, { write, resolve, reject }, { waiters: this.#waiters }),
     );
-    journal.noteWakeups(wakeups, cancelled);
+    journal.noteWakeups(wakeups);
   }
 
   async writeRelease(journal: Journal, write: RunWrite): Promise<void> {
@@ -224,7 +241,7 @@ export class RunStore implements JournalStore {
 async function writeAll(db: Db, waiting: readonly QueuedWrite[]): Promise<void> {
   const writes = waiting.map(({ write }) => write());
   const { sql, parameters } = writeRuns(writes);
-  const rows = await db.query<Pick<Run, 'id' | 'wakeups' | 'cancelled'> & { lease: string }>(sql, parameters);
+  const rows = await db.query<Wakeups & { id: string; lease: string }>(sql, parameters);
   const written = new Map(rows.map((row) => [row.id + row.lease, row]));
   for (const [i, { id, lease }] of writes.entries()) {
     const row = written.get(id + lease!);

@@ -1,4 +1,5 @@
 import { v7 as uuidV7 } from 'uuid';
+import type { Actor } from '../../core/actor.ts';
 import type { TraceCarrier } from '../../core/tracer.ts';
 import { epochMs } from '../storage/sql.ts';
 
@@ -38,6 +39,8 @@ export interface Run<Facts = object> {
   readonly step: string | null;
   readonly problem: string | null;
   readonly cancelled: boolean;
+  /** Null for a cancel that release 0.2.0 stored. */
+  readonly cancelledBy: Actor | null;
   /**
    * The wake-up counter. It rises whenever the run has something new to look at: a signal, a child's end or a cancel.
    */
@@ -49,6 +52,9 @@ export interface Run<Facts = object> {
   readonly createdAt: number;
   readonly deadlineAt: number | null;
 }
+
+/** What a run's owner must hear of while it has the lease. */
+export type Wakeups = Pick<Run, 'wakeups' | 'cancelled' | 'cancelledBy'>;
 
 /** The facts that a run of any kind may have. */
 export interface RunFacts {
@@ -106,6 +112,7 @@ export function withDefaults<Facts>(given: NewRun<Facts>): Run<Facts> {
     step: null,
     problem: null,
     cancelled: false,
+    cancelledBy: null,
     wakeups: 0,
     takes: 0,
     interruptions: 0,
@@ -114,9 +121,11 @@ export function withDefaults<Facts>(given: NewRun<Facts>): Run<Facts> {
   };
 }
 
+export const WAKEUP_COLUMNS = `run.wakeups, run.cancelled, run.cancelled_by as "cancelledBy"`;
+
 export const RUN_COLUMNS = `run.id, run.kind, run.name, run.version, run.queue, run.reference, run.tenant, run.lens,
   run.input, run.parent, run.ordering_key as "orderingKey", run.in_turn as "hasTurn",
-  run.facts, run.status, run.result, run.step, run.problem, run.cancelled, run.wakeups, run.takes,
+  run.facts, run.status, run.result, run.step, run.problem, ${WAKEUP_COLUMNS}, run.takes,
   run.interruptions, ${epochMs('run.created_at')} as "createdAt", ${epochMs('run.deadline_at')} as "deadlineAt"`;
 
 /** What a lease owner stores when it gives up a run: the outcome so far, and when the run is next due. */

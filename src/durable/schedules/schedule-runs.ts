@@ -3,6 +3,7 @@ import type { Scope } from '../../core/scope.ts';
 import type { TraceCarrier } from '../../core/tracer.ts';
 import { MAIN_SECTION } from '../effects/effect-entry.ts';
 import { runAsSingleStep, type AttemptFailure } from '../effects/run-as-single-step.ts';
+import type { Transaction } from '../../database/transaction.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { epochMs } from '../storage/sql.ts';
 import { failIfCrashLooping } from '../runs/crash-loop.ts';
@@ -94,13 +95,15 @@ export class ScheduleRuns implements QueueConsumer {
    * Makes the next tick due now. Returns false while one is running, or if the last didn't begin at `lastRunAt` (0
    * for never).
    */
-  async trigger(lastRunAt?: number): Promise<boolean> {
-    await this.align();
+  async trigger(tx: Transaction, lastRunAt?: number): Promise<boolean> {
     const where = `id = $1 and lease is null
       and ($2::float8 is null or coalesce(floor((facts->'lastRun'->>'startedAt')::float8), 0) = $2)`;
     // After a failover, the old `dueAt` would say that this tick can't have begun.
     const set = `facts = facts - 'dueAt',`;
-    return (await this.#runs.dispatcher.wake({ set, where, parameters: [this.id, lastRunAt ?? null] })) > 0;
+    return (
+      (await this.#runs.dispatcher.wakeWithin(tx, { set, where, parameters: [this.id, lastRunAt ?? null] })) >
+      0
+    );
   }
 
   /** Makes the next tick due now. If one is running, the next follows it at once. */

@@ -14,6 +14,9 @@ export const PHASE = `case when parked then 'parked'
  */
 export const IS_LISTED = `kind <> ''`;
 
+/** An index entry has a size limit, so the audit trail indexes only this many characters of a run's chosen id. */
+export const REFERENCE_PREFIX = 200;
+
 /** Formats 1 and 2 kept their queues in this schema. A database that began with a later format has never had it. */
 const HAS_JOBS = `to_regclass('breakwater_jobs.job') is not null`;
 
@@ -316,6 +319,45 @@ export const engineMigrations = [
 
       create index run_line on breakwater.run (ordering_key, key_position, id) where ${IS_IN_LINE};
       create unique index run_in_turn on breakwater.run (ordering_key) where in_turn`,
+  },
+  {
+    name: 'durable-audit',
+    sql: `
+      alter table breakwater.run add cancelled_by jsonb;
+      alter table breakwater.signal add actor jsonb;
+
+      -- An entry outlives its run, so it has a copy of what identifies the run, and no foreign key.
+      create table breakwater.audit (
+        id bigint generated always as identity primary key,
+        at timestamptz not null default clock_timestamp(),
+        actor_kind text not null,
+        actor_id text,
+        action text not null,
+        details jsonb not null,
+        reason text,
+        run uuid,
+        run_kind text,
+        run_name text,
+        reference text,
+        status text,
+        step text,
+        state text
+      );
+      create index audit_time on breakwater.audit (at, id);
+      create index audit_run on breakwater.audit (run, at, id);
+      create index audit_reference on breakwater.audit (left(reference, ${REFERENCE_PREFIX}), at, id);
+      create index audit_operator on breakwater.audit (actor_id, at, id) where actor_kind = 'operator';
+      create index audit_actor_kind on breakwater.audit (actor_kind, at, id);
+
+      -- Whoever may use the run table may read the trail and add to it, but not change it.
+      do $$ declare granted record; begin
+        for granted in select grantee, privilege_type from pg_class, aclexplode(relacl)
+          where oid = 'breakwater.run'::regclass and privilege_type in ('SELECT', 'INSERT')
+        loop
+          execute format('grant %s on breakwater.audit to %s',
+            granted.privilege_type, case granted.grantee when 0 then 'public' else granted.grantee::regrole::text end);
+        end loop;
+      end $$`,
   },
 ];
 

@@ -1,4 +1,7 @@
+import { currentActor } from '../../core/scope.ts';
+import type { Transaction } from '../../database/transaction.ts';
 import type { EngineContext } from '../engine-context.ts';
+import { cancelBy } from '../runs/cancel.ts';
 import type { Verdict } from '../runs/journal/entry.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { ifStateIs } from '../runs/state-token.ts';
@@ -6,7 +9,6 @@ import { encodeInput } from '../storage/stored-value.ts';
 import { entryName, parseEntryName, type StepEntry } from './storage/step-entry.ts';
 
 export interface UnparkOptions {
-  readonly by: string;
   readonly verdict?: Verdict;
   /** With the verdict 'done', the value that the step returns. */
   readonly value?: unknown;
@@ -14,16 +16,19 @@ export interface UnparkOptions {
   readonly state: string | undefined;
 }
 
-/** Lets a parked run go on. Returns false if no parked run has this id, or if its state has changed. */
+/** Lets a parked run go on once `tx` commits. Returns false if no parked run has this id, or if its state has changed. */
 export async function unpark(
   { time }: EngineContext,
   runs: RunStore,
+  tx: Transaction,
   id: string,
-  { by, verdict, value, state }: UnparkOptions,
+  { verdict, value, state }: UnparkOptions,
 ): Promise<boolean> {
   // A run that is parked by its body has no step that could fail, so the verdict 'not-done' cancels it.
-  const set = verdict === 'not-done' ? 'cancelled = cancelled or step is null,' : '';
-  const journal = await runs.take(id, { set, ...ifStateIs(state, `kind = 'workflow' and parked`) }, true);
+  const set = cancelBy('$4', verdict === 'not-done' ? 'step is null' : 'false');
+  const { where, parameters } = ifStateIs(state, `kind = 'workflow' and parked`);
+  const by = JSON.stringify(currentActor());
+  const journal = await runs.takeWithin(tx, id, { set, where, parameters: [...parameters!, by] });
   if (!journal) return false;
   const { step, createdAt: startedAt } = journal.run;
   // A run from an earlier format may have no entry yet for the step, and the verdict needs one.
@@ -31,13 +36,11 @@ export async function unpark(
     step && verdict && ({ name: step, status: 'started', startedAt, updatedAt: startedAt } as const);
   const parkedAt: StepEntry | undefined = journal.entries.get(step ?? '') ?? (blank || undefined);
   if (parkedAt) {
-    const resumed = verdict ? `${verdict}, says ${by}` : `by ${by}`;
     const vouchedValue = value === undefined ? undefined : encodeInput(value, "A step's value");
     const entry: StepEntry = {
       ...parkedAt,
       verdict,
       vouchedValue,
-      resumed,
       waits: undefined,
       errors: undefined,
       updatedAt: time.now(),
@@ -53,7 +56,6 @@ export async function unpark(
         updatedAt,
         verdict,
         vouchedValue,
-        resumed,
         status: 'started',
         round: round + 1,
       };

@@ -1,6 +1,6 @@
 import { sleep } from '../../core/clock.ts';
 import { refuseInsideTransaction } from '../../core/network-guard.ts';
-import { ANSWER_MS, createScope, currentScope, type Scope } from '../../core/scope.ts';
+import { ANSWER_MS, createScope, currentActor, currentScope, type Scope } from '../../core/scope.ts';
 import { copyData } from '../../core/values/plain-data.ts';
 import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
@@ -8,6 +8,7 @@ import { journalIn, type StartOverrides } from '../effects/scope-journal.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { inheritedFacts } from '../failover/exposure.ts';
 import { hasCode } from '../failure.ts';
+import { cancelBy } from '../runs/cancel.ts';
 import { readEntries } from '../runs/journal/entry.ts';
 import type { Run, RunFacts } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
@@ -170,7 +171,12 @@ export class WorkflowApi implements WorkflowHost {
     const { id } = found;
     const db = this.#dbFor(scope);
     const giveUpAt = clock.now() + this.#waitMs(workflow, scope);
-    const cancelling = { set: 'cancelled = true, parked = false,', where: `status = 'pending'` };
+    const by = JSON.stringify(currentActor());
+    const cancelling = {
+      set: `${cancelBy('$3')} parked = false,`,
+      where: `status = 'pending'`,
+      parameters: [by],
+    };
     const journal =
       this.#workflows.knows(found) && !this.#engine.losses.hold
         ? await this.#runs.take(id, cancelling, scope.background)
@@ -183,7 +189,11 @@ export class WorkflowApi implements WorkflowHost {
       );
     } else {
       await this.#runs.dispatcher.wake(
-        { ...cancelling, where: `id = $1 and ${cancelling.where}`, parameters: [id] },
+        {
+          set: `${cancelBy('$2')} parked = false,`,
+          where: `id = $1 and ${cancelling.where}`,
+          parameters: [id, by],
+        },
         db,
       );
     }

@@ -1,3 +1,4 @@
+import type { Actor } from '../../core/actor.ts';
 import { callerOfRun, type Requester } from '../../core/requester.ts';
 import { asScopeDb, createScope, runInScope, type Scope } from '../../core/scope.ts';
 import type { Db } from '../../database/db.ts';
@@ -5,6 +6,7 @@ import { UsageError } from '../../core/usage-error.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { inBackground, reportFailure } from '../background/in-background.ts';
 import type { EngineContext } from '../engine-context.ts';
+import { cancelBy } from '../runs/cancel.ts';
 import type { Journal } from '../runs/journal/journal.ts';
 import type { Delivery, QueueConsumer } from '../runs/queue/consumer.ts';
 import { queueOf } from '../runs/queue/lanes.ts';
@@ -121,11 +123,11 @@ export class WorkflowRuns implements ChildRuns {
     return (await this.finder.byId(this.#engine.background, id))!;
   }
 
-  undo(id: string): Promise<unknown> {
+  undo(id: string, by: Actor): Promise<unknown> {
     return this.#runs.dispatcher.wake({
-      set: `cancelled = true, parked = false, status = 'pending', result = null, expires_at = null,`,
+      set: `${cancelBy('$2')} parked = false, status = 'pending', result = null, expires_at = null,`,
       where: `id = $1 and (status = 'pending' or (status = 'done' and not facts ? 'irreversible'))`,
-      parameters: [id],
+      parameters: [id, JSON.stringify(by)],
     });
   }
 

@@ -76,7 +76,10 @@ export class GraphQLService {
     state: RequestState,
   ): Promise<GatewayResponse> {
     const { pipeline, allowList, limits } = this.#dependencies;
-    if (caller) state.scope.callerId = caller.id;
+    if (caller) {
+      state.scope.callerId = caller.id;
+      state.scope.actor = { kind: 'application', id: caller.id };
+    }
     const parameters = allowList ? allowList.admit(given) : given;
     if (parameters.query) this.#gate.check(parameters.query);
     if (parameters.variables) checkVariables(parameters.variables, limits);

@@ -89,11 +89,11 @@ export class EventRunner {
   #run(event: unknown): MaybePromise<void> {
     const { runtime, limits } = this.#dependencies;
     const { plan, scope: source } = this.#subscription;
-    const { headers, callerId } = source;
+    const { headers, callerId, actor } = source;
     const deadline = runtime.clock.now() + limits.deadlineMs;
     const notices = source.notices.length > 0 ? source.notices.splice(0) : undefined;
     const answered = new Cancellation();
-    const scope = createScope(runtime, { deadline, headers, callerId, notices, answered });
+    const scope = createScope(runtime, { deadline, headers, callerId, actor, notices, answered });
     const running = runInScope(scope, () =>
       runtime.tracer === noTracer
         ? this.#respond(event, scope)

@@ -8,7 +8,7 @@ import { hasCode } from '../../failure.ts';
 import { EnqueuedIds } from './enqueued-ids.ts';
 import type { Entry } from './entry.ts';
 import { isLeavingLine } from '../queue/ordering-keys.ts';
-import type { Release, Run, RunLink } from '../run.ts';
+import type { Release, Run, RunLink, Wakeups } from '../run.ts';
 import { runsParticipant, type RunWrite } from './write-runs.ts';
 import { LeaseLost } from './lease.ts';
 
@@ -82,6 +82,7 @@ export class Journal<Facts extends object = object> {
   readonly lost = new Cancellation();
   wakeups: number;
   cancelled: boolean;
+  cancelledBy: Run['cancelledBy'];
   /** Called when the run is first stored, is woken, or can't be written any more. */
   onChange: (() => void) | undefined;
   readonly #store: JournalStore;
@@ -113,6 +114,7 @@ export class Journal<Facts extends object = object> {
     this.background = background;
     this.wakeups = run.wakeups;
     this.cancelled = run.cancelled;
+    this.cancelledBy = run.cancelledBy;
     this.#exists = entries !== undefined;
     this.#entries = new Map(entries?.map((entry) => [entry.name, entry]));
     for (const { value = '' } of entries ?? []) this.#characters += value.length;
@@ -171,10 +173,11 @@ export class Journal<Facts extends object = object> {
   /**
    * Takes in the wake-up counter and cancel flag that a statement has read. Readings that arrive late are ignored.
    */
-  noteWakeups(wakeups: number, cancelled: boolean): void {
+  noteWakeups({ wakeups, cancelled, cancelledBy }: Wakeups): void {
     if (wakeups <= this.wakeups) return;
     this.wakeups = wakeups;
     this.cancelled = cancelled;
+    this.cancelledBy = cancelledBy;
     this.onChange?.();
   }
 

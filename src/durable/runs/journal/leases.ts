@@ -2,7 +2,7 @@ import type { CancelTimer } from '../../../core/clock.ts';
 import type { EngineContext } from '../../engine-context.ts';
 import { inBackground } from '../../background/in-background.ts';
 import type { Journal } from './journal.ts';
-import type { Run } from '../run.ts';
+import { WAKEUP_COLUMNS, type Wakeups } from '../run.ts';
 import { LEASE_INTERVAL, LeaseLost } from './lease.ts';
 
 /**
@@ -70,20 +70,18 @@ export class Leases {
     const held = this.#heldAtLastHeartbeat.filter((journal) => earlier.has(journal) && journal.exists);
     if (held.length === 0) return;
     // A row that is locked is being written, so it is skipped rather than waited for.
-    const rows = await this.#engine.reserved.query<
-      Pick<Run, 'id' | 'wakeups' | 'cancelled'> & { lease: string }
-    >(
+    const rows = await this.#engine.reserved.query<Wakeups & { id: string; lease: string }>(
       `with renewed as (
          update breakwater.run set leased_until = now() + ${LEASE_INTERVAL} where id = any (array(
            select id from breakwater.run where id = any ($1::uuid[]) and lease = any ($2::uuid[])
              and leased_until < now() + ${LEASE_INTERVAL} * 0.75 for update skip locked)))
-       select id, lease, wakeups, cancelled from breakwater.run where id = any ($1::uuid[])`,
+       select id, lease, ${WAKEUP_COLUMNS} from breakwater.run where id = any ($1::uuid[])`,
       [held.map(({ run }) => run.id), held.map(({ lease }) => lease)],
     );
     const found = new Map(rows.map((row) => [row.id, row]));
     for (const journal of held) {
       const row = found.get(journal.run.id);
-      if (row?.lease === journal.lease) journal.noteWakeups(row.wakeups, row.cancelled);
+      if (row?.lease === journal.lease) journal.noteWakeups(row);
       else journal.abandon(new LeaseLost());
     }
   }

@@ -5,7 +5,7 @@ import { fromEpochMs } from '../../storage/sql.ts';
 import type { Entry } from './entry.ts';
 import { LEASE_INTERVAL, LeaseLost } from './lease.ts';
 import { positionAtEnd } from '../queue/ordering-keys.ts';
-import type { Release, Run } from '../run.ts';
+import { type Release, type Run, WAKEUP_COLUMNS } from '../run.ts';
 
 /**
  * Everything that one commit writes of one run. None of it is written unless the run is new, or still has this lease.
@@ -43,7 +43,7 @@ const IS_SAME_SERVER = '(given.server is null or given.server = (select identity
 const HAS_LEASE = `run.id = any (array[given.id]) and run.lease = given.lease and ${IS_SAME_SERVER}`;
 const PARKS = 'given.parked is true and (run.wakeups > given."seenWakeups") is not true';
 const ECHOED_COLUMNS = 'given.id, given.lease, given.status, forget, "leavesLine"';
-const RETURNING = `returning ${ECHOED_COLUMNS}, run.wakeups, run.cancelled, run.parent, run.ordering_key`;
+const RETURNING = `returning ${ECHOED_COLUMNS}, ${WAKEUP_COLUMNS}, run.parent, run.ordering_key`;
 
 const WAKE_AT = `coalesce(${afterMs('"wakeAfterMs"')}, ${fromEpochMs('"wakeAt"')})`;
 const IS_DUE_NOW = 'given.lane is null and "wakeAfterMs" = 0';
@@ -80,7 +80,8 @@ const INSERT = `insert into breakwater.run (id, kind, name, version, queue, refe
  * What can happen to a run's own row. Each action is one clause of the statement, and returns the runs that it wrote.
  */
 const ACTIONS = {
-  create: `select ${ECHOED_COLUMNS}, 0 as wakeups, false as cancelled, parent, "orderingKey" as ordering_key from given
+  create: `select ${ECHOED_COLUMNS}, 0 as wakeups, false as cancelled, null::jsonb as "cancelledBy", parent,
+      "orderingKey" as ordering_key from given
     where action = 'create' and ${isAmong('id', 'select id from inserted')}`,
   keep: `update breakwater.run set updated_at = now() from given where action = 'keep' and ${HAS_LEASE}
     and ("unlessCancelled" and run.cancelled) is not true ${RETURNING}`,
@@ -206,7 +207,7 @@ function entryRowOf(name: string, entry: Entry | null, clauses: Set<Clause>): ob
  */
 export function writeRuns(writes: readonly RunWrite[]): Required<Pick<Statement, 'sql' | 'parameters'>> {
   const { text, parameters } = compose(writes);
-  return { sql: `${text} select id, lease, wakeups, cancelled from ours`, parameters };
+  return { sql: `${text} select id, lease, wakeups, cancelled, "cancelledBy" from ours`, parameters };
 }
 
 /**

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
+import type { Transaction } from '../../../database/transaction.ts';
 import type { EngineContext } from '../../engine-context.ts';
 import { epochMs } from '../../storage/sql.ts';
 import { inBackground } from '../../background/in-background.ts';
@@ -11,7 +12,14 @@ import type { Leases } from '../journal/leases.ts';
 import type { Delivery, QueueConsumer } from './consumer.ts';
 import { NEXT_DUE_MS, Scheduler } from './scheduler.ts';
 import { type TakenRun, takeReadyRuns, takeWaitingRuns } from './take-runs.ts';
-import { abandonedRuns, IS_ABANDONED, SIGNALLED_RUNS, wakeRuns, type WakeRequest } from './wake-runs.ts';
+import {
+  abandonedRuns,
+  IS_ABANDONED,
+  SIGNALLED_RUNS,
+  wakeRuns,
+  type WakeRequest,
+  type WokenRun,
+} from './wake-runs.ts';
 import type { Claim } from './tenant-shares.ts';
 import { Worker } from './worker.ts';
 
@@ -120,11 +128,14 @@ export class Dispatcher {
   /** Wakes the runs that `request` selects, tells their local owners or workers, and returns how many there were. */
   async wake(request: WakeRequest, db = this.#engine.background): Promise<number> {
     const woken = await wakeRuns(db, request);
-    for (const run of woken) {
-      const journal = this.#runs.leases.of(run.id);
-      if (journal) journal.noteWakeups(run.wakeups, run.cancelled);
-      else this.notify(run);
-    }
+    this.#announce(woken);
+    return woken.length;
+  }
+
+  /** Does the same as part of `tx`. Nobody is told before the commit, because it may still be rolled back. */
+  async wakeWithin(tx: Transaction, request: WakeRequest): Promise<number> {
+    const woken = await wakeRuns(tx, request);
+    tx.afterCommit(() => this.#announce(woken));
     return woken.length;
   }
 
@@ -178,6 +189,14 @@ export class Dispatcher {
     );
     for (const { worker } of this.#served.values()) await worker.taking;
     return batches.flatMap(([, deliveries]) => deliveries.map(({ journal }) => journal));
+  }
+
+  #announce(woken: readonly WokenRun[]): void {
+    for (const run of woken) {
+      const journal = this.#runs.leases.of(run.id);
+      if (journal) journal.noteWakeups(run);
+      else this.notify(run);
+    }
   }
 
   async #take(claims: readonly Claim[], bytes: number): Promise<{ items: Delivery[]; more: QueueHead[] }> {

@@ -1,13 +1,13 @@
 import { epochMs, type Queryable } from '../../storage/sql.ts';
 import { type QueueHead, SCHEDULED_AT } from './lanes.ts';
 import { firstInLine, WAITS_FOR_KEY } from './ordering-keys.ts';
-import type { Run } from '../run.ts';
+import { WAKEUP_COLUMNS, type Wakeups } from '../run.ts';
 import type { RunUpdate } from './take-runs.ts';
 
 /** Keeps each statement short, so that it holds no lock for long. */
 const ROWS_PER_STATEMENT = 5_000;
 
-export type WokenRun = Pick<Run, 'id' | 'wakeups' | 'cancelled'> & QueueHead;
+export type WokenRun = { readonly id: string } & Wakeups & QueueHead;
 
 export interface WakeRequest extends RunUpdate {
   /** Further common table expressions, each followed by a comma. */
@@ -23,7 +23,7 @@ export function wakeRuns(db: Queryable, request: WakeRequest): Promise<WokenRun[
     `with ${request.with ?? ''} woken as (
        update breakwater.run set ${request.set ?? ''} wakeups = wakeups + 1, ready = true, lane = queue, timer_at = null,
          due_at = case when ready and lane = queue then due_at else clock_timestamp() end
-       where ${request.where} returning id, wakeups, cancelled, lane, tenant, ${epochMs('due_at')} as "dueAt")
+       where ${request.where} returning id, ${WAKEUP_COLUMNS}, lane, tenant, ${epochMs('due_at')} as "dueAt")
      select * from woken`,
     request.parameters,
   );

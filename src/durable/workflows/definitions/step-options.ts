@@ -1,4 +1,5 @@
 import type { PrimaryKeyProp } from '@mikro-orm/core';
+import type { Actor } from '../../../core/actor.ts';
 import type { Duration } from '../../../core/values/duration.ts';
 import type { Db } from '../../../database/db.ts';
 import type { Snapshot } from '../../../database/mapping/snapshot.ts';
@@ -10,6 +11,8 @@ export interface Failure {
   readonly step: string;
   /** A refusal's name, a `BreakwaterError`'s code, 'unconfirmed', 'operator', 'cancelled' or 'deadline'. */
   readonly reason: string;
+  /** With the reason 'cancelled', who cancelled this run, or the parent or child whose cancel undoes it. */
+  readonly by?: Actor;
 }
 
 /** A value as it comes back from the journal: an entity has become its snapshot, which can't be changed. */

@@ -1,3 +1,4 @@
+import type { Actor } from '../../../core/actor.ts';
 import { currentScope, requireScope } from '../../../core/scope.ts';
 import type { FromEnv } from '../../../core/settings/settings-reader.ts';
 import { UsageError } from '../../../core/usage-error.ts';
@@ -123,6 +124,9 @@ export interface WorkflowRun {
 
   /** The provider that did the write of a finished call. */
   providerOf(name: string): string | undefined;
+
+  /** Who sent the signal that ended this wait, whatever its value claims. Undefined while it is open, or at a timeout. */
+  senderOf(name: string): Actor | undefined;
 }
 
 export type WorkflowBody<Input, Result> = (run: WorkflowRun, input: Input) => Promise<Result>;

@@ -1,3 +1,4 @@
+import type { Actor } from '../../../core/actor.ts';
 import { createScope, currentScope, runInScope, type Scope } from '../../../core/scope.ts';
 import { UsageError } from '../../../core/usage-error.ts';
 import type { Duration } from '../../../core/values/duration.ts';
@@ -205,6 +206,13 @@ export class BodyRunner implements RunWithJournal {
   providerOf(name: string): string | undefined {
     const entry = this.entries.get(entryName('run', name));
     return entry?.status === 'done' ? entry.intent?.provider : undefined;
+  }
+
+  senderOf(name: string): Actor | undefined {
+    // A replay's journal already holds later results, so only those that the body has received may count.
+    const { step, deliveryNumber } = this.#requested.get(entryName('run', name)) ?? {};
+    const entry = deliveryNumber ? step!.entry : undefined;
+    return entry?.signal === undefined ? undefined : { ...(entry.actor ?? { kind: 'unknown' }) };
   }
 
   /**

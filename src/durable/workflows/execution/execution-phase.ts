@@ -44,8 +44,10 @@ export function phaseOf(
   if (businessError) return phaseAfterBusinessError(body, businessError, isIrreversible);
   const isLate = !hasReturned && now >= (journal.run.deadlineAt ?? Infinity);
   if ((journal.cancelled || isLate) && !isIrreversible) {
-    const reason = journal.cancelled ? 'cancelled' : 'deadline';
-    return { kind: 'aborting', failure: { step: waitingAt, reason } };
+    const cause: Omit<Failure, 'step'> = journal.cancelled
+      ? { reason: 'cancelled', by: journal.cancelledBy ?? { kind: 'unknown' } }
+      : { reason: 'deadline' };
+    return { kind: 'aborting', failure: { step: waitingAt, ...cause } };
   }
   if (misuse) return { kind: 'faulted', error: misuse };
   if (!ending) return { kind: 'forward' };
@@ -92,7 +94,10 @@ function phaseAfterBusinessError(
 ): ExecutionPhase {
   const { step = body.latest } = body.sourceOf(businessError) ?? {};
   const reason = reasonOf(businessError);
-  if (!isIrreversible) return { kind: 'aborting', failure: { step: step?.name ?? '', reason } };
+  // A child's cancel reaches its parent as that step's error.
+  const by = body.sourceOf(businessError)?.step.entry?.actor;
+  if (!isIrreversible)
+    return { kind: 'aborting', failure: { step: step?.name ?? '', reason, ...(by && { by }) } };
   // An operator may retry the failed step only if the body has received no other result since.
   const entry = step === body.latest && step?.entry?.status === 'failed' ? step.entryName : undefined;
   return {

@@ -1,3 +1,4 @@
+import type { Actor } from '../../../core/actor.ts';
 import type { Transaction } from '../../../database/transaction.ts';
 import type { Run } from '../../runs/run.ts';
 import type { Workflow } from '../definitions/workflow.ts';
@@ -9,5 +10,5 @@ export interface ChildRuns {
   enqueue(tx: Transaction, workflow: Workflow, input: unknown, parent: Run): string;
   find(id: string): Promise<FoundRun>;
   /** Cancels the child. A child that is done is reopened and undone. */
-  undo(id: string): Promise<unknown>;
+  undo(id: string, by: Actor): Promise<unknown>;
 }

@@ -1,3 +1,4 @@
+import { type Actor, APPLICATION } from '../../../core/actor.ts';
 import { StepFailure } from '../../storage/stored-error.ts';
 import { decode } from '../../storage/stored-value.ts';
 import type { Failure } from '../definitions/step-options.ts';
@@ -22,9 +23,9 @@ export class ChildStep extends Step {
   }
 
   /** Unlike other steps, a child is also undone while it is still running. */
-  override undoStep(): Step | undefined {
+  override undoStep({ by = APPLICATION }: Failure): Step | undefined {
     const id = this.entry?.awaits;
-    return id === undefined ? undefined : new ChildUndo(this.context, this.name, id);
+    return id === undefined ? undefined : new ChildUndo(this.context, this.name, id, by);
   }
 
   protected async advance(): Promise<Pause | undefined> {
@@ -42,17 +43,21 @@ export class ChildStep extends Step {
     const { status, result } = await children.find(id);
     if (status === 'pending') return { kind: 'wakeup' };
     if (status === 'done') return this.settle({ status, value: result! });
-    return this.fail(new StepFailure(this.name, decode<Failure>(result!).reason));
+    const { reason, by } = decode<Failure>(result!);
+    if (by) this.update({ actor: by });
+    return this.fail(new StepFailure(this.name, reason));
   }
 }
 
 class ChildUndo extends Step {
   readonly kind = 'child';
   readonly #id: string;
+  readonly #by: Actor;
 
-  constructor(context: ExecutionContext, name: string, id: string) {
+  constructor(context: ExecutionContext, name: string, id: string, by: Actor) {
     super(context, 'undo', name);
     this.#id = id;
+    this.#by = by;
   }
 
   protected async advance(): Promise<Pause | undefined> {
@@ -65,7 +70,7 @@ class ChildUndo extends Step {
         kind: 'park',
         problem: 'The child has passed its point of no return, and must be reversed by hand.',
       };
-    if (status === 'done' || !cancelled) await children.undo(this.#id);
+    if (status === 'done' || !cancelled) await children.undo(this.#id, this.#by);
     return { kind: 'wakeup' };
   }
 }

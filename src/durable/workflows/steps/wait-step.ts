@@ -36,7 +36,7 @@ export class WaitStep extends Step {
   }
 
   end(signal: SentSignal | undefined): void {
-    this.settle({ status: 'done', value: this.#valueOf(signal), signal: signal?.id });
+    this.settle({ status: 'done', value: this.#valueOf(signal), signal: signal?.id, actor: signal?.actor });
   }
 
   #valueOf(signal: SentSignal | undefined): string {

@@ -1,3 +1,5 @@
+import type { Actor } from '../../../core/actor.ts';
+import { currentActor } from '../../../core/scope.ts';
 import {
   byColumn,
   enlistInCommit,
@@ -11,9 +13,10 @@ import { epochMs, fromEpochMs, type Queryable } from '../../storage/sql.ts';
 import type { SignalSender } from '../definitions/signal.ts';
 
 const insertSignals: CommitParticipant<(string | number | null)[]> = (rows) => ({
-  sql: `insert into breakwater.signal (address, tenant, value, sender, sent_at)
-        select address, tenant, value, sender::jsonb, ${fromEpochMs('sent')}
-        from unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::float8[]) as given (address, tenant, value, sender, sent)`,
+  sql: `insert into breakwater.signal (address, tenant, value, actor, sender, sent_at)
+        select address, tenant, value, actor::jsonb, sender::jsonb, ${fromEpochMs('sent')}
+        from unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::float8[])
+          as given (address, tenant, value, actor, sender, sent)`,
   parameters: byColumn(rows),
   reused: true,
 });
@@ -22,9 +25,11 @@ export function signalSender({ time }: EngineContext, runs: RunStore): SignalSen
   return {
     send(tx, address, value, schema): void {
       const row = [address, tenancyOf(tx).tenant, schema.check(value, runs.hasClient(tx)).text];
+      const actor = JSON.stringify(currentActor());
       const { callingRun } = runs;
       enlistInCommit(tx, insertSignals, () => [
         ...row,
+        actor,
         callingRun ? JSON.stringify(callingRun) : null,
         time.now(),
       ]);
@@ -33,10 +38,15 @@ export function signalSender({ time }: EngineContext, runs: RunStore): SignalSen
   };
 }
 
+/** SQL for who sent a signal. Release 0.2.0 stored no actor, but only its operators gave a signal an addressee. */
+export const SIGNAL_ACTOR = `coalesce(signal.actor,
+  jsonb_build_object('kind', case when signal.addressee is null then 'application' else 'unknown' end))`;
+
 export interface SentSignal {
   readonly id: string;
   readonly address: string;
   readonly value: string;
+  readonly actor: Actor;
   readonly sentAt: number;
 }
 
@@ -63,7 +73,7 @@ export function findSignals(
   receivedIds: readonly string[],
 ): Promise<SentSignal[]> {
   return db.query<SentSignal>(
-    `select id::text, signal.address, value, ${epochMs('sent_at')} as "sentAt"
+    `select id::text, signal.address, value, ${SIGNAL_ACTOR} as actor, ${epochMs('sent_at')} as "sentAt"
      from json_to_recordset($1::text::json) as given (address text, count int, spans json), lateral (
        select * from breakwater.signal
        where address = given.address and id <> all ($3::bigint[]) and ($2 = '' or tenant in ('', $2))

@@ -1,3 +1,4 @@
+import type { Actor } from '../../../core/actor.ts';
 import type { Entry, Intent, Verdict } from '../../runs/journal/entry.ts';
 import type { RunLink } from '../../runs/run.ts';
 
@@ -21,7 +22,9 @@ export interface StepEntry extends Entry {
   readonly verdict?: Verdict | undefined;
   /** With the verdict 'done', the step's value according to the operator. */
   readonly vouchedValue?: string | undefined;
-  /** Who resumed the step after it was parked. */
+  /** Who sent the signal that a wait has received, or who cancelled a child. */
+  readonly actor?: Actor | undefined;
+  /** Who resumed the step after it was parked. Only release 0.2.0 wrote this, as it had no audit trail. */
   readonly resumed?: string;
   /** Rises when an operator retries a refused call, so that the call gets a new idempotency key. */
   readonly round?: number | undefined;
