@@ -59,7 +59,7 @@ export class AdminClient {
           `${origin} did not answer, so the action may or may not have been done. Look before you repeat it.`,
         );
       throw new StartupError(
-        `Nothing answers at ${origin}. Start the gateway, or name its admin port with --url.`,
+        `Nothing answers at ${origin}. Start the application, or name its admin port with --url.`,
       );
     });
     const answer = (await response.json().catch(() => undefined)) as

@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { isLoopback } from '../core/settings/loopback.ts';
 import { type SettingsReader, wholeNumber } from '../core/settings/settings-reader.ts';
 
-const DEFAULT_PORT = 4001;
 const HIGHEST_PORT = 65_535;
 
 export interface AdminSettings {
@@ -22,8 +21,10 @@ const token = z
 /** `publicPort` is undefined inside another service, whose PORT says nothing about which other ports are free. */
 export function readAdminSettings(reader: SettingsReader, publicPort: number | undefined): AdminSettings {
   const host = reader.optional('ADMIN_HOST', z.string().trim()) ?? '127.0.0.1';
-  const usual = publicPort === undefined ? DEFAULT_PORT : publicPort && publicPort + 1;
-  const port = reader.optional('ADMIN_PORT', wholeNumber(0, HIGHEST_PORT)) ?? usual;
+  if (publicPort === undefined && !reader.has('ADMIN_PORT'))
+    reader.report('ADMIN_PORT', 'is not set; it is the port of the console and the metrics');
+  const port =
+    reader.optional('ADMIN_PORT', wholeNumber(0, HIGHEST_PORT)) ?? (publicPort ? publicPort + 1 : 0);
   if (port > HIGHEST_PORT) reader.report('ADMIN_PORT', 'is not set, and PORT + 1 is not a port');
   if (port !== 0 && port === publicPort) reader.report('ADMIN_PORT', 'must differ from PORT');
   return {

@@ -4,7 +4,7 @@ import type { Db } from '../database/db.ts';
 
 function refuse(): never {
   throw new UsageError(
-    'This project has no database. Export an entity from a file in datasources/database/.',
+    'This application has no database. Set DATABASE_URL, or in a project, export an entity from a file in datasources/database/.',
   );
 }
 
@@ -25,5 +25,5 @@ function absentDbWith(lens: KnownLens): Db & { readonly lens: KnownLens } {
   };
 }
 
-/** The `db` of a project with no entities, migrations or workflows. It can still name a tenant, for upstream calls. */
+/** The `db` of an application without a database. It can still name a tenant, for upstream calls. */
 export const absentDb: Db = absentDbWith(DEFAULT_LENS);

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import type { Admin } from '../admin/admin.ts';
 import { Events } from '../core/events/events.ts';
 import { createRuntime, type Runtime } from '../core/runtime.ts';
-import { createScope, runInScope } from '../core/scope.ts';
 import { noTracer } from '../core/tracer.ts';
 import type { Database } from '../database/database.ts';
 import type { Db } from '../database/db.ts';
@@ -13,10 +12,12 @@ import { openFleet } from '../fleet/open-fleet.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { logEvents } from '../observe/logs/log-events.ts';
 import { openLogger } from '../observe/logs/logger.ts';
+import { serveOnLoopback } from '../sandbox/serve-on-loopback.ts';
 import { type Sandbox, startSandbox } from '../sandbox/public.ts';
 import { guardStrayCalls } from '../upstream/stray-call-guard.ts';
 import { Upstreams } from '../upstream/upstreams.ts';
 import { absentDb } from './absent-db.ts';
+import { HostWork } from './host-work.ts';
 import type { AssemblyOptions } from './options.ts';
 import { readSettings, type Settings } from './settings.ts';
 import { Shutdown } from './shutdown.ts';
@@ -35,6 +36,8 @@ export interface Assembly {
   readonly durable: Durable | undefined;
   readonly sandbox: Sandbox | undefined;
   readonly webhooks: RequestListener;
+  /** The address of the public port, or of the webhooks' port for stand-ins and tests. */
+  readonly url: string | undefined;
   /** Set only if no signing key is configured, so that the gateway uses a development key. */
   readonly demoToken: string | undefined;
   readonly run: <T>(work: () => T) => T;
@@ -64,11 +67,12 @@ async function startParts(
     settings.traces && (await import('../observe/traces/tracing.ts')).startTracing(events, settings.traces);
   shutdown.defer(() => tracing?.stop());
   const runtime = createRuntime({ events, tracer: tracing?.tracer ?? noTracer });
-  logEvents(runtime, openLogger(runtime, settings.logs, options.logTo));
+  logEvents(runtime, openLogger(runtime, settings.logs, options.logTo ?? options.log));
   const names = settings.upstreams.map(({ definition }) => definition.name);
   const metrics =
     settings.admin && new (await import('../observe/metrics/metrics.ts')).Metrics(events, names);
   shutdown.defer(guardStrayCalls());
+  shutdown.defer(() => runtime.services.close());
 
   const database = settings.database && (await startDatabase(runtime, options, settings.database));
   shutdown.defer(() => database?.close());
@@ -89,6 +93,8 @@ async function startParts(
     database &&
     (await (await import('../durable/durable.ts')).Durable.open(runtime, database, settings.durable));
   shutdown.defer(() => durable?.stop());
+  const hostWork = new HostWork(runtime);
+  shutdown.defer(() => hostWork.drain());
   const db = durable?.db ?? absentDb;
   if (database && !options.throwaway) await seedDemoRows(options, database);
 
@@ -108,7 +114,13 @@ async function startParts(
   await fleet.join(durable?.queues ?? []);
   gateway = await front?.start();
   shutdown.defer(() => gateway?.drain());
-  if (gateway) sandbox?.sendWebhooksTo([gateway.url]);
+  const webhooks = await webhookListener(runtime, durable);
+  // Stand-ins and tests can't know where the host has mounted the webhooks, so they get a port of their own.
+  const isSimulated = (sandbox ?? options.throwaway) && settings.durable.webhooks.length > 0;
+  const own = !gateway && isSimulated ? await serveOnLoopback(webhooks) : undefined;
+  shutdown.defer(() => own?.close());
+  const url = gateway?.url ?? own?.url;
+  if (url) sandbox?.sendWebhooksTo([url]);
   shutdown.defer(() => events.emit('replica.stopping', {}));
   if (options.workers ?? true) durable?.start();
   events.emit('replica.started', { url: gateway?.url, adminUrl: admin?.url });
@@ -118,9 +130,10 @@ async function startParts(
     settings: { ...settings, gateway: front?.settings },
     gateway,
     admin,
-    webhooks: await webhookListener(runtime, durable),
+    webhooks,
+    url,
     demoToken: front?.demoToken,
-    run: (work) => runInScope(createScope(runtime), work),
+    run: (work) => hostWork.run(work),
     stop: () => shutdown.run(),
   };
 }

@@ -1,5 +1,7 @@
+import { z } from 'zod';
 import type { Events } from '../core/events/events.ts';
 import type { Db } from '../database/db.ts';
+import { checkOptions } from '../upstream/definition/policy-options.ts';
 import { assemble, type Assembly } from './assemble.ts';
 import type { BreakwaterOptions } from './options.ts';
 
@@ -18,8 +20,23 @@ export interface Breakwater extends AsyncDisposable {
   readonly stop: () => Promise<void>;
 }
 
+const OPTIONS = z.strictObject({
+  definitions: z.unknown(),
+  environment: z.custom((value) => typeof value === 'object'),
+  database: z.union([z.literal(false), z.object({})]),
+  dataFolder: z.string().min(1),
+  schema: z.unknown(),
+  gateway: z.object({}),
+  listen: z.boolean(),
+  admin: z.boolean(),
+  traces: z.boolean(),
+  workers: z.boolean(),
+  log: z.function(),
+} satisfies Record<keyof BreakwaterOptions, z.ZodType>);
+
 /** Starts the engine inside a service of your own. */
 export async function createBreakwater(options: BreakwaterOptions): Promise<Breakwater> {
+  checkOptions('createBreakwater', OPTIONS.partial(), options);
   const { db, runtime, webhooks, admin, run, stop } = await assemble(options);
   return {
     db,

@@ -16,7 +16,7 @@ export interface Definitions {
 export const isEntity = (value: unknown): value is EntitySchema => value instanceof EntitySchema;
 export const isStandIn = (value: unknown): value is StandIn => value instanceof StandIn;
 
-/** Sorts a list by the layer that runs each item. Each layer refuses two of one name when it reads its settings. */
+/** Sorts a list by the layer that runs each item. */
 export function sortDefinitions(list: readonly unknown[]): Definitions {
   const kinds =
     'upstreams, workflows, sagas, signals, tasks, schedules, webhooks, reconciliations, entities and stand-ins';

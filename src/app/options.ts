@@ -3,7 +3,7 @@ import type { Environment } from '../core/settings/settings-reader.ts';
 import type { ProjectMigration } from '../database/migrations/migrations.ts';
 import type { DatabaseOptions } from '../database/open-database.ts';
 import type { GatewayOptions } from '../gateway/gateway-options.ts';
-import type { LogDestination } from '../observe/logs/logger.ts';
+import type { LogDestination, LogFunction } from '../observe/logs/logger.ts';
 import type { AnyDefinition } from './definitions.ts';
 import type { DemoOptions } from './project/config.ts';
 
@@ -26,6 +26,8 @@ export interface BreakwaterOptions {
   readonly traces?: boolean;
   /** False leaves workflows, tasks and schedules to other instances. Default true. */
   readonly workers?: boolean;
+  /** Takes each log entry, for your own logger. By default entries go to standard output. */
+  readonly log?: LogFunction;
 }
 
 /** Adds what only a project's folder or a test supplies. */

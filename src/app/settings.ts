@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { type AdminSettings, readAdminSettings } from '../admin/admin-settings.ts';
@@ -31,11 +32,25 @@ export interface Settings {
 
 /** Throws one error that lists every problem. */
 export async function readSettings(options: AssemblyOptions): Promise<Settings> {
-  const reader = new SettingsReader(options.environment ?? process.env);
-  const { upstreams, workflows, standIns: listed } = sortDefinitions(options.definitions);
+  const { environment = process.env } = options;
+  const reader = new SettingsReader(environment);
+  const { upstreams, workflows, entities, standIns: listed } = sortDefinitions(options.definitions);
+  for (const [kind, items] of Object.entries<readonly { name?: unknown }[]>({
+    entity: entities,
+    'stand-in': listed,
+  }))
+    for (const [name, namesakes] of Map.groupBy(items, (item) => String(item.name)))
+      if (namesakes.length > 1)
+        reader.report(`The ${kind} '${name}'`, 'is defined more than once; give each its own name');
+  if (options.listen && !options.schema) reader.report('`listen`', 'needs a `schema` to serve');
   const standIns = listed.filter(({ name }) => !reader.production && !reader.has(urlVariable(name)));
   const gateway =
     options.schema && (await import('../gateway/gateway-settings.ts')).readGatewaySettings(reader);
+  if (options.schema && !isInstalled('@apollo/server'))
+    reader.report(
+      '@apollo/server',
+      'is not installed, and a schema needs it; run `npm install @apollo/server@5`',
+    );
   const settings = {
     gateway,
     admin: options.admin ? readAdminSettings(reader, options.listen ? gateway?.port : undefined) : undefined,
@@ -43,9 +58,10 @@ export async function readSettings(options: AssemblyOptions): Promise<Settings> 
       options.admin && !gateway && (reader.has('JWT_SECRET') || reader.has('JWKS_URL'))
         ? (await import('../gateway/auth/token-settings.ts')).readTokenSettings(reader)
         : undefined,
-    logs: readLogSettings(reader),
+    // A host's logger may have other levels and formats, so outside a project an unknown one is no error.
+    logs: readLogSettings(options.root ? reader : new SettingsReader(environment)),
     traces: options.traces ? readTraceSettings(reader) : undefined,
-    database: readDatabase(reader, options),
+    database: readDatabase(reader, { ...options, environment }),
     durable: readDurableSettings(reader, workflows),
     upstreams: readUpstreamSettings(reader, upstreams, new Set(standIns.map(({ name }) => name))),
     standIns,
@@ -55,15 +71,25 @@ export async function readSettings(options: AssemblyOptions): Promise<Settings> 
   return settings;
 }
 
-export function readDatabase(reader: SettingsReader, options: AssemblyOptions): DatabaseSettings | undefined {
+function readDatabase(reader: SettingsReader, options: AssemblyOptions): DatabaseSettings | undefined {
+  const { environment = {} } = options;
   const { workflows, entities } = sortDefinitions(options.definitions);
   const needed = workflows.length + entities.length > 0;
   if (options.database === false) {
     if (needed) reader.report('`database`', 'is false, but only upstreams work without a database');
     return undefined;
   }
-  if (!needed && !options.database && !reader.has('DATABASE_URL')) return undefined;
+  // A host's DATABASE_URL may name another kind of database.
+  if (!needed && !options.database && !/^\s*postgres/i.test(environment.DATABASE_URL ?? '')) return undefined;
   return readDatabaseSettings(reader, Boolean(options.dataFolder ?? options.throwaway));
+}
+
+function isInstalled(name: string): boolean {
+  try {
+    return Boolean(createRequire(import.meta.url).resolve(name));
+  } catch {
+    return false;
+  }
 }
 
 export function readDataFolder(reader: SettingsReader, root: string): string {

@@ -3,7 +3,7 @@ import type { Runtime } from '../core/runtime.ts';
 import { StartupError } from '../core/startup-error.ts';
 import type { DatabaseSettings } from '../database/database-settings.ts';
 import type { Database } from '../database/database.ts';
-import { sortDefinitions } from './definitions.ts';
+import { isEntity } from './definitions.ts';
 import type { AssemblyOptions } from './options.ts';
 
 /** Connects, migrates, and checks the entities against their tables. */
@@ -16,7 +16,7 @@ export async function startDatabase(
   const database = await openDatabase(runtime, {
     ...options.database,
     settings,
-    entities: [...sortDefinitions(options.definitions).entities],
+    entities: [...new Set(options.definitions.filter(isEntity))],
     dataFolder: options.throwaway ? undefined : options.dataFolder,
     extensions: options.extensions,
   });
@@ -31,8 +31,19 @@ export async function startDatabase(
 }
 
 /** A migration may refer to a table that another program made, which the embedded database has never had. */
-export async function migrateProject(database: Database, { migrations }: AssemblyOptions): Promise<void> {
-  if (!migrations) return;
+export async function migrateProject(
+  database: Database,
+  { migrations, definitions }: AssemblyOptions,
+): Promise<void> {
+  if (!migrations) {
+    // A host's own migrations can't reach the embedded database, so its entities get their tables here.
+    if (!database.embedded || !definitions.some(isEntity)) return;
+    const { sql } = await (
+      await import('../database/migrations/draft-migration.ts')
+    ).draftMigration(database.em);
+    if (sql) await database.em.execute(sql);
+    return;
+  }
   await database.migrateProject(migrations).catch((error: unknown) => {
     if (!database.embedded || !(error instanceof StartupError)) throw error;
     if (!(error.cause instanceof TableNotFoundException)) throw error;

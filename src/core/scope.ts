@@ -112,8 +112,28 @@ export function currentActor(): Actor {
   return storage.getStore()?.actor ?? APPLICATION;
 }
 
+/**
+ * Returns the current scope if it is this instance's. Another instance's run or transaction is refused, because its
+ * journal can't record what is done here.
+ */
+export function scopeOf(runtime: Runtime): Scope | undefined {
+  const scope = storage.getStore();
+  if (!scope || scope.runtime === runtime) return scope;
+  if (!scope.journal && !scope.transaction?.open) return undefined;
+  throw new UsageError(
+    "One Breakwater instance can't be used inside a run or a transaction of another. Give both definitions to one instance.",
+  );
+}
+
+/** Runs work in the current scope if that is this instance's, and otherwise in none. */
+export function inScopeOf<T>(runtime: Runtime, work: () => T): T {
+  return scopeOf(runtime) === storage.getStore() ? work() : storage.exit(work);
+}
+
 export function requireScope(action: string): Scope {
   const scope = storage.getStore();
   if (scope) return scope;
-  throw new UsageError(`${action} needs a request or a workflow around it. Elsewhere, wrap it in app.run().`);
+  throw new UsageError(
+    `${action} needs a request or a workflow around it. Elsewhere, wrap it in breakwater.run(), or in app.run() in a test.`,
+  );
 }

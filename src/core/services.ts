@@ -6,16 +6,22 @@ import { UsageError } from './usage-error.ts';
  */
 export class Services {
   readonly #running = new Map<object, unknown>();
+  #isClosed = false;
 
   provide(definition: object, running: unknown): void {
     this.#running.set(definition, running);
   }
 
+  close(): void {
+    this.#isClosed = true;
+  }
+
   resolve<Running>(definition: object, description: string): Running {
+    if (this.#isClosed) throw new UsageError(`${description} was used after Breakwater had stopped.`);
     const running = this.#running.get(definition);
     if (running !== undefined) return running as Running;
     throw new UsageError(
-      `${description} is not part of this application. Export it from a file in datasources/ or workflows/.`,
+      `${description} is not part of this application. List it in \`definitions\`, or in a project, export it from a file in datasources/ or workflows/.`,
     );
   }
 }

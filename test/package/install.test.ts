@@ -126,7 +126,8 @@ test('the tarball holds compiled code, types and assets, and none of the applica
 test(`a consumer installs at most ${MOST_PACKAGES} packages and ${MOST_BYTES / 1e6} MB, peers included`, () => {
   const folder = join(fromGit, 'node_modules');
   const { packages } = JSON.parse(readFileSync(join(folder, '.package-lock.json'), 'utf8'));
-  expect(Object.keys(packages)).toContain('node_modules/@apollo/server');
+  expect(Object.keys(packages)).toContain('node_modules/graphql');
+  expect(Object.keys(packages)).not.toContain('node_modules/@apollo/server');
   expect(Object.keys(packages).length).toBeLessThanOrEqual(MOST_PACKAGES);
   const bytes = readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .map((path) => lstatSync(join(folder, path)))

@@ -1,7 +1,4 @@
 import { randomBytes, randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
 import type { ASTNode } from 'graphql';
 import { type Duration, milliseconds } from '../../core/values/duration.ts';
@@ -66,16 +63,7 @@ export async function startTestApp({
     : await (await import('../project/project.ts')).loadProject(resolve(root), environment);
   const options = { ...parts, ...more, environment, workers, throwaway: true };
   await checkSettings(options);
-  const app = await assemble(options);
-  if (app.gateway) return new TestApp(app);
-  const server = createServer(app.webhooks);
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  app.sandbox?.sendWebhooksTo([url]);
-  return new TestApp(
-    { ...app, stop: () => app.stop().finally(() => server.close().closeAllConnections()) },
-    url,
-  );
+  return new TestApp(await assemble(options));
 }
 
 /** A variable that is "not set" may well be in `.env`, so the error says where a test's variables come from. */
@@ -86,7 +74,7 @@ async function checkSettings(options: AssemblyOptions): Promise<void> {
   } catch (error) {
     if (!(error instanceof StartupError) || error.problems.length === 0) throw error;
     throw new StartupError(
-      'A test reads neither process.env nor .env. Set these in startTestApp({ environment }), or, for a NAME_URL, export a stand-in from sandbox/:',
+      'A test reads neither process.env nor .env. Set these in startTestApp({ environment }), or, for a NAME_URL, list a stand-in in `definitions` or export a stand-in from sandbox/:',
       error.problems,
     );
   }
@@ -108,21 +96,26 @@ function refuseRealServices({ definitions, environment = {} }: AssemblyOptions):
 }
 
 export class TestApp implements AsyncDisposable {
-  /** The GraphQL endpoint, for a client of your own. */
-  readonly url: string;
   readonly db: Db;
   readonly #app: Assembly;
 
-  constructor(app: Assembly, url = app.gateway!.url) {
-    this.url = url;
+  constructor(app: Assembly) {
     this.db = app.db;
     this.#app = app;
+  }
+
+  /** The GraphQL endpoint, for a client of your own. Without a schema, it is the origin of the webhooks. */
+  get url(): string {
+    if (this.#app.url) return this.#app.url;
+    throw new UsageError('This application has neither a schema nor a webhook, so it has no URL.');
   }
 
   /** Injects faults into the stand-ins, and shows their state and what they were sent. */
   get sandbox(): Sandbox {
     if (this.#app.sandbox) return this.#app.sandbox;
-    throw new UsageError('No stand-in is running. Export one from sandbox/, and leave its NAME_URL unset.');
+    throw new UsageError(
+      'No stand-in is running. List one in `definitions` or export one from sandbox/, and leave its NAME_URL unset.',
+    );
   }
 
   request<Data = UncheckedData>(
@@ -230,6 +223,8 @@ export class TestApp implements AsyncDisposable {
 
   get #durable(): Durable {
     if (this.#app.durable) return this.#app.durable;
-    throw new UsageError('This project has no workflows. Export one from a file in workflows/.');
+    throw new UsageError(
+      'This application has no workflows. List one in `definitions`, or export one from a file in workflows/.',
+    );
   }
 }

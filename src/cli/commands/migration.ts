@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { AssemblyOptions } from '../../app/options.ts';
 
 export function addMigrationCommand(program: Command): void {
   const migration = program.command('migration').description("write and run the database's migrations");
@@ -19,9 +20,14 @@ export function addMigrationCommand(program: Command): void {
   migration
     .command('up')
     .description("run the project's and the engine's pending migrations, and exit")
-    .action(async () => {
+    .option('--engine-only', "run only the engine's, for a service that uses createBreakwater")
+    .action(async ({ engineOnly }: { engineOnly?: true }) => {
+      const options: AssemblyOptions = engineOnly
+        ? { definitions: [] }
+        : await (await import('../../app/project/project.ts')).loadProject(process.cwd(), process.env);
+      if (options.database === false) return console.log('This project has no database.');
       const { migrate } = await import('../../app/tools/migrate.ts');
-      const database = await migrate(process.cwd(), process.env, (name) => console.log(`Ran ${name}`));
-      console.log(database === 'absent' ? 'This project has no database.' : 'The database is up to date.');
+      await migrate(options, (name) => console.log(`Ran ${name}`));
+      console.log('The database is up to date.');
     });
 }

@@ -173,7 +173,7 @@ export class CatalogSnapshot {
     if (!entry) {
       const { name } = entity as { name?: string };
       throw new UsageError(
-        `${name} is not an entity with a table. Export it from a file in datasources/database/.`,
+        `${name} is not an entity with a table. List it in \`definitions\`, or in a project, export it from a file in datasources/database/.`,
       );
     }
     this.#entries.set(entity, entry);

@@ -47,7 +47,7 @@ export class Catalog {
       });
     if (problems.length === 0) return;
     throw new StartupError(
-      'The database lacks what these entities map. `breakwater migration create` adds it:',
+      'The database lacks what these entities map. Add it with a migration, which in a project `breakwater migration create` writes:',
       problems,
     );
   }

@@ -87,7 +87,7 @@ export class Migrations {
     if (pending.length === 0) return;
     if (!this.#mayMigrate) {
       throw new StartupError(
-        'DATABASE_MIGRATE is false, and these migrations have not run. Run `breakwater migration up` as a role that may:',
+        'DATABASE_MIGRATE is false, and these migrations have not run. Run `breakwater migration up` as a role that may, with --engine-only if there is no project folder:',
         pending.map(({ name }) => name),
       );
     }
@@ -113,7 +113,7 @@ export class Migrations {
 function explainLackOfRights(cause: unknown): never {
   if (!['42501', '25006'].includes(sqlState(cause) ?? '')) throw cause;
   throw new StartupError(
-    `Breakwater keeps its own tables in the schema breakwater, and DATABASE_URL may not make or use them. Run \`breakwater migration up\` as a role that may, and give this one the grants under "migration up" in Breakwater's docs/reference/commands.md:`,
+    `Breakwater keeps its own tables in the schema breakwater, and DATABASE_URL may not make or use them. Run \`breakwater migration up\` as a role that may, with --engine-only if there is no project folder, and give this one the grants under "migration up" in Breakwater's docs/reference/commands.md:`,
     [(cause as Error).message],
     { cause },
   );

@@ -6,6 +6,7 @@ import type { Runner } from '../connections/driver.ts';
 import { executeOn, kyselyDialect, refuseStream } from '../connections/kysely-dialect.ts';
 import { detachedEntityError, isDetached, protectDetached } from './detached-entities.ts';
 import { type Access, type FilterSwitches, overrideSwitches } from './filters.ts';
+import { recordTimesExactly } from './exact-values.ts';
 import { keepKeysApart } from './identity.ts';
 import {
   type CallOptions,
@@ -295,7 +296,7 @@ function attach(em: EntityManager, binding: ManagerBinding): EntityManager {
   em.setTransactionContext(new SqlContext(binding));
   keepKeysApart(em);
   protectDetached(em);
-  return em;
+  return recordTimesExactly(em);
 }
 
 const prototypes = new WeakMap<object, object>();
@@ -318,5 +319,5 @@ export function currentManager(em: EntityManager): EntityManager {
 
 /** Forks a throwaway manager, for entities that are only inspected and never written. */
 export function scratchManager(source: EntityManager): EntityManager {
-  return source.fork(FROM_THIS_ONE);
+  return recordTimesExactly(source.fork(FROM_THIS_ONE));
 }

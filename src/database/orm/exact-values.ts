@@ -101,9 +101,14 @@ function normalizeExactly(this: UnitOfWork, meta: EntityMetadata, data: Row): vo
   Object.assign(data, exact);
 }
 
+/** Patches this manager's unit of work alone, because the prototype also serves the host's own MikroORM. */
+export function recordTimesExactly(em: EntityManager): EntityManager {
+  (em.getUnitOfWork(false) as { normalizeEntityData: unknown }).normalizeEntityData = normalizeExactly;
+  return em;
+}
+
 /** MikroORM compares times by milliseconds, so it would drop a change of only microseconds. */
 function compareMicroseconds(em: EntityManager): void {
-  UnitOfWork.prototype.normalizeEntityData = normalizeExactly;
   const comparator = em.getComparator() as unknown as ComparatorInternals;
   const usual = comparator.getPropertyComparator.bind(comparator);
   comparator.getPropertyComparator = (prop, context) => {

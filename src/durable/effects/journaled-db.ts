@@ -1,7 +1,7 @@
 import type { EntityName, FilterQuery } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Runtime } from '../../core/runtime.ts';
-import { currentScope } from '../../core/scope.ts';
+import { currentScope, inScopeOf } from '../../core/scope.ts';
 import type { KnownLens, Lens } from '../../database/catalog/lens.ts';
 import type { Db, WatchRows } from '../../database/db.ts';
 import type { Key } from '../../database/mapping/row-key.ts';
@@ -82,15 +82,17 @@ export class JournaledDb implements Db {
   }
 
   query<Row>(sql: string, parameters?: readonly unknown[]): Promise<Row[]> {
-    const journal = journalIn(currentScope(), 'db.query()');
-    const byItself = (): Promise<Row[]> => this.#db.query<Row>(sql, parameters);
-    if (!journal?.commit) return byItself();
-    return journal
-      .commit({ db: this.#db, work: (tx) => queryWithoutCommit<Row>(tx, sql, parameters) })
-      .catch((error: unknown) => {
-        if (!needsOwnTransaction(error) || !journal.outsideTransaction) throw error;
-        return journal.outsideTransaction(byItself);
-      });
+    return inScopeOf(this.runtime, () => {
+      const journal = journalIn(currentScope(), 'db.query()');
+      const byItself = (): Promise<Row[]> => this.#db.query<Row>(sql, parameters);
+      if (!journal?.commit) return byItself();
+      return journal
+        .commit({ db: this.#db, work: (tx) => queryWithoutCommit<Row>(tx, sql, parameters) })
+        .catch((error: unknown) => {
+          if (!needsOwnTransaction(error) || !journal.outsideTransaction) throw error;
+          return journal.outsideTransaction(byItself);
+        });
+    });
   }
 
   update<Entity extends object>(
@@ -99,13 +101,17 @@ export class JournaledDb implements Db {
     change: (entity: Entity) => void,
   ): Promise<Snapshot<Entity>> {
     const work = (): Promise<Snapshot<Entity>> => this.#db.update(entity, id, change);
-    const journal = journalIn(currentScope(), 'db.update()');
-    return journal?.commit?.({ db: this.#db, work }) ?? readRows('db.update()', work);
+    return inScopeOf(this.runtime, () => {
+      const journal = journalIn(currentScope(), 'db.update()');
+      return journal?.commit?.({ db: this.#db, work }) ?? readRows('db.update()', work);
+    });
   }
 
   unitOfWork<T>(work: (tx: Transaction) => Promise<T> | T, options?: UnitOptions): Promise<T> {
-    const journal = journalIn(currentScope(), 'db.unitOfWork()');
-    return journal?.commit?.({ db: this.#db, work, options }) ?? this.#db.unitOfWork(work, options);
+    return inScopeOf(this.runtime, () => {
+      const journal = journalIn(currentScope(), 'db.unitOfWork()');
+      return journal?.commit?.({ db: this.#db, work, options }) ?? this.#db.unitOfWork(work, options);
+    });
   }
 }
 

@@ -1,6 +1,6 @@
 import { sleep } from '../../core/clock.ts';
 import { refuseInsideTransaction } from '../../core/network-guard.ts';
-import { ANSWER_MS, createScope, currentActor, currentScope, type Scope } from '../../core/scope.ts';
+import { ANSWER_MS, createScope, currentActor, scopeOf, type Scope } from '../../core/scope.ts';
 import { copyData } from '../../core/values/plain-data.ts';
 import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
@@ -81,7 +81,7 @@ export class WorkflowApi implements WorkflowHost {
   }
 
   #scopeFor({ name }: Workflow, method: string): Scope {
-    const scope = currentScope() ?? createScope(this.#engine.runtime);
+    const scope = scopeOf(this.#engine.runtime) ?? createScope(this.#engine.runtime);
     refuseInsideTransaction(scope, `${name}.${method}()`);
     return scope;
   }

@@ -8,6 +8,14 @@ export interface LogDestination {
   write(line: string): void;
 }
 
+export interface LogEntry {
+  readonly level: 'debug' | 'info' | 'warn' | 'error';
+  readonly msg: string;
+  readonly [field: string]: unknown;
+}
+
+export type LogFunction = (entry: LogEntry) => void;
+
 /**
  * Opens a synchronous logger, so that the last lines before an exit are never lost. It writes to standard output by
  * default.
@@ -15,9 +23,12 @@ export interface LogDestination {
 export function openLogger(
   { tracer }: Runtime,
   { level, format }: LogSettings,
-  destination?: LogDestination,
+  destination?: LogDestination | LogFunction,
 ): Logger {
-  const stream = destination ?? (format === 'pretty' ? prettyStream() : undefined);
+  const stream =
+    typeof destination === 'function'
+      ? { write: (line: string) => destination(JSON.parse(line) as LogEntry) }
+      : (destination ?? (format === 'pretty' ? prettyStream() : undefined));
   return pino(
     {
       level,

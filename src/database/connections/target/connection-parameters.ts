@@ -52,7 +52,8 @@ const HONOURED = z
     sslsni: oneOf('1'),
     uselibpqcompat: oneOf('true'),
     schema: z.literal('public', {
-      error: 'only Prisma reads. Remove it, and set database.orm.schema in breakwater.config.ts',
+      error:
+        'only Prisma reads. Remove it, and set database.orm.schema in breakwater.config.ts or the options of createBreakwater',
     }),
     // A pooler is noticed without being announced.
     pgbouncer: oneOf('true', 'false'),
@@ -64,7 +65,8 @@ const HONOURED = z
 
 export type ConnectionParameters = z.output<typeof HONOURED>;
 
-const configure = (option: string): string => `set database.${option} in breakwater.config.ts`;
+const configure = (option: string): string =>
+  `set database.${option} in breakwater.config.ts or the options of createBreakwater`;
 
 /** What to do in place of a parameter that libpq, node-postgres, Prisma or JDBC knows. */
 const REMEDIES = new Map(

@@ -1,4 +1,5 @@
-import { GraphQLError } from 'graphql';
+import type { GraphQLError } from 'graphql';
+import { graphql } from '../../../core/values/load-graphql.ts';
 import { stringifyJson } from '../../../core/values/exact-json.ts';
 import type { ParameterStyle } from '../model/styles.ts';
 
@@ -61,5 +62,5 @@ function partText(value: unknown): string {
 }
 
 function badInput(message: string): GraphQLError {
-  return new GraphQLError(message, { extensions: { code: 'BAD_USER_INPUT' } });
+  return new (graphql().GraphQLError)(message, { extensions: { code: 'BAD_USER_INPUT' } });
 }

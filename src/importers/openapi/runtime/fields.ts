@@ -1,4 +1,4 @@
-import { GraphQLError } from 'graphql';
+import { graphql } from '../../../core/values/load-graphql.ts';
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -35,7 +35,9 @@ export function fromInput<Input>(input: Input, rules: InputRules): Input {
     .map(([name, value]) => [rename?.[name] ?? name, convert?.[name]?.(value) ?? value]);
   const others = spread === undefined ? undefined : (input as Fields)[spread];
   if (others != null && (typeof others !== 'object' || Array.isArray(others))) {
-    throw new GraphQLError(`${spread} must be an object.`, { extensions: { code: 'BAD_USER_INPUT' } });
+    throw new (graphql().GraphQLError)(`${spread} must be an object.`, {
+      extensions: { code: 'BAD_USER_INPUT' },
+    });
   }
   return { ...(others as Fields), ...Object.fromEntries(fields) } as Input;
 }

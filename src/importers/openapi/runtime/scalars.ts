@@ -1,4 +1,5 @@
-import { GraphQLError, GraphQLScalarType, Kind } from 'graphql';
+import type { GraphQLScalarType } from 'graphql';
+import { graphql } from '../../../core/values/load-graphql.ts';
 import { literalValue, wholeNumberIn } from '../../../core/values/literal-value.ts';
 import { isPlainObject } from '../../../core/values/plain-data.ts';
 
@@ -7,15 +8,16 @@ import { isPlainObject } from '../../../core/values/plain-data.ts';
  * digits to clients.
  */
 export function bigIntScalar(name: string): GraphQLScalarType {
+  const { Kind } = graphql();
   const parseValue = (value: unknown): number | bigint => {
     if (typeof value === 'bigint' || Number.isSafeInteger(value)) return value as number | bigint;
     const whole = typeof value === 'string' ? wholeNumberIn(value) : undefined;
     if (whole !== undefined) return whole;
-    throw new GraphQLError(
+    throw new (graphql().GraphQLError)(
       `${name} must be a whole number, given as a string of digits when it is beyond 2^53.`,
     );
   };
-  return new GraphQLScalarType({
+  return new (graphql().GraphQLScalarType)({
     name,
     parseValue,
     parseLiteral: (node) =>
@@ -25,7 +27,7 @@ export function bigIntScalar(name: string): GraphQLScalarType {
 }
 
 export function jsonScalar(name: string): GraphQLScalarType {
-  return new GraphQLScalarType({
+  return new (graphql().GraphQLScalarType)({
     name,
     serialize: withoutBigInts,
     parseValue: (value) => value,

@@ -1,4 +1,5 @@
-import { GraphQLError, GraphQLFloat, GraphQLScalarType, Kind } from 'graphql';
+import type { GraphQLScalarType } from 'graphql';
+import { graphql } from '../../../core/values/load-graphql.ts';
 import { addMicroseconds, withMicroseconds } from '../../../core/values/exact-date.ts';
 import { literalValue } from '../../../core/values/literal-value.ts';
 import { isCalendarDay, UUID } from '../../../database/mapping/column-text.ts';
@@ -74,8 +75,9 @@ export const ARGUMENT_TYPES: Readonly<Record<Exclude<ScalarKind, 'JSON'>, string
 
 /** A scalar that carries a column's values with nothing rounded. */
 export function columnScalar(kind: ScalarKind, name: string = kind): GraphQLScalarType {
+  const { Kind } = graphql();
   if (kind === 'JSON')
-    return new GraphQLScalarType({
+    return new (graphql().GraphQLScalarType)({
       name,
       parseValue: finiteJson,
       parseLiteral: (node, variables) => finiteJson(literalValue(node, variables)),
@@ -85,10 +87,10 @@ export function columnScalar(kind: ScalarKind, name: string = kind): GraphQLScal
   const parseValue = (value: unknown): unknown => {
     const isExact = form.isNumeric && (typeof value === 'bigint' || Number.isSafeInteger(value));
     const read = typeof value === 'string' || isExact ? form.read(String(value)) : undefined;
-    if (read === undefined) throw new GraphQLError(`${name} must be ${form.demand}.`);
+    if (read === undefined) throw new (graphql().GraphQLError)(`${name} must be ${form.demand}.`);
     return read;
   };
-  return new GraphQLScalarType({
+  return new (graphql().GraphQLScalarType)({
     name,
     serialize: (value) => form.write(value as never),
     parseValue,
@@ -107,8 +109,8 @@ function doubleScalar(name: string): GraphQLScalarType {
   const parseValue = (value: unknown): number =>
     ['NaN', 'Infinity', '-Infinity'].includes(value as string)
       ? Number(value)
-      : GraphQLFloat.parseValue(typeof value === 'bigint' ? Number(value) : value);
-  return new GraphQLScalarType({
+      : graphql().GraphQLFloat.parseValue(typeof value === 'bigint' ? Number(value) : value);
+  return new (graphql().GraphQLScalarType)({
     name,
     serialize: (value) => (Number.isFinite(Number(value)) ? Number(value) : String(value)),
     parseValue,
@@ -136,7 +138,9 @@ function finiteJson(value: unknown): unknown {
   const members = [value];
   for (const member of members) {
     if (typeof member === 'number' && !Number.isFinite(member))
-      throw new GraphQLError('A number in JSON is too large. Write all its digits, or send it as a string.');
+      throw new (graphql().GraphQLError)(
+        'A number in JSON is too large. Write all its digits, or send it as a string.',
+      );
     if (typeof member === 'object' && member !== null)
       for (const each of Object.values(member)) members.push(each);
   }

@@ -1,23 +1,15 @@
-import {
-  GraphQLBoolean,
-  GraphQLEnumType,
-  GraphQLError,
-  GraphQLInt,
-  type GraphQLLeafType,
-  GraphQLScalarType,
-  GraphQLString,
-  Kind,
-  type ValueNode,
-} from 'graphql';
+import type { GraphQLLeafType, GraphQLScalarType, ValueNode } from 'graphql';
+import { graphql } from '../../../core/values/load-graphql.ts';
 import { columnScalar, type ScalarKind } from './column-scalar.ts';
 
-const BUILT_IN = { Boolean: GraphQLBoolean, Int: GraphQLInt, String: GraphQLString };
+const BUILT_IN = { Boolean: 'GraphQLBoolean', Int: 'GraphQLInt', String: 'GraphQLString' } as const;
 
 /** The name of a scalar, or an enum's labels by their names in GraphQL. */
 type Values = keyof typeof BUILT_IN | ScalarKind | Readonly<Record<string, string>>;
 
 /** A scalar for the elements of an array column. Any such column may hold more dimensions, and an element is then a list. */
 export function elementScalar(name: string, values: Values): GraphQLScalarType {
+  const { Kind } = graphql();
   const leaf = leafType(name, values);
   const eachValue = (convert: (value: unknown) => unknown) =>
     function nested(value: unknown): unknown {
@@ -27,10 +19,10 @@ export function elementScalar(name: string, values: Values): GraphQLScalarType {
   const parseLiteral = (node: ValueNode): unknown => {
     if (node.kind === Kind.LIST) return node.values.map(parseLiteral);
     if (node.kind === Kind.VARIABLE)
-      throw new GraphQLError(`Give a whole ${name} as a variable, not a part of one.`);
+      throw new (graphql().GraphQLError)(`Give a whole ${name} as a variable, not a part of one.`);
     return node.kind === Kind.NULL ? null : leaf.parseLiteral(node, undefined);
   };
-  return new GraphQLScalarType({
+  return new (graphql().GraphQLScalarType)({
     name,
     serialize: eachValue((value) => leaf.serialize(value)),
     parseValue,
@@ -41,8 +33,8 @@ export function elementScalar(name: string, values: Values): GraphQLScalarType {
 function leafType(name: string, values: Values): GraphQLLeafType {
   if (typeof values === 'string')
     return values in BUILT_IN
-      ? BUILT_IN[values as keyof typeof BUILT_IN]
+      ? graphql()[BUILT_IN[values as keyof typeof BUILT_IN]]
       : columnScalar(values as ScalarKind);
   const members = Object.entries(values).map(([member, value]) => [member, { value }] as const);
-  return new GraphQLEnumType({ name, values: Object.fromEntries(members) });
+  return new (graphql().GraphQLEnumType)({ name, values: Object.fromEntries(members) });
 }
