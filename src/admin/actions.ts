@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { currentActor, requireScope, runInScope } from '../core/scope.ts';
+import { createScope, currentActor, currentScope, runInScope } from '../core/scope.ts';
 import { isStorableText } from '../database/mapping/column-text.ts';
 import type { AdminDependencies } from './admin-dependencies.ts';
 import { AdminRefusal, parsed } from './admin-refusal.ts';
@@ -173,7 +173,7 @@ export async function act(
       outcome,
     });
   try {
-    const scope = { ...requireScope('An action'), reason: reason || undefined };
+    const scope = { ...(currentScope() ?? createScope(dependencies.runtime)), reason: reason || undefined };
     const outcome = await runInScope(scope, () => chosen.run(dependencies, given));
     log('done');
     const isHeld = QUEUEING_ACTIONS.has(action) && dependencies.durable?.replicaStatus().hold;
