@@ -7,6 +7,7 @@ import { noTracer } from '../core/tracer.ts';
 import type { Database } from '../database/database.ts';
 import type { Db } from '../database/db.ts';
 import type { Durable } from '../durable/durable.ts';
+import type { Within } from '../durable/within/within.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { openFleet } from '../fleet/open-fleet.ts';
 import type { Gateway } from '../gateway/gateway.ts';
@@ -40,6 +41,7 @@ export interface Assembly {
   readonly url: string | undefined;
   /** Set only if no signing key is configured, so that the gateway uses a development key. */
   readonly demoToken: string | undefined;
+  readonly within: Within;
   readonly run: <T>(work: () => T) => T;
   readonly stop: () => Promise<void>;
 }
@@ -133,6 +135,7 @@ async function startParts(
     webhooks,
     url,
     demoToken: front?.demoToken,
+    within: durable?.within ?? (async (_client, work) => absentDb.unitOfWork(work)),
     run: (work) => hostWork.run(work),
     stop: () => shutdown.run(),
   };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Events } from '../core/events/events.ts';
 import type { Db } from '../database/db.ts';
+import type { Within } from '../durable/within/within.ts';
 import { checkOptions } from '../upstream/definition/policy-options.ts';
 import { assemble, type Assembly } from './assemble.ts';
 import type { BreakwaterOptions } from './options.ts';
@@ -14,6 +15,8 @@ export interface Breakwater extends AsyncDisposable {
   readonly webhooks: Assembly['webhooks'];
   /** The console's address, if `admin` is set. */
   readonly adminUrl: string | undefined;
+  /** Enqueues runs and sends signals in a transaction of your own, so that they exist if and only if it commits. */
+  readonly within: Within;
   /** Lets your own code call upstreams. */
   readonly run: <T>(work: () => T) => T;
   /** Lets running work finish, and closes everything. It is safe to call twice. */
@@ -37,12 +40,13 @@ const OPTIONS = z.strictObject({
 /** Starts the engine inside a service of your own. */
 export async function createBreakwater(options: BreakwaterOptions): Promise<Breakwater> {
   checkOptions('createBreakwater', OPTIONS.partial(), options);
-  const { db, runtime, webhooks, admin, run, stop } = await assemble(options);
+  const { db, runtime, webhooks, admin, within, run, stop } = await assemble(options);
   return {
     db,
     events: runtime.events,
     webhooks,
     adminUrl: admin?.url,
+    within,
     run,
     stop,
     [Symbol.asyncDispose]: stop,

@@ -230,7 +230,9 @@ export class DbHandle implements Db {
       return { resources, scope, lens, tx: undefined };
     }
     if (!(tx instanceof UnitTransaction))
-      throw new UsageError('The change given to db.update() cannot use the database. Use db.unitOfWork().');
+      throw new UsageError(
+        'The change given to db.update() cannot use the database, nor can the function given to within(). Use db.unitOfWork().',
+      );
     if (tx.resources.catalog !== resources.catalog)
       throw new UsageError('A unit of work cannot use another database: the two could not commit together.');
     tx.attempt.assertOpen();

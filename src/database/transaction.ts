@@ -1,11 +1,18 @@
 import type { EntityName, RequiredEntityData } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
+import type pg from 'pg';
 import type { Key } from './mapping/row-key.ts';
 
 /** One attempt of a unit of work. Every member throws once the attempt has ended. */
 export interface Transaction {
   /** This attempt's own entity manager. It is flushed before the commit. */
   readonly em: EntityManager;
+
+  /**
+   * A node-postgres pool for a SQL library such as Kysely or Drizzle. Its statements run in this transaction, and a
+   * transaction that the library begins is a savepoint.
+   */
+  readonly client: pg.Pool;
 
   /** Loads without a lock. If the row is changed elsewhere before the commit, the work is retried. */
   get<Entity extends object>(entity: EntityName<Entity>, id: Key): Promise<Entity | null>;

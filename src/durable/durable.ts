@@ -31,6 +31,7 @@ import { findOlderKeys } from './upgrade/older-keys.ts';
 import { upgrade } from './upgrade/upgrade.ts';
 import { WebhookInbox } from './webhooks/webhook-inbox.ts';
 import { Webhook } from './webhooks/webhook.ts';
+import { createWithin, type Within } from './within/within.ts';
 import { signalSender } from './workflows/storage/signal-table.ts';
 import { Signal } from './workflows/definitions/signal.ts';
 import { WorkflowApi } from './workflows/workflow-api.ts';
@@ -44,6 +45,7 @@ const IDENTITY_CHECK_MS = 1_000;
 export class Durable {
   /** The `db` for the application's code, which journals what that code does during a run. */
   readonly db: Db;
+  readonly within: Within;
   readonly keys: IdempotencyKeys;
   readonly webhooks: ReadonlyMap<string, WebhookInbox>;
   readonly signals: ReadonlyMap<string, Signal>;
@@ -106,6 +108,7 @@ export class Durable {
     this.#runs = runs;
     this.#workflows = new WorkflowRuns(engine, runs, settings.workflows);
     this.db = engine.db;
+    this.within = createWithin(engine, runs.dispatcher);
     this.keys = new IdempotencyKeys(engine, runs, olderKeys);
     this.webhooks = new Map(
       settings.webhooks.map((each) => [each.webhook.name, new WebhookInbox(engine, runs, each)]),

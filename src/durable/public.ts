@@ -13,6 +13,8 @@ export type {
   WebhookOptions,
   WebhookRequest,
 } from './webhooks/webhook.ts';
+export type { CallerClient, SendSql } from './within/caller-client.ts';
+export type { Within } from './within/within.ts';
 export type { SagaFailure, StepContext, UndoContext } from './workflows/definitions/saga-step.ts';
 export { saga } from './workflows/definitions/saga.ts';
 export type { Saga, SagaResult } from './workflows/definitions/saga.ts';

@@ -34,7 +34,7 @@ export function describeError(thrown: unknown, causesLeft = MAX_CAUSES): ErrorDe
   }
   const error: Thrown = thrown;
   const type = typeof error.name === 'string' ? error.name : 'object';
-  const message = safeMessage(error);
+  const message = safeMessage(isQueryWrapper(error) ? error.cause : error);
   const cause: unknown =
     error.cause ?? (error.name === 'AggregateError' ? Object(error.errors)[0] : undefined);
   return {
@@ -44,6 +44,11 @@ export function describeError(thrown: unknown, causesLeft = MAX_CAUSES): ErrorDe
     ...(typeof error.stack === 'string' && { stack: [`${type}: ${message}`, ...frames(error)].join('\n') }),
     ...(cause !== undefined && causesLeft > 0 && { cause: describeError(cause, causesLeft - 1) }),
   };
+}
+
+/** Drizzle's errors give only the statement and its parameters. What went wrong is in their cause. */
+function isQueryWrapper(error: Thrown): error is Thrown & { readonly cause: Thrown } {
+  return 'query' in error && 'params' in error && typeof error.cause === 'object' && error.cause !== null;
 }
 
 function safeMessage(error: Thrown): string {

@@ -97,10 +97,13 @@ function refuseRealServices({ definitions, environment = {} }: AssemblyOptions):
 
 export class TestApp implements AsyncDisposable {
   readonly db: Db;
+  /** Enqueues runs and sends signals in a transaction of your own. */
+  readonly within: Assembly['within'];
   readonly #app: Assembly;
 
   constructor(app: Assembly) {
     this.db = app.db;
+    this.within = app.within;
     this.#app = app;
   }
 

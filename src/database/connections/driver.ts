@@ -7,6 +7,8 @@ export interface Statement {
    */
   readonly sql: string;
   readonly parameters?: readonly unknown[];
+  /** PostgreSQL must refuse the text if it holds several statements. */
+  readonly isSingle?: boolean;
   /** The table that it reads or writes, if the engine built it. A wait for a lock is charged to that table. */
   readonly table?: string;
   /** The same text will come again, so the server should keep its plan. */

@@ -17,6 +17,10 @@ export class Result {
   readonly stored: StoredRow[] = [];
   /** Rows written, for a statement that writes. */
   count = 0;
+  /** The last command tag, such as `INSERT 0 3`. */
+  tag = '';
+  /** The columns, even if there are no rows. A `reused` statement has them only the first time. */
+  fields: readonly Field[] | undefined;
   /** For a text that may hold several statements, the command tag of each, such as `COMMIT`. */
   readonly commands: string[] = [];
 

@@ -1,7 +1,6 @@
 import type { RowSecurity } from '../catalog/row-security.ts';
 import type { Pipeline, Statement } from '../connections/driver.ts';
 import { failWhere, whenFailed } from '../connections/failures.ts';
-import { arrayText } from '../connections/protocol/parameters.ts';
 import type { Transaction } from '../transaction.ts';
 
 /**
@@ -18,6 +17,8 @@ export interface Enlistment {
    * Leaves the item out of a commit that would otherwise change nothing. Such an item must be enlisted before any work.
    */
   readonly onlyWithChanges?: boolean;
+  /** Runs after the commit if this process sees it, so nothing but speed and metrics may depend on it. */
+  readonly afterCommit?: (() => void) | undefined;
 }
 
 export interface Enlister {
@@ -32,9 +33,9 @@ export function enlistInCommit<Item>(
   tx: Transaction,
   participant: CommitParticipant<Item>,
   item: () => Item,
-  { onlyWithChanges = false } = {},
+  { onlyWithChanges = false, afterCommit }: Pick<Enlistment, 'onlyWithChanges' | 'afterCommit'> = {},
 ): void {
-  (tx as Transaction & Enlister).enlist({ participant, item, onlyWithChanges });
+  (tx as Transaction & Enlister).enlist({ participant, item, onlyWithChanges, afterCommit });
 }
 
 export function neededEnlistments(
@@ -62,11 +63,6 @@ export function writingAll(
     reused: true,
     explain: whenFailed(otherwise),
   };
-}
-
-/** Transposes rows into one array parameter for each column, for a participant's `unnest`. */
-export function byColumn(rows: readonly (readonly (string | number | null)[])[]): string[] {
-  return rows[0]!.map((_, i) => arrayText(rows.map((row) => row[i]?.toString() ?? null)));
 }
 
 export async function participantsPipeline(

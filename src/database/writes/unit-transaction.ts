@@ -1,11 +1,13 @@
 import type { EntityName, RequiredEntityData } from '@mikro-orm/core';
 import type { EntityManager } from '@mikro-orm/postgresql';
+import type pg from 'pg';
 import { notFound } from '../../core/breakwater-error.ts';
 import type { Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { Selection } from '../catalog/catalog-snapshot.ts';
 import type { KnownLens } from '../catalog/lens.ts';
 import type { Lock } from '../catalog/row-set.ts';
+import { createUnitPool } from '../client/unit-pool.ts';
 import type { Isolation } from '../connections/session/open-transaction.ts';
 import { rowCopies, withoutRowCopies } from '../mapping/row-copies.ts';
 import { type Key, parseKey } from '../mapping/row-key.ts';
@@ -34,6 +36,7 @@ export class UnitTransaction implements Transaction, Enlister {
   open = true;
   /** The rows that this attempt asked to lock, which a later attempt may lock first. */
   readonly locked: LockRequest[] = [];
+  #client: pg.Pool | undefined;
   #updating: Promise<unknown> | undefined;
 
   constructor(resources: Resources, attempt: Attempt, isolation: Isolation) {
@@ -49,6 +52,11 @@ export class UnitTransaction implements Transaction, Enlister {
   get em(): EntityManager {
     this.attempt.assertOpen();
     return this.attempt.workspace.em;
+  }
+
+  get client(): pg.Pool {
+    this.attempt.assertOpen();
+    return (this.#client ??= createUnitPool(this.attempt));
   }
 
   get<Entity extends object>(entity: EntityName<Entity>, id: Key): Promise<Entity | null> {
@@ -96,6 +104,7 @@ export class UnitTransaction implements Transaction, Enlister {
   enlist(enlistment: Enlistment): void {
     this.attempt.assertOpen();
     this.attempt.enlistments.push(enlistment);
+    if (enlistment.afterCommit) this.attempt.afterCommit.push(enlistment.afterCommit);
     if (enlistment.onlyWithChanges) this.attempt.mode.detectsWrites = true;
   }
 

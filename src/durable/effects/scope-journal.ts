@@ -32,8 +32,11 @@ export interface ScopeJournal extends WriteJournal {
   /** Runs each unit of work, `db.update` and `db.query`. */
   readonly commit?: Committer;
   start?<T>(start: PendingStart<T>): Promise<T>;
-  /** Runs a statement that PostgreSQL won't run in a transaction, such as VACUUM or a procedure that commits. */
-  outsideTransaction?<T>(send: () => Promise<T>): Promise<T>;
+  /**
+   * Runs a statement that can't share a commit with the journal, such as VACUUM or a procedure that commits. `what`
+   * names it in an error.
+   */
+  outsideTransaction?<T>(send: () => Promise<T>, what?: string): Promise<T>;
   /**
    * Throws if the code may no longer cancel a workflow. A cancel needs no entry, because repeating it changes
    * nothing.

@@ -99,10 +99,11 @@ export class SingleStep implements ScopeJournal {
     this.#refuseIfCommitted(`${action} did nothing`);
   }
 
-  outsideTransaction(): never {
-    this.#refuse(
-      "This SQL commits by itself or can't run in a transaction, so nothing could record that it has run.",
-    );
+  outsideTransaction(_send: unknown, what?: string): never {
+    const problem = what
+      ? `${what} commits by itself`
+      : "This SQL commits by itself or can't run in a transaction";
+    this.#refuse(`${problem}, so nothing could record that it has run.`);
   }
 
   get #stepKey(): string {

@@ -114,11 +114,11 @@ export class RunStore implements JournalStore {
     run: Run,
     release: Pick<Release, 'wakeAfterMs' | 'wakeAt'> = { wakeAfterMs: 0 },
   ): void {
-    enlistInCommit(tx, runsParticipant, () => ({ id: run.id, create: run, release }));
-    noteEnqueued(tx, run);
     // Only this replica is told. NOTIFY would reach the others sooner than their polls, but it serializes all
     // commits.
-    tx.afterCommit(() => this.#notifyDispatcher(run, release, run.createdAt));
+    const afterCommit = (): void => this.#notifyDispatcher(run, release, run.createdAt);
+    enlistInCommit(tx, runsParticipant, () => ({ id: run.id, create: run, release }), { afterCommit });
+    noteEnqueued(tx, run);
   }
 
   /**

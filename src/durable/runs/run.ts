@@ -76,6 +76,8 @@ export interface RunFacts {
   readonly dueAt?: number | undefined;
   /** Stands for the input in a workflow's upstream keys, if a schema changed it or an earlier format stored it. */
   readonly keySeed?: string | undefined;
+  /** A workflow that `within` enqueued. No replica saw its commit, so the first to take it reports its start. */
+  readonly staged?: true;
   /** The ordering keys that a child workflow's ancestors hold. */
   readonly ancestorKeys?: readonly string[];
 }

@@ -1,5 +1,6 @@
 import { IS_BACKLOG, IS_READY, SCHEDULED_AT } from '../runs/queue/lanes.ts';
 import { IS_IN_LINE } from '../runs/queue/ordering-keys.ts';
+import { stagedWorkFunction } from '../within/staged-work.ts';
 
 /**
  * SQL for a run's status, with 'parked' and 'resting' as further values. A query must spell it as the indexes do to
@@ -33,6 +34,16 @@ function lockTogether(...tables: string[]): string {
         exit;
       exception when lock_not_available or deadlock_detected then perform pg_sleep(0.3);
       end;
+    end loop;
+  end $$`;
+}
+
+/** SQL that lets whoever may use the run table, such as a gateway that may not migrate, use this one. */
+function grantLikeRuns(table: string): string {
+  return `do $$ declare granted record; begin
+    for granted in select grantee, privilege_type from pg_class, aclexplode(relacl) where oid = 'breakwater.run'::regclass loop
+      execute format('grant %s on ${table} to %s',
+        granted.privilege_type, case granted.grantee when 0 then 'public' else granted.grantee::regrole::text end);
     end loop;
   end $$`;
 }
@@ -296,13 +307,7 @@ export const engineMigrations = [
       end $$;
       grant execute on function breakwater.server_identity() to public;
 
-      -- Whoever may use the run table, such as a gateway that may not migrate, may use this one.
-      do $$ declare granted record; begin
-        for granted in select grantee, privilege_type from pg_class, aclexplode(relacl) where oid = 'breakwater.run'::regclass loop
-          execute format('grant %s on breakwater.identity to %s',
-            granted.privilege_type, case granted.grantee when 0 then 'public' else granted.grantee::regrole::text end);
-        end loop;
-      end $$`,
+      ${grantLikeRuns('breakwater.identity')}`,
   },
   {
     name: 'durable-7',
@@ -358,6 +363,21 @@ export const engineMigrations = [
             granted.privilege_type, case granted.grantee when 0 then 'public' else granted.grantee::regrole::text end);
         end loop;
       end $$`,
+  },
+  stagedWorkFunction,
+  {
+    name: 'durable-staged',
+    sql: `
+      -- No row of this table outlives its transaction, so it needs no log.
+      create unlogged table breakwater.staged (server text not null, runs text not null, signals text not null)
+        with (vacuum_truncate = false);
+      ${grantLikeRuns('breakwater.staged')};
+
+      create trigger check_server before insert on breakwater.staged for each row execute function breakwater.store_staged();
+      create constraint trigger store_at_commit after insert on breakwater.staged initially deferred
+        for each row execute function breakwater.store_staged();
+      -- Without ALWAYS, a caller who has set session_replication_role would lose its runs.
+      alter table breakwater.staged enable always trigger check_server, enable always trigger store_at_commit`,
   },
 ];
 

@@ -17,6 +17,7 @@ import { newRunId, type Release, type Run, withDefaults } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { dbOf, tenancyOf } from '../runs/tenancy.ts';
 import { digest } from '../storage/digest.ts';
+import { CallerTransaction } from '../within/caller-transaction.ts';
 import { waitMsOf } from './definitions/step-checks.ts';
 import type { StartOptions, Workflow } from './definitions/workflow.ts';
 import { Execution } from './execution/execution.ts';
@@ -99,6 +100,8 @@ export class WorkflowRuns implements ChildRuns {
   }
 
   enqueueRun(tx: Transaction, run: Run): void {
+    if (tx instanceof CallerTransaction)
+      return this.#runs.enqueue(tx, { ...run, facts: { ...run.facts, staged: true } });
     this.#runs.enqueue(tx, run);
     tx.afterCommit(() =>
       this.#engine.runtime.events.emit('workflow.started', { workflow: run.name, id: run.reference! }),
@@ -211,6 +214,8 @@ export class WorkflowRuns implements ChildRuns {
     const { runtime } = this.#engine;
     const about = { workflow: journal.run.name, id: journal.run.reference! };
     if (!journal.exists) void journal.stored.then(() => runtime.events.emit('workflow.started', about));
+    else if (journal.run.facts.staged && journal.run.takes === 1)
+      runtime.events.emit('workflow.started', about);
     try {
       const waiting = needsTurn(journal) && (await this.#takeTurn(journal));
       const exit: ExecutionExit = waiting ? { release: waiting } : await execution.run();

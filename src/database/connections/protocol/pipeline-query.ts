@@ -42,7 +42,8 @@ export class PipelineQuery implements pg.Submittable {
     this.#values = values;
     this.#statements = statements;
     this.#callback = callback;
-    this.#simple = pipeline.length === 1 && !values[0]?.length && !pipeline[0]!.reused;
+    this.#simple =
+      pipeline.length === 1 && !values[0]?.length && !pipeline[0]!.reused && !pipeline[0]!.isSingle;
   }
 
   /** The command tags of the present text's statements that have completed. */
@@ -74,6 +75,7 @@ export class PipelineQuery implements pg.Submittable {
 
   handleRowDescription({ fields }: { fields: readonly Field[] }): void {
     this.#layout = Layout.of(fields);
+    this.#current.fields = fields;
     const prepared = this.#prepared[this.results.length];
     if (prepared) prepared.layout = this.#layout;
   }
@@ -84,6 +86,7 @@ export class PipelineQuery implements pg.Submittable {
   }
 
   handleCommandComplete({ text }: { text: string }): void {
+    this.#current.tag = text;
     this.#current.count = Number(text.slice(text.lastIndexOf(' ') + 1)) || 0;
     if (this.#simple) return void this.#current.commands.push(text);
     const prepared = this.#prepared[this.results.length];

@@ -74,7 +74,22 @@ const INSERT = `insert into breakwater.run (id, kind, name, version, queue, refe
     ${fromEpochMs('"createdAt"')}, case when not rests then ${fromEpochMs('"createdAt"')} end,
     ${fromEpochMs('"deadlineAt"')}, ${afterMs('"keepMs"')},
     "orderingKey", ${positionAtEnd('given', '"orderingKey"', 'ordinal')}, ${queueColumns('queue', 'false')}
-  from given where action = 'create' and ${IS_SAME_SERVER} on conflict do nothing returning id`;
+  from given where action = 'create' and ${IS_SAME_SERVER}`;
+
+/** The common table expressions that every clause reads. `rows` is SQL for the JSON of the runs. */
+function sourcesOf(rows: string): string {
+  return `given as materialized (select * from json_to_recordset(${rows}::text::json) as given (${GIVEN_COLUMNS})),
+    server as materialized (select ${THIS_SERVER} as identity)`;
+}
+
+/** SQL that only inserts new runs. `rows` is SQL for a text that `runRowsOf` has made. */
+export function insertRunsFrom(rows: string): string {
+  return `with ${sourcesOf(rows)} ${INSERT}`;
+}
+
+export function runRowsOf(writes: readonly RunWrite[]): string {
+  return compose(writes).parameters[0]!;
+}
 
 /**
  * What can happen to a run's own row. Each action is one clause of the statement, and returns the runs that it wrote.
@@ -134,9 +149,8 @@ function sqlOf(clauses: ReadonlySet<Clause>): string {
   );
   const define = ([name, sql]: [string, string]): string => `"${name}" as (${sql})`;
   text = `with ${[
-    `given as materialized (select * from json_to_recordset($1::text::json) as given (${GIVEN_COLUMNS}))`,
-    `server as materialized (select ${THIS_SERVER} as identity)`,
-    ...(clauses.has('create') ? [`inserted as (${INSERT})`] : []),
+    sourcesOf('$1'),
+    ...(clauses.has('create') ? [`inserted as (${INSERT} on conflict do nothing returning id)`] : []),
     ...actions!.map(define),
     `ours as materialized (${actions!.map(([name]) => `select * from "${name}"`).join(' union all ')})`,
     `entries as (select * from json_to_recordset($2::text::json) as given (run uuid, lease uuid, name text, status text, value text,

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
+import type { CancelTimer } from '../../../core/clock.ts';
 import type { Transaction } from '../../../database/transaction.ts';
 import type { EngineContext } from '../../engine-context.ts';
 import { epochMs } from '../../storage/sql.ts';
@@ -25,6 +26,8 @@ import { Worker } from './worker.ts';
 
 /** How soon a replica notices work that it didn't commit itself. */
 const POLL_MS = 400;
+/** The first extra poll for a commit that is expected. Each later one waits twice as long, up to `POLL_MS`. */
+const FIRST_EXTRA_POLL_MS = 5;
 /**
  * After a database outage every lease has expired. Live replicas get this long to renew theirs before any is taken
  * over.
@@ -70,6 +73,8 @@ export class Dispatcher {
   readonly #runs: RunOwner;
   readonly #served = new Map<string, { consumer: QueueConsumer; worker: Worker<Delivery> }>();
   #stopPolling: StopRepeating | undefined;
+  #extraPoll: { readonly afterMs: number; readonly cancel: CancelTimer } | undefined;
+  #extraPolling: Promise<void> | undefined;
   #lastPolled: QueueHead | undefined;
   #signalWakeup: Promise<void> = Promise.resolve();
   #isSignalWakeupQueued = false;
@@ -112,8 +117,10 @@ export class Dispatcher {
 
   async stop(): Promise<void> {
     this.#stopping = true;
+    this.#extraPoll?.cancel();
     await Promise.all([
       this.#stopPolling?.(),
+      this.#extraPolling,
       this.scheduler.stop(),
       ...[...this.#served.values()].map(({ worker }) => worker.stop()),
     ]);
@@ -123,6 +130,21 @@ export class Dispatcher {
   /** Tells this replica's worker of runs that are ready, sooner than the next poll would. */
   notify(head: QueueHead): void {
     this.#served.get(queueOfLane(head.lane))?.worker.wake(head);
+  }
+
+  /** Polls more often for a moment, because a transaction that this replica can't watch is about to commit work. */
+  expectCommit(afterMs = FIRST_EXTRA_POLL_MS): void {
+    const { runtime } = this.#engine;
+    if (!this.#stopPolling || this.#stopping || afterMs >= (this.#extraPoll?.afterMs ?? POLL_MS)) return;
+    this.#extraPoll?.cancel();
+    const cancel = runtime.clock.after(afterMs, () => {
+      this.#extraPoll = undefined;
+      this.#extraPolling ??= inBackground(runtime, 'polling', () => this.#poll()).then(() => {
+        this.#extraPolling = undefined;
+        this.expectCommit(afterMs * 2);
+      });
+    });
+    this.#extraPoll = { afterMs, cancel };
   }
 
   /** Wakes the runs that `request` selects, tells their local owners or workers, and returns how many there were. */

@@ -30,8 +30,11 @@ export class TransactionStep extends Step {
     const options = this.#options;
     const { value } = this.entry!;
     if (!options.undo) return undefined;
-    const run = (tx: Transaction, scope: StepScope): unknown =>
-      options.undo!(tx, decode(value!), Object.assign(scope, { failure }));
+    const run = async (tx: Transaction, scope: StepScope): Promise<unknown> => {
+      const result = await options.undo!(tx, decode(value!), Object.assign(scope, { failure }));
+      // Only a saga reads it. Otherwise a value that can't be stored, such as a query builder's result, would park the run.
+      return this.context.isSaga ? result : undefined;
+    };
     return new TransactionStep(this.context, this.name, { run, timeout: options.timeout }, 'undo');
   }
 

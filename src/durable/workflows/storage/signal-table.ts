@@ -1,39 +1,52 @@
 import type { Actor } from '../../../core/actor.ts';
 import { currentActor } from '../../../core/scope.ts';
-import {
-  byColumn,
-  enlistInCommit,
-  type CommitParticipant,
-} from '../../../database/writes/commit-participant.ts';
+import { enlistInCommit, type CommitParticipant } from '../../../database/writes/commit-participant.ts';
 import type { EngineContext } from '../../engine-context.ts';
-import type { Run } from '../../runs/run.ts';
+import type { Run, RunLink } from '../../runs/run.ts';
 import type { RunStore } from '../../runs/run-store.ts';
 import { tenancyOf } from '../../runs/tenancy.ts';
 import { epochMs, fromEpochMs, type Queryable } from '../../storage/sql.ts';
 import type { SignalSender } from '../definitions/signal.ts';
 
-const insertSignals: CommitParticipant<(string | number | null)[]> = (rows) => ({
-  sql: `insert into breakwater.signal (address, tenant, value, actor, sender, sent_at)
-        select address, tenant, value, actor::jsonb, sender::jsonb, ${fromEpochMs('sent')}
-        from unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::float8[])
-          as given (address, tenant, value, actor, sender, sent)`,
-  parameters: byColumn(rows),
+interface NewSignal {
+  readonly address: string;
+  readonly tenant: string;
+  readonly value: string;
+  readonly actor: Actor;
+  readonly sender: RunLink | undefined;
+  readonly sent: number;
+}
+
+/** `rows` is SQL for the JSON of a list of `NewSignal`. `timeOf` may correct the time at which each was sent. */
+export function insertSignalsFrom(rows: string, timeOf = (sent: string): string => sent): string {
+  return `insert into breakwater.signal (address, tenant, value, actor, sender, sent_at)
+    select address, tenant, value, actor, sender, ${timeOf(fromEpochMs('sent'))}
+    from json_to_recordset(${rows}::text::json)
+      as given (address text, tenant text, value text, actor jsonb, sender jsonb, sent float8)`;
+}
+
+const INSERT_SIGNALS = insertSignalsFrom('$1');
+
+export const signalsParticipant: CommitParticipant<NewSignal> = (signals) => ({
+  sql: INSERT_SIGNALS,
+  parameters: [JSON.stringify(signals)],
   reused: true,
 });
 
 export function signalSender({ time }: EngineContext, runs: RunStore): SignalSender {
   return {
-    send(tx, address, value, schema): void {
-      const row = [address, tenancyOf(tx).tenant, schema.check(value, runs.hasClient(tx)).text];
-      const actor = JSON.stringify(currentActor());
-      const { callingRun } = runs;
-      enlistInCommit(tx, insertSignals, () => [
-        ...row,
-        actor,
-        callingRun ? JSON.stringify(callingRun) : null,
-        time.now(),
-      ]);
-      tx.afterCommit(() => runs.dispatcher.wakeSignalledRuns());
+    send(tx, address, given, schema): void {
+      const { text: value } = schema.check(given, runs.hasClient(tx));
+      const signal = {
+        address,
+        tenant: tenancyOf(tx).tenant,
+        value,
+        actor: currentActor(),
+        sender: runs.callingRun,
+      };
+      enlistInCommit(tx, signalsParticipant, () => ({ ...signal, sent: time.now() }), {
+        afterCommit: () => runs.dispatcher.wakeSignalledRuns(),
+      });
     },
   };
 }
