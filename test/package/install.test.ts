@@ -135,11 +135,16 @@ test(`a consumer installs at most ${MOST_PACKAGES} packages and ${MOST_BYTES / 1
   expect(bytes).toBeLessThanOrEqual(MOST_BYTES);
 });
 
-test('without the code generator, types says what to install, and dev says so and serves', async () => {
+test('without Apollo Server or the code generator, check or types says what to install, and dev says so and serves', async () => {
   const bare = join(fromGit, 'bare');
   cpSync(join(ROOT, 'test/application/bare-project'), bare, { recursive: true });
   writeFileSync(join(bare, 'package.json'), '{ "type": "module" }');
   const main = join(fromGit, 'node_modules/.bin/breakwater');
+  expect(await run(process.execPath, [main, 'check'], bare, environment)).toEqual({
+    code: 1,
+    output: expect.stringContaining('npm install @apollo/server@5'),
+  });
+  await npm(fromGit, 'install', `@apollo/server@${manifest.peerDependencies['@apollo/server']}`);
   const remedy = expect.stringContaining('npm install --save-dev "@graphql-codegen/core@');
   expect(await run(process.execPath, [main, 'types'], bare, environment)).toEqual({
     code: 1,
