@@ -38,6 +38,20 @@ export const batch = workflow('batch', async (run) => {
   await run.child('pay', payout);
 });
 
+/** Its step goes on until the test ends it, so its run is leased meanwhile. */
+export const slowStep = { begun: Promise.withResolvers<void>(), end: Promise.withResolvers<void>() };
+export const busy = workflow('busy', async (run) => {
+  await run.transaction('open', {
+    run: () => {},
+    undo: (_tx, _value, { failure }) => void seen.failures.set(run.id, failure),
+  });
+  await run.step('work', () => {
+    slowStep.begun.resolve();
+    return slowStep.end.promise;
+  });
+  await run.sleep('rest', '1d');
+});
+
 /** This kind of error parks a run at the first try. */
 const broken = () => {
   throw new UsageError('Broken.');
@@ -54,4 +68,4 @@ export const digest = schedule('digest', { cron: '0 9 29 2 *', run: () => {} });
 /** Nothing calls it. It is here for its breaker. */
 export const rates = upstream('rates', { operations: { list: read('GET /') } });
 
-export const definitions = [approved, payout, batch, stuck, faulty, letter, digest, rates];
+export const definitions = [approved, payout, batch, busy, stuck, faulty, letter, digest, rates];

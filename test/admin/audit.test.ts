@@ -11,11 +11,13 @@ import {
   ADMIN_TOKEN,
   approved,
   batch,
+  busy,
   definitions,
   faulty,
   letter,
   payout,
   seen,
+  slowStep,
   stuck,
   tokenOf,
 } from './audit-app.ts';
@@ -135,6 +137,21 @@ describeOnPostgres('the audit trail', () => {
     if (!id) return;
     expect((await send(action, input)).code).toBeGreaterThanOrEqual(400);
     expect(await trail()).toEqual([entry, ...earlier]);
+  });
+
+  test('a running workflow hears of a cancel only if its entry is written', async () => {
+    const ids = ['kept', 'cancelled'];
+    for (const id of ids) await app.run(() => app.db.unitOfWork((tx) => busy.enqueue(tx, undefined, { id })));
+    await slowStep.begun.promise;
+    for (const id of ids) await until(async () => (await read('run', { id })).steps.length > 0);
+    await database.sql('alter table breakwater.audit add constraint refused check (false) not valid');
+    await send('cancel-run', { id: 'kept' });
+    await database.sql('alter table breakwater.audit drop constraint refused');
+    await send('cancel-run', { id: 'cancelled' });
+    slowStep.end.resolve();
+    await once('cancelled', (run) => run.status === 'undone');
+    await once('kept', (run) => run.resting || run.status === 'undone');
+    expect(ids.map((id) => seen.failures.get(id)?.by)).toEqual([undefined, ALICE]);
   });
 
   test('of concurrent cancels, only the one that counts is recorded', async () => {

@@ -2,16 +2,17 @@ import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/glob
 import { paymentsStandIn } from '../../sandbox/payments.ts';
 import { pointsStandIn } from '../../sandbox/points.ts';
 import { TestApp } from '../../src/app/testing/test-app.ts';
+import { act } from '../admin/admin-http.ts';
 import { startQuickApp } from '../admin/quick-app.ts';
 
 let app: TestApp;
+let adminUrl: string;
 let buyers = 0;
-beforeAll(
-  async () =>
-    void (app = new TestApp(
-      await startQuickApp({ PAYMENT_ACTION_TIMEOUT_MS: '600000', SHUTDOWN_DELAY_MS: '0' }),
-    )),
-);
+beforeAll(async () => {
+  const started = await startQuickApp({ PAYMENT_ACTION_TIMEOUT_MS: '600000', SHUTDOWN_DELAY_MS: '0' });
+  app = new TestApp(started);
+  adminUrl = started.admin.url;
+});
 afterEach(() => app.heal());
 afterAll(() => app.stop());
 
@@ -96,6 +97,16 @@ describe('a pending charge', () => {
     await app.heal();
     await app.recoverSagas();
     expect(await books()).toBe('PENDING 2 APPLIED PENDING');
+  });
+});
+
+it("an operator's cancel doesn't blame the buyer", async () => {
+  const { placed, cancel } = await order('pending');
+  expect((await act(adminUrl, 'cancel-run', { id: placed.id })).status).toBe(200);
+  // The buyer's own cancel comes second, while the run has yet to be undone.
+  expect((await cancel()).data.cancelOrder).toMatchObject({
+    status: 'CANCELLED',
+    cancelReason: "One of the shop's operators cancelled it.",
   });
 });
 
