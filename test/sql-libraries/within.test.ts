@@ -141,6 +141,8 @@ describeOnPostgres('within', () => {
           for (const id of ['a', 'b']) await waiter.start(app.db, 'late', { id });
           await app.skipTime(0);
         }, level);
+        // Once one run has taken a signal, it reaches only those that were waiting when it was sent.
+        await database.sql('update breakwater.signal set taken = true');
         await app.skipTime(0);
         expect([await resultOf(waiter, 'a'), await resultOf(waiter, 'b')]).toEqual([7, 7]);
       },
