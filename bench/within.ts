@@ -29,7 +29,9 @@ async function sell(enqueues: boolean, openMs = 0) {
 async function rate(enqueues: boolean) {
   const allRan = Promise.withResolvers<void>();
   let [left, ran] = [TRANSACTIONS, 0];
-  onRun = () => void ((ran += 1) === TRANSACTIONS && allRan.resolve());
+  onRun = () => {
+    if ((ran += 1) === TRANSACTIONS) allRan.resolve();
+  };
   const began = performance.now();
   await Promise.all(
     Array.from({ length: CALLERS }, async () => {

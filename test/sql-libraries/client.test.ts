@@ -277,6 +277,12 @@ describe.each(
     expect(await drain()).toEqual([]);
   });
 
+  test('it is of no use as the settings of another connection', () =>
+    app.db.unitOfWork(({ client }) => {
+      const { Promise: _, ...settings } = new pg.Pool(client as never).options;
+      expect(() => new pg.Client(settings)).toThrow('another copy of pg');
+    }));
+
   test('words that only look like commands are left alone', async () => {
     await app.db.unitOfWork(async ({ client }) => {
       await client.query(`/* commit */ insert into ledger values ('; rollback') -- ; end`);

@@ -118,7 +118,9 @@ describeOnPostgres('within', () => {
         ),
       );
       await app.skipTime(0);
-      expect((await database.sql('table sale')).map(({ id }) => id).sort()).toEqual(ids.sort());
+      expect(await database.sql('select id from sale order by id::uuid')).toEqual(
+        ids.sort().map((id) => ({ id })),
+      );
     });
   });
 });

@@ -42,6 +42,12 @@ export function createUnitPool(attempt: Attempt): pg.Pool {
   return Object.assign(withQuery(new pg.Pool()), {
     // Kysely would open a connection of this class to cancel a statement.
     Client: undefined,
+    // A library with its own copy of `pg` may take this pool for settings, and would then connect outside the unit of work.
+    stream(): never {
+      throw new UsageError(
+        "A library took tx.client for connection settings, as it uses another copy of pg than Breakwater's. Make them share one, with `npm dedupe`.",
+      );
+    },
     connect(callback?: unknown) {
       refuseCallback(callback);
       return Promise.resolve(withQuery(Object.assign(new EventEmitter(), { release() {} })));
