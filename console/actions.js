@@ -5,6 +5,7 @@ import { byId, h } from './dom.js';
 const TOAST_MS = 6000;
 /** A dialog's buttons stay disabled for this long, which is longer than a double tap. */
 const ARMING_MS = 600;
+const TAP_RADIUS = 16;
 
 /**
  * @typedef {object} Question
@@ -41,8 +42,9 @@ export function showToast(outcome) {
 export function confirmAction({ title, consequence, warning, yes, fields }) {
   const dialog = /** @type {HTMLDialogElement} */ (byId('question'));
   if (dialog.open) return Promise.resolve(false);
-  const confirm = () =>
-    [...dialog.querySelectorAll('textarea')].every((field) => field.reportValidity()) && dialog.close('yes');
+  const controls = () =>
+    /** @type {HTMLInputElement[]} */ ([...dialog.querySelectorAll('input, select, textarea')]);
+  const confirm = () => controls().every((control) => control.reportValidity()) && dialog.close('yes');
   const buttons = [
     h('button', { onclick: () => dialog.close(), disabled: '' }, 'Go back'),
     h('button.primary', { onclick: confirm, disabled: '' }, yes),
@@ -65,13 +67,28 @@ export function confirmAction({ title, consequence, warning, yes, fields }) {
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === 'yes')));
 }
 
-/** Ignores the second click of a double click on any button, including one that the first click has uncovered. */
+/**
+ * Ignores the second click of a double click on any button. If the first click has closed a dialog, the second is
+ * ignored whatever lay beneath.
+ */
 export function ignoreSecondClicks() {
+  /** @type {MouseEvent | undefined} */
+  let inDialog;
   /** @param {MouseEvent} event */
-  const ignore = (event) =>
-    event.detail > 1 &&
-    event.target instanceof Element &&
-    event.target.closest('button') &&
-    event.stopPropagation();
+  const fallsThrough = ({ detail, timeStamp, x, y }) => {
+    if (!inDialog || document.querySelector('dialog[open]') || detail === 0) return false;
+    // A phone may not count two taps on different elements as a double tap.
+    const isNear = Math.hypot(x - inDialog.x, y - inDialog.y) < TAP_RADIUS;
+    return detail > 1 || (isNear && timeStamp - inDialog.timeStamp < ARMING_MS);
+  };
+  /** @param {MouseEvent} event */
+  const ignore = (event) => {
+    const target = /** @type {Element} */ (event.target);
+    if (fallsThrough(event) || (event.detail > 1 && target.closest('button'))) {
+      event.stopPropagation();
+      event.preventDefault();
+    } else if (event.type === 'click') inDialog = target.closest('dialog') ? event : undefined;
+  };
+  addEventListener('mousedown', ignore, true);
   addEventListener('click', ignore, true);
 }

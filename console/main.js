@@ -6,6 +6,7 @@ import { keepingFocus } from './focus.js';
 import { setNow } from './format.js';
 import { currentRoute, keepScroll, restoreScroll } from './route.js';
 import { restoreTheme } from './theme.js';
+import { findingsPage } from './views/findings.js';
 import { overview } from './views/overview.js';
 import { page } from './views/page.js';
 import { runPage, STEPS_PER_PAGE } from './views/run.js';
@@ -27,12 +28,14 @@ function open(status = new Poller('status', {}, draw)) {
   const list = view === 'runs' ? new Poller('runs', query, draw) : undefined;
   const run =
     view === 'run' ? new Poller('run', { id, from: query.from, limit: STEPS_PER_PAGE }, draw) : undefined;
-  const own = list ?? run;
+  const findings = view === 'findings' ? new Poller('findings', query, draw) : undefined;
+  const own = list ?? run ?? findings;
   return {
     route,
     status,
     list,
     run,
+    findings,
     own,
     pollers: own ? [status, own] : [status],
     isPlaced: false,
@@ -48,16 +51,16 @@ function staleFor() {
 }
 
 function draw() {
-  const { route, status, list, run, own = status, pollers } = screen;
+  const { route, status, list, run, findings, own = status, pollers } = screen;
   if (pollers.some(({ refusal }) => refusal?.status === 401)) return askForToken();
   if (status.value) setNow(Date.parse(status.value.now) + status.ageMs);
   if (status.value) wrongTokens = 0;
   screen.drawnAge = staleFor();
-  const content = list
-    ? runsPage(route.query, list, status.value)
-    : run
-      ? runPage(route.id, run)
-      : status.value && overview(status.value);
+  const content =
+    (list && runsPage(route.query, list, status.value)) ??
+    (run && runPage(route.id, run)) ??
+    (findings && findingsPage(route.query, findings, status.value)) ??
+    (status.value && overview(status.value));
   const isReady = own.value !== undefined;
   const onSignOut = hasToken() ? () => enter(null) : undefined;
   const isSilent = status.ageMs > STALE_MS;

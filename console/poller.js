@@ -13,6 +13,8 @@ export const STALE_MS = 2500;
 export class Poller {
   /** @type {Readings[Name] | undefined} */
   value;
+  /** The last value that there was, even if its subject has gone since. @type {Readings[Name] | undefined} */
+  lastValue;
   /** @type {Refusal | undefined} */
   refusal;
   #answeredAt = performance.now();
@@ -39,7 +41,7 @@ export class Poller {
     const answer = await this.#fetch();
     if (round !== this.#round) return;
     this.refusal = answer instanceof Refusal ? answer : undefined;
-    if (!(answer instanceof Refusal)) this.value = answer;
+    if (!(answer instanceof Refusal)) this.value = this.lastValue = answer;
     // A 4xx, such as "no such run", is a real answer, so the old value is dropped.
     else if (answer.status >= 400 && answer.status < 500) this.value = undefined;
     if (!this.refusal || !this.value) this.#answeredAt = performance.now();

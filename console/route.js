@@ -4,13 +4,15 @@ import { queryText } from './api.js';
 
 const SCROLL = 'breakwater.scroll';
 
-/** @typedef {{ view: 'overview' | 'runs' | 'run', id: string, query: Record<string, string> }} Route */
+/** @typedef {{ view: 'overview' | 'runs' | 'run' | 'findings', id: string, query: Record<string, string> }} Route */
 
 /** @returns {Route} */
 export function currentRoute() {
-  const [, runs, id = '', search] = /^#\/?(runs)?(?:\/([^?]*))?[^?]*(\?.*)?$/s.exec(location.hash) ?? [];
+  const [, list, id = '', search] =
+    /^#\/?(runs|findings)?(?:\/([^?]*))?[^?]*(\?.*)?$/s.exec(location.hash) ?? [];
   const query = Object.fromEntries(new URLSearchParams(search));
-  return { view: runs ? (id ? 'run' : 'runs') : 'overview', id: decoded(id), query };
+  const view = /** @type {Route['view']} */ (list === 'runs' && id ? 'run' : (list ?? 'overview'));
+  return { view, id: decoded(id), query };
 }
 
 /** @param {string} text */
@@ -27,6 +29,9 @@ export const toOverview = (section) => `#/${queryText({ section })}`;
 
 /** @param {Query} [filter] */
 export const toRuns = (filter = {}) => `#/runs${queryText(filter)}`;
+
+/** @param {Query} [filter] */
+export const toFindings = (filter = {}) => `#/findings${queryText(filter)}`;
 
 /** @param {string} id @param {Query} [query] */
 export const toRun = (id, query = {}) => `#/runs/${encodeURIComponent(id)}${queryText(query)}`;
@@ -50,7 +55,16 @@ export function keepScroll() {
 /** @param {Route} route */
 export function restoreScroll({ query }) {
   const kept = history.state?.[SCROLL];
-  const section = kept === undefined && document.getElementById(query.section ?? '');
-  if (section) section.scrollIntoView();
-  else scrollTo(0, kept ?? 0);
+  if (kept !== undefined || !showSection(query.section)) scrollTo(0, kept ?? 0);
+}
+
+/**
+ * Moves the view and the focus to a section of the overview. Returns false if there is none.
+ * @param {string | undefined} id
+ */
+export function showSection(id = '') {
+  const section = document.getElementById(id);
+  section?.scrollIntoView();
+  section?.focus({ preventScroll: true });
+  return section !== null;
 }

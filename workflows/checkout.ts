@@ -48,6 +48,11 @@ async function buy(
     },
   });
 
+  const price = ((order.total - order.points) / 100).toFixed(2);
+  run.describe(`Not charged yet: ${order.points} points are being deducted`, {
+    undoing: `Being cancelled: ${price} and ${order.points} points are returned, if they were taken`,
+    undone: (failure) => `Not charged: the order is cancelled. ${explain(failure)}`,
+  });
   if (order.points > 0) {
     await run.call('deduct points', {
       run: () => points.deduct({ body: { reference, memberId: cart.buyerId, amount: order.points } }),
@@ -56,14 +61,17 @@ async function buy(
     });
   }
   if (order.total > order.points) {
+    run.describe(`Charging ${price}: the provider has not confirmed it yet`);
     const charge = await run.call('charge', {
       run: () =>
         payments.charge({ body: { reference, memberId: cart.buyerId, amount: order.total - order.points } }),
       confirm: async () => unlessVoid(await payments.find({ reference })),
       undo: () => payments.cancel({ reference }),
     });
-    if (unlessVoid(charge)?.status === 'PENDING') await awaitPayment(run, charge);
+    if (unlessVoid(charge)?.status === 'PENDING') await awaitPayment(run, charge, price);
   }
+  const payment = `${price} charged, and ${order.points} points deducted`;
+  run.describe(`Not marked as paid yet: ${payment}`);
 
   const paid = await run.transaction('mark paid', {
     pointOfNoReturn: true,
@@ -76,18 +84,21 @@ async function buy(
       return { order };
     },
   });
+  run.describe(`Paid: ${payment}`);
   return { order: paid.order, product };
 }
 
 /** The buyer has something to do at the provider, which tells us by a webhook how that ended, or never does. */
-async function awaitPayment(run: WorkflowRun, { actionUrl }: Entry): Promise<void> {
+async function awaitPayment(run: WorkflowRun, { actionUrl }: Entry, price: string): Promise<void> {
   const { id: reference } = run;
+  run.describe(`Not charged yet: ${price} awaits the buyer`);
   await run.transaction('ask the buyer', async (tx) => {
     (await tx.lock(Order, reference))!.actionUrl = actionUrl ?? null;
   });
   const settled = await run.waitFor('payment', chargeSettled, { key: reference, timeout: ACTION_TIMEOUT });
   if (settled?.applied) return;
   if (settled) throw new BreakwaterError('PAYMENT_FAILED', 'The payment failed.');
+  run.describe(`No word in time: asking the provider whether ${price} was charged`);
   const provider = run.providerOf('charge');
   const last = await run.step('last look', async () =>
     unlessVoid(await payments.find({ reference }, { provider })),

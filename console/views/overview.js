@@ -2,11 +2,11 @@
 /** @import { Content } from '../dom.js' */
 import { actionHandler } from '../actions.js';
 import { h } from '../dom.js';
-import { toOverview } from '../route.js';
+import { showSection, toOverview } from '../route.js';
 import { because, button, note } from '../widgets/basics.js';
 import { database, requests } from './replica.js';
 import { unknownWrites } from './unknown-writes.js';
-import { findings, schedules } from './routines.js';
+import { reconciliations, schedules } from './routines.js';
 import { searchBox } from './runs.js';
 import { queues } from './tasks.js';
 import { upstreams } from './upstreams.js';
@@ -33,9 +33,13 @@ export function overview(status) {
       reconciled &&
       section('money', 'Workflows and ledgers', everywhere, [
         workflows(work, status),
-        findings(work, reconciled),
+        reconciliations(work, status.schedules, reconciled),
       ]),
-    work && section('work', 'Background work', note('All replicas'), [queues(work, status), schedules(work)]),
+    work &&
+      section('work', 'Background work', note('All replicas'), [
+        queues(work, status),
+        schedules(status.schedules),
+      ]),
     section('gateway', 'This replica', note('The last two minutes'), [requests(status), database(status)]),
   ];
 }
@@ -60,9 +64,14 @@ function notice({ subject, tone, says }) {
 
 /** @param {Tile} tile */
 function tile({ subject, tone, headline, detail, cause }) {
+  const href = toOverview(subject.toLowerCase());
+  // A link to the present address changes nothing by itself.
+  const onclick = () => {
+    if (href === location.hash) showSection(subject.toLowerCase());
+  };
   return h(
     `a.card.tile.${tone}`,
-    { href: toOverview(subject.toLowerCase()), 'data-key': subject },
+    { href, onclick, 'data-key': subject },
     h('span.subject', {}, subject),
     h('strong', {}, headline),
     h('p', {}, detail),
@@ -74,7 +83,7 @@ function tile({ subject, tone, headline, detail, cause }) {
 function section(id, title, aside, content) {
   return h(
     'section',
-    { id, 'data-key': id },
+    { id, 'data-key': id, tabindex: -1 },
     h('header', {}, h('h2', {}, title), h('span.legend', {}, aside)),
     h('div.grid', {}, content),
   );

@@ -1,7 +1,7 @@
 /** @import { Overview } from '../../src/admin/api.ts' */
 import { h } from '../dom.js';
 import { duration } from '../format.js';
-import { toOverview, toRuns } from '../route.js';
+import { toFindings, toOverview, toRuns } from '../route.js';
 import { switchTheme } from '../theme.js';
 import { badge, button } from '../widgets/basics.js';
 
@@ -21,12 +21,12 @@ import { badge, button } from '../widgets/basics.js';
  */
 export function page({ route, status, staleSeconds, trouble, isReady, onSignOut }, content) {
   const age = duration(staleSeconds * 1000);
-  const current =
-    route.view === 'overview' ? 'Overview' : route.query.status === 'dead' ? 'Dead letters' : 'Runs';
+  const runs = route.query.status === 'dead' ? 'Dead letters' : 'Runs';
+  const current = { overview: 'Overview', findings: 'Findings', runs, run: 'Runs' }[route.view];
   const hasRuns = !status || status.database;
   const tabs = {
     Overview: toOverview(),
-    ...(hasRuns && { Runs: toRuns(), 'Dead letters': toRuns({ status: 'dead' }) }),
+    ...(hasRuns && { Runs: toRuns(), 'Dead letters': toRuns({ status: 'dead' }), Findings: toFindings() }),
   };
   const theme = { 'data-key': 'theme', 'aria-label': 'Switch between light and dark', onclick: switchTheme };
   return [

@@ -2,6 +2,7 @@
 import { confirmAction, showToast } from '../actions.js';
 import { read, Refusal, send } from '../api.js';
 import { h } from '../dom.js';
+import { signalForm, valueForm } from '../widgets/value-form.js';
 
 const CHANGED = 409;
 
@@ -22,12 +23,9 @@ export function recoveryButtons(run) {
 }
 
 /** @param {ShownRun} run @param {RecoveryAction} action */
-async function apply({ id, state, undoing }, { name, label, question: title, consequence, warning, signal }) {
-  const value = valueField();
-  const takesValue = signal !== undefined || (name === 'done' && !undoing);
-  const fields = takesValue
-    ? [signal && h('p.note', {}, 'Key: ', h('code', {}, signal.key)), h('label', {}, 'Value, as JSON', value)]
-    : undefined;
+async function apply({ id, state }, { name, label, question: title, consequence, warning, signal, value }) {
+  const form = value && (signal ? signalForm(value) : valueForm(value));
+  const fields = [signal && h('p.note', {}, 'Key: ', h('code', {}, signal.key)), form?.content];
   if (!(await confirmAction({ title, consequence, warning, fields, yes: label }))) return;
   const decision = { id, state };
   switch (name) {
@@ -35,7 +33,7 @@ async function apply({ id, state, undoing }, { name, label, question: title, con
       return showToast(await send('resume-run', decision));
     case 'done':
     case 'not-done':
-      return showToast(await send('resolve-run', { ...decision, verdict: name, value: value.value }));
+      return showToast(await send('resolve-run', { ...decision, verdict: name, value: form?.read() }));
     case 'cancel':
       return cancel(decision);
     case 'signal':
@@ -44,7 +42,7 @@ async function apply({ id, state, undoing }, { name, label, question: title, con
           ...decision,
           signal: signal?.name ?? '',
           key: signal?.key,
-          value: value.value,
+          value: form?.read(),
         }),
       );
     case 'retry':
@@ -74,24 +72,4 @@ async function cancel({ id, state }) {
   };
   if (await confirmAction({ ...question, yes: 'Cancel it anyway' }))
     showToast(await send('cancel-run', { id }));
-}
-
-function valueField() {
-  const oninput = () => {
-    try {
-      JSON.parse(field.value.trim() || 'null');
-      field.setCustomValidity('');
-    } catch {
-      field.setCustomValidity('This must be JSON, such as {"paid": true}, or empty for no value.');
-    }
-  };
-  const attributes = {
-    rows: 3,
-    spellcheck: 'false',
-    autocapitalize: 'none',
-    placeholder: 'Empty for no value',
-    oninput,
-  };
-  const field = /** @type {HTMLTextAreaElement} */ (h('textarea', attributes));
-  return field;
 }

@@ -1,7 +1,7 @@
 /** @import { Overview } from '../../src/admin/api.ts' */
 import { h } from '../dom.js';
 import { amount } from '../format.js';
-import { meter, note, panel } from '../widgets/basics.js';
+import { badge, meter, note, nothing, panel } from '../widgets/basics.js';
 import { chart, trafficCharts } from '../widgets/chart.js';
 
 /** @param {Overview} status */
@@ -21,7 +21,11 @@ export function requests({ gateway, fleet, history }) {
 /** @param {Overview} status */
 export function database({ database: state, history }) {
   if (!state) return undefined;
-  const { embedded, pools } = state;
+  const { embedded, pools, reachable } = state;
+  if (!reachable) {
+    const says = 'This replica cannot connect to it, and keeps trying. Whatever needs it fails or waits.';
+    return panel('Database', badge('bad', 'unreachable'), nothing(says));
+  }
   const { seconds, recently } = history.database;
   /** @param {string} label @param {'ok' | 'refused' | 'failed'} result @param {string} tone */
   const rateOf = (label, result, tone) =>

@@ -1,30 +1,49 @@
-/** @import { DurableStatus, FindingStatus, ScheduleStatus, Tone } from '../../src/admin/api.ts' */
+/** @import { DurableStatus, ScheduleStatus, TickReport, Tone } from '../../src/admin/api.ts' */
 import { actionHandler } from '../actions.js';
 import { h } from '../dom.js';
 import { duration, fromNow } from '../format.js';
-import { toRun, toRuns } from '../route.js';
-import { badge, button, facts, link, note, panel } from '../widgets/basics.js';
+import { toFindings, toRun } from '../route.js';
+import { badge, button, facts, link, moment, note, nothing, panel } from '../widgets/basics.js';
+import { findingRow } from './findings.js';
 
-/** @type {Record<FindingStatus['status'], Tone>} */
-const FINDING_TONES = { open: 'bad', repaired: 'good', resolved: 'good', dismissed: 'plain' };
+const FINDINGS_SHOWN = 5;
 
-/** @param {DurableStatus} work */
-export function schedules(work) {
-  return panel('Schedules', undefined, work.schedules.map(schedule));
+/** @param {readonly ScheduleStatus[]} all */
+export function schedules(all) {
+  return panel('Schedules', undefined, all.map(schedule));
 }
 
-/** @param {ScheduleStatus} schedule */
-function schedule({ id, name, timing, running, nextRunAt, lastRun, reconciles }) {
+/** @param {string} name @param {TickReport | null | undefined} lastRun */
+export function runNowButton(name, lastRun, mustAsk = true) {
   const question = {
     title: `Run ${name} now?`,
     consequence: `It does its work once more, ahead of its time. It ${lastRun ? `last ran ${fromNow(lastRun.at)}` : 'has never run'}.`,
     yes: 'Run now',
   };
-  const runNow = actionHandler(
-    'run-schedule',
-    { name, lastRun: lastRun?.at ?? 'never' },
-    reconciles ? undefined : question,
+  const input = { name, lastRun: lastRun?.at ?? 'never' };
+  return button('Run now', actionHandler('run-schedule', input, mustAsk ? question : undefined));
+}
+
+/** @param {readonly TickReport[]} ticks */
+export function lastRuns(ticks) {
+  const rows = ticks.map((tick) =>
+    h(
+      'div.row',
+      { 'data-key': tick.at },
+      h('p.title', {}, tickBadge(tick), moment(tick.at), note(`took ${duration(tick.durationMs)}`)),
+      tick.problem && h('p.problem', {}, tick.problem),
+    ),
   );
+  return panel('Last runs', 'Newest first', rows.length > 0 ? rows : nothing('It has never run.'));
+}
+
+/** @param {TickReport} tick */
+function tickBadge({ problem }) {
+  return problem === null ? badge('good', 'done') : badge('bad', 'failed');
+}
+
+/** @param {ScheduleStatus} schedule */
+function schedule({ id, name, timing, running, nextRunAt, lastRun, reconciles }) {
   return h(
     'div.row',
     { 'data-key': name, role: 'group', 'aria-label': name },
@@ -32,15 +51,11 @@ function schedule({ id, name, timing, running, nextRunAt, lastRun, reconciles })
       'p.title',
       {},
       link(toRun(id), h('b', {}, name)),
-      running
-        ? badge('accent', 'running')
-        : lastRun && (lastRun.problem === null ? badge('good', 'done') : badge('bad', 'failed')),
-      button('Run now', runNow),
+      running ? badge('accent', 'running') : lastRun && tickBadge(lastRun),
+      runNowButton(name, lastRun, !reconciles),
     ),
     facts({
-      Timing: timing.replace(/^fixed(Delay|Rate) (\d+) ms$/, (_, kind, ms) =>
-        kind === 'Rate' ? `every ${duration(Number(ms))}` : `${duration(Number(ms))} after each run`,
-      ),
+      Timing: timing,
       'Last run': lastRun ? `${fromNow(lastRun.at)}, for ${duration(lastRun.durationMs)}` : 'never',
       'Next run': nextRunAt && fromNow(nextRunAt),
     }),
@@ -48,8 +63,8 @@ function schedule({ id, name, timing, running, nextRunAt, lastRun, reconciles })
   );
 }
 
-/** @param {DurableStatus} work @param {{ tone: Tone, says: string }} reconciled */
-export function findings({ findings: all, openFindings, schedules: routines }, { tone, says }) {
+/** @param {DurableStatus} work @param {readonly ScheduleStatus[]} routines @param {{ tone: Tone, says: string }} reconciled */
+export function reconciliations({ findings, openFindings }, routines, { tone, says }) {
   const runs = routines
     .filter(({ reconciles }) => reconciles)
     .map(({ name, reconciles, lastRun }) =>
@@ -70,34 +85,14 @@ export function findings({ findings: all, openFindings, schedules: routines }, {
         lastRun?.problem && h('p.problem', {}, lastRun.problem),
       ),
     );
-  const shown = openFindings > all.length && `; the newest ${all.length} are shown`;
+  const shown = findings.slice(0, FINDINGS_SHOWN);
   return panel(
     'Reconciliation',
-    [`${openFindings} open`, shown],
+    link(toFindings(), `${openFindings.toLocaleString('en')} open`),
     h(`p.callout.${tone}`, {}, says),
     runs,
-    h('div.scrolls', {}, all.map(finding)),
-  );
-}
-
-/** @param {FindingStatus} finding */
-function finding({ id, reconciliation, provider, reference, problem, status, at }) {
-  const question = {
-    title: 'Dismiss this finding?',
-    consequence: 'It stops counting as open. Nothing is repaired.',
-    yes: 'Dismiss',
-  };
-  return h(
-    'div.row',
-    { 'data-key': id },
-    h(
-      'p.title',
-      {},
-      badge(FINDING_TONES[status], status),
-      link(toRuns({ id: reference }), h('code', {}, reference)),
-      status === 'open' && button('Dismiss', actionHandler('dismiss-finding', { id, problem }, question)),
-    ),
-    h('p', {}, problem),
-    note(`${reconciliation} at ${provider}, ${fromNow(at)}`),
+    shown.map((finding) => findingRow(finding)),
+    findings.length > shown.length &&
+      h('p.row', { 'data-key': 'more' }, link(toFindings(), 'See all findings')),
   );
 }

@@ -4,14 +4,23 @@ import { dateAndTime, duration } from '../format.js';
 import { toRun, toRuns } from '../route.js';
 import { badge, facts, json, link, moment, note, nothing, panel } from '../widgets/basics.js';
 import { kindOf, runRow } from '../widgets/run-row.js';
+import { findingRow } from './findings.js';
 import { recoveryButtons } from './recovery-buttons.js';
+import { lastRuns, runNowButton } from './routines.js';
 import { steps } from './steps.js';
 
 export { STEPS_PER_PAGE } from './steps.js';
 
 /** @param {string} id @param {import('../poller.js').Poller<'run'>} poller */
-export function runPage(id, { value: run, refusal }) {
+export function runPage(id, { value: run, lastValue, refusal }) {
   document.title = `${run?.name ?? 'Run'} · Breakwater`;
+  // A task that fails or is discarded stays stored, so one that disappears has run to its end.
+  if (!run && refusal?.status === 404 && lastValue?.kind === 'task' && !lastValue.endedAt)
+    return panel(
+      lastValue.name,
+      badge('good', 'done'),
+      nothing('It has finished, and so is no longer kept.'),
+    );
   if (!run) {
     const more = refusal && [' ', link(toRuns({ id }), 'Search for this id')];
     return panel('Run', h('code', {}, id), nothing(h('span', {}, refusal?.message ?? 'Loading…', more)));
@@ -21,8 +30,15 @@ export function runPage(id, { value: run, refusal }) {
     value !== undefined && panel(title, 'What looks like a secret is hidden', h('div.row', {}, json(value)));
   return [
     heading(run),
+    run.findings.length > 0 &&
+      panel(
+        'Open findings',
+        "Where a provider's records differ from ours",
+        run.findings.map((each) => findingRow(each)),
+      ),
+    run.schedule && lastRuns(run.schedule.lastRuns),
     run.earlier.length > 0 && panel('Before the upgrade', undefined, run.earlier.map(earlierLine)),
-    steps(run),
+    (!run.schedule || run.stepCount > 0) && steps(run),
     h(
       'div.grid',
       {},
@@ -63,19 +79,22 @@ function heading(run) {
       badge(tone, run.label),
       note(kindOf(run), kind === 'workflow' && `, version ${run.version}`),
     ),
+    run.headline && h('p.headline', { 'data-key': 'headline' }, run.headline),
     h('p.says', {}, run.says),
     waits.length > 0 && h('ul', { 'aria-label': 'Waiting for' }, waits),
     recoveryButtons(run),
+    run.schedule && h('div.buttons', { 'data-key': 'run now' }, runNowButton(name, run.schedule.lastRuns[0])),
     facts({
       Id: h('code', {}, reference),
       UUID: reference !== id && h('code', {}, id),
       Tenant: tenant && link(toRuns({ tenant: tenant.key }), tenant.name ?? tenant.key),
+      Timing: run.schedule?.timing,
       Started: moment(startedAt),
       'Started by': startedBy && link(toRun(startedBy.id), startedBy.name),
       Ended: endedAt && moment(endedAt),
       Took: endedAt && duration(Math.max(Date.parse(endedAt) - Date.parse(startedAt), 0)),
       Attempt: run.attempt,
-      'Next look': run.nextAt && moment(run.nextAt),
+      [run.schedule ? 'Next run' : 'Next look']: run.nextAt && moment(run.nextAt),
       Deadline: run.deadlineAt && moment(run.deadlineAt),
       'Kept until': run.keptUntil && moment(run.keptUntil),
       'Trace id': run.traceId ? h('code', {}, run.traceId) : note('none, as tracing was off'),

@@ -5,7 +5,15 @@ import { read, Refusal, send } from '../api.js';
 import { h } from '../dom.js';
 import { counted } from '../format.js';
 import { toRuns } from '../route.js';
-import { button, nothing, pageLink, panel } from '../widgets/basics.js';
+import { button, link, nothing, panel } from '../widgets/basics.js';
+import {
+  choiceFilter,
+  filterForm,
+  pageLinks,
+  SEARCH_FIELD,
+  searching,
+  textFilter,
+} from '../widgets/filters.js';
 import { runRow } from '../widgets/run-row.js';
 
 /** @type {Record<NonNullable<RunFilter['kind']>, string>} */
@@ -29,24 +37,15 @@ const STATUSES = {
   undone: 'Undone',
 };
 
-const PLAIN_TEXT = { type: 'search', autocomplete: 'off', autocapitalize: 'none', spellcheck: 'false' };
-
-/** @param {Event & { currentTarget: HTMLFormElement }} event */
-function search(event) {
-  event.preventDefault();
-  location.hash = toRuns(
-    /** @type {Record<string, string>} */ (Object.fromEntries(new FormData(event.currentTarget))),
-  );
-}
-
 export function searchBox() {
-  const field = { ...PLAIN_TEXT, name: 'id', 'aria-label': 'Id', placeholder: 'Find a run by its id' };
-  return h('form.search', { role: 'search', onsubmit: search }, h('input', field), h('button', {}, 'Search'));
+  const field = { ...SEARCH_FIELD, name: 'id', 'aria-label': 'Id', placeholder: 'Find a run by its id' };
+  const form = { role: 'search', onsubmit: searching(toRuns) };
+  return h('form.search', form, h('input', field), h('button', {}, 'Search'));
 }
 
 /** @param {Record<string, string>} query @param {Poller<'runs'>} poller @param {Overview | undefined} status */
 export function runsPage(query, { value, refusal }, status) {
-  const { after, ...filter } = query;
+  const { after: _, ...filter } = query;
   const title = filter.status === 'dead' ? 'Dead letters' : 'Runs';
   document.title = `${title} · Breakwater`;
   const hasLetters = value?.runs.some(({ kind, status }) => kind === 'task' && status === 'parked');
@@ -66,16 +65,18 @@ export function runsPage(query, { value, refusal }, status) {
           button('Discard all dead letters', () => forAll('discard', filter)),
         ),
       value?.runs.map(runRow),
-      !value?.runs.length && nothing(value ? none : (refusal?.message ?? 'Searching…')),
-      (after || value?.next) &&
-        h(
-          'p.row.pages',
-          { 'data-key': 'pages' },
-          after ? pageLink(toRuns(filter), '← Newest') : h('span', {}),
-          value?.next && pageLink(toRuns({ ...filter, after: value.next }), 'Older →'),
-        ),
+      value && value.hidden > 0
+        ? hiddenRuns(value.hidden, filter.id)
+        : !value?.runs.length && nothing(value ? none : (refusal?.message ?? 'Searching…')),
+      pageLinks(toRuns, query, value?.next),
     ),
   ];
+}
+
+/** @param {number} count @param {string | undefined} id */
+function hiddenRuns(count, id) {
+  const says = `The other filters hide ${counted(count, 'run')} with this id. `;
+  return nothing(h('span', {}, says, link(toRuns({ id }), 'Search by the id alone')));
 }
 
 /** @param {Record<string, string>} filter @param {Overview | undefined} status */
@@ -84,27 +85,14 @@ function filters(filter, status) {
   const names = new Set(
     [...sagaTotals, ...schedules].map(({ name }) => name).concat(queues.map(({ task }) => task)),
   );
-  /** @param {string} label @param {string} name @param {import('../dom.js').Attributes} [more] */
-  const field = (label, name, more) =>
-    h('label', {}, label, h('input', { ...PLAIN_TEXT, name, value: filter[name], ...more }));
-  /** @param {Event & { currentTarget: HTMLSelectElement }} event */
-  const onchange = (event) => event.currentTarget.form?.requestSubmit();
-  /** @param {string} label @param {string} name @param {Record<string, string>} choices */
-  const select = (label, name, choices) => {
-    const options = Object.entries({ '': 'Any', ...choices }).map(([value, text]) =>
-      h('option', { value, selected: value === filter[name] && '' }, text),
-    );
-    return h('label', {}, label, h('select', { name, 'aria-label': label, onchange }, options));
-  };
-  return h(
-    'form.filters',
-    { role: 'search', onsubmit: search, 'data-key': toRuns(filter) },
-    field('Id', 'id', { placeholder: "An order's id, or a UUID" }),
-    select('Kind', 'kind', KINDS),
-    field('Name', 'name', { list: 'names' }),
-    select('Status', 'status', STATUSES),
-    field('Tenant', 'tenant'),
-    h('button.primary', {}, 'Search'),
+  return filterForm(
+    toRuns,
+    filter,
+    textFilter('Id', 'id', filter.id, { placeholder: "An order's id, or a UUID" }),
+    choiceFilter('Kind', 'kind', filter.kind, { '': 'Any', ...KINDS }),
+    textFilter('Name', 'name', filter.name, { list: 'names' }),
+    choiceFilter('Status', 'status', filter.status, { '': 'Any', ...STATUSES }),
+    textFilter('Tenant', 'tenant', filter.tenant),
     h(
       'datalist',
       { id: 'names' },

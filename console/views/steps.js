@@ -1,23 +1,12 @@
-/** @import { ShownRun, StepReport, Tone } from '../../src/admin/api.ts' */
+/** @import { ShownRun, ShownStep } from '../../src/admin/api.ts' */
 import { h } from '../dom.js';
-import { counted, dateAndTime, duration } from '../format.js';
+import { counted, dateAndTime, duration, timeOfDay } from '../format.js';
 import { toRun } from '../route.js';
 import { badge, facts, fold, json, link, moment, note, nothing, pageLink, panel } from '../widgets/basics.js';
 
 export const STEPS_PER_PAGE = 100;
 /** The least width of a step's bar in percent, so that a step of a millisecond is visible beside a sleep of days. */
 const NARROWEST = 0.8;
-
-/** @type {Record<StepReport['outcome'], Tone | 'accent'>} */
-const TONES = {
-  done: 'good',
-  failed: 'bad',
-  running: 'accent',
-  waiting: 'accent',
-  unknown: 'warn',
-  parked: 'bad',
-  abandoned: 'plain',
-};
 
 /** @param {ShownRun} run */
 export function steps(run) {
@@ -64,10 +53,10 @@ export function steps(run) {
   );
 }
 
-/** @param {string} run @param {StepReport} step @param {number} start @param {number} spanMs */
+/** @param {string} run @param {ShownStep} step @param {number} start @param {number} spanMs */
 function step(
   run,
-  { id, title, kind, outcome, startedAt, endedAt, durationMs, write, signal, ...more },
+  { id, title, kind, outcome, label, tone, startedAt, endedAt, durationMs, write, signal, ...more },
   start,
   spanMs,
 ) {
@@ -75,15 +64,14 @@ function step(
   const x = Math.min((100 * (Date.parse(startedAt) - start)) / spanMs, 100 - width);
   const drawn = h('rect', { x: `${x}%`, width: `${width}%`, height: '100%', rx: 2 });
   const took = `${duration(durationMs)}${endedAt || outcome === 'abandoned' ? '' : ' so far'}`;
-  const timedOut = signal && endedAt && !signal.received;
   return h(
-    `li.row.step.${TONES[outcome]}`,
+    `li.row.step.${tone}`,
     { 'data-key': id, 'aria-label': title },
     h(
       'p.title',
       {},
       h('b', {}, title),
-      timedOut ? badge('warn', 'timed out') : badge(TONES[outcome], outcome),
+      badge(tone, label),
       note(kind, more.pointOfNoReturn && ', point of no return'),
     ),
     h(
@@ -105,6 +93,8 @@ function step(
       Waited: more.waits > 0 && `${more.waits}×`,
       Resumed: more.resumed,
     }),
+    more.history.length > 0 &&
+      h('ol.history', { 'aria-label': `History of ${title}` }, more.history.map(event)),
     more.problem &&
       h(
         outcome === 'done' ? 'p.note' : 'p.problem',
@@ -112,6 +102,16 @@ function step(
         outcome === 'done' && 'Earlier: ',
         more.problem,
       ),
-    more.result != null && fold(`${run} ${id}`, 'Result', json(more.result)),
+    more.result != null && fold(`${run} ${id}`, resultTitle(endedAt), json(more.result)),
   );
+}
+
+/** A result is dated, because what it says, such as that a charge is pending, may have changed since. @param {string | null} at */
+function resultTitle(at) {
+  return at ? `Result as of ${timeOfDay(at)}` : 'Result';
+}
+
+/** @param {ShownStep['history'][number]} event */
+function event({ at, says }) {
+  return h('li', {}, h('time.note', { datetime: at, title: at }, dateAndTime(at)), ' ', says);
 }

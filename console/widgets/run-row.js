@@ -11,7 +11,7 @@ export function kindOf({ kind, name }) {
 
 /** @param {ListedRun} run */
 export function runRow(run) {
-  const { id, reference, name, tenant, tone, label, says, startedAt } = run;
+  const { id, reference, name, tenant, tone, label, headline, says, startedAt } = run;
   return h(
     'a.row.run',
     { href: toRun(id), 'data-key': id },
@@ -24,7 +24,7 @@ export function runRow(run) {
       note(kindOf(run), tenant && [' of ', h('bdi', {}, tenant.name ?? tenant.key)]),
     ),
     h('code.id', {}, reference),
-    h('span.says', {}, says),
+    h('span.says', {}, headline && h('b', {}, headline), says),
     h('time.note', { datetime: startedAt, title: dateAndTime(startedAt) }, fromNow(startedAt)),
   );
 }

@@ -5,7 +5,9 @@ import type { AdminDependencies } from './admin-dependencies.ts';
 import { AdminRefusal, parsed } from './admin-refusal.ts';
 import { record } from './audit.ts';
 import { type ActionOutcome, applyRecoveryAction, forDeadLetters, sendSignal } from './runs/run-actions.ts';
-import { deadLetterFilter, durableOf, text } from './runs/run-lookup.ts';
+import { deadLetterFilter, durableOf, findingFilter, text } from './runs/run-lookup.ts';
+import { breakersInWords } from './status/upstream-health.ts';
+import { counted } from './wording.ts';
 import { CONDITIONS, setCondition } from './demo/sandbox-conditions.ts';
 
 interface Action<Input, Outcome> {
@@ -49,7 +51,7 @@ const actions = {
           record(dependencies, { action: 'breaker', details: order }, store),
         ),
         'such upstream or provider',
-        `The breaker of ${order.upstream} is now ${order.mode === 'automatic' ? '' : 'forced '}${order.mode}.`,
+        breakersInWords(dependencies.upstreams.status(), order),
       ),
   ),
   'resume-run': action(decision, (dependencies, input) => applyRecoveryAction(dependencies, 'resume', input)),
@@ -96,6 +98,16 @@ const actions = {
         `such open finding${problem ? ', or it has changed since' : ''}`,
         'The finding is dismissed.',
       ),
+  ),
+  'dismiss-findings': action(
+    { ...findingFilter, ids: z.array(z.uuid()).min(1).max(500).optional(), asOf: z.iso.datetime() },
+    async (dependencies, filter): Promise<ActionOutcome & { count: number }> => {
+      const count = await durableOf(dependencies).operator.dismissFindings(filter);
+      const spared = (filter.ids?.length ?? count) - count;
+      const rest = spared > 0 ? ` The other ${spared} had changed meanwhile.` : '';
+      const tone = spared > 0 || count === 0 ? 'warn' : 'good';
+      return { tone, message: `${counted(count, 'finding')} dismissed.${rest}`, count };
+    },
   ),
   'confirm-live': action({}, async (dependencies) => {
     if (!(await durableOf(dependencies).operator.confirmLive()))
@@ -162,8 +174,8 @@ export async function act(
   const chosen: Action<object, ActionOutcome> = actions[action as ActionName];
   const { reason, ...own } = parsed(withReason, body);
   const given = parsed(chosen.input, own);
-  // `value` and `problem` may hold users' data, which must stay out of the logs.
-  const { value: _, problem: __, ...input } = given as Record<string, unknown>;
+  // `value`, `problem` and `search` may hold users' data, which must stay out of the logs.
+  const { value: _, problem: __, search: ___, ...input } = given as Record<string, unknown>;
   const log = (outcome: 'done' | 'notFound' | 'refused' | 'failed'): void =>
     dependencies.runtime.events.emit('operator.acted', {
       action,

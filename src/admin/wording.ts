@@ -28,3 +28,15 @@ export function duration(ms: number): string {
 export function sentences(...all: (string | false | null | undefined)[]): string {
   return all.filter(Boolean).join(' ');
 }
+
+/** Drops an error's code, or a class name that says nothing, from the front of a stored problem. */
+export function problemInWords(problem: string | null): string | null {
+  return problem && problem.replace(/^(?:Error|UsageError|[A-Z][A-Z_]+): (?=.)/, '');
+}
+
+/** Rewords what `describeTiming` stores. */
+export function timingInWords(timing: string): string {
+  const [, kind, ms] = /^fixed(Delay|Rate) (\d+) ms$/.exec(timing) ?? [];
+  if (!kind) return timing;
+  return kind === 'Rate' ? `every ${duration(Number(ms))}` : `${duration(Number(ms))} after each run`;
+}

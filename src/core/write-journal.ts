@@ -8,6 +8,14 @@ export type WriteOutcome = { readonly upstream: string; readonly provider: strin
   | { readonly kind: 'unknown' }
 );
 
+/** How one send of a write ended. Retries and failovers can make several sends of one write. */
+export interface SendResult {
+  readonly provider: string;
+  readonly outcome: 'done' | 'refused' | 'nothingDone' | 'unknown';
+  readonly status?: number | undefined;
+  readonly durationMs: number;
+}
+
 /** Options that a journal sets for a write. Each one overrides the option that the calling code gave. */
 export interface WriteOverrides {
   readonly idempotencyKey?: string;
@@ -26,6 +34,8 @@ export interface WriteOverrides {
    * send to each account of a tenant, with that account's hash.
    */
   readonly beforeSend?: (provider: string, account: string | undefined) => Promise<void>;
+  /** Called after each attempt that may have reached its provider. */
+  readonly afterSend?: (result: SendResult) => void;
 }
 
 /** A write that a resolver, task or step has asked for, and that has not been sent yet. */

@@ -44,6 +44,24 @@ export function reasonOf(error: unknown): string {
     : (error as BreakwaterError).code;
 }
 
+const ENGINE_REASONS = new Map([
+  ['operator', 'an operator said that it did not happen'],
+  ['unconfirmed', 'its write could not be confirmed'],
+  ['deadline', 'it ran out of time'],
+  ['other', 'the upstream refused it'],
+]);
+
+/** Puts a failure's reason in words for an operator, so that `notFound` and `NOT_FOUND` both read "not found". */
+export function reasonInWords(reason: string): string {
+  if (!/^\w+$/.test(reason)) return reason;
+  return ENGINE_REASONS.get(reason) ?? reason.replace(/(?<=[a-z])(?=[A-Z])|_/g, ' ').toLowerCase();
+}
+
+/** Describes an upstream's refusal, or the error of a step, by its reason and its HTTP status. */
+export function describeRefusal({ reason, status }: { reason: string; status?: number | undefined }): string {
+  return `${reasonInWords(reason)}${status ? ` (status ${status})` : ''}`;
+}
+
 /** Describes an error for an operator. It reveals no more of users' values than the logs do. */
 export function describeFailure(error: unknown): string {
   const { type, message } = describeError(error);

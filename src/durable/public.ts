@@ -15,6 +15,7 @@ export type {
 } from './webhooks/webhook.ts';
 export type { CallerClient, SendSql } from './within/caller-client.ts';
 export type { Within } from './within/within.ts';
+export type { UndoDescription } from './workflows/definitions/description.ts';
 export type { SagaFailure, StepContext, UndoContext } from './workflows/definitions/saga-step.ts';
 export { saga } from './workflows/definitions/saga.ts';
 export type { Saga, SagaResult } from './workflows/definitions/saga.ts';

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, beforeAll } from '@jest/globals';
 import { type Application, startApplication } from '../../src/app/application.ts';
-import { loadProject } from '../../src/app/project/project.ts';
+import { loadProject, type Project } from '../../src/app/project/project.ts';
 import { workflow } from '../../src/durable/workflows/definitions/workflow.ts';
 import { JWT_SECRET } from '../support/graphql-client.ts';
 import { createTestDatabase, type TestDatabase } from '../support/postgres.ts';
@@ -21,8 +21,13 @@ export type Desk = ReturnType<typeof useDesk>;
 /** Only the second replica has it. */
 export const rare = workflow('rare', (run) => run.sleep('long', '3d'), { version: 2 });
 
-/** Two replicas of one project on one database, and the services that they call. */
-export function useDesk() {
+const twoReplicas = async (desk: Project) => [desk, { ...desk, definitions: [...desk.definitions, rare] }];
+
+/** A replica for each of the `projects` on one database, and the services that they call. */
+export function useDesk({
+  projects = twoReplicas,
+  environment: more = async (_databaseUrl: string) => ({}),
+} = {}) {
   const replicas: Application[] = [];
   const logTo = captureLogs();
   /** By the start of a path. A status, a dropped connection, or something to wait for. */
@@ -52,11 +57,10 @@ export function useDesk() {
       DATABASE_URL: database.url,
       CARRIER_URL: `depot=${url}`,
       BANK_URL: `main=${url}/main,spare=${url}/spare`,
+      ...(await more(database.url)),
     };
-    for (const definitions of [project.definitions, [...project.definitions, rare]])
-      replicas.push(
-        await startApplication({ ...project, definitions }, { environment, logTo, throwaway: true }),
-      );
+    for (const each of await projects(project))
+      replicas.push(await startApplication(each, { environment, logTo, throwaway: true }));
   });
   afterAll(async () => {
     services.close().closeAllConnections();

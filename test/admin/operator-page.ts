@@ -1,5 +1,6 @@
 import { expect } from '@jest/globals';
 import type { Browser } from 'playwright-core';
+import { CONTRAST_FAULTS } from './contrast.ts';
 
 export type Operator = Awaited<ReturnType<typeof openConsole>>;
 
@@ -10,7 +11,7 @@ const LAYOUT_FAULTS = `[...document.querySelectorAll('#page *, dialog[open] *')]
   const fault =
     (left < 0 || right > innerWidth + 0.5) ? 'off the screen'
     : element.clientWidth > 0 && element.scrollWidth > element.clientWidth + 1 && !element.matches('input') ? 'overflows'
-    : innerWidth < 500 && element.matches('button, input, select, summary, nav a') && height < 44 ? 'too small' : '';
+    : innerWidth < 500 && element.matches('button, input:not([type=checkbox]), .tick, select, summary, nav a') && height < 44 ? 'too small' : '';
   return fault ? [fault + ': ' + element.outerHTML.slice(0, 120)] : [];
 })`;
 
@@ -40,6 +41,18 @@ export async function openConsole(browser: Browser, url: string, width: number, 
     /** Sooner than the page's own timer. */
     refresh: () => page.evaluate(`dispatchEvent(new Event('refresh'))`),
     sees: (text: string | RegExp, within = 'body') => page.locator(within).getByText(text).first().waitFor(),
+    /** Checks the contrast of all text and the layout, in one theme at this width and in the other on a phone. */
+    expectReadable: async () => {
+      for (const [colorScheme, each] of [
+        ['dark', 390],
+        ['light', width],
+      ] as const) {
+        await page.emulateMedia({ colorScheme });
+        await page.setViewportSize({ width: each, height: 800 });
+        const faults = await page.evaluate(`[...${CONTRAST_FAULTS}, ...${LAYOUT_FAULTS}]`);
+        expect({ [colorScheme]: faults }).toEqual({ [colorScheme]: [] });
+      }
+    },
     expectTidy: async () => {
       for (const each of width < 500 ? [320, width] : [width]) {
         await page.setViewportSize({ width: each, height: 800 });

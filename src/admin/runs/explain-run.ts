@@ -1,13 +1,17 @@
+import { describeActor } from '../../core/actor.ts';
+import { reasonInWords } from '../../durable/failure.ts';
 import type { RunDetail, RunSummary } from '../../durable/inspection/run-reports.ts';
 import { queueOf } from '../../durable/runs/queue/lanes.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
-import { counted, sentences, type Tone } from '../wording.ts';
+import { counted, problemInWords, sentences, type Tone } from '../wording.ts';
 
 export interface Explanation {
   /** The run's status in a word. `says` describes what the run is doing in a sentence or two. */
   readonly label: string;
   readonly tone: Tone;
   readonly says: string;
+  /** The workflow's own line, which goes above the rest. */
+  readonly headline: string | null;
   /** True if the run is unfinished and no live replica has its code. */
   readonly stranded: boolean;
 }
@@ -18,10 +22,22 @@ export function explained<Run extends RunSummary>(run: Run, fleet: Pick<Fleet, '
   const stranded = isUnfinished && !fleet.serves(queueOf(kind, name, version));
   const [label, tone, says] = describe(run, stranded);
   const holdsUp = run.holdsUp > 0 && `It holds up ${counted(run.holdsUp, 'later run')} with the same key.`;
-  return { ...run, label, tone, says: sentences(says, holdsUp, stranded && noCodeFor(run)), stranded };
+  // The code didn't expect to be parked, so its line may no longer be the whole truth.
+  const headline =
+    run.description && (status === 'parked' ? `Before it was parked: ${run.description}` : run.description);
+  return {
+    ...run,
+    label,
+    tone,
+    headline,
+    says: sentences(says, holdsUp, stranded && noCodeFor(run)),
+    stranded,
+  };
 }
 
-export function explainedGone(run: RunDetail['gone'][number]): typeof run & Omit<Explanation, 'stranded'> {
+export function explainedGone(
+  run: RunDetail['gone'][number],
+): typeof run & Omit<Explanation, 'stranded' | 'headline'> {
   const by = `The step "${run.step}" enqueued it.`;
   return run.done
     ? { ...run, label: 'done', tone: 'good', says: `${by} It has finished, and so is no longer kept.` }
@@ -33,11 +49,28 @@ export function noCodeFor({ kind, name, version }: RunSummary): string {
   return `No replica has ${code}, so nothing happens until one does.`;
 }
 
+/** Says that a cancel or the deadline is about to undo the run. */
+export function pendingUndoOf({ pendingUndo }: RunSummary): string | null {
+  return pendingUndo && (pendingUndo === 'cancel' ? 'A cancel is waiting' : 'Its deadline has passed');
+}
+
+function failureInWords({ step, reason, by }: NonNullable<RunSummary['failure']>): string {
+  const at = step && ` at "${step}"`;
+  if (reason === 'cancelled') return `cancelled${at}${by ? ` by ${describeActor(by)}` : ''}`;
+  return `failed${at} (${reasonInWords(reason)})`;
+}
+
 function describe(run: RunSummary, stranded: boolean): [label: string, Tone, says: string] {
-  const { kind, status, step, problem, failure, inDoubt } = run;
+  const { kind, status, step, failure, inDoubt } = run;
+  const problem = problemInWords(run.problem);
   const at = step === null ? '' : ` at ${run.undoing ? 'the undo of ' : ''}"${step}"`;
   const doubt = inDoubt && `A write to ${inDoubt.upstream} may have happened.`;
-  const why = failure && `${failure.reason}${failure.step && ` at "${failure.step}"`}`;
+  const why = failure && failureInWords(failure);
+  const pending = pendingUndoOf(run);
+  const once = status === 'parked' ? 'once this is settled' : 'once its open steps have ended';
+  const undoNotice = pending
+    ? `${pending}: the run is undone ${once}.`
+    : why && run.endedAt === null && `It is being undone: ${why}.`;
 
   if (status === 'done' && kind === 'request' && problem)
     return ['in doubt', 'warn', sentences('Answered.', problem)];
@@ -45,22 +78,22 @@ function describe(run: RunSummary, stranded: boolean): [label: string, Tone, say
   if (status === 'undone' && kind !== 'workflow') return ['discarded', 'plain', 'An operator discarded it.'];
   if (status === 'undone') return ['undone', 'plain', why ? `Undone: ${why}.` : 'Undone.'];
   if (status === 'parked' && kind === 'task') return ['dead letter', 'bad', sentences(problem, doubt)];
-  if (status === 'parked') return ['parked', 'bad', sentences(`Parked${at}.`, problem)];
+  if (status === 'parked') return ['parked', 'bad', sentences(`Parked${at}.`, problem, undoNotice)];
 
-  const undoNotice = why ? `It is being undone: ${why}.` : run.cancelled && 'A cancel has been asked for.';
   if (run.running)
     return [
       doubt ? 'in doubt' : 'running',
       doubt ? 'warn' : 'good',
       sentences(`Running${at}.`, doubt, undoNotice),
     ];
-  if (stranded) return ['no code', 'bad', sentences(`Stopped${at}.`, doubt)];
+  if (stranded) return ['no code', 'bad', sentences(`Stopped${at}.`, doubt, undoNotice)];
   if (kind === 'request')
     return [
       'unanswered',
       'warn',
       sentences(doubt, problem ?? 'It goes on only if its client repeats it with the same key.'),
     ];
+  if (kind === 'schedule' && problem) return ['failed', 'bad', sentences('Its last run failed.', problem)];
   if (kind === 'schedule') return ['scheduled', 'plain', 'Waiting for its next time.'];
   if (run.waitsForKey)
     return ['queued', 'plain', sentences('Waiting for an earlier run with the same key.', undoNotice)];

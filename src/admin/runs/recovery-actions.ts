@@ -1,5 +1,6 @@
 import type { RunOverview, StepReport } from '../../durable/inspection/run-reports.ts';
-import { type Explanation, noCodeFor } from './explain-run.ts';
+import { type Explanation, noCodeFor, pendingUndoOf } from './explain-run.ts';
+import { type ValueField, valueFieldOf } from './value-fields.ts';
 import { listOf, sentences } from '../wording.ts';
 
 export type RecoveryActionName =
@@ -14,6 +15,8 @@ export interface RecoveryAction {
   readonly warning: string | null;
   /** The signal to send. Only the `signal` action has it. */
   readonly signal?: { readonly name: string; readonly key: string };
+  /** The form for the value that goes with the action, if one does. */
+  readonly value?: ValueField;
 }
 
 type ExplainedRun = RunOverview & Pick<Explanation, 'stranded'>;
@@ -115,12 +118,19 @@ function forWaits({ openSteps, status }: ExplainedRun): RecoveryAction[] {
 
 function forParked(run: ExplainedRun): RecoveryAction[] {
   const step = run.openSteps.find(({ id }) => id === run.parkedAt);
-  const resume = action('resume', 'Resume', 'Resume this run?', resuming(step));
+  const [consequence, warning] = resuming(step);
+  const pending = pendingUndoOf(run);
+  const thenUndone = pending && `${pending}, so the run is undone once this is settled.`;
+  const resume = action('resume', 'Resume', 'Resume this run?', [
+    sentences(consequence, thenUndone),
+    warning,
+  ]);
   if (run.parkedAt === null) return [resume];
   const subject = `${run.undoing ? 'The undo of' : 'The step'} "${run.step}"`;
+  const value = run.undoing ? undefined : valueFieldOf(undefined);
   return [
     resume,
-    action('done', 'It happened', `${subject} happened?`, happened(run, step)),
+    { ...action('done', 'It happened', `${subject} happened?`, happened(run, step)), value },
     action('not-done', 'It did not happen', `${subject} did not happen?`, didNotHappen(run, step)),
   ];
 }
@@ -149,11 +159,22 @@ function resuming(step: StepReport | undefined): Effect {
   ];
 }
 
-function happened({ undoing }: ExplainedRun, step: StepReport | undefined): Effect {
+function afterItHappened(run: ExplainedRun, step: StepReport | undefined): string {
+  if (run.undoing) return 'The run goes on with its next undo.';
+  const pending = pendingUndoOf(run);
+  const gives = 'The step gives the value that you enter, or else what its confirm finds.';
+  if (pending && step?.pointOfNoReturn)
+    return `${pending}, but this step is the point of no return, so the run goes on past it and nothing is undone. ${gives}`;
+  if (pending || run.failure) {
+    const why = pending ?? 'The run is being undone';
+    return `${why}, so it does not go on: this step is undone, and then the earlier ones. ${gives}`;
+  }
+  return `The run goes on past it. ${gives} Its undo runs if the run is undone later.`;
+}
+
+function happened(run: ExplainedRun, step: StepReport | undefined): Effect {
   const upstream = upstreamInDoubt(step);
-  const goesOn = undoing
-    ? 'The run goes on with its next undo.'
-    : 'The run goes on past it. The step gives the value that you enter, or else what its confirm finds. Its undo runs if the run is undone later.';
+  const goesOn = afterItHappened(run, step);
   if (upstream) return [goesOn, `The gateway takes your word. Check the records of ${upstream} first.`];
   const work = {
     transaction:
@@ -167,12 +188,20 @@ function happened({ undoing }: ExplainedRun, step: StepReport | undefined): Effe
   ];
 }
 
-function didNotHappen({ undoing, pastNoReturn }: ExplainedRun, step: StepReport | undefined): Effect {
+function didNotHappen(run: ExplainedRun, step: StepReport | undefined): Effect {
+  const { undoing, pastNoReturn } = run;
   const upstream = upstreamInDoubt(step);
   const check = (risk: string): string | undefined =>
     upstream && `If it did happen, ${risk}. Check the records of ${upstream} first.`;
   if (undoing) return [`The undo is ${upstream ? 'sent' : 'tried'} again.`, check('it will happen twice')];
-  if (step?.mayBeForgotten) return ['The write is sent now.', check('it will happen twice')];
+  const pending = pendingUndoOf(run);
+  if (pending && !step?.mayBeForgotten)
+    return [`The step fails. ${pending}, so the earlier steps are undone.`, check('nothing will reverse it')];
+  if (step?.mayBeForgotten)
+    return [
+      sentences('The write is sent now.', pending && `${pending}, so the run is then undone.`),
+      check('it will happen twice'),
+    ];
   const skipped =
     step?.kind === 'transaction' && 'This is a database step. Its work will be skipped, not tried again.';
   return [

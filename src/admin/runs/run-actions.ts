@@ -131,7 +131,7 @@ function valueOf(json: string | undefined): unknown {
   try {
     value = json?.trim() ? parseJson(json) : undefined;
   } catch {
-    throw new AdminRefusal(400, 'A value must be JSON, such as {"paid": true} or "some text".');
+    throw new AdminRefusal(400, 'A value must be JSON, so text needs its double quotes.');
   }
   if (!isDeeperThan(value, DEEPEST_VALUE)) return value;
   throw new AdminRefusal(400, `A value may be nested ${DEEPEST_VALUE} deep at most.`);

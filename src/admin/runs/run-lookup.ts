@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isStorableText } from '../../database/mapping/column-text.ts';
 import type { Durable } from '../../durable/durable.ts';
+import { FINDING_STATUSES, type FindingPage } from '../../durable/inspection/finding-reports.ts';
 import {
   type DeadLetterCount,
   KINDS,
@@ -11,16 +12,25 @@ import {
 } from '../../durable/inspection/run-reports.ts';
 import type { AdminDependencies } from '../admin-dependencies.ts';
 import { AdminRefusal, parsed } from '../admin-refusal.ts';
+import { problemInWords, timingInWords } from '../wording.ts';
 import { explained, explainedGone, type Explanation } from './explain-run.ts';
+import { explainedStep, type ShownStep } from './explain-step.ts';
 import { recoveryActionsFor, type RecoveryAction } from './recovery-actions.ts';
+import { valueFieldOf } from './value-fields.ts';
+
+const MAX_DECISIONS = 500;
 
 export type RunDependencies = Pick<AdminDependencies, 'durable' | 'fleet' | 'runtime'>;
 
 export type ListedRun = RunSummary & Explanation;
 
-export type RunList = RunPage<ListedRun>;
+export interface RunList extends RunPage<ListedRun> {
+  /** How many runs have the id that was searched for, and are left out by the other filters. */
+  readonly hidden: number;
+}
 
-export interface ShownRun extends Omit<RunDetail, 'children' | 'related' | 'gone'>, Explanation {
+export interface ShownRun extends Omit<RunDetail, 'steps' | 'children' | 'related' | 'gone'>, Explanation {
+  readonly steps: readonly ShownStep[];
   readonly children: readonly ListedRun[];
   readonly related: readonly ListedRun[];
   readonly gone: readonly ReturnType<typeof explainedGone>[];
@@ -36,14 +46,20 @@ export const deadLetterFilter = {
   tenant: text.optional(),
 };
 
+export const findingFilter = { search: text.optional(), reconciliation: text.optional() };
+
 const count = (least: number, most: number): z.ZodType<number> =>
   z.coerce.number().int().min(least).max(most);
 
-const listQuery = z.strictObject({
-  ...deadLetterFilter,
-  status: z.enum(STATUSES).optional(),
-  after: text.optional(),
-  limit: count(1, 500).default(50),
+const paging = { after: text.optional(), limit: count(1, 500).default(50) };
+
+const listQuery = z.strictObject({ ...deadLetterFilter, ...paging, status: z.enum(STATUSES).optional() });
+
+const findingsQuery = z.strictObject({
+  ...findingFilter,
+  ...paging,
+  status: z.enum(FINDING_STATUSES).default('open'),
+  asOf: z.iso.datetime().optional(),
 });
 
 const lettersQuery = z.strictObject({ ...deadLetterFilter, asOf: z.iso.datetime().optional() });
@@ -79,8 +95,15 @@ export function noSuchRun(): AdminRefusal {
 
 export async function listRuns(dependencies: RunDependencies, query: unknown): Promise<RunList> {
   const { after, limit, ...filter } = parsed(listQuery, query);
-  const { runs, next } = await durableOf(dependencies).inspector.find(filter, { after, limit });
-  return { runs: runs.map((run) => explained(run, dependencies.fleet)), next };
+  const { inspector } = durableOf(dependencies);
+  const { runs, next } = await inspector.find(filter, { after, limit });
+  const hidden = await inspector.countHidden(filter);
+  return { runs: runs.map((run) => explained(run, dependencies.fleet)), next, hidden };
+}
+
+export function listFindings(dependencies: RunDependencies, query: unknown): Promise<FindingPage> {
+  const { after, limit, ...filter } = parsed(findingsQuery, query);
+  return durableOf(dependencies).inspector.findings(filter, { after, limit });
 }
 
 export async function showRun(dependencies: RunDependencies, query: unknown): Promise<ShownRun> {
@@ -90,12 +113,30 @@ export async function showRun(dependencies: RunDependencies, query: unknown): Pr
   const run = explained(detail, dependencies.fleet);
   const explainAll = (runs: readonly RunSummary[]): ListedRun[] =>
     runs.map((each) => explained(each, dependencies.fleet));
+  // An id may have been used before, by a run that has since been deleted.
+  const since = run.startedAt;
+  const { entries } = await durableOf(dependencies).inspector.audit({
+    run: run.id,
+    since,
+    limit: MAX_DECISIONS,
+  });
+  const trail = entries.filter((entry) => entry.run?.id === run.id);
+  const withSignalForm = (action: RecoveryAction): RecoveryAction => {
+    if (!action.signal) return action;
+    const schema = durableOf(dependencies).signals.get(action.signal.name)?.schema;
+    return { ...action, value: valueFieldOf(schema?.jsonSchema()) };
+  };
   return {
     ...run,
+    steps: run.steps.map((step) => explainedStep(step, trail)),
+    schedule: run.schedule && {
+      timing: timingInWords(run.schedule.timing),
+      lastRuns: run.schedule.lastRuns.map((tick) => ({ ...tick, problem: problemInWords(tick.problem) })),
+    },
     children: explainAll(run.children),
     related: explainAll(run.related),
     gone: run.gone.map(explainedGone),
-    remedies: recoveryActionsFor(run),
+    remedies: recoveryActionsFor(run).map(withSignalForm),
   };
 }
 

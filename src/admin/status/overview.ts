@@ -1,3 +1,4 @@
+import type { ScheduleStatus } from '../../durable/operator/durable-status.ts';
 import type { AdminDependencies } from '../admin-dependencies.ts';
 import { explained } from '../runs/explain-run.ts';
 import type { TrafficHistory, RecentHistory } from './traffic-history.ts';
@@ -15,7 +16,7 @@ import {
   upstreamsTile,
 } from './tiles.ts';
 import { healthOf, type UpstreamHealth } from './upstream-health.ts';
-import type { Tone } from '../wording.ts';
+import { problemInWords, timingInWords, type Tone } from '../wording.ts';
 
 /** The replica's status with its interpretation. The console and the command only lay it out, so they always agree. */
 export interface Overview extends ReplicaStatus {
@@ -27,6 +28,8 @@ export interface Overview extends ReplicaStatus {
   readonly health: readonly UpstreamHealth[];
   readonly unsettled: readonly ListedRun[];
   readonly stranded: readonly Stranded[];
+  /** Those of `workflows`, with their timings and problems in words. */
+  readonly schedules: readonly ScheduleStatus[];
   /** The writes of unknown outcome that requests to this replica made in the last hour. */
   readonly requestDoubts: RecentUnknownWrites;
   readonly reconciled: { readonly tone: Tone; readonly says: string } | undefined;
@@ -59,9 +62,18 @@ export function overviewOf(
     health,
     unsettled: workflows?.sagas.map((run) => explained(run, fleet)) ?? [],
     stranded,
+    schedules: workflows?.schedules.map(explainedSchedule) ?? [],
     requestDoubts,
     reconciled: workflows && reconciled(workflows),
     ...status,
     history: recent,
+  };
+}
+
+function explainedSchedule({ timing, lastRun, ...schedule }: ScheduleStatus): ScheduleStatus {
+  return {
+    ...schedule,
+    timing: timingInWords(timing),
+    lastRun: lastRun && { ...lastRun, problem: problemInWords(lastRun.problem) },
   };
 }

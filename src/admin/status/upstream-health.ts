@@ -1,3 +1,4 @@
+import type { BreakerOverride } from '../../fleet/forced-breakers.ts';
 import type { ProviderStatus } from '../../upstream/calls/provider.ts';
 import type { UpstreamStatus } from '../../upstream/running-upstream.ts';
 import type { TenantsStatus, TenantTrouble } from '../../upstream/tenants/tenant-health.ts';
@@ -20,7 +21,7 @@ const BACKUP_FAILURE_MS = 30_000;
 const LAST_ANSWER_MS = 120_000;
 
 const CONDITIONS = {
-  'cut off': ['bad', 'An operator forced its breaker open, so calls fail at once.'],
+  'cut off': ['bad', 'Calls fail at once.'],
   down: ['bad', 'Its breaker is open: calls fail at once, until probes find it well.'],
   'rejecting our credentials': [
     'bad',
@@ -99,7 +100,7 @@ export function healthOf(
       tenants: status.tenants?.listed.map((trouble) => ({ ...trouble, at: toIso(trouble.at) })),
     };
   });
-  const overall = overallOf(providers);
+  const overall = withForcedOpen(overallOf(providers), providers);
   const forced = all.filter(({ breaker }) => breaker.mode === 'closed').map((provider) => provider.name);
   if (forced.length === 0) return { name, ...overall, providers };
 
@@ -114,6 +115,38 @@ export function healthOf(
     ),
     cause: overall.cause,
     providers,
+  };
+}
+
+/** Says which breakers an operator has just set, and which of the upstream's others are still forced. */
+export function breakersInWords(
+  all: readonly UpstreamStatus[],
+  { upstream, provider, mode }: BreakerOverride,
+): string {
+  const providers = all.find(({ name }) => name === upstream)?.providers ?? [];
+  const { set = [], others = [] } = Object.groupBy(providers, ({ name }) =>
+    name === (provider ?? name) ? 'set' : 'others',
+  );
+  return sentences(
+    `The breaker of ${upstream} at ${listOf(set.map(({ name }) => name))} is now ${mode === 'automatic' ? '' : 'forced '}${mode}.`,
+    ...others.map(
+      ({ name, breaker }) => breaker.mode !== 'automatic' && `At ${name} it is still forced ${breaker.mode}.`,
+    ),
+  );
+}
+
+type Overall = Omit<UpstreamHealth, 'name' | 'providers'>;
+
+/** Names the providers that an operator has cut off, so that no other trouble hides that. */
+function withForcedOpen(overall: Overall, providers: readonly ProviderHealth[]): Overall {
+  const forced = providers.filter(({ label }) => label === 'cut off').map(({ name }) => name);
+  if (forced.length === 0) return overall;
+  const notice = `An operator forced the breaker of ${listOf(forced)} open.`;
+  if (forced.length === providers.length) return { ...overall, response: `${notice} ${overall.response}` };
+  return {
+    ...overall,
+    label: `${overall.label}, with ${listOf(forced)} forced open`,
+    response: `${notice} ${overall.response}`,
   };
 }
 
@@ -234,13 +267,16 @@ function tenantsCause({ active, inTrouble, listed }: TenantsStatus): Incident {
   };
 }
 
-function overallOf(providers: readonly ProviderHealth[]): Omit<UpstreamHealth, 'name' | 'providers'> {
-  const asOne = ({ tone, label, cause }: ProviderHealth): Omit<UpstreamHealth, 'name' | 'providers'> => ({
-    tone,
-    label,
-    response: CONDITIONS[label][1],
-    cause,
-  });
+function overallOf(providers: readonly ProviderHealth[]): Overall {
+  const asOne = ({ name, tone, label, cause }: ProviderHealth): Overall => {
+    const isOfAll = providers.every((each) => each.label === label) || label === 'healthy';
+    return {
+      tone,
+      label,
+      response: sentences(!isOfAll && `${name} is ${label}.`, CONDITIONS[label][1]),
+      cause,
+    };
+  };
   const [first] = providers as [ProviderHealth];
   const serving = providers.find(({ label }) => isAnswering(label));
   if (!serving) {

@@ -7,6 +7,7 @@ import { printAudit } from '../output/print-audit.ts';
 import { printRun, printRuns } from '../output/print-runs.ts';
 import { printStatus } from '../output/print-status.ts';
 import { printJson, printLines } from '../output/terminal.ts';
+import { addFindingCommands } from './admin-findings.ts';
 
 const STEPS_AT_ONCE = 1_000;
 const JSON_OPTION = ['--json', 'print everything that the console shows, as JSON'] as const;
@@ -210,10 +211,7 @@ export function addAdminCommand(program: Command): void {
     .option('--last-run <time>', 'the one that `status` printed, or never; refused if it has run since')
     .action((name: string, options: object) => act('run-schedule', { name, ...options }));
 
-  admin
-    .command('dismiss <id>')
-    .description("close a reconciliation's finding")
-    .action((id: string) => act('dismiss-finding', { id }));
+  addFindingCommands(admin, connect);
 
   admin
     .command('confirm-live')

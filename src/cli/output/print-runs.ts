@@ -1,13 +1,15 @@
-import type { ListedRun, RecoveryAction, RunList, ShownRun, StepReport } from '../../admin/api.ts';
+import type { ListedRun, RecoveryAction, RunList, ShownRun, ShownStep, ValueField } from '../../admin/api.ts';
 import { printable } from '../../admin/printable.ts';
-import { duration, sentences } from '../../admin/wording.ts';
+import { counted, duration, sentences } from '../../admin/wording.ts';
 import { aligned } from './aligned.ts';
+import { printFindingsTable } from './print-findings.ts';
 import { printJson, printLines, printTable, type TableRow } from './terminal.ts';
 
 const BAR_WIDTH = 20;
 
-export function printRuns({ runs, next }: RunList): void {
+export function printRuns({ runs, next, hidden }: RunList): void {
   printTable('Runs', runs.map(rowOf));
+  if (hidden > 0) printLines('', `The other filters hide ${counted(hidden, 'run')} with this id.`);
   if (next) printLines('', `For older ones, add --after ${next}`);
 }
 
@@ -19,6 +21,7 @@ function rowOf({
   tenant,
   label,
   startedAt,
+  headline,
   says,
 }: Pick<ListedRun, 'id' | 'kind' | 'name' | 'label' | 'says'> & Partial<ListedRun>): TableRow {
   return {
@@ -29,7 +32,7 @@ function rowOf({
     tenant: tenant && (tenant.name ?? tenant.key),
     status: label,
     started: startedAt,
-    story: says,
+    story: sentences(headline && `${headline} ·`, says),
   };
 }
 
@@ -37,6 +40,7 @@ export function printRun(run: ShownRun): void {
   const { id, reference, kind, name, tenant, startedBy, openSteps, signals, remedies } = run;
   printLines(
     `${kind} ${name}${kind === 'workflow' ? `, version ${run.version}` : ''}: ${run.label}`,
+    run.headline,
     run.says,
     '',
   );
@@ -45,11 +49,12 @@ export function printRun(run: ShownRun): void {
     'given id': reference === id ? null : reference,
     state: remedies.length > 0 ? run.state : null,
     tenant: tenant && (tenant.name ?? tenant.key),
+    timing: run.schedule?.timing ?? null,
     started: run.startedAt,
     'started by': startedBy && `${startedBy.kind} ${startedBy.name} ${startedBy.id}`,
     attempt: run.attempt,
     ended: run.endedAt,
-    'next look': run.nextAt,
+    [run.schedule ? 'next run' : 'next look']: run.nextAt,
     deadline: run.deadlineAt,
     'kept until': run.keptUntil,
     'trace id': run.traceId ?? 'none, as tracing was off',
@@ -61,6 +66,17 @@ export function printRun(run: ShownRun): void {
     printJson(value, '  ');
   }
 
+  if (run.findings.length > 0) printFindingsTable('Open findings', run.findings);
+  if (run.schedule) {
+    printTable(
+      'Last runs',
+      run.schedule.lastRuns.map(({ at, durationMs, problem }) => ({
+        at,
+        took: duration(durationMs),
+        result: problem ?? 'done',
+      })),
+    );
+  }
   if (openSteps.length > 0)
     printTable(
       'Waiting for',
@@ -71,7 +87,15 @@ export function printRun(run: ShownRun): void {
       'Before the upgrade',
       run.earlier.map(({ at, step, event, times, detail }) => ({ at, step, event, times, detail })),
     );
-  printTable('Steps', stepRows(run.steps));
+  if (!run.schedule || run.stepCount > 0) printTable('Steps', stepRows(run.steps));
+  const history = run.steps.flatMap(({ title: step, history }) =>
+    history.map(({ at, says }) => ({ at, step, event: says })),
+  );
+  if (history.length > 0)
+    printTable(
+      'Sends and verdicts',
+      history.toSorted((a, b) => a.at.localeCompare(b.at)),
+    );
   if (signals.length > 0) {
     printTable(
       'Signals',
@@ -88,30 +112,41 @@ export function printRun(run: ShownRun): void {
   const related = [...run.related, ...run.gone];
   if (related.length > 0) printTable('Webhooks and tasks', related.map(rowOf));
   if (run.children.length > 0) printTable('Children', run.children.map(rowOf));
-  if (remedies.length > 0) printLines('', 'What you can do');
+  if (remedies.length > 0 || run.schedule) printLines('', 'What you can do');
+  if (run.schedule)
+    printLines(`  breakwater admin run ${name} --last-run ${run.schedule.lastRuns[0]?.at ?? 'never'}`);
   for (const action of remedies) {
     printLines(
       `  breakwater admin ${commandFor(action, id)} --state ${run.state}`,
       `    ${action.consequence}`,
       action.warning && `    Warning: ${action.warning}`,
+      ...(action.signal && action.value?.takes !== 'JSON' ? fieldLines(action.value!, '    ') : []),
     );
   }
 }
 
-function stepRows(steps: readonly StepReport[]): TableRow[] {
+function fieldLines(field: ValueField, indent: string): string[] {
+  const { name, takes, required, description } = field;
+  const line = `${indent}${name ?? 'JSON'} takes ${takes}${required ? '' : ', and may be left out'}.`;
+  const inner =
+    field.kind === 'object' ? field.fields.flatMap((each) => fieldLines(each, `${indent}  `)) : [];
+  return [sentences(line, description), ...inner];
+}
+
+function stepRows(steps: readonly ShownStep[]): TableRow[] {
   const starts = steps.map(({ startedAt }) => Date.parse(startedAt));
   const span = steps.reduce(
     (most, { durationMs }, index) => Math.max(most, starts[index]! + durationMs - starts[0]!),
     1,
   );
   return steps.map((step, index) => {
-    const { title, kind, outcome, startedAt, durationMs, write, problem, waits, resumed, result } = step;
+    const { title, kind, label, startedAt, durationMs, write, problem, waits, resumed, result } = step;
     const from = Math.min(Math.floor(((starts[index]! - starts[0]!) / span) * BAR_WIDTH), BAR_WIDTH - 1);
     const length = Math.min(Math.max(Math.round((durationMs / span) * BAR_WIDTH), 1), BAR_WIDTH - from);
     return {
       step: title,
       kind,
-      outcome,
+      outcome: label,
       started: startedAt,
       took: duration(durationMs),
       'time line': '#'
@@ -125,7 +160,7 @@ function stepRows(steps: readonly StepReport[]): TableRow[] {
           problem,
           waits > 0 && `Waited ${waits}×.`,
           resumed && `Resumed: ${resumed}.`,
-          result !== undefined && `Result: ${JSON.stringify(result)}`,
+          result !== undefined && `Result at the time: ${JSON.stringify(result)}`,
         ) || null,
     };
   });

@@ -1,5 +1,6 @@
 import type { Cause, Overview } from '../../admin/api.ts';
-import { sentences } from '../../admin/wording.ts';
+import { problemInWords, sentences } from '../../admin/wording.ts';
+import { printFindingsTable } from './print-findings.ts';
 import { printLines, printTable } from './terminal.ts';
 
 const because = (cause: Cause | null | undefined): string | undefined =>
@@ -13,6 +14,7 @@ export function printStatus({
   health,
   workflows,
   unsettled,
+  schedules,
   reconciled,
   requestDoubts,
 }: Overview): void {
@@ -62,7 +64,7 @@ export function printStatus({
   }
   if (!workflows) return;
 
-  const { sagaTotals, queues, deadLetters, findings, openFindings, schedules } = workflows;
+  const { sagaTotals, queues, deadLetters, findings, openFindings } = workflows;
   const some = (title: string, shown: number, counts: number[], more: string): string => {
     const all = counts.reduce((sum, count) => sum + count, 0);
     return all > shown ? `${title}: ${shown} of ${all}${more}` : title;
@@ -75,13 +77,15 @@ export function printStatus({
       sagaTotals.map(({ pending, parked }) => pending + parked),
       seeAll('unsettled'),
     ),
-    unsettled.map(({ id, name, status, step, undoing, inDoubt, state }) => ({
+    unsettled.map(({ id, name, status, step, undoing, inDoubt, pendingUndo, state, headline }) => ({
       id,
       name,
       status,
       step: step !== null && undoing ? `undo ${step}` : step,
       'in doubt at': inDoubt?.upstream,
+      'waiting undo': pendingUndo,
       state,
+      description: headline,
     })),
   );
   printTable(
@@ -91,13 +95,18 @@ export function printStatus({
       queues.map((queue) => queue.deadLetters),
       seeAll('dead'),
     ),
-    deadLetters.map(({ id, task, state, problem }) => ({ id, task, state, problem })),
+    deadLetters.map(({ id, task, state, problem }) => ({
+      id,
+      task,
+      state,
+      problem: problemInWords(problem),
+    })),
   );
   const open = findings.filter(({ status }) => status === 'open');
   printLines('', `Reconciliation: ${reconciled!.says}`);
-  printTable(
-    some('Open findings', open.length, [openFindings], ''),
-    open.map(({ id, reference, problem }) => ({ id, reference, problem })),
+  printFindingsTable(
+    some('Open findings', open.length, [openFindings], '; `breakwater admin findings` has all'),
+    open,
   );
   printTable(
     'Schedules',

@@ -13,7 +13,7 @@ import {
   presumedIntent,
 } from '../failover/exposure.ts';
 import type { Loss } from '../failover/identity-table.ts';
-import { type Intent, mayResend } from '../runs/journal/entry.ts';
+import { type Intent, mayResend, type Send } from '../runs/journal/entry.ts';
 import { type Journal, attemptEnded } from '../runs/journal/journal.ts';
 import { sendWithIntent } from '../runs/journal/send-with-intent.ts';
 import { inputOf, isSameInput, type WriteInput } from '../runs/journal/write-input.ts';
@@ -227,16 +227,20 @@ export class NamedEffects {
     const refusals = before?.refusals ?? 0;
     let entry = earlier ? before : undefined;
     let wasLetThrough = false;
-    const store = (intent: Intent): Promise<void> => {
+    const now = (): number => time.now();
+    const store = (intent: Intent, sends: readonly Send[]): Promise<void> => {
       this.assertOpen();
       wasLetThrough = true;
-      if (intent !== earlier) {
-        entry = earlier
-          ? { ...before!, intent }
-          : { ...effectEntry(effect, 'started', time.now()), intent, refusals, sentAt: time.now() };
-        journal.put(entry);
-      }
+      entry = earlier
+        ? { ...before!, intent, sends }
+        : { ...effectEntry(effect, 'started', now()), intent, sends, refusals, sentAt: now() };
+      journal.put(entry);
       return journal.save();
+    };
+    const noteSends = (sends: readonly Send[]): void => {
+      if (!wasLetThrough) return;
+      entry = { ...entry!, sends };
+      journal.put(entry);
     };
     // A repeat learns an idempotent write's outcome by sending it again. Only a plain write's outcome needs a commit.
     const saveEnding = async (): Promise<void> =>
@@ -247,12 +251,13 @@ export class NamedEffects {
     let outcome: WriteOutcome;
     try {
       // Whatever the operation's own function does is part of this one write, and is not journaled separately.
-      outcome = await outsideJournal(() => sendWithIntent(write, { earlier, input, key, store }));
+      const options = { earlier, earlierSends: before?.sends, input, now, key, store, noteSends };
+      outcome = await outsideJournal(() => sendWithIntent(write, options));
     } catch (error) {
       if (error instanceof AccountChanged) this.refuse(error.message);
       this.unclaim(effect);
       if (!entry) throw error;
-      if (before) journal.put(before);
+      if (before) journal.put({ ...before, sends: entry.sends });
       else journal.remove(name);
       await saveEnding();
       throw error;

@@ -1,19 +1,17 @@
 // One index serves every filter. It orders runs by kind, name and phase, and then by time. The runs with one kind,
 // name and phase are a bucket. A search skips from bucket to bucket, takes a page from each that matches, and merges
 // the pages. So its cost doesn't depend on the number of runs.
-import { badInput } from '../../core/breakwater-error.ts';
 import { IS_LISTED, PHASE } from '../storage/migrations.ts';
 import type { Queryable } from '../storage/sql.ts';
 import { isPossibleId } from '../workflows/storage/run-id.ts';
+import { cursorOf, isAfterCursor, nextCursor, type Paging } from './paging.ts';
 import { readSummaries } from './read-summaries.ts';
 import type { RunFilter, RunPage } from './run-reports.ts';
-import { HAS_DOUBT, IS_UNSETTLED, isoOf, SqlParameters } from './sql.ts';
+import { HAS_DOUBT, IS_UNSETTLED, SqlParameters } from './sql.ts';
 import { keysOfTenant } from './tenants.ts';
 
 /** The index holds only the start of a name, because a request's name may be too long for an index. */
 const LABEL = 'left(name, 80)';
-
-const CURSOR = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z)_([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/;
 
 const PHASES: Record<NonNullable<RunFilter['status']>, string[]> = {
   pending: ['pending', 'resting'],
@@ -43,11 +41,11 @@ function ofTenant(tenant: string | undefined): string {
 /** SQL for the condition that a row named `bucket` matches the filter. */
 function bucketMatches({ kind, name, status }: RunFilter, parameters: SqlParameters): string {
   const isWebhook = `bucket.kind = 'task' and starts_with(bucket.label, 'webhook.')`;
-  const given = name && parameters.add(name);
+  const given = name && `lower(${parameters.add(name.trim())})`;
   return [
     kind && (kind === 'webhook' ? isWebhook : `bucket.kind = ${parameters.add(kind)}`),
     given &&
-      `(bucket.label = left(${given}, 80) or (${isWebhook} and bucket.label = 'webhook.' || ${given}))`,
+      `(lower(bucket.label) = left(${given}, 80) or (${isWebhook} and lower(bucket.label) = 'webhook.' || ${given}))`,
     status && `bucket.phase = any (${parameters.add(PHASES[status], 'text[]')})`,
     status === 'dead' && `bucket.kind = 'task'`,
     // A schedule is always pending, and a request waits only for its client, so neither counts as unsettled.
@@ -99,46 +97,39 @@ export async function matchingRuns(
         ${limit ? `order by ${byTime(oldestFirst)} limit ${limit}` : 'offset 0'}) as run)`;
 }
 
-export interface Paging {
-  readonly after?: string | undefined;
-  readonly limit: number;
-  readonly oldestFirst?: boolean;
-}
-
 export async function findRuns(
   db: Queryable,
   filter: RunFilter,
-  { after, limit, oldestFirst }: Paging,
+  paging: Paging,
   /** Leaves out the runs that have changed after this time. */
   asOf?: string,
 ): Promise<RunPage> {
+  const { limit, oldestFirst } = paging;
   const parameters = new SqlParameters();
-  const conditions = [asOf ? `updated_at <= ${parameters.add(asOf, 'text')}::timestamptz` : 'true'];
-  if (after !== undefined) {
-    const [, time = '', id] = CURSOR.exec(after) ?? [];
-    if (new Date(time).toJSON()?.slice(0, 19) !== time.slice(0, 19) || time < '0001')
-      throw badInput('after', 'must be the `next` of an earlier page');
-    const createdAt = `${parameters.add(time)}::timestamptz`;
-    conditions.push(
-      `(created_at, id) ${oldestFirst ? '>' : '<'} (${createdAt}, ${parameters.add(id, 'uuid')})`,
-    );
-  }
+  const isUnchanged = asOf ? `updated_at <= ${parameters.add(asOf, 'text')}::timestamptz` : 'true';
   const source = await matchingRuns(db, filter, parameters, {
-    where: conditions.join(' and '),
+    where: `${isUnchanged} and ${isAfterCursor('created_at', paging, parameters)}`,
     limit: limit + 1,
     oldestFirst,
   });
-  const found = await db.query<{ id: string; time: string }>(
-    `select id, ${isoOf('created_at', 'US')} as time from ${source} as run order by ${byTime(oldestFirst)} limit ${limit + 1}`,
+  const found = await db.query<{ id: string; cursor: string }>(
+    `select id, ${cursorOf('created_at')} as cursor from ${source} as run order by ${byTime(oldestFirst)} limit ${limit + 1}`,
     parameters.values,
   );
-  const page = found.slice(0, limit);
-  const last = page.at(-1);
-  return {
-    runs: await readSummaries(
-      db,
-      page.map(({ id }) => id),
-    ),
-    next: last && found.length > limit ? `${last.time}_${last.id}` : null,
-  };
+  const ids = found.slice(0, limit).map(({ id }) => id);
+  return { runs: await readSummaries(db, ids), next: nextCursor(found, limit) };
+}
+
+/** Counts the runs that have the filter's id, but that its other conditions leave out. */
+export async function countHidden(db: Queryable, filter: RunFilter): Promise<number> {
+  const { id, ...others } = filter;
+  if (!id || !Object.values(others).some(Boolean)) return 0;
+  const parameters = new SqlParameters();
+  const all = await matchingRuns(db, { id }, parameters, {});
+  const shown = await matchingRuns(db, filter, parameters, {});
+  const [row] = await db.query<{ count: number }>(
+    `select ((select count(*) from ${all} as run) - (select count(*) from ${shown} as run))::int as count`,
+    parameters.values,
+  );
+  return row!.count;
 }

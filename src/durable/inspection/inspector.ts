@@ -3,7 +3,10 @@ import { validate as isUuid } from 'uuid';
 import { type AuditFilter, type AuditPage, readAudit } from '../operator/read-audit.ts';
 import type { Queryable } from '../storage/sql.ts';
 import { isPossibleId } from '../workflows/storage/run-id.ts';
-import { findRuns, matchingRuns, type Paging } from './find-runs.ts';
+import { findFindings } from './find-findings.ts';
+import { countHidden, findRuns, matchingRuns } from './find-runs.ts';
+import type { FindingFilter, FindingPage } from './finding-reports.ts';
+import type { Paging } from './paging.ts';
 import { readRun, readSignals, readOverview } from './read-run.ts';
 import { readSummaries } from './read-summaries.ts';
 import type {
@@ -30,6 +33,14 @@ export class Inspector {
 
   find(filter: RunFilter, paging: Paging, asOf?: string): Promise<RunPage> {
     return findRuns(this.#db, filter, paging, asOf);
+  }
+
+  countHidden(filter: RunFilter): Promise<number> {
+    return countHidden(this.#db, filter);
+  }
+
+  findings(filter: FindingFilter, paging: Paging): Promise<FindingPage> {
+    return findFindings(this.#db, filter, paging);
   }
 
   /**

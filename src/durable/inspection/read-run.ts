@@ -3,6 +3,7 @@ import { SIGNAL_ACTOR } from '../workflows/storage/signal-table.ts';
 import { commitEffectOf, entryNameOf, MAIN_SECTION } from '../effects/effect-entry.ts';
 import { DISCARDED_KEPT_MS } from '../operator/operator.ts';
 import type { Run, RunLink } from '../runs/run.ts';
+import type { ScheduleFacts } from '../schedules/schedule-runs.ts';
 import { epochMs, type Queryable } from '../storage/sql.ts';
 import { encodeLoosely } from '../storage/stored-value.ts';
 import { EXHAUSTED_ENTRY } from '../tasks/task-runs.ts';
@@ -10,8 +11,9 @@ import { addressOf } from '../workflows/definitions/signal.ts';
 import { RECONFIRMED } from '../workflows/steps/after-loss.ts';
 import { FAILURE_ENTRY, parseEntryName } from '../workflows/storage/step-entry.ts';
 import { displayStoredValue, type StoredOrSize } from './display-value.ts';
+import { openFindingsOf } from './find-findings.ts';
 import { matchingRuns } from './find-runs.ts';
-import { readSummaries } from './read-summaries.ts';
+import { readSummaries, tickReport } from './read-summaries.ts';
 import type {
   LegacyTimelineEvent,
   RunDetail,
@@ -20,7 +22,7 @@ import type {
   SignalReport,
   StepReport,
 } from './run-reports.ts';
-import { IS_IN_DOUBT, isoOf, SqlParameters, storedUpTo } from './sql.ts';
+import { IS_IN_DOUBT, IS_PAST_NO_RETURN, isoOf, SqlParameters, storedUpTo } from './sql.ts';
 import { type EntryRow, stepReport } from './step-report.ts';
 
 const MAX_OPEN_STEPS = 50;
@@ -44,13 +46,16 @@ async function readSteps(
 ): Promise<StepReport[]> {
   // An entry named `late NAME` watches for a write that may land after its undo. It goes on after the run has ended.
   const end = `case when entry.status <> 'started' then entry.updated_at
+    when entry.facts->>'kind' in ('sleep', 'signal') and failure.started_at is not null then failure.started_at
     when run.status <> 'pending' and not starts_with(entry.name, 'late ') then coalesce(run.ended_at, run.updated_at) else now() end`;
   const rows = await db.query<EntryRow>(
-    `select entry.name, entry.status, entry.facts, awaits, ${storedUpTo('entry.value', MAX_RESULT_BYTES)} as value,
+    `select entry.name, entry.status, entry.facts, entry.awaits, ${storedUpTo('entry.value', MAX_RESULT_BYTES)} as value,
        ${isoOf('entry.started_at')} as "startedAt", ${isoOf('entry.updated_at')} as "updatedAt", ${isoOf('entry.due_at')} as "dueAt",
        greatest(round(extract(epoch from ${end} - entry.started_at) * 1000), 0)::float8 as "durationMs",
-       ${IS_IN_DOUBT} as "inDoubt", ${IS_PARKED_AT} as parked
-     from breakwater.run, lateral (
+       ${IS_IN_DOUBT} as "inDoubt", ${IS_PARKED_AT} as parked,
+       exists (select from breakwater.entry as undo where undo.run = run.id and starts_with(entry.name, 'run ')
+         and undo.name = 'undo ' || substr(entry.name, 5) and undo.status = 'done') as undone
+     from breakwater.run left join breakwater.entry as failure on failure.run = run.id and failure.name = '${FAILURE_ENTRY}', lateral (
        select * from breakwater.entry where entry.run = run.id and ${IS_STEP} and ${where}
        order by ${order} offset ${from} limit ${limit}) as entry
      where run.id = $1 order by ${order}`,
@@ -76,7 +81,7 @@ export async function readOverview(db: Queryable, id: string): Promise<RunOvervi
     hasCommitted: boolean;
   }>(
     `select case when parked then step end as "parkedAt", (select min(name) from breakwater.entry
-       where entry.run = run.id and entry.status = 'done' and entry.facts ? 'pointOfNoReturn') as "noReturnEntry",
+       where entry.run = run.id and ${IS_PAST_NO_RETURN}) as "noReturnEntry",
        exists (select from breakwater.entry where entry.run = run.id and name = $2) as "hasCommitted"
      from breakwater.run where id = $1`,
     [id, entryNameOf(commitEffectOf(MAIN_SECTION))],
@@ -93,7 +98,7 @@ export async function readOverview(db: Queryable, id: string): Promise<RunOvervi
 interface Row extends Pick<RunDetail, 'deadlineAt' | 'keptUntil' | 'stepCount'> {
   readonly input: StoredOrSize;
   readonly result: StoredOrSize;
-  readonly facts: Run<{ timeline?: LegacyTimelineEvent<number>[] }>['facts'];
+  readonly facts: Run<Partial<ScheduleFacts> & { timeline?: LegacyTimelineEvent<number>[] }>['facts'];
   readonly parent: RunLink | null;
   readonly now: number;
 }
@@ -115,7 +120,8 @@ export async function readRun(
     [id],
   );
   if (!run || !row) return undefined;
-  const { facts, parent, input, result, now, ...rest } = row;
+  const { facts, parent, input, result, now, deadlineAt, ...rest } = row;
+  const lastRuns = [facts.lastRun ?? [], facts.earlierRuns ?? []].flat().map(tickReport);
   const steps = await readSteps(db, run, { from, limit });
   const signals = run.kind === 'workflow' ? await readSignals(db, run) : [];
   const startedBy = parent ?? facts.startedBy ?? null;
@@ -139,6 +145,7 @@ export async function readRun(
   return {
     ...run,
     ...rest,
+    deadlineAt: run.endedAt || run.failure || run.pastNoReturn ? null : deadlineAt,
     input: displayStoredValue(input, INPUT_CHARACTERS),
     result: displayStoredValue(result, INPUT_CHARACTERS),
     traceId: String(facts.trace?.traceparent).split('-')[1] ?? null,
@@ -147,6 +154,8 @@ export async function readRun(
     stepsFrom: from,
     earlier: (facts.timeline ?? []).map((line) => ({ ...line, at: new Date(line.at).toISOString() })),
     signals,
+    findings: run.kind === 'workflow' ? await openFindingsOf(db, run) : [],
+    schedule: run.kind === 'schedule' ? { timing: facts.timing ?? '', lastRuns } : null,
     children: await readSummaries(db, [...new Set(steps.flatMap(({ child }) => child ?? []))]),
     related,
     gone,

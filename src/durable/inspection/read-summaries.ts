@@ -1,11 +1,12 @@
 import type { Intent } from '../runs/journal/entry.ts';
 import { firstInLine, IS_IN_LINE, WAITS_FOR_KEY } from '../runs/queue/ordering-keys.ts';
 import { STATE_TOKEN } from '../runs/state-token.ts';
+import type { ScheduleTick } from '../schedules/timing.ts';
 import type { Queryable } from '../storage/sql.ts';
 import { decode } from '../storage/stored-value.ts';
 import { FAILURE_ENTRY, parseEntryName } from '../workflows/storage/step-entry.ts';
-import type { RunSummary, WriteReport } from './run-reports.ts';
-import { IS_IN_DOUBT, IS_RUNNING, isoOf } from './sql.ts';
+import type { RunSummary, TickReport, WriteReport } from './run-reports.ts';
+import { IS_IN_DOUBT, IS_PAST_NO_RETURN, IS_RUNNING, isoOf } from './sql.ts';
 import { nameOfTenant } from './tenants.ts';
 
 type Row = Omit<RunSummary, 'tenant' | 'failure' | 'inDoubt' | 'undoing'> & {
@@ -30,7 +31,15 @@ const STEP = `case when run.kind = 'workflow' and ${IS_OPEN} then case when ${IS
 
 /** An answered request keeps no journal, so only its answer shows that a write stayed unknown. */
 const PROBLEM = `case when kind = 'request' and strpos(result, '"code":"OUTCOME_UNKNOWN"') > 0
-  then 'Its client was told that a write may or may not have happened, and a repeat gets the same answer.' else problem end`;
+  then 'Its client was told that a write may or may not have happened, and a repeat gets the same answer.'
+  when kind = 'schedule' then facts->'lastRun'->>'problem' else problem end`;
+
+const PENDING_UNDO = `case when kind = 'workflow' and status = 'pending' and (cancelled or deadline_at <= now())
+    and not exists (select from breakwater.entry where entry.run = run.id and (name = '${FAILURE_ENTRY}' or ${IS_PAST_NO_RETURN}))
+  then case when cancelled then 'cancel' else 'deadline' end end`;
+
+/** A write that lands after its run has ended, and then has a problem, may contradict the run's last line. */
+const DESCRIPTION = `case when status = 'pending' or problem is null then description end`;
 
 /** Returns the summaries in the order of `ids`, and leaves out runs that no longer exist. */
 export async function readSummaries(db: Queryable, ids: readonly string[]): Promise<RunSummary[]> {
@@ -39,6 +48,7 @@ export async function readSummaries(db: Queryable, ids: readonly string[]): Prom
     `select run.id, coalesce(reference, run.id::text) as reference, kind, left(name, 300) as name, version, tenant, lens,
        case when parked then 'parked' else status end as status, ${STATE_TOKEN} as state, revision, takes,
        ${IS_RUNNING} as running, cancelled, ${PROBLEM} as problem, ${STEP} as step, (facts->>'attempt')::int as attempt,
+       ${PENDING_UNDO} as "pendingUndo", ${DESCRIPTION} as description,
        kind = 'workflow' and status = 'pending' and not parked and awake_at is null and lease is null as resting,
        (${WAITS_FOR_KEY} and status = 'pending') is true as "waitsForKey", ${HOLDS_UP} as "holdsUp",
        case when kind <> 'workflow' then null when status = 'undone' then result
@@ -62,6 +72,10 @@ export async function readSummaries(db: Queryable, ids: readonly string[]): Prom
       inDoubt: inDoubt && writeReport(inDoubt),
     };
   });
+}
+
+export function tickReport({ startedAt, endedAt, problem }: ScheduleTick): TickReport {
+  return { at: new Date(startedAt).toISOString(), durationMs: endedAt - startedAt, problem: problem ?? null };
 }
 
 export function writeReport({ upstream, provider, key, idempotent }: Intent): WriteReport {

@@ -1,8 +1,9 @@
 // What an operator sees of runs: plain JSON, with times as ISO text.
 import type { Failure } from '../workflows/definitions/step-options.ts';
-import type { EffectKind, StepKind } from '../runs/journal/entry.ts';
+import type { EffectKind, Send, StepKind } from '../runs/journal/entry.ts';
 import type { RunKind, RunLink } from '../runs/run.ts';
 import type { Direction } from '../workflows/storage/step-entry.ts';
+import type { FindingStatus } from './finding-reports.ts';
 
 export const KINDS = ['workflow', 'task', 'webhook', 'schedule', 'request'] as const;
 
@@ -22,6 +23,7 @@ export interface RunFilter {
   readonly id?: string | undefined;
   /** A webhook's events are tasks too. */
   readonly kind?: (typeof KINDS)[number] | undefined;
+  /** In any letter case. */
   readonly name?: string | undefined;
   readonly status?: (typeof STATUSES)[number] | undefined;
   /** The tenant's name, its key, or a value of its filters or settings. */
@@ -34,6 +36,15 @@ export interface WriteReport {
   readonly key: string | null;
   /** Whether the write may be sent again with its key. */
   readonly idempotent: boolean;
+}
+
+export type SendReport = Omit<Send, 'at'> & { readonly at: string };
+
+/** One time that a schedule ran. */
+export interface TickReport {
+  readonly at: string;
+  readonly durationMs: number;
+  readonly problem: string | null;
 }
 
 export interface RunSummary {
@@ -61,8 +72,13 @@ export interface RunSummary {
   /** How many runs wait behind it, if it is the one that they wait for. At most 10,000 are counted. */
   readonly holdsUp: number;
   readonly cancelled: boolean;
+  /** A cancel or the deadline, if it will undo the run as soon as its open steps are settled. */
+  readonly pendingUndo: 'cancel' | 'deadline' | null;
   readonly undoing: boolean;
+  /** What the workflow has said of itself with `run.describe`. */
+  readonly description: string | null;
   readonly step: string | null;
+  /** For a schedule, the problem of its last run. */
   readonly problem: string | null;
   /** Why the run is undone, or is being undone. */
   readonly failure: Failure | null;
@@ -104,6 +120,10 @@ export interface StepReport {
   /** When a sleep or a signal wait ends, a watch looks again, or a plain write that isn't found is given up. */
   readonly until: string | null;
   readonly write: WriteReport | null;
+  /** The first send of its write, and the latest ones. */
+  readonly sends: readonly SendReport[];
+  /** Whether the step's undo has finished. */
+  readonly undone: boolean;
   /** The write has no record of being sent, but the database may have forgotten one in a failover or a restore. */
   readonly mayBeForgotten: boolean;
   /** Why the step failed or last had to wait. `waits` counts how often it had to wait. */
@@ -165,6 +185,7 @@ export interface RunDetail extends RunOverview {
   readonly result?: unknown;
   /** Null if tracing was off when the run started. */
   readonly traceId: string | null;
+  /** Null once the deadline can no longer undo the run. */
   readonly deadlineAt: string | null;
   readonly keptUntil: string | null;
   readonly startedBy: RunLink | null;
@@ -174,6 +195,10 @@ export interface RunDetail extends RunOverview {
   readonly stepCount: number;
   readonly earlier: readonly LegacyTimelineEvent[];
   readonly signals: readonly SignalReport[];
+  /** The open findings whose reference is this workflow's id. */
+  readonly findings: readonly FindingStatus[];
+  /** A schedule's timing, and its last runs, newest first. */
+  readonly schedule: { readonly timing: string; readonly lastRuns: readonly TickReport[] } | null;
   /** The runs that this page's child steps started. */
   readonly children: readonly RunSummary[];
   /**

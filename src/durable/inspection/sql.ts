@@ -19,6 +19,9 @@ export const MAY_HAVE_JOURNAL = 'run.takes > 0';
 export const HAS_DOUBT = `${MAY_HAVE_JOURNAL}
   and exists (select from breakwater.entry where entry.run = run.id and ${IS_IN_DOUBT} offset 0)`;
 
+/** Matches an `entry` that is a point of no return, and has been passed. */
+export const IS_PAST_NO_RETURN = `entry.status = 'done' and entry.facts ? 'pointOfNoReturn'`;
+
 export function isoOf(time: string, fraction: 'MS' | 'US' = 'MS'): string {
   return `to_char(${time} at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.${fraction}"Z"')`;
 }

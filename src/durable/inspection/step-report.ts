@@ -1,5 +1,5 @@
 import type { EffectEntry } from '../effects/effect-entry.ts';
-import { reasonOf } from '../failure.ts';
+import { describeRefusal, reasonOf } from '../failure.ts';
 import { decodeError } from '../storage/stored-error.ts';
 import { decode } from '../storage/stored-value.ts';
 import { parseEntryName, type StepEntry } from '../workflows/storage/step-entry.ts';
@@ -11,7 +11,7 @@ const RESULT_CHARACTERS = 1_500;
 const PREFIXES = { run: '', undo: 'undo ', late: 'watch ' };
 
 export interface EntryRow
-  extends Pick<StepReport, 'startedAt' | 'durationMs'>, Pick<StepEntry, 'name' | 'status'> {
+  extends Pick<StepReport, 'startedAt' | 'durationMs' | 'undone'>, Pick<StepEntry, 'name' | 'status'> {
   readonly facts: Partial<StepEntry & Pick<EffectEntry, 'label'>>;
   readonly value: StoredOrSize;
   readonly awaits: string | null;
@@ -21,12 +21,23 @@ export interface EntryRow
   readonly parked: boolean;
 }
 
-export function stepReport(row: EntryRow, run: Pick<RunSummary, 'running' | 'endedAt'>): StepReport {
-  const { kind = null, intent, voidIntent, listensFor, label, resumed = null, waits = 0 } = row.facts;
+type RunState = Pick<RunSummary, 'running' | 'endedAt' | 'failure' | 'pendingUndo'>;
+
+export function stepReport(row: EntryRow, run: RunState): StepReport {
+  const {
+    kind = null,
+    intent,
+    voidIntent,
+    listensFor,
+    label,
+    resumed = null,
+    waits = 0,
+    sends = [],
+  } = row.facts;
   const named = label === undefined ? parseEntryName(row.name) : undefined;
   const direction = named?.direction ?? 'run';
   const outcome = outcomeOf(row, run, direction === 'late');
-  const isWait = kind === 'sleep' || kind === 'signal';
+  const isWaiting = isWait(row) && outcome !== 'abandoned';
   const write = intent ?? voidIntent;
   const name = named?.step ?? label ?? row.name;
   const isLookedFor = direction === 'run' && outcome === 'unknown' && !row.parked && !intent!.idempotent;
@@ -41,8 +52,10 @@ export function stepReport(row: EntryRow, run: Pick<RunSummary, 'running' | 'end
     durationMs: row.durationMs,
     endedAt: row.status === 'started' ? null : row.updatedAt,
     waitsFor: waitsFor(row, outcome),
-    until: row.status === 'started' && (isWait || isLookedFor || direction === 'late') ? row.dueAt : null,
+    until: row.status === 'started' && (isWaiting || isLookedFor || direction === 'late') ? row.dueAt : null,
     write: write ? writeReport(write) : null,
+    sends: sends.map((send) => ({ ...send, at: new Date(send.at).toISOString() })),
+    undone: row.undone,
     mayBeForgotten: row.facts.presumed ?? false,
     problem: (row.status === 'failed' ? whyFailed(row) : undefined) ?? row.facts.problem ?? null,
     waits,
@@ -63,18 +76,18 @@ export function stepReport(row: EntryRow, run: Pick<RunSummary, 'running' | 'end
   };
 }
 
-function outcomeOf(
-  { status, inDoubt, parked, facts }: EntryRow,
-  { running, endedAt }: Pick<RunSummary, 'running' | 'endedAt'>,
-  outlivesRun: boolean,
-): StepReport['outcome'] {
+function isWait({ facts: { kind } }: EntryRow): boolean {
+  return kind === 'sleep' || kind === 'signal';
+}
+
+function outcomeOf(row: EntryRow, run: RunState, outlivesRun: boolean): StepReport['outcome'] {
+  const { status, inDoubt, parked, facts } = row;
   if (inDoubt) return 'unknown';
   if (status !== 'started') return status;
   if (parked) return 'parked';
-  if (endedAt && !outlivesRun) return 'abandoned';
-  return running && !facts.waits && !['sleep', 'signal', 'child'].includes(facts.kind!)
-    ? 'running'
-    : 'waiting';
+  if (run.endedAt && !outlivesRun) return 'abandoned';
+  if (isWait(row)) return run.failure || run.pendingUndo ? 'abandoned' : 'waiting';
+  return run.running && !facts.waits && facts.kind !== 'child' ? 'running' : 'waiting';
 }
 
 function waitsFor({ name, facts, parked }: EntryRow, outcome: StepReport['outcome']): string | null {
@@ -99,7 +112,7 @@ function whyFailed({ value, facts: { kind } }: EntryRow): string | undefined {
     const error: { reason?: string; status?: number } =
       kind === 'write' ? decode(value) : (decodeError(value) as object);
     const reason = kind === 'write' ? error.reason : reasonOf(error);
-    return reason && `${reason}${error.status ? ` (status ${error.status})` : ''}`.slice(0, 300);
+    return reason && describeRefusal({ reason, status: error.status }).slice(0, 300);
   } catch {
     return undefined;
   }

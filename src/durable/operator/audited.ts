@@ -18,24 +18,34 @@ export interface AuditedAction {
 
 /**
  * Runs an action in one transaction with its entry in the audit trail, so that both happen or neither does. `work`
- * returns false if it did nothing, and then leaves no entry. The actor and the reason are those of the current scope.
+ * returns false if it did nothing, and then leaves no entry. If it acted on many things, it returns the details of each,
+ * and each gets an entry. The actor and the reason are those of the current scope.
  */
 export async function audited(
   db: Db,
   { action, run, details = {} }: AuditedAction,
-  work: (tx: Transaction) => Promise<boolean>,
+  work: (tx: Transaction) => Promise<boolean | readonly AuditDetails[]>,
 ): Promise<boolean> {
   if (run !== undefined && !isUuid(run)) return false;
   const { kind, id } = currentActor();
   const reason = currentScope()?.reason;
   return db.unitOfWork(async (tx) => {
     const found = run === undefined ? {} : await lockRun(tx, run);
-    if (!found || !(await work(tx))) return false;
-    const entry = { ...found, actor_kind: kind, actor_id: id, action, details, reason };
+    const done = found && (await work(tx));
+    const all = done === true ? [details] : done || [];
+    if (all.length === 0) return false;
+    const entries = all.map((each) => ({
+      ...found,
+      actor_kind: kind,
+      actor_id: id,
+      action,
+      details: each,
+      reason,
+    }));
     await tx.query(
       `insert into breakwater.audit (${COLUMNS})
-       select ${COLUMNS} from json_populate_record(null::breakwater.audit, $1::text::json)`,
-      [JSON.stringify(entry)],
+       select ${COLUMNS} from json_populate_recordset(null::breakwater.audit, $1::text::json)`,
+      [JSON.stringify(entries)],
     );
     return true;
   });

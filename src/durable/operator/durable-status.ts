@@ -1,5 +1,6 @@
 import type { LossStatus } from '../failover/loss-status.ts';
-import type { RunSummary } from '../inspection/run-reports.ts';
+import type { FindingStatus } from '../inspection/finding-reports.ts';
+import type { RunSummary, TickReport } from '../inspection/run-reports.ts';
 
 /**
  * The status of all replicas' durable work, as plain JSON. Times are ISO text. Lists hold at most 50 items, and
@@ -67,11 +68,7 @@ export interface ScheduleStatus {
   readonly timing: string;
   readonly running: boolean;
   readonly nextRunAt: string | null;
-  readonly lastRun: {
-    readonly at: string;
-    readonly durationMs: number;
-    readonly problem: string | null;
-  } | null;
+  readonly lastRun: TickReport | null;
 }
 
 export interface WorkflowTotals {
@@ -96,15 +93,4 @@ export interface MarkStatus {
   /** The high-water mark: the time up to which the provider's entries have been compared. */
   readonly mark: string;
   readonly lastRunAt: string;
-}
-
-/** A difference that a reconciliation found between a provider's records and ours. */
-export interface FindingStatus {
-  readonly id: string;
-  readonly reconciliation: string;
-  readonly provider: string;
-  readonly reference: string;
-  readonly problem: string;
-  readonly status: 'open' | 'repaired' | 'resolved' | 'dismissed';
-  readonly at: string;
 }

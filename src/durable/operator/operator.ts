@@ -5,6 +5,9 @@ import type { Transaction } from '../../database/transaction.ts';
 import { MAIN_SECTION } from '../effects/effect-entry.ts';
 import { hasCommitted } from '../effects/single-step.ts';
 import type { EngineContext } from '../engine-context.ts';
+import { findingMatches } from '../inspection/find-findings.ts';
+import type { FindingFilter } from '../inspection/finding-reports.ts';
+import { SqlParameters } from '../inspection/sql.ts';
 import { fromEpochMs } from '../storage/sql.ts';
 import { cancelBy } from '../runs/cancel.ts';
 import type { Verdict } from '../runs/journal/entry.ts';
@@ -13,12 +16,15 @@ import type { Release, RunFacts } from '../runs/run.ts';
 import { STATE_TOKEN, ifStateIs } from '../runs/state-token.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import type { ScheduleRuns } from '../schedules/schedule-runs.ts';
+import { encodeLoosely } from '../storage/stored-value.ts';
 import { finishedTaskRelease, type TaskFacts } from '../tasks/task-runs.ts';
 import { Signal } from '../workflows/definitions/signal.ts';
 import { unpark } from '../workflows/unpark.ts';
-import { audited, type AuditedAction } from './audited.ts';
+import { audited, type AuditDetails, type AuditedAction } from './audited.ts';
 
 export const DISCARDED_KEPT_MS = 7 * 86_400_000;
+
+const FINDINGS_AT_ONCE = 1_000;
 
 export interface OperatorSignal {
   readonly name: string;
@@ -64,11 +70,12 @@ export class Operator {
   ): Promise<boolean> {
     const action = { action: 'retry', run: id, details: { resend } };
     return this.#releaseParked(action, state, `kind = 'task' and queue is not null`, (journal) => {
-      for (const { name, kind, status } of journal.entries.values())
-        if (resend && kind === 'write' && status === 'started') journal.remove(name);
+      if (resend) voidUnknownWrites(journal, this.#engine.time.now());
       const facts: TaskFacts & RunFacts = {
         ...journal.run.facts,
         attempt: 1,
+        // The operator will want to see how it ended, so it is kept even if it succeeds.
+        keepMs: (journal.run.facts as TaskFacts).keepMs ?? DISCARDED_KEPT_MS,
         failedAfterCommit: hasCommitted(journal, MAIN_SECTION),
         // The operator's statement also covers writes that the database may have lost in a failover.
         ...(resend && { losses: this.#engine.losses.losses }),
@@ -181,6 +188,20 @@ export class Operator {
     return isUuid(id) && this.audited({ action: 'dismiss', details: { finding: id } }, work);
   }
 
+  /** Dismisses the open findings that match, a batch at a time, and returns how many those were. */
+  async dismissFindings(filter: FindingFilter): Promise<number> {
+    const parameters = new SqlParameters();
+    const dismiss = `update breakwater.finding set status = 'dismissed', updated_at = now() where id = any (array(
+      select id from breakwater.finding where ${findingMatches({ ...filter, status: 'open' }, parameters)}
+      order by updated_at, id limit ${FINDINGS_AT_ONCE} for update)) returning id as finding`;
+    let count = 0;
+    let batch: AuditDetails[] = [];
+    const work = async (tx: Transaction): Promise<AuditDetails[]> =>
+      (batch = await tx.query(dismiss, parameters.values));
+    while (await audited(this.#engine.background, { action: 'dismiss' }, work)) count += batch.length;
+    return count;
+  }
+
   #releaseParked(
     action: AuditedAction & { run: string },
     state: string | undefined,
@@ -192,5 +213,20 @@ export class Operator {
       await journal?.release(decide(journal));
       return journal !== undefined;
     });
+  }
+}
+
+/** A write that failed binds nothing, so the task may send it again. Its entry stays for the record of its sends. */
+function voidUnknownWrites(journal: Journal, now: number): void {
+  for (const entry of journal.entries.values()) {
+    if (entry.kind !== 'write' || entry.status !== 'started') continue;
+    if (!entry.sends) journal.remove(entry.name);
+    else
+      journal.put({
+        ...entry,
+        status: 'failed',
+        value: encodeLoosely({ reason: 'operator' }),
+        updatedAt: now,
+      });
   }
 }

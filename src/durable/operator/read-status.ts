@@ -3,7 +3,6 @@ import { nameOf } from '../../upstream/upstream.ts';
 import type { DurableSettings } from '../durable-settings.ts';
 import type {
   DeadLetterStatus,
-  FindingStatus,
   MarkStatus,
   QueueStatus,
   ScheduleStatus,
@@ -11,11 +10,13 @@ import type {
   WorkStatus,
 } from './durable-status.ts';
 import type { Queryable } from '../storage/sql.ts';
+import { FINDING_COLUMNS } from '../inspection/find-findings.ts';
+import type { FindingStatus } from '../inspection/finding-reports.ts';
 import type { InDoubtCounter } from '../inspection/in-doubt-counter.ts';
 import type { RunSummary } from '../inspection/run-reports.ts';
 import { displayStoredValue, type StoredOrSize } from '../inspection/display-value.ts';
 import { HAS_DOUBT, IS_DEAD, IS_UNSETTLED, isoOf, storedUpTo } from '../inspection/sql.ts';
-import { readSummaries } from '../inspection/read-summaries.ts';
+import { readSummaries, tickReport } from '../inspection/read-summaries.ts';
 import { Reconciliation } from '../reconciliation/reconciliation.ts';
 import { IS_BACKLOG, SCHEDULED_AT } from '../runs/queue/lanes.ts';
 import { STATE_TOKEN } from '../runs/state-token.ts';
@@ -72,8 +73,7 @@ export async function readStatus(
     ),
     openFindings: open!.count,
     findings: await db.query<FindingStatus>(
-      `select id, reconciliation, provider, reference, problem, status, ${isoOf('updated_at')} as at
-       from breakwater.finding order by status = 'open' desc, updated_at desc limit ${MAX_LIST_LENGTH}`,
+      `select ${FINDING_COLUMNS} from breakwater.finding order by status = 'open' desc, updated_at desc limit ${MAX_LIST_LENGTH}`,
     ),
   };
 }
@@ -123,9 +123,7 @@ async function readSchedule(runs: ScheduleRuns): Promise<ScheduleStatus> {
     timing: describeTiming(runs.timing),
     running: state?.running ?? false,
     nextRunAt: state?.dueAt && !state.running ? iso(state.dueAt) : null,
-    lastRun: last
-      ? { at: iso(last.startedAt), durationMs: last.endedAt - last.startedAt, problem: last.problem ?? null }
-      : null,
+    lastRun: last ? tickReport(last) : null,
   };
 }
 

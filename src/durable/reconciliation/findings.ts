@@ -1,5 +1,8 @@
 import type { EngineContext } from '../engine-context.ts';
+import { digest } from '../storage/digest.ts';
 import { storableText } from '../storage/stored-value.ts';
+
+const MAX_REFERENCE_LENGTH = 255;
 
 /** One provider's ledger, as one reconciliation sees it. */
 export interface LedgerSource {
@@ -12,6 +15,11 @@ export interface LedgerSource {
 /** The name under which a ledger's mark and findings are stored and shown. A provider's own name holds no space. */
 export function ledgerName({ provider, tenant }: LedgerSource): string {
   return tenant === undefined ? provider : `${provider} for ${tenant}`;
+}
+
+/** The inverse of `ledgerName`, for the tenant. */
+export function tenantOfLedger(name: string): string | undefined {
+  return /^\S+ for (.*)$/s.exec(name)?.[1];
 }
 
 export interface Finding {
@@ -60,6 +68,8 @@ export async function closeFindings(
   );
 }
 
-function asStored(reference: string): string {
-  return storableText(reference, 255);
+/** A long reference is cut short, and ends in a hash of the whole, so that two references never share a finding. */
+export function asStored(reference: string): string {
+  if (reference.length <= MAX_REFERENCE_LENGTH) return storableText(reference, MAX_REFERENCE_LENGTH);
+  return `${storableText(reference, MAX_REFERENCE_LENGTH)}… ${digest(reference)}`;
 }

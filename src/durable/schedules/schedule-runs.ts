@@ -15,6 +15,8 @@ import type { RunStore } from '../runs/run-store.ts';
 import type { Schedule } from './schedule.ts';
 import { describeTiming, type ScheduleHistory, nextRunAt, type Timing } from './timing.ts';
 
+const EARLIER_RUNS_KEPT = 9;
+
 /**
  * What a schedule stores in its run's `facts`. `timing` describes the settings from which the next due time was
  * computed.
@@ -142,10 +144,9 @@ export class ScheduleRuns implements QueueConsumer {
     // The clock is corrected first, because one that was slightly behind would schedule the same tick again.
     await time.read(this.#engine.reserved).catch(() => {});
     const lastRun = { startedAt, endedAt: time.now(), problem: failure?.problem };
-    await this.#releaseUntilNextTick(scheduleJournal, {
-      createdAt: scheduleJournal.run.facts.createdAt,
-      lastRun,
-    });
+    const { createdAt, lastRun: before, earlierRuns: older = [] } = scheduleJournal.run.facts;
+    const earlierRuns = before && [before, ...older].slice(0, EARLIER_RUNS_KEPT);
+    await this.#releaseUntilNextTick(scheduleJournal, { createdAt, lastRun, earlierRuns });
   }
 
   #call(scope: Scope): Promise<unknown> {
@@ -200,7 +201,7 @@ export class ScheduleRuns implements QueueConsumer {
     });
   }
 
-  #factsOf({ createdAt, lastRun }: ScheduleHistory): ScheduleFacts {
-    return { createdAt, lastRun, timing: describeTiming(this.timing) };
+  #factsOf({ createdAt, lastRun, earlierRuns }: ScheduleHistory): ScheduleFacts {
+    return { createdAt, lastRun, earlierRuns, timing: describeTiming(this.timing) };
   }
 }

@@ -12,7 +12,15 @@ export type Timing = { readonly initialDelayMs: number } & (
 /** Times are the database's, in milliseconds since the epoch, so that replicas' clocks need not agree. */
 export interface ScheduleHistory {
   readonly createdAt: number;
-  readonly lastRun?: { readonly startedAt: number; readonly endedAt: number; readonly problem?: string };
+  readonly lastRun?: ScheduleTick;
+  /** The few before `lastRun`, newest first. They are only shown to operators. */
+  readonly earlierRuns?: readonly ScheduleTick[];
+}
+
+export interface ScheduleTick {
+  readonly startedAt: number;
+  readonly endedAt: number;
+  readonly problem?: string;
 }
 
 export function nextRunAt(timing: Timing, { createdAt, lastRun }: ScheduleHistory): number {

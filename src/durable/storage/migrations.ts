@@ -379,6 +379,15 @@ export const engineMigrations = [
       -- Without ALWAYS, a caller who has set session_replication_role would lose its runs.
       alter table breakwater.staged enable always trigger check_server, enable always trigger store_at_commit`,
   },
+  {
+    name: 'durable-description',
+    sql: `
+      -- USER DATA: this is the line that run.describe() gives. Whatever erases a run's data must set it to null.
+      alter table breakwater.run add description text;
+
+      create index finding_listing on breakwater.finding (status, updated_at, id);
+      create index finding_open on breakwater.finding (reference) where status = 'open'`,
+  },
 ];
 
 /** Applied once the rows of format 1 have been converted to runs. */

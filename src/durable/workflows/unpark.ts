@@ -48,12 +48,13 @@ export async function unpark(
     if (parkedAt.status !== 'failed') journal.put(entry);
     else {
       // The step failed past the point of no return. It starts afresh, with a new idempotency key.
-      const { name, kind, startedAt, updatedAt, round = 0 } = entry;
+      const { name, kind, startedAt, updatedAt, sends, round = 0 } = entry;
       const anew: StepEntry = {
         name,
         kind,
         startedAt,
         updatedAt,
+        sends,
         verdict,
         vouchedValue,
         status: 'started',

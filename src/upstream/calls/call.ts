@@ -35,6 +35,7 @@ export interface Call extends AttemptOptions {
   readonly tenantId: string | undefined;
   readonly background: boolean;
   readonly beforeSend: WriteOverrides['beforeSend'];
+  readonly afterSend?: WriteOverrides['afterSend'];
   /** The hash of the tenant's account that the call is pinned to, or else of the one that it last tried. */
   account: string | undefined;
   readonly isAccountPinned: boolean;

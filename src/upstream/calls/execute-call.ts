@@ -67,6 +67,14 @@ async function tryProviders(call: Call, targets: readonly FailoverTarget[]): Pro
           ? await hedged(call, { provider, request }, targets[index + 1])
           : { result: await provider.attempt(call, request), by: provider };
       if (attempt === 1 && result.kind !== 'rejected') budget.countCall(startedAt);
+      if (result.kind !== 'rejected' && result.kind !== 'notSent' && result.kind !== 'cancelled') {
+        call.afterSend?.({
+          provider: by.name,
+          outcome: result.kind === 'inProgress' ? 'unknown' : result.kind,
+          status: result.status,
+          durationMs: runtime.clock.now() - startedAt,
+        });
+      }
 
       if (result.kind === 'done') {
         const { value, reparse } = result;

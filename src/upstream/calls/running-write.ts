@@ -79,6 +79,7 @@ export class RunningWrite implements RunningOperation {
       background: scope.background,
       idempotencyKey: key,
       beforeSend: overrides.beforeSend,
+      afterSend: overrides.afterSend,
       account,
       isAccountPinned: account !== undefined,
       inDoubtAt: unknownBefore ? pinned : undefined,

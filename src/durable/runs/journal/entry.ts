@@ -1,3 +1,4 @@
+import type { SendResult } from '../../../core/write-journal.ts';
 import { epochMs, type Queryable } from '../../storage/sql.ts';
 import type { WriteInput } from './write-input.ts';
 
@@ -19,6 +20,13 @@ export interface Intent extends Partial<WriteInput> {
   readonly idempotent: boolean;
   /** How long the provider keeps the key. Undefined is for ever. */
   readonly keyLifetimeMs?: number | undefined;
+}
+
+/** One send of a write, for operators. It has no `outcome` while it is in flight, or if a crash lost that. */
+export interface Send extends Pick<SendResult, 'provider' | 'status'>, Partial<Pick<SendResult, 'outcome'>> {
+  /** Counts from 1. There is a gap where sends were dropped to bound the list. */
+  readonly number: number;
+  readonly at: number;
 }
 
 /** An operator's or a reconciliation's decision on whether a step's work has happened. */
@@ -43,6 +51,7 @@ export interface Entry {
   readonly updatedAt: number;
   /** When its write was first sent. */
   readonly sentAt?: number | undefined;
+  readonly sends?: readonly Send[] | undefined;
   /** When its wait ends. */
   readonly dueAt?: number | undefined;
 }

@@ -83,6 +83,8 @@ export class Journal<Facts extends object = object> {
   wakeups: number;
   cancelled: boolean;
   cancelledBy: Run['cancelledBy'];
+  /** A workflow's line for operators, which each write stores. Undefined keeps the stored one, and '' removes it. */
+  description: string | undefined;
   /** Called when the run is first stored, is woken, or can't be written any more. */
   onChange: (() => void) | undefined;
   readonly #store: JournalStore;
@@ -302,8 +304,15 @@ export class Journal<Facts extends object = object> {
   }
 
   #writeOf(entries: EntryChanges): RunWrite {
-    const { run, lease, server } = this;
-    return { id: run.id, lease, server, entries, create: this.#exists ? undefined : (run as Run) };
+    const { run, lease, server, description } = this;
+    return {
+      id: run.id,
+      lease,
+      server,
+      entries,
+      description,
+      create: this.#exists ? undefined : (run as Run),
+    };
   }
 
   #remember(name: string, entry: Entry | undefined): void {

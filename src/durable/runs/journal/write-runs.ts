@@ -22,6 +22,7 @@ export interface RunWrite {
   readonly create?: Run | undefined;
   /** Null removes an entry. */
   readonly entries?: ReadonlyMap<string, Entry | null>;
+  readonly description?: string | undefined;
   readonly release?: Release | undefined;
   /** The release ends a run that has an ordering key, so the next run with that key must be woken. */
   readonly leavesLine?: boolean;
@@ -33,7 +34,7 @@ const afterMs = (ms: string): string => `clock_timestamp() + ${ms} * interval '1
 const GIVEN_COLUMNS = `id uuid, lease uuid, server text, action text, held boolean, rests boolean, "unlessCancelled" boolean, status text, result text, facts jsonb, step text, problem text,
   parked boolean, lane text, "delayMs" float8, "wakeAfterMs" float8, "wakeAt" float8, "seenWakeups" int, "keepMs" float8, forget text, kind text, name text, version int,
   queue text, reference text, tenant text, lens text, input text, parent uuid, "createdAt" float8, "deadlineAt" float8,
-  "orderingKey" text, ordinal int, "leavesLine" boolean`;
+  "orderingKey" text, ordinal int, "leavesLine" boolean, description text`;
 // SQL for the server's identity, which also makes this commit wait for the disk where `synchronous_commit` is off. An
 // intent must be on disk before its write is sent, and so must everything else that an owner acts on.
 const THIS_SERVER = `(select breakwater.server_identity()
@@ -42,6 +43,7 @@ const IS_SAME_SERVER = '(given.server is null or given.server = (select identity
 // This is the fencing check. It uses ANY because a plain = invites a hash join that scans the whole table.
 const HAS_LEASE = `run.id = any (array[given.id]) and run.lease = given.lease and ${IS_SAME_SERVER}`;
 const PARKS = 'given.parked is true and (run.wakeups > given."seenWakeups") is not true';
+const DESCRIPTION = `description = nullif(coalesce(given.description, run.description), '')`;
 const ECHOED_COLUMNS = 'given.id, given.lease, given.status, forget, "leavesLine"';
 const RETURNING = `returning ${ECHOED_COLUMNS}, ${WAKEUP_COLUMNS}, run.parent, run.ordering_key`;
 
@@ -68,12 +70,12 @@ const isAmong = (value: string, query: string): string => `(${value} in (${query
 
 const INSERT = `insert into breakwater.run (id, kind, name, version, queue, reference, tenant, lens, input, parent, facts,
     status, result, step, problem, parked, revision, takes, lease, leased_until, created_at, awake_at, deadline_at, expires_at,
-    ordering_key, key_position, ready, lane, due_at, timer_at)
+    description, ordering_key, key_position, ready, lane, due_at, timer_at)
   select id, kind, name, version, queue, reference, tenant, lens, input, parent, facts, status, result, step, problem,
     coalesce(parked, false), (parked is true)::int, (lease is not null)::int, case when held then lease end, clock_timestamp() + ${LEASE_INTERVAL},
     ${fromEpochMs('"createdAt"')}, case when not rests then ${fromEpochMs('"createdAt"')} end,
     ${fromEpochMs('"deadlineAt"')}, ${afterMs('"keepMs"')},
-    "orderingKey", ${positionAtEnd('given', '"orderingKey"', 'ordinal')}, ${queueColumns('queue', 'false')}
+    nullif(description, ''), "orderingKey", ${positionAtEnd('given', '"orderingKey"', 'ordinal')}, ${queueColumns('queue', 'false')}
   from given where action = 'create' and ${IS_SAME_SERVER}`;
 
 /** The common table expressions that every clause reads. `rows` is SQL for the JSON of the runs. */
@@ -98,9 +100,9 @@ const ACTIONS = {
   create: `select ${ECHOED_COLUMNS}, 0 as wakeups, false as cancelled, null::jsonb as "cancelledBy", parent,
       "orderingKey" as ordering_key from given
     where action = 'create' and ${isAmong('id', 'select id from inserted')}`,
-  keep: `update breakwater.run set updated_at = now() from given where action = 'keep' and ${HAS_LEASE}
+  keep: `update breakwater.run set updated_at = now(), ${DESCRIPTION} from given where action = 'keep' and ${HAS_LEASE}
     and ("unlessCancelled" and run.cancelled) is not true ${RETURNING}`,
-  release: `update breakwater.run set lease = null, interruptions = 0, updated_at = now(),
+  release: `update breakwater.run set lease = null, interruptions = 0, updated_at = now(), ${DESCRIPTION},
       awake_at = case when not rests then coalesce(run.awake_at, now()) end,
       ended_at = case when given.status is null then run.ended_at else now() end,
       status = coalesce(given.status, run.status), result = coalesce(given.result, run.result),
@@ -169,7 +171,7 @@ function compose(writes: readonly RunWrite[]): { text: string; parameters: strin
   const entryRows = new Map<string, object>();
   // Runs are sorted by id, so that two commits with the same runs can't deadlock.
   for (const [index, write] of [...writes.entries()].sort(([, a], [, b]) => (a.id < b.id ? -1 : 1))) {
-    const { id, lease, server, create, entries, release, leavesLine, unlessCancelled } = write;
+    const { id, lease, server, create, entries, description, release, leavesLine, unlessCancelled } = write;
     if (create && !lease && created.has(id)) continue;
     const isNew = create && !created.has(id);
     const action = isNew ? 'create' : release?.forget === 'run' ? 'forget' : release ? 'release' : 'keep';
@@ -181,6 +183,7 @@ function compose(writes: readonly RunWrite[]): { text: string; parameters: strin
         ...changes,
         ...retry,
         facts,
+        description,
         id,
         lease,
         server,

@@ -1,7 +1,8 @@
 import { type Entry, inOrder } from '../../runs/journal/entry.ts';
 import { decode } from '../../storage/stored-value.ts';
 import { entryName, type StepEntry } from '../storage/step-entry.ts';
-import type { FinishedCall, SagaStep, UndoContext } from './saga-step.ts';
+import { lineOf } from './description.ts';
+import type { FinishedCall, SagaDescription, SagaStep, UndoContext } from './saga-step.ts';
 import type { StepScope, UndoScope } from './step-options.ts';
 import type { WorkflowBody, WorkflowRun } from './workflow.ts';
 
@@ -24,7 +25,10 @@ export function stateOf(input: string, entries: Iterable<Entry>): object {
 }
 
 /** Makes the workflow body that runs a saga's steps one after the other. */
-export function sagaBody(steps: readonly SagaStep[]): WorkflowBody<never, void> {
+export function sagaBody(
+  steps: readonly SagaStep[],
+  descriptions: readonly SagaDescription[],
+): WorkflowBody<never, void> {
   return async (run) => {
     const { entries, input, id } = run as RunWithJournal;
     const entryOf = ({ name }: SagaStep): StepEntry | undefined => entries.get(entryName('run', name));
@@ -38,11 +42,28 @@ export function sagaBody(steps: readonly SagaStep[]): WorkflowBody<never, void> 
       return { id, db: scope.db, calls, failure: (scope as UndoScope).failure };
     };
 
+    // A line that comes before a skipped step is skipped with it, but what it says of an undo still holds.
+    const describeAt = (index: number, isSkipped = false): void => {
+      for (const { line, ifUndone } of descriptions.filter(({ place }) => place === index)) {
+        const earlier = steps.slice(0, index).flatMap((step) => entryOf(step) ?? []);
+        const stateHere = (): never => stateOf(input, earlier) as never;
+        run.describe(
+          isSkipped ? '' : lineOf(line, stateHere()),
+          ifUndone && {
+            undoing: (failure) => lineOf(ifUndone.undoing, stateHere(), failure),
+            undone: (failure) => lineOf(ifUndone.undone, stateHere(), failure),
+          },
+        );
+      }
+    };
+
     // A step's `when` must not be asked again in a replay, because the state has changed since. Up to the last step
     // that has an entry, a step without one was skipped.
     const decided = steps.findLastIndex(entryOf);
     for (const [index, step] of steps.entries()) {
-      if (!(index <= decided ? entryOf(step) : (step.when?.(state()) ?? true))) continue;
+      const isSkipped = !(index <= decided ? entryOf(step) : (step.when?.(state()) ?? true));
+      describeAt(index, isSkipped);
+      if (isSkipped) continue;
       const { timeout, pointOfNoReturn } = step;
       if (step.kind === 'transaction') {
         await run.transaction(step.name, {
@@ -64,6 +85,7 @@ export function sagaBody(steps: readonly SagaStep[]): WorkflowBody<never, void> 
         });
       }
     }
+    describeAt(steps.length);
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Db } from '../../../database/db.ts';
 import type { Transaction } from '../../../database/transaction.ts';
+import type { UndoDescription, Wording } from './description.ts';
 import type { CallOutcome, UnknownOutcomeOptions, Failure, StepOptions } from './step-options.ts';
 
 export type SagaFailure = Failure;
@@ -50,6 +51,14 @@ export interface CallOptions<State, Calls, Value> extends SagaStepOptions<State>
    * it must do no harm then. Where there is nothing to reverse, give `() => {}`.
    */
   undo?(state: Readonly<State>, context: UndoContext<Calls>): unknown;
+}
+
+/** What `describe` was given at one place of a saga. */
+export interface SagaDescription {
+  /** How many steps come before it. */
+  readonly place: number;
+  readonly line: Wording<[state: never]>;
+  readonly ifUndone: UndoDescription<[state: never, failure: Failure]> | undefined;
 }
 
 export type SagaStep = { readonly name: string } & (

@@ -3,11 +3,13 @@ import { milliseconds } from '../../../core/values/duration.ts';
 import type { Db } from '../../../database/db.ts';
 import { Definition } from '../../definition.ts';
 import { stepTimeout } from '../../option-checks.ts';
+import type { UndoDescription, Wording } from './description.ts';
 import { sagaBody, stateOf } from './saga-body.ts';
 import type {
   CallOptions,
   FinishedCall,
   Merged,
+  SagaDescription,
   SagaFailure,
   SagaStep,
   TransactionOptions,
@@ -31,12 +33,19 @@ export class Saga<
   /** The workflow that runs this saga. */
   readonly workflow: Workflow;
   readonly #options: WorkflowOptions;
+  readonly #descriptions: readonly SagaDescription[];
 
-  constructor(name: string, options: WorkflowOptions, steps: readonly SagaStep[]) {
+  constructor(
+    name: string,
+    options: WorkflowOptions,
+    steps: readonly SagaStep[],
+    descriptions: readonly SagaDescription[] = [],
+  ) {
     super(name);
     this.steps = steps;
-    this.workflow = Object.assign(new Workflow(name, sagaBody(steps), options), { stateOf });
+    this.workflow = Object.assign(new Workflow(name, sagaBody(steps, descriptions), options), { stateOf });
     this.#options = options;
+    this.#descriptions = descriptions;
   }
 
   /** Adds a step in our own database. */
@@ -58,6 +67,18 @@ export class Saga<
   }
 
   /**
+   * Sets the line that operators read from the next step on, or else once the saga is done. See `WorkflowRun.describe`.
+   * Its functions get the state as it is at this place.
+   */
+  describe(
+    line: Wording<[state: Readonly<State>]>,
+    ifUndone?: UndoDescription<[state: Readonly<State>, failure: SagaFailure]>,
+  ): Saga<Input, State, Calls, Early> {
+    const description = { place: this.steps.length, line, ifUndone };
+    return new Saga(this.name, this.#options, this.steps, [...this.#descriptions, description]);
+  }
+
+  /**
    * Commits the saga, with its first step if that is a transaction, and runs the rest until it ends or must wait.
    * Only that first commit can make this throw: from then on the saga is finished or undone, whatever happens.
    */
@@ -71,7 +92,7 @@ export class Saga<
     if (name === '' || this.steps.some((earlier) => earlier.name === name))
       throw new UsageError(`Each step of saga '${this.name}' needs a name of its own, unlike '${name}'.`);
     stepTimeout(name, timeout);
-    return new Saga(this.name, this.#options, [...this.steps, step]);
+    return new Saga(this.name, this.#options, [...this.steps, step], this.#descriptions);
   }
 }
 

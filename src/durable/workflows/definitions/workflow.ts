@@ -13,6 +13,7 @@ import { optionalFunction, positiveInteger } from '../../option-checks.ts';
 import type { Entry } from '../../runs/journal/entry.ts';
 import type { Interval } from '../../schedules/schedule.ts';
 import { ValueSchema } from '../../value-schema.ts';
+import type { UndoDescription, Wording } from './description.ts';
 import type { Signal } from './signal.ts';
 import { waitMsOf } from './step-checks.ts';
 import type {
@@ -121,6 +122,13 @@ export interface WorkflowRun {
     input: Input,
   ): Promise<Stored<Result>>;
   child<Result>(name: string, workflow: Workflow<void, Result>): Promise<Stored<Result>>;
+
+  /**
+   * Sets the line that operators read at the top of the run's page, such as where the money is. It is not a step, so
+   * adding it needs no new version. A finished run keeps only a line that was set after its last step. `ifUndone` holds
+   * until another is given; without it, a run that fails or is cancelled shows no line.
+   */
+  describe(line: Wording, ifUndone?: UndoDescription): void;
 
   /** The provider that did the write of a finished call. */
   providerOf(name: string): string | undefined;

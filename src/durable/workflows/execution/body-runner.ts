@@ -10,6 +10,7 @@ import { decodeError } from '../../storage/stored-error.ts';
 import { decode, encodeResultLoosely, storableText } from '../../storage/stored-value.ts';
 import { hearsRejections, UnhandledRejections } from '../../unhandled-rejections.ts';
 import type { RunWithJournal } from '../definitions/saga-body.ts';
+import type { UndoDescription, Wording } from '../definitions/description.ts';
 import { addressOf, Signal } from '../definitions/signal.ts';
 import { checkedOptions, checkStepName, waitMsOf } from '../definitions/step-checks.ts';
 import type { CallStepOptions, StepOptions } from '../definitions/step-options.ts';
@@ -21,6 +22,7 @@ import type { ExecutionContext, Step } from '../steps/step.ts';
 import { TransactionStep } from '../steps/transaction-step.ts';
 import { WaitStep } from '../steps/wait-step.ts';
 import { entryName, type StepEntry } from '../storage/step-entry.ts';
+import { RunDescription } from './run-description.ts';
 
 const MAX_STEPS = 10_000;
 const MAX_JOURNAL_CHARACTERS = 64_000_000;
@@ -49,6 +51,7 @@ interface RequestedStep {
  */
 export class BodyRunner implements RunWithJournal {
   readonly id: string;
+  readonly description = new RunDescription();
   /** What the body returned or threw. Undefined while it is still running. */
   ending: { readonly result: string } | { readonly error: unknown } | undefined;
   /** The first rule that the body has broken. It is kept here so that the body can't hide it by catching an error. */
@@ -126,6 +129,7 @@ export class BodyRunner implements RunWithJournal {
     const requested = this.#requested.get(name)!;
     const { step, result } = requested;
     this.latest = step;
+    this.description.noteResult();
     this.#deliveries += 1;
     requested.deliveryNumber = this.#deliveries;
     if (status === 'done') return result.resolve(decode(value!));
@@ -201,6 +205,14 @@ export class BodyRunner implements RunWithJournal {
         throw new UsageError(`The child '${name}' needs what workflow() gives.`);
       return new ChildStep(this.#context, name, workflow as Workflow, input);
     });
+  }
+
+  describe(line: Wording, ifUndone?: UndoDescription): void {
+    if (!isInWorkflowBody())
+      throw new UsageError(
+        "run.describe() was called in a step, which a replay skips. Call it in the workflow's body.",
+      );
+    this.description.set(line, ifUndone);
   }
 
   providerOf(name: string): string | undefined {

@@ -1,6 +1,6 @@
 import { BreakwaterError } from '../../../core/breakwater-error.ts';
 import { UsageError } from '../../../core/usage-error.ts';
-import { describeFailure, reasonOf } from '../../failure.ts';
+import { describeFailure, reasonInWords, reasonOf } from '../../failure.ts';
 import { inOrder } from '../../runs/journal/entry.ts';
 import type { Journal } from '../../runs/journal/journal.ts';
 import { decode, encodeLoosely } from '../../storage/stored-value.ts';
@@ -26,7 +26,7 @@ export interface PhaseInputs {
   readonly now: number;
   readonly isIrreversible: boolean;
   /** The step that a cancel or the deadline would name as the one that failed. */
-  readonly waitingAt: string;
+  readonly waitingAt: () => string;
 }
 
 export function phaseOf(
@@ -47,7 +47,7 @@ export function phaseOf(
     const cause: Omit<Failure, 'step'> = journal.cancelled
       ? { reason: 'cancelled', by: journal.cancelledBy ?? { kind: 'unknown' } }
       : { reason: 'deadline' };
-    return { kind: 'aborting', failure: { step: waitingAt, ...cause } };
+    return { kind: 'aborting', failure: { step: waitingAt(), ...cause } };
   }
   if (misuse) return { kind: 'faulted', error: misuse };
   if (!ending) return { kind: 'forward' };
@@ -103,7 +103,7 @@ function phaseAfterBusinessError(
   return {
     kind: 'faulted',
     entry,
-    error: new Error(`It failed past its point of no return, with ${reason}.`),
+    error: new Error(`It failed past its point of no return: ${reasonInWords(reason)}.`),
   };
 }
 

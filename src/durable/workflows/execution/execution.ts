@@ -18,6 +18,7 @@ import { type ExecutionExit, exitFor, wakeupsActedOn, park } from './execution-e
 import { recordFailure } from './execution-phase.ts';
 import { Planner, type Plan } from './planner.ts';
 import { replay } from './replay.ts';
+import type { DescribedPhase } from './run-description.ts';
 
 const MAX_CONCURRENT_STEPS = 100;
 /** How long a body may await something that isn't a step, such as an import. */
@@ -112,6 +113,7 @@ export class Execution {
       }
       this.#changes.reset();
       const plan = this.#planner.plan();
+      this.#describe(plan.phase);
       this.#applyPlan(plan);
       if (this.#isBusy) await this.#changes.wait(this.#nextTime(plan) - plan.now);
       else if (!this.#changes.hasChanged) {
@@ -166,11 +168,18 @@ export class Execution {
       if (this.#planner.phase(plan.now).kind !== plan.phase.kind) return undefined;
     }
     const exit = exitFor(journal, plan, isStopping());
+    if (exit?.release.status === 'undone') this.#describe({ ...plan.phase, kind: 'undone' });
     const waits = plan.phase.kind === 'forward' && !journal.stoppedBy && !exit?.release.parked;
     if (waits && (!exit || earlyExits > 0) && (await this.#waitForBody())) return undefined;
     if (!exit) this.#body.misuse ??= foreignAwaitError();
     else this.#exitedToWait = waits;
     return exit;
+  }
+
+  /** This comes only after the replay, which passes through earlier lines. An ended run keeps its last one. */
+  #describe(phase: DescribedPhase): void {
+    const { journal } = this.#context;
+    if (journal.run.status === 'pending') journal.description = this.#body.description.during(phase);
   }
 
   get #isBusy(): boolean {

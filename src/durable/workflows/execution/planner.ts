@@ -62,8 +62,10 @@ export class Planner {
   }
 
   phase(now: number): ExecutionPhase {
-    const waitingAt = this.#firstOpen ?? this.waits.first ?? this.#body.latest;
-    const situation = { now, isIrreversible: this.#isIrreversible, waitingAt: waitingAt?.name ?? '' };
+    // A write that was settled after a cancel is no longer open, but the body has not got past it.
+    const waitingAt = (): string =>
+      (this.#firstOpen ?? this.#body.unfinished ?? this.waits.first ?? this.#body.latest)?.name ?? '';
+    const situation = { now, isIrreversible: this.#isIrreversible, waitingAt };
     return phaseOf(this.#context.journal, this.#body, situation);
   }
 

@@ -1,4 +1,5 @@
 import type { PendingWrite, WriteOutcome } from '../../../core/write-journal.ts';
+import { describeRefusal } from '../../failure.ts';
 import { type Intent, mayResend } from '../../runs/journal/entry.ts';
 import type { CallStepOptions, Failure, StepScope } from '../definitions/step-options.ts';
 import type { Direction, StepEntry } from '../storage/step-entry.ts';
@@ -64,7 +65,7 @@ export class CallUndo extends UpstreamStep {
     if (outcome?.kind === 'unknown') return this.waitInDoubt(confirmAfterMs, 0);
     if (outcome?.kind === 'refused' && !(call!.unconfirmed && meansNotFound(outcome))) {
       this.update({ intent: undefined });
-      throw new Error(`${outcome.upstream} refused the undo: ${outcome.status ?? ''} ${outcome.reason}`);
+      throw new Error(`${outcome.upstream} refused the undo: ${describeRefusal(outcome)}.`);
     }
     if (outcome && call!.unconfirmed && options.confirm && this.direction === 'undo')
       this.#watch(outcome.kind === 'done');

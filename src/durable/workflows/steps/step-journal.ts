@@ -109,7 +109,7 @@ export class StepJournal implements ScopeJournal {
   async #send(write: PendingWrite): Promise<WriteOutcome> {
     const { engine, journal } = this.#context;
     const step = this.#step;
-    const { intent: earlier, sentAt, round = 0 } = step.entry ?? {};
+    const { intent: earlier, sentAt, sends: earlierSends, round = 0 } = step.entry ?? {};
     const input = inputOf(write);
     if (earlier && !isSameInput(earlier, input))
       throw new UsageError(
@@ -121,7 +121,9 @@ export class StepJournal implements ScopeJournal {
     try {
       const outcome = await sendWithIntent(write, {
         earlier,
+        earlierSends,
         input,
+        now: () => engine.time.now(),
         provider,
         account: this.#pinned('account', write.upstream),
         key: () =>
@@ -129,11 +131,12 @@ export class StepJournal implements ScopeJournal {
             `${step.entryName} ${round} ${journal.run.facts.keySeed ?? digest(journal.run.input)}`,
             journal.run.id,
           ),
-        store: (intent) => {
+        store: (intent, sends) => {
           if (this.#closed) throw attemptEnded();
-          if (intent !== earlier) step.update({ intent, sentAt: earlier ? sentAt : engine.time.now() });
+          step.update({ intent, sends, sentAt: earlier ? sentAt : engine.time.now() });
           return journal.save();
         },
+        noteSends: (sends) => this.#closed || step.update({ sends }),
       });
       if (outcome.kind === 'unknown') step.target = `${write.upstream} ${outcome.provider}`;
       this.outcome = outcome;

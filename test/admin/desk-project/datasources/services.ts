@@ -8,7 +8,7 @@ export const carrier = upstream('carrier', {
   operations: {
     charge: write('POST /charge/{id}', { refusals: { declined: 402 } }),
     ship: write('POST /ship/{id}'),
-    refund: write('POST /refund/{id}'),
+    refund: write('POST /refund/{id}', { refusals: { notFound: 404 } }),
     list: read('GET /list/{id}'),
   },
 });
