@@ -5,6 +5,7 @@ import { byId, h } from './dom.js';
 const TOAST_MS = 6000;
 /** A dialog's buttons stay disabled for this long, which is longer than a double tap. */
 const ARMING_MS = 600;
+const MAX_REASON_LENGTH = 500;
 const TAP_RADIUS = 16;
 
 /**
@@ -22,7 +23,10 @@ const TAP_RADIUS = 16;
  * @param {Name} action @param {ActionInput<Name>} input @param {Question} [question]
  */
 export function actionHandler(action, input, question) {
-  return async () => (!question || (await confirmAction(question))) && showToast(await send(action, input));
+  return async () => {
+    const answer = question ? await confirmAction(question) : {};
+    if (answer) showToast(await send(action, { ...input, ...answer }));
+  };
 }
 
 /**
@@ -38,10 +42,16 @@ export function showToast(outcome) {
   dispatchEvent(new Event('refresh'));
 }
 
-/** @param {Question} question @returns {Promise<boolean>} */
+/**
+ * Gives the operator's reason, which may be empty, or undefined if they go back.
+ * @param {Question} question @returns {Promise<{ reason: string } | undefined>}
+ */
 export function confirmAction({ title, consequence, warning, yes, fields }) {
   const dialog = /** @type {HTMLDialogElement} */ (byId('question'));
-  if (dialog.open) return Promise.resolve(false);
+  if (dialog.open) return Promise.resolve(undefined);
+  const reason = /** @type {HTMLInputElement} */ (
+    h('input', { maxlength: MAX_REASON_LENGTH, autocomplete: 'off' })
+  );
   const controls = () =>
     /** @type {HTMLInputElement[]} */ ([...dialog.querySelectorAll('input, select, textarea')]);
   const confirm = () => controls().every((control) => control.reportValidity()) && dialog.close('yes');
@@ -58,13 +68,17 @@ export function confirmAction({ title, consequence, warning, yes, fields }) {
       h('p', {}, consequence),
       warning && h('p.callout.warn', {}, warning),
       fields,
+      h('label', {}, 'Reason (optional, kept in the audit trail)', reason),
       h('div.buttons', {}, buttons),
     ),
   );
   dialog.showModal();
   // The dialog may have been opened by a double click, whose second click would land on one of these buttons.
   setTimeout(() => buttons.forEach((button) => button.removeAttribute('disabled')), ARMING_MS);
-  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === 'yes')));
+  return new Promise(
+    (resolve) =>
+      (dialog.onclose = () => resolve(dialog.returnValue === 'yes' ? { reason: reason.value } : undefined)),
+  );
 }
 
 /**

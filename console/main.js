@@ -6,6 +6,7 @@ import { keepingFocus } from './focus.js';
 import { setNow } from './format.js';
 import { currentRoute, keepScroll, restoreScroll } from './route.js';
 import { restoreTheme } from './theme.js';
+import { auditTrail } from './views/audit-trail.js';
 import { findingsPage } from './views/findings.js';
 import { overview } from './views/overview.js';
 import { page } from './views/page.js';
@@ -29,6 +30,7 @@ function open(status = new Poller('status', {}, draw)) {
   const run =
     view === 'run' ? new Poller('run', { id, from: query.from, limit: STEPS_PER_PAGE }, draw) : undefined;
   const findings = view === 'findings' ? new Poller('findings', query, draw) : undefined;
+  const trail = run && new Poller('audit', { run: id, after: query.trail }, draw);
   const own = list ?? run ?? findings;
   return {
     route,
@@ -36,8 +38,9 @@ function open(status = new Poller('status', {}, draw)) {
     list,
     run,
     findings,
+    trail,
     own,
-    pollers: own ? [status, own] : [status],
+    pollers: [status, own, trail].filter((poller) => poller !== undefined),
     isPlaced: false,
     drawnAge: 0,
   };
@@ -51,14 +54,15 @@ function staleFor() {
 }
 
 function draw() {
-  const { route, status, list, run, findings, own = status, pollers } = screen;
-  if (pollers.some(({ refusal }) => refusal?.status === 401)) return askForToken();
+  const { route, status, list, run, findings, trail, own = status, pollers } = screen;
+  const denial = pollers.find(({ refusal }) => refusal?.status === 401 || refusal?.status === 403)?.refusal;
+  if (denial) return askForToken(denial);
   if (status.value) setNow(Date.parse(status.value.now) + status.ageMs);
   if (status.value) wrongTokens = 0;
   screen.drawnAge = staleFor();
   const content =
     (list && runsPage(route.query, list, status.value)) ??
-    (run && runPage(route.id, run)) ??
+    (run && runPage(route.id, run, trail && auditTrail(route, trail, run.value))) ??
     (findings && findingsPage(route.query, findings, status.value)) ??
     (status.value && overview(status.value));
   const isReady = own.value !== undefined;
@@ -76,12 +80,13 @@ function draw() {
   screen.isPlaced ||= isReady;
 }
 
-function askForToken() {
+/** @param {import('./api.js').Refusal} [denial] */
+function askForToken(denial) {
   for (const poller of screen.pollers) poller.stop();
   if (hasToken()) wrongTokens += 1;
   rememberToken(null);
   screen.pollers = [];
-  show(signIn(wrongTokens, enter));
+  show(signIn(wrongTokens, denial, enter));
   document.querySelector('input')?.focus();
 }
 
@@ -118,6 +123,7 @@ addEventListener('hashchange', () => {
   // Messages are cleared, because they name no run and would seem to be about the next one.
   byId('toasts').replaceChildren();
   screen.own?.stop();
+  screen.trail?.stop();
   screen = open(screen.status);
   draw();
 });

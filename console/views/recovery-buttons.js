@@ -26,8 +26,9 @@ export function recoveryButtons(run) {
 async function apply({ id, state }, { name, label, question: title, consequence, warning, signal, value }) {
   const form = value && (signal ? signalForm(value) : valueForm(value));
   const fields = [signal && h('p.note', {}, 'Key: ', h('code', {}, signal.key)), form?.content];
-  if (!(await confirmAction({ title, consequence, warning, fields, yes: label }))) return;
-  const decision = { id, state };
+  const answer = await confirmAction({ title, consequence, warning, fields, yes: label });
+  if (!answer) return;
+  const decision = { id, state, ...answer };
   switch (name) {
     case 'resume':
       return showToast(await send('resume-run', decision));
@@ -56,10 +57,10 @@ async function apply({ id, state }, { name, label, question: title, consequence,
 /**
  * Cancels a run. If the run has changed meanwhile, it offers to cancel it in any state, as a busy run changes faster
  * than an operator can confirm.
- * @param {{ id: string, state: string }} decision
+ * @param {{ id: string, state: string, reason: string }} decision
  */
-async function cancel({ id, state }) {
-  const outcome = await send('cancel-run', { id, state });
+async function cancel({ id, state, reason }) {
+  const outcome = await send('cancel-run', { id, state, reason });
   showToast(outcome);
   const run =
     outcome instanceof Refusal && outcome.status === CHANGED && (await read('run', { id, limit: 1 }));
@@ -70,6 +71,6 @@ async function cancel({ id, state }) {
     title: 'It has moved on. Cancel it wherever it is?',
     consequence: `${run.says} ${action.consequence}`,
   };
-  if (await confirmAction({ ...question, yes: 'Cancel it anyway' }))
-    showToast(await send('cancel-run', { id }));
+  const answer = await confirmAction({ ...question, yes: 'Cancel it anyway' });
+  if (answer) showToast(await send('cancel-run', { id, reason: answer.reason || reason }));
 }

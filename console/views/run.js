@@ -11,19 +11,21 @@ import { steps } from './steps.js';
 
 export { STEPS_PER_PAGE } from './steps.js';
 
-/** @param {string} id @param {import('../poller.js').Poller<'run'>} poller */
-export function runPage(id, { value: run, lastValue, refusal }) {
+/** @param {string} id @param {import('../poller.js').Poller<'run'>} poller @param {import('../dom.js').Content} trail */
+export function runPage(id, { value: run, lastValue, refusal }, trail) {
   document.title = `${run?.name ?? 'Run'} · Breakwater`;
   // A task that fails or is discarded stays stored, so one that disappears has run to its end.
   if (!run && refusal?.status === 404 && lastValue?.kind === 'task' && !lastValue.endedAt)
-    return panel(
-      lastValue.name,
-      badge('good', 'done'),
-      nothing('It has finished, and so is no longer kept.'),
-    );
+    return [
+      panel(lastValue.name, badge('good', 'done'), nothing('It has finished, and so is no longer kept.')),
+      trail,
+    ];
   if (!run) {
     const more = refusal && [' ', link(toRuns({ id }), 'Search for this id')];
-    return panel('Run', h('code', {}, id), nothing(h('span', {}, refusal?.message ?? 'Loading…', more)));
+    return [
+      panel('Run', h('code', {}, id), nothing(h('span', {}, refusal?.message ?? 'Loading…', more))),
+      refusal && trail,
+    ];
   }
   /** @param {string} title @param {unknown} value */
   const data = (title, value) =>
@@ -39,6 +41,7 @@ export function runPage(id, { value: run, lastValue, refusal }) {
     run.schedule && lastRuns(run.schedule.lastRuns),
     run.earlier.length > 0 && panel('Before the upgrade', undefined, run.earlier.map(earlierLine)),
     (!run.schedule || run.stepCount > 0) && steps(run),
+    trail,
     h(
       'div.grid',
       {},

@@ -133,9 +133,10 @@ async function forAll(verb, { id, kind, name, tenant }) {
     warning: inDoubt > 0 && `${inDoubt} of them made a write of unknown outcome. ${doubt}`,
     yes: `${label} ${count}`,
   };
-  if (!(await confirmAction(question))) return;
+  const answer = await confirmAction(question);
+  if (!answer) return;
   for (let total = 0, after; ;) {
-    const outcome = await send(`${verb}-dead-letters`, { ...filter, asOf, after });
+    const outcome = await send(`${verb}-dead-letters`, { ...filter, ...answer, asOf, after });
     if (outcome instanceof Refusal) return showToast(outcome);
     total += outcome.count;
     const sofar = `${counted(total, 'dead letter')} ${done}`;

@@ -2,8 +2,13 @@ import { h } from '../dom.js';
 import { counted } from '../format.js';
 import { brand } from './page.js';
 
-/** @param {number} wrongTokens @param {(token: string) => void} onToken */
-export function signIn(wrongTokens, onToken) {
+const WRONG = "That is not the value of ADMIN_TOKEN, nor an operator's token.";
+
+/**
+ * @param {number} wrongTokens @param {import('../api.js').Refusal | undefined} denial
+ * @param {(token: string) => void} onToken
+ */
+export function signIn(wrongTokens, denial, onToken) {
   const field = { name: 'token', type: 'password', autocomplete: 'current-password', required: '' };
   /** @param {SubmitEvent & { target: HTMLFormElement }} event */
   const onsubmit = (event) => {
@@ -18,8 +23,12 @@ export function signIn(wrongTokens, onToken) {
     brand(),
     h('label', {}, 'Admin token', h('input', field)),
     wrongTokens > 0
-      ? h('p.problem', { role: 'alert' }, 'That is not the value of ADMIN_TOKEN.', tries)
-      : h('p.note', {}, 'The value of ADMIN_TOKEN. Only this tab keeps it.'),
+      ? h('p.problem', { role: 'alert' }, denial?.message || WRONG, tries)
+      : h(
+          'p.note',
+          {},
+          'Your own access token, or in an emergency the shared ADMIN_TOKEN. Only this tab keeps it.',
+        ),
     h('button.primary', {}, 'Open the console'),
   );
 }

@@ -19,8 +19,6 @@ const SCOPES = {
   act: ['breakwater:operate'],
 };
 
-const HOW = `Send an operator's own token, or the shared ADMIN_TOKEN, as "Authorization: Bearer <token>".`;
-
 /** Rejects requests from other web sites. Listening on loopback doesn't stop a page in the operator's own browser. */
 export function refuseOtherSites({ host, origin }: IncomingHttpHeaders, token: string | undefined): void {
   const asked = URL.parse(`http://${host ?? ''}`);
@@ -41,7 +39,11 @@ export async function authorize(
   { sharedToken, verifier }: Access,
 ): Promise<Actor> {
   if (!authorization) {
-    if (sharedToken) throw new AdminRefusal(401, `The admin port needs a token. ${HOW}`);
+    if (sharedToken)
+      throw new AdminRefusal(
+        401,
+        `The admin port needs an operator's own token, or its ADMIN_TOKEN, as "Authorization: Bearer <token>".`,
+      );
     return { kind: 'loopback' };
   }
   const given = /^bearer +(.*)$/i.exec(authorization)?.[1] ?? '';
@@ -50,7 +52,7 @@ export async function authorize(
 
   // A token is judged even where none is needed. Otherwise an operator whose token has expired would act without a name.
   const caller = verifier && isJwt(given) ? await verify(authorization, verifier) : null;
-  if (!caller) throw new AdminRefusal(401, `That token is not accepted here. ${HOW}`);
+  if (!caller) throw new AdminRefusal(401, "That is not the value of ADMIN_TOKEN, nor an operator's token.");
   if (SCOPES[needs].some((scope) => caller.scopes.includes(scope)))
     return { kind: 'operator', id: caller.id };
   throw new AdminRefusal(403, `To ${needs} here, your token needs the scope ${SCOPES[needs].join(' or ')}.`);

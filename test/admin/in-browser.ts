@@ -6,6 +6,7 @@ import { seedDemoRows } from '../../src/app/start-database.ts';
 import { startReferenceApp } from '../support/application.ts';
 import { ROOT } from '../support/replica.ts';
 import { until } from '../support/until.ts';
+import { tokenOf } from './audit-app.ts';
 import { launchBrowser } from './browser.ts';
 import { ADMIN_TOKEN, type Desk, isAt, rare } from './desk.ts';
 import { bank } from './desk-project/datasources/services.ts';
@@ -54,6 +55,50 @@ export function inBrowser(desk: Desk, chromium: string) {
       await page.reload();
       await signIn(ADMIN_TOKEN);
     }));
+
+  test("operators sign in as themselves, and a run's page shows who did what and why", async () => {
+    await desk.start(loan, 'audited');
+    await desk.once('audited', isAt('approval'));
+    const { page, go, click, confirm, sees, region, expectTidy } = phone;
+    const signIn = async (token: string) => {
+      await page.getByLabel('Admin token').fill(token);
+      await click('Open the console');
+    };
+    const cancel = async () => {
+      await click('Cancel run');
+      await page.getByLabel('Reason').fill(MARKUP + 'x'.repeat(300));
+      await expectTidy();
+      await confirm('Cancel run');
+    };
+    await go('runs/audited');
+    await click('Sign out');
+    await signIn(await tokenOf('member', []));
+    await sees('your token needs the scope breakwater:view');
+    await signIn(await tokenOf('alice', ['breakwater:operate'], { lifetime: 0 }));
+    await sees('The token has expired.');
+    await signIn(await tokenOf('bob', ['breakwater:view']));
+    await cancel();
+    await sees('your token needs the scope breakwater:operate', '#toasts');
+    await click('Sign out');
+    await signIn(await tokenOf('<b>alice</b>', ['breakwater:operate']));
+    await cancel();
+    const expectEntry = async () => {
+      const shown = await region('Audit trail').textContent();
+      for (const text of ['Cancelled the run', 'operator "<b>alice</b>"', 'resting', MARKUP])
+        expect(shown).toContain(text);
+      expect(shown).not.toContain('bob');
+      await expectTidy();
+    };
+    await expectEntry();
+
+    await desk.once('audited', ({ status }) => status === 'undone');
+    await desk.sql(`delete from breakwater.run where reference = 'audited'`);
+    await page.reload();
+    await sees('Search for this id');
+    await expectEntry();
+    await click('Sign out');
+    await signIn(ADMIN_TOKEN);
+  });
 
   test("the second operator's verdict is refused, and one refund is sent", async () => {
     desk.faults.set('/ship/race', 500).set('/refund/race', 500);

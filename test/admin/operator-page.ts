@@ -22,7 +22,7 @@ export async function openConsole(browser: Browser, url: string, width: number, 
   page.on('pageerror', (error) => complaints.push(error.message));
   // Refused and failed requests are part of these tests; a breach of the security policy is not.
   page.on('console', (line) => {
-    if (line.type() === 'error' && !/status of 40[149]|net::ERR_/.test(line.text()))
+    if (line.type() === 'error' && !/status of 40[1349]|net::ERR_/.test(line.text()))
       complaints.push(line.text());
   });
   page.on('request', (request) => request.url().startsWith(url) || complaints.push(request.url()));
