@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { types } from 'node:util';
 import { deserialize, serialize } from 'node:v8';
 import { systemClock } from '../core/clock.ts';
 import { StartupError } from '../core/startup-error.ts';
@@ -94,8 +95,10 @@ export class SavedProvider {
 }
 
 /** An instance of a class would come back without its methods and private fields. */
-function refuseInstance({ constructor }: object): never {
-  throw new Error(`It holds a ${constructor.name}, so the stand-in needs the option \`restore\`.`);
+function refuseInstance(value: object): void {
+  // Inside jest, what was read from the file fails `instanceof`.
+  if (types.isMap(value) || types.isSet(value) || types.isDate(value)) return;
+  throw new Error(`It holds a ${value.constructor.name}, so the stand-in needs the option \`restore\`.`);
 }
 
 function read(file: string): Saved | undefined {

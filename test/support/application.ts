@@ -8,7 +8,7 @@ export async function startReferenceApp(
   environment: Environment = {},
   options: Partial<ApplicationOptions> = {},
 ) {
-  return startApplication(await loadProject(ROOT), {
+  return startApplication(await loadProject(ROOT, { DATA_DIR: environment.DATA_DIR }), {
     throwaway: true,
     ...options,
     environment: { NODE_ENV: 'test', JWT_SECRET, PORT: '0', LOG_LEVEL: 'silent', ...environment },

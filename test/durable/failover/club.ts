@@ -165,6 +165,7 @@ export async function startClub(environment: Record<string, string>, workers = t
   const logs: string[] = [];
   const app = await startApplication(project, {
     workers,
+    dataFolder: environment.DATA_DIR,
     logTo: { write: (line: string) => void logs.push(line) },
     environment: {
       NODE_ENV: 'test',

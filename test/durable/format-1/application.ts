@@ -87,6 +87,7 @@ export async function startBoth(project: Project, sandbox: Sandbox, given: Recor
   };
   const app = await startApplication(project, {
     workers: false,
+    dataFolder: given.DATA_DIR,
     environment: { ...environment, ...Object.fromEntries(urls), ...given },
   });
   async function send({ query, caller, tenant, desk, headers }: Request) {
