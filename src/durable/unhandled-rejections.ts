@@ -1,11 +1,15 @@
 // Code that nobody awaits, as in `forEach(async …)`, can fail without the function that began it ever hearing of that.
-// Only Node knows of such a failure, and only the owner of the process may listen for it. It passes each one on to the
-// workflow's body or the attempt in which it arose, which then doesn't end as done.
+// Such a failure is passed on to the workflow's body or the attempt in which it arose, which then doesn't end as done.
+// The command owns its process, and listens for them. Elsewhere the promises of a workflow's body are watched.
 import { currentScope } from '../core/scope.ts';
+import { promiseWatcher, type Rejections, watchPromise } from './watch-promises.ts';
 
 const byJournal = new WeakMap<object, UnhandledRejections>();
 const byPromise = new WeakMap<object, UnhandledRejections>();
 let isListening = false;
+
+const bodyRejections = new WeakMap<object, Rejections>();
+const watchNewPromises = promiseWatcher(() => bodyRejections.get(currentScope()?.journal ?? {}));
 
 /** `onOther` gets the rejections that belong to no run. */
 export function listenForRejections(onOther: (error: unknown) => void): void {
@@ -20,24 +24,31 @@ export function listenForRejections(onOther: (error: unknown) => void): void {
   process.on('rejectionHandled', (promise) => byPromise.get(promise)?.errors.delete(promise));
 }
 
-/** Whether a rejection can be left unhandled without ending the process. */
-export function hearsRejections(): boolean {
-  return isListening;
-}
-
 /** Node reports rejections only once all code that was waiting for promises has run. */
 export async function rejectionsReported(): Promise<void> {
-  if (isListening) await new Promise(setImmediate);
+  await new Promise(setImmediate);
 }
 
 /** The rejections in the scopes that have one journal, for as long as nothing has handled them. */
 export class UnhandledRejections {
-  readonly errors = new Map<Promise<unknown>, unknown>();
+  readonly errors: Rejections = new Map();
   readonly #journal: object;
 
   constructor(journal: object) {
     this.#journal = journal;
     byJournal.set(journal, this);
+  }
+
+  /** Call this before a workflow's body runs on. A body awaits only steps, so it runs until it next waits for one. */
+  watchBody(): void {
+    if (isListening) return;
+    bodyRejections.set(this.#journal, this.errors);
+    watchNewPromises();
+  }
+
+  /** Covers a step that the body asks for after it has awaited something else, such as a timer. */
+  watchStep(result: Promise<unknown>): void {
+    if (!isListening) watchPromise(result, this.errors);
   }
 
   /** Later ones belong to no run. */

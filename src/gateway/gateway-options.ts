@@ -1,3 +1,4 @@
+/** @ts-ignore -- Apollo Server is an optional peer, and this comment is kept in the declarations. */
 import type { ApolloServerPlugin } from '@apollo/server';
 import type { CallerFromClaims } from './auth/caller.ts';
 import type { Context } from './context.ts';

@@ -72,7 +72,7 @@ const runQuery = z.strictObject({
 
 export function durableOf({ durable }: RunDependencies): Durable {
   if (durable) return durable;
-  throw new AdminRefusal(404, 'This project has no database, and so no runs.');
+  throw new AdminRefusal(404, 'This application has no database, and so no runs.');
 }
 
 /** Finds a run by its UUID, or by the id that it was started with. Throws unless exactly one matches. */

@@ -1,5 +1,5 @@
 import type { Actor } from '../../../core/actor.ts';
-import { currentScope, requireScope } from '../../../core/scope.ts';
+import { requireScope } from '../../../core/scope.ts';
 import type { FromEnv } from '../../../core/settings/settings-reader.ts';
 import { UsageError } from '../../../core/usage-error.ts';
 import { type Duration, milliseconds } from '../../../core/values/duration.ts';
@@ -195,8 +195,7 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
 
   #engine(db?: Db): WorkflowHost {
     const what = `The ${this.stateOf ? 'saga' : 'workflow'} '${this.name}'`;
-    const runtime =
-      currentScope()?.runtime ?? (db as JournaledDb | undefined)?.runtime ?? requireScope(what).runtime;
+    const runtime = (db as JournaledDb | undefined)?.runtime ?? requireScope(what).runtime;
     return runtime.services.resolve<WorkflowHost>(this, what);
   }
 }

@@ -8,7 +8,7 @@ import { labelOf } from '../../runs/journal/write-input.ts';
 import type { Interval } from '../../schedules/schedule.ts';
 import { decodeError } from '../../storage/stored-error.ts';
 import { decode, encodeResultLoosely, storableText } from '../../storage/stored-value.ts';
-import { hearsRejections, UnhandledRejections } from '../../unhandled-rejections.ts';
+import { UnhandledRejections } from '../../unhandled-rejections.ts';
 import type { RunWithJournal } from '../definitions/saga-body.ts';
 import type { UndoDescription, Wording } from '../definitions/description.ts';
 import { addressOf, Signal } from '../definitions/signal.ts';
@@ -114,6 +114,7 @@ export class BodyRunner implements RunWithJournal {
     bodies.add(journal);
     this.#unhandled = new UnhandledRejections(journal);
     this.#scope = createScope(engine.runtime, { ...scope, deadline: Infinity, journal });
+    this.#unhandled.watchBody();
     void runInScope(this.#scope, async () => encodeResultLoosely(await body(this, decode(this.input))))
       .then(
         (result) => (this.ending = { result }),
@@ -132,6 +133,7 @@ export class BodyRunner implements RunWithJournal {
     this.description.noteResult();
     this.#deliveries += 1;
     requested.deliveryNumber = this.#deliveries;
+    this.#unhandled!.watchBody();
     if (status === 'done') return result.resolve(decode(value!));
     const error = decodeError(value!);
     this.#failures.set(error, { step, original: original ?? error });
@@ -277,8 +279,9 @@ export class BodyRunner implements RunWithJournal {
     const result = Promise.withResolvers<never>();
     try {
       const step = this.#createChecked(name, create);
-      // A child needn't be awaited. Another step may be awaited only later, which must not end the process.
-      if (step.kind === 'child' || !hearsRejections()) result.promise.catch(() => {});
+      this.#unhandled!.watchStep(result.promise);
+      // A child needn't be awaited.
+      if (step.kind === 'child') result.promise.catch(() => {});
       this.#requested.set(step.entryName, { step, result });
       if (!this.ending) this.#context.add(step);
     } catch (error) {
