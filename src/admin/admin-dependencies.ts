@@ -19,5 +19,5 @@ export interface AdminDependencies {
   readonly sandbox: Sandbox | undefined;
   readonly demoTraffic: DemoTraffic | undefined;
   /** Returns undefined early in the start-up, because the admin port opens before the public port. */
-  readonly gateway: () => Gateway | undefined;
+  readonly gateway: () => Pick<Gateway, 'status'> | undefined;
 }

@@ -1,4 +1,3 @@
-import type { RequestListener } from 'node:http';
 import { join } from 'node:path';
 import type { Admin } from '../admin/admin.ts';
 import { Events } from '../core/events/events.ts';
@@ -11,6 +10,7 @@ import type { Within } from '../durable/within/within.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { openFleet } from '../fleet/open-fleet.ts';
 import type { Gateway } from '../gateway/gateway.ts';
+import { type Handlers, openHandlers } from '../gateway/handlers.ts';
 import { logEvents } from '../observe/logs/log-events.ts';
 import { openLogger } from '../observe/logs/logger.ts';
 import { serveOnLoopback } from '../sandbox/serve-on-loopback.ts';
@@ -36,7 +36,7 @@ export interface Assembly {
   readonly database: Database | undefined;
   readonly durable: Durable | undefined;
   readonly sandbox: Sandbox | undefined;
-  readonly webhooks: RequestListener;
+  readonly handlers: Handlers;
   /** The address of the public port, or of the webhooks' port for stand-ins and tests. */
   readonly url: string | undefined;
   /** Set only if no signing key is configured, so that the gateway uses a development key. */
@@ -103,10 +103,18 @@ async function startParts(
   const parts = { runtime, upstreams, fleet, db, database, durable, sandbox };
   const front =
     settings.gateway && (await (await import('./start-gateway.ts')).prepareGateway(options, settings, parts));
+  const handlers = await openHandlers({
+    runtime,
+    options: options.gateway,
+    webhooks: durable?.webhooks,
+    graphql: front?.graphql,
+  });
+  shutdown.defer(() => handlers.stop());
   let gateway: Gateway | undefined;
-  const operated = { ...parts, metrics: metrics!, demoTraffic: front?.demoTraffic, gateway: () => gateway };
+  const serving = (): Gateway | Handlers | undefined => (options.listen ? gateway : front && handlers);
+  const operated = { ...parts, metrics: metrics!, demoTraffic: front?.demoTraffic, gateway: serving };
   const signIn = {
-    tokens: front?.settings.tokens ?? settings.operatorTokens,
+    tokens: front?.graphql.settings.tokens ?? settings.operatorTokens,
     caller: options.gateway?.caller,
   };
   const admin =
@@ -114,13 +122,13 @@ async function startParts(
     (await (await import('../admin/admin.ts')).startAdmin(settings.admin, operated, signIn));
   shutdown.defer(() => admin?.close());
   await fleet.join(durable?.queues ?? []);
-  gateway = await front?.start();
-  shutdown.defer(() => gateway?.drain());
-  const webhooks = await webhookListener(runtime, durable);
+  if (options.listen) gateway = await front?.listen(handlers);
   // Stand-ins and tests can't know where the host has mounted the webhooks, so they get a port of their own.
   const isSimulated = (sandbox ?? options.throwaway) && settings.durable.webhooks.length > 0;
-  const own = !gateway && isSimulated ? await serveOnLoopback(webhooks) : undefined;
+  const own = !gateway && isSimulated ? await serveOnLoopback(handlers.webhooks) : undefined;
   shutdown.defer(() => own?.close());
+  // The admin port stays open while the handlers drain, so that an operator can watch.
+  shutdown.defer(() => gateway?.drain() ?? handlers.stop());
   const url = gateway?.url ?? own?.url;
   if (url) sandbox?.sendWebhooksTo([url]);
   shutdown.defer(() => events.emit('replica.stopping', {}));
@@ -129,33 +137,15 @@ async function startParts(
 
   return {
     ...parts,
-    settings: { ...settings, gateway: front?.settings },
+    settings: { ...settings, gateway: front?.graphql.settings },
     gateway,
     admin,
-    webhooks,
+    handlers,
     url,
-    demoToken: front?.demoToken,
+    demoToken: front?.graphql.demoToken,
     within: durable?.within ?? (async (_client, work) => absentDb.unitOfWork(work)),
     run: (work) => hostWork.run(work),
     stop: () => shutdown.run(),
-  };
-}
-
-async function webhookListener(runtime: Runtime, durable: Durable | undefined): Promise<RequestListener> {
-  const endpoints = new Map<
-    string,
-    { serve(...request: [...Parameters<RequestListener>, string]): unknown }
-  >();
-  for (const [name, inbox] of durable?.webhooks ?? []) {
-    const { WebhookEndpoint, WEBHOOKS_PATH } = await import('../gateway/http/webhook-endpoint.ts');
-    endpoints.set(WEBHOOKS_PATH + name, new WebhookEndpoint(runtime, inbox));
-  }
-  return (request, response, next?: () => void) => {
-    const [path, ...search] = request.url!.split('?');
-    const endpoint = endpoints.get(path!);
-    if (endpoint) endpoint.serve(request, response, search.join('?'));
-    else if (next) next();
-    else response.writeHead(404).end();
   };
 }
 

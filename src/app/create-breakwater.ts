@@ -1,7 +1,10 @@
 import { z } from 'zod';
 import type { Events } from '../core/events/events.ts';
+import { UsageError } from '../core/usage-error.ts';
 import type { Db } from '../database/db.ts';
 import type { Within } from '../durable/within/within.ts';
+import type { GraphQLHandler } from '../gateway/graphql-handler.ts';
+import type { WebhookHandler } from '../gateway/http/webhook-handler.ts';
 import { checkOptions } from '../upstream/definition/policy-options.ts';
 import { assemble, type Assembly } from './assemble.ts';
 import type { BreakwaterOptions } from './options.ts';
@@ -12,7 +15,9 @@ export interface Breakwater extends AsyncDisposable {
   /** Reports attempts, breakers, commits and runs, for your own metrics. */
   readonly events: Pick<Events, 'on'>;
   /** A Node request listener for `/webhooks/NAME`. */
-  readonly webhooks: Assembly['webhooks'];
+  readonly webhooks: WebhookHandler;
+  /** A Node request listener that serves `schema`, at whatever path it is mounted. */
+  readonly graphql: GraphQLHandler;
   /** The console's address, if `admin` is set. */
   readonly adminUrl: string | undefined;
   /** Enqueues runs and sends signals in a transaction of your own, so that they exist if and only if it commits. */
@@ -39,16 +44,33 @@ const OPTIONS = z.strictObject({
 
 /** Starts the engine inside a service of your own. */
 export async function createBreakwater(options: BreakwaterOptions): Promise<Breakwater> {
-  checkOptions('createBreakwater', OPTIONS.partial(), options);
-  const { db, runtime, webhooks, admin, within, run, stop } = await assemble(options);
-  return {
+  return (await startBreakwater(options)).breakwater;
+}
+
+/** Also gives the parts, for a way in that builds on them. */
+export async function startBreakwater(
+  options: BreakwaterOptions,
+  caller = 'createBreakwater',
+): Promise<{ breakwater: Breakwater; assembly: Assembly }> {
+  checkOptions(caller, OPTIONS.partial(), options);
+  const assembly = await assemble(options);
+  const { db, runtime, handlers, admin, within, run, stop } = assembly;
+  const breakwater = {
     db,
     events: runtime.events,
-    webhooks,
+    webhooks: handlers.webhooks,
+    graphql: handlers.graphql!,
     adminUrl: admin?.url,
     within,
     run,
     stop,
     [Symbol.asyncDispose]: stop,
   };
+  // Without a schema, the mistake shows where the handler is mounted, and not at the first request.
+  if (!handlers.graphql) Object.defineProperty(breakwater, 'graphql', { get: needSchema, enumerable: false });
+  return { breakwater, assembly };
+}
+
+function needSchema(): never {
+  throw new UsageError('breakwater.graphql has nothing to serve. Give createBreakwater a `schema`.');
 }

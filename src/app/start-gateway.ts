@@ -2,8 +2,9 @@ import type { FormattedExecutionResult } from 'graphql';
 import { DemoTraffic, type SendOperation } from '../admin/demo/demo-traffic.ts';
 import { developmentKey } from '../gateway/auth/development-key.ts';
 import { signToken } from '../gateway/auth/sign-token.ts';
-import type { GatewaySettings } from '../gateway/gateway-settings.ts';
 import { type Gateway, startGateway } from '../gateway/gateway.ts';
+import type { GraphQLDependencies } from '../gateway/graphql-handler.ts';
+import type { Handlers } from '../gateway/handlers.ts';
 import type { Database } from '../database/database.ts';
 import type { Db } from '../database/db.ts';
 import type { Runtime } from '../core/runtime.ts';
@@ -12,15 +13,14 @@ import type { AssemblyOptions } from './options.ts';
 import type { Settings } from './settings.ts';
 
 export interface PreparedGateway {
-  readonly settings: GatewaySettings;
-  readonly demoToken: string | undefined;
+  readonly graphql: GraphQLDependencies;
   readonly demoTraffic: DemoTraffic | undefined;
-  start(): Promise<Gateway>;
+  listen(handlers: Handlers): Promise<Gateway>;
 }
 
 /** Import this file only where there is a schema: it loads the gateway and graphql. */
 export async function prepareGateway(
-  { schema, gateway: options = {}, root = '.', dataFolder, demo }: AssemblyOptions,
+  { schema, root = '.', dataFolder, demo }: AssemblyOptions,
   all: Settings,
   parts: { runtime: Runtime; db: Db; database: Database | undefined; durable: Durable | undefined },
 ): Promise<PreparedGateway> {
@@ -44,20 +44,12 @@ export async function prepareGateway(
   const demoTraffic = visit && new DemoTraffic(runtime, () => visit(send));
   runtime.events.on('replica.stopping', () => demoTraffic?.stop());
 
-  const start = async (): Promise<Gateway> =>
-    (gateway = await startGateway({
-      runtime,
-      settings,
-      schema: schema!,
-      options,
-      root,
-      ready: () => database?.isReachable() ?? true,
-      db,
-      keys: durable?.keys,
-      webhooks: durable?.webhooks,
-      demoToken,
-    }));
-  return { settings, demoToken, demoTraffic, start };
+  const isReady = (): boolean | Promise<boolean> => database?.isReachable() ?? true;
+  return {
+    graphql: { settings, schema: schema!, root, db, keys: durable?.keys, demoToken },
+    demoTraffic,
+    listen: async (handlers) => (gateway = await startGateway(handlers, settings, isReady)),
+  };
 }
 
 /** Demo traffic places orders, so nothing that it can reach may be real. */

@@ -28,8 +28,6 @@ export function noRoomForResponse(hasChanged: boolean): BreakwaterError {
     : new Refusal(503, 'OVERLOADED', `${problem}.`, { retryAfterMs: 1000 });
 }
 
-export function overloaded(): Refusal {
-  return new Refusal(503, 'OVERLOADED', 'The server is overloaded; nothing was done.', {
-    retryAfterMs: 1000,
-  });
+export function overloaded(problem = 'The server is overloaded'): Refusal {
+  return new Refusal(503, 'OVERLOADED', `${problem}; nothing was done.`, { retryAfterMs: 1000 });
 }

@@ -3,7 +3,7 @@ import type { DatabaseStatus } from '../../database/database.ts';
 import { reportFailure } from '../../durable/background/in-background.ts';
 import type { DurableStatus } from '../../durable/operator/durable-status.ts';
 import type { FleetStatus } from '../../fleet/fleet.ts';
-import type { GatewayStatus } from '../../gateway/gateway.ts';
+import type { GatewayStatus } from '../../gateway/handlers.ts';
 import { waitFor } from '../../resilience/wait.ts';
 import type { UpstreamStatus } from '../../upstream/running-upstream.ts';
 import type { AdminDependencies } from '../admin-dependencies.ts';

@@ -17,6 +17,8 @@ export interface GatewayEvents {
   'request.abandoned': { requestId: string };
   /** A request was answered with 503 before any work was done. */
   'request.shed': Record<string, never>;
+  /** The host's server read a request's body before it passed the request to a handler. */
+  'gateway.bodyConsumed': { remedy: string };
   /** A client stopped reading a large response, and its connection was closed. */
   'gateway.readerCutOff': { unsentBytes: number };
   /** Emitted for each event sent to a subscriber. The start of a subscription is reported as a request. */

@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import type { Runtime } from '../../core/runtime.ts';
 import { FairQueue } from '../../resilience/fair-queue.ts';
 import { LIMIT_DEFAULTS } from '../../resilience/limit-defaults.ts';
@@ -25,6 +26,8 @@ export interface PendingRequest {
 interface QueuedRequest {
   readonly request: PendingRequest;
   readonly leave: Release;
+  /** A batch starts from one callback. Without this, each request would see another's AsyncLocalStorage values. */
+  readonly context: AsyncResource;
 }
 
 /** Queues requests for the CPU, starts them in batches, and refuses new ones during an overload. See README.md. */
@@ -68,7 +71,8 @@ export class Admission {
     if (this.#accepted.hasRoomFor(holder) && this.#queueHasRoom(request.authorization, now)) {
       // Requests that will all start in this tick need no fair order, which saves grouping them by caller.
       const callerId = this.#queue.size < this.#batchSize ? undefined : request.authorization;
-      this.#queue.join({ request, leave: this.#accepted.enter(holder) }, { callerId }, now);
+      const context = new AsyncResource('breakwater.request');
+      this.#queue.join({ request, leave: this.#accepted.enter(holder), context }, { callerId }, now);
     } else if (this.#toRefuse.length >= LIMITS.maxPendingRefusals) this.#refuse(request);
     else {
       request.discard();
@@ -91,9 +95,9 @@ export class Admission {
     return isQuick || (isShort && waitMs < LIMITS.burstWaitMs);
   }
 
-  #start({ request, leave }: QueuedRequest): void {
+  #start({ request, leave, context }: QueuedRequest): void {
     this.#startedThisTick += 1;
-    void request.start().then(leave);
+    void context.runInAsyncScope(() => request.start()).then(leave);
   }
 
   #refuse(request: PendingRequest): void {

@@ -11,6 +11,14 @@ interface Arriving {
 }
 
 const peeked = new WeakMap<IncomingMessage, Promise<Buffer>>();
+const beingRead = new WeakMap<IncomingMessage, Arriving>();
+
+/** Makes the read of a body that is still arriving fail. It gives false if there is no such read. */
+export function refuseBody(request: IncomingMessage, refusal: Refusal): boolean {
+  const body = beingRead.get(request);
+  body?.end(refusal);
+  return body !== undefined;
+}
 
 /** Reads request bodies, within a limit for each and one for all together. The rest of a refused body is discarded. */
 export class BodyReader {
@@ -65,11 +73,13 @@ export class BodyReader {
         else resolve(chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks));
         this.release(body.size);
         this.#arriving.delete(body);
+        beingRead.delete(request);
         chunks = undefined;
       };
       const body: Arriving = { size: 0, end };
       if (this.#arriving.size >= LIMITS.maxArriving) this.#arriving.values().next().value!.end(overloaded());
       this.#arriving.add(body);
+      beingRead.set(request, body);
       request.on('data', (chunk: Buffer) => {
         if (!chunks) return;
         const size = body.size + chunk.length;
@@ -80,7 +90,9 @@ export class BodyReader {
         this.#held += chunk.length;
       });
       request.on('end', end);
-      request.on('error', () => end(badRequest('The body ended early.')));
+      request.on('close', () => chunks && end(badRequest('The body ended early.')));
+      // The host's middleware may have paused the request.
+      request.resume();
     });
   }
 

@@ -35,6 +35,8 @@ export function send(
   body: string | Buffer,
   responseBuffer?: ResponseBuffer,
 ): void {
+  // The host program may have answered first, such as at a timeout of its own.
+  if (response.headersSent) return;
   const length = (headers['content-length'] = Buffer.byteLength(body));
   response.writeHead(status, headers);
   if (length <= ONE_WRITE_BYTES) return void response.end(body);
@@ -45,4 +47,9 @@ export function send(
     sent?.();
     response.end();
   });
+}
+
+export function sendText(response: ServerResponse, status: number, text: string): void {
+  const headers = { 'content-type': 'text/plain; charset=utf-8', 'cache-control': 'no-store' };
+  send(response, status, headers, `${text}\n`);
 }

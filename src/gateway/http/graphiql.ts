@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { send } from './gateway-response.ts';
+import { send, sendText } from './gateway-response.ts';
+import { prefersHtml } from './media-type.ts';
 
-export const GRAPHIQL_PATH = '/graphiql/';
+/** The page asks for its files at its own path, as no other path leads to a mounted handler. */
+const FILE_QUERY = '?graphiql=';
 
 /** The build copies GraphiQL's files to this folder, so that no user has to install its packages. */
 const FOLDER = new URL('../../../dist/graphiql/', import.meta.url);
@@ -19,13 +21,23 @@ export interface GraphiQLContent {
   readonly token: string | undefined;
 }
 
+/** Answers a request for the page or one of its files, and gives false for any other. */
 export function serveGraphiQL(
   request: IncomingMessage,
   response: ServerResponse,
+  search: string,
   content: GraphiQLContent,
-): void {
-  if (!existsSync(FOLDER))
-    return send(response, 404, { 'content-type': 'text/plain; charset=utf-8' }, NOT_BUILT);
+): boolean {
+  if (request.method !== 'GET') return false;
+  const file = search.startsWith(FILE_QUERY) ? search.slice(FILE_QUERY.length) : '';
+  if (!FILES.has(file) && !prefersHtml(request.headers.accept)) return false;
+  if (!existsSync(FOLDER)) sendText(response, 404, NOT_BUILT);
+  else if (FILES.has(file)) sendFile(response, file).catch(() => sendText(response, 404, NOT_BUILT));
+  else sendPage(request, response, content);
+  return true;
+}
+
+function sendPage(request: IncomingMessage, response: ServerResponse, content: GraphiQLContent): void {
   // Only the developer at this machine gets the token. Checking the host as well stops a site that rebinds its DNS
   // name to loopback.
   const local =
@@ -44,12 +56,12 @@ export function serveGraphiQL(
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>GraphiQL</title>
 <link rel="icon" href="data:,">
-<link rel="stylesheet" href="${GRAPHIQL_PATH}graphiql.css">
+<link rel="stylesheet" href="${FILE_QUERY}graphiql.css">
 <body style="margin: 0">
 <div id="root" style="height: 100dvh"></div>
-<script src="${GRAPHIQL_PATH}react.js"></script>
-<script src="${GRAPHIQL_PATH}react-dom.js"></script>
-<script src="${GRAPHIQL_PATH}graphiql.js"></script>
+<script src="${FILE_QUERY}react.js"></script>
+<script src="${FILE_QUERY}react-dom.js"></script>
+<script src="${FILE_QUERY}graphiql.js"></script>
 <script>
   const options = ${JSON.stringify(options).replaceAll('<', '\\u003c')};
   const subscriptionUrl = location.origin.replace('http', 'ws') + location.pathname;
@@ -65,9 +77,8 @@ export function serveGraphiQL(
   );
 }
 
-/** Undefined for any name but those that the page asks for. */
-export async function readGraphiQLFile(name: string): Promise<{ type: string; body: Buffer } | undefined> {
-  if (!FILES.has(name) || !existsSync(FOLDER)) return undefined;
+async function sendFile(response: ServerResponse, name: string): Promise<void> {
   const type = name.endsWith('.css') ? 'text/css' : 'text/javascript';
-  return { type: `${type}; charset=utf-8`, body: await readFile(new URL(name, FOLDER)) };
+  const headers = { 'content-type': `${type}; charset=utf-8`, 'cache-control': 'max-age=3600' };
+  send(response, 200, headers, await readFile(new URL(name, FOLDER)));
 }

@@ -5,10 +5,11 @@ import type { Runtime } from '../../core/runtime.ts';
 import { ANSWERED, createScope, runInScope } from '../../core/scope.ts';
 import { createRequestState, type RequestState } from '../request-state.ts';
 import type { ErrorPresenter } from '../execution/error-presenter.ts';
-import { badRequest, noRoomForResponse, overloaded } from '../refusal.ts';
-import { type GatewayResponse, failureResponse, retryAfter, send } from './gateway-response.ts';
+import { badRequest, noRoomForResponse, type Refusal } from '../refusal.ts';
+import { type GatewayResponse, failureResponse, send } from './gateway-response.ts';
 import type { GraphQLService } from './graphql-service.ts';
 import { MediaTypes, PLAIN_JSON } from './media-type.ts';
+import type { Endpoint } from './request-intake.ts';
 import type { ResponseBuffer } from './response-buffer.ts';
 
 /** The layers below stop at the deadline too, and know better what happened. They get this long to report it. */
@@ -23,13 +24,12 @@ export interface EndpointDependencies {
 }
 
 /**
- * Serves requests to /graphql in JSON. It gives each a scope and a deadline, notices a client that leaves, and
+ * Serves GraphQL requests in JSON. It gives each a scope and a deadline, notices a client that leaves, and
  * responds exactly once.
  */
-export class GraphQLEndpoint {
+export class GraphQLEndpoint implements Endpoint {
   readonly #dependencies: EndpointDependencies;
   readonly #mediaTypes = new MediaTypes();
-  readonly #overloaded = overloaded();
 
   constructor(dependencies: EndpointDependencies) {
     this.#dependencies = dependencies;
@@ -52,15 +52,10 @@ export class GraphQLEndpoint {
     );
   }
 
-  shed(response: ServerResponse): void {
-    const { message, extensions } = this.#overloaded;
-    const error = { message, extensions };
-    send(
-      response,
-      503,
-      { 'content-type': PLAIN_JSON, ...retryAfter(error) },
-      JSON.stringify({ errors: [error] }),
-    );
+  refuse(response: ServerResponse, refusal: Refusal): void {
+    const { message, extensions } = refusal;
+    const { status, headers, result } = failureResponse(refusal, { message, extensions });
+    send(response, status, { 'content-type': PLAIN_JSON, ...headers }, JSON.stringify(result));
   }
 
   async #handle(

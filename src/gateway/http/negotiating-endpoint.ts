@@ -1,9 +1,7 @@
 import { OperationTypeNode } from 'graphql';
-import type { GraphQLEndpoint } from './graphql-endpoint.ts';
 import type { GraphQLService } from './graphql-service.ts';
 import { acceptanceOf } from './media-type.ts';
-
-export type Endpoint = Pick<GraphQLEndpoint, 'serve' | 'shed'>;
+import type { Endpoint } from './request-intake.ts';
 
 /**
  * Answers in JSON or with server-sent events, as `Accept` says. Where it allows both, a subscription is streamed, a
@@ -15,7 +13,7 @@ export function negotiatingEndpoint(
   streams: Pick<Endpoint, 'serve'>,
 ): Endpoint {
   return {
-    shed: (response) => json.shed(response),
+    refuse: (response, refusal) => json.refuse(response, refusal),
     serve(request, response, search) {
       const accepts = acceptanceOf(request.headers.accept);
       const serveAs = (stream: boolean): Promise<void> =>

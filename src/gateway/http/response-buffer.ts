@@ -64,11 +64,17 @@ export class ResponseBuffer {
   #watch(socket: Socket): { bytes: number; forget(): void } {
     const cutOff = (): void => {
       this.#runtime.events.emit('gateway.readerCutOff', { unsentBytes: held.bytes });
-      // A plain close would leave the kernel to offer its buffer for minutes.
-      socket.resetAndDestroy();
+      try {
+        // A plain close would leave the kernel to offer its buffer for minutes.
+        socket.resetAndDestroy();
+      } catch {
+        // Only a TCP socket can be reset, and the host's server may use TLS or a Unix socket.
+        socket.destroy();
+      }
     };
+    const { timeout: hostTimeout = 0 } = socket;
     const forget = (): void => {
-      socket.off('timeout', cutOff).off('close', forget).setTimeout(0);
+      socket.off('timeout', cutOff).off('close', forget).setTimeout(hostTimeout);
       this.#unsent.delete(socket);
       this.#free(held.bytes);
     };

@@ -8,14 +8,13 @@ import { allWaiters, type Limiter } from '../../resilience/limiter.ts';
 import { overloaded, type Refusal } from '../refusal.ts';
 import { send } from './gateway-response.ts';
 import { BodyReader } from './body-reader.ts';
-
-export const WEBHOOKS_PATH = '/webhooks/';
+import type { Endpoint } from './request-intake.ts';
 
 /** Parsing and storing a body takes many times its size in memory, so larger ones than this go one at a time. */
 const LARGE_BODY_BYTES = 1_000_000;
 
 /** Serves one webhook. */
-export class WebhookEndpoint {
+export class WebhookEndpoint implements Endpoint {
   readonly #runtime: Runtime;
   readonly #inbox: WebhookInbox;
   readonly #bodies: BodyReader;
@@ -42,7 +41,7 @@ export class WebhookEndpoint {
         outcome: 'unavailable',
         count: 1,
       });
-      return this.shed(response);
+      return this.refuse(response, overloaded());
     }
     const leave = this.#waiters.enter(scope);
     const answer = await runInScope(scope, () =>
@@ -52,8 +51,8 @@ export class WebhookEndpoint {
     reply(response, answer);
   }
 
-  shed(response: ServerResponse): void {
-    reply(response, { status: 503, body: 'The server is overloaded. Send it again.' });
+  refuse(response: ServerResponse, { status, message }: Refusal): void {
+    reply(response, { status, body: message });
   }
 
   /** A body counts against the limit on memory until it is answered, as it may wait long for the database. */

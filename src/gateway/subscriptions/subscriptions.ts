@@ -1,4 +1,4 @@
-import { type IncomingMessage, type ServerResponse, STATUS_CODES } from 'node:http';
+import { type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { handleProtocols } from 'graphql-ws';
 import { WebSocketServer } from 'ws';
@@ -9,12 +9,13 @@ import { PLAIN_JSON } from '../http/media-type.ts';
 import { overloaded, type Refusal } from '../refusal.ts';
 import { EventStream } from './event-stream.ts';
 import { checkOrigin } from './origin.ts';
+import { routeUpgrades } from './route-upgrades.ts';
 import { SubscriptionLimits } from './subscription-limits.ts';
 import { SocketConnection, type SocketDependencies } from './socket-connection.ts';
 import { socketProtocol } from './socket-protocol.ts';
 import type { SubscriptionDependencies } from './stream-dependencies.ts';
 
-/** Serves subscriptions at /graphql, over server-sent events and over WebSockets. */
+/** Serves subscriptions over server-sent events and over WebSockets. */
 export class Subscriptions {
   readonly #dependencies: SocketDependencies;
   readonly #bodies: BodyReader;
@@ -47,6 +48,10 @@ export class Subscriptions {
     return this.#dependencies.running.size;
   }
 
+  get connections(): number {
+    return this.#dependencies.connections.size;
+  }
+
   /** Serves an event stream. It resolves when the stream has begun or was refused, and never rejects. */
   async serve(request: IncomingMessage, response: ServerResponse, search: string): Promise<void> {
     const stream = new EventStream(this.#dependencies, request, response);
@@ -54,11 +59,15 @@ export class Subscriptions {
     else await stream.open(search, this.#bodies);
   }
 
-  upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+  acceptWebSockets(server: Server, path: string): void {
+    routeUpgrades(server, path, (request, socket, head) => this.#upgrade(request, socket, head));
+  }
+
+  #upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
     socket.on('error', () => socket.destroy());
     try {
       checkOrigin(this.#dependencies.corsOrigins, request);
-      if (this.#stopped) throw overloaded();
+      if (this.#stopped) throw overloaded('The server is stopping');
       socket.on('close', this.#dependencies.socketLimits.takeFromTotal());
     } catch (error) {
       return refuseUpgrade(socket, error as Refusal);

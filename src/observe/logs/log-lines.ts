@@ -33,6 +33,7 @@ export const notableLines: LogLines = {
   'request.failed': () => error('Unexpected error in a request'),
   'gateway.overloaded': ({ overloaded }) =>
     overloaded ? warn('Overloaded: shedding requests') : info('No longer overloaded'),
+  'gateway.bodyConsumed': ({ remedy }) => ({ ...error(remedy, 'body'), fields: { remedy: undefined } }),
   'gateway.readerCutOff': () => warn('A client that did not read its answer was cut off', 'reader'),
   'subscription.refused': ({ limit }) => warn(`A subscriber was turned away by the "${limit}" limit`, limit),
   'gateway.logged': ({ level, message }) => ({

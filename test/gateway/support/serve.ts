@@ -2,11 +2,14 @@ import { createRuntime } from '../../../src/core/runtime.ts';
 import { SettingsReader } from '../../../src/core/settings/settings-reader.ts';
 import { signToken } from '../../../src/gateway/auth/sign-token.ts';
 import { readGatewaySettings } from '../../../src/gateway/gateway-settings.ts';
-import { type GatewayDependencies, startGateway } from '../../../src/gateway/gateway.ts';
+import { startGateway } from '../../../src/gateway/gateway.ts';
+import type { GraphQLDependencies } from '../../../src/gateway/graphql-handler.ts';
+import { type HandlerDependencies, openHandlers } from '../../../src/gateway/handlers.ts';
 import { buildSchema } from '../../../src/gateway/schema/build-schema.ts';
 import { JWT_SECRET } from '../../support/graphql-client.ts';
 
-export interface Fixture extends Partial<GatewayDependencies> {
+export interface Fixture extends Partial<HandlerDependencies & GraphQLDependencies> {
+  ready?: () => boolean | Promise<boolean>;
   sdl: string;
   resolvers: object;
   env?: Record<string, string | undefined>;
@@ -18,21 +21,13 @@ export const schemaOf = (sdl: string, resolvers: object) =>
 export type Served = Awaited<ReturnType<typeof serve>>;
 
 /** A gateway on a free loopback port. Declare it with `await using`, or call `drain`. */
-export async function serve({ sdl, resolvers, env, ...parts }: Fixture) {
+export async function serve({ sdl, resolvers, env, ready = () => true, ...parts }: Fixture) {
   const reader = new SettingsReader({ PORT: '0', JWT_SECRET, SHUTDOWN_DELAY_MS: '0', ...env });
   const settings = readGatewaySettings(reader);
   reader.assertValid();
   const runtime = parts.runtime ?? createRuntime();
-  const gateway = await startGateway({
-    runtime,
-    settings,
-    schema: schemaOf(sdl, resolvers),
-    options: {},
-    root: '.',
-    ready: () => true,
-    db: {} as never,
-    ...parts,
-  });
+  const graphql = { settings, schema: schemaOf(sdl, resolvers), root: '.', db: {} as never, ...parts };
+  const gateway = await startGateway(await openHandlers({ ...parts, runtime, graphql }), settings, ready);
 
   async function post(body: unknown, headers: Record<string, string> = {}, signal?: AbortSignal) {
     const response = await fetch(gateway.url, {
