@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { relative, sep } from 'node:path';
 import { watch } from 'chokidar';
 import { readDataFolder } from '../app/settings.ts';
-import { readSchemaFiles } from '../app/project/project-files.ts';
+import { assertProject, listSchemaFiles } from '../app/project/project-files.ts';
 import { missingGenerator } from '../app/tools/type-generator.ts';
 import { SettingsReader } from '../core/settings/settings-reader.ts';
 import { StartupError } from '../core/startup-error.ts';
@@ -18,7 +18,7 @@ const STOP_TIMEOUT_MS = 5000;
 
 /** Runs the project in a child process, as Node can't unload a module. Ends on SIGINT or SIGTERM. */
 export async function develop(root: string, environment: NodeJS.ProcessEnv): Promise<void> {
-  await readSchemaFiles(root);
+  assertProject(root);
   const reader = new SettingsReader(process.env);
   if (reader.has('NODE_ENV') && reader.production && reader.has('DATABASE_URL')) {
     throw new StartupError(
@@ -37,7 +37,7 @@ export async function develop(root: string, environment: NodeJS.ProcessEnv): Pro
   await once(watcher, 'ready');
   watcher.on('error', (error) => console.error(`Some changes may go unseen: ${String(error)}`));
 
-  const server = new RestartingServer(environment);
+  const server = new RestartingServer(root, environment);
   let pending: NodeJS.Timeout | undefined;
   watcher.on('all', (event, path) => {
     if (event.endsWith('Dir')) return;
@@ -56,11 +56,13 @@ export async function develop(root: string, environment: NodeJS.ProcessEnv): Pro
 }
 
 class RestartingServer {
+  readonly #root: string;
   readonly #environment: NodeJS.ProcessEnv;
   #current = new AbortController();
   #ended = Promise.resolve();
 
-  constructor(environment: NodeJS.ProcessEnv) {
+  constructor(root: string, environment: NodeJS.ProcessEnv) {
+    this.#root = root;
     this.#environment = environment;
   }
 
@@ -77,9 +79,10 @@ class RestartingServer {
 
   /** The previous run holds the port and the embedded database until it has ended. */
   async #run(previous: Promise<void>, signal: AbortSignal): Promise<void> {
-    const missing = missingGenerator();
+    const hasSdl = listSchemaFiles(this.#root).length > 0;
+    const missing = hasSdl && missingGenerator();
     if (missing) console.warn(missing);
-    const [typed] = await Promise.all([missing ? true : this.#command('types', signal), previous]);
+    const [typed] = await Promise.all([hasSdl && !missing ? this.#command('types', signal) : true, previous]);
     if (typed) await this.#command('start', signal);
     if (!signal.aborted) console.error('\nNot running. Waiting for a change.');
   }

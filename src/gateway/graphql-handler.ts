@@ -21,6 +21,7 @@ import type { RequestIntake } from './http/request-intake.ts';
 import { ResponseBuffer } from './http/response-buffer.ts';
 import { splitUrl } from './http/split-url.ts';
 import type { Limits } from './limits/limits.ts';
+import { prepareSchema } from './schema/prepare-schema.ts';
 import type { Subscriptions } from './subscriptions/subscriptions.ts';
 
 /** A Node request listener that serves GraphQL and event streams, at whatever path it is mounted. */
@@ -62,7 +63,8 @@ export async function openGraphQL(
   { runtime, intake, options, limits }: SharedParts,
   dependencies: GraphQLDependencies,
 ): Promise<GraphQLParts> {
-  const { settings, schema, root, db, keys, demoToken } = dependencies;
+  const { settings, root, db, keys, demoToken } = dependencies;
+  const schema = prepareSchema(dependencies.schema, { subgraph: options.subgraph });
   const { introspection, corsOrigins, tokens } = settings;
   const allowList =
     options.allowList === undefined ? undefined : await AllowList.read(resolve(root, options.allowList));

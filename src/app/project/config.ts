@@ -1,3 +1,4 @@
+import type { GraphQLSchema } from 'graphql';
 import type { DemoVisit } from '../../admin/demo/demo-traffic.ts';
 import type { Db } from '../../database/db.ts';
 import type { DatabaseOptions } from '../../database/open-database.ts';
@@ -20,6 +21,8 @@ export interface DemoOptions {
 }
 
 export interface Config {
+  /** A schema that is made in code, such as by Pothos. It takes the place of schema/*.graphql and resolvers/. */
+  readonly schema?: GraphQLSchema;
   readonly gateway?: GatewayOptions;
   readonly database?: DatabaseOptions;
   readonly demo?: DemoOptions;

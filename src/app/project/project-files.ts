@@ -3,6 +3,7 @@ import { join, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { StartupError } from '../../core/startup-error.ts';
 import { readTextFile } from '../../core/settings/text-file.ts';
+import type { Config } from './config.ts';
 
 export interface ProjectModule {
   /** Its path from the project's root. */
@@ -10,6 +11,7 @@ export interface ProjectModule {
   readonly exports: Readonly<Record<string, unknown>>;
 }
 
+const CONFIG_FILE = 'breakwater.config.*';
 const NOT_A_PART = /\.(d|test|spec|generated)\.ts$/i;
 
 export function listFiles(root: string, pattern: string, extension: RegExp): string[] {
@@ -54,13 +56,32 @@ export function listSchemaFiles(root: string): string[] {
   return listFiles(root, 'schema/**/*', /\.(graphqls?|gql)$/i);
 }
 
-/** Reads the SDL alone, which runs none of the project's code. */
-export async function readSchemaFiles(root: string): Promise<{ name: string; text: string }[]> {
-  const names = listSchemaFiles(root);
-  if (names.length === 0) {
-    throw new StartupError(
-      `There is no schema/*.graphql in ${root}. Run this in a project's folder, or make one with \`breakwater init DIR\`.`,
-    );
-  }
-  return Promise.all(names.map(async (name) => ({ name, text: await readTextFile(join(root, name), name) })));
+/** Reads the SDL alone, which runs none of the project's code. A project whose schema is made in code has none. */
+export function readSchemaFiles(root: string): Promise<{ name: string; text: string }[]> {
+  return Promise.all(
+    listSchemaFiles(root).map(async (name) => ({ name, text: await readTextFile(join(root, name), name) })),
+  );
+}
+
+export function assertProject(root: string): void {
+  if (listSchemaFiles(root).length + listModules(root, CONFIG_FILE).length === 0) throw noSchema(root);
+}
+
+export async function loadConfig(root: string): Promise<Config> {
+  const [module] = await importModules(root, listModules(root, CONFIG_FILE));
+  return (module?.exports.default ?? {}) as Config;
+}
+
+/** The config of a project whose schema is made in code. With SDL files it gives undefined, and runs no code. */
+export async function loadCodeFirstConfig(root: string): Promise<(Config & Required<Pick<Config, 'schema'>>) | undefined> {
+  if (listSchemaFiles(root).length > 0) return undefined;
+  const { schema, ...config } = await loadConfig(root);
+  if (!schema) throw noSchema(root);
+  return { ...config, schema };
+}
+
+function noSchema(root: string): StartupError {
+  return new StartupError(
+    `There is no schema/*.graphql in ${root}, and no \`schema\` in a breakwater.config.ts. Run this in a project's folder, or make one with \`breakwater init DIR\`.`,
+  );
 }

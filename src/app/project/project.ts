@@ -2,12 +2,16 @@ import { readFile } from 'node:fs/promises';
 import { join, parse } from 'node:path';
 import type { Constructor } from '@mikro-orm/core';
 import { Migration } from '@mikro-orm/migrations';
+import type { GraphQLSchema } from 'graphql';
 import { type Environment, SettingsReader } from '../../core/settings/settings-reader.ts';
 import { StartupError } from '../../core/startup-error.ts';
 import { extensionsIn } from '../../database/migrations/embedded-extensions.ts';
 import type { ProjectMigration } from '../../database/migrations/migrations.ts';
 import { isDefinition } from '../../durable/definition.ts';
 import { buildSchema } from '../../gateway/schema/build-schema.ts';
+import type { SchemaSource } from '../../gateway/schema/build-subgraph.ts';
+import type { ResolverSource } from '../../gateway/schema/merge-resolvers.ts';
+import { prepareSchema } from '../../gateway/schema/prepare-schema.ts';
 import type { StandIn } from '../../sandbox/stand-in.ts';
 import { isUpstream } from '../../upstream/upstream.ts';
 import { isEntity, isStandIn } from '../definitions.ts';
@@ -19,6 +23,8 @@ import {
   importModule,
   importModules,
   listModules,
+  loadCodeFirstConfig,
+  loadConfig,
   type ProjectModule,
   readSchemaFiles,
 } from './project-files.ts';
@@ -30,7 +36,7 @@ export type Project = AssemblyOptions & Required<Pick<AssemblyOptions, 'root' | 
 
 export async function loadProject(root: string, environment: Environment = {}): Promise<Project> {
   const sources = await readSchemaFiles(root);
-  const [configModule] = await importModules(root, listModules(root, 'breakwater.config.*'));
+  const config = (await loadCodeFirstConfig(root)) ?? (await loadConfig(root));
   const entities = exportsOf(await loadEntityModules(root), isEntity);
   const datasources = listModules(root, 'datasources/**/*').filter(
     (name) => !name.startsWith('datasources/database/'),
@@ -42,7 +48,6 @@ export async function loadProject(root: string, environment: Environment = {}): 
     .map(({ name, exports }) => ({ name, resolvers: exports.resolvers as never }));
   const migrationFiles = listModules(root, `${MIGRATIONS_FOLDER}/*`);
   const migrations = migrationFiles.map((name) => migrationIn(root, name));
-  const config = (configModule?.exports.default ?? {}) as Config;
   const reader = new SettingsReader(environment);
   const standIns = reader.production ? [] : await loadStandIns(root);
 
@@ -50,7 +55,7 @@ export async function loadProject(root: string, environment: Environment = {}): 
     root,
     environment,
     definitions: [...upstreams, ...entities, ...workflows, ...standIns],
-    schema: buildSchema(sources, resolvers),
+    schema: schemaOf(config, sources, resolvers),
     gateway: config.gateway,
     demo: config.demo,
     database: entities.length + migrations.length + workflows.length > 0 && (config.database ?? {}),
@@ -63,6 +68,20 @@ export async function loadProject(root: string, environment: Environment = {}): 
       await Promise.all(migrationFiles.map((name) => readFile(join(root, name), 'utf8'))),
     ),
   };
+}
+
+function schemaOf(
+  { schema, gateway }: Config,
+  sources: readonly SchemaSource[],
+  resolvers: readonly ResolverSource[],
+): GraphQLSchema {
+  if (!schema) return buildSchema(sources, resolvers);
+  const unused = [...sources, ...resolvers].map(({ name }) => name);
+  if (unused.length === 0) return prepareSchema(schema, { subgraph: gateway?.subgraph });
+  throw new StartupError(
+    'breakwater.config.ts has a `schema`, so the types and resolvers in these files would not be served. Remove them, or the option:',
+    unused,
+  );
 }
 
 export function loadEntityModules(root: string, exceptIn = MIGRATIONS_FOLDER): Promise<ProjectModule[]> {

@@ -3,7 +3,7 @@ import { StartupError } from '../../core/startup-error.ts';
 import { signToken, type TokenRequest } from '../../gateway/auth/sign-token.ts';
 import { readTokenSettings } from '../../gateway/auth/token-settings.ts';
 import { developmentKey } from '../../gateway/auth/development-key.ts';
-import { readSchemaFiles } from '../project/project-files.ts';
+import { assertProject } from '../project/project-files.ts';
 import { readDataFolder } from '../settings.ts';
 
 /** Signs a token with the key that the gateway would use with the same settings. */
@@ -22,6 +22,6 @@ export async function developmentToken(
   reader.assertValid();
   if (tokens.secret ?? tokens.jwksUrl) return signToken(tokens, request);
   // This throws outside a project, where a new key would sign a token that nothing accepts.
-  await readSchemaFiles(root);
+  assertProject(root);
   return signToken({ ...tokens, secret: await developmentKey(readDataFolder(reader, root)) }, request);
 }

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import type { GraphQLSchema } from 'graphql';
 import { StartupError } from '../../core/startup-error.ts';
 import { readTextFile } from '../../core/settings/text-file.ts';
 
@@ -18,13 +19,19 @@ export function addSchemaCommand(program: Command): void {
       ),
     )
     .action(async ({ subgraph, check }: SchemaOptions) => {
-      const { readSchemaFiles } = await import('../../app/project/project-files.ts');
-      const { buildSubgraph } = await import('../../gateway/schema/build-subgraph.ts');
       const { printApiSchema, printSubgraphSdl } = await import('../../gateway/schema/print-schema.ts');
-      const schema = buildSubgraph(await readSchemaFiles(process.cwd()));
+      const schema = await readSchema(process.cwd(), subgraph);
       if (check === undefined) console.log(subgraph ? printSubgraphSdl(schema) : printApiSchema(schema));
       else await checkAgainst(check, printApiSchema(schema));
     });
+}
+
+async function readSchema(root: string, subgraph: boolean | undefined): Promise<GraphQLSchema> {
+  const { loadCodeFirstConfig, readSchemaFiles } = await import('../../app/project/project-files.ts');
+  const { buildSubgraph } = await import('../../gateway/schema/build-subgraph.ts');
+  const { completeSchema } = await import('../../gateway/schema/complete-schema.ts');
+  const config = await loadCodeFirstConfig(root);
+  return config ? completeSchema(config.schema, subgraph ?? false) : buildSubgraph(await readSchemaFiles(root));
 }
 
 async function checkAgainst(path: string, currentSdl: string): Promise<void> {

@@ -7,6 +7,9 @@ export function addTypesCommand(program: Command): void {
     .command('types')
     .description("generate the resolvers' TypeScript types from the schema")
     .action(async () => {
+      const { loadCodeFirstConfig } = await import('../../app/project/project-files.ts');
+      if (await loadCodeFirstConfig(process.cwd()))
+        return console.log('The schema is made in code, so there are no types to generate.');
       const { generateResolverTypes, RESOLVER_TYPES_FILE } =
         await import('../../app/tools/resolver-types.ts');
       const types = await generateResolverTypes(process.cwd());

@@ -9,8 +9,10 @@ import {
   isLeafType,
 } from 'graphql';
 import { forbidden } from '../../core/breakwater-error.ts';
+import { rootTypes } from '../schema/copy-schema.ts';
 import { isEntity } from '../schema/entity-keys.ts';
 import { federationName } from '../schema/federation-link.ts';
+import type { Access } from './access.ts';
 import { type Caller, signedIn } from './caller.ts';
 
 export const ACCESS_DIRECTIVES = `
@@ -39,9 +41,7 @@ export function entityAccess(schema: GraphQLSchema, type: Owner): AccessCheck | 
 
 /** The check for reading a field, or undefined if anyone who can reach it may. */
 export function fieldAccess(schema: GraphQLSchema, type: Owner, field: Field): AccessCheck | undefined {
-  const isRoot = [schema.getQueryType(), schema.getMutationType(), schema.getSubscriptionType()].some(
-    (root) => root === type,
-  );
+  const isRoot = rootTypes(schema).some((root) => root === type);
   const needsToken =
     (isRoot || isEntity(schema, type)) && !isPublic(schema, type) && !isPublic(schema, field);
   const owners = [type, ...type.getInterfaces()];
@@ -51,7 +51,11 @@ export function fieldAccess(schema: GraphQLSchema, type: Owner, field: Field): A
 }
 
 function isPublic(schema: GraphQLSchema, element: Owner | Field): boolean {
-  return getDirective(schema, element, 'public') !== undefined;
+  return ruleOf(element).public === true || getDirective(schema, element, 'public') !== undefined;
+}
+
+function ruleOf({ extensions }: GraphQLNamedType | Field): Access {
+  return (extensions.breakwater as Access | undefined) ?? {};
 }
 
 /** A router enforces federation's two directives as well, but a client may come here without passing it. */
@@ -62,6 +66,7 @@ function requirementsOf(
   const uses = (name: string): Record<string, unknown>[] =>
     elements.flatMap((element) => getDirective(schema, element, name) ?? []);
   return [
+    ...elements.map((element) => ruleOf(element).scopes).flatMap((scopes) => (scopes ? [[[...scopes]]] : [])),
     ...uses('scope').map(({ name }) => [[name as string]]),
     ...uses(federationName(schema, 'requiresScopes')).map(({ scopes }) => scopes as Requirement),
     ...uses(federationName(schema, 'authenticated')).map(() => [[]]),

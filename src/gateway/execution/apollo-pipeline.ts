@@ -19,7 +19,7 @@ import type { EventMap, Events } from '../../core/events/events.ts';
 import { REQUEST_STATE, type RequestContext } from '../request-state.ts';
 import type { GatewayOptions } from '../gateway-options.ts';
 import type { GraphQLParameters } from '../http/read-parameters.ts';
-import { withPrintableDefaults } from '../values/written-defaults.ts';
+import { withPrintableDefaults } from '../values/default-values.ts';
 import { asksForFederation } from '../schema/federation-link.ts';
 import { FEDERATION_FIELDS } from '../schema/merge-resolvers.ts';
 import { DocumentStore } from './document-store.ts';

@@ -2,6 +2,7 @@ import { execute, type ExecutionResult, getVariableValues, type GraphQLSchema } 
 import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../core/clock.ts';
 import type { Variables } from '../limits/operation-cost.ts';
+import { introspectingDefaults } from '../values/default-values.ts';
 import { type Compile, type CompiledOperation, compilerFor } from './jit/compile-operation.ts';
 import { weightOf } from './document-store.ts';
 import { assessEligibility, type JitEligibility } from './jit/jit-eligibility.ts';
@@ -82,7 +83,7 @@ export class OperationRunner {
     context: unknown,
     root?: unknown,
   ): Result {
-    return execute({
+    const request = {
       schema: this.#schema,
       document,
       operationName: operation.name?.value,
@@ -90,7 +91,8 @@ export class OperationRunner {
       contextValue: context,
       rootValue: root,
       options: { maxCoercionErrors: MAX_VARIABLE_ERRORS },
-    }) as Result;
+    };
+    return introspectingDefaults(this.#schema, () => execute(request) as Result);
   }
 
   #coerce({ operation }: OperationPlan, variables: Variables): Coercion {

@@ -20,7 +20,7 @@ export interface SchemaSource {
   readonly text: string;
 }
 
-const ERROR_CODES = `
+export const ERROR_CODES = `
   "What the gateway itself puts in an error's \`extensions.code\`. The application may have more."
   enum BreakwaterErrorCode {
     ${Object.entries(errorCodes)
@@ -32,11 +32,11 @@ const ERROR_CODES = `
 /** The project's types as a Federation 2 subgraph, without the project's resolvers. */
 export function buildSubgraph(sources: readonly SchemaSource[]): GraphQLSchema {
   const written = sources.flatMap(parseSource);
-  const link = findFederationLink(written) ? '' : DEFAULT_FEDERATION_LINK;
-  const builtIn = parse(link + ACCESS_DIRECTIVES + ERROR_CODES, { noLocation: true }).definitions;
+  const link = findFederationLink(written) ? [] : [DEFAULT_FEDERATION_LINK];
+  const builtIn = parse(ACCESS_DIRECTIVES + ERROR_CODES, { noLocation: true }).definitions;
   const document: DocumentNode = {
     kind: Kind.DOCUMENT,
-    definitions: [...builtIn, ...joinRootTypes(written)],
+    definitions: [...link, ...builtIn, ...joinRootTypes(written)],
   };
   try {
     return buildSubgraphSchema([{ typeDefs: document }]);

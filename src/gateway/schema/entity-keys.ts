@@ -38,6 +38,10 @@ function resolvableKeys(schema: GraphQLSchema, type: EntityType): string[] {
   return keys.filter(({ resolvable }) => resolvable !== false).map(({ fields }) => String(fields));
 }
 
+export function hasKey(schema: GraphQLSchema, type: GraphQLNamedType): boolean {
+  return getDirective(schema, type, federationName(schema, 'key')) !== undefined;
+}
+
 export function isEntity(schema: GraphQLSchema, type: GraphQLNamedType): type is EntityType {
   return (isObjectType(type) || isInterfaceType(type)) && resolvableKeys(schema, type).length > 0;
 }

@@ -3,22 +3,50 @@ import {
   type GraphQLInterfaceType,
   type GraphQLResolveInfo,
   type GraphQLSchema,
+  type GraphQLUnionType,
   isInterfaceType,
+  isUnionType,
 } from 'graphql';
 import { badInput } from '../../core/breakwater-error.ts';
 import { entityAccess } from '../auth/access-rules.ts';
 import type { Context } from '../context.ts';
-import { type EntityType, isEntity, type Reference, referenceReader } from './entity-keys.ts';
-import type { Resolvers } from './merge-resolvers.ts';
+import { ownTypes } from './copy-schema.ts';
+import { type EntityType, hasKey, isEntity, type Reference, referenceReader } from './entity-keys.ts';
 
 type LookUp = (reference: Reference, context: Context, info: GraphQLResolveInfo) => unknown;
 
+/** Reads the function from where @apollo/subgraph keeps it, as do the libraries that build subgraphs in code. */
+function referenceResolverOf({ extensions }: EntityType): LookUp | undefined {
+  return (extensions.apollo as { subgraph?: { resolveReference?: LookUp } } | undefined)?.subgraph?.resolveReference;
+}
+
+function entitiesOf(schema: GraphQLSchema): EntityType[] {
+  return ownTypes(schema).filter((type) => isEntity(schema, type));
+}
+
+export function entityProblems(schema: GraphQLSchema): string[] {
+  if (!schema.getQueryType()!.getFields()._entities) return [];
+  const union = schema.getType('_Entity');
+  if (!isUnionType(union)) return ['_entities must return the union _Entity'];
+  const withoutKey = union
+    .getTypes()
+    .filter((type) => ![type, ...type.getInterfaces()].some((owner) => hasKey(schema, owner)));
+  return [
+    ...withoutKey.map(({ name }) => `${name} is in _Entity, but has no @key in its AST or extensions.directives`),
+    // Without a reference resolver, whatever the caller sent as a representation would pass for the entity.
+    ...entitiesOf(schema)
+      .filter((type) => typeof referenceResolverOf(type) !== 'function')
+      .map(({ name }) => `${name} has a @key, but no __resolveReference (extensions.apollo.subgraph.resolveReference)`),
+  ];
+}
+
 /**
- * `Query._entities`. Apollo's own fails the whole list for one bad representation, and writes `__typename` onto
+ * Replaces the resolver of `Query._entities`. Apollo's own fails the whole list for one bad representation, and writes `__typename` onto
  * entities, which may be frozen or shared. Every look-up starts in the same tick, so the database batches them.
  */
-export function entityResolvers(schema: GraphQLSchema, resolvers: Resolvers): Resolvers {
-  if (!schema.getType('_Entity')) return {};
+export function resolveEntities(copy: GraphQLSchema): void {
+  const field = copy.getQueryType()!.getFields()._entities;
+  if (!field) return;
   // Type names are kept by request, because a weak entry for each entity would slow garbage collection on long lists.
   const typeNamesIn = new WeakMap<Context, Map<object, string>>();
 
@@ -33,9 +61,9 @@ export function entityResolvers(schema: GraphQLSchema, resolvers: Resolvers): Re
   }
 
   function lookUpFor(type: EntityType): LookUp {
-    const checkAccess = entityAccess(schema, type);
-    const readReference = referenceReader(schema, type);
-    const resolveReference = resolvers[type.name]?.__resolveReference as LookUp;
+    const checkAccess = entityAccess(copy, type);
+    const readReference = referenceReader(copy, type);
+    const resolveReference = referenceResolverOf(type)!;
     return async (given, context, info) => {
       checkAccess?.(context.caller);
       const entity = await resolveReference(readReference(given), context, info);
@@ -47,24 +75,13 @@ export function entityResolvers(schema: GraphQLSchema, resolvers: Resolvers): Re
     };
   }
 
-  const entities = Object.values(schema.getTypeMap()).filter((type) => isEntity(schema, type));
-  const lookUps = new Map<unknown, LookUp>(entities.map((type) => [type.name, lookUpFor(type)]));
+  const lookUps = new Map<unknown, LookUp>(entitiesOf(copy).map((type) => [type.name, lookUpFor(type)]));
   const unknownType = (): Error => badInput('representations', "must each have an entity's __typename");
 
-  return {
-    [schema.getQueryType()!.name]: {
-      _entities: (
-        _: unknown,
-        args: { representations: Reference[] },
-        context: Context,
-        info: GraphQLResolveInfo,
-      ) =>
-        args.representations.map(
-          (given) => lookUps.get(given.__typename)?.(given, context, info) ?? unknownType(),
-        ),
-    },
-    _Entity: { __resolveType: (entity: object, context: Context) => typeNamesIn.get(context)?.get(entity) },
-  };
+  field.resolve = (_, args: { representations: Reference[] }, context: Context, info) =>
+    args.representations.map((given) => lookUps.get(given.__typename)?.(given, context, info) ?? unknownType());
+  (copy.getType('_Entity') as GraphQLUnionType).resolveType = (entity: object, context: Context) =>
+    typeNamesIn.get(context)?.get(entity);
 }
 
 async function concreteType(

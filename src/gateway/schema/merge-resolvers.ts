@@ -7,6 +7,7 @@ import {
   isScalarType,
 } from 'graphql';
 import { StartupError } from '../../core/startup-error.ts';
+import { rootTypes } from './copy-schema.ts';
 import { isEntity } from './entity-keys.ts';
 
 /** Resolvers by type, then by field, as @graphql-tools/schema takes them. */
@@ -79,13 +80,11 @@ function memberNames(type: GraphQLNamedType): string[] {
 }
 
 function requiredResolvers(schema: GraphQLSchema): string[] {
-  const rootFields = [schema.getQueryType(), schema.getMutationType(), schema.getSubscriptionType()].flatMap(
-    (type) =>
-      Object.keys(type?.getFields() ?? {})
-        .filter((name) => !FEDERATION_FIELDS.includes(name))
-        .map((name) => `${type?.name}.${name}`),
+  const rootFields = rootTypes(schema).flatMap((type) =>
+    Object.keys(type.getFields())
+      .filter((name) => !FEDERATION_FIELDS.includes(name))
+      .map((name) => `${type.name}.${name}`),
   );
-  // An entity needs a reference resolver, or whatever the caller sent as a representation would pass for the entity.
   const entities = Object.values(schema.getTypeMap()).filter((type) => isEntity(schema, type));
   return [...rootFields, ...entities.map(({ name }) => `${name}.__resolveReference`)];
 }

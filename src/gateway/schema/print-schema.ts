@@ -1,6 +1,6 @@
 import { getDirective, MapperKind, mapSchema } from '@graphql-tools/utils';
-import { type GraphQLSchema, isSpecifiedDirective, print, printSchema } from 'graphql';
-import { inputsWithDefaults } from '../values/written-defaults.ts';
+import { type GraphQLSchema, isSpecifiedDirective, printSchema } from 'graphql';
+import { inputsWithDefaults, literalOf } from '../values/default-values.ts';
 import { federationName } from './federation-link.ts';
 import { FEDERATION_FIELDS } from './merge-resolvers.ts';
 
@@ -36,8 +36,9 @@ export function printApiSchema(schema: GraphQLSchema): string {
 /** printSchema rounds some defaults and fails on others. So each is marked in the name, and put in afterwards. */
 function printWithDefaults(copy: GraphQLSchema): string {
   const literals = inputsWithDefaults(copy).map((input, index) => {
+    const literal = literalOf(input);
     Object.assign(input, { name: `${input.name}__default${index}`, defaultValue: undefined });
-    return print(input.astNode!.defaultValue!);
+    return literal;
   });
   return printSchema(copy).replaceAll(
     /__default(\d+)(: [\w[\]!]+)/g,

@@ -1,11 +1,7 @@
 import {
   getNamedType,
   type GraphQLArgument,
-  GraphQLBoolean,
-  GraphQLFloat,
-  GraphQLID,
   type GraphQLInputType,
-  GraphQLInt,
   isEnumType,
   isInputObjectType,
 } from 'graphql';
@@ -13,7 +9,7 @@ import { badInput } from '../../core/breakwater-error.ts';
 import { isPlainObject } from '../../core/values/plain-data.ts';
 
 // An ID is left alone: one that could never be stored is simply an id that doesn't exist.
-const WITHOUT_TEXT: readonly unknown[] = [GraphQLID, GraphQLInt, GraphQLFloat, GraphQLBoolean];
+const WITHOUT_TEXT: readonly string[] = ['ID', 'Int', 'Float', 'Boolean'];
 
 /** PostgreSQL refuses a NUL, and UTF-8 would silently turn a lone surrogate into U+FFFD. */
 export function isStorable(text: string): boolean {
@@ -33,7 +29,7 @@ export function textCheck(
 
 function mayHoldText(type: GraphQLInputType): boolean {
   const named = getNamedType(type);
-  return !isEnumType(named) && !WITHOUT_TEXT.includes(named);
+  return !isEnumType(named) && !WITHOUT_TEXT.includes(named.name);
 }
 
 function checkValue(value: unknown, type: GraphQLInputType, field: string): void {

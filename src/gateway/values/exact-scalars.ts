@@ -1,45 +1,117 @@
 import {
+  defaultFieldResolver,
+  getNullableType,
   GraphQLBoolean,
   GraphQLError,
+  type GraphQLField,
+  type GraphQLFieldResolver,
   GraphQLFloat,
   GraphQLID,
   GraphQLInt,
+  type GraphQLOutputType,
   GraphQLScalarType,
+  type GraphQLScalarTypeConfig,
   type GraphQLSchema,
   GraphQLString,
-  isScalarType,
+  isListType,
+  isObjectType,
   Kind,
 } from 'graphql';
 import { literalValue } from '../../core/values/literal-value.ts';
+import { copySchema, ownTypes } from '../schema/copy-schema.ts';
 import { encodable } from './encodable.ts';
-
-// graphql 16's own scalars refuse a bigint, and a schema can't hold others of their names. So they are extended in
-// place, once for the process.
+import { isIterable, isThenable } from './resolved-values.ts';
 
 type Convert = (value: unknown) => unknown;
+type Resolver = GraphQLFieldResolver<unknown, unknown>;
 
-const sending = new WeakSet<GraphQLScalarType>();
-const receiving = new WeakSet<GraphQLScalarType>();
 const DEFAULT_PARSE_LITERAL = String(new GraphQLScalarType({ name: 'Plain' }).parseLiteral);
 
-/** Every scalar sends a bigint with all its digits, and a value that JSON can't hold fails its own field alone. */
-export function sendExactly(schema: GraphQLSchema): void {
-  for (const type of newScalars(schema, sending)) {
-    const serialize: Convert = type.serialize.bind(type);
-    const builtIn = builtInSerializer(type, serialize);
-    type.serialize = builtIn
-      ? (value) => (typeof value === 'bigint' ? builtIn(value) : serialize(value))
-      : (value) => encodable(sendable(type, serialize(value)));
-  }
+/**
+ * Returns a copy of the schema that rounds no integer. A bigint is sent with all its digits, and a client's integer that
+ * a number would round reaches resolvers as a bigint, or as an ID's digits.
+ */
+export function withExactScalars(schema: GraphQLSchema): GraphQLSchema {
+  return convertBigints(replaceScalars(schema));
 }
 
-function builtInSerializer(
-  type: GraphQLScalarType,
-  serialize: Convert,
-): ((value: bigint) => unknown) | undefined {
-  if (type === GraphQLID || type === GraphQLString) return String;
-  if (type === GraphQLFloat) return (value) => encodable(asFloat(value));
-  return type === GraphQLInt || type === GraphQLBoolean ? (value) => serialize(Number(value)) : undefined;
+/** graphql 16's own scalars refuse a bigint. They belong to the whole process, so the copy gets others of their names. */
+export function replaceScalars(schema: GraphQLSchema): GraphQLSchema {
+  return copySchema(schema, (type) =>
+    SHARED_SCALARS.has(type) ? type : new GraphQLScalarType({ ...type.toConfig(), ...exactMethods(type) }),
+  );
+}
+
+function exactMethods(type: GraphQLScalarType): Partial<GraphQLScalarTypeConfig<unknown, unknown>> {
+  const serialize: Convert = type.serialize.bind(type);
+  const parseValue: Convert = type.parseValue.bind(type);
+  const parseLiteral = type.parseLiteral.bind(type);
+  if (type === GraphQLID)
+    return { serialize: (value) => serialize(asText(value)), parseValue: (value) => parseValue(asId(value)) };
+  if (type === GraphQLInt)
+    return { serialize: (value) => serialize(asNumber(value)), parseValue: (value) => parseValue(asNumber(value)) };
+  if (type === GraphQLFloat) {
+    const parseFloat: Convert = (value) => (typeof value === 'bigint' ? asFloat(value) : parseValue(value));
+    return {
+      serialize: (value) => (typeof value === 'bigint' ? encodable(asFloat(value)) : serialize(value)),
+      parseValue: parseFloat,
+      parseLiteral: (node) => (node.kind === Kind.INT ? parseFloat(literalValue(node)) : parseLiteral(node)),
+    };
+  }
+  return {
+    // A value that JSON can't hold fails here, and so fails its own field alone.
+    serialize: (value) => encodable(sendable(type, serialize(value))),
+    parseValue,
+    parseLiteral:
+      String(type.parseLiteral) === DEFAULT_PARSE_LITERAL
+        ? (node, variables) => parseValue(literalValue(node, variables))
+        : parseLiteral,
+  };
+}
+
+const asText: Convert = (value) => (typeof value === 'bigint' ? String(value) : value);
+const asNumber: Convert = (value) => (typeof value === 'bigint' ? Number(value) : value);
+
+/** Introspection uses these two, so no schema can hold others of their names. A bigint is converted before they see it. */
+const SHARED_SCALARS = new Map<unknown, Convert>([
+  [GraphQLString, asText],
+  [GraphQLBoolean, asNumber],
+]);
+
+/** graphql-jit takes serializers by name, so a compiled operation needs no converting resolvers. */
+export const SHARED_SERIALIZERS: Record<string, Convert> = {
+  String: (value) => GraphQLString.serialize(asText(value)),
+  Boolean: (value) => GraphQLBoolean.serialize(asNumber(value)),
+};
+
+const unconverted = new WeakMap<Resolver, Resolver | undefined>();
+
+/** Wraps the resolver of each field of a shared scalar. It changes the schema, which must be a copy. */
+export function convertBigints(copy: GraphQLSchema): GraphQLSchema {
+  for (const type of ownTypes(copy).filter(isObjectType)) {
+    for (const field of Object.values(type.getFields())) {
+      const convert = converterFor(field.type);
+      if (!convert) continue;
+      const resolve = field.resolve ?? defaultFieldResolver;
+      const converting: Resolver = (source, args, context, info) => convert(resolve(source, args, context, info));
+      unconverted.set(converting, field.resolve);
+      field.resolve = converting;
+    }
+  }
+  return copy;
+}
+
+/** The field's resolver as it was before `convertBigints`. */
+export function unconvertedResolver({ resolve }: GraphQLField<unknown, unknown>): Resolver | undefined {
+  return resolve && unconverted.has(resolve) ? unconverted.get(resolve) : resolve;
+}
+
+function converterFor(declared: GraphQLOutputType): Convert | undefined {
+  const type = getNullableType(declared);
+  const inner = isListType(type) ? converterFor(type.ofType) : SHARED_SCALARS.get(type);
+  if (!inner) return undefined;
+  const convert: Convert = isListType(type) ? (list) => (isIterable(list) ? Array.from(list, inner) : list) : inner;
+  return (value) => (isThenable(value) ? value.then(convert) : convert(value));
 }
 
 /** JSON.stringify would leave the field out, or make it null, with no error. */
@@ -49,40 +121,12 @@ function sendable({ name }: GraphQLScalarType, value: unknown): unknown {
   return value;
 }
 
-/** A client's integer that a number would round reaches resolvers as a bigint, or as an ID's digits. */
-export function receiveExactly(schema: GraphQLSchema): void {
-  for (const type of newScalars(schema, receiving)) {
-    const parseValue: Convert = type.parseValue.bind(type);
-    const parseLiteral = type.parseLiteral.bind(type);
-    if (type === GraphQLID) {
-      type.parseValue = (value) => parseValue(asId(value));
-    } else if (type === GraphQLFloat) {
-      type.parseValue = (value) => (typeof value === 'bigint' ? asFloat(value) : parseValue(value));
-      type.parseLiteral = (node) =>
-        node.kind === Kind.INT ? type.parseValue(literalValue(node)) : parseLiteral(node);
-    } else if (type === GraphQLInt) {
-      type.parseValue = (value) => parseValue(typeof value === 'bigint' ? Number(value) : value);
-    } else if (String(type.parseLiteral) === DEFAULT_PARSE_LITERAL) {
-      type.parseLiteral = (node, variables) => parseValue(literalValue(node, variables));
-    }
-  }
-}
-
 function asId(value: unknown): unknown {
-  if (typeof value === 'bigint') return String(value);
-  if (!Number.isInteger(value) || Number.isSafeInteger(value)) return value;
+  if (!Number.isInteger(value) || Number.isSafeInteger(value)) return asText(value);
   throw new GraphQLError('ID cannot represent a number that may have been rounded. Send it as a string.');
 }
 
 /** A number wherever that is written with the same digits, as any that a JavaScript client sends is. */
 function asFloat(value: bigint): number | bigint {
   return String(Number(value)) === String(value) ? Number(value) : value;
-}
-
-function newScalars(schema: GraphQLSchema, seen: WeakSet<GraphQLScalarType>): GraphQLScalarType[] {
-  const scalars = Object.values(schema.getTypeMap())
-    .filter(isScalarType)
-    .filter((type) => !seen.has(type));
-  for (const type of scalars) seen.add(type);
-  return scalars;
 }

@@ -1,4 +1,3 @@
-import { MapperKind, mapSchema } from '@graphql-tools/utils';
 import {
   defaultFieldResolver,
   getArgumentValues,
@@ -15,7 +14,10 @@ import {
   isObjectType,
   isSpecifiedScalarType,
 } from 'graphql';
-import { asError, isProperty, isThenable, leafReader, Leaves, type ReadLeaves } from './leaf-reader.ts';
+import { copySchema, ownTypes } from '../../schema/copy-schema.ts';
+import { unconvertedResolver } from '../../values/exact-scalars.ts';
+import { isIterable, isThenable } from '../../values/resolved-values.ts';
+import { asError, isProperty, leafReader, Leaves, type ReadLeaves } from './leaf-reader.ts';
 
 type Resolver = GraphQLFieldResolver<unknown, unknown>;
 
@@ -35,33 +37,35 @@ export const COERCED = new GraphQLScalarType({ name: '__Coerced' });
  * With `readsAhead`, an object's properties are read by the field that gives it, and have no resolvers.
  */
 export function adaptForJit(schema: GraphQLSchema, readsAhead: boolean): GraphQLSchema {
-  const adapted = mapSchema(schema, {
-    [MapperKind.OBJECT_FIELD]: (field, name, typeName) => {
-      const owner = schema.getType(typeName) as GraphQLObjectType;
-      const own = owner.getFields()[name]!;
-      if (readsAhead && isProperty(schema, owner, own)) return { ...field, resolve: undefined };
-      const resolveOwn = withOwnArguments(own);
-      const type = getNamedType(own.type);
-      const complete = completer(
-        own.type,
-        readsAhead && isObjectType(type) ? leafReader(schema, type) : undefined,
-      );
-      const resolve: Resolver = (source, args, context, info) => {
-        const value = resolveOwn(Leaves.sourceOf(source), args, context, info);
-        return complete ? complete(value, context, info, NO_INDEXES) : value;
-      };
-      return { ...field, args: {}, resolve };
-    },
-    [MapperKind.SCALAR_TYPE]: (type) =>
-      isSpecifiedScalarType(type)
-        ? type
-        : new GraphQLScalarType({ ...type.toConfig(), serialize: (value) => serializeForJit(type, value) }),
-  }).toConfig();
-  return new GraphQLSchema({ ...adapted, types: [...adapted.types, COERCED] });
+  const adapted = copySchema(schema, (type) =>
+    isSpecifiedScalarType(type)
+      ? type
+      : new GraphQLScalarType({ ...type.toConfig(), serialize: (value) => serializeForJit(type, value) }),
+  );
+  for (const owner of ownTypes(schema).filter(isObjectType)) {
+    const fields = (adapted.getType(owner.name) as GraphQLObjectType).getFields();
+    for (const own of Object.values(owner.getFields())) {
+      const isReadAhead = readsAhead && isProperty(schema, owner, own);
+      const resolve = isReadAhead ? undefined : resolverForJit(schema, own, readsAhead);
+      Object.assign(fields[own.name]!, { args: [], resolve });
+    }
+  }
+  const config = adapted.toConfig();
+  return new GraphQLSchema({ ...config, types: [...config.types, COERCED] });
+}
+
+function resolverForJit(schema: GraphQLSchema, own: GraphQLField<unknown, unknown>, readsAhead: boolean): Resolver {
+  const resolveOwn = withOwnArguments(own);
+  const type = getNamedType(own.type);
+  const complete = completer(own.type, readsAhead && isObjectType(type) ? leafReader(schema, type) : undefined);
+  return (source, args, context, info) => {
+    const value = resolveOwn(Leaves.sourceOf(source), args, context, info);
+    return complete ? complete(value, context, info, NO_INDEXES) : value;
+  };
 }
 
 function withOwnArguments(field: GraphQLField<unknown, unknown>): Resolver {
-  const resolve = field.resolve ?? defaultFieldResolver;
+  const resolve = unconvertedResolver(field) ?? defaultFieldResolver;
   if (field.args.length === 0) return resolve;
   return (source, _, context, info) =>
     resolve(source, getArgumentValues(field, info.fieldNodes[0]!, info.variableValues), context, info);
@@ -109,9 +113,9 @@ function listCompleter(completeInner: ReadLeaves | undefined): ReadLeaves {
 
   return (list, context, info, indexes) => {
     if (Array.isArray(list) && !completeInner && !list.some(isThenable)) return list;
-    if (typeof list !== 'object' || list === null || !(Symbol.iterator in list)) return list;
+    if (!isIterable(list)) return list;
     const completed: unknown[] = [];
-    for (const item of list as Iterable<unknown>)
+    for (const item of list)
       completed.push(
         completeItem(
           item,

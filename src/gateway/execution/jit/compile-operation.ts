@@ -16,6 +16,7 @@ import {
 import { compileQuery, isCompiledQuery } from 'graphql-jit';
 import { fragmentsOf } from '../../limits/document-shape.ts';
 import type { Variables } from '../../limits/operation-cost.ts';
+import { SHARED_SERIALIZERS } from '../../values/exact-scalars.ts';
 import { conditionOf } from './jit-eligibility.ts';
 import { adaptForJit, COERCED } from './adapt-for-jit.ts';
 import type { OperationPlan } from '../operation-plan.ts';
@@ -44,6 +45,7 @@ export function compilerFor(schema: GraphQLSchema): Compile {
     jitSchemas.set(readsAhead, jitSchema);
     const fragments = Object.assign(Object.create(null), Object.fromEntries(fragmentsOf(document)));
     const compiled = compileQuery(jitSchema, documentForJit(document, conditions), operation.name?.value, {
+      customSerializers: SHARED_SERIALIZERS,
       // A resolver's `info` tells of the real schema and operation, and not of our copies.
       resolverInfoEnricher({ parentType: { name }, fieldName }): Partial<GraphQLResolveInfo> {
         const parentType = schema.getType(name) as GraphQLObjectType;

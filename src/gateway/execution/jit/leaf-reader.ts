@@ -11,6 +11,9 @@ import {
 } from 'graphql';
 import { type AccessCheck, guardedProperties } from '../../auth/access-rules.ts';
 import type { Context } from '../../context.ts';
+import { rootTypes } from '../../schema/copy-schema.ts';
+import { unconvertedResolver } from '../../values/exact-scalars.ts';
+import { isThenable } from '../../values/resolved-values.ts';
 
 type Field = GraphQLField<unknown, unknown>;
 type Path = GraphQLResolveInfo['path'];
@@ -25,18 +28,12 @@ interface Leaf {
  * Whether the field is a scalar or an enum that is read straight from its source. Its value may still be a method or a
  * promise.
  */
-export function isProperty(
-  schema: GraphQLSchema,
-  type: GraphQLObjectType,
-  { args, resolve, type: own }: Field,
-): boolean {
-  const isRoot = [schema.getQueryType(), schema.getMutationType(), schema.getSubscriptionType()].includes(
-    type,
-  );
+export function isProperty(schema: GraphQLSchema, type: GraphQLObjectType, field: Field): boolean {
+  const resolve = unconvertedResolver(field);
   return (
-    !isRoot &&
-    args.length === 0 &&
-    isLeafType(getNullableType(own)) &&
+    !rootTypes(schema).includes(type) &&
+    field.args.length === 0 &&
+    isLeafType(getNullableType(field.type)) &&
     (!resolve || guardedProperties.has(resolve))
   );
 }
@@ -94,7 +91,8 @@ export function leafReader(schema: GraphQLSchema, type: GraphQLObjectType): Read
     leaves = [...fields.values()].flatMap((fieldNodes) => {
       const field = type.getFields()[fieldNodes[0]!.name.value];
       if (!field || !isProperty(schema, type, field)) return [];
-      return { field, fieldNodes, checkAccess: field.resolve && guardedProperties.get(field.resolve) };
+      const resolve = unconvertedResolver(field);
+      return { field, fieldNodes, checkAccess: resolve && guardedProperties.get(resolve) };
     });
     bySelection.set(selection, leaves);
     return leaves;
@@ -140,12 +138,6 @@ function settleInto(read: Leaves, name: string, promised: PromiseLike<unknown>):
   return promised.then(
     (value) => void (read[name] = value),
     (thrown: unknown) => void (read[name] = asError(thrown)),
-  );
-}
-
-export function isThenable(value: unknown): value is PromiseLike<unknown> {
-  return (
-    typeof value === 'object' && typeof (value as Partial<PromiseLike<unknown>> | null)?.then === 'function'
   );
 }
 
