@@ -1,1 +1,2 @@
 export { type BreakwaterPlugin, breakwaterPlugin, type PluginOptions } from './app/apollo-plugin.ts';
+export { withExactScalars } from './gateway/values/exact-scalars.ts';

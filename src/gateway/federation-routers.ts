@@ -11,7 +11,7 @@ const HIVE_GATEWAY_ACCEPT = 'application/graphql-response+json, application/json
  * No standard marks a router's request, so known routers are recognised by their habits. Any other can say so in a
  * header.
  */
-export function isFromRouter({ operation }: OperationPlan, headers: Scope['headers']): boolean {
+export function isFromRouter({ operation }: Pick<OperationPlan, 'operation'>, headers: Scope['headers']): boolean {
   const declared = headers['idempotency-scope'];
   if (declared !== undefined) return declared === 'root-fields';
   return (
@@ -25,6 +25,6 @@ export function isFromRouter({ operation }: OperationPlan, headers: Scope['heade
  * The operation's name without Apollo's number, so that it is the same in all the requests that a router makes for one
  * operation.
  */
-export function sharedName({ operation }: OperationPlan): string {
+export function sharedName({ operation }: Pick<OperationPlan, 'operation'>): string {
   return (operation.name?.value ?? '').replace(/__\d+$/, '');
 }

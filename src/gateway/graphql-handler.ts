@@ -9,7 +9,7 @@ import { TokenVerifier } from './auth/token-verifier.ts';
 import { AllowList } from './execution/allow-list.ts';
 import { ErrorPresenter } from './execution/error-presenter.ts';
 import { Executor } from './execution/executor.ts';
-import type { KeyStore } from './execution/keyed-mutation.ts';
+import type { KeyStore } from './execution/claim-key.ts';
 import type { GatewayOptions } from './gateway-options.ts';
 import type { GatewaySettings } from './gateway-settings.ts';
 import { allowOrigins } from './http/cors.ts';

@@ -92,6 +92,11 @@ export class KeyedRun {
     };
   }
 
+  /** Marks the request as one that never runs again, for a caller that can't see all of its effects. */
+  markCommitted(): Promise<void> {
+    return this.journalAt().outsideTransaction!(async () => {});
+  }
+
   /**
    * Stores the response, unless a repeat could get further. Throws if this is a repeat that has not reached all the
    * effects of an earlier execution, because its response would deny that work.

@@ -15,8 +15,9 @@ import type { Limits } from '../limits/limits.ts';
 import type { Variables } from '../limits/operation-cost.ts';
 import { checkAnswer } from '../limits/value-sizes.ts';
 import { badRequest, Refusal } from '../refusal.ts';
+import type { KeyStore } from './claim-key.ts';
 import type { ErrorPresenter } from './error-presenter.ts';
-import { type KeyStore, runKeyed } from './keyed-mutation.ts';
+import { runKeyed } from './keyed-mutation.ts';
 import { type OperationPlan, planOperation } from './operation-plan.ts';
 import { OperationRunner } from './operation-runner.ts';
 

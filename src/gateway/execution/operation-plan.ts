@@ -32,20 +32,7 @@ export function planOperation(
   operation: OperationDefinitionNode,
   limits: Limits,
 ): OperationPlan {
-  const fragments = fragmentsOf(document);
-  const fieldsOf = ({ selections }: SelectionSetNode): FieldNode[] =>
-    selections.flatMap((node) => {
-      if (node.kind === Kind.FIELD) return node;
-      return fieldsOf(
-        (node.kind === Kind.INLINE_FRAGMENT ? node : fragments.get(node.name.value)!).selectionSet,
-      );
-    });
-  const rootFields = new Map(
-    fieldsOf(operation.selectionSet)
-      // Clients and routers add __typename by themselves, so it doesn't count as a root field.
-      .filter(({ name }) => name.value !== '__typename')
-      .map(({ alias, name }) => [(alias ?? name).value, name.value]),
-  );
+  const rootFields = rootFieldsOf(document, operation);
   const [first = '__typename'] = rootFields.values();
 
   let hasAliases = false;
@@ -65,4 +52,21 @@ export function planOperation(
     hasAliases,
     checkCost: costCheck(schema, document, operation, limits),
   };
+}
+
+export function rootFieldsOf(document: DocumentNode, operation: OperationDefinitionNode): OperationPlan['rootFields'] {
+  const fragments = fragmentsOf(document);
+  const fieldsOf = ({ selections }: SelectionSetNode): FieldNode[] =>
+    selections.flatMap((node) => {
+      if (node.kind === Kind.FIELD) return node;
+      return fieldsOf(
+        (node.kind === Kind.INLINE_FRAGMENT ? node : fragments.get(node.name.value)!).selectionSet,
+      );
+    });
+  return new Map(
+    fieldsOf(operation.selectionSet)
+      // Clients and routers add __typename by themselves, so it doesn't count as a root field.
+      .filter(({ name }) => name.value !== '__typename')
+      .map(({ alias, name }) => [(alias ?? name).value, name.value]),
+  );
 }
