@@ -1,4 +1,8 @@
-import { type GraphQLRequestContextResponseForOperation, type GraphQLResponse, HeaderMap } from '@apollo/server';
+import {
+  type GraphQLRequestContextResponseForOperation,
+  type GraphQLResponse,
+  HeaderMap,
+} from '@apollo/server';
 import { type FormattedExecutionResult, GraphQLError } from 'graphql';
 import { BreakwaterError, forClients } from '../core/breakwater-error.ts';
 import type { Scope } from '../core/scope.ts';
@@ -55,12 +59,16 @@ async function claim<Context extends object>(
   db: Db,
 ): ReturnType<typeof claimKey> {
   const key = parseKey(String(headers['idempotency-key']));
-  if (!keys) throw badKey("can't be kept, because the server's breakwaterPlugin has no `idempotencyKeys` option");
+  if (!keys)
+    throw badKey("can't be kept, because the server's breakwaterPlugin has no `idempotencyKeys` option");
   // A client may batch a repeat with other operations, and nothing says which of them the one header is meant for.
   if (requestIsBatched) throw badKey("can't cover a batch. Send the mutation in a request of its own");
   const id = await keys.caller(contextValue);
   if (id == null || id === '')
-    throw new BreakwaterError('UNAUTHENTICATED', 'An Idempotency-Key belongs to a caller, so it needs one who is signed in.');
+    throw new BreakwaterError(
+      'UNAUTHENTICATED',
+      'An Idempotency-Key belongs to a caller, so it needs one who is signed in.',
+    );
   if (typeof id !== 'string' && typeof id !== 'bigint' && !Number.isSafeInteger(id))
     throw new UsageError("idempotencyKeys.caller must return the caller's id as text or as a whole number.");
   const plan = { document, operation: operation!, rootFields: rootFieldsOf(document, operation!) };
@@ -80,6 +88,9 @@ export async function finishKeyed(run: KeyedRun, response?: Partial<GraphQLRespo
   }
 }
 
-function responseOf({ status, ...singleResult }: StoredAnswer, headers?: [string, string][]): GraphQLResponse {
+function responseOf(
+  { status, ...singleResult }: StoredAnswer,
+  headers?: [string, string][],
+): GraphQLResponse {
   return { http: { status, headers: new HeaderMap(headers) }, body: { kind: 'single', singleResult } };
 }

@@ -12,8 +12,9 @@ import { type Breakwater, startBreakwater } from './create-breakwater.ts';
 import { isStandIn } from './definitions.ts';
 import type { BreakwaterOptions } from './options.ts';
 
-export interface PluginOptions<Context extends BaseContext = BaseContext>
-  extends Partial<Omit<BreakwaterOptions, 'schema' | 'gateway' | 'listen'>> {
+export interface PluginOptions<Context extends BaseContext = BaseContext> extends Partial<
+  Omit<BreakwaterOptions, 'schema' | 'gateway' | 'listen'>
+> {
   /** The same as listing them in `definitions`, except that they alone never cause a connection to DATABASE_URL. */
   readonly upstreams?: readonly Upstream[];
   /** The entity manager of your own MikroORM instance, whose entities and pool `db` uses. You migrate and close it. */
@@ -25,8 +26,7 @@ export interface PluginOptions<Context extends BaseContext = BaseContext>
 }
 
 export interface BreakwaterPlugin<Context extends BaseContext = BaseContext>
-  extends ApolloServerPlugin<Context>,
-    Omit<Breakwater, 'graphql'> {}
+  extends ApolloServerPlugin<Context>, Omit<Breakwater, 'graphql'> {}
 
 /** The engine inside an Apollo Server that you run. It stops when the server does. */
 export async function breakwaterPlugin<Context extends BaseContext = BaseContext>(
@@ -37,12 +37,15 @@ export async function breakwaterPlugin<Context extends BaseContext = BaseContext
   checkOptions(options);
   // A server that only calls upstreams and uses its own entity manager gets no tables of ours, and no logs.
   const hasEngineTables = Boolean(idempotencyKeys) || (definitions !== undefined && !em);
-  const { breakwater, assembly } = await startBreakwater({
-    ...(!hasEngineTables && { log: () => {} }),
-    ...others,
-    definitions: [...upstreams, ...(definitions ?? [])],
-    database: idempotencyKeys ? (database ?? {}) : hasEngineTables && database,
-  });
+  const { breakwater, assembly } = await startBreakwater(
+    {
+      ...(!hasEngineTables && { log: () => {} }),
+      ...others,
+      definitions: [...upstreams, ...(definitions ?? [])],
+      database: idempotencyKeys ? (database ?? {}) : hasEngineTables && database,
+    },
+    'breakwaterPlugin',
+  );
 
   let borrowed: Database | undefined;
   const stop = (): Promise<void> => breakwater.stop().finally(() => borrowed?.close());
@@ -76,13 +79,13 @@ function checkOptions<Context extends BaseContext>(options: PluginOptions<Contex
   const problems = [
     idempotencyKeys &&
       typeof idempotencyKeys.caller !== 'function' &&
-      "`idempotencyKeys` must be { caller: (context) => id }, because a key belongs to a caller",
+      '`idempotencyKeys` must be { caller: (context) => id }, because a key belongs to a caller',
     idempotencyKeys && database === false && '`idempotencyKeys` needs a database, but `database` is false',
     // A run may go on at any replica, where the request's entity manager and its tenant's filters don't exist.
     em &&
       definitions.some((each) => !isUpstream(each) && !isStandIn(each)) &&
       'With `em`, `definitions` may hold only upstreams and stand-ins, because background work could not follow ' +
-        "your RequestContext. Leave `em` out, list your entities in `definitions`, and name tenants with db.with()",
+        'your RequestContext. Leave `em` out, list your entities in `definitions`, and name tenants with db.with()',
   ].filter((problem) => typeof problem === 'string');
   if (problems.length > 0) throw new StartupError('The options of breakwaterPlugin need fixing:', problems);
 }

@@ -1,8 +1,20 @@
 import type { ApolloServerPlugin, BaseContext, GraphQLRequestListener, HeaderMap } from '@apollo/server';
-import { type FormattedExecutionResult, type GraphQLSchema, isScalarType, isSpecifiedScalarType } from 'graphql';
+import {
+  type FormattedExecutionResult,
+  type GraphQLSchema,
+  isScalarType,
+  isSpecifiedScalarType,
+} from 'graphql';
 import { forClients } from '../core/breakwater-error.ts';
 import { Cancellation } from '../core/cancellation.ts';
-import { ANSWERED, asScopeDb, createScope, DEFAULT_DEADLINE_MS, enterScope, runInScope } from '../core/scope.ts';
+import {
+  ANSWERED,
+  asScopeDb,
+  createScope,
+  DEFAULT_DEADLINE_MS,
+  enterScope,
+  runInScope,
+} from '../core/scope.ts';
 import type { Db } from '../database/db.ts';
 import { encodable, encodableMembers } from '../gateway/values/encodable.ts';
 import { beginKeyed, finishKeyed, type KeyDependencies } from './apollo-keys.ts';
@@ -99,7 +111,10 @@ function encodeBigints(result: FormattedExecutionResult, schema: GraphQLSchema):
   );
   if (!hasCustomScalars.has(schema)) {
     const types = Object.values(schema.getTypeMap());
-    hasCustomScalars.set(schema, types.some((type) => isScalarType(type) && !isSpecifiedScalarType(type)));
+    hasCustomScalars.set(
+      schema,
+      types.some((type) => isScalarType(type) && !isSpecifiedScalarType(type)),
+    );
   }
   if (!result.data || !hasCustomScalars.get(schema)) return;
   try {

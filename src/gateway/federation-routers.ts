@@ -11,7 +11,10 @@ const HIVE_GATEWAY_ACCEPT = 'application/graphql-response+json, application/json
  * No standard marks a router's request, so known routers are recognised by their habits. Any other can say so in a
  * header.
  */
-export function isFromRouter({ operation }: Pick<OperationPlan, 'operation'>, headers: Scope['headers']): boolean {
+export function isFromRouter(
+  { operation }: Pick<OperationPlan, 'operation'>,
+  headers: Scope['headers'],
+): boolean {
   const declared = headers['idempotency-scope'];
   if (declared !== undefined) return declared === 'root-fields';
   return (

@@ -11,7 +11,8 @@ import {
   typed,
   upstream,
 } from 'breakwater';
-import { type BreakwaterPlugin, breakwaterPlugin } from 'breakwater/apollo';
+import { type BreakwaterPlugin, breakwaterPlugin, withExactScalars } from 'breakwater/apollo';
+import { buildSchema, type GraphQLSchema } from 'graphql';
 import { type GraphqlClient, graphqlClient } from '../support/graphql-client.ts';
 import { createTestDatabase, describeOnPostgres, type TestDatabase } from '../support/postgres.ts';
 
@@ -43,31 +44,31 @@ test('a missing URL is named, before the server starts', async () => {
   await expect(breakwaterPlugin({ upstreams: [echo], environment: {} })).rejects.toThrow('ECHO_URL');
 });
 
-test('bigints are sent exactly, and a cycle costs only its own field', async () => {
+test("bigints are sent exactly: a custom scalar's always, and the others' with withExactScalars", async () => {
   const id = 9007199254740993n;
   const cycle: any = {};
   cycle.self = cycle;
-  const server = new ApolloServer({
-    typeDefs: 'scalar JSON type Query { id: ID, size: Float, json: JSON, cycle: JSON, fails: Int }',
-    rootValue: {
-      id,
-      size: id,
-      json: [id],
-      cycle,
-      fails: new BreakwaterError('NO', 'No.', { details: { id, cycle } }),
-    },
-    plugins: [await breakwaterPlugin({})],
-    stopOnTerminationSignals: false,
-  });
-  const { url } = await startStandaloneServer(server, { listen: { host: '127.0.0.1', port: 0 } });
-  const text = await fetch(url, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json' },
-    body: JSON.stringify({ query: '{ id size json cycle fails }' }),
-  })
-    .then((response) => response.text())
-    .finally(() => server.stop());
-  expect(text).toContain(`"data":{"id":"${id}","size":${id},"json":[${id}],"cycle":null,"fails":null}`);
+  const plain = buildSchema(
+    'scalar JSON type Query { id: ID, size: Float, json: JSON, cycle: JSON, fails: Int }',
+  );
+  const fails = new BreakwaterError('NO', 'No.', { details: { id, cycle } });
+  async function answer(schema: GraphQLSchema, query: string) {
+    const server = new ApolloServer({
+      schema,
+      rootValue: { id, size: id, json: [id], cycle, fails },
+      plugins: [await breakwaterPlugin({})],
+      stopOnTerminationSignals: false,
+    });
+    const { url } = await startStandaloneServer(server, { listen: { host: '127.0.0.1', port: 0 } });
+    const request = { method: 'POST', headers: { 'content-type': 'application/json' } };
+    const response = await fetch(url, { ...request, body: JSON.stringify({ query }) });
+    return response.text().finally(() => server.stop());
+  }
+
+  const exact = await answer(withExactScalars(plain), '{ id size json cycle }');
+  expect(exact).toContain(`"data":{"id":"${id}","size":${id},"json":[${id}],"cycle":null}`);
+  const text = await answer(plain, '{ id json fails }');
+  expect(text).toContain(`"data":{"id":null,"json":[${id}],"fails":null}`);
   expect(text).toContain(`"extensions":{"id":${id},"code":"NO"`);
 });
 
@@ -177,5 +178,6 @@ describeOnPostgres("in a team's own Apollo Server, on their MikroORM", () => {
   test("stopping the server leaves the team's pool open", async () => {
     await server.stop();
     expect(await orm.em.fork().count(Counter)).toBe(1);
+    expect(await database.sql(`select from pg_namespace where nspname = 'breakwater'`)).toEqual([]);
   });
 });

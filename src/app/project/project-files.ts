@@ -73,7 +73,9 @@ export async function loadConfig(root: string): Promise<Config> {
 }
 
 /** The config of a project whose schema is made in code. With SDL files it gives undefined, and runs no code. */
-export async function loadCodeFirstConfig(root: string): Promise<(Config & Required<Pick<Config, 'schema'>>) | undefined> {
+export async function loadCodeFirstConfig(
+  root: string,
+): Promise<(Config & Required<Pick<Config, 'schema'>>) | undefined> {
   if (listSchemaFiles(root).length > 0) return undefined;
   const { schema, ...config } = await loadConfig(root);
   if (!schema) throw noSchema(root);

@@ -31,7 +31,9 @@ async function readSchema(root: string, subgraph: boolean | undefined): Promise<
   const { buildSubgraph } = await import('../../gateway/schema/build-subgraph.ts');
   const { completeSchema } = await import('../../gateway/schema/complete-schema.ts');
   const config = await loadCodeFirstConfig(root);
-  return config ? completeSchema(config.schema, subgraph ?? false) : buildSubgraph(await readSchemaFiles(root));
+  return config
+    ? completeSchema(config.schema, subgraph ?? false)
+    : buildSubgraph(await readSchemaFiles(root));
 }
 
 async function checkAgainst(path: string, currentSdl: string): Promise<void> {

@@ -29,7 +29,9 @@ const scopeUses = z.array(z.strictObject({ name: scope }));
 export function accessRuleProblems(schema: GraphQLSchema): string[] {
   function problemAt({ element, takesRules }: Place): string | undefined {
     const rule = element.extensions?.breakwater;
-    const [asPublic = [], scopes = []] = ['public', 'scope'].map((name) => getDirective(schema, element, name));
+    const [asPublic = [], scopes = []] = ['public', 'scope'].map((name) =>
+      getDirective(schema, element, name),
+    );
     if (rule === undefined && asPublic.length + scopes.length === 0) return undefined;
     if (!takesRules) return 'has an access rule, which has no effect there. Put it on a field';
     if (!extension.optional().safeParse(rule).success)
@@ -56,10 +58,16 @@ function placesIn(type: GraphQLNamedType): Place[] {
     : Object.values('getFields' in type ? type.getFields() : {});
   return [
     { name: type.name, element: type, takesRules: !isUnionType(type) && !isInputObjectType(type) },
-    ...members.flatMap((member: Element & { name: string; args?: readonly (Element & { name: string })[] }) => {
-      const name = `${type.name}.${member.name}`;
-      const args = member.args?.map((arg) => ({ name: `${name}(${arg.name}:)`, element: arg, takesRules: false }));
-      return [{ name, element: member, takesRules: hasFields }, ...(args ?? [])];
-    }),
+    ...members.flatMap(
+      (member: Element & { name: string; args?: readonly (Element & { name: string })[] }) => {
+        const name = `${type.name}.${member.name}`;
+        const args = member.args?.map((arg) => ({
+          name: `${name}(${arg.name}:)`,
+          element: arg,
+          takesRules: false,
+        }));
+        return [{ name, element: member, takesRules: hasFields }, ...(args ?? [])];
+      },
+    ),
   ];
 }

@@ -34,9 +34,13 @@ export async function claimKey(
     name: [...new Set(plan.rootFields.values())].join(', '),
     fingerprint: fingerprintOf(plan, variables),
     // A router sends `mutation { ours theirs alsoOurs }` here as two requests with one key.
-    part: isFromRouter(plan, headers) ? { of: sharedName(plan), fields: [...plan.rootFields.keys()] } : undefined,
+    part: isFromRouter(plan, headers)
+      ? { of: sharedName(plan), fields: [...plan.rootFields.keys()] }
+      : undefined,
   });
-  return 'response' in claim ? { stored: encodable(parseJson(claim.response)) as FormattedExecutionResult } : claim;
+  return 'response' in claim
+    ? { stored: encodable(parseJson(claim.response)) as FormattedExecutionResult }
+    : claim;
 }
 
 /** The key is bare, or quoted as a string of RFC 8941. */

@@ -54,7 +54,10 @@ export function planOperation(
   };
 }
 
-export function rootFieldsOf(document: DocumentNode, operation: OperationDefinitionNode): OperationPlan['rootFields'] {
+export function rootFieldsOf(
+  document: DocumentNode,
+  operation: OperationDefinitionNode,
+): OperationPlan['rootFields'] {
   const fragments = fragmentsOf(document);
   const fieldsOf = ({ selections }: SelectionSetNode): FieldNode[] =>
     selections.flatMap((node) => {

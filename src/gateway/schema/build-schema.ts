@@ -16,7 +16,8 @@ export function buildSchema(
   const schema = addResolversToSchema({ schema: subgraph, resolvers: resolvers as IResolvers });
   for (const [name, { __resolveReference: resolveReference }] of Object.entries(resolvers)) {
     const type = schema.getType(name)!;
-    if (resolveReference) type.extensions = { ...type.extensions, apollo: { subgraph: { resolveReference } } };
+    if (resolveReference)
+      type.extensions = { ...type.extensions, apollo: { subgraph: { resolveReference } } };
   }
   return prepareSchema(schema, { readDefault: readAsWritten });
 }

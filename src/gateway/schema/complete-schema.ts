@@ -1,12 +1,5 @@
 import { printSchemaWithDirectives } from '@graphql-tools/utils';
-import {
-  extendSchema,
-  GraphQLSchema,
-  type GraphQLUnionType,
-  isSchema,
-  parse,
-  validateSchema,
-} from 'graphql';
+import { extendSchema, GraphQLSchema, type GraphQLUnionType, isSchema, parse, validateSchema } from 'graphql';
 import { StartupError } from '../../core/startup-error.ts';
 import { buildSubgraph, ERROR_CODES } from './build-subgraph.ts';
 import { asksForFederation, hasServiceField } from './federation-link.ts';
@@ -26,7 +19,8 @@ export function completeSchema(given: GraphQLSchema, subgraph?: boolean): GraphQ
   const problems = validateSchema(valid).map(({ message }) => message);
   if (problems.length > 0) throw new StartupError('The schema is not valid:', problems);
 
-  const schema = !hasServiceField(valid) && (subgraph ?? asksForFederation(valid)) ? asSubgraph(valid) : valid;
+  const schema =
+    !hasServiceField(valid) && (subgraph ?? asksForFederation(valid)) ? asSubgraph(valid) : valid;
   return schema.getType('BreakwaterErrorCode') ? schema : extendSchema(schema, parse(ERROR_CODES));
 }
 

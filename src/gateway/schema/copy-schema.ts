@@ -35,7 +35,9 @@ export function copySchema(
   const { query, mutation, subscription, ...config } = schema.toConfig();
   const { typeMap, directives } = rewireTypes(
     Object.fromEntries(ownTypes(schema).map((type) => [type.name, copyType(type)])),
-    config.directives.map((each) => (isSpecifiedDirective(each) ? each : new GraphQLDirective(each.toConfig()))),
+    config.directives.map((each) =>
+      isSpecifiedDirective(each) ? each : new GraphQLDirective(each.toConfig()),
+    ),
   );
   const root = (type: typeof query): typeof query => type && (typeMap[type.name] as GraphQLObjectType);
   return new GraphQLSchema({

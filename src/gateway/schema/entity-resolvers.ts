@@ -17,7 +17,8 @@ type LookUp = (reference: Reference, context: Context, info: GraphQLResolveInfo)
 
 /** Reads the function from where @apollo/subgraph keeps it, as do the libraries that build subgraphs in code. */
 function referenceResolverOf({ extensions }: EntityType): LookUp | undefined {
-  return (extensions.apollo as { subgraph?: { resolveReference?: LookUp } } | undefined)?.subgraph?.resolveReference;
+  return (extensions.apollo as { subgraph?: { resolveReference?: LookUp } } | undefined)?.subgraph
+    ?.resolveReference;
 }
 
 function entitiesOf(schema: GraphQLSchema): EntityType[] {
@@ -32,11 +33,16 @@ export function entityProblems(schema: GraphQLSchema): string[] {
     .getTypes()
     .filter((type) => ![type, ...type.getInterfaces()].some((owner) => hasKey(schema, owner)));
   return [
-    ...withoutKey.map(({ name }) => `${name} is in _Entity, but has no @key in its AST or extensions.directives`),
+    ...withoutKey.map(
+      ({ name }) => `${name} is in _Entity, but has no @key in its AST or extensions.directives`,
+    ),
     // Without a reference resolver, whatever the caller sent as a representation would pass for the entity.
     ...entitiesOf(schema)
       .filter((type) => typeof referenceResolverOf(type) !== 'function')
-      .map(({ name }) => `${name} has a @key, but no __resolveReference (extensions.apollo.subgraph.resolveReference)`),
+      .map(
+        ({ name }) =>
+          `${name} has a @key, but no __resolveReference (extensions.apollo.subgraph.resolveReference)`,
+      ),
   ];
 }
 
@@ -79,7 +85,9 @@ export function resolveEntities(copy: GraphQLSchema): void {
   const unknownType = (): Error => badInput('representations', "must each have an entity's __typename");
 
   field.resolve = (_, args: { representations: Reference[] }, context: Context, info) =>
-    args.representations.map((given) => lookUps.get(given.__typename)?.(given, context, info) ?? unknownType());
+    args.representations.map(
+      (given) => lookUps.get(given.__typename)?.(given, context, info) ?? unknownType(),
+    );
   (copy.getType('_Entity') as GraphQLUnionType).resolveType = (entity: object, context: Context) =>
     typeNamesIn.get(context)?.get(entity);
 }

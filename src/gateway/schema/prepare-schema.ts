@@ -35,7 +35,11 @@ const prepared = new WeakSet<GraphQLSchema>();
 export function prepareSchema(given: GraphQLSchema, options: PrepareOptions = {}): GraphQLSchema {
   if (prepared.has(given)) return given;
   const schema = replaceScalars(completeSchema(given, options.subgraph));
-  const problems = [...accessRuleProblems(schema), ...unresolvedRootFields(schema), ...entityProblems(schema)];
+  const problems = [
+    ...accessRuleProblems(schema),
+    ...unresolvedRootFields(schema),
+    ...entityProblems(schema),
+  ];
   if (problems.length > 0) throw new StartupError("The schema can't be served:", problems);
 
   resolveEntities(schema);

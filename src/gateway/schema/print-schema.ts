@@ -36,7 +36,7 @@ export function printApiSchema(schema: GraphQLSchema): string {
 /** printSchema rounds some defaults and fails on others. So each is marked in the name, and put in afterwards. */
 function printWithDefaults(copy: GraphQLSchema): string {
   const literals = inputsWithDefaults(copy).map((input, index) => {
-    const literal = literalOf(input);
+    const literal = literalOf(copy, input);
     Object.assign(input, { name: `${input.name}__default${index}`, defaultValue: undefined });
     return literal;
   });

@@ -1,4 +1,4 @@
-import { astFromValue as astFromAnyValue } from '@graphql-tools/utils';
+import { astFromArg } from '@graphql-tools/utils';
 import {
   __InputValue,
   astFromValue,
@@ -61,7 +61,7 @@ export function introspectingDefaults<T>(schema: GraphQLSchema, execute: () => T
   if (!withUnprintableDefaults.has(schema)) return execute();
   const field = __InputValue.getFields().defaultValue!;
   const { resolve } = field;
-  field.resolve = (input: Input) => printed(input) ?? literalOf(input);
+  field.resolve = (input: Input) => printed(input) ?? literalOf(schema, input);
   try {
     return execute();
   } finally {
@@ -79,11 +79,10 @@ function printed({ type, defaultValue }: Input): string | undefined {
 }
 
 /** The default as its SDL has it, or as an SDL would have it if the schema was made in code. */
-export function literalOf({ astNode, type, defaultValue }: Input): string | undefined {
-  if (astNode?.defaultValue) return print(astNode.defaultValue);
-  const literal = defaultValue !== undefined && astFromAnyValue(defaultValue, type);
+export function literalOf(schema: GraphQLSchema, input: Input): string | undefined {
+  const literal = input.astNode?.defaultValue ?? astFromArg(input as GraphQLArgument, schema).defaultValue;
   // An exact scalar serializes a bigint as a JSON.rawJSON object.
-  return literal ? print(literal).replaceAll(/\{rawJSON: "(-?\d+)"\}/g, '$1') : undefined;
+  return literal && print(literal).replaceAll(/\{rawJSON: "(-?\d+)"\}/g, '$1');
 }
 
 export function inputsWithDefaults(schema: GraphQLSchema): Input[] {

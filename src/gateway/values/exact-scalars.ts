@@ -49,7 +49,10 @@ function exactMethods(type: GraphQLScalarType): Partial<GraphQLScalarTypeConfig<
   if (type === GraphQLID)
     return { serialize: (value) => serialize(asText(value)), parseValue: (value) => parseValue(asId(value)) };
   if (type === GraphQLInt)
-    return { serialize: (value) => serialize(asNumber(value)), parseValue: (value) => parseValue(asNumber(value)) };
+    return {
+      serialize: (value) => serialize(asNumber(value)),
+      parseValue: (value) => parseValue(asNumber(value)),
+    };
   if (type === GraphQLFloat) {
     const parseFloat: Convert = (value) => (typeof value === 'bigint' ? asFloat(value) : parseValue(value));
     return {
@@ -93,7 +96,8 @@ export function convertBigints(copy: GraphQLSchema): GraphQLSchema {
       const convert = converterFor(field.type);
       if (!convert) continue;
       const resolve = field.resolve ?? defaultFieldResolver;
-      const converting: Resolver = (source, args, context, info) => convert(resolve(source, args, context, info));
+      const converting: Resolver = (source, args, context, info) =>
+        convert(resolve(source, args, context, info));
       unconverted.set(converting, field.resolve);
       field.resolve = converting;
     }
@@ -110,7 +114,9 @@ function converterFor(declared: GraphQLOutputType): Convert | undefined {
   const type = getNullableType(declared);
   const inner = isListType(type) ? converterFor(type.ofType) : SHARED_SCALARS.get(type);
   if (!inner) return undefined;
-  const convert: Convert = isListType(type) ? (list) => (isIterable(list) ? Array.from(list, inner) : list) : inner;
+  const convert: Convert = isListType(type)
+    ? (list) => (isIterable(list) ? Array.from(list, inner) : list)
+    : inner;
   return (value) => (isThenable(value) ? value.then(convert) : convert(value));
 }
 

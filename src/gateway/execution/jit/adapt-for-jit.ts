@@ -54,10 +54,17 @@ export function adaptForJit(schema: GraphQLSchema, readsAhead: boolean): GraphQL
   return new GraphQLSchema({ ...config, types: [...config.types, COERCED] });
 }
 
-function resolverForJit(schema: GraphQLSchema, own: GraphQLField<unknown, unknown>, readsAhead: boolean): Resolver {
+function resolverForJit(
+  schema: GraphQLSchema,
+  own: GraphQLField<unknown, unknown>,
+  readsAhead: boolean,
+): Resolver {
   const resolveOwn = withOwnArguments(own);
   const type = getNamedType(own.type);
-  const complete = completer(own.type, readsAhead && isObjectType(type) ? leafReader(schema, type) : undefined);
+  const complete = completer(
+    own.type,
+    readsAhead && isObjectType(type) ? leafReader(schema, type) : undefined,
+  );
   return (source, args, context, info) => {
     const value = resolveOwn(Leaves.sourceOf(source), args, context, info);
     return complete ? complete(value, context, info, NO_INDEXES) : value;
