@@ -29,6 +29,8 @@ export interface GraphQLHandler {
   (request: IncomingMessage, response: ServerResponse): void;
   /** Serves the server's WebSockets at this path, which is `/graphql` by default. Other upgrades are left alone. */
   acceptWebSockets(server: Server, path?: string): void;
+  /** Ends every subscription and takes no more, so that the host's server can close. Clients connect again. */
+  endStreams(): void;
 }
 
 export interface GraphQLDependencies {
@@ -115,7 +117,7 @@ export async function openGraphQL(
   }
 
   return {
-    handler: Object.assign(handle, { acceptWebSockets }),
+    handler: Object.assign(handle, { acceptWebSockets, endStreams: () => subscriptions?.stop() }),
     executor,
     responseBuffer,
     subscriptions,

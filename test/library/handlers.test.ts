@@ -256,6 +256,17 @@ describeOnPostgres('mounted handlers', () => {
     expect(() => breakwater.graphql.acceptWebSockets(express() as never)).toThrow('app.listen()');
   });
 
+  test("endStreams() lets the host's server close before the stop", async () => {
+    await using own = await createBreakwater({ ...options(), workers: false });
+    const { server, url } = await host(own.graphql);
+    own.graphql.acceptWebSockets(server);
+    const peer = new WebSocket(socketUrl(`${url}/graphql`), 'graphql-transport-ws');
+    await once(peer, 'open');
+    own.graphql.endStreams();
+    const [[code]] = await Promise.all([once(peer, 'close'), once(server.close(), 'close')]);
+    expect(code).toBe(1012);
+  });
+
   test("stop() answers what was accepted, ends streams, and leaves the host's server serving", async () => {
     const own = await createBreakwater({ ...options(), workers: false });
     await using site = await hosting(recipes.Express(own));
