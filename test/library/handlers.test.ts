@@ -1,7 +1,10 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { EventEmitter, on, once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer, request as httpRequest, type RequestListener, type Server } from 'node:http';
 import { type AddressInfo, connect } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { type Breakwater, createBreakwater, webhook } from 'breakwater';
@@ -10,6 +13,8 @@ import Fastify from 'fastify';
 import { Webhook as Signer } from 'standardwebhooks';
 import WebSocket, { WebSocketServer } from 'ws';
 import { assemble } from '../../src/app/assemble.ts';
+import { createRuntime } from '../../src/core/runtime.ts';
+import { ResponseBuffer } from '../../src/gateway/http/response-buffer.ts';
 import { schemaOf } from '../gateway/support/serve.ts';
 import { socketUrl, subscribe, TRANSPORTS } from '../gateway/support/subscribers.ts';
 import { graphqlClient, JWT_SECRET, tokenFor } from '../support/graphql-client.ts';
@@ -301,4 +306,22 @@ describeOnPostgres('mounted handlers', () => {
 test('without a schema, mounting the GraphQL handler names what is missing', async () => {
   await using breakwater = await createBreakwater({ definitions: [], environment });
   expect(() => breakwater.graphql).toThrow('`schema`');
+});
+
+test("a client that doesn't read is cut off on a socket that can't be reset, such as a Unix one", async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'breakwater-socket-'));
+  const server = createServer().listen(join(folder, 'http'));
+  connect(join(folder, 'http')).on('error', () => {});
+  const [socket] = await once(server, 'connection');
+  const buffer = new ResponseBuffer(createRuntime());
+  socket.setTimeout(1234);
+  buffer.hold(socket, 1)();
+  expect(socket.timeout).toBe(1234);
+
+  buffer.hold(socket, 1);
+  socket.emit('timeout');
+  await once(socket, 'close');
+  expect(buffer.bytes).toBe(0);
+  await once(server.close(), 'close');
+  rmSync(folder, { recursive: true });
 });

@@ -96,8 +96,11 @@ export function convertBigints(copy: GraphQLSchema): GraphQLSchema {
       const convert = converterFor(field.type);
       if (!convert) continue;
       const resolve = field.resolve ?? defaultFieldResolver;
-      const converting: Resolver = (source, args, context, info) =>
-        convert(resolve(source, args, context, info));
+      const converting: Resolver = (source, args, context, info) => {
+        const value = resolve(source, args, context, info);
+        // Nearly every value ends here, which saves a few percent of a large query that is not compiled.
+        return typeof value === 'string' || typeof value === 'boolean' ? value : convert(value);
+      };
       unconverted.set(converting, field.resolve);
       field.resolve = converting;
     }
