@@ -27,8 +27,8 @@ test('every file and folder that the pages for contributors name exists', () => 
 
 test('a missing path is reported, and so is a file of another folder', () => {
   const present =
-    '`gateway.ts` `routes.ts` `../core/` `core/scope.ts` `test/docs` `db.get` `breakwater/testing`';
-  const missing = ['gone.ts', 'gone/', 'src/gone', 'scope.ts', '../routes.ts'];
+    '`gateway.ts` `cors.ts` `../core/` `core/scope.ts` `test/docs` `db.get` `breakwater/testing`';
+  const missing = ['gone.ts', 'gone/', 'src/gone', 'scope.ts', '../cors.ts'];
   const markdown = `${present} ${missing.map((path) => `\`${path}\``).join(' ')}`;
   expect(missingPathsOn('src/gateway/README.md', markdown)).toEqual(
     missing.map((path) => `src/gateway/README.md: ${path}`),
