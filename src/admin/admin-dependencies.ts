@@ -18,6 +18,6 @@ export interface AdminDependencies {
   readonly durable: Durable | undefined;
   readonly sandbox: Sandbox | undefined;
   readonly demoTraffic: DemoTraffic | undefined;
-  /** Returns undefined early in the start-up, because the admin port opens before the public port. */
-  readonly gateway: () => Pick<Gateway, 'status'> | undefined;
+  /** Undefined without a schema. It returns undefined early in the start-up, because the admin port opens before the public port. */
+  readonly gateway: (() => Pick<Gateway, 'status'> | undefined) | undefined;
 }

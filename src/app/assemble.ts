@@ -10,7 +10,7 @@ import type { Within } from '../durable/within/within.ts';
 import type { Fleet } from '../fleet/fleet.ts';
 import { openFleet } from '../fleet/open-fleet.ts';
 import type { Gateway } from '../gateway/gateway.ts';
-import { type Handlers, openHandlers } from '../gateway/handlers.ts';
+import type { Handlers } from '../gateway/handlers.ts';
 import { logEvents } from '../observe/logs/log-events.ts';
 import { openLogger } from '../observe/logs/logger.ts';
 import { serveOnLoopback } from '../sandbox/serve-on-loopback.ts';
@@ -36,7 +36,8 @@ export interface Assembly {
   readonly database: Database | undefined;
   readonly durable: Durable | undefined;
   readonly sandbox: Sandbox | undefined;
-  readonly handlers: Handlers;
+  /** Undefined without a schema or a webhook. */
+  readonly handlers: Handlers | undefined;
   /** The address of the public port, or of the webhooks' port for stand-ins and tests. */
   readonly url: string | undefined;
   /** Set only if no signing key is configured, so that the gateway uses a development key. */
@@ -53,7 +54,8 @@ export async function assemble(options: AssemblyOptions): Promise<Assembly> {
   try {
     return await startParts(options, settings, shutdown);
   } catch (error) {
-    await shutdown.run();
+    // The reason why the start failed matters more than a failure to clean up after it.
+    await shutdown.run().catch(() => {});
     throw error;
   }
 }
@@ -103,16 +105,23 @@ async function startParts(
   const parts = { runtime, upstreams, fleet, db, database, durable, sandbox };
   const front =
     settings.gateway && (await (await import('./start-gateway.ts')).prepareGateway(options, settings, parts));
-  const handlers = await openHandlers({
+  const serves = front !== undefined || settings.durable.webhooks.length > 0;
+  const http = serves ? await import('../gateway/handlers.ts') : undefined;
+  const handlers = await http?.openHandlers({
     runtime,
     options: options.gateway,
     webhooks: durable?.webhooks,
     graphql: front?.graphql,
   });
-  shutdown.defer(() => handlers.stop());
+  shutdown.defer(() => handlers?.stop());
   let gateway: Gateway | undefined;
-  const serving = (): Gateway | Handlers | undefined => (options.listen ? gateway : front && handlers);
-  const operated = { ...parts, metrics: metrics!, demoTraffic: front?.demoTraffic, gateway: serving };
+  const serving = (): Gateway | Handlers | undefined => (options.listen ? gateway : handlers);
+  const operated = {
+    ...parts,
+    metrics: metrics!,
+    demoTraffic: front?.demoTraffic,
+    gateway: front && serving,
+  };
   const signIn = {
     tokens: front?.graphql.settings.tokens ?? settings.operatorTokens,
     caller: options.gateway?.caller,
@@ -122,13 +131,13 @@ async function startParts(
     (await (await import('../admin/admin.ts')).startAdmin(settings.admin, operated, signIn));
   shutdown.defer(() => admin?.close());
   await fleet.join(durable?.queues ?? []);
-  if (options.listen) gateway = await front?.listen(handlers);
+  if (options.listen) gateway = await front?.listen(handlers!);
   // Stand-ins and tests can't know where the host has mounted the webhooks, so they get a port of their own.
   const isSimulated = (sandbox ?? options.throwaway) && settings.durable.webhooks.length > 0;
-  const own = !gateway && isSimulated ? await serveOnLoopback(handlers.webhooks) : undefined;
+  const own = !gateway && isSimulated ? await serveOnLoopback(handlers!.webhooks) : undefined;
   shutdown.defer(() => own?.close());
   // The admin port stays open while the handlers drain, so that an operator can watch.
-  shutdown.defer(() => gateway?.drain() ?? handlers.stop());
+  shutdown.defer(() => gateway?.drain() ?? handlers?.stop());
   const url = gateway?.url ?? own?.url;
   if (url) sandbox?.sendWebhooksTo([url]);
   shutdown.defer(() => events.emit('replica.stopping', {}));

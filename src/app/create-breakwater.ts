@@ -58,8 +58,8 @@ export async function startBreakwater(
   const breakwater = {
     db,
     events: runtime.events,
-    webhooks: handlers.webhooks,
-    graphql: handlers.graphql!,
+    webhooks: handlers?.webhooks ?? noWebhooks,
+    graphql: handlers?.graphql as GraphQLHandler,
     adminUrl: admin?.url,
     within,
     run,
@@ -67,9 +67,13 @@ export async function startBreakwater(
     [Symbol.asyncDispose]: stop,
   };
   // Without a schema, the mistake shows where the handler is mounted, and not at the first request.
-  if (!handlers.graphql) Object.defineProperty(breakwater, 'graphql', { get: needSchema, enumerable: false });
+  if (!handlers?.graphql)
+    Object.defineProperty(breakwater, 'graphql', { get: needSchema, enumerable: false });
   return { breakwater, assembly };
 }
+
+const noWebhooks: WebhookHandler = (_request, response, next) =>
+  next ? next() : void response.writeHead(404).end();
 
 function needSchema(): never {
   throw new UsageError('breakwater.graphql has nothing to serve. Give createBreakwater a `schema`.');

@@ -45,7 +45,8 @@ export async function readSettings(options: AssemblyOptions): Promise<Settings> 
   if (options.listen && !options.schema) reader.report('`listen`', 'needs a `schema` to serve');
   const standIns = listed.filter(({ name }) => !reader.production && !reader.has(urlVariable(name)));
   const gateway =
-    options.schema && (await import('../gateway/gateway-settings.ts')).readGatewaySettings(reader);
+    options.schema &&
+    (await import('../gateway/gateway-settings.ts')).readGatewaySettings(reader, options.listen === true);
   if (options.schema && !isInstalled('@apollo/server'))
     reader.report(
       '@apollo/server',

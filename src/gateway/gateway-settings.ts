@@ -26,11 +26,13 @@ const origin = text
 
 const origins = text.transform((list) => list.split(/[\s,]+/).filter(Boolean)).pipe(z.array(origin));
 
-export function readGatewaySettings(reader: SettingsReader): GatewaySettings {
+/** Where the gateway is mounted in another program's server, HOST and PORT are that program's, and are not read. */
+export function readGatewaySettings(reader: SettingsReader, listens = true): GatewaySettings {
   const { production, development } = reader;
+  const address = listens ? reader : undefined;
   return {
-    host: reader.optional('HOST', text) ?? '127.0.0.1',
-    port: reader.optional('PORT', wholeNumber(0, 65_535)) ?? 4000,
+    host: address?.optional('HOST', text) ?? '127.0.0.1',
+    port: address?.optional('PORT', wholeNumber(0, 65_535)) ?? 4000,
     production,
     development,
     introspection: reader.optional('INTROSPECTION', flag) ?? !production,

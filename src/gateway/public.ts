@@ -1,5 +1,4 @@
-export { type Access, access } from './auth/access.ts';
-export { type Caller, type Claims, signedIn } from './auth/caller.ts';
+export type { Caller, Claims } from './auth/caller.ts';
 export type { Context } from './context.ts';
 export type { GatewayOptions } from './gateway-options.ts';
 export type { GraphQLHandler } from './graphql-handler.ts';

@@ -199,7 +199,7 @@ describeOnPostgres('mounted handlers', () => {
       workers: false,
       logTo: { write: (line) => void lines.push(line) },
     });
-    const { webhooks, graphql } = app.handlers;
+    const { webhooks, graphql } = app.handlers!;
     const fastify = Fastify();
     fastify.all('/webhooks/:name', (request, reply) => webhooks(request.raw, reply.hijack().raw));
     fastify.all('/graphql', (request, reply) => graphql!(request.raw, reply.hijack().raw));

@@ -23,7 +23,8 @@ const USABLE_FOR_MS = 10_000;
 
 /** A replica's status as plain JSON. `workflows` and `fleet` describe all replicas, and the rest only this one. */
 export interface ReplicaStatus {
-  readonly gateway: GatewayStatus | undefined;
+  /** Undefined while the gateway is starting, and null in a service that has none. */
+  readonly gateway: GatewayStatus | undefined | null;
   readonly fleet: FleetStatus;
   readonly upstreams: readonly UpstreamStatus[];
   readonly database: (DatabaseStatus & { readonly reachable: boolean }) | undefined;
@@ -53,7 +54,7 @@ export class StatusReader {
     const { gateway, fleet, upstreams, database, sandbox, demoTraffic } = this.#dependencies;
     const { workflows, ageMs: workflowsAgeMs } = (await this.#readWorkflows()) ?? {};
     return {
-      gateway: gateway()?.status(),
+      gateway: gateway ? gateway()?.status() : null,
       fleet: fleet.status(),
       upstreams: upstreams.status(),
       database: database && { ...database.status(), reachable: this.#reachable },

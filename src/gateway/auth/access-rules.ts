@@ -12,8 +12,8 @@ import { forbidden } from '../../core/breakwater-error.ts';
 import { rootTypes } from '../schema/copy-schema.ts';
 import { isEntity } from '../schema/entity-keys.ts';
 import { federationName } from '../schema/federation-link.ts';
-import type { Access } from './access.ts';
-import { type Caller, signedIn } from './caller.ts';
+import { type Access, signedIn } from '../../core/access.ts';
+import type { Caller } from './caller.ts';
 
 export const ACCESS_DIRECTIVES = `
   "Needs no token. Without this, a root field or an entity needs a valid one."

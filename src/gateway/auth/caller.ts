@@ -1,5 +1,3 @@
-import { BreakwaterError } from '../../core/breakwater-error.ts';
-
 /** Whom a verified token stands for. A project adds to it with the `caller` option and `declare module`. */
 export interface Caller {
   readonly id: string;
@@ -23,13 +21,4 @@ export function standardCaller({ sub, scope, scp }: Claims): Caller {
     id: sub,
     scopes: [...new Set(names.filter((name): name is string => typeof name === 'string' && name !== ''))],
   };
-}
-
-/** The caller, or UNAUTHENTICATED where the request has no token. */
-export function signedIn(caller: Caller | null): Caller {
-  if (caller) return caller;
-  throw new BreakwaterError(
-    'UNAUTHENTICATED',
-    'This needs a token. Send it as "Authorization: Bearer <token>".',
-  );
 }
