@@ -8,6 +8,12 @@ groups:
         annotations:
           summary: 'A run of {{ $labels.saga }} needs an operator. Its page is in the console.'
 
+      - alert: RunsStranded
+        expr: max by (job, kind, name, version) (breakwater_runs_stranded) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: 'Runs of {{ $labels.name }} that no live code can continue: {{ $value }}. Roll back, or deploy a fix.'
+
       - alert: WorkHeld
         expr: max by (job) (breakwater_work_held) > 0
         labels: { severity: critical }

@@ -31,6 +31,7 @@ const STATUSES = {
   unsettled: 'Unsettled',
   resting: 'Resting',
   'in-doubt': 'In doubt',
+  declined: 'Declined by a replica',
   parked: 'Parked',
   dead: 'Dead letter',
   done: 'Done',

@@ -7,7 +7,7 @@ import { badge, facts, link, nothing, panel } from '../widgets/basics.js';
 /** @param {DurableStatus} work @param {Overview} status */
 export function queues({ queues: all }, { stranded }) {
   const rows = all.map(({ task: name, known, backlog, alarm, running, lagMs, deadLetters }) => {
-    const isStranded = stranded.some((each) => each.kind === 'task' && each.name === name);
+    const stuck = stranded.find((each) => each.kind === 'task' && each.name === name);
     return h(
       'div.row',
       { 'data-key': name, role: 'group', 'aria-label': name },
@@ -15,7 +15,9 @@ export function queues({ queues: all }, { stranded }) {
         'p.title',
         {},
         link(toRuns({ kind: 'task', name }), h('b', {}, name)),
-        isStranded ? badge('bad', 'no replica has it') : !known && badge('plain', 'not on this replica'),
+        stuck
+          ? badge('bad', stuck.problem ? "payloads don't fit" : 'no replica has it')
+          : !known && badge('plain', 'not on this replica'),
       ),
       facts({
         Backlog: alarm ? badge('warn', amount(backlog)) : amount(backlog),

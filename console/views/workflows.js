@@ -34,11 +34,14 @@ export function workflows({ sagaTotals: totals, writesInDoubt }, { unsettled, st
     ),
     stranded
       .filter((each) => each.kind === kind)
-      .map(({ name, version, count }) =>
+      .map(({ name, version, problem, says }) =>
         h(
           'a.row.problem',
-          { href: toRuns({ kind, name, status: 'pending' }), 'data-key': `${name} ${version}` },
-          `No replica has version ${version} of ${name}: ${counted(count, 'run')} can't go on.`,
+          {
+            href: toRuns({ kind, name, status: problem ? 'declined' : 'pending' }),
+            'data-key': `${name} ${version}`,
+          },
+          says,
         ),
       ),
     unsettled.length > 0

@@ -4,7 +4,7 @@ import { isStorableText } from '../database/mapping/column-text.ts';
 import type { AdminDependencies } from './admin-dependencies.ts';
 import { AdminRefusal, parsed } from './admin-refusal.ts';
 import { record } from './audit.ts';
-import { type ActionOutcome, applyRecoveryAction, forDeadLetters, sendSignal } from './runs/run-actions.ts';
+import { type ActionOutcome, applyRecoveryAction, forAll, sendSignal } from './runs/run-actions.ts';
 import { deadLetterFilter, durableOf, findingFilter, text } from './runs/run-lookup.ts';
 import { breakersInWords } from './status/upstream-health.ts';
 import { counted } from './wording.ts';
@@ -55,6 +55,7 @@ const actions = {
       ),
   ),
   'resume-run': action(decision, (dependencies, input) => applyRecoveryAction(dependencies, 'resume', input)),
+  'resume-runs': action(bulk, (dependencies, input) => forAll(dependencies, 'resume', input)),
   'resolve-run': action(
     { ...decision, verdict: z.enum(['done', 'not-done']), value: z.string().optional() },
     (dependencies, input) => applyRecoveryAction(dependencies, input.verdict, input),
@@ -70,10 +71,8 @@ const actions = {
   'discard-dead-letter': action(decision, (dependencies, input) =>
     applyRecoveryAction(dependencies, 'discard', input),
   ),
-  'retry-dead-letters': action(bulk, (dependencies, input) => forDeadLetters(dependencies, 'retry', input)),
-  'discard-dead-letters': action(bulk, (dependencies, input) =>
-    forDeadLetters(dependencies, 'discard', input),
-  ),
+  'retry-dead-letters': action(bulk, (dependencies, input) => forAll(dependencies, 'retry', input)),
+  'discard-dead-letters': action(bulk, (dependencies, input) => forAll(dependencies, 'discard', input)),
   'run-schedule': action(
     { name: text, lastRun: z.iso.datetime().or(z.literal('never')).optional() },
     async ({ durable }, { name, lastRun }) => {
@@ -150,6 +149,7 @@ export type ActionResult<Name extends ActionName> = Awaited<ReturnType<(typeof a
 /** These only put work in the queue, from which a held database takes no stored run. */
 const QUEUEING_ACTIONS: ReadonlySet<string> = new Set<ActionName>([
   'resume-run',
+  'resume-runs',
   'resolve-run',
   'cancel-run',
   'signal-run',

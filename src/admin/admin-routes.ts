@@ -13,7 +13,7 @@ import { gaugesOf } from './status/gauges.ts';
 import { TrafficHistory } from './status/traffic-history.ts';
 import { overviewOf } from './status/overview.ts';
 import { StatusReader } from './status/replica-status.ts';
-import { countDeadLetters, listFindings, listRuns, showRun } from './runs/run-lookup.ts';
+import { countParked, listFindings, listRuns, showRun } from './runs/run-lookup.ts';
 
 const API_PATH = '/api/';
 const ACTIONS_PATH = '/api/actions/';
@@ -41,7 +41,8 @@ export function adminRoutes(dependencies: AdminDependencies, access: Access): Re
     status: async () => overviewOf(await status.read(), history, dependencies),
     runs: (query) => listRuns(dependencies, query),
     run: (query) => showRun(dependencies, query),
-    'dead-letters': (query) => countDeadLetters(dependencies, query),
+    'dead-letters': (query) => countParked(dependencies, 'dead', query),
+    'parked-runs': (query) => countParked(dependencies, 'parked', query),
     findings: (query) => listFindings(dependencies, query),
     audit: (query) => listAudit(dependencies, query),
   };

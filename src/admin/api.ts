@@ -29,6 +29,7 @@ export interface Readings {
   readonly runs: RunList;
   readonly run: ShownRun;
   readonly 'dead-letters': DeadLetterCount;
+  readonly 'parked-runs': DeadLetterCount;
   readonly findings: FindingPage;
   readonly audit: AuditPage<ShownAuditEntry>;
 }

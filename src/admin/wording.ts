@@ -40,3 +40,12 @@ export function timingInWords(timing: string): string {
   if (!kind) return timing;
   return kind === 'Rate' ? `every ${duration(Number(ms))}` : `${duration(Number(ms))} after each run`;
 }
+
+/** What each bulk action is for, and what has become of those runs afterwards. */
+export const BULK_WORDS = {
+  retry: { noun: 'dead letter', done: 'queued again' },
+  discard: { noun: 'dead letter', done: 'discarded' },
+  resume: { noun: 'parked run', done: 'resumed' },
+} as const;
+
+export type BulkAction = keyof typeof BULK_WORDS;

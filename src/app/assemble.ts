@@ -95,7 +95,7 @@ async function startParts(
 
   const durable =
     database &&
-    (await (await import('../durable/durable.ts')).Durable.open(runtime, database, settings.durable));
+    (await (await import('../durable/durable.ts')).Durable.open(runtime, database, settings.durable, fleet));
   shutdown.defer(() => durable?.stop());
   const hostWork = new HostWork(runtime);
   shutdown.defer(() => hostWork.drain());
@@ -130,7 +130,7 @@ async function startParts(
     settings.admin &&
     (await (await import('../admin/admin.ts')).startAdmin(settings.admin, operated, signIn));
   shutdown.defer(() => admin?.close());
-  await fleet.join(durable?.queues ?? []);
+  await fleet.join(durable?.queues ?? [], (options.workers ?? true) && settings.durable.backgroundWork);
   if (options.listen) gateway = await front?.listen(handlers!);
   // Stand-ins and tests can't know where the host has mounted the webhooks, so they get a port of their own.
   const isSimulated = (sandbox ?? options.throwaway) && settings.durable.webhooks.length > 0;

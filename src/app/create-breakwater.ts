@@ -2,11 +2,13 @@ import { z } from 'zod';
 import type { Events } from '../core/events/events.ts';
 import { UsageError } from '../core/usage-error.ts';
 import type { Db } from '../database/db.ts';
+import type { RunCheck } from '../durable/check/run-check.ts';
 import type { Within } from '../durable/within/within.ts';
 import type { GraphQLHandler } from '../gateway/graphql-handler.ts';
 import type { WebhookHandler } from '../gateway/http/webhook-handler.ts';
 import { checkOptions } from '../upstream/definition/policy-options.ts';
 import { assemble, type Assembly } from './assemble.ts';
+import { checkRuns } from './check-runs.ts';
 import type { BreakwaterOptions } from './options.ts';
 
 export interface Breakwater extends AsyncDisposable {
@@ -24,6 +26,8 @@ export interface Breakwater extends AsyncDisposable {
   readonly within: Within;
   /** Lets your own code call upstreams. */
   readonly run: <T>(work: () => T) => T;
+  /** Replays the unfinished runs against these definitions. Before a deploy, call the exported `checkRuns`, which starts nothing. */
+  readonly checkRuns: () => Promise<RunCheck>;
   /** Lets running work finish, and closes everything. It is safe to call twice. */
   readonly stop: () => Promise<void>;
 }
@@ -54,7 +58,7 @@ export async function startBreakwater(
 ): Promise<{ breakwater: Breakwater; assembly: Assembly }> {
   checkOptions(caller, OPTIONS.partial(), options);
   const assembly = await assemble(options);
-  const { db, runtime, handlers, admin, within, run, stop } = assembly;
+  const { db, runtime, handlers, admin, within, durable, run, stop } = assembly;
   const breakwater = {
     db,
     events: runtime.events,
@@ -63,6 +67,7 @@ export async function startBreakwater(
     adminUrl: admin?.url,
     within,
     run,
+    checkRuns: () => durable?.checkRuns() ?? checkRuns(options),
     stop,
     [Symbol.asyncDispose]: stop,
   };

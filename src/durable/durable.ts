@@ -5,14 +5,16 @@ import type { Database } from '../database/database.ts';
 import type { Db } from '../database/db.ts';
 import { TestDriver, type RecoveryOptions } from './test-driver.ts';
 import { cleanUp } from './clean-up.ts';
-import { DatabaseClock } from './storage/database-clock.ts';
+import { BackgroundScan } from './check/background-scan.ts';
+import { checkStoredRuns } from './check/check-runs.ts';
+import type { RunCheck } from './check/run-check.ts';
+import { StrandedRuns } from './check/stranded-runs.ts';
+import { createEngine } from './create-engine.ts';
 import type { Definition } from './definition.ts';
 import type { DurableSettings } from './durable-settings.ts';
 import type { DurableStatus, ReplicaWorkStatus } from './operator/durable-status.ts';
 import { wakeRunsWithCalls } from './failover/follow-up.ts';
-import { deploymentOf } from './failover/identity.ts';
 import { lossStatus } from './failover/loss-status.ts';
-import { LossMonitor } from './failover/loss-monitor.ts';
 import type { EngineContext } from './engine-context.ts';
 import { IdempotencyKeys, type KeyFinder } from './idempotency/idempotency-keys.ts';
 import { InDoubtCounter } from './inspection/in-doubt-counter.ts';
@@ -21,8 +23,8 @@ import { Operator } from './operator/operator.ts';
 import { readStatus } from './operator/read-status.ts';
 import { LedgerReconciler } from './reconciliation/ledger-reconciler.ts';
 import { Reconciliation } from './reconciliation/reconciliation.ts';
-import { JournaledDb } from './effects/journaled-db.ts';
 import { repeat, type StopRepeating } from './background/repeat.ts';
+import { loneReplica, type Replicas } from '../core/replicas.ts';
 import { RunStore } from './runs/run-store.ts';
 import { ScheduleRuns } from './schedules/schedule-runs.ts';
 import { readTiming } from './schedules/timing.ts';
@@ -38,6 +40,9 @@ import { WorkflowApi } from './workflows/workflow-api.ts';
 import { WorkflowRuns } from './workflows/workflow-runs.ts';
 
 const UPKEEP_MS = 10_000;
+/** How soon a replica notices that another has left, and scans the waiting runs again. */
+const SCAN_CHECK_MS = 1_000;
+const STRANDED_COUNT_MS = 5_000;
 /** How soon a replica that is idle notices a failover, or that an operator has confirmed the database. */
 const IDENTITY_CHECK_MS = 1_000;
 
@@ -59,6 +64,7 @@ export class Durable {
   readonly #workflows: WorkflowRuns;
   readonly #tasks = new Map<string, TaskRuns>();
   readonly #schedules = new Map<string, ScheduleRuns>();
+  readonly #stranded: StrandedRuns;
   readonly #loops: StopRepeating[] = [];
 
   /** Brings the engine's tables up to date. Unlike `open`, it doesn't record the database's identity. */
@@ -66,38 +72,28 @@ export class Durable {
     runtime: Runtime,
     database: Database,
     settings: DurableSettings,
+    replicas?: Replicas,
   ): Promise<EngineContext> {
-    const { db: foreground, background, fleet: reserved } = database;
-    const time = new DatabaseClock(runtime.clock);
-    const db = new JournaledDb(runtime, foreground);
-    const losses = new LossMonitor(
-      runtime,
-      time,
-      reserved,
-      deploymentOf(settings.deploymentName, database.addresses),
-    );
-    const engine: EngineContext = {
-      runtime,
-      time,
-      losses,
-      db,
-      durations: settings.durations,
-      foreground,
-      background,
-      reserved,
-    };
-    await time.read(background);
+    const engine = createEngine(runtime, database, settings, replicas);
+    await engine.time.read(engine.background);
     await upgrade(engine, database);
     return engine;
   }
 
   /** Migrates, or only verifies where the database may not be changed. Nothing runs by itself until `start`. */
-  static async open(runtime: Runtime, database: Database, given: DurableSettings): Promise<Durable> {
-    const engine = await Durable.migrate(runtime, database, given);
+  static async open(
+    runtime: Runtime,
+    database: Database,
+    given: DurableSettings,
+    fleet?: Replicas,
+  ): Promise<Durable> {
+    const replicas: Replicas = fleet ?? loneReplica(() => durable.queues);
+    const engine = await Durable.migrate(runtime, database, given, replicas);
     await engine.losses.check();
     const cleanUpSchedule = { schedule: cleanUp, timing: readTiming(new SettingsReader({}), cleanUp) };
     const settings = { ...given, schedules: [...given.schedules, cleanUpSchedule] };
-    return new Durable(engine, settings, await findOlderKeys(engine));
+    const durable = new Durable(engine, settings, await findOlderKeys(engine));
+    return durable;
   }
 
   private constructor(engine: EngineContext, settings: DurableSettings, olderKeys: KeyFinder | undefined) {
@@ -107,6 +103,7 @@ export class Durable {
     this.#settings = settings;
     this.#runs = runs;
     this.#workflows = new WorkflowRuns(engine, runs, settings.workflows);
+    this.#stranded = new StrandedRuns(engine);
     this.db = engine.db;
     this.within = createWithin(engine, runs.dispatcher);
     this.keys = new IdempotencyKeys(engine, runs, olderKeys);
@@ -120,7 +117,7 @@ export class Durable {
 
     const calls = new WorkflowApi(engine, runs, this.#workflows);
     for (const workflow of settings.workflows) services.provide(workflow, calls);
-    services.provide(Signal, signalSender(engine, runs));
+    services.provide(Signal, signalSender(engine, runs, settings.signals));
     for (const signal of settings.signals.values()) services.provide(signal, signal);
     for (const task of settings.tasks) {
       this.#tasks.set(task.name, new TaskRuns(engine, runs, task));
@@ -143,10 +140,18 @@ export class Durable {
 
   start(): void {
     const { runtime, losses } = this.#engine;
-    this.#loops.push(repeat(runtime, 'identity', IDENTITY_CHECK_MS, () => losses.check()));
-    if (!this.#settings.backgroundWork) return;
-    this.#runs.dispatcher.start();
     this.#loops.push(
+      repeat(runtime, 'identity', IDENTITY_CHECK_MS, () => losses.check()),
+      repeat(runtime, 'counting stranded runs', STRANDED_COUNT_MS, () => this.#stranded.report()),
+    );
+    if (!this.#settings.backgroundWork) return;
+    const { dispatcher } = this.#runs;
+    const scan = new BackgroundScan(this.#engine, this.#settings, () => dispatcher.isStopping);
+    dispatcher.start();
+    this.#loops.push(
+      repeat(runtime, 'scanning runs', SCAN_CHECK_MS, async () => {
+        if (await scan.scanIfDue()) await this.#stranded.report(true);
+      }),
       repeat(runtime, 'after a loss', IDENTITY_CHECK_MS, () => losses.followUp(() => this.#wakeAfterLoss())),
       repeat(runtime, 'upkeep', UPKEEP_MS, async () => {
         for (const schedule of this.#schedules.values()) await schedule.align();
@@ -172,7 +177,12 @@ export class Durable {
       this.#schedules.values(),
       this.#doubts,
     );
-    return { ...status, ...this.replicaStatus() };
+    return { ...status, stranded: await this.#stranded.read(), ...this.replicaStatus() };
+  }
+
+  /** Replays the unfinished runs against this application's definitions. It only reads. */
+  checkRuns(): Promise<RunCheck> {
+    return checkStoredRuns(this.#engine, this.#settings);
   }
 
   replicaStatus(): ReplicaWorkStatus {

@@ -2,12 +2,14 @@ import type { Runtime } from '../core/runtime.ts';
 import type { Db } from '../database/db.ts';
 import type { DatabaseClock } from './storage/database-clock.ts';
 import type { LossMonitor } from './failover/loss-monitor.ts';
+import type { Replicas } from '../core/replicas.ts';
 
 /** The clock, connections and monitors that the parts of this layer share. `Durable.migrate` builds it. */
 export interface EngineContext {
   readonly runtime: Runtime;
   readonly time: DatabaseClock;
   readonly losses: LossMonitor;
+  readonly replicas: Replicas;
   /** The `db` for the application's code. What that code does during a run goes through the run's journal. */
   readonly db: Db;
   /** The workflows' durations that come from environment variables, in milliseconds. */

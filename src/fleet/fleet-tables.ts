@@ -19,4 +19,5 @@ export const fleetTables = [
       )`,
   },
   { name: 'fleet-2', sql: `alter table breakwater.replica add queues text[] not null default '{}'` },
+  { name: 'fleet-3', sql: `alter table breakwater.replica add takes_runs boolean not null default true` },
 ];

@@ -1,3 +1,4 @@
+import type { Replicas } from '../core/replicas.ts';
 import type { BreakerOverride } from './forced-breakers.ts';
 
 export interface FleetStatus {
@@ -12,14 +13,12 @@ export type Commit = (store?: () => Promise<void>) => Promise<void>;
 
 export const commitAlone: Commit = async (store) => store?.();
 
-export interface Fleet {
+export interface Fleet extends Replicas {
   /**
-   * Joins the fleet, and announces the `queues` that this replica has code for. Resolves once it knows its share and
-   * the others have made room, or after a short timeout.
+   * Joins the fleet, and announces the `queues` that this replica has code for, and whether it takes their runs.
+   * Resolves once it knows its share and the others have made room, or after a short timeout.
    */
-  join(queues: readonly string[]): Promise<void>;
-  /** Whether any live replica has the code for this queue's runs. */
-  serves(queue: string): boolean;
+  join(queues: readonly string[], takesRuns?: boolean): Promise<void>;
   /**
    * Forces a breaker on every replica, unless `commit` fails. Returns false if there is no such upstream or provider.
    */

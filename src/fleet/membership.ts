@@ -27,6 +27,7 @@ export class Membership implements Fleet {
   #replicas: readonly Replica[] = [];
   /** The replicas that this one has made room for, by fitting its calls in flight into its smaller share. */
   #counted: readonly Replica[] = [];
+  #workers: ReadonlyMap<string, readonly string[]> | undefined;
   #frozen = false;
   #left = false;
   #lastInSequence: Promise<unknown> = Promise.resolve();
@@ -39,8 +40,13 @@ export class Membership implements Fleet {
     this.#breakers = new ForcedBreakers(db, upstreams);
   }
 
-  async join(queues: readonly string[]): Promise<void> {
+  get id(): string {
+    return this.#table.id;
+  }
+
+  async join(queues: readonly string[], takesRuns = true): Promise<void> {
     this.#table.queues = queues;
+    this.#table.takesRuns = takesRuns;
     const { clock } = this.#runtime;
     const giveUpAt = clock.now() + JOIN_TIMEOUT_MS;
     const awaited = ({ late, countsUs }: Replica): boolean => !late && !countsUs;
@@ -59,8 +65,19 @@ export class Membership implements Fleet {
     return true;
   }
 
-  serves(queue: string): boolean {
-    return [this.#table, ...this.#replicas].some(({ queues }) => queues.includes(queue));
+  liveIds(): string[] {
+    return this.#live.map(({ id }) => id);
+  }
+
+  /** While no replica takes runs at all, each counts as a worker, as the runs then lack a worker and not code. */
+  workersByQueue(): ReadonlyMap<string, readonly string[]> {
+    if (this.#workers) return this.#workers;
+    const takers = this.#live.filter(({ takesRuns }) => takesRuns);
+    const workers = new Map<string, string[]>();
+    for (const { id, queues } of takers.length > 0 ? takers : this.#live)
+      for (const queue of queues) workers.set(queue, [...(workers.get(queue) ?? []), id]);
+    this.#workers = workers;
+    return workers;
   }
 
   status(): FleetStatus {
@@ -77,6 +94,10 @@ export class Membership implements Fleet {
     this.#cancelHeartbeat?.();
     // If the row can't be deleted, the others notice the missing heartbeat instead.
     await this.#inSequence(() => this.#table.leave()).catch(() => {});
+  }
+
+  get #live(): readonly Pick<Replica, 'id' | 'queues' | 'takesRuns'>[] {
+    return this.#replicas.length > 0 ? this.#replicas : [this.#table];
   }
 
   #scheduleHeartbeat(): void {
@@ -108,6 +129,7 @@ export class Membership implements Fleet {
   #takeShare(replicas: readonly Replica[]): void {
     const before = this.#replicas;
     this.#replicas = replicas;
+    this.#workers = undefined;
     if (areSame(before, replicas)) return;
     const index = replicas.findIndex(({ id }) => id === this.#table.id);
     this.#upstreams.setShare({ index, replicas: replicas.length });

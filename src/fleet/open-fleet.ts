@@ -1,5 +1,6 @@
 import type { Runtime } from '../core/runtime.ts';
 import type { Database } from '../database/database.ts';
+import { loneReplica } from '../core/replicas.ts';
 import type { Upstreams } from '../upstream/upstreams.ts';
 import { fleetTables } from './fleet-tables.ts';
 import { commitAlone, type Fleet } from './fleet.ts';
@@ -19,8 +20,8 @@ export async function openFleet(
   }
   let own: readonly string[] = [];
   return {
+    ...loneReplica(() => own),
     join: async (queues) => void (own = queues),
-    serves: (queue) => own.includes(queue),
     async forceBreaker(override, commit = commitAlone) {
       if (!hasBreaker(upstreams, override)) return false;
       await commit();

@@ -17,6 +17,7 @@ export interface Replica {
   /** Whether that replica has reduced its share of the limits, so that ours can have a share. */
   readonly countsUs: boolean;
   readonly queues: readonly string[];
+  readonly takesRuns: boolean;
 }
 
 export function replicaName(): string {
@@ -36,8 +37,8 @@ const HEARTBEAT = `
         select from breakwater.replica
         where id = $1 and (seen_at < now() - ${LATE_AFTER} or steady_since > now() - ${DEAD_AFTER}))
       for update skip locked))
-  insert into breakwater.replica as own (id, name, counts, queues, steady_since)
-  values ($1, $2, $3::uuid[], $4::text[], '-infinity')
+  insert into breakwater.replica as own (id, name, counts, queues, takes_runs, steady_since)
+  values ($1, $2, $3::uuid[], $4::text[], $5, '-infinity')
   on conflict (id) do update set seen_at = now(), counts = excluded.counts,
     steady_since = case when own.seen_at < now() - ${LATE_AFTER} then now() else own.steady_since end`;
 
@@ -46,6 +47,7 @@ export class ReplicaTable {
   readonly id = randomUUID();
   /** The run queues that this replica has the code for. */
   queues: readonly string[] = [];
+  takesRuns = true;
   readonly #name = replicaName();
   readonly #db: Db;
 
@@ -55,7 +57,13 @@ export class ReplicaTable {
 
   /** Records that this replica is alive and has made room for the replicas in `counts`, and deletes dead replicas. */
   async beat(counts: readonly Replica[]): Promise<void> {
-    await this.#db.query(HEARTBEAT, [this.id, this.#name, counts.map(({ id }) => id), this.queues]);
+    await this.#db.query(HEARTBEAT, [
+      this.id,
+      this.#name,
+      counts.map(({ id }) => id),
+      this.queues,
+      this.takesRuns,
+    ]);
   }
 
   /**
@@ -64,12 +72,13 @@ export class ReplicaTable {
    */
   async read(): Promise<Replica[]> {
     const replicas = await this.#db.query<Replica>(
-      `select id, name, queues, seen_at < now() - ${LATE_AFTER} as late, id = $1 or $1 = any (counts) as "countsUs"
+      `select id, name, queues, takes_runs as "takesRuns", seen_at < now() - ${LATE_AFTER} as late, id = $1 or $1 = any (counts) as "countsUs"
        from breakwater.replica order by joined_at, id`,
       [this.id],
     );
     if (replicas.some(({ id }) => id === this.id)) return replicas;
-    return [...replicas, { id: this.id, name: this.#name, late: true, countsUs: true, queues: this.queues }];
+    const { id, queues, takesRuns } = this;
+    return [...replicas, { id, name: this.#name, late: true, countsUs: true, queues, takesRuns }];
   }
 
   async leave(): Promise<void> {

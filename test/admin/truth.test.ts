@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { TrafficHistory } from '../../src/admin/status/traffic-history.ts';
 import { UnknownWrites } from '../../src/admin/status/unknown-writes.ts';
-import { moneyTile, reconciled, strandedRuns, upstreamsTile } from '../../src/admin/status/tiles.ts';
+import { moneyTile, reconciled, upstreamsTile } from '../../src/admin/status/tiles.ts';
 import { healthOf } from '../../src/admin/status/upstream-health.ts';
 import { Events } from '../../src/core/events/events.ts';
 import { InDoubtCounter } from '../../src/durable/inspection/in-doubt-counter.ts';
@@ -178,7 +178,14 @@ describe('upstreams', () => {
 });
 
 describe('money', () => {
-  const calm: any = { sagaTotals: [], queues: [], schedules: [], openFindings: 0, writesInDoubt: 0 };
+  const calm: any = {
+    sagaTotals: [],
+    queues: [],
+    schedules: [],
+    openFindings: 0,
+    writesInDoubt: 0,
+    stranded: [],
+  };
   const totals = {
     name: 'rent',
     version: 2,
@@ -188,17 +195,14 @@ describe('money', () => {
     resting: 0,
     oldestMs: 9_000,
   };
-  const tile = (more: object, isServed = true) => {
-    const status = { ...calm, ...more };
-    return moneyTile(status, strandedRuns(status, { serves: () => isServed }));
-  };
+  const tile = (more: object) => moneyTile({ ...calm, ...more });
 
   test('runs that are merely at work do not wait, and doubt is told beside worse things', () => {
     expect(tile({ sagaTotals: [{ ...totals, waiting: 0 }] }).headline).toBe('Nothing in doubt');
     expect(tile({ sagaTotals: [totals] }).headline).toBe('80 runs waiting');
     expect(tile({ sagaTotals: [totals], writesInDoubt: 7 }).headline).toBe('7 writes in doubt');
     expect(tile({ openFindings: 1, writesInDoubt: 7 }).detail).toMatch(/1 open finding.*7 writes/);
-    expect(moneyTile(undefined, []).headline).toBe('Not known');
+    expect(moneyTile(undefined).headline).toBe('Not known');
   });
 
   test("a large backlog's writes in doubt are counted less often", async () => {
@@ -224,7 +228,8 @@ describe('money', () => {
   });
 
   test('runs without code are not said to go on', () => {
-    expect(tile({ sagaTotals: [totals] }, false)).toMatchObject({
+    const stranded = [{ kind: 'workflow', name: 'rent', version: 2, count: 80, problem: null }];
+    expect(tile({ sagaTotals: [totals], stranded })).toMatchObject({
       tone: 'bad',
       detail: "No replica has version 2 of rent, so 80 runs can't go on until one does.",
     });

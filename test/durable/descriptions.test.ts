@@ -13,7 +13,9 @@ const ifUndone = { undoing: 'Taking it back', undone: ({ reason }: any) => `Take
 
 async function pageOf({ durable: { inspector } }: any, id: string, tenant?: string) {
   const [run] = (await inspector.find({ id, tenant }, { limit: 1 })).runs;
-  return explained<any>(await inspector.read(run.id, { from: 0, limit: 100 }), { serves: () => true });
+  return explained<any>(await inspector.read(run.id, { from: 0, limit: 100 }), {
+    workersByQueue: () => new Map([['run/workflow/lend/1', ['this replica']]]),
+  });
 }
 const lineOf = async (library: any, id: string) => (await pageOf(library, id)).headline;
 
@@ -75,8 +77,8 @@ describe('run.describe', () => {
     await added.send('one', '');
     expect(await lineOf(added, id)).toBe('At two');
     await (await version(true, 'renamed')).send('two', '');
-    expect(await lineOf(added, id)).toBe('Before it was parked: At two');
-    await (await version(false)).say();
+    expect(await lineOf(added, id)).toBe('At two');
+    await (await version(false)).skip();
     expect(await pageOf(added, id)).toMatchObject({ headline: null, step: 'three' });
   });
 

@@ -22,6 +22,7 @@ import { openDatabase } from '../../src/database/open-database.ts';
 import type { Definition } from '../../src/durable/definition.ts';
 import { readDurableSettings } from '../../src/durable/durable-settings.ts';
 import { Durable } from '../../src/durable/durable.ts';
+import type { Replicas } from '../../src/core/replicas.ts';
 import { readUpstreamSettings } from '../../src/upstream/upstream-settings.ts';
 import type { Upstream } from '../../src/upstream/upstream.ts';
 import { Upstreams } from '../../src/upstream/upstreams.ts';
@@ -33,6 +34,7 @@ export interface EngineOptions {
   database?: Database;
   upstreams?: Upstream[];
   runtime?: Partial<Runtime>;
+  replicas?: Replicas;
 }
 
 export type Engine = Awaited<ReturnType<ReturnType<typeof useEngines>['start']>>;
@@ -79,7 +81,7 @@ export function useEngines({ entities = [] as any[], tables = '', embedded = fal
       );
       const settings = readDurableSettings(reader, workflows);
       reader.assertValid();
-      const durable = await Durable.open(runtime, database, settings);
+      const durable = await Durable.open(runtime, database, settings, options.replicas);
       const stop = () => durable.stop().then(() => upstreams.close());
       stops.push(stop);
       const run = <T>(work: () => T) => runInScope(createScope(runtime), work);

@@ -68,7 +68,7 @@ async function approve(text: string) {
 }
 async function says(id: string) {
   const [summary] = await readSummaries(suite.first.database!.db, [id]);
-  return explained(summary!, { serves: () => true }).says;
+  return explained(summary!, suite.first.fleet).says;
 }
 
 beforeEach(() => void (seen = []));

@@ -230,13 +230,13 @@ describe.each([
       ['a step is gone', async (run) => [await note(run, 'a')]],
       ['a step is of another kind', async (run) => [await run.step('a', () => 1), await wait(run)]],
       ['a wait has another key', async (run) => [await note(run, 'a'), await wait(run, 'other')]],
-    ])('parks a run when %s, until the old code is back', async (_, body) => {
+    ])('declines a run when %s, until the old code is back', async (_, body) => {
       const [old, changed] = [await open([before]), await open([lend(body)])];
       const { id } = await old.start();
+      const declined = changed.record('run.declined');
       await changed.send('k', 'book');
-      expect(changed.parked).toMatchObject(problem(/give changed code a new version/));
-      expect(await log()).toEqual(['a']);
-      await old.say();
+      expect([declined.length, changed.parked, await log()]).toEqual([1, [], ['a']]);
+      await old.skip();
       expect(await old.get(id)).toMatchObject({ result: ['a', 'book', 'b'] });
     });
 
@@ -303,8 +303,8 @@ describe.each([
       const { id } = await library.start();
       await library.say('not-done');
       expect(library.parked).toMatchObject([
-        ...problem(/no return, with declined/),
-        ...problem(/with operator/),
+        ...problem(/no return: declined/),
+        ...problem(/an operator said/),
       ]);
       conduct = 'pays';
       await library.say(verdict, verdict && { reference: 'paid in cash' });

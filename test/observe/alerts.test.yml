@@ -19,6 +19,22 @@ tests:
             exp_annotations:
               summary: A run of checkout needs an operator. Its page is in the console.
 
+  - name: stranded runs that two replicas report are one alert with their number
+    interval: 1m
+    input_series:
+      - series: breakwater_runs_stranded{instance="a",kind="workflow",name="dunning",version="1"}
+        values: 0 100
+      - series: breakwater_runs_stranded{instance="b",kind="workflow",name="dunning",version="1"}
+        values: 0 100
+    alert_rule_test:
+      - { eval_time: 0m, alertname: RunsStranded }
+      - eval_time: 1m
+        alertname: RunsStranded
+        exp_alerts:
+          - exp_labels: { severity: critical, kind: workflow, name: dunning, version: '1' }
+            exp_annotations:
+              summary: 'Runs of dunning that no live code can continue: 100. Roll back, or deploy a fix.'
+
   - name: a breaker that stays open at one replica alerts, and one that closes again does not
     interval: 1m
     input_series:

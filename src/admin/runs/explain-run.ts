@@ -1,6 +1,6 @@
 import { describeActor } from '../../core/actor.ts';
 import { reasonInWords } from '../../durable/failure.ts';
-import type { RunDetail, RunSummary } from '../../durable/inspection/run-reports.ts';
+import type { RunDetail, RunOverview, RunSummary } from '../../durable/inspection/run-reports.ts';
 import { queueOf } from '../../durable/runs/queue/lanes.ts';
 import type { Fleet } from '../../fleet/fleet.ts';
 import { counted, problemInWords, sentences, type Tone } from '../wording.ts';
@@ -12,14 +12,24 @@ export interface Explanation {
   readonly says: string;
   /** The workflow's own line, which goes above the rest. */
   readonly headline: string | null;
-  /** True if the run is unfinished and no live replica has its code. */
+  /** True if the run is unfinished and no live replica has code that can continue it. */
   readonly stranded: boolean;
 }
 
-export function explained<Run extends RunSummary>(run: Run, fleet: Pick<Fleet, 'serves'>): Run & Explanation {
+export function explained<Run extends RunSummary>(
+  run: Run,
+  fleet: Pick<Fleet, 'workersByQueue'>,
+): Run & Explanation {
   const { kind, name, version, status } = run;
-  const isUnfinished = kind !== 'request' && (status === 'pending' || status === 'parked');
-  const stranded = isUnfinished && !fleet.serves(queueOf(kind, name, version));
+  const { declined, openSteps = [] } = run as RunSummary & Partial<RunOverview>;
+  // A run that has ended still needs its code while it watches for a late write.
+  const isWatching = declined !== null || openSteps.some(({ direction }) => direction === 'late');
+  const isUnfinished = kind !== 'request' && (status === 'pending' || status === 'parked' || isWatching);
+  const workers = fleet.workersByQueue().get(queueOf(kind, name, version)) ?? [];
+  const stranded = isUnfinished && workers.every((id) => declined?.by.includes(id));
+  const aboutCode = stranded
+    ? noCodeFor(run)
+    : declined && `Some replicas have code that can't continue it. ${declined.problem}`;
   const [label, tone, says] = describe(run, stranded);
   const holdsUp = run.holdsUp > 0 && `It holds up ${counted(run.holdsUp, 'later run')} with the same key.`;
   // The code didn't expect to be parked, so its line may no longer be the whole truth.
@@ -30,7 +40,7 @@ export function explained<Run extends RunSummary>(run: Run, fleet: Pick<Fleet, '
     label,
     tone,
     headline,
-    says: sentences(says, holdsUp, stranded && noCodeFor(run)),
+    says: sentences(says, holdsUp, aboutCode),
     stranded,
   };
 }
@@ -44,7 +54,9 @@ export function explainedGone(
     : { ...run, label: 'ended', tone: 'plain', says: `${by} It has ended, and is no longer kept.` };
 }
 
-export function noCodeFor({ kind, name, version }: RunSummary): string {
+export function noCodeFor({ kind, name, version, declined }: RunSummary): string {
+  if (declined)
+    return `No live replica's code can continue it, so nothing happens until such code is deployed. ${declined.problem}`;
   const code = kind === 'workflow' ? `version ${version} of ${name}` : `the ${kind} ${name}`;
   return `No replica has ${code}, so nothing happens until one does.`;
 }
@@ -76,6 +88,12 @@ function describe(run: RunSummary, stranded: boolean): [label: string, Tone, say
     return ['in doubt', 'warn', sentences('Answered.', problem)];
   if (status === 'done') return ['done', 'good', kind === 'request' ? 'Answered.' : 'Finished.'];
   if (status === 'undone' && kind !== 'workflow') return ['discarded', 'plain', 'An operator discarded it.'];
+  if (failure?.reason === 'discarded' && status === 'undone')
+    return [
+      'discarded',
+      'plain',
+      'It was discarded, or its child was. The steps of a discarded run are not undone.',
+    ];
   if (status === 'undone') return ['undone', 'plain', why ? `Undone: ${why}.` : 'Undone.'];
   if (status === 'parked' && kind === 'task') return ['dead letter', 'bad', sentences(problem, doubt)];
   if (status === 'parked') return ['parked', 'bad', sentences(`Parked${at}.`, problem, undoNotice)];

@@ -22,17 +22,44 @@ export interface RecoveryAction {
 type ExplainedRun = RunOverview & Pick<Explanation, 'stranded'>;
 type Effect = [consequence: string, warning?: string | false];
 
+const NEVER_RUNS = 'It will never run, and what it has done so far stays done.';
+
 export function recoveryActionsFor(run: ExplainedRun): RecoveryAction[] {
   const ofKind = { workflow: forWorkflow, task: forTask, request: forRequest, schedule: undefined }[run.kind];
-  return (ofKind?.(run) ?? []).map((each) =>
-    run.stranded && each.name !== 'discard'
-      ? { ...each, warning: sentences(noCodeFor(run), each.warning) }
-      : each,
+  const usual = ofKind?.(run) ?? [];
+  if (!run.stranded || !ofKind) return usual;
+  const withWarning = (each: RecoveryAction): RecoveryAction =>
+    each.name === 'discard' ? each : { ...each, warning: sentences(noCodeFor(run), each.warning) };
+  const further = forStranded(run).filter(({ name }) => !usual.some((each) => each.name === name));
+  return [...usual.map(withWarning), ...further];
+}
+
+function forStranded({ kind, name, declined, endedAt }: ExplainedRun): RecoveryAction[] {
+  const resume = action('resume', 'Try again', 'Try this run again?', [
+    'Every replica replays it again. That helps only if its code depends on something that has changed since.',
+  ]);
+  const ofWorkflow: Effect = endedAt
+    ? [
+        'It no longer looks for the write that may land after its undo.',
+        "Check the upstream's records first.",
+      ]
+    : [
+        'It ends now and counts as undone, but no undo runs, and its children go on. Use this only if no code will ever continue it.',
+        'Reverse or finish its steps by hand first.',
+      ];
+  const discard = action(
+    'discard',
+    'Discard',
+    `Discard this ${name} ${kind === 'task' ? 'task' : 'run'}?`,
+    kind === 'task' ? [NEVER_RUNS] : ofWorkflow,
   );
+  return kind === 'workflow' && declined ? [resume, discard] : [discard];
 }
 
 /** Explains why `recoveryActionsFor` doesn't offer this action for the run. */
 export function whyNot(name: RecoveryActionName, run: RunOverview & Explanation): string {
+  if (name === 'discard' && run.kind === 'workflow')
+    return `That is for a dead letter, or for a run that no live code can continue. ${run.says}`;
   const isForTask = name === 'retry' || name === 'resend' || name === 'discard';
   if (isForTask !== (run.kind === 'task') || !['task', 'workflow'].includes(run.kind))
     return `That is for a ${isForTask ? 'dead letter' : 'workflow'}, and this run is a ${run.kind}.`;
@@ -72,7 +99,7 @@ function forTask({ status, name, openSteps, hasCommitted }: ExplainedRun): Recov
     `One that did happen will happen twice. Check the records of ${upstreams} first.`,
   ]);
   const discard = action('discard', 'Discard', `Discard this ${name} task?`, [
-    'It will never run, and what it has done so far stays done.',
+    NEVER_RUNS,
     upstreams && `The only record that a write to ${upstreams} may have happened is deleted with it.`,
   ]);
   if (hasCommitted) return [retryIfIdempotent, discard];

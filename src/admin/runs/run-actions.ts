@@ -11,13 +11,13 @@ import {
   type RecoveryActionName,
   whyNot,
 } from './recovery-actions.ts';
-import { durableOf, noSuchRun, oneRun, type RunDependencies } from './run-lookup.ts';
-import { counted, sentences, type Tone } from '../wording.ts';
+import { bulkFilter, durableOf, noSuchRun, oneRun, type RunDependencies } from './run-lookup.ts';
+import { BULK_WORDS, type BulkAction, counted, sentences, type Tone } from '../wording.ts';
 
 /** After an action, the run is polled for this long, so that the response can say what came of it. */
 const WATCH_MS = 1_500;
 const LOOK_EVERY_MS = 50;
-/** One request for a bulk action on dead letters works for this long. */
+/** One request for a bulk action works for this long. */
 const BULK_MS = 5_000;
 const BULK_SIZE = 100;
 const DEEPEST_VALUE = 100;
@@ -73,7 +73,11 @@ export async function applyRecoveryAction(
   // A run that was parked only once needs no `state`, because the operator can't have seen an earlier one.
   if (decision.state === undefined && NEEDS_STATE.has(name) && run.revision > 1)
     throw needsState(run, 'has changed since it was first parked');
+  if (decision.state === undefined && name === 'discard' && run.kind === 'workflow')
+    throw needsState(run, 'would be ended without being undone');
   const { operator } = durableOf(dependencies);
+  if (name === 'discard' && run.stranded)
+    return report(dependencies, run, action, await operator.discardStranded(run.id, run.state));
   const applied =
     name === 'cancel'
       ? operator.cancelRun(run.id, decision.state)
@@ -209,19 +213,19 @@ async function watch(
 }
 
 interface Bulk extends Omit<RunFilter, 'status'> {
-  /** The time at which the operator counted the dead letters. Those that changed later are left alone. */
+  /** The time at which the operator counted the runs. Those that changed later are left alone. */
   readonly asOf: string;
   readonly after?: string | undefined;
 }
 
 /**
- * Retries or discards the matching dead letters, with the same check of state as for a single one. Unknown writes are
- * never resent in bulk, because each needs a person's look. Letters go oldest first, one at a time, so that a webhook's
- * events with one key keep their order.
+ * Retries or discards the matching dead letters, or resumes the matching parked workflows, with the same check of state as
+ * for a single one. Unknown writes are never resent in bulk, because each needs a person's look. Runs go oldest first, one
+ * at a time, so that a webhook's events with one key keep their order.
  */
-export async function forDeadLetters(
+export async function forAll(
   dependencies: RunDependencies,
-  name: 'retry' | 'discard',
+  name: BulkAction,
   { asOf, after, ...filter }: Bulk,
 ): Promise<BulkOutcome> {
   const { operator, inspector } = durableOf(dependencies);
@@ -231,11 +235,16 @@ export async function forDeadLetters(
   const until = clock.now() + BULK_MS;
   do {
     const paging = { after: next ?? undefined, limit: BULK_SIZE, oldestFirst: true };
-    const page = await inspector.find({ ...filter, status: 'dead' }, paging, asOf);
+    const page = await inspector.find(
+      bulkFilter(filter, name === 'resume' ? 'parked' : 'dead'),
+      paging,
+      asOf,
+    );
     const seen = page.runs.filter(({ updatedAt }) => new Date(updatedAt) <= new Date(asOf));
     for (const { id, state } of seen) count += Number(await APPLY[name](operator, id, state));
     next = page.next;
   } while (next !== null && clock.now() < until);
-  const message = `${counted(count, 'dead letter')} ${name === 'retry' ? 'queued again' : 'discarded'}.`;
+  const { noun, done } = BULK_WORDS[name];
+  const message = `${counted(count, noun)} ${done}.`;
   return { tone: count > 0 ? 'good' : 'plain', message, count, next };
 }

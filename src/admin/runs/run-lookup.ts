@@ -6,6 +6,7 @@ import {
   type DeadLetterCount,
   KINDS,
   type RunDetail,
+  type RunFilter,
   type RunPage,
   type RunSummary,
   STATUSES,
@@ -140,7 +141,24 @@ export async function showRun(dependencies: RunDependencies, query: unknown): Pr
   };
 }
 
-export function countDeadLetters(dependencies: RunDependencies, query: unknown): Promise<DeadLetterCount> {
+/** Narrows a filter to the runs that a bulk action is for. */
+export function bulkFilter(
+  filter: RunFilter,
+  status: 'dead' | 'parked',
+): RunFilter & { status: typeof status } {
+  if (status === 'dead') return { ...filter, status };
+  if ((filter.kind ?? 'workflow') === 'workflow') return { ...filter, kind: 'workflow', status };
+  throw new AdminRefusal(
+    400,
+    'Only a workflow is resumed. A task or a webhook that has given up is retried.',
+  );
+}
+
+export function countParked(
+  dependencies: RunDependencies,
+  status: 'dead' | 'parked',
+  query: unknown,
+): Promise<DeadLetterCount> {
   const { asOf, ...filter } = parsed(lettersQuery, query);
-  return durableOf(dependencies).inspector.countDeadLetters(filter, asOf);
+  return durableOf(dependencies).inspector.countParked(bulkFilter(filter, status), asOf);
 }

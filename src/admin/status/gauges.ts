@@ -109,6 +109,15 @@ function ofWorkflows(workflows: DurableStatus): GaugeReading[] {
     ),
     ({ name, version, status }) => ({ saga: name, version, status }),
   );
+  const definitions = [
+    ...sagaTotals.map(({ name, version }) => ({ kind: 'workflow', name, version, count: 0 })),
+    ...queues.map(({ task }) => ({ kind: 'task', name: task, version: 1, count: 0 })),
+    ...workflows.stranded,
+  ];
+  const byDefinition = gaugesFor(
+    [...new Map(definitions.map((each) => [`${each.kind} ${each.name} ${each.version}`, each])).values()],
+    ({ kind, name, version }) => ({ kind, name, version }),
+  );
   const overall = gaugesFor([workflows]);
   return [
     byTask('task_backlog', 'Tasks waiting to run, at all replicas.', ({ backlog }) => backlog),
@@ -132,6 +141,11 @@ function ofWorkflows(workflows: DurableStatus): GaugeReading[] {
       'saga_oldest_seconds',
       'The age of the oldest unsettled workflow.',
       ({ oldestMs }) => oldestMs / 1000,
+    ),
+    byDefinition(
+      'runs_stranded',
+      'Runs that no live replica has the code to continue.',
+      ({ count }) => count,
     ),
     overall('work_held', '1 while stored work is held, as the database may be a copy.', ({ hold }) => !!hold),
     overall(

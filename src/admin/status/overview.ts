@@ -1,4 +1,5 @@
 import type { ScheduleStatus } from '../../durable/operator/durable-status.ts';
+import type { Stranded } from '../../durable/check/stranded-runs.ts';
 import type { AdminDependencies } from '../admin-dependencies.ts';
 import { explained } from '../runs/explain-run.ts';
 import type { TrafficHistory, RecentHistory } from './traffic-history.ts';
@@ -6,15 +7,7 @@ import { type Notice, noticesOf } from './notices.ts';
 import type { ReplicaStatus } from './replica-status.ts';
 import type { RecentUnknownWrites } from './unknown-writes.ts';
 import type { ListedRun } from '../runs/run-lookup.ts';
-import {
-  gatewayTile,
-  moneyTile,
-  reconciled,
-  type Stranded,
-  strandedRuns,
-  type Tile,
-  upstreamsTile,
-} from './tiles.ts';
+import { gatewayTile, moneyTile, reconciled, strandedInWords, type Tile, upstreamsTile } from './tiles.ts';
 import { healthOf, type UpstreamHealth } from './upstream-health.ts';
 import { problemInWords, timingInWords, type Tone } from '../wording.ts';
 
@@ -27,7 +20,7 @@ export interface Overview extends ReplicaStatus {
   /** Has one entry for each of `upstreams`, in the same order. */
   readonly health: readonly UpstreamHealth[];
   readonly unsettled: readonly ListedRun[];
-  readonly stranded: readonly Stranded[];
+  readonly stranded: readonly (Stranded & { readonly says: string })[];
   /** Those of `workflows`, with their timings and problems in words. */
   readonly schedules: readonly ScheduleStatus[];
   /** The writes of unknown outcome that requests to this replica made in the last hour. */
@@ -49,14 +42,14 @@ export function overviewOf(
     healthOf(each, (provider) => history.recordOf(each.name, provider), now, toIso),
   );
   const recent = history.read(upstreams.map(({ name }) => name));
-  const stranded = workflows ? strandedRuns(workflows, fleet) : [];
+  const stranded = workflows?.stranded.map((each) => ({ ...each, says: strandedInWords(each) })) ?? [];
   const requestDoubts = history.requestDoubts.read(now, toIso);
   return {
     now: toIso(now),
     notices: workflows ? noticesOf(workflows, date) : [],
     tiles: [
       upstreamsTile(health),
-      ...(database ? [moneyTile(workflows, stranded, status.workflowsAgeMs, requestDoubts.count)] : []),
+      ...(database ? [moneyTile(workflows, status.workflowsAgeMs, requestDoubts.count)] : []),
       gatewayTile(status, recent.requests.recently),
     ],
     health,

@@ -1,6 +1,4 @@
 import type { DurableStatus, ScheduleStatus } from '../../durable/operator/durable-status.ts';
-import { queueOf } from '../../durable/runs/queue/lanes.ts';
-import type { Fleet } from '../../fleet/fleet.ts';
 import type { TrafficSeries } from './traffic-history.ts';
 import type { ReplicaStatus } from './replica-status.ts';
 import type { Cause, UpstreamHealth } from './upstream-health.ts';
@@ -27,14 +25,6 @@ export interface Tile {
   readonly cause?: Cause | null;
 }
 
-/** Unfinished runs for which no live replica has the code. */
-export interface Stranded {
-  readonly kind: 'workflow' | 'task';
-  readonly name: string;
-  readonly version: number;
-  readonly count: number;
-}
-
 export function upstreamsTile(all: readonly UpstreamHealth[]): Tile {
   const subject = 'Upstreams';
   const rank = ({ tone, label }: UpstreamHealth): number => (tone === 'bad' ? 0 : MILD.has(label) ? 2 : 1);
@@ -52,24 +42,6 @@ export function upstreamsTile(all: readonly UpstreamHealth[]): Tile {
     idle.length > 0 && `On standby, and not proven since an outage: ${listOf(idle)}.`,
   );
   return { subject, tone: 'good', headline: 'All healthy', detail };
-}
-
-export function strandedRuns(
-  { sagaTotals, queues }: DurableStatus,
-  fleet: Pick<Fleet, 'serves'>,
-): Stranded[] {
-  const all: Stranded[] = [
-    ...sagaTotals.map(({ name, version, pending, parked, resting }) => ({
-      kind: 'workflow' as const,
-      name,
-      version,
-      count: pending + parked + resting,
-    })),
-    ...queues.map(({ task, backlog }) => ({ kind: 'task' as const, name: task, version: 1, count: backlog })),
-  ];
-  return all.filter(
-    ({ kind, name, version, count }) => count > 0 && !fleet.serves(queueOf(kind, name, version)),
-  );
 }
 
 /** Summarizes the last run of each reconciliation. A ledger is said to agree only after a run that succeeded. */
@@ -99,12 +71,21 @@ export function reconciled({ schedules, openFindings }: DurableStatus): { tone: 
   };
 }
 
-export function moneyTile(
-  status: DurableStatus | undefined,
-  stranded: readonly Stranded[],
-  ageMs = 0,
-  requestDoubts = 0,
-): Tile {
+export function strandedInWords({
+  kind,
+  name,
+  version,
+  count,
+  example,
+  problem,
+}: DurableStatus['stranded'][number]): string {
+  const code = kind === 'task' ? `the task ${name}` : `version ${version} of ${name}`;
+  const runs = counted(count, 'run');
+  if (problem === null) return `No replica has ${code}, so ${runs} can't go on until one does.`;
+  return `No live replica's code can continue ${runs} of ${code}, such as ${example}. ${problem}`;
+}
+
+export function moneyTile(status: DurableStatus | undefined, ageMs = 0, requestDoubts = 0): Tile {
   const subject = 'Money';
   if (!status)
     return {
@@ -113,7 +94,7 @@ export function moneyTile(
       headline: 'Not known',
       detail: 'Runs are kept in the database, which is not answering.',
     };
-  const { sagaTotals, openFindings, queues, writesInDoubt, schedules, hold } = status;
+  const { sagaTotals, openFindings, queues, writesInDoubt, schedules, hold, stranded } = status;
   const sum = (counts: number[]): number => counts.reduce((all, count) => all + count, 0);
 
   const forPerson = (
@@ -123,9 +104,6 @@ export function moneyTile(
       [sum(queues.map(({ deadLetters }) => deadLetters)), 'dead letter'],
     ] as const
   ).flatMap(([count, noun]) => (count > 0 ? counted(count, noun) : []));
-  const withoutCode = stranded.map(({ kind, name, version }) =>
-    kind === 'task' ? `the task ${name}` : `version ${version} of ${name}`,
-  );
   const strandedCount = counted(sum(stranded.map(({ count }) => count)), 'run');
   const served = sagaTotals.filter(
     ({ name, version }) =>
@@ -149,7 +127,7 @@ export function moneyTile(
     stranded.length > 0 && [
       'bad',
       `${strandedCount} without code`,
-      `No replica has ${listOf(withoutCode)}, so ${strandedCount} can't go on until one does.`,
+      sentences(...stranded.map(strandedInWords)),
     ],
     writesInDoubt > 0 && ['warn', doubt, `The outcome of ${counted(writesInDoubt, 'write')} is unknown.`],
     oldestMs >= WAITING_AFTER_MS && [

@@ -1,7 +1,7 @@
 import { Argument, type Command, Option } from 'commander';
 import type { AdminClient } from '../../admin/admin-client.ts';
 import type { ActionName, ActionInput, RunFilter, ShownRun } from '../../admin/api.ts';
-import { counted } from '../../admin/wording.ts';
+import { BULK_WORDS, type BulkAction, counted } from '../../admin/wording.ts';
 import { KINDS, STATUSES } from '../../durable/inspection/run-reports.ts';
 import { printAudit } from '../output/print-audit.ts';
 import { printRun, printRuns } from '../output/print-runs.ts';
@@ -24,7 +24,7 @@ interface Decided {
   readonly state?: string;
 }
 
-type DeadLetterOptions = Decided &
+type BulkOptions = Decided &
   Omit<RunFilter, 'status' | 'id'> & {
     readonly all?: boolean;
     readonly resend?: boolean;
@@ -39,11 +39,11 @@ function withFilter(command: Command): Command {
     .option('--tenant <tenant>', "only this tenant's");
 }
 
-function onAll(command: Command): Command {
+function onAll(command: Command, noun = 'dead letter'): Command {
   return withFilter(command)
-    .option('--all', 'every dead letter that matches --kind, --name and --tenant')
+    .option('--all', `every ${noun} that matches --kind, --name and --tenant`)
     .option('--dry-run', 'with --all: only count them')
-    .option('--as-of <time>', 'with --all: spare those that have died since --dry-run printed this time');
+    .option('--as-of <time>', 'with --all: spare those that have stopped since --dry-run printed this time');
 }
 
 export function addAdminCommand(program: Command): void {
@@ -66,44 +66,49 @@ export function addAdminCommand(program: Command): void {
     printLines((await (await connect()).act(action, input)).message);
   }
 
-  function deadLetterAction(verb: 'retry' | 'discard') {
+  function oneOrAll(verb: BulkAction) {
+    const { noun, done: participle } = BULK_WORDS[verb];
     return async (
       id: string | undefined,
-      { all, state, resend, dryRun, asOf: seenAt, ...filter }: DeadLetterOptions,
+      { all, state, resend, dryRun, asOf: seenAt, ...filter }: BulkOptions,
       command: Command,
     ): Promise<void> => {
       if (id !== undefined && !all && !dryRun && seenAt === undefined && Object.keys(filter).length === 0)
         return verb === 'retry'
           ? act('retry-dead-letter', { id, state, resend })
-          : act('discard-dead-letter', { id, state });
+          : act(verb === 'resume' ? 'resume-run' : 'discard-dead-letter', { id, state });
       if (id !== undefined || !all)
         command.error('error: give either an id, or --all with any of --kind, --name and --tenant');
       if (state || resend)
-        command.error(`error: --${state ? 'state' : 'resend'} is for one dead letter, and not for --all`);
+        command.error(`error: --${state ? 'state' : 'resend'} is for one ${noun}, and not for --all`);
 
       const client = await connect();
       const {
         asOf,
         count: matches,
         inDoubt,
-      } = await client.read('dead-letters', { ...filter, asOf: seenAt });
+      } = await client.read(verb === 'resume' ? 'parked-runs' : 'dead-letters', { ...filter, asOf: seenAt });
       if (dryRun) {
         return printLines(
-          `${counted(matches, 'dead letter')}, ${inDoubt} with a write of unknown outcome. Nothing was done.`,
-          `To ${verb} these, and none that dies later, give --as-of ${asOf}`,
+          `${counted(matches, noun)}, ${inDoubt} with a write of unknown outcome. Nothing was done.`,
+          `To ${verb} these, and none that ${verb === 'resume' ? 'is parked' : 'dies'} later, give --as-of ${asOf}`,
         );
       }
       let done = 0;
       let after: string | undefined;
       do {
-        const { count, next } = await client.act(`${verb}-dead-letters`, { ...filter, asOf, after });
+        const { count, next } = await client.act(verb === 'resume' ? 'resume-runs' : `${verb}-dead-letters`, {
+          ...filter,
+          asOf,
+          after,
+        });
         done += count;
         after = next ?? undefined;
       } while (after);
       printLines(
-        `${counted(done, 'dead letter')} ${verb === 'retry' ? 'queued again' : 'discarded'}.`,
+        `${counted(done, noun)} ${participle}.`,
         inDoubt > 0 &&
-          `${inDoubt} had a write of unknown outcome${verb === 'retry' ? ', which is sent again only if it is idempotent' : ''}.`,
+          `${inDoubt} had a write of unknown outcome${verb === 'discard' ? '' : ', which is sent again only if it is idempotent'}.`,
       );
     };
   }
@@ -168,17 +173,22 @@ export function addAdminCommand(program: Command): void {
   onAll(admin.command('retry [id]').description('run a dead letter again, or all that match'))
     .option('--resend', 'also its writes of unknown outcome, once you know that they did not happen')
     .option(...STATE_OPTION)
-    .action(deadLetterAction('retry'));
+    .action(oneOrAll('retry'));
 
-  onAll(admin.command('discard [id]').description('give up a dead letter, or all that match'))
+  onAll(
+    admin
+      .command('discard [id]')
+      .description('give up a dead letter or a stranded run, or all dead letters that match'),
+  )
     .option(...STATE_OPTION)
-    .action(deadLetterAction('discard'));
+    .action(oneOrAll('discard'));
 
-  admin
-    .command('resume <id>')
-    .description("try a parked workflow's step again")
+  onAll(
+    admin.command('resume [id]').description("try a parked workflow's step again, or all that match"),
+    'parked workflow',
+  )
     .option(...STATE_OPTION)
-    .action((id: string, { state }: Decided) => act('resume-run', { id, state }));
+    .action(oneOrAll('resume'));
 
   admin
     .command('resolve <id>')

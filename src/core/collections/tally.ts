@@ -7,7 +7,7 @@ export class Tally<Key> {
   }
 
   /** Returns the new count. */
-  add(key: Key, change: 1 | -1): number {
+  add(key: Key, change: number): number {
     const count = this.of(key) + change;
     if (count > 0) this.#counts.set(key, count);
     else this.#counts.delete(key);

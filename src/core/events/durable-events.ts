@@ -26,6 +26,22 @@ export interface DurableEvents {
   'workflow.waiting': OfWorkflow & { step: string; problem: string };
   'workflow.finished': OfWorkflow & { status: 'done' | 'undone' };
   'workflow.parked': OfWorkflow & { step: string; problem: string; error?: unknown };
+  /** This replica's code can't continue a workflow or a task, and has left it to other replicas. */
+  'run.declined': { kind: string; name: string; id: string; problem: string };
+  /** This replica has replayed the waiting runs in the background. Its code can't continue `mismatches` of them. */
+  'runs.scanned': { runs: number; mismatches: number; durationMs: number };
+  /** The runs that no live replica can continue. Emitted only when their numbers change. */
+  'runs.stranded': {
+    count: number;
+    stranded: readonly {
+      kind: string;
+      name: string;
+      version: number;
+      count: number;
+      example: string;
+      problem: string | null;
+    }[];
+  };
   'reconciliation.finished': {
     reconciliation: string;
     provider: string;

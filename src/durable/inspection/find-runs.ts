@@ -18,10 +18,17 @@ const PHASES: Record<NonNullable<RunFilter['status']>, string[]> = {
   unsettled: ['pending', 'parked'],
   resting: ['resting'],
   'in-doubt': ['pending', 'parked'],
+  declined: ['pending', 'resting', 'done', 'undone'],
   parked: ['parked'],
   dead: ['parked'],
   done: ['done'],
   undone: ['undone'],
+};
+
+/** What a status demands of a run beside its phase. */
+const CONDITIONS: Partial<Record<keyof typeof PHASES, string>> = {
+  'in-doubt': `(${IS_UNSETTLED} or run.kind = 'request') and ${HAS_DOUBT}`,
+  declined: 'declined_by is not null',
 };
 
 /** SQL for the buckets of all runs, or of one tenant's runs. */
@@ -83,9 +90,13 @@ export async function matchingRuns(
   { where = 'true', limit, oldestFirst }: MatchOptions,
 ): Promise<string> {
   const tenants = filter.tenant && parameters.add(await keysOfTenant(db, filter.tenant), 'text[]');
-  const isWanted = `${where} ${filter.status === 'in-doubt' ? `and (${IS_UNSETTLED} or run.kind = 'request') and ${HAS_DOUBT}` : ''}`;
-  if (filter.id) {
-    return `(select run.* from (select * from breakwater.run where ${hasId(filter.id, parameters)} offset 0) as run,
+  // A look-up among the few declined runs is cheaper than a search through every bucket.
+  const among = filter.id
+    ? hasId(filter.id, parameters)
+    : filter.status === 'declined' && CONDITIONS.declined;
+  const isWanted = `${where} and ${(filter.status && CONDITIONS[filter.status]) ?? 'true'}`;
+  if (among) {
+    return `(select run.* from (select * from breakwater.run where ${among} offset 0) as run,
         lateral (select run.kind, ${LABEL} as label, ${PHASE} as phase) as bucket
       where ${bucketMatches(filter, parameters)} and ${isWanted} ${tenants ? `and tenant = any (${tenants})` : ''})`;
   }

@@ -77,11 +77,14 @@ export class Inspector {
     return readAudit(this.#db, filter);
   }
 
-  async countDeadLetters(filter: RunFilter, asOf?: string): Promise<DeadLetterCount> {
+  async countParked(
+    filter: RunFilter & { status: 'dead' | 'parked' },
+    asOf?: string,
+  ): Promise<DeadLetterCount> {
     const parameters = new SqlParameters();
     const time = `least(${parameters.add(asOf ?? null)}::timestamptz, now())`;
-    const where = `${IS_DEAD} and updated_at <= ${time}`;
-    const dead = await matchingRuns(this.#db, { ...filter, status: 'dead' }, parameters, { where });
+    const where = `updated_at <= ${time} ${filter.status === 'dead' ? `and ${IS_DEAD}` : ''}`;
+    const dead = await matchingRuns(this.#db, filter, parameters, { where });
     const [counted] = await this.#db.query<DeadLetterCount>(
       `select count(*)::int as count, count(*) filter (where ${HAS_DOUBT})::int as "inDoubt", ${isoOf(time, 'US')} as "asOf"
        from ${dead} as run`,

@@ -49,6 +49,7 @@ export async function readSummaries(db: Queryable, ids: readonly string[]): Prom
        case when parked then 'parked' else status end as status, ${STATE_TOKEN} as state, revision, takes,
        ${IS_RUNNING} as running, cancelled, ${PROBLEM} as problem, ${STEP} as step, (facts->>'attempt')::int as attempt,
        ${PENDING_UNDO} as "pendingUndo", ${DESCRIPTION} as description,
+       case when declined_by is not null then jsonb_build_object('by', declined_by, 'problem', mismatch->'problem') end as declined,
        kind = 'workflow' and status = 'pending' and not parked and awake_at is null and lease is null as resting,
        (${WAITS_FOR_KEY} and status = 'pending') is true as "waitsForKey", ${HOLDS_UP} as "holdsUp",
        case when kind <> 'workflow' then null when status = 'undone' then result

@@ -12,6 +12,7 @@ export const STATUSES = [
   'unsettled',
   'resting',
   'in-doubt',
+  'declined',
   'parked',
   'dead',
   'done',
@@ -80,6 +81,8 @@ export interface RunSummary {
   readonly step: string | null;
   /** For a schedule, the problem of its last run. */
   readonly problem: string | null;
+  /** The ids of the replicas whose code can't continue the run, and the latest one's reason. */
+  readonly declined: { readonly by: readonly string[]; readonly problem: string } | null;
   /** Why the run is undone, or is being undone. */
   readonly failure: Failure | null;
   /** A write whose outcome is unknown. A write that is merely in flight doesn't count. */
@@ -213,7 +216,7 @@ export interface RunDetail extends RunOverview {
   readonly gone: readonly (RunLink & { readonly step: string; readonly done: boolean })[];
 }
 
-/** The dead letters that match a filter. */
+/** The dead letters, or the parked workflows, that match a filter. */
 export interface DeadLetterCount {
   readonly count: number;
   readonly inDoubt: number;

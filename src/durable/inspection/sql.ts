@@ -3,6 +3,14 @@ export const IS_UNSETTLED = `run.awake_at is not null and (run.status = 'pending
 
 export const IS_DEAD = `run.kind = 'task' and run.parked and run.awake_at is not null`;
 
+export const IS_RESTING = `awake_at is null and kind = 'workflow'`;
+const restingAfter = (queue: string): string =>
+  `select queue as name from breakwater.run where ${IS_RESTING} and queue > ${queue} order by queue limit 1`;
+/** SQL for the queues that have resting workflows. It skips through the index, so it doesn't read every such run. */
+export const RESTING_QUEUES = `with recursive known as (
+    (${restingAfter(`''`)}) union all select next.* from known, lateral (${restingAfter('known.name')}) as next)
+  select * from known`;
+
 export const IS_RUNNING = `(run.lease is not null and run.leased_until > now())`;
 
 /** Matches a write's first sending: the run's replica is alive, and has recorded nothing about the write since. */

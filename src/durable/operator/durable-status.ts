@@ -1,3 +1,4 @@
+import type { Stranded } from '../check/stranded-runs.ts';
 import type { LossStatus } from '../failover/loss-status.ts';
 import type { FindingStatus } from '../inspection/finding-reports.ts';
 import type { RunSummary, TickReport } from '../inspection/run-reports.ts';
@@ -6,7 +7,9 @@ import type { RunSummary, TickReport } from '../inspection/run-reports.ts';
  * The status of all replicas' durable work, as plain JSON. Times are ISO text. Lists hold at most 50 items, and
  * totals count everything.
  */
-export interface DurableStatus extends WorkStatus, ReplicaWorkStatus {}
+export interface DurableStatus extends WorkStatus, ReplicaWorkStatus {
+  readonly stranded: readonly Stranded[];
+}
 
 /** Whether this replica executes runs, and whether its database may have lost commits in a failover or a restore. */
 export interface ReplicaWorkStatus extends LossStatus {

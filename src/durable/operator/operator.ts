@@ -19,6 +19,7 @@ import type { ScheduleRuns } from '../schedules/schedule-runs.ts';
 import { encodeLoosely } from '../storage/stored-value.ts';
 import { finishedTaskRelease, type TaskFacts } from '../tasks/task-runs.ts';
 import { Signal } from '../workflows/definitions/signal.ts';
+import { discarding } from '../workflows/discard.ts';
 import { unpark } from '../workflows/unpark.ts';
 import { audited, type AuditDetails, type AuditedAction } from './audited.ts';
 
@@ -69,7 +70,7 @@ export class Operator {
     { resend = false, state }: { resend?: boolean; state?: string } = {},
   ): Promise<boolean> {
     const action = { action: 'retry', run: id, details: { resend } };
-    return this.#releaseParked(action, state, `kind = 'task' and queue is not null`, (journal) => {
+    return this.#release(action, state, `kind = 'task' and queue is not null and parked`, (journal) => {
       if (resend) voidUnknownWrites(journal, this.#engine.time.now());
       const facts: TaskFacts & RunFacts = {
         ...journal.run.facts,
@@ -86,23 +87,32 @@ export class Operator {
 
   /** Gives up on a dead letter, or on a keyed request that an upgrade has parked. */
   discardDeadLetter(id: string, state?: string): Promise<boolean> {
-    return this.#releaseParked(
+    return this.#release(
       { action: 'discard', run: id },
       state,
-      `kind in ('task', 'request')`,
-      ({ run }) => {
-        // The run is kept for a while, because a deleted task looks as if it had succeeded.
-        const facts = run.facts as TaskFacts;
-        const keepMs = facts.keepMs ?? DISCARDED_KEPT_MS;
-        return { ...finishedTaskRelease({ ...facts, keepMs }), status: 'undone' };
-      },
+      `kind in ('task', 'request') and parked`,
+      discardingTask,
     );
   }
 
-  /** Tries a parked workflow's step again, once the cause has been put right. */
+  /** Gives up on a workflow or a task that no live code can continue. The caller must have found that it is such a run. */
+  discardStranded(id: string, state: string): Promise<boolean> {
+    return this.#release({ action: 'discard', run: id }, state, `kind in ('workflow', 'task')`, (journal) =>
+      journal.run.kind === 'task' ? discardingTask(journal) : discarding(journal),
+    );
+  }
+
+  /** Tries a parked workflow's step again once the cause has been put right, or offers a declined run to every replica. */
   resumeWorkflow(id: string, state?: string): Promise<boolean> {
-    return this.audited({ action: 'resume', run: id }, (tx) =>
-      unpark(this.#engine, this.#runs, tx, id, { state }),
+    const { where, parameters } = ifStateIs(state, 'id = $1 and kind = $2 and declined_by is not null');
+    return this.audited(
+      { action: 'resume', run: id },
+      async (tx) =>
+        (await unpark(this.#engine, this.#runs, tx, id, { state })) ||
+        (await this.#runs.dispatcher.wakeWithin(tx, {
+          where,
+          parameters: [id, 'workflow', ...parameters!],
+        })) > 0,
     );
   }
 
@@ -202,14 +212,14 @@ export class Operator {
     return count;
   }
 
-  #releaseParked(
+  #release(
     action: AuditedAction & { run: string },
     state: string | undefined,
-    ofKind: string,
+    condition: string,
     decide: (journal: Journal) => Release,
   ): Promise<boolean> {
     return this.audited(action, async (tx) => {
-      const journal = await this.#runs.takeWithin(tx, action.run, ifStateIs(state, `${ofKind} and parked`));
+      const journal = await this.#runs.takeWithin(tx, action.run, ifStateIs(state, condition));
       await journal?.release(decide(journal));
       return journal !== undefined;
     });
@@ -229,4 +239,11 @@ function voidUnknownWrites(journal: Journal, now: number): void {
         updatedAt: now,
       });
   }
+}
+
+/** The run is kept for a while, because a deleted task looks as if it had succeeded. */
+function discardingTask({ run }: Journal): Release {
+  const facts = run.facts as TaskFacts;
+  const keepMs = facts.keepMs ?? DISCARDED_KEPT_MS;
+  return { ...finishedTaskRelease({ ...facts, keepMs }), status: 'undone' };
 }

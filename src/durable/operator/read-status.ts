@@ -15,7 +15,15 @@ import type { FindingStatus } from '../inspection/finding-reports.ts';
 import type { InDoubtCounter } from '../inspection/in-doubt-counter.ts';
 import type { RunSummary } from '../inspection/run-reports.ts';
 import { displayStoredValue, type StoredOrSize } from '../inspection/display-value.ts';
-import { HAS_DOUBT, IS_DEAD, IS_UNSETTLED, isoOf, storedUpTo } from '../inspection/sql.ts';
+import {
+  HAS_DOUBT,
+  IS_DEAD,
+  IS_RESTING,
+  IS_UNSETTLED,
+  isoOf,
+  RESTING_QUEUES,
+  storedUpTo,
+} from '../inspection/sql.ts';
 import { readSummaries, tickReport } from '../inspection/read-summaries.ts';
 import { Reconciliation } from '../reconciliation/reconciliation.ts';
 import { IS_BACKLOG, SCHEDULED_AT } from '../runs/queue/lanes.ts';
@@ -33,14 +41,6 @@ const ageSql = (time: string): string => `greatest(extract(epoch from now() - ${
 const WAITING_TASKS = `select name, due_at from breakwater.run where ${IS_BACKLOG}
   union all select name, due_at from (select * from breakwater.run where ${SCHEDULED_AT} <= now() offset 0) as due
   where kind = 'task' and lane = queue and not ready and not parked`;
-
-const IS_RESTING = `awake_at is null and kind = 'workflow'`;
-const restingAfter = (queue: string): string =>
-  `select queue as name from breakwater.run where ${IS_RESTING} and queue > ${queue} order by queue limit 1`;
-/** SQL for the queues that have resting workflows. It skips through the index, so it doesn't read every such run. */
-const RESTING_QUEUES = `with recursive known as (
-    (${restingAfter(`''`)}) union all select next.* from known, lateral (${restingAfter('known.name')}) as next)
-  select * from known`;
 
 /** Runs its queries one after another, so that a console never takes more than one of the workers' connections. */
 export async function readStatus(

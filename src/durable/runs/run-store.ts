@@ -200,6 +200,15 @@ export class RunStore implements JournalStore {
     // checked.
     if (!release)
       return void inBackground(this.#engine.runtime, 'identity', () => this.#engine.losses.check());
+    if (release.mismatch) {
+      const { kind, name, id, reference } = journal.run;
+      this.#engine.runtime.events.emit('run.declined', {
+        kind,
+        name,
+        id: reference ?? id,
+        problem: release.mismatch.problem,
+      });
+    }
     this.#notifyDispatcher(
       journal.run,
       journal.wakeups > (release.seenWakeups ?? Infinity) ? { wakeAfterMs: 0 } : release,

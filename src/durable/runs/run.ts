@@ -2,6 +2,7 @@ import { v7 as uuidV7 } from 'uuid';
 import type { Actor } from '../../core/actor.ts';
 import type { TraceCarrier } from '../../core/tracer.ts';
 import { epochMs } from '../storage/sql.ts';
+import type { CodeMismatch } from './mismatch.ts';
 
 /** The kind of definition or request that a run belongs to. A saga is a workflow. */
 export type RunKind = 'workflow' | 'task' | 'schedule' | 'request';
@@ -49,6 +50,9 @@ export interface Run<Facts = object> {
   readonly takes: number;
   /** How many times in a row the run's lease has expired. A release sets it back to 0. */
   readonly interruptions: number;
+  /** The replicas whose code can't continue the run, and the latest one's reason. A wake-up or a release clears both. */
+  readonly declinedBy?: readonly string[] | null;
+  readonly mismatch?: CodeMismatch | null;
   readonly createdAt: number;
   readonly deadlineAt: number | null;
 }
@@ -78,6 +82,11 @@ export interface RunFacts {
   readonly keySeed?: string | undefined;
   /** A workflow that `within` enqueued. No replica saw its commit, so the first to take it reports its start. */
   readonly staged?: true;
+  /**
+   * How many results a workflow's body had received when it last paused to wait. The run has passed all the code that
+   * follows from those.
+   */
+  readonly received?: number;
   /** The ordering keys that a child workflow's ancestors hold. */
   readonly ancestorKeys?: readonly string[];
 }
@@ -125,10 +134,13 @@ export function withDefaults<Facts>(given: NewRun<Facts>): Run<Facts> {
 
 export const WAKEUP_COLUMNS = `run.wakeups, run.cancelled, run.cancelled_by as "cancelledBy"`;
 
-export const RUN_COLUMNS = `run.id, run.kind, run.name, run.version, run.queue, run.reference, run.tenant, run.lens,
-  run.input, run.parent, run.ordering_key as "orderingKey", run.in_turn as "hasTurn",
-  run.facts, run.status, run.result, run.step, run.problem, ${WAKEUP_COLUMNS}, run.takes,
-  run.interruptions, ${epochMs('run.created_at')} as "createdAt", ${epochMs('run.deadline_at')} as "deadlineAt"`;
+/** The columns that a database still has as 0.2.0 wrote them, except for `facts` and the wake-ups. */
+export const FORMAT_2_COLUMNS = `run.id, run.kind, run.name, run.version, run.queue, run.reference, run.tenant, run.lens,
+  run.input, run.parent, run.status, run.result, run.step, run.problem, run.takes, run.interruptions,
+  ${epochMs('run.created_at')} as "createdAt", ${epochMs('run.deadline_at')} as "deadlineAt"`;
+
+export const RUN_COLUMNS = `${FORMAT_2_COLUMNS}, run.facts, ${WAKEUP_COLUMNS}, run.ordering_key as "orderingKey",
+  run.in_turn as "hasTurn", run.mismatch, run.declined_by::text[] as "declinedBy"`;
 
 /** What a lease owner stores when it gives up a run: the outcome so far, and when the run is next due. */
 export interface Release {
@@ -154,6 +166,9 @@ export interface Release {
    * cause.
    */
   readonly retry?: { readonly lane: string; readonly delayMs: number } | undefined;
+  /** Declines the run: it moves to the lane of `retry`, and nothing else of it changes. See queue/declined-runs.ts. */
+  readonly mismatch?: CodeMismatch;
+  readonly declinedBy?: readonly string[];
   /** How long the run is kept before the clean-up may delete it. */
   readonly keepMs?: number | undefined;
   /** Deletes the journal's entries, or the whole run, in the same statement. */

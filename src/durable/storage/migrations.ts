@@ -18,6 +18,19 @@ export const IS_LISTED = `kind <> ''`;
 /** An index entry has a size limit, so the audit trail indexes only this many characters of a run's chosen id. */
 export const REFERENCE_PREFIX = 200;
 
+/** Selects the entries that watch for a late write. It is the condition of the index `entry_watch`. */
+export const IS_WATCH = `starts_with(entry.name, 'late ')`;
+
+/**
+ * SQL for a run's facts with the `received` that format 2 didn't store. A workflow that is resting has received every
+ * result in its journal.
+ */
+export const WITH_RESULTS_RECEIVED = `case when kind = 'workflow' and status = 'pending' and awake_at is null and lease is null
+    and interruptions = 0 and not cancelled and exists (select from breakwater.entry where entry.run = run.id)
+  then run.facts || (select jsonb_build_object('received', count(*)) from breakwater.entry
+    where entry.run = run.id and starts_with(entry.name, 'run ') and entry.facts ? 'position')
+  else run.facts end`;
+
 /** Formats 1 and 2 kept their queues in this schema. A database that began with a later format has never had it. */
 const HAS_JOBS = `to_regclass('breakwater_jobs.job') is not null`;
 
@@ -271,7 +284,8 @@ export const engineMigrations = [
       create index run_scheduled on breakwater.run ((${SCHEDULED_AT})) where ${SCHEDULED_AT} is not null;
 
       -- Format 2 made a workflow's upstream keys from its time of creation.
-      update breakwater.run set facts = facts || jsonb_build_object('keySeed', floor(extract(epoch from created_at) * 1000)::text)
+      update breakwater.run set facts = ${WITH_RESULTS_RECEIVED} ||
+        jsonb_build_object('keySeed', floor(extract(epoch from created_at) * 1000)::text)
       where kind = 'workflow' and status = 'pending'`,
   },
   {
@@ -387,6 +401,14 @@ export const engineMigrations = [
 
       create index finding_listing on breakwater.finding (status, updated_at, id);
       create index finding_open on breakwater.finding (reference) where status = 'open'`,
+  },
+  {
+    name: 'durable-mismatch',
+    sql: `
+      alter table breakwater.run add mismatch jsonb, add declined_by uuid[];
+      alter table breakwater.signal add name text;
+      create index run_declined on breakwater.run (queue) where declined_by is not null;
+      create index entry_watch on breakwater.entry (run) where ${IS_WATCH}`,
   },
 ];
 

@@ -8,6 +8,8 @@ import { isTransient, backoffMs, retryAfterMs } from '../failure.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { reportFailure } from '../background/in-background.ts';
 import { failIfCrashLooping } from '../runs/crash-loop.ts';
+import { schemaMismatch } from '../runs/mismatch.ts';
+import { declining } from '../runs/queue/declined-runs.ts';
 import type { Delivery, QueueConsumer } from '../runs/queue/consumer.ts';
 import type { Journal } from '../runs/journal/journal.ts';
 import { IS_BACKLOG, laneOf, queueOf } from '../runs/queue/lanes.ts';
@@ -104,6 +106,9 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
     if (taskJournal.run.status !== 'pending') return journal.release({}).then(() => undefined);
     const waiting = needsTurn(journal) && (await takeTurn(this.#engine.background, journal));
     if (waiting) return journal.release(waiting).then(() => undefined);
+    const mismatch = schemaMismatch(this.#task.schema.problemWithStored(journal.run.input));
+    if (mismatch)
+      return journal.release(declining(journal, mismatch, this.#engine.replicas)).then(() => undefined);
     const began = clock.now();
     const { outcome, error } = await this.#attempt(taskJournal, freeSlot);
     const durationMs = clock.now() - began;

@@ -23,12 +23,10 @@ import type { StartOptions, Workflow } from './definitions/workflow.ts';
 import { Execution } from './execution/execution.ts';
 import type { ExecutionExit } from './execution/execution-exit.ts';
 import type { ChildRuns } from './steps/child-runs.ts';
-import type { ExecutionContext } from './steps/step.ts';
+import { type ExecutionContext, SKIP_NO_WAITS } from './steps/step.ts';
 import { type FoundRun, RunFinder } from './storage/run-finder.ts';
 import { runIdOf } from './storage/run-id.ts';
 import { parseEntryName } from './storage/step-entry.ts';
-
-const SKIP_NO_WAITS = { giveUp: false, watch: false };
 
 /** An execution in progress on this replica. `exited` rejects only for a new run that was never stored. */
 export interface ActiveExecution {
@@ -191,7 +189,7 @@ export class WorkflowRuns implements ChildRuns {
   #resumeAfterEarlyExit(id: string, earlyExits: number): Promise<void> {
     return inBackground(this.#engine.runtime, 'workflow', async () => {
       if (this.#runs.dispatcher.isStopping) return;
-      const where = `status = 'pending' and not parked and ${isNotHeld('$3')}`;
+      const where = `(status = 'pending' or mismatch is not null) and not parked and ${isNotHeld('$3')}`;
       const parameters = [this.#engine.losses.heldKey ?? null];
       const journal = await this.#runs.take(id, { where, parameters }, true);
       if (journal) await this.execute(journal, { id, background: true }, SKIP_NO_WAITS, earlyExits).exited;
@@ -224,7 +222,7 @@ export class WorkflowRuns implements ChildRuns {
       const step = parseEntryName(entry)?.step ?? '';
       if (status && status !== 'pending') runtime.events.emit('workflow.finished', { ...about, status });
       else if (parked) runtime.events.emit('workflow.parked', { ...about, step, problem, error: exit.error });
-      else if (journal.run.status === 'pending')
+      else if (journal.run.status === 'pending' && !exit.release.mismatch)
         runtime.events.emit('workflow.waiting', { ...about, step, problem });
       return exit;
     } catch (error) {

@@ -104,6 +104,21 @@ export const notableLines: LogLines = {
     // If there is an error, `problem` only repeats its raw message, which may hold users' values.
     fields: { problem: parked.error === undefined ? withoutValues(parked.problem) : undefined },
   }),
+  'run.declined': ({ kind, name }) => ({
+    ...warn(`This code can't continue a run of the ${kind} ${name}, and leaves it to other replicas`, name),
+    fields: { name: undefined, [kind]: name },
+  }),
+  'runs.scanned': ({ runs, mismatches }) => {
+    const replayed = `Replayed the waiting runs: ${runs}`;
+    if (mismatches > 0) return warn(`${replayed}. This code can't continue ${mismatches} of them`);
+    return runs > 0 ? info(replayed) : debug(replayed);
+  },
+  'runs.stranded': ({ count }) =>
+    count > 0
+      ? error(
+          `No live replica's code can continue ${count} ${count === 1 ? 'run' : 'runs'}. Roll back, or deploy a fix`,
+        )
+      : info('No run is known to be stranded any more'),
   'reconciliation.finding': ({ reconciliation, problem, repaired }) => ({
     ...(repaired ? warn : error)(
       `Reconciliation ${reconciliation} ${repaired ? 'repaired' : 'found'} a mismatch`,

@@ -34,7 +34,7 @@ const afterMs = (ms: string): string => `clock_timestamp() + ${ms} * interval '1
 const GIVEN_COLUMNS = `id uuid, lease uuid, server text, action text, held boolean, rests boolean, "unlessCancelled" boolean, status text, result text, facts jsonb, step text, problem text,
   parked boolean, lane text, "delayMs" float8, "wakeAfterMs" float8, "wakeAt" float8, "seenWakeups" int, "keepMs" float8, forget text, kind text, name text, version int,
   queue text, reference text, tenant text, lens text, input text, parent uuid, "createdAt" float8, "deadlineAt" float8,
-  "orderingKey" text, ordinal int, "leavesLine" boolean, description text`;
+  "orderingKey" text, ordinal int, "leavesLine" boolean, description text, mismatch jsonb, "declinedBy" uuid[]`;
 // SQL for the server's identity, which also makes this commit wait for the disk where `synchronous_commit` is off. An
 // intent must be on disk before its write is sent, and so must everything else that an owner acts on.
 const THIS_SERVER = `(select breakwater.server_identity()
@@ -42,7 +42,8 @@ const THIS_SERVER = `(select breakwater.server_identity()
 const IS_SAME_SERVER = '(given.server is null or given.server = (select identity from server))';
 // This is the fencing check. It uses ANY because a plain = invites a hash join that scans the whole table.
 const HAS_LEASE = `run.id = any (array[given.id]) and run.lease = given.lease and ${IS_SAME_SERVER}`;
-const PARKS = 'given.parked is true and (run.wakeups > given."seenWakeups") is not true';
+const WAS_WOKEN = 'run.wakeups > given."seenWakeups"';
+const PARKS = `given.parked is true and (${WAS_WOKEN}) is not true`;
 const DESCRIPTION = `description = nullif(coalesce(given.description, run.description), '')`;
 const ECHOED_COLUMNS = 'given.id, given.lease, given.status, forget, "leavesLine"';
 const RETURNING = `returning ${ECHOED_COLUMNS}, ${WAKEUP_COLUMNS}, run.parent, run.ordering_key`;
@@ -108,9 +109,14 @@ const ACTIONS = {
       status = coalesce(given.status, run.status), result = coalesce(given.result, run.result),
       facts = coalesce(given.facts, run.facts), step = given.step, problem = given.problem,
       in_turn = run.in_turn and "leavesLine" is not true, parked = ${PARKS}, revision = run.revision + (${PARKS})::int,
-      expires_at = coalesce(${afterMs('"keepMs"')}, run.expires_at),
-      (ready, lane, due_at, timer_at) = (${queueColumns('run.queue', 'run.wakeups > given."seenWakeups"')})
+      expires_at = coalesce(${afterMs('"keepMs"')}, run.expires_at), mismatch = null, declined_by = null,
+      (ready, lane, due_at, timer_at) = (${queueColumns('run.queue', WAS_WOKEN)})
     from given where action = 'release' and ${HAS_LEASE} ${RETURNING}`,
+  // A wake-up, such as a cancel, may change what each replica makes of the run, so all of them may try it again.
+  decline: `update breakwater.run set lease = null, awake_at = coalesce(run.awake_at, now()), ready = true,
+      due_at = clock_timestamp(), lane = case when ${WAS_WOKEN} then run.queue else given.lane end,
+      (mismatch, declined_by) = (select given.mismatch, given."declinedBy" where not ${WAS_WOKEN})
+    from given where action = 'decline' and ${HAS_LEASE} ${RETURNING}`,
   forget: `delete from breakwater.run using given where action = 'forget' and ${HAS_LEASE} ${RETURNING}`,
 };
 
@@ -174,7 +180,7 @@ function compose(writes: readonly RunWrite[]): { text: string; parameters: strin
     const { id, lease, server, create, entries, description, release, leavesLine, unlessCancelled } = write;
     if (create && !lease && created.has(id)) continue;
     const isNew = create && !created.has(id);
-    const action = isNew ? 'create' : release?.forget === 'run' ? 'forget' : release ? 'release' : 'keep';
+    const action = isNew ? 'create' : actionOf(release);
     const { retry, rests = false, facts = create?.facts, ...changes } = release ?? {};
     if (release || unlessCancelled || !runs.has(`${id} ${lease}`))
       runs.set(`${id} ${lease}`, {
@@ -208,6 +214,11 @@ function compose(writes: readonly RunWrite[]): { text: string; parameters: strin
     text: sqlOf(clauses),
     parameters: [runs, entryRows].map((rows) => JSON.stringify([...rows.values()])),
   };
+}
+
+function actionOf(release: Release | undefined): keyof typeof ACTIONS {
+  if (!release) return 'keep';
+  return release.mismatch ? 'decline' : release.forget === 'run' ? 'forget' : 'release';
 }
 
 function entryRowOf(name: string, entry: Entry | null, clauses: Set<Clause>): object {

@@ -11,6 +11,7 @@ import { IS_READY, type QueueHead, queueOfLane } from './lanes.ts';
 import type { Run } from '../run.ts';
 import type { Leases } from '../journal/leases.ts';
 import type { Delivery, QueueConsumer } from './consumer.ts';
+import { hasDeclined } from './declined-runs.ts';
 import { NEXT_DUE_MS, Scheduler } from './scheduler.ts';
 import { type TakenRun, takeReadyRuns, takeWaitingRuns } from './take-runs.ts';
 import {
@@ -129,6 +130,7 @@ export class Dispatcher {
 
   /** Tells this replica's worker of runs that are ready, sooner than the next poll would. */
   notify(head: QueueHead): void {
+    if (hasDeclined(this.#engine.replicas, head.lane)) return;
     this.#served.get(queueOfLane(head.lane))?.worker.wake(head);
   }
 
@@ -196,6 +198,7 @@ export class Dispatcher {
       if (!consumer || !wanted(queue)) continue;
       const deliveries: Delivery[] = [];
       for (const { lane } of queueLanes) {
+        if (hasDeclined(this.#engine.replicas, lane)) continue;
         const lease = randomUUID();
         const runs = await takeWaitingRuns(background, lease, lane, includeNotDue(lane));
         deliveries.push(...(await this.#deliveriesOf(runs, lease)));

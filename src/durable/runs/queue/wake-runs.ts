@@ -16,12 +16,13 @@ export interface WakeRequest extends RunUpdate {
 
 /**
  * Makes runs ready in their main lanes, and raises their wake-up counters. If a run is leased, its release compares
- * the counter and makes it due at once, so no wake-up is lost.
+ * the counter and makes it due at once, so no wake-up is lost. A replica that has declined the run may try it again.
  */
 export function wakeRuns(db: Queryable, request: WakeRequest): Promise<WokenRun[]> {
   return db.query<WokenRun>(
     `with ${request.with ?? ''} woken as (
        update breakwater.run set ${request.set ?? ''} wakeups = wakeups + 1, ready = true, lane = queue, timer_at = null,
+         mismatch = null, declined_by = null,
          due_at = case when ready and lane = queue then due_at else clock_timestamp() end
        where ${request.where} returning id, ${WAKEUP_COLUMNS}, lane, tenant, ${epochMs('due_at')} as "dueAt")
      select * from woken`,

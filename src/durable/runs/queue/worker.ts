@@ -1,4 +1,5 @@
 import type { CancelTimer } from '../../../core/clock.ts';
+import { Tally } from '../../../core/collections/tally.ts';
 import type { Runtime } from '../../../core/runtime.ts';
 import { inBackground } from '../../background/in-background.ts';
 import type { QueueHead } from './lanes.ts';
@@ -43,8 +44,8 @@ export class Worker<Item> {
   readonly #runtime: Runtime;
   readonly #work: WorkSource<Item>;
   readonly #running = new Set<Promise<void>>();
-  readonly #slotsInUse = new Map<string, number>();
-  readonly #bytesInUse = new Map<string, number>();
+  readonly #slotsInUse = new Tally<string>();
+  readonly #bytesInUse = new Tally<string>();
   /**
    * The heads at which there may be work, by lane and then by tenant. Both maps are in round-robin order.
    */
@@ -90,12 +91,12 @@ export class Worker<Item> {
     return Math.min(
       concurrency - this.#shares.inUse,
       concurrency + MAX_AWAITING_RELEASE - this.#running.size,
-      this.#work.slotsOf(lane) - (this.#slotsInUse.get(lane) ?? 0),
+      this.#work.slotsOf(lane) - this.#slotsInUse.of(lane),
     );
   }
 
   #bytesFreeIn(lane: string): number {
-    return LANE_BYTES - (this.#bytesInUse.get(lane) ?? 0);
+    return LANE_BYTES - this.#bytesInUse.of(lane);
   }
 
   #fillSlots(): void {
@@ -143,14 +144,14 @@ export class Worker<Item> {
       if (isSlotFreed) return;
       isSlotFreed = true;
       this.#shares.use(tenant, -1);
-      this.#useBytes(lane, -bytes);
+      this.#bytesInUse.add(lane, -bytes);
       if (blocked && this.#started && this.#work.coolsDown(lane)) this.#coolDown(lane);
-      else this.#useSlot(lane, -1);
+      else this.#slotsInUse.add(lane, -1);
       this.#fillSlots();
     };
     this.#shares.use(tenant, 1);
-    this.#useBytes(lane, bytes);
-    this.#useSlot(lane, 1);
+    this.#bytesInUse.add(lane, bytes);
+    this.#slotsInUse.add(lane, 1);
     const running = inBackground(this.#runtime, this.#work.name, async () => {
       blocked = (await this.#work.run(item, freeSlot)) === 'blocked';
     }).then(() => {
@@ -161,18 +162,10 @@ export class Worker<Item> {
     this.#running.add(running);
   }
 
-  #useSlot(lane: string, change: number): void {
-    this.#slotsInUse.set(lane, (this.#slotsInUse.get(lane) ?? 0) + change);
-  }
-
-  #useBytes(lane: string, change: number): void {
-    this.#bytesInUse.set(lane, (this.#bytesInUse.get(lane) ?? 0) + change);
-  }
-
   #coolDown(lane: string): void {
     const cancel = this.#runtime.clock.after(COOL_DOWN_MS, () => {
       this.#coolDownTimers.delete(cancel);
-      this.#useSlot(lane, -1);
+      this.#slotsInUse.add(lane, -1);
       this.#fillSlots();
     });
     this.#coolDownTimers.add(cancel);

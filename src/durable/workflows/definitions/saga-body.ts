@@ -58,10 +58,11 @@ export function sagaBody(
     };
 
     // A step's `when` must not be asked again in a replay, because the state has changed since. Up to the last step
-    // that has an entry, a step without one was skipped.
+    // that has an entry, a step without one was skipped. If it has no `when` either, it is new, and the replay must fail.
     const decided = steps.findLastIndex(entryOf);
     for (const [index, step] of steps.entries()) {
-      const isSkipped = !(index <= decided ? entryOf(step) : (step.when?.(state()) ?? true));
+      const isSkipped =
+        step.when !== undefined && !(index <= decided ? entryOf(step) : (step.when(state()) ?? true));
       describeAt(index, isSkipped);
       if (isSkipped) continue;
       const { timeout, pointOfNoReturn } = step;

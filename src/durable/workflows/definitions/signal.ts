@@ -7,7 +7,7 @@ import { Definition } from '../../definition.ts';
 import { ValueSchema } from '../../value-schema.ts';
 
 export interface SignalSender {
-  send(tx: Transaction, address: string, value: unknown, schema: ValueSchema): void;
+  send(tx: Transaction, address: string, value: unknown, signal: Pick<Signal, 'name' | 'schema'>): void;
 }
 
 export interface SignalOptions<Given, Value> {
@@ -34,7 +34,7 @@ export class Signal<Value = unknown, Given = Value> extends Definition {
     const { services } = requireScope(`Sending '${this.name}'`).runtime;
     services
       .resolve<SignalSender>(Signal, `The signal '${this.name}'`)
-      .send(tx, addressOf(this.name, key), value, this.schema);
+      .send(tx, addressOf(this.name, key), value, this);
   }
 }
 

@@ -12,9 +12,9 @@ const OPTIONS = {
   call: ['run', 'confirm', 'undo', 'timeout', 'confirmAfter', 'giveUpAfter', 'deadline', 'pointOfNoReturn'],
 };
 
-export function checkStepName(name: unknown): void {
+export function checkStepName(name: unknown, of = 'step'): void {
   if (typeof name !== 'string' || name === '' || name.length > MAX_NAME_LENGTH || !isStorableText(name))
-    throw new UsageError(`A step's name must be text of 1 to ${MAX_NAME_LENGTH} characters.`);
+    throw new UsageError(`A ${of}'s name must be text of 1 to ${MAX_NAME_LENGTH} characters.`);
 }
 
 /** Refuses unknown options. A misspelt `undo` would otherwise go unnoticed until a run failed and was not undone. */

@@ -9,7 +9,7 @@ import type { Interval } from '../../schedules/schedule.ts';
 /** Why a run is being undone. */
 export interface Failure {
   readonly step: string;
-  /** A refusal's name, a `BreakwaterError`'s code, 'unconfirmed', 'operator', 'cancelled' or 'deadline'. */
+  /** A refusal's name, a `BreakwaterError`'s code, 'unconfirmed', 'operator', 'cancelled', 'deadline' or 'discarded'. */
   readonly reason: string;
   /** With the reason 'cancelled', who cancelled this run, or the parent or child whose cancel undoes it. */
   readonly by?: Actor;

@@ -30,7 +30,7 @@ export interface WorkflowOptions<Input = never> {
   readonly schema?: Schema;
   /** One tenant's runs with the same key go one at a time, in the order in which they were started. */
   key?(input: Input): OrderingKey;
-  /** Raise it when the body asks for other steps, or their values change shape. Default 1. */
+  /** Raise it for a change that is too large for `run.patched`, and keep the old definition. Default 1. */
   readonly version?: number;
   /** How long `start` and `cancel` wait before they answer 'pending'. Default 10 s. */
   readonly wait?: Duration;
@@ -129,6 +129,12 @@ export interface WorkflowRun {
    * until another is given; without it, a run that fails or is cancelled shows no line.
    */
   describe(line: Wording, ifUndone?: UndoDescription): void;
+
+  /**
+   * Guards a change to the body. It is true for a run that comes to it afresh, and false for one that had passed this
+   * point before the code had the patch. A run gets one answer for each name.
+   */
+  patched(name: string): Promise<boolean>;
 
   /** The provider that did the write of a finished call. */
   providerOf(name: string): string | undefined;

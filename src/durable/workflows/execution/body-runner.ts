@@ -5,6 +5,7 @@ import type { Duration } from '../../../core/values/duration.ts';
 import type { ScopeJournal } from '../../effects/scope-journal.ts';
 import type { Entry, StepKind } from '../../runs/journal/entry.ts';
 import { labelOf } from '../../runs/journal/write-input.ts';
+import { MismatchError } from '../../runs/mismatch.ts';
 import type { Interval } from '../../schedules/schedule.ts';
 import { decodeError } from '../../storage/stored-error.ts';
 import { decode, encodeResultLoosely, storableText } from '../../storage/stored-value.ts';
@@ -21,7 +22,8 @@ import { PlainStep } from '../steps/plain-step.ts';
 import type { ExecutionContext, Step } from '../steps/step.ts';
 import { TransactionStep } from '../steps/transaction-step.ts';
 import { WaitStep } from '../steps/wait-step.ts';
-import { entryName, type StepEntry } from '../storage/step-entry.ts';
+import { entryName, parseEntryName, type StepEntry } from '../storage/step-entry.ts';
+import { Patches } from './patches.ts';
 import { RunDescription } from './run-description.ts';
 
 const MAX_STEPS = 10_000;
@@ -52,6 +54,7 @@ interface RequestedStep {
 export class BodyRunner implements RunWithJournal {
   readonly id: string;
   readonly description = new RunDescription();
+  readonly patches: Patches;
   /** What the body returned or threw. Undefined while it is still running. */
   ending: { readonly result: string } | { readonly error: unknown } | undefined;
   /** The first rule that the body has broken. It is kept here so that the body can't hide it by catching an error. */
@@ -67,11 +70,16 @@ export class BodyRunner implements RunWithJournal {
   #unhandled: UnhandledRejections | undefined;
   #scope: Scope | undefined;
   #deliveries = 0;
+  /** How many of the journal's steps the body has not asked for again. */
+  #notAskedFor = 0;
 
   constructor(context: ExecutionContext, onChange: () => void) {
     this.id = context.journal.run.reference!;
     this.#context = context;
     this.#onChange = onChange;
+    this.patches = new Patches(context);
+    for (const name of this.entries.keys())
+      if (parseEntryName(name)?.direction === 'run') this.#notAskedFor += 1;
   }
 
   get entries(): ReadonlyMap<string, Entry> {
@@ -84,6 +92,21 @@ export class BodyRunner implements RunWithJournal {
 
   get steps(): Step[] {
     return [...this.#requested.values()].map(({ step }) => step);
+  }
+
+  /** How many results the body has received. */
+  get deliveries(): number {
+    return this.#deliveries;
+  }
+
+  /** Whether the body is still at code that the run had passed when it last paused to wait. */
+  get isAtPassedCode(): boolean {
+    return this.#deliveries <= (this.#context.journal.run.facts.received ?? -1);
+  }
+
+  /** The first step whose result the body has not received. */
+  get awaited(): Step | undefined {
+    return this.#requested.values().find(({ deliveryNumber }) => !deliveryNumber)?.step;
   }
 
   /** The first step that does work and whose result the body has not received. */
@@ -189,11 +212,12 @@ export class BodyRunner implements RunWithJournal {
       const wait = new WaitStep(this.#context, name, {
         address,
         listensFor,
+        schema: signal.schema,
         durationMs,
         deliveriesBefore: this.#deliveries,
       });
       if (wait.entry?.kind === 'signal' && (wait.entry.awaits ?? address) !== address)
-        throw nondeterminismError(`The step '${name}' was waiting for another signal or key`);
+        throw changedStep(name, 'was waiting for another signal or key');
       // A wait that is in the journal has already begun, so it must go on whatever came before it.
       if (!wait.entry) this.#refuseAfterRace(name, this.#lastWaits.get(address));
       this.#lastWaits.set(address, wait);
@@ -215,6 +239,22 @@ export class BodyRunner implements RunWithJournal {
         "run.describe() was called in a step, which a replay skips. Call it in the workflow's body.",
       );
     this.description.set(line, ifUndone);
+  }
+
+  patched(name: string): Promise<boolean> {
+    if (!isInWorkflowBody())
+      throw new UsageError(
+        `The patch '${name}' was asked for inside a step. Ask in the workflow's body, and use the answer in the step.`,
+      );
+    // A step in the journal that the body has yet to ask for comes after this point, so the run has been here before.
+    const hasPassed = this.isAtPassedCode || this.#notAskedFor > 0;
+    try {
+      return Promise.resolve(this.patches.ask(name, hasPassed));
+    } catch (error) {
+      this.misuse ??= error as Error;
+      this.#onChange();
+      return new Promise(() => {});
+    }
   }
 
   providerOf(name: string): string | undefined {
@@ -283,6 +323,7 @@ export class BodyRunner implements RunWithJournal {
       // A child needn't be awaited.
       if (step.kind === 'child') result.promise.catch(() => {});
       this.#requested.set(step.entryName, { step, result });
+      if (step.entry) this.#notAskedFor -= 1;
       if (!this.ending) this.#context.add(step);
     } catch (error) {
       this.misuse ??= error as Error;
@@ -300,7 +341,7 @@ export class BodyRunner implements RunWithJournal {
         `Two steps of one run are named '${name}'. In a loop, put the item or its number in the name.`,
       );
     if (entry?.kind && entry.kind !== kind)
-      throw nondeterminismError(`The step '${name}' was a ${entry.kind}, and is now a ${kind}`);
+      throw changedStep(name, `was a ${entry.kind}, and is now a ${kind}`);
     if (
       !entry &&
       (this.#requested.size >= MAX_STEPS || this.#context.journal.characters > MAX_JOURNAL_CHARACTERS)
@@ -314,9 +355,6 @@ export class BodyRunner implements RunWithJournal {
   }
 }
 
-export function nondeterminismError(finding: string): UsageError {
-  return new UsageError(
-    `${finding}. A body must ask for the same steps in each replay: read times and random values in run.step(), and ` +
-      'give changed code a new version while the old one stays exported.',
-  );
+function changedStep(step: string, change: string): MismatchError {
+  return new MismatchError({ cause: 'steps', step, problem: `The step '${step}' ${change}.` });
 }

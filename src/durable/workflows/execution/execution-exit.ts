@@ -6,7 +6,7 @@ import { encodeLoosely } from '../../storage/stored-value.ts';
 import type { Step } from '../steps/step.ts';
 import type { Plan } from './planner.ts';
 
-const RETENTION_MS = 7 * 86_400_000;
+export const RETENTION_MS = 7 * 86_400_000;
 const READ_AGAIN_MS = 250;
 
 /** How an execution ends: what it writes to the run's row when it releases the lease. */

@@ -79,7 +79,7 @@ function notAwaitedError({ name }: Step): UsageError {
  * A `BreakwaterError` is the application's decision to fail. Anything else is a bug, for which this returns
  * undefined. `Promise.any` throws an `AggregateError`, which counts only if all its errors do.
  */
-function businessErrorIn(error: unknown): BreakwaterError | undefined {
+export function businessErrorIn(error: unknown): BreakwaterError | undefined {
   if (error instanceof BreakwaterError) return error;
   const { name, errors } = Object(error) as Partial<AggregateError>;
   const businessErrors =

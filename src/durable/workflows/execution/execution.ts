@@ -5,6 +5,8 @@ import { describeFailure, isTransient } from '../../failure.ts';
 import { failIfCrashLooping } from '../../runs/crash-loop.ts';
 import { inOrder } from '../../runs/journal/entry.ts';
 import { ReplayOrder } from '../../runs/journal/replay-order.ts';
+import { type CodeMismatch, MismatchError } from '../../runs/mismatch.ts';
+import { declining } from '../../runs/queue/declined-runs.ts';
 import { laneOf } from '../../runs/queue/lanes.ts';
 import { rejectionsReported } from '../../unhandled-rejections.ts';
 import type { Workflow } from '../definitions/workflow.ts';
@@ -18,15 +20,19 @@ import { type ExecutionExit, exitFor, wakeupsActedOn, park } from './execution-e
 import { recordFailure } from './execution-phase.ts';
 import { Planner, type Plan } from './planner.ts';
 import { replay } from './replay.ts';
+import { type ReplayReport, reportOn } from './replay-report.ts';
 import type { DescribedPhase } from './run-description.ts';
 
 const MAX_CONCURRENT_STEPS = 100;
 /** How long a body may await something that isn't a step, such as an import. */
-const FOREIGN_AWAIT_GRACE_MS = 1_000;
+export const FOREIGN_AWAIT_GRACE_MS = 1_000;
+const HASTY_GRACE_MS = 20;
 /** A call's outcome waits this long to share the next commit, before it is saved in a commit of its own. */
 const SAVE_WITHIN_MS = 50;
 
 const RECONFIRM_AGAIN_MS = 1_000;
+/** A dry replay gives up on a body that keeps asking for other steps from timers. */
+const MAX_DRY_PAUSES = 30;
 
 export interface ExecutionOptions extends Omit<ExecutionContext, 'replayOrder' | 'deliver' | 'add'> {
   readonly workflow: Workflow;
@@ -74,7 +80,6 @@ export class Execution {
       if (this.#exitedToWait) this.onEarlyExit?.();
       this.#exitedToWait = false;
     });
-    if (options.earlyExits > 1) this.#body.misuse = foreignAwaitError();
     this.#planner = new Planner(this.#context, this.#body);
     journal.onChange = this.#changes.notify;
   }
@@ -90,6 +95,7 @@ export class Execution {
   /** Throws only for a new run that failed before it was stored. */
   async run(): Promise<ExecutionExit> {
     const { journal, replayOrder } = this.#context;
+    const { earlyExits } = this.#options;
     const watches = [...journal.entries.values()].filter(
       ({ name, status }) => status === 'started' && name.startsWith('late '),
     );
@@ -97,11 +103,17 @@ export class Execution {
       return { release: { seenWakeups: wakeupsActedOn(journal) } };
     try {
       failIfCrashLooping(journal.run);
-      this.#body.start(this.#options.workflow);
-      await replay(this.#body, () => this.#waitForBody());
+      const waitForBody = (): Promise<boolean> =>
+        this.#waitForBody(this.#isHasty ? HASTY_GRACE_MS : undefined);
+      const mismatch = (await this.#replay(waitForBody)) ?? this.#body.patches.unasked();
+      if (mismatch) {
+        this.#body.patches.forget();
+        return this.#decline(mismatch);
+      }
     } catch (error) {
       return park(journal, error);
     }
+    if (earlyExits > 1) this.#body.misuse ??= foreignAwaitError();
     const interruption = await this.#reconfirmCalls();
     if (interruption) return interruption;
     for (const { name } of watches) this.#planner.resumeWatch(parseEntryName(name)!.step);
@@ -121,6 +133,44 @@ export class Execution {
         if (exit) return exit;
       }
     }
+  }
+
+  /** Does only the replay with which `run` begins. `onPause` is called if it has to wait for the body. Never rejects. */
+  async dryReplay(onPause: () => void): Promise<ReplayReport> {
+    let pauses = 0;
+    const waitForBody = async (): Promise<boolean> => {
+      if (this.#isHasty || pauses === MAX_DRY_PAUSES) return false;
+      pauses += 1;
+      onPause();
+      return this.#waitForBody();
+    };
+    try {
+      const mismatch = await this.#replay(waitForBody);
+      if (mismatch) return { mismatch, isProvisional: this.#exitedToWait };
+      return reportOn(this.#body, this.#planner, this.#context.engine.time.now());
+    } catch (error) {
+      return { fault: describeFailure(error) };
+    }
+  }
+
+  /**
+   * A body that awaits one step while the journal has another is almost certainly other code, so its replay isn't worth a
+   * long wait. If the body does go on later, `onEarlyExit` causes a patient replay.
+   */
+  get #isHasty(): boolean {
+    return this.#options.earlyExits === 0 && this.#body.awaited !== undefined;
+  }
+
+  async #replay(waitForBody: () => Promise<boolean>): Promise<CodeMismatch | undefined> {
+    const { journal, engine, workflow } = this.#options;
+    const parts = { workflow, journal, body: this.#body, planner: this.#planner, waitForBody };
+    const mismatch = await replay(parts, () => engine.time.now());
+    this.#exitedToWait = mismatch?.cause === 'steps' && this.#isHasty;
+    return mismatch;
+  }
+
+  #decline(mismatch: CodeMismatch): ExecutionExit {
+    return { release: declining(this.#context.journal, mismatch, this.#context.engine.replicas) };
   }
 
   /** Checks the run's finished calls once after each failover or restore. Returns undefined if the run can go on. */
@@ -161,6 +211,7 @@ export class Execution {
   /** Returns undefined if the loop must go round again, because the body has gone on or has been found at fault. */
   async #exit(plan: Plan): Promise<ExecutionExit | undefined> {
     const { journal, isStopping, earlyExits } = this.#options;
+    if (journal.stoppedBy instanceof MismatchError) return this.#decline(journal.stoppedBy.mismatch);
     this.#throwToCallerIfFailed(plan);
     if (plan.phase.kind === 'returned' || plan.phase.kind === 'returnedEarly') {
       // The body's last code may have left a failure unhandled, or have handled one.
@@ -173,7 +224,10 @@ export class Execution {
     if (waits && (!exit || earlyExits > 0) && (await this.#waitForBody())) return undefined;
     if (!exit) this.#body.misuse ??= foreignAwaitError();
     else this.#exitedToWait = waits;
-    return exit;
+    if (!exit || plan.phase.kind !== 'forward') return exit;
+    const { deliveries: received } = this.#body;
+    const facts = received === journal.run.facts.received ? undefined : { ...journal.run.facts, received };
+    return { ...exit, release: { ...exit.release, facts } };
   }
 
   /** This comes only after the replay, which passes through earlier lines. An ended run keeps its last one. */
@@ -276,9 +330,9 @@ export class Execution {
   }
 
   /** Gives a body that awaits something other than a step time to go on. Returns false if nothing happened. */
-  async #waitForBody(): Promise<boolean> {
+  async #waitForBody(graceMs = FOREIGN_AWAIT_GRACE_MS): Promise<boolean> {
     this.#changes.reset();
-    await this.#changes.wait(FOREIGN_AWAIT_GRACE_MS);
+    await this.#changes.wait(graceMs);
     await drained();
     return this.#changes.hasChanged;
   }

@@ -1,3 +1,4 @@
+import { MismatchError, schemaMismatch } from '../../runs/mismatch.ts';
 import type { ExecutionContext } from '../steps/step.ts';
 import type { WaitStep } from '../steps/wait-step.ts';
 import { findSignals, type SentSignal } from '../storage/signal-table.ts';
@@ -43,7 +44,7 @@ export class OpenWaits {
     this.#seenWakeups = -1;
   }
 
-  /** Begins the new waits, and ends those whose time or signal has come. */
+  /** Begins the new waits, and ends those whose time or signal has come. Throws if a signal doesn't fit its schema. */
   async poll(): Promise<void> {
     const { journal, engine } = this.#context;
     this.#seenWakeups = journal.wakeups;
@@ -84,7 +85,10 @@ export class OpenWaits {
       const isFor = (wait: WaitStep): boolean =>
         !assigned.has(wait) && signal.sentAt <= (wait.entry!.dueAt ?? Infinity);
       const wait = byAddress.get(signal.address)!.find(isFor);
-      if (wait) assigned.set(wait, signal);
+      if (!wait) continue;
+      const mismatch = schemaMismatch(wait.options.schema?.problemWithStored(signal.value), wait.name);
+      if (mismatch) throw new MismatchError(mismatch);
+      assigned.set(wait, signal);
     }
     return assigned;
   }

@@ -40,6 +40,10 @@ export class Planner {
     this.#body = body;
   }
 
+  get isIrreversible(): boolean {
+    return this.#pointsOfNoReturn.some(({ entry }) => entry?.status === 'done');
+  }
+
   add(step: Step): void {
     if (step.pointOfNoReturn) this.#pointsOfNoReturn.push(step);
     if (step instanceof WaitStep) this.waits.add(step);
@@ -65,7 +69,7 @@ export class Planner {
     // A write that was settled after a cancel is no longer open, but the body has not got past it.
     const waitingAt = (): string =>
       (this.#firstOpen ?? this.#body.unfinished ?? this.waits.first ?? this.#body.latest)?.name ?? '';
-    const situation = { now, isIrreversible: this.#isIrreversible, waitingAt };
+    const situation = { now, isIrreversible: this.isIrreversible, waitingAt };
     return phaseOf(this.#context.journal, this.#body, situation);
   }
 
@@ -83,7 +87,7 @@ export class Planner {
     const { engine, journal } = this.#context;
     const now = engine.time.now();
     const phase = this.phase(now);
-    const isIrreversible = this.#isIrreversible;
+    const isIrreversible = this.isIrreversible;
     const isForward = phase.kind === 'forward';
     const deadlineAt = isIrreversible ? Infinity : (journal.run.deadlineAt ?? Infinity);
     const isRetracing = this.isRetracing(phase, now);
@@ -100,10 +104,6 @@ export class Planner {
     };
   }
 
-  get #isIrreversible(): boolean {
-    return this.#pointsOfNoReturn.some(({ entry }) => entry?.status === 'done');
-  }
-
   get #firstOpen(): Step | undefined {
     for (const step of this.#open) if (step.direction === 'run') return step;
     return undefined;
@@ -111,8 +111,10 @@ export class Planner {
 
   /** Undos run one group at a time, and only after the forward steps have been settled. */
   #neededSteps(phase: ExecutionPhase, isRetracing: boolean): Step[] {
-    const needed = [...this.#open].filter(
-      (step) => isNeeded(step, phase) || (isRetracing && onlyReads(step)),
+    // Code that has changed since the run ended may ask for further steps.
+    const hasEnded = this.#context.journal.run.status !== 'pending';
+    const needed = [...this.#open].filter((step) =>
+      hasEnded ? step.direction === 'late' : isNeeded(step, phase) || (isRetracing && onlyReads(step)),
     );
     if (phase.kind !== 'undoing' || needed.some(({ direction }) => direction === 'run')) return needed;
     this.#undos ??= undoStepsOf(this.#body, phase.failure);

@@ -41,6 +41,8 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
     this.confirmAfterMs = milliseconds(options.confirmAfter ?? 1_000, `The confirmAfter of step '${name}'`);
     this.giveUpAfterMs = milliseconds(options.giveUpAfter ?? 10_000, `The giveUpAfter of step '${name}'`);
     this.pointOfNoReturn = options.pointOfNoReturn ?? false;
+    this.hasUndo = options.undo !== undefined;
+    this.hasConfirm = options.confirm !== undefined;
   }
 
   /** The write's value, which the undo receives. */

@@ -25,6 +25,8 @@ const MAX_RETRY_AFTER_MS = 10_000;
 /** An error that isn't known to be transient gets this many tries before it counts as permanent. */
 const TRIES_BEFORE_PARKING = 5;
 
+export const SKIP_NO_WAITS = { giveUp: false, watch: false };
+
 /** What the steps of one execution share. */
 export interface ExecutionContext {
   readonly engine: EngineContext;
@@ -81,6 +83,8 @@ export abstract class Step {
   /** The upstream and provider that the step last called. They choose the lane in which the run waits for a retry. */
   target = '';
   pointOfNoReturn = false;
+  hasUndo = false;
+  hasConfirm = false;
   /** False once the run no longer goes forward. The step may then only settle what it has begun. */
   mayGoForward = true;
   protected readonly context: ExecutionContext;
@@ -179,6 +183,8 @@ export abstract class Step {
       ...(isVoided && { voidIntent: entry.intent }),
       kind: this.kind,
       pointOfNoReturn: this.pointOfNoReturn || undefined,
+      hasUndo: this.hasUndo || undefined,
+      hasConfirm: this.hasConfirm || undefined,
       updatedAt: now,
       ...changes,
     };

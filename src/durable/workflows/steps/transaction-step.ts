@@ -24,6 +24,7 @@ export class TransactionStep extends Step {
     this.#options = options;
     this.#timeoutMs = stepTimeout(name, options.timeout);
     this.pointOfNoReturn = options.pointOfNoReturn ?? false;
+    this.hasUndo = options.undo !== undefined;
   }
 
   override undoStep(failure: Failure): Step | undefined {

@@ -1,4 +1,5 @@
 import { decode, encodeLoosely } from '../../storage/stored-value.ts';
+import type { ValueSchema } from '../../value-schema.ts';
 import type { SentSignal, WaitPeriod } from '../storage/signal-table.ts';
 import type { StepEntry } from '../storage/step-entry.ts';
 import { type ExecutionContext, Step } from './step.ts';
@@ -6,6 +7,7 @@ import { type ExecutionContext, Step } from './step.ts';
 interface WaitOptions {
   readonly address?: string;
   readonly listensFor?: StepEntry['listensFor'];
+  readonly schema?: ValueSchema;
   readonly durationMs: number | undefined;
   /** How many results the body had received when it asked for this wait. */
   readonly deliveriesBefore: number;
@@ -37,6 +39,19 @@ export class WaitStep extends Step {
 
   end(signal: SentSignal | undefined): void {
     this.settle({ status: 'done', value: this.#valueOf(signal), signal: signal?.id, actor: signal?.actor });
+  }
+
+  /** Says why the value that this wait has received doesn't fit its signal's present schema. */
+  problemWithReceived(): string | undefined {
+    const { entry, options } = this;
+    if (!entry?.signal) return undefined;
+    const problemWith = (text: string): string | undefined => options.schema?.problemWithStored(text);
+    const problem = problemWith(entry.value!);
+    const mayBeEmpty =
+      problem !== undefined && options.durationMs !== undefined && decode(entry.value!) === true;
+    return mayBeEmpty && [undefined, null].some((empty) => !problemWith(encodeLoosely(empty)))
+      ? undefined
+      : problem;
   }
 
   #valueOf(signal: SentSignal | undefined): string {

@@ -9,6 +9,11 @@ import { epochMs, fromEpochMs, type Queryable } from '../../storage/sql.ts';
 import type { SignalSender } from '../definitions/signal.ts';
 
 interface NewSignal {
+  /**
+   * Lets a check find the signal's definition. It is left out if the sender's own definitions lack the signal, as the
+   * check would then report it as missing in unchanged code.
+   */
+  readonly name: string | undefined;
   readonly address: string;
   readonly tenant: string;
   readonly value: string;
@@ -19,10 +24,10 @@ interface NewSignal {
 
 /** `rows` is SQL for the JSON of a list of `NewSignal`. `timeOf` may correct the time at which each was sent. */
 export function insertSignalsFrom(rows: string, timeOf = (sent: string): string => sent): string {
-  return `insert into breakwater.signal (address, tenant, value, actor, sender, sent_at)
-    select address, tenant, value, actor, sender, ${timeOf(fromEpochMs('sent'))}
+  return `insert into breakwater.signal (name, address, tenant, value, actor, sender, sent_at)
+    select name, address, tenant, value, actor, sender, ${timeOf(fromEpochMs('sent'))}
     from json_to_recordset(${rows}::text::json)
-      as given (address text, tenant text, value text, actor jsonb, sender jsonb, sent float8)`;
+      as given (name text, address text, tenant text, value text, actor jsonb, sender jsonb, sent float8)`;
 }
 
 const INSERT_SIGNALS = insertSignalsFrom('$1');
@@ -33,11 +38,16 @@ export const signalsParticipant: CommitParticipant<NewSignal> = (signals) => ({
   reused: true,
 });
 
-export function signalSender({ time }: EngineContext, runs: RunStore): SignalSender {
+export function signalSender(
+  { time }: EngineContext,
+  runs: RunStore,
+  known: ReadonlyMap<string, unknown>,
+): SignalSender {
   return {
-    send(tx, address, given, schema): void {
+    send(tx, address, given, { name, schema }): void {
       const { text: value } = schema.check(given, runs.hasClient(tx));
       const signal = {
+        name: known.has(name) ? name : undefined,
         address,
         tenant: tenancyOf(tx).tenant,
         value,

@@ -10,6 +10,14 @@ export type Direction = 'run' | 'undo' | 'late';
 /** Names the entry that says why the run is being undone. It is stored before the first undo. */
 export const FAILURE_ENTRY = 'failure';
 
+/** Begins the name of the entry which says that the run has taken a patch. */
+export const PATCH_PREFIX = 'patch ';
+
+export interface PatchEntry extends Entry {
+  /** The id of the replica whose code asked for the patch. */
+  readonly recordedBy?: string;
+}
+
 /** The journal entry of a workflow's step. Its fields are stored as JSON keys, so their names must never change. */
 export interface StepEntry extends Entry {
   /**
@@ -42,6 +50,9 @@ export interface StepEntry extends Entry {
   /** For a watch: whether the undo may have reversed the write already, and whether the write has landed since. */
   readonly mayBeReversed?: boolean | undefined;
   readonly landed?: boolean;
+  /** The step had this function when it was tried. Later code that lacks it can then be told from code that never had it. */
+  readonly hasUndo?: true | undefined;
+  readonly hasConfirm?: true | undefined;
   /**
    * The last four fields are only shown to operators. `voidIntent` is of a write that did nothing, such as a refused
    * one.
