@@ -32,5 +32,5 @@ export function queues({ queues: all }, { stranded }) {
     toRuns({ status: 'dead' }),
     counted(sum(all.map((queue) => queue.deadLetters)), 'dead letter'),
   );
-  return panel('Tasks', dead, rows.length > 0 ? rows : nothing('This project has no tasks.'));
+  return panel('Tasks', dead, rows.length > 0 ? rows : nothing('This application has no tasks.'));
 }

@@ -38,7 +38,10 @@ export async function listAudit(
   query: unknown,
 ): Promise<AuditPage<ShownAuditEntry>> {
   if (!durable)
-    throw new AdminRefusal(404, "This project has no database, so only its logs record operators' actions.");
+    throw new AdminRefusal(
+      404,
+      "This application has no database, so only its logs record operators' actions.",
+    );
   const { entries, next } = await durable.inspector.audit(parsed(auditQuery, query));
   return {
     entries: entries.map((entry) => ({ ...entry, who: describeActor(entry.actor), what: whatWas(entry) })),

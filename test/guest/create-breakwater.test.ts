@@ -166,7 +166,7 @@ describeOnPostgres('with a database', () => {
       /^breakwater_upstream_bulkhead_limit\{.*\} 5$/m.test(await (await get('/metrics')).text()),
     );
     expect(await (await get('/api/status')).json()).toMatchObject({
-      gateway: null,
+      tiles: expect.arrayContaining([expect.objectContaining({ subject: 'Service', tone: 'good' })]),
     });
     expect((await get('/')).status).toBe(200);
   });

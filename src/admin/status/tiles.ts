@@ -18,7 +18,7 @@ const MILD = new Set([
 
 /** One of the summaries at the top of the console and of `breakwater admin status`. */
 export interface Tile {
-  readonly subject: 'Upstreams' | 'Money' | 'Gateway';
+  readonly subject: 'Upstreams' | 'Money' | 'Gateway' | 'Service';
   readonly tone: Tone;
   readonly headline: string;
   readonly detail: string;
@@ -59,7 +59,7 @@ export function reconciled({ schedules, openFindings }: DurableStatus): { tone: 
   );
   const agreed = openFindings === 0 && all.filter(({ lastRun }) => lastRun?.problem === null);
   if (all.length === 0 && openFindings === 0)
-    return { tone: 'plain', says: 'This project has no reconciliation.' };
+    return { tone: 'plain', says: 'This application has no reconciliation.' };
   return {
     tone: openFindings > 0 ? 'bad' : failed ? 'warn' : unchecked ? 'plain' : 'good',
     says: sentences(
@@ -161,13 +161,14 @@ export function gatewayTile(
   { rate, refused, errorShare, p95Ms }: TrafficSeries['recently'],
 ): Tile {
   const tile = (tone: Tone, headline: string, detail: string): Tile => ({
-    subject: 'Gateway',
+    subject: gateway === null ? 'Service' : 'Gateway',
     tone,
     headline,
     detail,
   });
   if (database?.reachable === false)
     return tile('bad', 'Database unreachable', 'Readiness fails until it is back. Nothing needs restarting.');
+  if (gateway === null) return tile('good', 'Running', 'Breakwater runs inside it, and serves no GraphQL.');
   if (!gateway) return tile('warn', 'Starting', 'It takes no requests yet.');
   if (gateway.draining)
     return tile('warn', 'Draining', `${counted(gateway.inFlight, 'request')} left to answer.`);
