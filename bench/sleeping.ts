@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
 import { graphqlClient } from '../test/support/graphql-client.ts';
+import { until } from '../test/support/until.ts';
 import { Scores } from './harness/contest.ts';
 import { setOrders } from './harness/order-workloads.ts';
 import { processUsage } from './harness/process-usage.ts';
@@ -26,7 +27,10 @@ async function setSleepers(stage: Stage, count: number) {
     `select count(*)::int as asleep from breakwater.run where name = 'reminder' and status = 'pending'`,
   );
   assert.equal(asleep, count);
-  return { name: `${figure(count)} asleep`, server: await start(), workload: orders.random };
+  const server = await start();
+  // A replica is at rest only once it has replayed the waiting runs.
+  await until(() => server.output().includes('Replayed the waiting runs'), 600_000);
+  return { name: `${figure(count)} asleep`, server, workload: orders.random };
 }
 
 async function rowsScanned({ sql }: Stage) {

@@ -147,6 +147,8 @@ export interface Release {
   readonly status?: RunStatus;
   readonly result?: string | undefined;
   readonly facts?: object;
+  /** Facts to merge into the stored ones. */
+  readonly moreFacts?: RunFacts;
   readonly step?: string | undefined;
   readonly problem?: string | undefined;
   /** The run waits for an operator, unless it has been woken since `seenWakeups`. A parked task is a dead letter. */

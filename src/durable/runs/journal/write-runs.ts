@@ -34,7 +34,7 @@ const afterMs = (ms: string): string => `clock_timestamp() + ${ms} * interval '1
 const GIVEN_COLUMNS = `id uuid, lease uuid, server text, action text, held boolean, rests boolean, "unlessCancelled" boolean, status text, result text, facts jsonb, step text, problem text,
   parked boolean, lane text, "delayMs" float8, "wakeAfterMs" float8, "wakeAt" float8, "seenWakeups" int, "keepMs" float8, forget text, kind text, name text, version int,
   queue text, reference text, tenant text, lens text, input text, parent uuid, "createdAt" float8, "deadlineAt" float8,
-  "orderingKey" text, ordinal int, "leavesLine" boolean, description text, mismatch jsonb, "declinedBy" uuid[]`;
+  "orderingKey" text, ordinal int, "leavesLine" boolean, description text, mismatch jsonb, "declinedBy" uuid[], "moreFacts" jsonb`;
 // SQL for the server's identity, which also makes this commit wait for the disk where `synchronous_commit` is off. An
 // intent must be on disk before its write is sent, and so must everything else that an owner acts on.
 const THIS_SERVER = `(select breakwater.server_identity()
@@ -107,7 +107,7 @@ const ACTIONS = {
       awake_at = case when not rests then coalesce(run.awake_at, now()) end,
       ended_at = case when given.status is null then run.ended_at else now() end,
       status = coalesce(given.status, run.status), result = coalesce(given.result, run.result),
-      facts = coalesce(given.facts, run.facts), step = given.step, problem = given.problem,
+      facts = coalesce(given.facts, run.facts || "moreFacts", run.facts), step = given.step, problem = given.problem,
       in_turn = run.in_turn and "leavesLine" is not true, parked = ${PARKS}, revision = run.revision + (${PARKS})::int,
       expires_at = coalesce(${afterMs('"keepMs"')}, run.expires_at), mismatch = null, declined_by = null,
       (ready, lane, due_at, timer_at) = (${queueColumns('run.queue', WAS_WOKEN)})
@@ -188,7 +188,7 @@ function compose(writes: readonly RunWrite[]): { text: string; parameters: strin
         given: undefined,
         ...changes,
         ...retry,
-        facts,
+        facts: facts && changes.moreFacts ? { ...facts, ...changes.moreFacts } : facts,
         description,
         id,
         lease,

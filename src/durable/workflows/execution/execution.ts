@@ -225,9 +225,7 @@ export class Execution {
     if (!exit) this.#body.misuse ??= foreignAwaitError();
     else this.#exitedToWait = waits;
     if (!exit || plan.phase.kind !== 'forward') return exit;
-    const { deliveries: received } = this.#body;
-    const facts = received === journal.run.facts.received ? undefined : { ...journal.run.facts, received };
-    return { ...exit, release: { ...exit.release, facts } };
+    return { ...exit, release: { ...exit.release, moreFacts: { received: this.#body.deliveries } } };
   }
 
   /** This comes only after the replay, which passes through earlier lines. An ended run keeps its last one. */
