@@ -1,7 +1,9 @@
 import { describe, expect, it } from '@jest/globals';
-import { saga, workflow, type WorkflowRun } from 'breakwater';
+import { idempotentWrite, saga, upstream, workflow, type WorkflowRun, write } from 'breakwater';
 import { payments } from '../../datasources/payments.ts';
 import { explained } from '../../src/admin/runs/explain-run.ts';
+import { explainedStep } from '../../src/admin/runs/explain-step.ts';
+import { recoveryActionsFor } from '../../src/admin/runs/recovery-actions.ts';
 import { UsageError } from '../../src/core/usage-error.ts';
 import { recordFindings } from '../../src/durable/reconciliation/findings.ts';
 import { logged, refuse, returned, useLibrary } from './generated/library.ts';
@@ -188,4 +190,46 @@ it("a run's findings are those of its whole id, and of no other tenant's account
   expect((await pageOf(library, id, 'acme for two')).findings).toMatchObject([
     { problem: 'acme for two 400' },
   ]);
+});
+
+describe('a run with a write in doubt', () => {
+  const sent = { count: 0 };
+  const lost = () => ((sent.count += 1), Promise.reject(new Error('No answer.')));
+  const flaky = upstream('flaky', {
+    retry: { retries: 0 },
+    breaker: { lastCalls: 1000, minimumCalls: 1000 },
+    operations: { plain: write(lost), keyed: idempotentWrite(lost) },
+  });
+  const openWith = (body: (run: WorkflowRun) => Promise<unknown>) =>
+    open([lend(body)], { upstreams: [flaky] });
+
+  it('counts every send, and keeps the first and the latest', async () => {
+    const library = await openWith((run) => run.call('charge', () => flaky.keyed({})));
+    const { id } = await library.start();
+    while (sent.count < 25) await library.skip('3s');
+    const [step] = (await pageOf(library, id)).steps;
+    const latest = Array.from({ length: 19 }, (_, n) => sent.count - 18 + n);
+    expect(step.sends.map(({ number }: any) => number)).toEqual([1, ...latest]);
+    expect(explainedStep(step, []).history[1]!.says).toContain(
+      `The ${sent.count - 20} before it are not listed.`,
+    );
+  });
+
+  it.each([
+    [false, 'Its deadline has passed, so it does not go on', 'undone'],
+    [true, 'Its deadline has passed, but this step is the point of no return', 'done'],
+  ])(
+    'says truly what a verdict does after the deadline (point of no return: %s)',
+    async (pointOfNoReturn, says, status) => {
+      const library = await openWith((run) =>
+        run.call('charge', { pointOfNoReturn, run: () => flaky.plain({}), undo: () => {} }),
+      );
+      const { id } = await library.start(undefined, { deadline: '1h' });
+      await library.skip('2s');
+      await suite.sql(`update breakwater.run set deadline_at = now() - interval '1s'`);
+      expect(recoveryActionsFor(await pageOf(library, id))[1]!.consequence).toContain(says);
+      await library.say('done');
+      expect(await library.get(id)).toMatchObject({ status });
+    },
+  );
 });
