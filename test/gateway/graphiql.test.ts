@@ -6,7 +6,7 @@ import { until } from '../support/until.ts';
 import { serve } from './support/serve.ts';
 
 describeWithProgram('chromium', 'chromium', 'GraphiQL', (chromium) => {
-  test('queries and subscribes with the demo token, and asks no other origin for anything', async () => {
+  test('queries and subscribes with the demo token, works on a phone and by keyboard, and asks no other origin for anything', async () => {
     const later = Promise.withResolvers<string>();
     async function* news(_: unknown, __: unknown, { caller }: any) {
       yield { news: `News for ${caller.id}` };
@@ -45,6 +45,19 @@ describeWithProgram('chromium', 'chromium', 'GraphiQL', (chromium) => {
     });
     later.resolve('More news');
     await page.locator('.result-window').getByText('More news').waitFor();
+
+    await page.setViewportSize({ width: 390, height: 800 });
+    for (const pane of ['.result-window', '.graphiql-query-editor']) {
+      const { width, height } = (await page.locator(pane).boundingBox())!;
+      expect(width).toBeGreaterThan(250);
+      expect(height).toBeGreaterThan(150);
+    }
+    for (const key of ['Tab', 'Shift+Tab']) {
+      await page.locator('.graphiql-query-editor textarea').focus();
+      await page.keyboard.press(key);
+      expect(await page.locator('.CodeMirror :focus').count()).toBe(0);
+    }
+
     await page.getByRole('button', { name: /Documentation Explorer/ }).click();
     await page.locator('.graphiql-doc-explorer').getByText('Query', { exact: true }).first().waitFor();
     expect(complaints).toEqual([]);

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { send, sendText } from './gateway-response.ts';
+import { ACCESSIBILITY_FIXES } from './graphiql-accessibility.ts';
 import { prefersHtml } from './media-type.ts';
 
 /** The page asks for its files at its own path, as no other path leads to a mounted handler. */
@@ -68,6 +69,7 @@ function sendPage(request: IncomingMessage, response: ServerResponse, content: G
   const fetcher = GraphiQL.createFetcher({ url: location.pathname, subscriptionUrl, enableIncrementalDelivery: false });
   ReactDOM.createRoot(document.getElementById('root')).render(React.createElement(GraphiQL, { ...options, fetcher }));
 </script>
+${ACCESSIBILITY_FIXES}
 </html>`;
   send(
     response,
