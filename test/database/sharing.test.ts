@@ -22,6 +22,11 @@ const Mark = defineEntity({
   name: 'Mark',
   properties: { purse: () => p.manyToOne(Purse).primary(), by: p.integer().primary() },
 });
+const Stamp = defineEntity({
+  name: 'Stamp',
+  properties: { id: p.integer().primary(), note: p.text().nullable(), version: p.integer().version() },
+});
+const Token = defineEntity({ name: 'Token', properties: { id: p.integer().primary() } });
 const Tally = defineEntity({ name: 'Tally', properties: { id: p.integer().primary(), coins: p.integer() } });
 const Vault = defineEntity({
   name: 'Vault',
@@ -32,6 +37,8 @@ const TABLES = `
   create table purse (id int primary key, tenant text not null, coins int not null check (coins >= 0), looks int default 0);
   create table receipt (id serial primary key, purse_id int not null references purse, place int not null);
   create table mark (purse_id int references purse, by int, primary key (purse_id, by));
+  create table stamp (id int primary key, note text, version int not null default 7);
+  create table token (id int primary key);
   create table tally (id int primary key, coins int not null);
   create table vault (id int primary key, tenant text not null, coins int not null);
   alter table vault enable row level security;
@@ -52,7 +59,7 @@ function sharingContract(route: (url: URL, cleanUp: Shutdown) => Promise<string>
     link = await startCountingLink(await route(new URL(direct.url), cleanUp));
     cleanUp.defer(() => link.close());
     const opened = await open(link.url, {
-      entities: [Purse, Receipt, Mark, Tally, Vault],
+      entities: [Purse, Receipt, Mark, Stamp, Token, Tally, Vault],
       tables: TABLES,
       poolSize: 3,
       // Longer than a test may take, so that it ends no wait.
@@ -209,6 +216,48 @@ function sharingContract(route: (url: URL, cleanUp: Shutdown) => Promise<string>
         ...one,
       });
     }
+  });
+
+  test('an insert after a lock costs no round trip while keys are free, and a taken key is still found', async () => {
+    const ids = await purses(30);
+    let lastStamp = 0;
+    const stamp = (purse: number, id = (lastStamp += 1)) =>
+      db.unitOfWork(async (tx) => {
+        const locked = (await tx.lock(Purse, purse))!;
+        const made = await tx.insertIfAbsent(Stamp, { id });
+        if (made) addOne(locked);
+        return made && { ...made };
+      });
+    expect((await cost(() => stamp(ids[0]!))).trips).toBe(2);
+    expect((await cost(() => Promise.all(ids.map((id) => stamp(id))))).trips).toBe(2);
+    expect(await stamp(ids[0]!, 1000)).toEqual({ id: 1000, note: null, version: 7 });
+
+    let id = 1004;
+    await db.unitOfWork(async (tx) => {
+      await tx.lock(Purse, ids[0]!);
+      while (await tx.insertIfAbsent(Stamp, { id })) id -= 1;
+    });
+    expect(id).toBe(1000);
+    // Now that a key was taken, each is checked first.
+    expect((await cost(() => stamp(ids[0]!))).trips).toBe(3);
+  });
+
+  test('a key that was wrongly predicted to be free costs its batch one more try', async () => {
+    const ids = await purses(30);
+    const claim = (purse: number, id: number) =>
+      db.unitOfWork(async (tx) => {
+        const locked = (await tx.lock(Purse, purse))!;
+        return (await tx.insertIfAbsent(Token, { id })) ? (locked.coins += 1) : undefined;
+      });
+    await claim(ids[0]!, 7);
+    let answers: unknown[] = [];
+    const { trips } = await link.during(async () => {
+      answers = await Promise.all(ids.map((id, i) => (i % 10 === 9 ? pay(id) : claim(id, i))));
+    });
+    const coins = ids.map((_, i) => (i % 10 === 9 ? 9 : i === 0 ? 12 : i === 7 ? 10 : 11));
+    expect(answers).toEqual(coins.with(7, undefined as never));
+    expect((await rowsOf(ids)).map((row) => row.coins)).toEqual(coins);
+    expect(trips).toBeLessThan(14);
   });
 
   test.each<[string, (tx: Transaction, hot: number, own: number) => Promise<unknown>]>([

@@ -96,7 +96,7 @@ export class CallGenerator {
   }
 
   /** Its key is most often free. Where the database makes keys, `data` has none. */
-  newRow(table = this.table(), index = this.#newKey(table)): NewRow {
+  newRow(table = this.table(), index = this.#newKey(table), like?: NewRow): NewRow {
     const { random } = this;
     const row = rowAt(table, index);
     const texts: Record<string, string | null> = {
@@ -106,13 +106,18 @@ export class CallGenerator {
     if (!table.key.generated) for (const [i, text] of row.key.entries()) texts[`k${i + 1}`] = text;
     for (const { name, writable, sql } of table.columns) {
       // To MikroORM, null for a column with a default may mean the default.
-      if (writable && random.chance(50))
+      if (writable && (like ? name in like.values : random.chance(50)))
         texts[name] = random.pick(writable.filter((text) => text !== null || !sql));
     }
     const given = table.columns.filter(({ name }) => name in texts);
     const data = () => Object.fromEntries(given.map(({ name, type }) => [name, valueOf(type, texts[name]!)]));
     const values = Object.fromEntries(given.map(({ name }) => [name, literal(texts[name]!)]));
     return { ...row, text: `${table.name} ${show(data())}`, data, values };
+  }
+
+  /** Another new row that gives the same columns. */
+  newRowLike(like: NewRow): NewRow {
+    return this.newRow(like.table, undefined, like);
   }
 
   #newKey(table: Table): number {

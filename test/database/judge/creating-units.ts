@@ -113,6 +113,39 @@ export const CREATING_UNITS: readonly CallKind[] = [
     },
   },
   {
+    // The engine may predict an insert that follows a lock, once it has checked one like it.
+    name: 'lock-and-insert-twice',
+    make(generator) {
+      const first = generator.newRow();
+      if (generator.schema.noInsertIfAbsent || first.table.key.generated) return undefined;
+      const [second, counted] = [generator.newRowLike(first), generator.row()];
+      return {
+        text: `unit: lock ${counted.text}; insertIfAbsent ${first.text} and ${second.text}; n += 5`,
+        run: (db) =>
+          db.unitOfWork(async (tx) => {
+            const locked: any = await tx.lock(counted.entity, counted.id());
+            if (!locked) throw new Refusal(THROWN);
+            const seen = [showRow(counted.table, locked)];
+            for (const row of [first, second])
+              seen.push(showRow(row.table, await tx.insertIfAbsent(row.table.entity, row.data())));
+            locked.n += 5;
+            return seen.join(', ');
+          }),
+        async reference(reference) {
+          const locked = await reference.lock(counted);
+          if (!locked) throw new Refusal(THROWN);
+          const seen = [showTexts(counted.table, locked)];
+          for (const row of [first, second]) {
+            const isNew = await reference.insertIfAbsent(row.table, row.values);
+            seen.push(isNew ? showTexts(row.table, await reference.get(row)) : 'null');
+          }
+          await reference.update(counted, add(5).assign(locked, reference));
+          return seen.join(', ');
+        },
+      };
+    },
+  },
+  {
     name: 'remove',
     make(generator) {
       const row = generator.removable();

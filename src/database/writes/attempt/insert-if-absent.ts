@@ -10,6 +10,7 @@ import { insertIgnoringConflicts } from '../../orm/query-builder.ts';
 import { enforceRules } from '../../rules/entity-rules.ts';
 import type { Send } from '../../send.ts';
 import { type InsertCheck, insertCheckOf } from '../batch/insert-check.ts';
+import { predictInsert } from '../batch/insert-prediction.ts';
 import { columnValues } from '../column-values.ts';
 import { notWritten } from '../dedicated/plain-writes.ts';
 import { insertWithoutReturning, unlessHidden } from '../dedicated/run-insert.ts';
@@ -60,15 +61,18 @@ async function insertBuffered(
 ): Promise<object | null | undefined> {
   const { batchClient, writeBuffer } = mode;
   if (!mode.mayBatch || writeBuffer.movesKeysOf(insertCheck.selection)) return undefined;
-  try {
-    const batch = await batchClient.serially(() =>
-      batchClient.acquire([], insertCheck.selection, insertCheck),
-    );
-    if (!batch || mode.isDedicated) return undefined;
-  } catch (error) {
-    status.failWith(error);
-  }
-  return insertCheck.found ? writeBuffer.bufferInsert(insertCheck, insertCheck.found) : null;
+  return batchClient.serially(async () => {
+    const predicted = mode.mayPredictInsert && predictInsert(insertCheck);
+    const inserted = predicted && writeBuffer.bufferInsert(insertCheck, predicted);
+    if (inserted) return inserted;
+    try {
+      if (!(await batchClient.acquire([], insertCheck.selection, insertCheck)) || mode.isDedicated)
+        return undefined;
+    } catch (error) {
+      status.failWith(error);
+    }
+    return insertCheck.found ? writeBuffer.bufferInsert(insertCheck, insertCheck.found) : null;
+  });
 }
 
 async function insertAtOnce(

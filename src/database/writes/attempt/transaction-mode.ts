@@ -5,6 +5,7 @@ import { Session } from '../../connections/session/session.ts';
 import type { Listeners } from '../../orm/listeners.ts';
 import type { Timeouts } from '../../timeouts.ts';
 import { BatchClient, type BatchClientDependencies, isBatchable } from '../batch/batch-client.ts';
+import { learnFromFailure } from '../batch/insert-prediction.ts';
 import type { LockedRows } from '../batch/locked-rows.ts';
 import { WriteBuffer } from '../batch/write-buffer.ts';
 import { planWrites } from '../batch/write-pipeline.ts';
@@ -68,6 +69,15 @@ export class TransactionMode {
       this.#isolation === 'read committed' &&
       !this.#dependencies.listeners.onWrite
     );
+  }
+
+  /**
+   * Outside a batch a check costs no round trip, because it goes with BEGIN. An attempt gets one prediction at most, so
+   * that a loop which inserts until a key is taken still ends.
+   */
+  get mayPredictInsert(): boolean {
+    const { batch, hasMispredicted } = this.#owner;
+    return this.mayBatch && !!batch && !hasMispredicted && !this.writeBuffer.hasPrediction;
   }
 
   get dedicated(): DedicatedTransaction | undefined {
@@ -188,8 +198,9 @@ export class TransactionMode {
     await dedicated.session.send(pipeline).catch((error: unknown) => {
       // The unit was told that these writes succeeded. It runs again without buffering, to get the error at the call
       // that caused it.
-      if (!endsAttempt(error)) this.runAgainDedicated('A write that was held back has failed.', error);
-      throw error;
+      if (endsAttempt(error)) throw error;
+      learnFromFailure(writes);
+      this.runAgainDedicated('A write that was held back has failed.', error);
     });
   }
 }

@@ -1,14 +1,32 @@
 import type { Runtime } from '../../../core/runtime.ts';
-import { asBusy, isShared } from '../../connections/failures.ts';
+import { asBusy, isShared, sqlState } from '../../connections/failures.ts';
 import type { Timeouts } from '../../timeouts.ts';
+import type { Enlistment } from '../commit-participant.ts';
 import type { LockManager } from '../locks/lock-manager.ts';
 import { type Acquisition, DEDICATED, type LockOwner } from '../locks/lock-owner.ts';
+import { UNIQUE_VIOLATION } from '../refusals.ts';
+import { RunAgain } from '../retry-policy.ts';
+import type { BufferedWrite } from './buffered-write.ts';
+import { learnFromFailure } from './insert-prediction.ts';
+
+/**
+ * A unit whose function has ended. It gets no answer until the batch ends, because it may have read other units'
+ * writes.
+ */
+export interface FinishedUnit {
+  readonly owner: LockOwner;
+  readonly writes: readonly BufferedWrite[];
+  readonly enlistments: readonly Enlistment[];
+  /** Called with false if the batch failed for a reason that may be another unit's. */
+  readonly resolve: (committed: boolean) => void;
+  readonly reject: (error: unknown) => void;
+}
 
 /** The state of a batch at the moment when one of its pipelines failed. */
 export interface FailedBatch {
   /** The acquisitions whose fetch failed. Empty if it was the commit that failed. */
   readonly fetching: readonly Acquisition[];
-  readonly finished: readonly { readonly owner: LockOwner; readonly reject: (error: unknown) => void }[];
+  readonly finished: readonly FinishedUnit[];
   /** The batch has done nothing yet but wait for a row that another process has locked. */
   readonly onlyWaited: boolean;
 }
@@ -31,9 +49,19 @@ export function assignFailure(
     const longAgo = runtime.clock.now() - timeouts.lock + 1;
     for (const acquisition of fetching)
       if (acquisition.stuckSince <= longAgo) locks.refuse(acquisition, error);
-  } else {
+  } else if (sqlState(error) !== UNIQUE_VIOLATION || !restartPredicted(finished)) {
     bisect((fetching.length > 0 ? fetching : finished).map(({ owner }) => owner));
   }
+}
+
+/** A wrong prediction is the likely cause of a taken key, so those units run again with checks. Tells if there were any. */
+function restartPredicted(finished: readonly FinishedUnit[]): boolean {
+  const predicted = finished.filter(({ writes }) => learnFromFailure(writes));
+  for (const { owner, reject } of predicted) {
+    owner.hasMispredicted = true;
+    reject(new RunAgain('A key that was predicted to be free may be taken.'));
+  }
+  return predicted.length > 0;
 }
 
 /**

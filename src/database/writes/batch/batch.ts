@@ -15,7 +15,7 @@ import {
   type WaitQueue,
 } from '../locks/lock-owner.ts';
 import type { LockRequest } from '../locks/lock-request.ts';
-import { assignFailure } from './batch-failure.ts';
+import { assignFailure, type FinishedUnit } from './batch-failure.ts';
 import type { BufferedWrite } from './buffered-write.ts';
 import { commitWrites } from './commit-writes.ts';
 import { planFetch } from './fetch-pipeline.ts';
@@ -37,18 +37,6 @@ export interface BatchDependencies {
   readonly pool: Pool;
   readonly timeouts: Timeouts;
   readonly locks: LockManager;
-}
-
-/**
- * A unit whose function has ended. It gets no answer until the batch ends, because it may have read other units'
- * writes.
- */
-interface FinishedUnit {
-  readonly owner: LockOwner;
-  readonly enlistments: readonly Enlistment[];
-  /** Called with false if the batch failed for a reason that may be another unit's. */
-  readonly resolve: (committed: boolean) => void;
-  readonly reject: (error: unknown) => void;
 }
 
 /**
@@ -155,7 +143,7 @@ export class Batch implements BatchHandle {
   ): Promise<boolean> {
     return new Promise((resolve, reject) => {
       for (const write of writes) this.lockedRows.apply(write);
-      this.#finished.push({ owner, enlistments, resolve, reject });
+      this.#finished.push({ owner, writes, enlistments, resolve, reject });
       this.#running.delete(owner);
       owner.batch = undefined;
       this.#dependencies.locks.release(owner);

@@ -28,6 +28,8 @@ export interface BufferedWrite {
   readonly receive: ((row: StoredRow) => void) | undefined;
   /** What a tenant's filters demand of it, if anything. */
   readonly checks?: WriteChecks;
+  /** True for an `insertIfAbsent` whose keys were only predicted to be free. */
+  readonly isPredicted?: boolean;
 }
 
 /** Stands for an update that would store the values that the row has already. */

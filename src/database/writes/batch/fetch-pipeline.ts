@@ -4,6 +4,7 @@ import { PipelinePlan } from '../../pipeline-plan.ts';
 import type { Acquisition } from '../locks/lock-owner.ts';
 import type { LockRequest } from '../locks/lock-request.ts';
 import { checkInserts, type InsertCheck } from './insert-check.ts';
+import { learnFromCheck } from './insert-prediction.ts';
 import type { LockedRows } from './locked-rows.ts';
 
 /**
@@ -66,6 +67,7 @@ export function planFetch(
         for (const [i, insertCheck] of own.entries()) {
           insertCheck.found = found[i] ?? null;
           insertCheck.foundIn = lockedRows;
+          learnFromCheck(insertCheck);
         }
       });
     }

@@ -57,8 +57,8 @@ export function checkInserts(shape: WriteShape, insertChecks: readonly InsertChe
   return { sql: queryFor(shape)!, parameters, reused: true, table: shape.table.name };
 }
 
-/** Makes the write that inserts exactly the row that the check showed to the unit. */
-export function checkedInsert({ selection }: InsertCheck, row: StoredRow): BufferedWrite {
+/** Makes the write that inserts exactly the row that was shown to the unit, whether found or predicted. */
+export function checkedInsert({ selection, found }: InsertCheck, row: StoredRow): BufferedWrite {
   const { table } = selection;
   const key = keyOfRow(table, row);
   const shape = WriteShape.of(table, 'insert', table.mapped);
@@ -72,6 +72,7 @@ export function checkedInsert({ selection }: InsertCheck, row: StoredRow): Buffe
     after: row,
     cannotFail: false,
     receive: undefined,
+    isPredicted: row !== found,
   };
 }
 

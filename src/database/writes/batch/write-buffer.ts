@@ -19,6 +19,7 @@ export class WriteBuffer {
   readonly acknowledged: BufferedWrite[] = [];
   /** The change sets that `finish` turned into writes. */
   last: readonly ChangeSet[] = [];
+  hasPrediction = false;
   readonly #catalogSnapshot: CatalogSnapshot;
   readonly #lens: KnownLens;
   readonly #workspace: Workspace;
@@ -72,6 +73,7 @@ export class WriteBuffer {
     if (this.#workspace.named(request.name)?.entity) return undefined;
     const tracked = this.#workspace.load(request, row);
     tracked.inserted = true;
+    if (write.isPredicted) this.hasPrediction = true;
     this.#acknowledge(write);
     return tracked.entity;
   }

@@ -53,6 +53,8 @@ export class LockOwner {
   stuckSince = 0;
   /** What the unit needed after its lock. Its next attempt fetches that together with the lock. */
   prefetch: RowNeeds | undefined;
+  /** True once a batch has failed on a unique key while the unit had a predicted insert in it. */
+  hasMispredicted = false;
   /** True once the unit has been admitted to wait. The limits on waiters don't refuse it after that. */
   hasWaited = false;
   /** Set once the unit has met a lock in PostgreSQL when no connection could be spared to wait for it. */
