@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { p } from '@mikro-orm/core';
 import { createScope, runInScope } from '../../src/core/scope.ts';
+import { WatchTarget } from '../../src/database/watches/watch-target.ts';
+import { until } from '../support/until.ts';
 import { createTestDatabase, describeOnPostgres, sql, type TestDatabase } from '../support/postgres.ts';
 import {
   Account,
@@ -16,6 +18,25 @@ import {
 } from './fixture.ts';
 
 const next = async (watch: AsyncIterator<any>) => (await watch.next()).value;
+
+test('watchers share a read only if it starts after they have asked, and a failed one is left to each', async () => {
+  const reads: PromiseWithResolvers<any[]>[] = [];
+  const read = () => reads[reads.push(Promise.withResolvers()) - 1]!.promise;
+  const target = new WatchTarget({ read } as never);
+  const served: unknown[] = [];
+  const ask = () => target.enqueue({ serve: (rows: any) => served.push(rows?.[0].texts) } as never);
+  times(1200, ask);
+  await until(() => reads.length === 1);
+  ask();
+  reads[0]!.resolve([{ texts: 'old' }]);
+  await until(() => reads.length === 2);
+  ask();
+  reads[1]!.resolve([{ texts: 'new' }]);
+  await until(() => reads.length === 3);
+  reads[2]!.reject(new Error('The read failed.'));
+  await until(() => served.length === 1202);
+  expect(served).toEqual([...times(1200, () => 'old'), 'new', undefined]);
+});
 
 describeOnPostgres('a watch', () => {
   const suite = usePostgres();

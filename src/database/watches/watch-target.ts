@@ -1,6 +1,5 @@
-import type { Clock } from '../../core/clock.ts';
+import { setImmediate } from 'node:timers/promises';
 import { outsideScope } from '../../core/scope.ts';
-import { FairQueue } from '../../resilience/fair-queue.ts';
 import { asBusy } from '../connections/failures.ts';
 import { forSharing } from '../mapping/row-converter.ts';
 import { areSameRows, type WatchedRows, type WatchSource } from './watch-subject.ts';
@@ -8,13 +7,15 @@ import { areSameRows, type WatchedRows, type WatchSource } from './watch-subject
 /**
  * Limits how many watchers of a popular row are served in one tick of the event loop, so that other work gets to run.
  */
-const READERS_AT_ONCE = 500;
+const SERVED_AT_ONCE = 500;
 
 export interface Watcher {
   /** The rows that the watcher last yielded. */
   lastRows: WatchedRows | undefined;
   /** Makes the watcher read again. */
   wake(): void;
+  /** Answers `enqueue`. Without rows the shared read has failed, and the watcher must read for itself. */
+  serve(rows: WatchedRows | undefined): void;
   /** Wakes the watcher if its filters or the catalog have changed, and ends it if its deadline has passed. */
   reselect(): void;
 }
@@ -29,8 +30,9 @@ export class WatchTarget {
   mayBeStale = true;
   #rows: WatchedRows = [];
   #nextRead: Promise<WatchedRows> | undefined;
-  #activeReads = 0;
-  #queue: FairQueue<() => void> | undefined;
+  /** The watchers that wait for the next shared read. */
+  #waiting: Watcher[] = [];
+  #isServing = false;
 
   constructor(source: WatchSource) {
     this.source = source;
@@ -69,21 +71,24 @@ export class WatchTarget {
     }
   }
 
-  /**
-   * Gives a promise to wait for, or undefined if a slot is free now. Every call must be followed by `releaseReadSlot`.
-   */
-  acquireReadSlot(clock: Clock): Promise<void> | undefined {
-    if (this.#activeReads === READERS_AT_ONCE) {
-      const queue = (this.#queue ??= new FairQueue(clock));
-      return new Promise((resolve) => queue.join(resolve, { callerId: this }));
-    }
-    this.#activeReads += 1;
-    return undefined;
+  /** Serves the watcher from a read that starts after this call. All the watchers that wait by then share that read. */
+  enqueue(watcher: Watcher): void {
+    this.#waiting.push(watcher);
+    if (this.#isServing) return;
+    this.#isServing = true;
+    process.nextTick(() => void this.#serveWaiting());
   }
 
-  releaseReadSlot(): void {
-    const next = this.#queue?.next();
-    if (next) next();
-    else this.#activeReads -= 1;
+  async #serveWaiting(): Promise<void> {
+    while (this.#waiting.length > 0) {
+      const watchers = this.#waiting;
+      this.#waiting = [];
+      const rows = await this.read().catch(() => undefined);
+      for (let served = 0; served < watchers.length;) {
+        watchers[served]!.serve(rows);
+        if (++served % SERVED_AT_ONCE === 0) await setImmediate();
+      }
+    }
+    this.#isServing = false;
   }
 }

@@ -37,9 +37,10 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
   #target: WatchTarget | undefined;
   #state: 'new' | 'open' | 'ended' = 'new';
   #woken = true;
-  #resume: (() => void) | undefined;
-  #asked = 0;
-  #lastAsked: Promise<IteratorResult<Value>> | undefined;
+  #isReading = false;
+  #catalogReads = 1;
+  /** The calls of `next` that have no answer yet, oldest first. */
+  readonly #asked: PromiseWithResolvers<IteratorResult<Value>>[] = [];
 
   constructor(dependencies: WatchDependencies, select: Select, subject: WatchSubject<Value>) {
     refuseOutOfPlace();
@@ -59,7 +60,10 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
       this.end();
       return Promise.reject(error as Error);
     }
-    return (this.#lastAsked = this.#asked++ > 0 ? this.#lastAsked!.then(this.#ask, this.#ask) : this.#ask());
+    const asked = Promise.withResolvers<IteratorResult<Value>>();
+    this.#asked.push(asked);
+    this.#proceed();
+    return asked.promise;
   }
 
   async return(): Promise<IteratorResult<Value>> {
@@ -69,8 +73,11 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
 
   wake(): void {
     this.#woken = true;
-    this.#resume?.();
-    this.#resume = undefined;
+    this.#proceed();
+  }
+
+  serve(rows: WatchedRows | undefined): void {
+    void this.#callersContext.runInAsyncScope(() => this.#advance(rows));
   }
 
   reselect(): void {
@@ -91,57 +98,75 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
     this.#leaveTarget();
     this.#dependencies.watches.delete(this);
     this.#stopListening?.();
-    this.wake();
+    this.#proceed();
   }
 
   get #hasEnded(): boolean {
     return this.#state === 'ended';
   }
 
-  readonly #ask = (): Promise<IteratorResult<Value>> =>
-    this.#callersContext.runInAsyncScope(() => this.#advance());
+  /**
+   * Starts a read if the watch has been both asked and woken. An idle watch holds no suspended function, because with
+   * thousands of watchers those would cost more to collect than their events cost to send.
+   */
+  #proceed(): void {
+    if (this.#hasEnded) return this.#answerEnded();
+    if (this.#isReading || !this.#woken || this.#asked.length === 0) return;
+    this.#isReading = true;
+    this.#woken = false;
+    if (this.#target) this.#target.enqueue(this);
+    else this.serve(undefined);
+  }
 
-  async #advance(): Promise<IteratorResult<Value>> {
+  /** Answers the oldest call of `next` if the rows have changed. `shared` holds only while the selection is the same. */
+  async #advance(shared: WatchedRows | undefined): Promise<void> {
     try {
       if (this.#state === 'new') this.#open();
-      for (let catalogReads = 1; !this.#hasEnded;) {
-        if (!this.#woken) await new Promise<void>((resolve) => (this.#resume = resolve));
-        const queuedAt = this.#target;
-        const slot = queuedAt?.acquireReadSlot(this.#dependencies.runtime.clock);
-        if (slot) await slot;
-        let rows: WatchedRows;
-        try {
-          if (this.#hasEnded) break;
-          this.#woken = false;
-          const selected = this.#select();
-          const selection = selected instanceof Promise ? await selected : selected;
-          if (!this.#isAt(selection)) await this.#moveTo(selection);
-          rows = (await this.#target?.read()) ?? [];
-          catalogReads = 1;
-        } catch (error) {
-          if (!(await this.#meansNoRows(error, (catalogReads += 1)))) continue;
-          rows = [];
-        } finally {
-          queuedAt?.releaseReadSlot();
-        }
-        if (this.#hasEnded || (this.lastRows && areSameRows(this.lastRows, rows))) continue;
-        this.lastRows = rows;
-        if (this.#target) this.#target.mayBeStale = true;
-        const made = this.#tableReader!.snapshots(rows);
-        const snapshots = made instanceof Promise ? await made : made;
-        return { done: false, value: this.#subject.valueOf(snapshots, this.#tableReader!) };
-      }
-      // This throws, because a loop would mistake a quiet end for the state that it was waiting for.
-      if (this.#overdue)
-        throw new UsageError(
-          "db.watch() has outlived its request's deadline. To watch for longer, use a subscription.",
-        );
-      return DONE;
+      if (this.#hasEnded) return;
+      const selected = this.#select();
+      const rows =
+        shared && !(selected instanceof Promise) && this.#isAt(selected)
+          ? shared
+          : await this.#read(selected, shared);
+      if (!rows) return;
+      this.#catalogReads = 1;
+      if (this.#hasEnded || (this.lastRows && areSameRows(this.lastRows, rows))) return;
+      this.lastRows = rows;
+      if (this.#target) this.#target.mayBeStale = true;
+      const made = this.#tableReader!.snapshots(rows);
+      const value = this.#subject.valueOf(made instanceof Promise ? await made : made, this.#tableReader!);
+      this.#asked.shift()?.resolve({ done: false, value });
     } catch (error) {
+      this.#asked.shift()?.reject(error);
       this.end();
-      throw error;
     } finally {
-      this.#asked -= 1;
+      this.#isReading = false;
+      this.#proceed();
+    }
+  }
+
+  /** Reads under the present selection. Gives undefined if the watch must wait for another wake-up. */
+  async #read(selected: ReturnType<Select>, shared?: WatchedRows): Promise<WatchedRows | undefined> {
+    try {
+      const selection = await selected;
+      if (!this.#isAt(selection)) await this.#moveTo(selection);
+      else if (shared) return shared;
+      return (await this.#target?.read()) ?? [];
+    } catch (error) {
+      return (await this.#meansNoRows(error, (this.#catalogReads += 1))) ? [] : undefined;
+    }
+  }
+
+  #answerEnded(): void {
+    for (const { resolve, reject } of this.#asked.splice(0)) {
+      if (!this.#overdue) resolve(DONE);
+      // This rejects, because a loop would mistake a quiet end for the state that it was waiting for.
+      else
+        reject(
+          new UsageError(
+            "db.watch() has outlived its request's deadline. To watch for longer, use a subscription.",
+          ),
+        );
     }
   }
 

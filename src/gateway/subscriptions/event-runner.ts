@@ -14,7 +14,7 @@ import { DEADLINE_GRACE_MS } from '../http/graphql-endpoint.ts';
 import type { Variables } from '../limits/operation-cost.ts';
 import { checkAnswer } from '../limits/value-sizes.ts';
 import { noRoomForResponse, Refusal } from '../refusal.ts';
-import type { SubscriptionDependencies } from './stream-dependencies.ts';
+import type { StreamDependencies } from './stream-dependencies.ts';
 
 export interface ActiveSubscription {
   readonly plan: OperationPlan;
@@ -37,20 +37,22 @@ const slotsByPlan = new WeakMap<OperationPlan, Slots>();
 
 /**
  * Runs each event of one subscription as a request of its own, with a new scope, deadline and context. Subscribers
- * share no execution, because any resolver may look at its caller. An event that waits for nothing makes no promise.
+ * share no execution, because nothing shows whether a resolver has read a clock, a counter or its async context. An
+ * event that waits for nothing makes no promise.
  */
 export class EventRunner {
-  readonly #dependencies: SubscriptionDependencies;
+  readonly #dependencies: StreamDependencies;
   readonly #subscription: ActiveSubscription;
   readonly #execute: (context: RequestContext, event: unknown) => MaybePromise<ExecutionResult>;
-  readonly #send: (json: string) => void;
+  readonly #send: (json: Buffer) => void;
   #caller: Caller | null;
+  #events = 0;
   #runningEvent: Cancellation | undefined;
 
   constructor(
-    dependencies: SubscriptionDependencies,
+    dependencies: StreamDependencies,
     subscription: ActiveSubscription,
-    send: (json: string) => void,
+    send: (json: Buffer) => void,
   ) {
     this.#send = send;
     this.#dependencies = dependencies;
@@ -93,7 +95,8 @@ export class EventRunner {
     const deadline = runtime.clock.now() + limits.deadlineMs;
     const notices = source.notices.length > 0 ? source.notices.splice(0) : undefined;
     const answered = new Cancellation();
-    const scope = createScope(runtime, { deadline, headers, callerId, actor, notices, answered });
+    const id = `${source.id}.${(this.#events += 1)}`;
+    const scope = createScope(runtime, { id, deadline, headers, callerId, actor, notices, answered });
     const running = runInScope(scope, () =>
       runtime.tracer === noTracer
         ? this.#respond(event, scope)
@@ -164,8 +167,8 @@ export class EventRunner {
     });
   }
 
-  #encode(result: ExecutionResult, scope: Scope): string {
-    const { runtime, presenter, limits } = this.#dependencies;
+  #encode(result: ExecutionResult, scope: Scope): Buffer {
+    const { runtime, presenter, limits, encoder } = this.#dependencies;
     const { plan } = this.#subscription;
     const { data, errors } = plan.hasAliases ? this.#withinSizeLimit(result) : result;
     const { id: requestId, notices, deadline } = scope;
@@ -180,7 +183,7 @@ export class EventRunner {
       code: shown.errors?.[0]?.extensions?.code as string | undefined,
       durationMs: runtime.clock.now() - (deadline - limits.deadlineMs),
     });
-    return JSON.stringify(shown);
+    return encoder.encode(shown);
   }
 
   #withinSizeLimit(result: ExecutionResult): ExecutionResult {

@@ -21,6 +21,8 @@ import { StreamedOperation } from './streamed-operation.ts';
 /** graphql-sse's client reconnects only if the end finds it waiting, and not still busy with the last event. */
 const PAUSE_BEFORE_END_MS = 50;
 const COMPLETE = print({ event: 'complete', data: null });
+const EVENT_START = Buffer.from('event: next\ndata: ');
+const EVENT_END = Buffer.from('\n\n');
 
 /**
  * One operation in the "distinct connections" mode of graphql-sse's protocol. The library's own handler isn't used: it
@@ -81,8 +83,8 @@ export class EventStream implements ResultSink {
     );
   }
 
-  send(json: string): void {
-    this.#writer.write(`event: next\ndata: ${json}\n\n`);
+  send(json: Buffer): void {
+    this.#writer.write([EVENT_START, json, EVENT_END]);
   }
 
   complete(): void {
@@ -104,7 +106,7 @@ export class EventStream implements ResultSink {
       return send(this.#response, status, { ...headers, 'content-type': PLAIN_JSON }, JSON.stringify(result));
     }
     this.#writeHead({ 'x-request-id': headers['x-request-id'] });
-    this.send(JSON.stringify(result));
+    this.send(this.#dependencies.encoder.encode(result));
     this.complete();
   }
 

@@ -12,7 +12,8 @@ import type { Caller } from '../auth/caller.ts';
 import { whenExpired } from '../auth/token-verifier.ts';
 import { checkedParameters } from '../http/read-parameters.ts';
 import type { Refusal } from '../refusal.ts';
-import { StreamWriter, type Write } from './stream-writer.ts';
+import { FrameWriter } from './frame-writer.ts';
+import { StreamWriter } from './stream-writer.ts';
 import type { SubscriptionLimits } from './subscription-limits.ts';
 import { type OperationSocket, SocketOperation } from './socket-operation.ts';
 import { type Interruption, INTERRUPTIONS, type StreamDependencies } from './stream-dependencies.ts';
@@ -37,6 +38,7 @@ export class SocketConnection implements OperationSocket {
   readonly #webSocket: WebSocket;
   readonly #socket: Duplex;
   readonly #writer: StreamWriter;
+  readonly #frames: FrameWriter;
   readonly #releases: Release[] = [];
   readonly #operations = new Set<SocketOperation>();
   #headers: IncomingHttpHeaders;
@@ -48,6 +50,7 @@ export class SocketConnection implements OperationSocket {
     this.#socket = socket;
     this.#headers = headers;
     this.#writer = new StreamWriter(dependencies.runtime.clock, dependencies.responseBuffer, socket);
+    this.#frames = new FrameWriter(this.#writer, () => this.#isOpen);
     dependencies.connections.add(this);
     this.#writer.keepAlive(() => webSocket.ping());
     webSocket.on('pong', () => this.#writer.noteAlive());
@@ -58,7 +61,7 @@ export class SocketConnection implements OperationSocket {
     const closed = dependencies.protocol.opened(
       {
         protocol: webSocket.protocol,
-        send: (message) => this.send(message),
+        send: (message) => this.send([Buffer.from(message)]),
         close: (code, reason) => this.#close(code!, reason!),
         onMessage: (handle) => webSocket.on('message', (data: Buffer) => this.#receive(data, handle)),
       },
@@ -140,17 +143,9 @@ export class SocketConnection implements OperationSocket {
     return this.#writer.congestion();
   }
 
-  /** The socket is corked so that the messages of several operations in one tick are sent in one system call. */
-  send(message: string): void {
-    if (!this.#isOpen) return;
-    if (this.#operations.size > 1 && !this.#socket.writableCorked) {
-      this.#socket.cork();
-      process.nextTick(() => this.#socket.uncork());
-    }
-    this.#writer.write(message, this.#sendText);
+  send(parts: readonly Buffer[]): void {
+    this.#frames.send(parts, this.#operations.size > 1);
   }
-
-  readonly #sendText: Write = (data, onSent) => this.#webSocket.send(data, { binary: false }, onSent);
 
   interrupt(reason: Interruption): void {
     const { code, message } = INTERRUPTIONS[reason];
@@ -176,6 +171,7 @@ export class SocketConnection implements OperationSocket {
   #close(code: number, text: string, reason?: Interruption): void {
     if (!this.#isOpen) return;
     for (const { stream } of this.#operations) stream.end(reason ?? 'left');
+    this.#frames.flush();
     // A reason has at most 123 bytes, and graphql-ws quotes a client's id in one.
     this.#webSocket.close(code, text.replaceAll(/[^ -~]/g, '?').slice(0, 123));
     this.#webSocket.resume();

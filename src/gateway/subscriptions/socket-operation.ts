@@ -5,10 +5,12 @@ import type { Interruptible, Interruption, ResultSink, StreamDependencies } from
 import { StreamedOperation } from './streamed-operation.ts';
 
 const DONE = { done: true, value: undefined } as const;
+const SUFFIX = Buffer.from('}');
 
 export interface OperationSocket extends Interruptible {
   congestion(): Promise<void> | undefined;
-  send(message: string): void;
+  /** Sends one message, which is these parts in a row. */
+  send(parts: readonly Buffer[]): void;
 }
 
 /**
@@ -20,7 +22,7 @@ export class SocketOperation implements ResultSink, AsyncIterableIterator<never>
   readonly stream: StreamedOperation;
   errors: readonly GraphQLFormattedError[] | undefined;
   readonly #socket: OperationSocket;
-  readonly #prefix: string;
+  readonly #prefix: Buffer;
   readonly #end = Promise.withResolvers<void>();
 
   constructor(
@@ -30,7 +32,7 @@ export class SocketOperation implements ResultSink, AsyncIterableIterator<never>
     headers: IncomingHttpHeaders,
   ) {
     this.#socket = socket;
-    this.#prefix = `{"id":${JSON.stringify(id)},"type":"next","payload":`;
+    this.#prefix = Buffer.from(`{"id":${JSON.stringify(id)},"type":"next","payload":`);
     this.stream = new StreamedOperation(dependencies, this, headers);
   }
 
@@ -60,8 +62,8 @@ export class SocketOperation implements ResultSink, AsyncIterableIterator<never>
 
   begin(): void {}
 
-  send(json: string): void {
-    this.#socket.send(`${this.#prefix}${json}}`);
+  send(json: Buffer): void {
+    this.#socket.send([this.#prefix, json, SUFFIX]);
   }
 
   complete(): void {

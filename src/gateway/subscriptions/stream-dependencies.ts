@@ -1,5 +1,6 @@
 import type { GraphQLSchema } from 'graphql';
 import type { Runtime } from '../../core/runtime.ts';
+import type { Scope } from '../../core/scope.ts';
 import type { TokenVerifier } from '../auth/token-verifier.ts';
 import type { ErrorPresenter } from '../execution/error-presenter.ts';
 import type { Executor } from '../execution/executor.ts';
@@ -8,6 +9,7 @@ import type { GatewayResponse } from '../http/gateway-response.ts';
 import type { GraphQLService } from '../http/graphql-service.ts';
 import type { ResponseBuffer } from '../http/response-buffer.ts';
 import type { Limits } from '../limits/limits.ts';
+import type { ResultEncoder } from './result-encoder.ts';
 import type { SubscriptionLimits } from './subscription-limits.ts';
 
 /** What subscriptions share with queries. */
@@ -25,6 +27,8 @@ export interface SubscriptionDependencies {
 }
 
 export interface StreamDependencies extends SubscriptionDependencies {
+  readonly sourceScope: (start: Scope) => Scope;
+  readonly encoder: ResultEncoder;
   readonly subscriptionLimits: SubscriptionLimits;
   /** Subscriptions that have begun and not ended. */
   readonly running: Set<object>;
@@ -44,7 +48,7 @@ export interface ResultSink extends Interruptible {
   congestion(): Promise<void> | undefined;
   /** Called once the operation has passed every check. */
   begin(): void;
-  send(json: string): void;
+  send(json: Buffer): void;
   complete(): void;
   fail(answer: GatewayResponse): void;
 }

@@ -10,8 +10,6 @@ const MAX_MISSED_HEARTBEATS = 3;
 /** How long a client has to read its last message. */
 const CLOSE_TIMEOUT_MS = 1_000;
 
-export type Write = (data: string | Buffer, onSent?: () => void) => void;
-
 /**
  * Writes to a connection that stays open. It reports backpressure, and closes the connection if the reader seems dead.
  */
@@ -32,12 +30,17 @@ export class StreamWriter {
     writable.on('close', () => this.#stopTimer?.());
   }
 
-  /** `write` replaces a plain write to the connection, for a protocol that frames its messages. */
-  write(text: string, write: Write = (data, onSent) => this.#writable.write(data, onSent)): void {
-    if (text.length < 2 * LIMIT_DEFAULTS.responses.largeBytes) return write(text);
+  /** Writes the parts in a row. It never changes them, so other connections may be given the same ones. */
+  write(parts: readonly Buffer[]): void {
+    const length = lengthOf(parts);
+    if (length < 2 * LIMIT_DEFAULTS.responses.largeBytes)
+      return void this.#writable.write(Buffer.concat(parts, length));
     // Backpressure bounds small messages. A large one counts against the response buffer until it has been sent.
-    const bytes = Buffer.from(text);
-    write(bytes, this.#responseBuffer.hold(this.#socket, bytes.length));
+    const onSent = this.#responseBuffer.hold(this.#socket, length);
+    this.#writable.cork();
+    for (const part of parts.slice(0, -1)) this.#writable.write(part);
+    this.#writable.write(parts.at(-1), onSent);
+    this.#writable.uncork();
   }
 
   /**
@@ -76,4 +79,10 @@ export class StreamWriter {
     this.#stopTimer?.();
     if (!this.#writable.destroyed) this.#stopTimer = this.#clock.after(ms, callback);
   }
+}
+
+export function lengthOf(parts: readonly Buffer[]): number {
+  let length = 0;
+  for (const part of parts) length += part.length;
+  return length;
 }

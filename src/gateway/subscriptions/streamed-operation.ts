@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { createSourceEventStream, type ExecutionResult, locatedError } from 'graphql';
 import { BreakwaterError } from '../../core/breakwater-error.ts';
 import type { GatewayEvents } from '../../core/events/gateway-events.ts';
-import { createScope, runInScope, type Scope } from '../../core/scope.ts';
+import { createScope, runInScope } from '../../core/scope.ts';
 import type { Release } from '../../resilience/limiter.ts';
 import { createRequestState, type RequestState } from '../request-state.ts';
 import { type GatewayResponse, failureResponse } from '../http/gateway-response.ts';
@@ -44,7 +44,7 @@ export class StreamedOperation {
     const headers = this.#headers;
     const scope = createScope(runtime, { deadline: runtime.clock.now() + limits.deadlineMs, headers });
     const state = (this.#state = createRequestState(scope, (plan, variables, context) =>
-      this.#subscribe({ plan, variables, context, scope: sourceScope(scope, limits.deadlineMs) }),
+      this.#subscribe({ plan, variables, context, scope: this.#dependencies.sourceScope(scope) }),
     ));
     await runInScope(scope, () =>
       runtime.tracer.span('graphql request', { kind: 'server', parent: headers }, async () => {
@@ -115,7 +115,7 @@ export class StreamedOperation {
   #reply(response: GatewayResponse): void {
     if (this.#answered) return;
     this.#answered = true;
-    const { runtime, limits, running } = this.#dependencies;
+    const { runtime, limits, running, encoder } = this.#dependencies;
     const { scope, plan } = this.#state!;
     if (this.#ended) return runtime.events.emit('request.abandoned', { requestId: scope.id });
     const { errors, data } = response.result;
@@ -130,7 +130,7 @@ export class StreamedOperation {
     if (errors && !data) return this.#fail(response);
     this.#sink.begin();
     if (!this.#source) {
-      this.#sink.send(JSON.stringify(response.result));
+      this.#sink.send(encoder.encode(response.result));
       return this.#complete();
     }
     running.add(this);
@@ -198,16 +198,6 @@ export class StreamedOperation {
       }),
     );
   }
-}
-
-/** A source may wait for any length of time, so each call that it makes gets a whole deadline from that moment. */
-function sourceScope(scope: Scope, deadlineMs: number): Scope {
-  return {
-    ...scope,
-    get deadline() {
-      return scope.runtime.clock.now() + deadlineMs;
-    },
-  };
 }
 
 function codeOf({ result }: GatewayResponse): string | undefined {

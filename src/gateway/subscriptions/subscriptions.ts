@@ -2,6 +2,8 @@ import { type IncomingMessage, type Server, type ServerResponse, STATUS_CODES } 
 import type { Duplex } from 'node:stream';
 import { handleProtocols } from 'graphql-ws';
 import { WebSocketServer } from 'ws';
+import type { Clock } from '../../core/clock.ts';
+import type { Scope } from '../../core/scope.ts';
 import { LIMIT_DEFAULTS } from '../../resilience/limit-defaults.ts';
 import { Slots } from '../../resilience/slots.ts';
 import { BodyReader } from '../http/body-reader.ts';
@@ -9,6 +11,7 @@ import { PLAIN_JSON } from '../http/media-type.ts';
 import { overloaded, type Refusal } from '../refusal.ts';
 import { EventStream } from './event-stream.ts';
 import { checkOrigin } from './origin.ts';
+import { ResultEncoder } from './result-encoder.ts';
 import { routeUpgrades } from './route-upgrades.ts';
 import { SubscriptionLimits } from './subscription-limits.ts';
 import { SocketConnection, type SocketDependencies } from './socket-connection.ts';
@@ -26,6 +29,8 @@ export class Subscriptions {
     const { runtime, limits } = dependencies;
     this.#dependencies = {
       ...dependencies,
+      sourceScope: sourceScopes(runtime.clock, limits.deadlineMs),
+      encoder: new ResultEncoder(),
       subscriptionLimits: new SubscriptionLimits(runtime.events, limits, 'subscriptions'),
       socketLimits: new SubscriptionLimits(runtime.events, limits, 'WebSockets'),
       running: new Set(),
@@ -85,6 +90,13 @@ export class Subscriptions {
     this.#stopped = true;
     for (const connection of this.#dependencies.connections) connection.interrupt('draining');
   }
+}
+
+/** A source may wait for any length of time, so each call that it makes gets a whole deadline from that moment. */
+function sourceScopes(clock: Clock, deadlineMs: number): (start: Scope) => Scope {
+  // With a getter of its own, each scope would become a dictionary in V8, which is larger and slower to read.
+  const renewed = { get: () => clock.now() + deadlineMs, enumerable: true };
+  return ({ deadline: _fixed, ...rest }) => Object.defineProperty(rest, 'deadline', renewed) as Scope;
 }
 
 function refuseUpgrade(socket: Duplex, { status, message, extensions }: Refusal): void {

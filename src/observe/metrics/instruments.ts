@@ -21,10 +21,21 @@ export class Instruments {
     help: string,
     labelNames: Names,
   ): (labels: ValuesOf<Names>, amount?: number) => void {
-    const registers = [this.#registry];
-    const counter = new Counter<string>({ name: METRIC_PREFIX + name, help, labelNames, registers });
-    const labelsOf = boundedLabels(labelNames);
-    return (values, amount = 1) => counter.inc(labelsOf(values), amount);
+    const series = new SeriesSet(labelNames);
+    const counter = new Counter<string>({
+      name: METRIC_PREFIX + name,
+      help,
+      labelNames,
+      registers: [this.#registry],
+      // prom-client checks and hashes the labels at every call, so it is told of the counts only at a scrape.
+      collect() {
+        for (const each of series.all) {
+          counter.inc(each.labels, each.uncollected);
+          each.uncollected = 0;
+        }
+      },
+    });
+    return (values, amount = 1) => void (series.of(values).uncollected += amount);
   }
 
   histogram<const Names extends readonly string[]>(
@@ -41,22 +52,48 @@ export class Instruments {
       buckets,
       registers,
     });
-    const labelsOf = boundedLabels(labelNames);
-    return (values, value) => histogram.observe(labelsOf(values), value);
+    const series = new SeriesSet(labelNames);
+    return (values, value) => histogram.observe(series.of(values).labels, value);
   }
 }
 
-/** Returns a function that pairs label values with their names. Past the limit, all new combinations share one series. */
-function boundedLabels(names: readonly string[]): (values: readonly string[]) => Record<string, string> {
-  const known = new Map<string, Record<string, string>>();
-  const overflow = Object.fromEntries(names.map((name) => [name, OVERFLOW]));
-  return (values) => {
-    const key = values.join('\0');
-    let labels = known.get(key);
-    if (!labels && known.size < MAX_SERIES) {
-      labels = Object.fromEntries(names.map((name, index) => [name, values[index]!]));
-      known.set(key, labels);
+interface Series {
+  readonly labels: Record<string, string>;
+  /** What a counter has gained since the last scrape. */
+  uncollected: number;
+}
+
+/** A tree with one level for each label, so that finding a series builds no key. */
+interface Branch {
+  readonly children: Map<string, Branch>;
+  series?: Series;
+}
+
+/** The series of one metric. Past the limit, all new combinations of label values share one. */
+class SeriesSet {
+  readonly all: Series[] = [];
+  readonly #names: readonly string[];
+  readonly #root: Branch = { children: new Map() };
+
+  constructor(names: readonly string[]) {
+    this.#names = names;
+  }
+
+  of(values: readonly string[]): Series {
+    let branch: Branch | undefined = this.#root;
+    for (const value of values) branch = branch?.children.get(value);
+    return branch?.series ?? this.#add(this.all.length < MAX_SERIES ? values : values.map(() => OVERFLOW));
+  }
+
+  #add(values: readonly string[]): Series {
+    let branch = this.#root;
+    for (const value of values) {
+      if (!branch.children.has(value)) branch.children.set(value, { children: new Map() });
+      branch = branch.children.get(value)!;
     }
-    return labels ?? overflow;
-  };
+    if (branch.series) return branch.series;
+    const labels = Object.fromEntries(this.#names.map((name, index) => [name, values[index]!]));
+    this.all.push((branch.series = { labels, uncollected: 0 }));
+    return branch.series;
+  }
 }

@@ -1,6 +1,5 @@
 import {
   defaultFieldResolver,
-  getArgumentValues,
   getNamedType,
   getNullableType,
   type GraphQLField,
@@ -17,6 +16,7 @@ import {
 import { copySchema, ownTypes } from '../../schema/copy-schema.ts';
 import { unconvertedResolver } from '../../values/exact-scalars.ts';
 import { isIterable, isThenable } from '../../values/resolved-values.ts';
+import { argumentReader } from './argument-reader.ts';
 import { asError, isProperty, leafReader, Leaves, type ReadLeaves } from './leaf-reader.ts';
 
 type Resolver = GraphQLFieldResolver<unknown, unknown>;
@@ -74,8 +74,9 @@ function resolverForJit(
 function withOwnArguments(field: GraphQLField<unknown, unknown>): Resolver {
   const resolve = unconvertedResolver(field) ?? defaultFieldResolver;
   if (field.args.length === 0) return resolve;
+  const readArguments = argumentReader(field);
   return (source, _, context, info) =>
-    resolve(source, getArgumentValues(field, info.fieldNodes[0]!, info.variableValues), context, info);
+    resolve(source, readArguments(info.fieldNodes[0]!, info.variableValues), context, info);
 }
 
 function serializeForJit(type: GraphQLScalarType, value: unknown): unknown {
