@@ -303,7 +303,7 @@ function failoverSuite(pgbouncer?: string) {
     await operator.retryDeadLetter(letter!.id);
     expect([await club.ending('job-letter'), providers.of('job-letter').length]).toEqual(['parked', 1]);
     await operator.retryDeadLetter(letter!.id, { resend: true });
-    expect([await club.ending('job-letter'), providers.of('job-letter').length]).toEqual(['', 2]);
+    expect([await club.ending('job-letter'), providers.of('job-letter').length]).toEqual(['done', 2]);
   });
 
   it('runs the reconciliations at once', async () => {
