@@ -51,6 +51,7 @@ function sharingContract(route: (url: URL, cleanUp: Shutdown) => Promise<string>
   let direct: TestDatabase;
   let link: Awaited<ReturnType<typeof startCountingLink>>;
   let db: Db;
+  let runtime: Opened['runtime'];
   let lastId = 0;
 
   beforeAll(async () => {
@@ -66,7 +67,7 @@ function sharingContract(route: (url: URL, cleanUp: Shutdown) => Promise<string>
       timeouts: { idleInTransaction: '10m' },
     });
     cleanUp.defer(() => opened.database.close());
-    db = opened.db;
+    ({ db, runtime } = opened);
   });
   afterAll(() => cleanUp.run());
 
@@ -216,6 +217,18 @@ function sharingContract(route: (url: URL, cleanUp: Shutdown) => Promise<string>
         ...one,
       });
     }
+  });
+
+  test('a batch whose units have all finished commits without waiting for the event loop', async () => {
+    const [id] = await purses(1);
+    const order: string[] = [];
+    const stop = runtime.events.on('database.batch', () => order.push('commit'));
+    await db.update(Purse, id!, (purse) => {
+      addOne(purse);
+      void setImmediate().then(() => order.push('immediate'));
+    });
+    stop();
+    expect(order).toEqual(['commit', 'immediate']);
   });
 
   test('an insert after a lock costs no round trip while keys are free, and a taken key is still found', async () => {

@@ -32,6 +32,8 @@ const MAX_FETCHES = 6;
  */
 const BATCHES = sharedRequester('write batches');
 
+let batches = 0;
+
 export interface BatchDependencies {
   readonly runtime: Runtime;
   readonly pool: Pool;
@@ -45,6 +47,7 @@ export interface BatchDependencies {
  * `BatchHandle` describes its methods, and ../README.md the whole mechanism.
  */
 export class Batch implements BatchHandle {
+  readonly id = (batches += 1);
   readonly lockedRows = new LockedRows();
   readonly waitsFor: WaitQueue | undefined;
   readonly #dependencies: BatchDependencies;
@@ -89,7 +92,7 @@ export class Batch implements BatchHandle {
   accepts(owner: LockOwner): boolean {
     if (!this.#open || owner.batch === this) return this.#open;
     return (
-      owner.leftBatch !== this &&
+      owner.leftBatchId !== this.id &&
       owner.catalogSnapshot === this.#catalogSnapshot &&
       owner.lens.sharingId === this.#sharingId &&
       owner.bisectGroup === this.#bisectGroup &&
@@ -129,7 +132,7 @@ export class Batch implements BatchHandle {
     const { locks, runtime } = this.#dependencies;
     this.#running.delete(owner);
     owner.batch = undefined;
-    owner.leftBatch = this;
+    owner.leftBatchId = this.id;
     owner.idleSince = runtime.clock.now();
     owner.batchChanges += owner.heldQueues.length > 0 ? 1 : 0;
     if (owner.acquisition) locks.answer(owner.acquisition, 'again');
@@ -180,8 +183,10 @@ export class Batch implements BatchHandle {
           await new Promise<void>((resolve) => (this.#wake = resolve));
           this.#wake = undefined;
         }
-        // This lets every running unit finish, ask for more rows, or start waiting for something else.
-        await nextImmediate();
+        // A unit that waits for nothing else finishes, or asks for more rows, within the pending microtasks. If all do,
+        // the next pipeline goes out at once, so that PostgreSQL works on it while Node serves its other sockets.
+        await new Promise((resolve) => process.nextTick(resolve));
+        if (this.#hasActiveUnit()) await nextImmediate();
       }
     } catch (error) {
       await this.#fail(error);

@@ -28,7 +28,7 @@ export function requeueContended(
     request.contended = request.lock === 'write';
     request.lock = 'write';
   }
-  owner.leftBatch = batch;
+  owner.leftBatchId = batch.id;
   if (owner.batch === batch) batch.drop(owner);
   else locks.answer(acquisition, 'again');
   locks.vacate(batch, contended);

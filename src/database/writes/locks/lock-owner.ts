@@ -41,8 +41,11 @@ export class LockOwner {
   acquisition: Acquisition | undefined;
   /** The batch in which the unit is running. */
   batch: BatchHandle | undefined;
-  /** The last batch that could not serve the unit. The unit does not join it again. */
-  leftBatch: BatchHandle | undefined;
+  /**
+   * The last batch that could not serve the unit, which the unit does not join again. A reference would link each batch
+   * to the one before it, and keep all their requests in memory.
+   */
+  leftBatchId: number | undefined;
   /** How often the unit has had to leave a batch, or give way to another unit. */
   batchChanges = 0;
   /** Units share a batch only if this is equal. It is empty until a failed batch is split to find the unit at fault. */
@@ -193,6 +196,7 @@ export class Acquisition {
 
 /** A batch as the lock manager and the units of work see it. batch/batch.ts implements it. */
 export interface BatchHandle {
+  readonly id: number;
   readonly lockedRows: LockedRows;
   /** The one row that this batch may wait for in PostgreSQL. It skips every other row that is locked elsewhere. */
   readonly waitsFor: WaitQueue | undefined;
