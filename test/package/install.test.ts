@@ -1,5 +1,3 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import {
   cpSync,
   existsSync,
@@ -13,7 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { freePort } from '../support/free-port.ts';
 import { graphqlClient } from '../support/graphql-client.ts';
@@ -21,6 +19,8 @@ import { run, succeeds } from '../support/linked-project.ts';
 import { ROOT } from '../support/replica.ts';
 import { until } from '../support/until.ts';
 import { serve } from '../upstream/stage.ts';
+import { describeExample, installExample } from './example-suite.ts';
+import { environment, npm, startProgram } from './user-shell.ts';
 
 // With an empty cache, an install is as slow as the network.
 const INSTALL_MS = 600_000;
@@ -36,47 +36,15 @@ const scratch = mkdtempSync(join(tmpdir(), 'breakwater-package-'));
 const checkout = join(scratch, 'checkout');
 const fromGit = join(scratch, 'from-git');
 const project = join(scratch, "My 'Box' Office");
+const example = join(scratch, 'example');
 
-// A stranger's shell: the machine's own Node, not the one that this checkout pins.
-const environment = {
-  ...Object.fromEntries(
-    Object.entries(process.env).filter(([name]) =>
-      /^(HOME|NODE_EXTRA_CA_CERTS|\w+_proxy|npm_config_(registry|cache|userconfig|cafile))$/i.test(name),
-    ),
-  ),
-  PATH: process.env
-    .PATH!.split(delimiter)
-    .filter((folder) => !folder.includes('node_modules'))
-    .join(delimiter),
-  npm_config_prefer_offline: 'true',
-  npm_config_audit: 'false',
-  npm_config_fund: 'false',
-  npm_config_update_notifier: 'false',
-};
-const npm = (cwd: string, ...args: string[]) => succeeds(run('npm', args, cwd, environment));
 const git = (cwd: string, ...args: string[]) => succeeds(run('git', args, cwd, environment));
 const breakwater = (cwd: string, ...args: string[]) =>
   run(join(cwd, 'node_modules/.bin/breakwater'), args, cwd, environment);
 
 /** Runs a gateway until the end of the block. */
-async function serving(file: string, args: string[], cwd: string, settings: object) {
-  const server = spawn(file, args, { cwd, env: { ...environment, ...settings }, detached: true });
-  const closed = once(server, 'close');
-  let output = '';
-  for (const stream of [server.stdout, server.stderr]) stream.on('data', (text) => (output += text));
-  async function stop() {
-    if (server.exitCode === null) process.kill(-server.pid!, 'SIGTERM');
-    await closed;
-  }
-  try {
-    await until(() => /curl|Not running/.test(output) || server.exitCode !== null);
-    expect(output).toContain('Breakwater is ready');
-  } catch (error) {
-    await stop();
-    throw error;
-  }
-  return { output, [Symbol.asyncDispose]: stop };
-}
+const serving = (file: string, args: string[], cwd: string, settings: object) =>
+  startProgram(file, args, cwd, settings, /Breakwater is ready.*curl/s);
 
 let installOutput: string;
 
@@ -99,7 +67,10 @@ beforeAll(async () => {
   symlinkSync(join(ROOT, 'node_modules'), join(checkout, 'node_modules'));
   await succeeds(run(process.execPath, [...FROM_SOURCES, 'init', project], checkout, environment));
   rmSync(join(checkout, 'node_modules'));
-  installOutput = await npm(project, 'install');
+  [installOutput] = await Promise.all([
+    npm(project, 'install'),
+    installExample(example, join(project, `vendor/breakwater-${version}.tgz`)),
+  ]);
 
   mkdirSync(fromGit);
   writeFileSync(join(fromGit, 'package.json'), '{}');
@@ -267,3 +238,5 @@ test(
   },
   INSTALL_MS,
 );
+
+describeExample(example);

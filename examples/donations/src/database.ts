@@ -10,6 +10,7 @@ interface Tables {
 }
 export type Donation = Selectable<Tables['donations']>;
 
+if (!process.env.DATABASE_URL) throw new Error('Set DATABASE_URL to the URL of a PostgreSQL database.');
 const pool = new pg.Pool({ connectionString: process.env.DATABASE_URL });
 // Without a listener, an idle connection that the database closes would end the process.
 pool.on('error', (error) => console.error(error.message));
