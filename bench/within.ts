@@ -1,66 +1,95 @@
-// What `within` adds to a transaction of the caller's, and how soon its work starts. On PostgreSQL with its default durability.
-import { setTimeout } from 'node:timers/promises';
-import { createBreakwater, task } from 'breakwater';
+// What `within` adds to a caller's transaction, how soon the workflow starts, and how many finish in a second, beside DBOS.
+// docs/performance.md has the method. Name some of cost, delay and rate to run only those.
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import pg from 'pg';
 import { startPostgresCluster } from '../test/support/postgres-cluster.ts';
+import { describeMachine, printTable } from './harness/report.ts';
+import { type Figures, type Job, median } from './harness/within-host.ts';
 
-const [TRANSACTIONS, SINGLES] = process.argv.includes('--quick') ? [1_000, 20] : [20_000, 200];
-const CALLERS = 10;
+const { values, positionals } = parseArgs({
+  options: { quick: { type: 'boolean' } },
+  allowPositionals: true,
+});
+const [ROUNDS, SHARE] = values.quick ? [1, 0.1] : [3, 1];
 
-let onRun = () => {};
-const noop = task('noop', { retry: { attempts: 1 }, run: () => onRun() });
+const DBOS = 'peers/dbos-within.ts';
+const ENGINES = [
+  { name: 'Breakwater', file: 'harness/within-process.ts', settings: {} },
+  { name: 'DBOS, defaults', file: DBOS, settings: {} },
+  { name: 'DBOS, 10 ms poll', file: DBOS, settings: { POLL_MS: '10' } },
+  { name: 'DBOS, 10 ms poll, SQL', file: DBOS, settings: { POLL_MS: '10', ENQUEUE: 'sql' } },
+];
+const INPUTS = [
+  { name: '150 B', lines: 1, counts: { cost: 2_000, delay: 20, rate: 5_000 } },
+  { name: '100 KB', lines: 1_000, counts: { cost: 300, delay: 20, rate: 600 } },
+];
 
 const cluster = await startPostgresCluster();
-const environment = { DATABASE_URL: cluster.url, LOG_LEVEL: 'error' };
-const breakwater = await createBreakwater({ definitions: [noop], environment });
-const pool = new pg.Pool({ connectionString: cluster.url, max: CALLERS });
-await pool.query('create table sale (id bigint generated always as identity primary key)');
+const admin = new pg.Client(cluster.url);
 
-async function sell(enqueues: boolean, openMs = 0) {
-  const client = await pool.connect();
-  await client.query('begin');
-  await client.query('insert into sale default values');
-  if (enqueues) await breakwater.within(client, (tx) => noop.enqueue(tx));
-  if (openMs > 0) await setTimeout(openMs);
-  await client.query('commit');
-  client.release();
+/** Each job gets a new process and an empty database, so that no engine polls or vacuums during another's turn. */
+async function runJob({ file, settings }: (typeof ENGINES)[number], job: Job) {
+  await admin.query('create database sales');
+  await admin.query('checkpoint');
+  const child = fork(join(import.meta.dirname, file), [JSON.stringify(job)], {
+    execArgv: ['--conditions=breakwater-source'],
+    env: { DATABASE_URL: new URL('sales', cluster.url).href, NODE_ENV: 'production', ...settings },
+  });
+  let figures: unknown;
+  child.on('message', (message) => (figures = message));
+  await once(child, 'close');
+  if (!figures) throw new Error(`${file} failed at ${JSON.stringify(job)}.`);
+  await admin.query('drop database sales with (force)');
+  return figures as Record<string, number>;
 }
 
-async function rate(enqueues: boolean) {
-  const allRan = Promise.withResolvers<void>();
-  let [left, ran] = [TRANSACTIONS, 0];
-  onRun = () => {
-    if ((ran += 1) === TRANSACTIONS) allRan.resolve();
-  };
-  const began = performance.now();
-  await Promise.all(
-    Array.from({ length: CALLERS }, async () => {
-      while ((left -= 1) >= 0) await sell(enqueues);
-    }),
-  );
-  if (enqueues) await allRan.promise;
-  return Math.round((TRANSACTIONS * 1000) / (performance.now() - began));
-}
-
-async function startDelay(count: number, openMs: number) {
-  const delays: number[] = [];
-  for (let i = 0; i < count; i += 1) {
-    const ran = new Promise<number>((resolve) => (onRun = () => resolve(performance.now())));
-    await sell(true, openMs);
-    const committedAt = performance.now();
-    delays.push((await ran) - committedAt);
-    await setTimeout(Math.random() * 50);
+/** The engines take turns, and each figure is the median of its rounds. */
+async function compare<Measure extends Job['measure']>(
+  measure: Measure,
+  rounds: number,
+  columns: (figures: Figures<Measure>, breakwater: Figures<Measure>) => Record<string, string | number>,
+) {
+  if (positionals.length > 0 && !positionals.includes(measure)) return;
+  const rows = [];
+  for (const { name: input, lines, counts } of INPUTS) {
+    const job = { measure, lines, count: counts[measure] * SHARE };
+    const runs = ENGINES.map((): Record<string, number>[] => []);
+    for (let round = 0; round < rounds; round += 1)
+      for (const [i, engine] of ENGINES.entries()) runs[i]!.push(await runJob(engine, job));
+    const medians = runs.map((all) =>
+      Object.fromEntries(Object.keys(all[0]!).map((key) => [key, median(all.map((run) => run[key]!))])),
+    ) as Figures<Measure>[];
+    for (const [i, { name: engine }] of ENGINES.entries())
+      rows.push({ input: i === 0 ? input : '', engine, ...columns(medians[i]!, medians[0]!) });
   }
-  delays.sort((a, b) => a - b);
-  return `median ${delays[count / 2]!.toFixed(1)} ms, longest ${delays.at(-1)!.toFixed(1)} ms`;
+  console.log();
+  printTable(rows);
 }
 
 try {
-  console.log(`transactions a second, without within: ${await rate(false)}`);
-  console.log(`transactions a second, each with a task that has run: ${await rate(true)}`);
-  console.log(`from a prompt commit to the task's start: ${await startDelay(SINGLES, 0)}`);
-  console.log(`from a commit a second later to the task's start: ${await startDelay(SINGLES / 5, 1_000)}`);
+  await admin.connect();
+  console.log(describeMachine());
+  await compare('cost', ROUNDS, ({ withoutMs, withMs }) => ({
+    'without, ms': withoutMs,
+    'with, ms': withMs,
+    'added, ms': withMs - withoutMs,
+  }));
+  await compare('delay', 1, ({ promptMs, longestPromptMs, lateMs, longestLateMs }) => ({
+    'prompt, ms': promptMs,
+    'longest prompt': longestPromptMs,
+    'late, ms': lateMs,
+    'longest late': longestLateMs,
+  }));
+  await compare('rate', ROUNDS, (figures, breakwater) => ({
+    'workflows/s': figures.perSecond,
+    'Breakwater is':
+      figures === breakwater ? '' : `${(breakwater.perSecond / figures.perSecond).toFixed(2)}×`,
+    'CPU µs': figures.cpuMicroseconds,
+  }));
 } finally {
-  await Promise.all([breakwater.stop(), pool.end()]);
+  await admin.end();
   await cluster.destroy();
 }
