@@ -313,6 +313,35 @@ describeOnPostgres('within', () => {
       expect(await stored()).toBe(0);
     });
 
+    test("a library's own transaction or database, in place of `tx` or `db`, is refused with the way out", async () => {
+      const enlisting = [
+        (tx: never) => echo.enqueue(tx, 1),
+        (tx: never) => note.enqueue(tx, {}),
+        (tx: never) => paid.send(tx, 'key', 1),
+      ];
+      const asking = [
+        (db: never) => echo.start(db, 1),
+        (db: never) => echo.get(db, 'id'),
+        (db: never) => echo.cancel(db, 'id'),
+      ];
+      await transaction(async ({ client }) => {
+        const kept = await app.within(client, (tx) => tx);
+        for (const call of enlisting) {
+          for (const other of [client, pool, app.db, undefined] as never[]) {
+            expect(() => call(other)).toThrow('breakwater.within(client, (tx) =>');
+            expect(() => app.run(() => call(other))).toThrow('breakwater.within(client, (tx) =>');
+          }
+          expect(() => call(kept as never)).toThrow('outside the function that was given its `tx`');
+        }
+        for (const call of asking)
+          for (const other of [client, pool, app, kept, undefined] as never[]) {
+            await expect(call(other)).rejects.toThrow('breakwater.db');
+            await expect(app.run(() => call(other))).rejects.toThrow('breakwater.db');
+          }
+      });
+      expect(await stored()).toBe(0);
+    });
+
     test('a pool, and what is no client, are refused', async () => {
       const work = (tx: Transaction) => note.enqueue(tx, {});
       await expect(app.within(pool, work)).rejects.toThrow('was given a pool');

@@ -1,11 +1,11 @@
 import { type Duration, milliseconds } from '../../core/values/duration.ts';
-import { requireScope } from '../../core/scope.ts';
 import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import type { Schema } from '../../upstream/definition/schema.ts';
 import { Definition } from '../definition.ts';
 import type { OrderingKey } from '../runs/queue/ordering-keys.ts';
 import { optionalFunction, positiveInteger, timeLimit, yesOrNo } from '../option-checks.ts';
+import { runtimeOfTransaction } from '../runtime-of.ts';
 import { ValueSchema } from '../value-schema.ts';
 
 export interface TaskContext {
@@ -83,7 +83,7 @@ export class Task<Payload = unknown> extends Definition {
 
   /** The task exists if and only if `tx` commits. Returns its id. */
   enqueue(tx: Transaction, payload: Payload, { delay = 0 }: { readonly delay?: Duration } = {}): string {
-    const { services } = requireScope(`Enqueuing '${this.name}'`).runtime;
+    const { services } = runtimeOfTransaction(tx, `${this.name}.enqueue()`);
     const inbox = services.resolve<TaskInbox>(this, `The task '${this.name}'`);
     return inbox.enqueue(tx, payload, milliseconds(delay, "A task's delay"));
   }

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
-import { requireScope } from '../../../core/scope.ts';
 import { UsageError } from '../../../core/usage-error.ts';
 import type { Transaction } from '../../../database/transaction.ts';
 import type { Schema } from '../../../upstream/definition/schema.ts';
 import { Definition } from '../../definition.ts';
+import { runtimeOfTransaction } from '../../runtime-of.ts';
 import { ValueSchema } from '../../value-schema.ts';
 
 export interface SignalSender {
@@ -31,7 +31,7 @@ export class Signal<Value = unknown, Given = Value> extends Definition {
    * none, it is kept for the first run that waits for it.
    */
   send(tx: Transaction, key: string, value: Given): void {
-    const { services } = requireScope(`Sending '${this.name}'`).runtime;
+    const { services } = runtimeOfTransaction(tx, `${this.name}.send()`);
     services
       .resolve<SignalSender>(Signal, `The signal '${this.name}'`)
       .send(tx, addressOf(this.name, key), value, this);

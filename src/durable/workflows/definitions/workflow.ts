@@ -1,5 +1,5 @@
 import type { Actor } from '../../../core/actor.ts';
-import { requireScope } from '../../../core/scope.ts';
+import type { Runtime } from '../../../core/runtime.ts';
 import type { FromEnv } from '../../../core/settings/settings-reader.ts';
 import { UsageError } from '../../../core/usage-error.ts';
 import { type Duration, milliseconds } from '../../../core/values/duration.ts';
@@ -7,10 +7,10 @@ import type { Db } from '../../../database/db.ts';
 import type { Transaction } from '../../../database/transaction.ts';
 import type { Schema } from '../../../upstream/definition/schema.ts';
 import { Definition } from '../../definition.ts';
-import type { JournaledDb } from '../../effects/journaled-db.ts';
 import type { OrderingKey } from '../../runs/queue/ordering-keys.ts';
 import { optionalFunction, positiveInteger } from '../../option-checks.ts';
 import type { Entry } from '../../runs/journal/entry.ts';
+import { runtimeOfDb, runtimeOfTransaction } from '../../runtime-of.ts';
 import type { Interval } from '../../schedules/schedule.ts';
 import { ValueSchema } from '../../value-schema.ts';
 import type { UndoDescription, Wording } from './description.ts';
@@ -177,31 +177,34 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
    * happens.
    */
   async start(db: Db, input: Input, options: StartOptions = {}): Promise<WorkflowResult<Stored<Result>>> {
-    return (await this.#engine(db).start(this.#self, db, input, options)) as WorkflowResult<Stored<Result>>;
+    const host = this.#hostIn(runtimeOfDb(db, `${this.name}.start()`));
+    return (await host.start(this.#self, db, input, options)) as WorkflowResult<Stored<Result>>;
   }
 
   /** The run starts if and only if `tx` commits. Returns its id. */
   enqueue(tx: Transaction, input: Input, options: StartOptions = {}): string {
-    return this.#engine().enqueue(this.#self, tx, input, options);
+    const host = this.#hostIn(runtimeOfTransaction(tx, `${this.name}.enqueue()`));
+    return host.enqueue(this.#self, tx, input, options);
   }
 
   /** Returns null if this `db` has no run with that id. */
   async get(db: Db, id: string): Promise<WorkflowResult<Stored<Result>> | null> {
-    return (await this.#engine(db).get(this.#self, db, id)) as WorkflowResult<Stored<Result>> | null;
+    const host = this.#hostIn(runtimeOfDb(db, `${this.name}.get()`));
+    return (await host.get(this.#self, db, id)) as WorkflowResult<Stored<Result>> | null;
   }
 
   /** Undoes a run, unless it has ended or passed its point of no return. Answers as `get` does afterwards. */
   async cancel(db: Db, id: string): Promise<WorkflowResult<Stored<Result>> | null> {
-    return (await this.#engine(db).cancel(this.#self, db, id)) as WorkflowResult<Stored<Result>> | null;
+    const host = this.#hostIn(runtimeOfDb(db, `${this.name}.cancel()`));
+    return (await host.cancel(this.#self, db, id)) as WorkflowResult<Stored<Result>> | null;
   }
 
   get #self(): Workflow {
     return this as Workflow;
   }
 
-  #engine(db?: Db): WorkflowHost {
+  #hostIn(runtime: Runtime): WorkflowHost {
     const what = `The ${this.stateOf ? 'saga' : 'workflow'} '${this.name}'`;
-    const runtime = (db as JournaledDb | undefined)?.runtime ?? requireScope(what).runtime;
     return runtime.services.resolve<WorkflowHost>(this, what);
   }
 }
