@@ -50,8 +50,9 @@ const readFromRepository: Read = (path) => {
 
 const manual = globSync('docs/**/*.md', { cwd: ROOT });
 
-test('every relative link and anchor in the README, the changelog, the manual and src/ resolves', () => {
-  const pages = ['README.md', 'CHANGELOG.md', ...manual, ...globSync('src/**/README.md', { cwd: ROOT })];
+test('every relative link and anchor in the README, the changelog, the manual, src/ and examples/ resolves', () => {
+  const readmes = globSync(['src/**/README.md', 'examples/*/README.md'], { cwd: ROOT });
+  const pages = ['README.md', 'CHANGELOG.md', ...manual, ...readmes];
   expect(pages.flatMap((page) => brokenLinksOn(page, readFromRepository))).toEqual([]);
 });
 
