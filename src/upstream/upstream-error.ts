@@ -7,6 +7,8 @@ export interface FailureDetails {
   readonly retryAfterMs?: number;
   readonly timeout?: TimeoutKind;
   readonly cause?: unknown;
+  /** Replaces the reason's usual wording, which follows the upstream's name. */
+  readonly explanation?: string;
 }
 
 // One second is long enough for a busy moment to pass, and is the shortest delay that Retry-After can express.
@@ -29,11 +31,11 @@ export class UpstreamError extends BreakwaterError {
   constructor(
     upstream: string,
     reason: FailureReason,
-    { retryAfterMs, timeout, cause }: FailureDetails = {},
+    { retryAfterMs, timeout, cause, explanation = explanations[reason] }: FailureDetails = {},
   ) {
     super(
       reason === 'busy' ? 'UPSTREAM_BUSY' : 'UPSTREAM_UNAVAILABLE',
-      `${upstream} ${explanations[reason]}${timeout ? ` (${timeout} timeout)` : ''}.`,
+      `${upstream} ${explanation}${timeout ? ` (${timeout} timeout)` : ''}.`,
       {
         details: timeout ? { upstream, timeout } : { upstream },
         retryAfterMs: Math.ceil(retryAfterMs || USUAL_RETRY_AFTER_MS),

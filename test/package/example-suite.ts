@@ -150,7 +150,7 @@ export function describeExample(folder: string) {
       expect(await Promise.all(ids.map(statusOf))).toEqual(['pending', 'pending', 'pending']);
 
       // The restart is also the deployment of step 3, so a refund can arrive before its charge is recorded.
-      await using second = await startStage(3);
+      await using second = await startStage(3, holdsAnswers.url);
       expect(await refund(refunded)).toBe(200);
       const finished = "select from breakwater.run where name = 'collect' and status = 'done'";
       await until(async () => (await database.sql(finished)).length === ids.length);

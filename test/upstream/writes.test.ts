@@ -96,6 +96,16 @@ test('a refused connection fails over, and a pinned call does not', async () => 
   await expect(run(() => api.plain({}, { provider: 'main' }))).rejects.toMatchObject({ reason: 'failed' });
 });
 
+test('a call that is pinned to a provider which has left the list says so, and goes nowhere else', async () => {
+  const moved = await serve(status(201));
+  const pinned = start(api, moved.url).run(() => api.plain({}, { provider: 'old.example' }));
+  await expect(pinned).rejects.toMatchObject({
+    code: 'UPSTREAM_UNAVAILABLE',
+    message: expect.stringMatching(/^api no longer lists the provider that this call must go to/),
+  });
+  expect(moved.seen).toEqual([]);
+});
+
 test('a reset before the work cannot be told from one after it', async () => {
   const { url, server } = await serve(hang);
   server.on('connection', (socket) => socket.once('data', () => socket.resetAndDestroy()));

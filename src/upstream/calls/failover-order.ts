@@ -65,7 +65,9 @@ export class FailoverOrder {
     // A pinned call may not go to another provider. The error is a temporary one, as an operator can restore this
     // provider.
     const cause = new Error(`The call is pinned to the provider '${pinned}', which is not configured.`);
-    throw new UpstreamError(this.#upstream, 'failed', { cause });
+    const explanation =
+      'no longer lists the provider that this call must go to; put it back in the list, under its old name';
+    throw new UpstreamError(this.#upstream, 'failed', { cause, explanation });
   }
 }
 
