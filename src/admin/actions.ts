@@ -4,6 +4,7 @@ import { isStorableText } from '../database/mapping/column-text.ts';
 import type { AdminDependencies } from './admin-dependencies.ts';
 import { AdminRefusal, parsed } from './admin-refusal.ts';
 import { record } from './audit.ts';
+import { eraseRun, eraseTenantBatch } from './runs/erase-actions.ts';
 import { type ActionOutcome, applyRecoveryAction, forAll, sendSignal } from './runs/run-actions.ts';
 import { deadLetterFilter, durableOf, findingFilter, text } from './runs/run-lookup.ts';
 import { breakersInWords } from './status/upstream-health.ts';
@@ -73,6 +74,8 @@ const actions = {
   ),
   'retry-dead-letters': action(bulk, (dependencies, input) => forAll(dependencies, 'retry', input)),
   'discard-dead-letters': action(bulk, (dependencies, input) => forAll(dependencies, 'discard', input)),
+  'erase-run': action({ id: text }, eraseRun),
+  'erase-tenant': action({ tenant: text, after: text.optional() }, eraseTenantBatch),
   'run-schedule': action(
     { name: text, lastRun: z.iso.datetime().or(z.literal('never')).optional() },
     async ({ durable }, { name, lastRun }) => {

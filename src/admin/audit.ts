@@ -82,6 +82,8 @@ function whatWas({ action, details, run }: AuditEntry): string {
       return `Retried the dead letter${details.resend ? ', and had its writes sent again' : ''}`;
     case 'discard':
       return `Discarded the ${run?.kind}`;
+    case 'erase':
+      return run ? "Erased the run's data" : `Erased data of the tenant ${JSON.stringify(details.tenant)}`;
     case 'run':
       return `Started the schedule ${run?.name}`;
     case 'dismiss':

@@ -3,6 +3,7 @@ import type { Events } from '../core/events/events.ts';
 import { UsageError } from '../core/usage-error.ts';
 import type { Db } from '../database/db.ts';
 import type { RunCheck } from '../durable/check/run-check.ts';
+import { type ErasedTenant, eraseTenant } from '../durable/erasure/erase-tenant.ts';
 import type { Within } from '../durable/within/within.ts';
 import type { GraphQLHandler } from '../gateway/graphql-handler.ts';
 import type { WebhookHandler } from '../gateway/http/webhook-handler.ts';
@@ -24,6 +25,10 @@ export interface Breakwater extends AsyncDisposable {
   readonly adminUrl: string | undefined;
   /** Enqueues runs and sends signals in a transaction of your own, so that they exist if and only if it commits. */
   readonly within: Within;
+  /** Removes the data of the ended run with this id, with that of its children and tasks. False if there is no such run. */
+  readonly erase: (id: string) => Promise<boolean>;
+  /** Erases every ended run of the tenant with this name, and says which runs it had to leave. */
+  readonly eraseTenant: (tenant: string) => Promise<ErasedTenant>;
   /** Lets your own code call upstreams. */
   readonly run: <T>(work: () => T) => T;
   /** Replays the unfinished runs against these definitions. Before a deploy, call the exported `checkRuns`, which starts nothing. */
@@ -66,6 +71,8 @@ export async function startBreakwater(
     graphql: handlers?.graphql as GraphQLHandler,
     adminUrl: admin?.url,
     within,
+    erase: async (id: string) => (await durable?.eraser.eraseNamed(id)) ?? false,
+    eraseTenant: async (tenant: string) => eraseTenant(db.with({ tenant })),
     run,
     checkRuns: () => durable?.checkRuns() ?? checkRuns(options),
     stop,

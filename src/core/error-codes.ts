@@ -7,6 +7,8 @@ export const errorCodes = {
   CONFLICT: 'A stale edit or delete; `extensions.currentRevision` says where the row is now.',
   IDEMPOTENCY_KEY_REUSED: 'The same key came with another request.',
   IDEMPOTENCY_KEY_IN_USE: 'The first request with this key is still running; try again.',
+  RUN_ERASED: 'The run has ended, and its result has been erased or is past its retention.',
+  RUN_IN_USE: "A run's data is still needed, so nothing was erased.",
   UPSTREAM_BUSY: 'No slot for the upstream came free in time; nothing was sent.',
   UPSTREAM_UNAVAILABLE: 'Breaker open, no connection, or a read that failed; nothing was changed.',
   DATABASE_BUSY: 'No connection or lock in time; nothing was changed.',

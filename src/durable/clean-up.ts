@@ -1,5 +1,7 @@
+import { IS_AWAITED_SIGNAL, IS_WATCHING, TO_TOMBSTONE } from './erasure/tombstone.ts';
 import { expireKeys, KEPT_FOR_RUNS } from './idempotency/key-expiry.ts';
 import { type Schedule, schedule } from './schedules/schedule.ts';
+import { DEFAULT_RETENTION_MS, type Workflow } from './workflows/definitions/workflow.ts';
 
 /** Each statement is kept short, so that it holds no lock for long. */
 const ROWS_PER_STATEMENT = 2_000;
@@ -8,42 +10,59 @@ const ROWS_PER_STATEMENT = 2_000;
 const IS_AWAITED_BY_A_JOURNAL = `exists (select from breakwater.entry join breakwater.run as starter on starter.id = entry.run
   where awaits = run.id::text and starter.expires_at is distinct from ${KEPT_FOR_RUNS})`;
 
-// Deletes the runs' entries, and makes the idempotency keys that were kept for these runs due for expiry. A key may
-// still be kept for another run, so one without a response is marked as undone: a repeat of its request would start
-// the deleted run again.
-const AFTER_DELETING_RUNS = `, entries as (delete from breakwater.entry where run = any (array(select id from deleted))),
-  keys as (update breakwater.run set expires_at = now(), status = case status when 'pending' then 'undone' else status end
-    where expires_at = ${KEPT_FOR_RUNS}
-    and id = any (array(select run from breakwater.entry where awaits = any (array(select id::text from deleted)))))`;
-
 // Most tasks delete themselves when they finish. Anything that waits for an operator stays until it has been dealt
 // with.
-const STATEMENTS = [
-  expireKeys(`limit ${ROWS_PER_STATEMENT}`),
-  deleteSome(
-    'run',
-    `kind <> 'request' and expires_at <= now() and not parked and (lease is null or leased_until < now()) and not ${IS_AWAITED_BY_A_JOURNAL}`,
-    AFTER_DELETING_RUNS,
-  ),
-  deleteSome('signal', `sent_at < now() - interval '30 days' or (value is null and announced)`),
-  deleteSome('finding', `status <> 'open' and updated_at < now() - interval '30 days'`),
-];
+const IS_EXPIRED = `kind <> 'request' and expires_at <= now() and not parked and (lease is null or leased_until < now())
+  and not ${IS_AWAITED_BY_A_JOURNAL} and not ${IS_WATCHING}`;
 
-/** The engine's own schedule, which deletes expired keys, runs, signals and findings. */
-export const cleanUp: Schedule = schedule('breakwater.clean-up', {
-  fixedDelay: '10m',
-  initialDelay: '10m',
-  idempotent: true,
-  async run({ db, signal }) {
-    for (const statement of STATEMENTS)
-      while ((await db.query(statement)).length === ROWS_PER_STATEMENT) signal.throwIfAborted();
-  },
-});
+// SQL for the retention that today's code gives a `run`. If its version is gone, the newest version decides.
+const RETENTION_MS = `(select ms from json_to_recordset($1::text::json) as defined (name text, version int, ms float8)
+  where run.kind = 'workflow' and defined.name = run.name order by defined.version <> run.version, defined.version desc limit 1)`;
 
-function deleteSome(table: string, condition: string, also = ''): string {
-  return `with deleted as (
-      delete from breakwater.${table} where ctid = any (array(
-        select ctid from breakwater.${table} where ${condition} limit ${ROWS_PER_STATEMENT} for update skip locked))
-      returning id) ${also}
-    select from deleted`;
+// A retention that has been raised applies to the runs that had ended already. A lowered one doesn't, because a rollback
+// to older code would then destroy records. A run whose id was chosen leaves a tombstone, and any other is deleted.
+//
+// The idempotency keys that were kept for these runs become due for expiry. A key may still be kept for another run, so
+// one without a response is marked as undone: a repeat of its request would start the deleted run again.
+const EXPIRE_RUNS = `with due as materialized (
+    select id, reference <> id::text as is_chosen, ${RETENTION_MS} as retention_ms,
+      coalesce((facts->>'retentionMs')::float8, ${DEFAULT_RETENTION_MS}) as kept_ms
+    from breakwater.run where ${IS_EXPIRED} limit ${ROWS_PER_STATEMENT} for update skip locked),
+  extended as (update breakwater.run set expires_at = expires_at + (retention_ms - kept_ms) * interval '1 ms',
+      facts = facts || jsonb_build_object('retentionMs', retention_ms)
+    from due where run.id = any (array[due.id]) and retention_ms > kept_ms),
+  expired as materialized (select id, is_chosen from due where (retention_ms > kept_ms) is not true),
+  remembered as (update breakwater.run set ${TO_TOMBSTONE}, expires_at = null
+    where id = any (array(select id from expired where is_chosen))),
+  deleted as (delete from breakwater.run where id = any (array(select id from expired where is_chosen is not true))),
+  entries as (delete from breakwater.entry where run = any (array(select id from expired)) returning facts->>'signal' as signal),
+  signals as (delete from breakwater.signal where id = any (array(select signal::bigint from entries)) and not ${IS_AWAITED_SIGNAL}),
+  keys as (update breakwater.run set expires_at = now(), status = case status when 'pending' then 'undone' else status end
+    where expires_at = ${KEPT_FOR_RUNS}
+    and id = any (array(select run from breakwater.entry where awaits = any (array(select id::text from expired)))))
+  select from due`;
+
+/** The engine's own schedule, which removes expired keys, runs, signals and findings. */
+export function cleanUpSchedule(workflows: readonly Workflow[]): Schedule {
+  const retentions = workflows.map(({ name, version, retentionMs: ms }) => ({ name, version, ms }));
+  const statements: [sql: string, parameters?: unknown[]][] = [
+    [expireKeys(`limit ${ROWS_PER_STATEMENT}`)],
+    [EXPIRE_RUNS, [JSON.stringify(retentions)]],
+    [deleteSome('signal', `sent_at < now() - interval '30 days' or (value is null and announced)`)],
+    [deleteSome('finding', `status <> 'open' and updated_at < now() - interval '30 days'`)],
+  ];
+  return schedule('breakwater.clean-up', {
+    fixedDelay: '10m',
+    initialDelay: '10m',
+    idempotent: true,
+    async run({ db, signal }) {
+      for (const statement of statements)
+        while ((await db.query(...statement)).length === ROWS_PER_STATEMENT) signal.throwIfAborted();
+    },
+  });
+}
+
+function deleteSome(table: string, condition: string): string {
+  return `delete from breakwater.${table} where ctid = any (array(
+    select ctid from breakwater.${table} where ${condition} limit ${ROWS_PER_STATEMENT} for update skip locked)) returning 1`;
 }

@@ -4,7 +4,7 @@ import { UsageError } from '../core/usage-error.ts';
 import type { Database } from '../database/database.ts';
 import type { Db } from '../database/db.ts';
 import { TestDriver, type RecoveryOptions } from './test-driver.ts';
-import { cleanUp } from './clean-up.ts';
+import { cleanUpSchedule } from './clean-up.ts';
 import { BackgroundScan } from './check/background-scan.ts';
 import { checkStoredRuns } from './check/check-runs.ts';
 import type { RunCheck } from './check/run-check.ts';
@@ -16,6 +16,8 @@ import type { DurableStatus, ReplicaWorkStatus } from './operator/durable-status
 import { wakeRunsWithCalls } from './failover/follow-up.ts';
 import { lossStatus } from './failover/loss-status.ts';
 import type { EngineContext } from './engine-context.ts';
+import { eraseTenant } from './erasure/erase-tenant.ts';
+import { Eraser } from './erasure/eraser.ts';
 import { IdempotencyKeys, type KeyFinder } from './idempotency/idempotency-keys.ts';
 import { InDoubtCounter } from './inspection/in-doubt-counter.ts';
 import { Inspector } from './inspection/inspector.ts';
@@ -55,6 +57,7 @@ export class Durable {
   readonly webhooks: ReadonlyMap<string, WebhookInbox>;
   readonly signals: ReadonlyMap<string, Signal>;
   readonly operator: Operator;
+  readonly eraser: Eraser;
   readonly inspector: Inspector;
   readonly testDriver: TestDriver;
   #doubts: InDoubtCounter | undefined;
@@ -90,8 +93,9 @@ export class Durable {
     const replicas: Replicas = fleet ?? loneReplica(() => durable.queues);
     const engine = await Durable.migrate(runtime, database, given, replicas);
     await engine.losses.check();
-    const cleanUpSchedule = { schedule: cleanUp, timing: readTiming(new SettingsReader({}), cleanUp) };
-    const settings = { ...given, schedules: [...given.schedules, cleanUpSchedule] };
+    const schedule = cleanUpSchedule(given.workflows);
+    const cleanUp = { schedule, timing: readTiming(new SettingsReader({}), schedule) };
+    const settings = { ...given, schedules: [...given.schedules, cleanUp] };
     const durable = new Durable(engine, settings, await findOlderKeys(engine));
     return durable;
   }
@@ -112,10 +116,12 @@ export class Durable {
     );
     this.signals = settings.signals;
     this.operator = new Operator(engine, runs, this.#schedules, settings.signals);
+    this.eraser = new Eraser(engine, [...settings.signals.keys()]);
     this.inspector = new Inspector(engine.background);
     this.testDriver = new TestDriver(engine, runs, this.#workflows);
 
-    const calls = new WorkflowApi(engine, runs, this.#workflows);
+    const calls = new WorkflowApi(engine, runs, this.#workflows, this.eraser);
+    services.provide(eraseTenant, this.eraser);
     for (const workflow of settings.workflows) services.provide(workflow, calls);
     services.provide(Signal, signalSender(engine, runs, settings.signals));
     for (const signal of settings.signals.values()) services.provide(signal, signal);

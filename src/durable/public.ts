@@ -1,3 +1,6 @@
+export type { LeftRun } from './erasure/erase-runs.ts';
+export { eraseTenant } from './erasure/erase-tenant.ts';
+export type { ErasedTenant } from './erasure/erase-tenant.ts';
 export { reconciliation } from './reconciliation/reconciliation.ts';
 export type { CompareContext, Mismatch, Reconciliation } from './reconciliation/reconciliation.ts';
 export { schedule } from './schedules/schedule.ts';

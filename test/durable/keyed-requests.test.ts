@@ -131,7 +131,7 @@ describe('a key', () => {
     expect(await ask()).toBe('done again');
     await cleanUp();
     expect(await ask()).toBe('done again');
-    await suite.app.skipTime('6d');
+    await suite.app.skipTime('29d');
     for (let round = 0; round < 2; round += 1) await cleanUp();
     expect(await suite.sql('select from breakwater.run union all select from breakwater.entry')).toEqual([]);
     // The same request under the same key sends the same upstream key, which this bank has forgotten by now.
@@ -143,7 +143,7 @@ describe('a key', () => {
     use(thenRead(async (db, id) => (await start(db, id), (await approval.start(db)).status)));
     world.onRead = failing(1);
     expect(await ask()).toBe('UPSTREAM_UNAVAILABLE');
-    await suite.app.skipTime('8d');
+    await suite.app.skipTime('31d');
     for (let round = 0; round < 2; round += 1) await cleanUp();
     expect(await suite.sql(`select from breakwater.run where name = 'collect'`)).toEqual([]);
     expect([await ask(), runs]).toEqual(['OUTCOME_UNKNOWN', 1]);

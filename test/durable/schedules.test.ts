@@ -149,7 +149,7 @@ describe('running', () => {
     });
     const engine = await suite.start([parent, child]);
     for (const waits of [true, false]) await parent.start(engine.db, waits, { id: `waits ${waits}` });
-    await engine.durable.testDriver.skipTime(8 * 24 * HOUR);
+    await engine.durable.testDriver.skipTime(31 * 24 * HOUR);
     await child.start(engine.db, undefined, { id: 'recent' });
     await suite.sql(`
       insert into breakwater.run (id, kind, name, version, tenant, input, facts, status, ready, created_at, expires_at)
@@ -157,7 +157,9 @@ describe('running', () => {
       from generate_series(0, 2001) n`);
     for (let round = 0; round < 2; round += 1) await engine.durable.runSchedule('breakwater.clean-up');
 
-    const left = await suite.sql(`select name || ' ' || status as run from breakwater.run order by 1`);
+    const left = await suite.sql(
+      `select name || ' ' || status as run from breakwater.run where erased_at is null order by 1`,
+    );
     expect(left.map(({ run }) => run)).toEqual(['child done', 'child done', 'key done', 'parent pending']);
     expect(
       await suite.sql('select from breakwater.entry where run not in (select id from breakwater.run)'),

@@ -218,6 +218,34 @@ describeOnPostgres('what release 0.2.0 stored', () => {
     expect(await second.endings()).toEqual(endings);
   });
 
+  it('keeps ended runs for 30 days, and erases them with no table left behind', async () => {
+    const database = await onPostgres(8 * DAY);
+    const { durable } = await upgraded(database.environment);
+    const ended = () =>
+      database.sql(`select id, reference, expires_at - coalesce(ended_at, updated_at) between '29 days' and '31 days' as "isKept"
+        from breakwater.run where kind = 'workflow' and status <> 'pending' and erased_at is null order by id`);
+    const before = await ended();
+    await durable.runSchedule('breakwater.clean-up');
+    expect([await ended(), new Set(before.map(({ isKept }) => isKept))]).toEqual([before, new Set([true])]);
+    const eraseAll = async () => {
+      for (const { id } of before) await durable.eraser.eraseRun(id);
+    };
+    await expect(eraseAll()).rejects.toThrow("Its task 'notify-buyer'");
+    await durable.runTasks('notify-buyer');
+    await expect(eraseAll()).rejects.toThrow('is parked. Find out what it has done, and discard it.');
+    for (const { id } of await database.sql(
+      `select id from breakwater.run where kind = 'request' and parked`,
+    ))
+      await durable.operator.discardDeadLetter(id);
+    await eraseAll();
+    expect(await ended()).toEqual([]);
+    expect(
+      await database.sql(
+        `select from pg_tables where tablename ~ '^format_' or schemaname = 'breakwater_jobs'`,
+      ),
+    ).toEqual([]);
+  });
+
   it('sends its writes with the keys that they had, once a task is declared idempotent', async () => {
     const { durable, endings } = await upgraded(
       (await onPostgres()).environment,

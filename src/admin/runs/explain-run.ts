@@ -84,6 +84,14 @@ function describe(run: RunSummary, stranded: boolean): [label: string, Tone, say
     ? `${pending}: the run is undone ${once}.`
     : why && run.endedAt === null && `It is being undone: ${why}.`;
 
+  if (run.erasedAt) {
+    const label = status === 'undone' && kind !== 'workflow' ? 'discarded' : status;
+    return [
+      label,
+      'plain',
+      'Its data has been erased, or is past its retention. Only its id and status are kept.',
+    ];
+  }
   if (status === 'done' && kind === 'request' && problem)
     return ['in doubt', 'warn', sentences('Answered.', problem)];
   if (status === 'done') return ['done', 'good', kind === 'request' ? 'Answered.' : 'Finished.'];

@@ -90,7 +90,7 @@ export async function oneRun(dependencies: RunDependencies, id: string): Promise
 export function noSuchRun(): AdminRefusal {
   return new AdminRefusal(
     404,
-    'There is no such run. A workflow is kept for 7 days after its end, and a task only until it is done.',
+    'There is no such run. An ended workflow is kept for its retention, 30 days by default, and a task only until it is done.',
   );
 }
 

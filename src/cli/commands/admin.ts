@@ -7,6 +7,7 @@ import { printAudit } from '../output/print-audit.ts';
 import { printRun, printRuns } from '../output/print-runs.ts';
 import { printStatus } from '../output/print-status.ts';
 import { printJson, printLines } from '../output/terminal.ts';
+import { addEraseCommand } from './admin-erase.ts';
 import { addFindingCommands } from './admin-findings.ts';
 
 const STEPS_AT_ONCE = 1_000;
@@ -222,6 +223,7 @@ export function addAdminCommand(program: Command): void {
     .action((name: string, options: object) => act('run-schedule', { name, ...options }));
 
   addFindingCommands(admin, connect);
+  addEraseCommand(admin, connect);
 
   admin
     .command('confirm-live')

@@ -38,7 +38,7 @@ export interface ScopeJournal extends WriteJournal {
    */
   outsideTransaction?<T>(send: () => Promise<T>, what?: string): Promise<T>;
   /**
-   * Throws if the code may no longer cancel a workflow. A cancel needs no entry, because repeating it changes
+   * Throws if the code may no longer cancel or erase a run. Neither needs an entry, because repeating it changes
    * nothing.
    */
   beforeCancel?(action: string): void;

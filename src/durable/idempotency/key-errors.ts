@@ -18,7 +18,7 @@ export function keyReused(): BreakwaterError {
 export function responseLost(): BreakwaterError {
   return new BreakwaterError(
     'OUTCOME_UNKNOWN',
-    'An earlier request with this Idempotency-Key applied some or all of the work, and its answer was lost. ' +
+    'An earlier request with this Idempotency-Key applied some or all of the work, and its answer was lost or erased. ' +
       'It will not run again. Query the data to see what was done.',
   );
 }

@@ -2,10 +2,10 @@
 // derived from the key, so a new request with the same key would otherwise mistake them for its own.
 
 // The CASE guards the cast: the planner may apply it to other runs' entries too, where `awaits` can be a signal's
-// address.
+// address. A tombstone that never expires has a chosen id, which owes nothing to the key.
 const STARTED_RUNS = `breakwater.entry join breakwater.run as started
     on started.id = case when entry.facts->>'kind' = 'start' then entry.awaits::uuid end
-  where entry.run = run.id`;
+  where entry.run = run.id and (started.erased_at is null or started.expires_at is not null)`;
 
 /** Selects the keys that are past their expiry and not in use. A parked key waits for an operator instead. */
 export const IS_KEY_EXPIRED = `kind = 'request' and expires_at <= now() and not parked and (lease is null or leased_until < now())`;

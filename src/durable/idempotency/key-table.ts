@@ -38,7 +38,7 @@ export interface StoredRequest {
   readonly link: string;
   readonly callerFields: string | null;
   readonly isExpired: boolean;
-  /** The request has no response, and will never run again. */
+  /** The request will never run again, even if it has no response or that was erased. */
   readonly isAbandoned: boolean;
 }
 
@@ -87,7 +87,7 @@ export class KeyTable {
   async find(id: string): Promise<StoredRequest | undefined> {
     const [known] = await this.#db.query<StoredRequest>(
       `select input as fingerprint, facts->'part' as part, result as response, coalesce(facts->>'link', input) as link,
-         facts->>'callerFields' as "callerFields", ${IS_KEY_EXPIRED} as "isExpired", parked or status = 'undone' as "isAbandoned"
+         facts->>'callerFields' as "callerFields", ${IS_KEY_EXPIRED} as "isExpired", parked or status <> 'pending' as "isAbandoned"
        from breakwater.run where id = $1`,
       [id],
     );

@@ -17,7 +17,7 @@ import { describeFailure, hasCode, isTransient } from '../failure.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { reportFailure } from '../background/in-background.ts';
 import { commitPlainly, type Journal, type PendingUnit } from '../runs/journal/journal.ts';
-import type { Release, RunLink } from '../runs/run.ts';
+import { newRunId, type Release, type RunLink } from '../runs/run.ts';
 import { labelOf } from '../runs/journal/write-input.ts';
 import { LeaseLost } from '../runs/journal/lease.ts';
 import { keyInUse, partlyApplied } from './key-errors.ts';
@@ -140,7 +140,11 @@ export class KeyedRun {
     const effects = this.#effects;
     const { workflow: label, input, chosenRun } = start;
     const effect = { ...position, kind: 'start', label } as const;
-    if (effects.isUsed(effect)) return this.#unrepeatable(effect, () => start.begin());
+    if (effects.isUsed(effect)) {
+      const id = chosenRun ?? newRunId(this.#engine.time.now()).id;
+      journal.put(this.#linkTo({ id, name: label }, position));
+      return this.#unrepeatable(effect, () => start.begin({ id }));
+    }
 
     const earlier = await effects.claim(effect, (entry) => (entry.input ?? input) === input);
     const name = entryNameOf(effect);
@@ -180,15 +184,7 @@ export class KeyedRun {
     };
     const enqueuing = {
       step: JSON.stringify([this.#journal.run.input, position.section, position.path]),
-      // These entries keep the key for as long as the enqueued runs exist, because their ids are derived from it.
-      entryOf: ({ id, name }: RunLink): EffectEntry => ({
-        ...effectEntry(
-          { ...position, kind: 'start', label: name, path: id },
-          'done',
-          this.#engine.time.now(),
-        ),
-        awaits: id,
-      }),
+      entryOf: (run: RunLink): EffectEntry => this.#linkTo(run, position),
     };
     const commit = (): Promise<T> =>
       this.#journal.commit({ ...unit, onlyWithChanges: true, entry, enqueuing });
@@ -206,6 +202,15 @@ export class KeyedRun {
     if (!this.#hasCommitted) this.#journal.put(this.#commitEntry());
     await this.#journal.save();
     return outsideJournal(work);
+  }
+
+  /**
+   * Such an entry keeps the key for as long as the run exists, because the run's id may be derived from the key. Erasing
+   * the run finds the stored response by it.
+   */
+  #linkTo({ id, name }: Pick<RunLink, 'id' | 'name'>, position: FieldPosition): EffectEntry {
+    const effect = { ...position, kind: 'start', label: name, path: id } as const;
+    return { ...effectEntry(effect, 'done', this.#engine.time.now()), awaits: id };
   }
 
   #commitEntry(): EffectEntry {

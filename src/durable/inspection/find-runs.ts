@@ -1,6 +1,7 @@
 // One index serves every filter. It orders runs by kind, name and phase, and then by time. The runs with one kind,
 // name and phase are a bucket. A search skips from bucket to bucket, takes a page from each that matches, and merges
 // the pages. So its cost doesn't depend on the number of runs.
+import { IS_STORED } from '../erasure/tombstone.ts';
 import { IS_LISTED, PHASE } from '../storage/migrations.ts';
 import type { Queryable } from '../storage/sql.ts';
 import { isPossibleId } from '../workflows/storage/run-id.ts';
@@ -42,7 +43,7 @@ function bucketsOf(tenant?: string): string {
 }
 
 function ofTenant(tenant: string | undefined): string {
-  return tenant ? `tenant = ${tenant} and tenant <> ''` : IS_LISTED;
+  return tenant ? `tenant = ${tenant} and tenant <> '' and ${IS_STORED}` : IS_LISTED;
 }
 
 /** SQL for the condition that a row named `bucket` matches the filter. */

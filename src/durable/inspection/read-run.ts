@@ -1,12 +1,11 @@
 import { type Actor, describeActor } from '../../core/actor.ts';
 import { SIGNAL_ACTOR } from '../workflows/storage/signal-table.ts';
 import { commitEffectOf, entryNameOf, MAIN_SECTION } from '../effects/effect-entry.ts';
-import { DISCARDED_KEPT_MS } from '../operator/operator.ts';
 import type { Run, RunLink } from '../runs/run.ts';
 import type { ScheduleFacts } from '../schedules/schedule-runs.ts';
 import { epochMs, type Queryable } from '../storage/sql.ts';
 import { encodeLoosely } from '../storage/stored-value.ts';
-import { EXHAUSTED_ENTRY } from '../tasks/task-runs.ts';
+import { DISCARDED_KEPT_MS, EXHAUSTED_ENTRY } from '../tasks/task-runs.ts';
 import { addressOf } from '../workflows/definitions/signal.ts';
 import { RECONFIRMED } from '../workflows/steps/after-loss.ts';
 import { FAILURE_ENTRY, parseEntryName } from '../workflows/storage/step-entry.ts';
@@ -111,7 +110,7 @@ export async function readRun(
   const run = await readOverview(db, id);
   // A request's input is only a hash. Its result is left out too, because the answer may hold a client's session.
   const [row] = await db.query<Row>(
-    `select case when kind <> 'request' then ${storedUpTo('input', MAX_INPUT_BYTES)} end as input,
+    `select case when kind <> 'request' and erased_at is null then ${storedUpTo('input', MAX_INPUT_BYTES)} end as input,
        case when kind = 'workflow' and status = 'done' then ${storedUpTo('result', MAX_INPUT_BYTES)} end as result, facts, ${epochMs('now()')} as now,
        ${isoOf('deadline_at')} as "deadlineAt", ${isoOf('expires_at')} as "keptUntil",
        (select jsonb_build_object('id', id, 'kind', kind, 'name', name) from breakwater.run as other where id = run.parent) as parent,

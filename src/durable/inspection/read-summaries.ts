@@ -56,7 +56,7 @@ export async function readSummaries(db: Queryable, ids: readonly string[]): Prom
          when status = 'pending' then (select value from breakwater.entry where entry.run = run.id and name = '${FAILURE_ENTRY}') end as failure,
        case when ${IS_OPEN} then (select entry.facts->'intent' from breakwater.entry where entry.run = run.id and ${IS_IN_DOUBT}
          order by entry.name = run.step desc, started_at limit 1) end as "inDoubt",
-       ${isoOf('created_at')} as "startedAt", ${isoOf('updated_at')} as "updatedAt",
+       ${isoOf('erased_at')} as "erasedAt", ${isoOf('created_at')} as "startedAt", ${isoOf('updated_at')} as "updatedAt",
        case when status <> 'pending' then ${isoOf('coalesce(ended_at, updated_at)')} end as "endedAt",
        case when status = 'pending' and not parked and lease is null then ${isoOf('least(due_at, timer_at)')} end as "nextAt"
      from breakwater.run where id = any ($1::uuid[]) order by array_position($1::uuid[], id)`,

@@ -92,6 +92,8 @@ export interface RunSummary {
   readonly startedAt: string;
   readonly updatedAt: string;
   readonly endedAt: string | null;
+  /** When the run's data was erased, or removed at the end of its retention. */
+  readonly erasedAt: string | null;
   /** When the run is next due, unless something wakes it sooner. */
   readonly nextAt: string | null;
 }

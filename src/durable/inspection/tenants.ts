@@ -1,4 +1,5 @@
 import type { Lens } from '../../database/catalog/lens.ts';
+import { IS_STORED } from '../erasure/tombstone.ts';
 import { keyOfTenant } from '../runs/tenancy.ts';
 import type { Queryable } from '../storage/sql.ts';
 import { decode } from '../storage/stored-value.ts';
@@ -25,19 +26,20 @@ export function nameOfTenant(storedLens: string): string {
 
 /**
  * Finds the keys of the tenants that an operator's text may mean. Runs store only a hash of their tenant, so a tenant
- * without a name is found by reading the lens of one run of each tenant.
+ * without a name is found by reading the lens of one run of each tenant. With `wholly`, the text must cover all of that
+ * tenant's values, and not only one of them.
  */
-export async function keysOfTenant(db: Queryable, given: string): Promise<string[]> {
+export async function keysOfTenant(db: Queryable, given: string, wholly = false): Promise<string[]> {
   const direct = await db.query<{ key: string }>(
     `select key from unnest($1::text[]) as key
-     where exists (select from breakwater.run where tenant = key and tenant <> '' order by tenant limit 1)`,
+     where exists (select from breakwater.run where tenant = key and tenant <> '' and ${IS_STORED} order by tenant limit 1)`,
     [[keyOfTenant(given), given]],
   );
   if (direct.length > 0) return direct.map(({ key }) => key);
 
   // This takes the run whose kind sorts last, a workflow or a task, because keyed requests have no lens.
   const last = (condition: string): string =>
-    `select tenant, lens from breakwater.run where tenant <> '' ${condition} order by tenant desc, kind desc limit 1`;
+    `select tenant, lens from breakwater.run where tenant <> '' and ${IS_STORED} ${condition} order by tenant desc, kind desc limit 1`;
   const [hint = ''] = /[\w.@-]*$/.exec(given.slice(-100)) ?? [];
   const candidates = await db.query<{ tenant: string; lens: string }>(
     `with recursive tenants as (
@@ -47,8 +49,9 @@ export async function keysOfTenant(db: Queryable, given: string): Promise<string
   );
   const isMeant = (lens: string): boolean =>
     nameOfTenant(lens) === given ||
-    identifyingValuesOf(decode(lens)).some(([path, value]) =>
-      [String(value), `${path}=${String(value)}`].includes(given),
+    identifyingValuesOf(decode(lens)).some(
+      ([path, value], _, all) =>
+        (!wholly || all.length === 1) && [String(value), `${path}=${String(value)}`].includes(given),
     );
   return candidates.filter(({ lens }) => isMeant(lens)).map(({ tenant }) => tenant);
 }

@@ -17,13 +17,11 @@ import { STATE_TOKEN, ifStateIs } from '../runs/state-token.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import type { ScheduleRuns } from '../schedules/schedule-runs.ts';
 import { encodeLoosely } from '../storage/stored-value.ts';
-import { finishedTaskRelease, type TaskFacts } from '../tasks/task-runs.ts';
+import { DISCARDED_KEPT_MS, finishedTaskRelease, type TaskFacts } from '../tasks/task-runs.ts';
 import { Signal } from '../workflows/definitions/signal.ts';
 import { discarding } from '../workflows/discard.ts';
 import { unpark } from '../workflows/unpark.ts';
 import { audited, type AuditDetails, type AuditedAction } from './audited.ts';
-
-export const DISCARDED_KEPT_MS = 7 * 86_400_000;
 
 const FINDINGS_AT_ONCE = 1_000;
 

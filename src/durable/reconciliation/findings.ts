@@ -28,6 +28,17 @@ export interface Finding {
   readonly repaired: boolean;
 }
 
+const ERASED = 'Its details were erased. Their fingerprint: ';
+
+export const IS_ERASED = `starts_with(problem, '${ERASED}')`;
+
+/** SQL for what is left of an erased problem. Its hash keeps the next reconciliation from storing the same text again. */
+export function erasedProblem(problem: string): string {
+  return `'${ERASED}' || left(encode(sha256(convert_to(${problem}, 'UTF8')), 'hex'), 16)`;
+}
+
+const IS_SAME_PROBLEM = `known.problem in (excluded.problem, ${erasedProblem('excluded.problem')})`;
+
 /** A reference has one finding, its latest. One that an operator dismissed comes back only if it changes. */
 export async function recordFindings(
   engine: EngineContext,
@@ -40,8 +51,9 @@ export async function recordFindings(
     `insert into breakwater.finding as known (reconciliation, provider, reference, problem, status)
      select $1, $2, * from unnest($3::text[], $4::text[], $5::text[])
      on conflict (reconciliation, provider, reference) do update
-     set problem = excluded.problem, status = excluded.status, updated_at = now()
-     where known.problem <> excluded.problem or known.status not in (excluded.status, 'dismissed')
+     set problem = case when ${IS_SAME_PROBLEM} then known.problem else excluded.problem end,
+       status = excluded.status, updated_at = now()
+     where not ${IS_SAME_PROBLEM} or known.status not in (excluded.status, 'dismissed')
      returning reference, problem, status = 'repaired' as repaired`,
     [
       source.reconciliation,

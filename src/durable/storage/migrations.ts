@@ -1,3 +1,5 @@
+import { IS_STORED } from '../erasure/tombstone.ts';
+import { ORIGIN } from '../runs/origin.ts';
 import { IS_BACKLOG, IS_READY, SCHEDULED_AT } from '../runs/queue/lanes.ts';
 import { IS_IN_LINE } from '../runs/queue/ordering-keys.ts';
 import { stagedWorkFunction } from '../within/staged-work.ts';
@@ -10,10 +12,10 @@ export const PHASE = `case when parked then 'parked'
   when status = 'pending' and awake_at is null and kind = 'workflow' then 'resting' else status end`;
 
 /**
- * The condition of the index `run_listing`. It is true of every run, and only keeps other queries off that index. The
- * index ends in the id, so a plan made while the table was small might otherwise scan all of it to find one run.
+ * The condition of the index `run_listing`. Its first part is true of every run, and only keeps other queries off that
+ * index. The index ends in the id, so a plan made while the table was small might otherwise scan all of it to find one run.
  */
-export const IS_LISTED = `kind <> ''`;
+export const IS_LISTED = `kind <> '' and ${IS_STORED}`;
 
 /** An index entry has a size limit, so the audit trail indexes only this many characters of a run's chosen id. */
 export const REFERENCE_PREFIX = 200;
@@ -277,8 +279,6 @@ export const engineMigrations = [
         drop schema breakwater_jobs cascade;
       end if; end $$;
 
-      drop index breakwater.run_listing;
-      create index run_listing on breakwater.run (kind, left(name, 80), (${PHASE}), created_at, id) where ${IS_LISTED};
       create index run_ready on breakwater.run (lane, tenant, due_at) where ${IS_READY};
       create index run_backlog on breakwater.run (name) where ${IS_BACKLOG};
       create index run_scheduled on breakwater.run ((${SCHEDULED_AT})) where ${SCHEDULED_AT} is not null;
@@ -396,11 +396,10 @@ export const engineMigrations = [
   {
     name: 'durable-description',
     sql: `
-      -- USER DATA: this is the line that run.describe() gives. Whatever erases a run's data must set it to null.
       alter table breakwater.run add description text;
 
       create index finding_listing on breakwater.finding (status, updated_at, id);
-      create index finding_open on breakwater.finding (reference) where status = 'open'`,
+      create index finding_reference on breakwater.finding (reference)`,
   },
   {
     name: 'durable-mismatch',
@@ -409,6 +408,27 @@ export const engineMigrations = [
       alter table breakwater.signal add name text;
       create index run_declined on breakwater.run (queue) where declined_by is not null;
       create index entry_watch on breakwater.entry (run) where ${IS_WATCH}`,
+  },
+  {
+    name: 'durable-retention',
+    sql: `
+      alter table breakwater.run add erased_at timestamptz;
+      drop index breakwater.run_listing, breakwater.run_listing_of_tenant;
+
+      -- Format 2 kept an ended workflow for 7 days, which become 30.
+      update breakwater.run set expires_at = expires_at + interval '23 days' where kind = 'workflow' and expires_at is not null;
+
+      -- Format 2 linked a task to its origin in the step that enqueued it, or else in the task.
+      update breakwater.run set facts = facts || jsonb_build_object('origin', facts->'startedBy'->'id')
+      where kind = 'task' and facts->'startedBy'->>'kind' in ('workflow', 'task');
+      update breakwater.run set facts = run.facts || jsonb_build_object('origin', entry.run)
+      from breakwater.entry, jsonb_array_elements(entry.facts->'enqueued') as link
+      where entry.facts ? 'enqueued' and run.id = (link->>'id')::uuid and run.kind = 'task';
+
+      create index run_origin on breakwater.run ((${ORIGIN})) where ${ORIGIN} is not null;
+      create index run_listing on breakwater.run (kind, left(name, 80), (${PHASE}), created_at, id) where ${IS_LISTED};
+      create index run_listing_of_tenant on breakwater.run (tenant, kind, left(name, 80), (${PHASE}), created_at, id)
+        where tenant <> '' and ${IS_STORED}`,
   },
 ];
 

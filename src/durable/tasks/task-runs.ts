@@ -13,6 +13,7 @@ import { declining } from '../runs/queue/declined-runs.ts';
 import type { Delivery, QueueConsumer } from '../runs/queue/consumer.ts';
 import type { Journal } from '../runs/journal/journal.ts';
 import { IS_BACKLOG, laneOf, queueOf } from '../runs/queue/lanes.ts';
+import { originOfTask } from '../runs/origin.ts';
 import { newRunId, type Release, withDefaults } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { tenancyOf } from '../runs/tenancy.ts';
@@ -22,6 +23,8 @@ import { needsTurn, takeTurn } from '../runs/queue/take-turn.ts';
 import type { Task, TaskContext, TaskInbox } from './task.ts';
 
 const POSTPONE_MS = 1_000;
+
+export const DISCARDED_KEPT_MS = 7 * 86_400_000;
 
 /** What a task stores in its run's `facts`. The keys are part of the stored format. */
 export interface TaskFacts {
@@ -34,6 +37,8 @@ export interface TaskFacts {
   readonly failedAfterCommit?: boolean;
   /** How long the finished run is kept, so that a repeat with the same id is dropped. */
   readonly keepMs?: number | undefined;
+  /** The run that this task is erased with. See ../runs/origin.ts. */
+  readonly origin?: string | undefined;
 }
 
 /** A finished task is deleted, unless its id must be remembered. */
@@ -90,6 +95,7 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
       given,
       facts: {
         attempt: 1,
+        origin: originOfTask(tx, this.#runs.leases),
         ...this.#runs.newFacts(false),
         dueAt: delayMs > 0 ? time.now() + delayMs : undefined,
       },

@@ -1,4 +1,5 @@
 import { type Duration, milliseconds } from '../../core/values/duration.ts';
+import { UsageError } from '../../core/usage-error.ts';
 import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import type { Schema } from '../../upstream/definition/schema.ts';
@@ -82,7 +83,13 @@ export class Task<Payload = unknown> extends Definition {
   }
 
   /** The task exists if and only if `tx` commits. Returns its id. */
-  enqueue(tx: Transaction, payload: Payload, { delay = 0 }: { readonly delay?: Duration } = {}): string {
+  enqueue(tx: Transaction, payload: Payload, options: { readonly delay?: Duration } = {}): string {
+    // A finished task is deleted, so nothing could recognise its id again.
+    if ('id' in options)
+      throw new UsageError(
+        `A task takes no id, so '${this.name}' was not enqueued. Work that must start only once for an id is a workflow.`,
+      );
+    const { delay = 0 } = options;
     const { services } = runtimeOfTransaction(tx, `${this.name}.enqueue()`);
     const inbox = services.resolve<TaskInbox>(this, `The task '${this.name}'`);
     return inbox.enqueue(tx, payload, milliseconds(delay, "A task's delay"));

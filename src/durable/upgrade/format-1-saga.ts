@@ -7,10 +7,9 @@ import { withDefaults } from '../runs/run.ts';
 import { encodeError, StepFailure } from '../storage/stored-error.ts';
 import { decode, encodeLoosely, storableText } from '../storage/stored-value.ts';
 import type { Failure } from '../workflows/definitions/step-options.ts';
+import { DEFAULT_RETENTION_MS } from '../workflows/definitions/workflow.ts';
 import { entryName, FAILURE_ENTRY, type StepEntry } from '../workflows/storage/step-entry.ts';
 import type { ConvertedRun } from './converted-run.ts';
-
-const KEEP_MS = 7 * 86_400_000;
 
 type Timeline = readonly LegacyTimelineEvent<number>[];
 
@@ -72,7 +71,7 @@ export function convertSaga(
     const ending = failure
       ? ({ status: 'undone', result: encodeLoosely(failure) } as const)
       : ({ status: 'done', result: input } as const);
-    return { run, entries: [], release: { ...ending, keepMs: updatedAt + KEEP_MS - now } };
+    return { run, entries: [], release: { ...ending, keepMs: updatedAt + DEFAULT_RETENTION_MS - now } };
   }
 
   const timeline = progress.timeline.map((line) => ({

@@ -2,7 +2,7 @@ import type { Journal } from '../runs/journal/journal.ts';
 import type { Release } from '../runs/run.ts';
 import { encodeLoosely } from '../storage/stored-value.ts';
 import type { Failure } from './definitions/step-options.ts';
-import { RETENTION_MS } from './execution/execution-exit.ts';
+import { DEFAULT_RETENTION_MS } from './definitions/workflow.ts';
 import { parseEntryName } from './storage/step-entry.ts';
 
 /** Ends a run that no code can continue, without undoing anything. Its journal stays, as a record of what it had done. */
@@ -15,5 +15,5 @@ export function discarding(journal: Journal): Release {
   if (status !== 'pending') return {};
   const failure: Failure = { step: parseEntryName(step ?? '')?.step ?? '', reason: 'discarded' };
   journal.description = '';
-  return { status: 'undone', result: encodeLoosely(failure), keepMs: RETENTION_MS };
+  return { status: 'undone', result: encodeLoosely(failure), keepMs: DEFAULT_RETENTION_MS };
 }

@@ -6,6 +6,7 @@ import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { journalIn, type StartOverrides } from '../effects/scope-journal.ts';
 import type { EngineContext } from '../engine-context.ts';
+import type { Eraser } from '../erasure/eraser.ts';
 import { inheritedFacts } from '../failover/exposure.ts';
 import { hasCode } from '../failure.ts';
 import { cancelBy } from '../runs/cancel.ts';
@@ -14,10 +15,10 @@ import type { Run, RunFacts } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { tenancyOf } from '../runs/tenancy.ts';
 import { digest } from '../storage/digest.ts';
-import { decode } from '../storage/stored-value.ts';
 import type { StartOptions, Workflow, WorkflowHost, WorkflowResult } from './definitions/workflow.ts';
 import type { FoundRun } from './storage/run-finder.ts';
 import { isPossibleId } from './storage/run-id.ts';
+import { withErased, workflowResultOf } from './workflow-result.ts';
 import type { WorkflowRuns } from './workflow-runs.ts';
 
 const POLL_MS = 25;
@@ -25,18 +26,20 @@ const POLL_MS = 25;
 type AnyWorkflowResult = WorkflowResult<unknown>;
 
 /**
- * Implements a workflow's `start`, `enqueue`, `get` and `cancel`. In a task or a keyed request, a start goes through
+ * Implements a workflow's `start`, `enqueue`, `get`, `cancel` and `erase`. In a task or a keyed request, a start goes through
  * that run's journal, so that a repeat doesn't start the workflow twice.
  */
 export class WorkflowApi implements WorkflowHost {
   readonly #engine: EngineContext;
   readonly #runs: RunStore;
   readonly #workflows: WorkflowRuns;
+  readonly #eraser: Eraser;
 
-  constructor(engine: EngineContext, runs: RunStore, workflows: WorkflowRuns) {
+  constructor(engine: EngineContext, runs: RunStore, workflows: WorkflowRuns, eraser: Eraser) {
     this.#engine = engine;
     this.#runs = runs;
     this.#workflows = workflows;
+    this.#eraser = eraser;
   }
 
   async start(workflow: Workflow, db: Db, input: unknown, options: StartOptions): Promise<AnyWorkflowResult> {
@@ -73,11 +76,20 @@ export class WorkflowApi implements WorkflowHost {
   }
 
   get(workflow: Workflow, db: Db, id: string): Promise<AnyWorkflowResult | null> {
-    return this.#withRun(workflow, db, id, 'get', async (found) => found);
+    return this.#withRun(workflow, db, id, 'get', async (found) => workflowResultOf(found));
   }
 
   cancel(workflow: Workflow, db: Db, id: string): Promise<AnyWorkflowResult | null> {
-    return this.#withRun(workflow, db, id, 'cancel', (found, scope) => this.#cancel(workflow, found, scope));
+    return this.#withRun(workflow, db, id, 'cancel', async (found, scope) => {
+      const latest = await this.#cancel(workflow, found, scope);
+      return latest ? workflowResultOf(latest) : null;
+    });
+  }
+
+  async erase(workflow: Workflow, db: Db, id: string): Promise<boolean> {
+    return (
+      (await this.#withRun(workflow, db, id, 'erase', (found) => this.#eraser.eraseRun(found.id))) !== null
+    );
   }
 
   #scopeFor({ name }: Workflow, method: string): Scope {
@@ -90,17 +102,17 @@ export class WorkflowApi implements WorkflowHost {
     return background ? this.#engine.background : this.#engine.foreground;
   }
 
-  async #withRun(
+  async #withRun<T>(
     workflow: Workflow,
     db: Db,
     id: string,
-    method: 'get' | 'cancel',
-    act: (found: FoundRun, scope: Scope) => Promise<FoundRun>,
-  ): Promise<AnyWorkflowResult | null> {
+    method: 'get' | 'cancel' | 'erase',
+    act: (found: FoundRun, scope: Scope) => Promise<T>,
+  ): Promise<T | null> {
     const scope = this.#scopeFor(workflow, method);
     const action = `${workflow.name}.${method}()`;
     const journal = journalIn(scope, action);
-    if (method === 'cancel') journal?.beforeCancel?.(action);
+    if (method !== 'get') journal?.beforeCancel?.(action);
     if (!isPossibleId(id)) return null;
     const found = await this.#workflows.finder.byReference(
       this.#dbFor(scope),
@@ -109,7 +121,7 @@ export class WorkflowApi implements WorkflowHost {
       id,
       true,
     );
-    return found ? workflowResultOf(await act(found, scope)) : null;
+    return found ? act(found, scope) : null;
   }
 
   async #start(
@@ -135,10 +147,14 @@ export class WorkflowApi implements WorkflowHost {
       if (!earlier) throw error;
     }
     if (!workflow.stateOf) return workflowResultOf(earlier);
-    const [{ input }] = (await db.query('select input from breakwater.run where id = $1', [earlier.id])) as [
-      Pick<Run, 'input'>,
-    ];
+    // The input is read last, so that it also shows whether the entries were erased just before they were read.
     const entries = await readEntries(db, [earlier.id]);
+    const [stored] = await db.query<Pick<Run, 'input' | 'status'>>(
+      'select input, status from breakwater.run where id = $1',
+      [earlier.id],
+    );
+    const { input, status = earlier.status } = { ...stored };
+    if (!input) return withErased(workflowResultOf({ ...earlier, status, result: null }), 'state');
     return Object.assign(workflowResultOf(earlier), {
       state: copyData(workflow.stateOf(input, entries.get(earlier.id)!)),
     });
@@ -165,7 +181,7 @@ export class WorkflowApi implements WorkflowHost {
       : answer;
   }
 
-  async #cancel(workflow: Workflow, found: FoundRun, scope: Scope): Promise<FoundRun> {
+  async #cancel(workflow: Workflow, found: FoundRun, scope: Scope): Promise<FoundRun | undefined> {
     if (found.status !== 'pending') return found;
     const { clock } = this.#engine.runtime;
     const { id } = found;
@@ -198,8 +214,8 @@ export class WorkflowApi implements WorkflowHost {
       );
     }
     for (;;) {
-      const latest = (await this.#workflows.finder.byId(db, id))!;
-      if (latest.status !== 'pending' || !latest.held || journal || clock.now() >= giveUpAt) return latest;
+      const latest = await this.#workflows.finder.byId(db, id);
+      if (latest?.status !== 'pending' || !latest.held || journal || clock.now() >= giveUpAt) return latest;
       await sleep(clock, POLL_MS);
     }
   }
@@ -207,17 +223,4 @@ export class WorkflowApi implements WorkflowHost {
   #waitMs({ waitMs }: Workflow, { deadline }: Scope): number {
     return Math.min(waitMs, deadline - this.#engine.runtime.clock.now() - ANSWER_MS);
   }
-}
-
-/** The result is a copy that the caller may change, even if it holds rows. */
-function workflowResultOf({
-  reference,
-  status,
-  result,
-}: Pick<Run, 'reference' | 'status' | 'result'>): AnyWorkflowResult {
-  const id = reference!;
-  if (status === 'pending') return { id, status };
-  return status === 'done'
-    ? { id, status, result: copyData(decode(result!)) }
-    : { id, status, failure: decode(result!) };
 }

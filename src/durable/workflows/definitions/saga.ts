@@ -14,14 +14,21 @@ import type {
   SagaStep,
   TransactionOptions,
 } from './saga-step.ts';
-import { type OptionsWithSchema, type StartOptions, Workflow, type WorkflowOptions } from './workflow.ts';
+import {
+  type OptionsWithSchema,
+  type RunIdentity,
+  type StartOptions,
+  Workflow,
+  type WorkflowOptions,
+} from './workflow.ts';
 
 /** `Early` is the state after the first step, which is all that is certain until the saga is done. */
-export type SagaResult<Early, State> = { readonly id: string } & (
-  | { readonly status: 'done'; readonly state: State }
-  | { readonly status: 'undone'; readonly state: Early & Partial<State>; readonly failure: SagaFailure }
-  | { readonly status: 'pending'; readonly state: Early & Partial<State> }
-);
+export type SagaResult<Early, State> = RunIdentity &
+  (
+    | { readonly status: 'done'; readonly state: State }
+    | { readonly status: 'undone'; readonly state: Early & Partial<State>; readonly failure: SagaFailure }
+    | { readonly status: 'pending'; readonly state: Early & Partial<State> }
+  );
 
 export class Saga<
   Input extends object = object,
@@ -83,8 +90,15 @@ export class Saga<
    * Only that first commit can make this throw: from then on the saga is finished or undone, whatever happens.
    */
   async start(db: Db, input: Input, options?: StartOptions): Promise<SagaResult<Early, State>> {
-    const { result: _, ...answer } = await this.workflow.start(db, input as never, options);
-    return answer as SagaResult<Early, State>;
+    const answer = await this.workflow.start(db, input as never, options);
+    if (answer.erased) return answer as RunIdentity as SagaResult<Early, State>;
+    const { result: _, ...withoutResult } = answer;
+    return withoutResult as SagaResult<Early, State>;
+  }
+
+  /** Removes an ended run's data for good, as a workflow's `erase` does. */
+  erase(db: Db, id: string): Promise<boolean> {
+    return this.workflow.erase(db, id);
   }
 
   #followedBy<NextState, NextCalls, NextEarly>(step: SagaStep): Saga<Input, NextState, NextCalls, NextEarly> {

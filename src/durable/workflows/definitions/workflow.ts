@@ -25,6 +25,9 @@ import type {
   TransactionStepOptions,
 } from './step-options.ts';
 
+/** A run that has no `retentionMs` in its facts was stored with this one, so a change needs a migration. */
+export const DEFAULT_RETENTION_MS = 30 * 86_400_000;
+
 export interface WorkflowOptions<Input = never> {
   /** Checks each input before its run is stored. Its output is stored, and is what the body gets. */
   readonly schema?: Schema;
@@ -36,6 +39,8 @@ export interface WorkflowOptions<Input = never> {
   readonly wait?: Duration;
   /** A run that has not ended after this long is undone. Default none. */
   readonly deadline?: Duration;
+  /** How long a run's data is kept after it has ended. An id that was chosen is remembered for ever. Default 30 days. */
+  readonly retention?: Duration;
   /**
    * The `fromEnv` values that the body uses for sleeps and timeouts. They are listed so that start-up can check them.
    */
@@ -52,11 +57,18 @@ export interface StartOptions extends Pick<WorkflowOptions, 'deadline'> {
   readonly id?: string;
 }
 
-export type WorkflowResult<Result> = { readonly id: string } & (
-  | { readonly status: 'done'; readonly result: Result; readonly failure?: undefined }
-  | { readonly status: 'undone'; readonly result?: undefined; readonly failure: Failure }
-  | { readonly status: 'pending'; readonly result?: undefined; readonly failure?: undefined }
-);
+export interface RunIdentity {
+  readonly id: string;
+  /** The run has ended, and its data is gone. Reading its `result`, or a saga's `state`, throws RUN_ERASED. */
+  readonly erased?: true;
+}
+
+export type WorkflowResult<Result> = RunIdentity &
+  (
+    | { readonly status: 'done'; readonly result: Result; readonly failure?: undefined }
+    | { readonly status: 'undone'; readonly result?: undefined; readonly failure: Failure }
+    | { readonly status: 'pending'; readonly result?: undefined; readonly failure?: undefined }
+  );
 
 /** The methods of a `Workflow` delegate to this service, which the running application provides. */
 export interface WorkflowHost {
@@ -64,6 +76,7 @@ export interface WorkflowHost {
   enqueue(workflow: Workflow, tx: Transaction, input: unknown, options: StartOptions): string;
   get(workflow: Workflow, db: Db, id: string): Promise<WorkflowResult<unknown> | null>;
   cancel(workflow: Workflow, db: Db, id: string): Promise<WorkflowResult<unknown> | null>;
+  erase(workflow: Workflow, db: Db, id: string): Promise<boolean>;
 }
 
 /** What a workflow's body works with. Each step's name is unique in its run. */
@@ -149,6 +162,7 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
   readonly version: number;
   readonly waitMs: number;
   readonly deadlineMs: number | undefined;
+  readonly retentionMs: number;
   readonly settings: readonly FromEnv<Duration>[];
   readonly body: WorkflowBody<Input, Result>;
   readonly schema: ValueSchema;
@@ -158,7 +172,7 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
 
   constructor(name: string, body: WorkflowBody<Input, Result>, options: WorkflowOptions<Input>) {
     super(name);
-    const { version = 1, wait = '10s', deadline, settings = [] } = options;
+    const { version = 1, wait = '10s', deadline, retention = DEFAULT_RETENTION_MS, settings = [] } = options;
     optionalFunction(options, 'key', `The key of '${name}'`);
     this.keyOf = (input) => options.key?.(input as Input);
     if (typeof body !== 'function')
@@ -166,6 +180,7 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
     this.version = positiveInteger(version, `The version of '${name}'`);
     this.waitMs = milliseconds(wait, `The wait of '${name}'`);
     this.deadlineMs = deadline === undefined ? undefined : waitMsOf(deadline, `The deadline of '${name}'`);
+    this.retentionMs = retentionMsOf(retention, `The retention of '${name}'`);
     this.settings = settings;
     this.body = body;
     this.schema = new ValueSchema(options.schema, `The input of '${name}'`);
@@ -199,6 +214,14 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
     return (await host.cancel(this.#self, db, id)) as WorkflowResult<Stored<Result>> | null;
   }
 
+  /**
+   * Removes an ended run's data for good, with that of its children and tasks. Returns false if this `db` has no run with
+   * that id, and throws RUN_IN_USE while the data is still needed.
+   */
+  async erase(db: Db, id: string): Promise<boolean> {
+    return this.#hostIn(runtimeOfDb(db, `${this.name}.erase()`)).erase(this.#self, db, id);
+  }
+
   get #self(): Workflow {
     return this as Workflow;
   }
@@ -207,6 +230,11 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
     const what = `The ${this.stateOf ? 'saga' : 'workflow'} '${this.name}'`;
     return runtime.services.resolve<WorkflowHost>(this, what);
   }
+}
+
+/** Unlike a wait, a negative retention is refused. */
+function retentionMsOf(retention: Duration, option: string): number {
+  return waitMsOf(milliseconds(retention, option), option);
 }
 
 /**

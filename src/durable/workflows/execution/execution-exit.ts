@@ -3,11 +3,12 @@ import type { Journal } from '../../runs/journal/journal.ts';
 import { laneOf } from '../../runs/queue/lanes.ts';
 import type { Release } from '../../runs/run.ts';
 import { encodeLoosely } from '../../storage/stored-value.ts';
+import { DEFAULT_RETENTION_MS } from '../definitions/workflow.ts';
 import type { Step } from '../steps/step.ts';
+import type { WorkflowFacts } from '../storage/run-finder.ts';
 import type { Plan } from './planner.ts';
 
-export const RETENTION_MS = 7 * 86_400_000;
-const READ_AGAIN_MS = 250;
+export const READ_AGAIN_MS = 250;
 
 /** How an execution ends: what it writes to the run's row when it releases the lease. */
 export interface ExecutionExit {
@@ -22,7 +23,12 @@ export interface ExecutionExit {
  * Decides how to release a run in which no step is running. Returns undefined if the body has not ended and has no
  * step to wait for, which means that it is awaiting something else.
  */
-export function exitFor(journal: Journal, plan: Plan, isStopping: boolean): ExecutionExit | undefined {
+export function exitFor(
+  journal: Journal,
+  plan: Plan,
+  isStopping: boolean,
+  retentionMs: number,
+): ExecutionExit | undefined {
   const { phase, needed, wait } = plan;
   if (journal.stoppedBy) return retryLater(journal, needed[0], READ_AGAIN_MS);
   for (const { pause } of needed)
@@ -41,8 +47,12 @@ export function exitFor(journal: Journal, plan: Plan, isStopping: boolean): Exec
     release: {
       status: phase.kind === 'returned' ? 'done' : 'undone',
       result: phase.kind === 'returned' ? phase.result : encodeLoosely(phase.failure),
-      facts: plan.isIrreversible ? { ...journal.run.facts, irreversible: true } : undefined,
-      keepMs: RETENTION_MS,
+      facts: {
+        ...journal.run.facts,
+        irreversible: plan.isIrreversible || undefined,
+        retentionMs: retentionMs === DEFAULT_RETENTION_MS ? undefined : retentionMs,
+      } satisfies WorkflowFacts,
+      keepMs: retentionMs,
       retry,
       wakeAfterMs,
     },

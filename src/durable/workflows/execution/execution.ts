@@ -218,7 +218,7 @@ export class Execution {
       await rejectionsReported();
       if (this.#planner.phase(plan.now).kind !== plan.phase.kind) return undefined;
     }
-    const exit = exitFor(journal, plan, isStopping());
+    const exit = exitFor(journal, plan, isStopping(), this.#options.workflow.retentionMs);
     if (exit?.release.status === 'undone') this.#describe({ ...plan.phase, kind: 'undone' });
     const waits = plan.phase.kind === 'forward' && !journal.stoppedBy && !exit?.release.parked;
     if (waits && (!exit || earlyExits > 0) && (await this.#waitForBody())) return undefined;

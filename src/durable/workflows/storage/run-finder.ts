@@ -8,7 +8,9 @@ import type { Queryable } from '../../storage/sql.ts';
 
 export interface WorkflowFacts {
   /** The run has passed its point of no return. */
-  readonly irreversible?: boolean;
+  readonly irreversible?: boolean | undefined;
+  /** The retention from which an ended run's expiry was computed. Undefined is the default. */
+  readonly retentionMs?: number | undefined;
 }
 
 /** The columns of a workflow's run that `start`, `get`, `cancel` and a parent need. */
