@@ -183,11 +183,11 @@ export class DbHandle implements Db {
       const route = this.#route();
       const { resources, tx } = route;
       const read = (selection: Selection): Promise<Fields | null> => {
-        const retry = (error: unknown): Promise<Fields | null> => {
+        const recover = (error: unknown): Promise<Fields | null> => {
           refreshCatalogOrThrow(route, selection, error, catalogReads + 1);
           return this.#get(entity, id, required, catalogReads + 1);
         };
-        return getRow(resources, { selection, id, required, tx }, retry);
+        return getRow(resources, { selection, id, required, tx, recover });
       };
       const selected = select(route, entity);
       if (!(selected instanceof Promise)) return read(selected);

@@ -3,7 +3,7 @@ import type { EntityManager } from '@mikro-orm/postgresql';
 import { fingerprint } from '../../core/values/plain-data.ts';
 import type { Statement } from '../connections/driver.ts';
 import { CatalogChanged, sqlState } from '../connections/failures.ts';
-import type { StoredRow } from '../connections/result.ts';
+import { parseInteger, type StoredRow } from '../connections/result.ts';
 import { arrayText } from '../connections/protocol/parameters.ts';
 import { fitsColumn, keyArrays, keyParameters, keyValue, type RowKey } from '../mapping/row-key.ts';
 import type { Condition } from '../orm/filters.ts';
@@ -20,7 +20,7 @@ const UNDEFINED_COLUMN = '42703';
 
 /** Tells which of a statement's keys or combined queries this row belongs to, counted from 0. */
 export function positionOf({ texts }: StoredRow): number {
-  return Number(texts[texts.length - 1]);
+  return parseInteger(texts[texts.length - 1]!);
 }
 
 export function byPosition(rows: readonly StoredRow[]): (StoredRow | undefined)[] {

@@ -38,11 +38,22 @@ type Parser = (text: string) => unknown;
 
 export const JSON_TYPES: ReadonlySet<number> = new Set([pg.types.builtins.JSON, pg.types.builtins.JSONB]);
 const [JSON_ARRAY, JSONB_ARRAY, NUMERIC_ARRAY] = [199, 3807, 1231];
+const ZERO = '0'.charCodeAt(0);
+
+/** Reads a `smallint` or an `integer`. `parseInt` calls into V8's runtime, which was half the cost of converting a row. */
+export function parseInteger(text: string): number {
+  const isNegative = text[0] === '-';
+  let value = 0;
+  for (let i = isNegative ? 1 : 0; i < text.length; i += 1) value = value * 10 + (text.charCodeAt(i) - ZERO);
+  return isNegative ? -value : value;
+}
 
 // These are the parsers of `pg`, except where those would round a number or a time.
 const PARSERS: Readonly<Record<number, Parser>> = {
   ...createPostgreSqlTypeParsers((text) => parseArray(text)),
   ...Object.fromEntries([...JSON_TYPES].map((type) => [type, parseJson])),
+  [pg.types.builtins.INT2]: parseInteger,
+  [pg.types.builtins.INT4]: parseInteger,
   [JSON_ARRAY]: (text) => parseArray(text, parseJson),
   [JSONB_ARRAY]: (text) => parseArray(text, parseJson),
   [NUMERIC_ARRAY]: (text) => parseArray(text),

@@ -5,7 +5,7 @@ import { Batcher, type Entering } from '../batcher.ts';
 import type { Selection } from '../catalog/catalog-snapshot.ts';
 import type { Catalog } from '../catalog/catalog.ts';
 import type { KnownLens } from '../catalog/lens.ts';
-import { byPosition, positionOf } from '../catalog/row-set.ts';
+import { positionOf } from '../catalog/row-set.ts';
 import type { Statement } from '../connections/driver.ts';
 import { asBusy } from '../connections/failures.ts';
 import type { Pool } from '../connections/pool/pool.ts';
@@ -15,15 +15,10 @@ import { forSharing } from '../mapping/row-converter.ts';
 import type { RowKey } from '../mapping/row-key.ts';
 import { PipelinePlan } from '../pipeline-plan.ts';
 import { isBadKey } from './bad-key.ts';
+import { type KeyRead, KeyReads, planKeys } from './key-reads.ts';
 import { forEachMatch, type Match } from './match.ts';
 import type { QueryText } from './query-texts.ts';
 import { readCancellation } from './read-cancellation.ts';
-
-interface KeyRead extends Waiter {
-  readonly selection: Selection;
-  readonly key: RowKey;
-  resolve(row: StoredRow | null): void;
-}
 
 interface SqlRead extends Waiter {
   readonly selection: Selection;
@@ -55,23 +50,32 @@ type Plan<Read> = (plan: PipelinePlan, reads: readonly Read[]) => void;
  */
 export class BatchedReader {
   readonly #dependencies: ReaderDependencies;
-  readonly #byKey: Batcher<string, KeyRead>;
+  readonly #byKey: KeyReads;
   readonly #bySql: Batcher<string, SqlRead>;
   readonly #byMatch: Batcher<string, MatchRead>;
   readonly #byStatement: Batcher<string, StatementRead>;
+  #lastGroup = { sharingId: '', shape: '', id: '' };
 
   constructor(dependencies: ReaderDependencies) {
     this.#dependencies = dependencies;
-    this.#byKey = this.#batcher(2000, planKeys);
+    const byKey = this.#batcher(400, planKeys, (reads) => this.#byKey.begin(reads));
+    this.#byKey = new KeyReads((read) =>
+      byKey.add(read.selection.sharingId, read, this.#entering(read.selection, read.scope)),
+    );
     this.#bySql = this.#batcher(200, planQueries);
     this.#byMatch = this.#batcher(1000, planMatches);
     this.#byStatement = this.#batcher(200, planStatements);
   }
 
   byKey(selection: Selection, key: RowKey): Promise<StoredRow | null> {
-    return new Promise((resolve, reject) =>
-      this.#byKey.add(selection.sharingId, { selection, key, resolve, reject }, this.#entering(selection)),
-    );
+    const { rows, keys } = this.joinKeyRead(selection, key);
+    const index = keys.length - 1;
+    return rows.then((found) => found[index] ?? null);
+  }
+
+  /** Gives a read whose last key is this one. That takes one promise fewer than `byKey`. */
+  joinKeyRead(selection: Selection, key: RowKey): KeyRead {
+    return this.#byKey.join(selection, key);
   }
 
   /** Tells whether `error`, from a read of this key, only means that no row can have the key. */
@@ -82,7 +86,7 @@ export class BatchedReader {
   bySql(selection: Selection, text: QueryText): Promise<readonly StoredRow[]> {
     return new Promise((resolve, reject) =>
       this.#bySql.add(
-        selection.sharingId + text.shape,
+        this.#groupOf(selection, text),
         { selection, text, resolve, reject },
         this.#entering(selection),
       ),
@@ -93,7 +97,7 @@ export class BatchedReader {
   byMatch(selection: Selection, text: QueryText, match: Match): Promise<readonly StoredRow[]> {
     return new Promise((resolve, reject) =>
       this.#byMatch.add(
-        selection.sharingId + text.shape,
+        this.#groupOf(selection, text),
         { selection, text, match, resolve, reject },
         this.#entering(selection),
       ),
@@ -111,9 +115,15 @@ export class BatchedReader {
     );
   }
 
-  /** How the present scope waits for a read of this table. */
-  #entering({ table }: Selection): Entering {
-    const requester = currentScope();
+  /** A list asks the same query for each item. The last id is reused, as a new string of this length is slow to look up. */
+  #groupOf({ sharingId }: Selection, { shape }: QueryText): string {
+    if (this.#lastGroup.sharingId !== sharingId || this.#lastGroup.shape !== shape)
+      this.#lastGroup = { sharingId, shape, id: sharingId + shape };
+    return this.#lastGroup.id;
+  }
+
+  /** How a scope waits for a read of this table. */
+  #entering({ table }: Selection, requester = currentScope()): Entering {
     return {
       waiters: this.#dependencies.pool.waitersFor(table.meta),
       requester,
@@ -124,6 +134,8 @@ export class BatchedReader {
   #batcher<Read extends KeyRead | SqlRead | StatementRead>(
     maxSize: number,
     planReads: Plan<Read>,
+    /** Called as a batch begins. Gives its size, for the metrics. */
+    begin = (reads: readonly Read[]): number => reads.length,
   ): Batcher<string, Read> {
     const { runtime, pool, catalog } = this.#dependencies;
     const answer = async (reads: readonly Read[]): Promise<void> => {
@@ -141,26 +153,12 @@ export class BatchedReader {
       clock: runtime.clock,
       maxSize,
       run(reads) {
+        const size = begin(reads);
         const { lens, catalogSnapshot } = reads[0]!.selection;
         catalog.renewIfOld(lens, catalogSnapshot, pool);
-        runtime.events.emit('database.batch', { kind: 'read', size: reads.length });
+        runtime.events.emit('database.batch', { kind: 'read', size });
         return isolateFailures(reads, answer);
       },
-    });
-  }
-}
-
-function planKeys(plan: PipelinePlan, reads: readonly KeyRead[]): void {
-  for (const [{ rows, lens }, own] of Map.groupBy(reads, ({ selection }): Selection => selection)) {
-    const byKey = Map.groupBy(own, ({ key }) => key);
-    plan.add(rows.byKeys([...byKey.keys()]), lens, ({ stored }) => {
-      const found = byPosition(stored);
-      let position = 0;
-      for (const same of byKey.values()) {
-        const row = found[position++] ?? null;
-        const shared = row && same.length > 1 ? forSharing(row) : row;
-        for (const read of same) read.resolve(shared);
-      }
     });
   }
 }

@@ -48,7 +48,7 @@ export class QueryTexts {
 
   get(spec: QuerySpec): QueryText | Promise<QueryText> {
     const { selection } = spec;
-    const asked = fingerprint(spec.id);
+    const asked = typeof spec.id === 'string' ? `'${spec.id}` : fingerprint(spec.id);
     const id = `${selection.rows.id} ${asked}`;
     const known = asked === undefined ? undefined : this.#texts.get(id);
     if (known) return known;

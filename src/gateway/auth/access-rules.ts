@@ -75,6 +75,15 @@ function requirementsOf(
 
 function checkFor(needsToken: boolean, requirements: readonly Requirement[]): AccessCheck | undefined {
   if (requirements.length === 0) return needsToken ? signedIn : undefined;
+  const id = JSON.stringify(requirements);
+  if (!scopeChecks.has(id)) scopeChecks.set(id, scopeCheck(requirements));
+  return scopeChecks.get(id);
+}
+
+/** Equal requirements have one check, so that a compiled operation can run it once for all of an object's fields. */
+const scopeChecks = new Map<string, AccessCheck>();
+
+function scopeCheck(requirements: readonly Requirement[]): AccessCheck {
   return (caller) => {
     const granted = signedIn(caller).scopes;
     for (const choices of requirements) {

@@ -70,14 +70,28 @@ export function resolveEntities(copy: GraphQLSchema): void {
     const checkAccess = entityAccess(copy, type);
     const readReference = referenceReader(copy, type);
     const resolveReference = referenceResolverOf(type)!;
-    return async (given, context, info) => {
-      checkAccess?.(context.caller);
-      const entity = await resolveReference(readReference(given), context, info);
-      if (entity == null || entity instanceof Error) return entity;
-      if (!isInterfaceType(type)) return labelled(entity, type.name, context);
+    const labelledAsConcrete = async (
+      entity: object,
+      context: Context,
+      info: GraphQLResolveInfo,
+    ): Promise<object> => {
       const concrete = await concreteType(type.name, entity, context, info);
       entityAccess(info.schema, concrete)?.(context.caller);
       return labelled(entity, concrete.name, context);
+    };
+    // This is no async function, because a suspended one for each key would be much of a long list's memory.
+    return (given, context, info) => {
+      try {
+        checkAccess?.(context.caller);
+        return Promise.resolve(resolveReference(readReference(given), context, info)).then((entity) => {
+          if (entity == null || entity instanceof Error) return entity;
+          return isInterfaceType(type)
+            ? labelledAsConcrete(entity, context, info)
+            : labelled(entity, type.name, context);
+        });
+      } catch (error) {
+        return Promise.reject(error as Error);
+      }
     };
   }
 

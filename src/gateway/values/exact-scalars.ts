@@ -125,7 +125,10 @@ function converterFor(declared: GraphQLOutputType): Convert | undefined {
 
 /** JSON.stringify would leave the field out, or make it null, with no error. */
 function sendable({ name }: GraphQLScalarType, value: unknown): unknown {
-  const lost = typeof value === 'number' ? !Number.isFinite(value) : /^(function|symbol)$/.test(typeof value);
+  const lost =
+    typeof value === 'number'
+      ? !Number.isFinite(value)
+      : typeof value === 'function' || typeof value === 'symbol';
   if (lost) throw new TypeError(`${name} gave a ${typeof value} that JSON cannot hold.`);
   return value;
 }

@@ -28,6 +28,18 @@ export function readsContract(opened: Opened) {
     expect(found.map((account) => account?.balance)).toEqual([...times(30, (i) => i), undefined]);
   });
 
+  test("a list's look-up never joins one whose query has started", async () => {
+    const { db, runtime } = opened;
+    const [first, second] = await Promise.all(times(2, (balance) => insert(db, 'account', { balance })));
+    const { promise: started, resolve } = Promise.withResolvers<unknown>();
+    const stop = runtime.events.on('database.batch', resolve);
+    const sizes = await batchesDuring(opened, async () => {
+      const both = [db.get(Account, first), started.then(() => db.get(Account, second))];
+      expect(await Promise.all(both)).toMatchObject([{ balance: 0 }, { balance: 1 }]);
+    }).finally(stop);
+    expect(sizes).toEqual([1, 1]);
+  });
+
   test('callers share no object', async () => {
     const { db } = opened;
     const owner = await newOwner();

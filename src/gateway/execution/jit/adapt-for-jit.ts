@@ -67,8 +67,42 @@ function resolverForJit(
   );
   return (source, args, context, info) => {
     const value = resolveOwn(Leaves.sourceOf(source), args, context, info);
-    return complete ? complete(value, context, info, NO_INDEXES) : value;
+    if (!complete) return value;
+    if (value instanceof Promise) return new Completion(value, complete, context, info);
+    return complete(value, context, info, NO_INDEXES);
   };
+}
+
+/**
+ * Stands for `promise.then(complete)`, and saves that second promise for each item of a list. Only graphql-jit sees it,
+ * which calls `then` once and ignores the result.
+ */
+class Completion {
+  readonly #promise: Promise<unknown>;
+  readonly #complete: ReadLeaves;
+  readonly #context: unknown;
+  readonly #info: GraphQLResolveInfo;
+
+  constructor(promise: Promise<unknown>, complete: ReadLeaves, context: unknown, info: GraphQLResolveInfo) {
+    this.#promise = promise;
+    this.#complete = complete;
+    this.#context = context;
+    this.#info = info;
+  }
+
+  // oxlint-disable-next-line unicorn/no-thenable
+  then(resolve: (value: unknown) => void, reject: (error: unknown) => void): void {
+    this.#promise.then((value) => {
+      let completed: unknown;
+      try {
+        completed = this.#complete(value, this.#context, this.#info, NO_INDEXES);
+      } catch (error) {
+        return reject(error);
+      }
+      if (isThenable(completed)) completed.then(resolve, reject);
+      else resolve(completed);
+    }, reject);
+  }
 }
 
 function withOwnArguments(field: GraphQLField<unknown, unknown>): Resolver {

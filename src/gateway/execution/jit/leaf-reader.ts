@@ -10,7 +10,6 @@ import {
   type OperationDefinitionNode,
 } from 'graphql';
 import { type AccessCheck, guardedProperties } from '../../auth/access-rules.ts';
-import type { Context } from '../../context.ts';
 import { rootTypes } from '../../schema/copy-schema.ts';
 import { unconvertedResolver } from '../../values/exact-scalars.ts';
 import { isThenable } from '../../values/resolved-values.ts';
@@ -73,63 +72,82 @@ export type ReadLeaves = (
 
 export function leafReader(schema: GraphQLSchema, type: GraphQLObjectType): ReadLeaves {
   // graphql-jit makes one `fieldNodes` list for each selection of a compiled operation, so the list can be the key.
-  const bySelection = new WeakMap<readonly FieldNode[], readonly Leaf[]>();
-  const leavesAt = ({
-    fieldNodes: selection,
-    fragments,
-    variableValues,
-  }: GraphQLResolveInfo): readonly Leaf[] => {
-    let leaves = bySelection.get(selection);
-    if (leaves) return leaves;
-    const { fields } = collectSubFields(
-      schema,
-      fragments,
-      { coerced: variableValues, sources: {} },
-      type,
-      selection as FieldNode[],
-    );
-    leaves = [...fields.values()].flatMap((fieldNodes) => {
-      const field = type.getFields()[fieldNodes[0]!.name.value];
-      if (!field || !isProperty(schema, type, field)) return [];
-      const resolve = unconvertedResolver(field);
-      return { field, fieldNodes, checkAccess: resolve && guardedProperties.get(resolve) };
-    });
-    bySelection.set(selection, leaves);
-    return leaves;
-  };
-
+  const bySelection = new WeakMap<readonly FieldNode[], ReadLeaves>();
   return (source, context, info, indexes) => {
     if (source == null || source instanceof Error) return source;
-    const read = new Leaves(source);
-    const values = (typeof source === 'object' || typeof source === 'function' ? source : NOTHING) as Leaves;
-    let pending: PromiseLike<unknown>[] | undefined;
-    for (const { field, fieldNodes, checkAccess } of leavesAt(info)) {
-      const { name } = field;
-      try {
-        checkAccess?.((context as Context).caller);
-        let value = values[name];
-        if (typeof value === 'function') {
-          const prev = indexes.reduce<Path>(
-            (outer, key) => ({ prev: outer, key, typename: undefined }),
-            info.path,
-          );
-          const own = { fieldName: name, fieldNodes, returnType: field.type, parentType: type };
-          value = value.call(source, {}, context, {
-            ...info,
-            ...own,
-            path: { prev, key: name, typename: type.name },
-          });
-        }
-        read[name] = value;
-        if (isThenable(value)) (pending ??= []).push(settleInto(read, name, value));
-      } catch (thrown) {
-        read[name] = asError(thrown);
-      }
-    }
-    if (!pending) return read;
-    awaitsProperties.add(info.operation);
-    return Promise.all(pending).then(() => read);
+    let read = bySelection.get(info.fieldNodes);
+    if (!read) bySelection.set(info.fieldNodes, (read = compileReader(type, leavesAt(schema, type, info))));
+    return read(source, context, info, indexes);
   };
+}
+
+function leavesAt(
+  schema: GraphQLSchema,
+  type: GraphQLObjectType,
+  { fieldNodes: selection, fragments, variableValues }: GraphQLResolveInfo,
+): Leaf[] {
+  const variables = { coerced: variableValues, sources: {} };
+  const { fields } = collectSubFields(schema, fragments, variables, type, selection as FieldNode[]);
+  return [...fields.values()].flatMap((fieldNodes) => {
+    const field = type.getFields()[fieldNodes[0]!.name.value];
+    if (!field || !isProperty(schema, type, field)) return [];
+    const resolve = unconvertedResolver(field);
+    return { field, fieldNodes, checkAccess: resolve && guardedProperties.get(resolve) };
+  });
+}
+
+/** Generates code that names each property, which V8 runs several times as fast as a loop over the names. */
+function compileReader(type: GraphQLObjectType, leaves: readonly Leaf[]): ReadLeaves {
+  const steps = leaves.map(({ field, checkAccess }, i) => {
+    const name = JSON.stringify(field.name);
+    // Fields with the same rules have the same check, which need not run again once it has passed.
+    const check = `if (passed !== checks[${i}]) { checks[${i}](context.caller); passed = checks[${i}]; }`;
+    return `try {
+      ${checkAccess ? check : ''}
+      value = values[${name}];
+      if (typeof value === 'function') value = value.call(source, {}, context, infoFor(${i}, info, indexes));
+      read[${name}] = value;
+      if (typeof value === 'object' && isThenable(value)) (pending ??= []).push(settleInto(read, ${name}, value));
+    } catch (thrown) {
+      read[${name}] = asError(thrown);
+    }`;
+  });
+  const checks = leaves.map(({ checkAccess }) => checkAccess);
+  const infoFor = (i: number, info: GraphQLResolveInfo, indexes: readonly number[]): GraphQLResolveInfo =>
+    infoOfLeaf(type, leaves[i]!, info, indexes);
+  const used = { Leaves, NOTHING, checks, infoFor, isThenable, settleInto, asError, whenSettled };
+  // oxlint-disable-next-line typescript/no-implied-eval
+  const make = new Function(
+    ...Object.keys(used),
+    `return (source, context, info, indexes) => {
+      const read = new Leaves(source);
+      const values = typeof source === 'object' || typeof source === 'function' ? source : NOTHING;
+      let value, passed, pending;
+      ${steps.join('\n')}
+      return pending ? whenSettled(read, pending, info) : read;
+    };`,
+  );
+  return make(...Object.values(used)) as ReadLeaves;
+}
+
+function infoOfLeaf(
+  type: GraphQLObjectType,
+  { field, fieldNodes }: Leaf,
+  info: GraphQLResolveInfo,
+  indexes: readonly number[],
+): GraphQLResolveInfo {
+  const prev = indexes.reduce<Path>((outer, key) => ({ prev: outer, key, typename: undefined }), info.path);
+  const path = { prev, key: field.name, typename: type.name };
+  return { ...info, fieldName: field.name, fieldNodes, returnType: field.type, parentType: type, path };
+}
+
+function whenSettled(
+  read: Leaves,
+  pending: PromiseLike<unknown>[],
+  info: GraphQLResolveInfo,
+): Promise<Leaves> {
+  awaitsProperties.add(info.operation);
+  return Promise.all(pending).then(() => read);
 }
 
 const NOTHING = Object.create(null) as object;
