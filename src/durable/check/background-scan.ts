@@ -70,11 +70,11 @@ export class BackgroundScan {
     const counts = { runs: 0, mismatches: 0 };
     const marks: Mark[] = [];
     const sources = [
-      unfinishedRuns(db, 'workflow', (label) => workflows.some(({ name }) => name === label)),
+      unfinishedRuns(db, 'workflow', { isWanted: (label) => workflows.some(({ name }) => name === label) }),
       watchingRuns(db),
-      unfinishedRuns(db, 'task', (label) =>
-        tasks.some(({ name, schema }) => name === label && schema.exists),
-      ),
+      unfinishedRuns(db, 'task', {
+        isWanted: (label) => tasks.some(({ name, schema }) => name === label && schema.exists),
+      }),
     ];
     // A parked run is before an operator already, and may be parked because its code ends the process.
     const isWanted = ({ queue, parked, isLeased, updatedAt }: ListedRun): boolean =>

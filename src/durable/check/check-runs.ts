@@ -89,10 +89,11 @@ class RunChecker {
   }
 
   async checkAll(): Promise<void> {
-    for await (const page of unfinishedRuns(this.#db, 'workflow')) await this.#checkWorkflows(page);
+    const format = { isFormat2: this.#isFormat2 };
+    for await (const page of unfinishedRuns(this.#db, 'workflow', format)) await this.#checkWorkflows(page);
     for await (const page of watchingRuns(this.#db))
       await this.#checkWorkflows(page.filter(({ id }) => !this.#watchingChildren.has(id)));
-    for await (const page of unfinishedRuns(this.#db, 'task')) await this.#checkTasks(page);
+    for await (const page of unfinishedRuns(this.#db, 'task', format)) await this.#checkTasks(page);
     await this.#replays.finish();
   }
 

@@ -31,10 +31,10 @@ const LISTED_COLUMNS = `id, kind, name, version, reference, queue, parked, lease
   ${epochMs('updated_at')} as "updatedAt"`;
 
 /** SQL for the names that runs of a kind have, cut to the length that the index holds. It skips through that index. */
-export function labelsOf(kind: string): string {
+export function labelsOf(kind: string, isListed = IS_LISTED): string {
   const after = (label: string): string =>
     `select left(name, 80) as label from breakwater.run
-     where ${IS_LISTED} and kind = ${kind} and left(name, 80) > ${label} order by 1 limit 1`;
+     where ${isListed} and kind = ${kind} and left(name, 80) > ${label} order by 1 limit 1`;
   return `with recursive known as ((${after(`''`)}) union all select next.* from known, lateral (${after('known.label')}) as next)
     select * from known`;
 }
@@ -43,16 +43,18 @@ export function labelsOf(kind: string): string {
 export async function* unfinishedRuns(
   db: Queryable,
   kind: ListedRun['kind'],
-  isWanted: (label: string) => boolean = () => true,
+  { isWanted = () => true, isFormat2 }: { isWanted?: (label: string) => boolean; isFormat2?: boolean },
 ): AsyncGenerator<ListedRun[]> {
-  for (const { label } of await db.query<{ label: string }>(labelsOf('$1::text'), [kind])) {
+  // Format 2's index has no condition, and its table lacks a column of ours.
+  const isListed = isFormat2 ? 'true' : IS_LISTED;
+  for (const { label } of await db.query<{ label: string }>(labelsOf('$1::text', isListed), [kind])) {
     let after: { time: string; id: string } | undefined = { time: '-infinity', id: FIRST_ID };
     while (after && isWanted(label)) {
       const page: (ListedRun & { time: string })[] = await db.query(
         `select ${LISTED_COLUMNS}, ${isoOf('created_at', 'US')} as time
          from unnest(array['pending', 'resting', 'parked']) as phase, lateral (
            select * from breakwater.run
-           where ${IS_LISTED} and kind = $1 and left(name, 80) = $2 and ${PHASE} = phase
+           where ${isListed} and kind = $1 and left(name, 80) = $2 and ${PHASE} = phase
              and (created_at, id) > ($3::text::timestamptz, $4::uuid)
            order by created_at, id limit ${PAGE_SIZE}) as run
          order by created_at, id limit ${PAGE_SIZE}`,
@@ -89,7 +91,7 @@ export async function listRuns(
 ): Promise<ListedRun[]> {
   if (ids.length === 0) return [];
   return db.query(
-    `select ${LISTED_COLUMNS} from breakwater.run where id = any ($1::uuid[]) and ${condition}`,
+    `select ${LISTED_COLUMNS} from breakwater.run where id = any ($1::uuid[]) and queue is not null and ${condition}`,
     [ids],
   );
 }
