@@ -26,6 +26,8 @@ export type BreakwaterErrorCode =
   | 'CONFLICT'
   | 'IDEMPOTENCY_KEY_REUSED'
   | 'IDEMPOTENCY_KEY_IN_USE'
+  | 'RUN_ERASED'
+  | 'RUN_IN_USE'
   | 'UPSTREAM_BUSY'
   | 'UPSTREAM_UNAVAILABLE'
   | 'DATABASE_BUSY'
