@@ -273,6 +273,25 @@ function sharingContract(route: (url: URL, cleanUp: Shutdown) => Promise<string>
     expect(trips).toBeLessThan(14);
   });
 
+  test('an error that rests on a wrong prediction never reaches the caller', async () => {
+    const [id] = await purses(1);
+    const insert = (next: (made: unknown) => unknown) =>
+      db.unitOfWork(
+        async (tx) => {
+          await tx.lock(Purse, id!);
+          return next(await tx.insertIfAbsent(Tally, { id: 100, coins: 0 }));
+        },
+        { retries: 0 },
+      );
+    await insert(() => {});
+    const seen: boolean[] = [];
+    await insert((made) => {
+      seen.push(made !== null);
+      if (made) throw new Error('It was there already.');
+    });
+    expect(seen).toEqual([true, false]);
+  });
+
   test.each<[string, (tx: Transaction, hot: number, own: number) => Promise<unknown>]>([
     ['inserts if absent', (tx, purse, by) => tx.insertIfAbsent(Mark, { purse, by })],
     [

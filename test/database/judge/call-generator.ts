@@ -95,7 +95,7 @@ export class CallGenerator {
     throw new Error('The first kind of change fits every table.');
   }
 
-  /** Its key is most often free. Where the database makes keys, `data` has none. */
+  /** Its key is most often free. Where the database makes keys, `data` has none. It gives the same columns as `like`. */
   newRow(table = this.table(), index = this.#newKey(table), like?: NewRow): NewRow {
     const { random } = this;
     const row = rowAt(table, index);
@@ -113,11 +113,6 @@ export class CallGenerator {
     const data = () => Object.fromEntries(given.map(({ name, type }) => [name, valueOf(type, texts[name]!)]));
     const values = Object.fromEntries(given.map(({ name }) => [name, literal(texts[name]!)]));
     return { ...row, text: `${table.name} ${show(data())}`, data, values };
-  }
-
-  /** Another new row that gives the same columns. */
-  newRowLike(like: NewRow): NewRow {
-    return this.newRow(like.table, undefined, like);
   }
 
   #newKey(table: Table): number {

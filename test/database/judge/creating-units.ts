@@ -2,7 +2,7 @@ import { type CallOutcome, Refusal, showRow, THROWN } from './answers.ts';
 import type { Call, CallKind } from './call.ts';
 import { add } from './changes.ts';
 import { loading } from './loading.ts';
-import type { NewRow, CallGenerator } from './call-generator.ts';
+import type { NewRow, CallGenerator, Target } from './call-generator.ts';
 import { literal } from './table.ts';
 import { showTexts } from './sql-reference.ts';
 
@@ -36,6 +36,34 @@ export function createUnless(generator: CallGenerator, own: number, other: numbe
       if (await reference.get(rival)) throw new Refusal(THROWN);
       await reference.insert(table, row.values);
       return 'created';
+    },
+  };
+}
+
+/** The engine may predict the second insert, if it is like the first and the first was free. */
+export function lockAndInsertTwice(counted: Target, first: NewRow, second: NewRow): Call {
+  return {
+    text: `unit: lock ${counted.text}; insertIfAbsent ${first.text} and ${second.text}; n += 5`,
+    run: (db) =>
+      db.unitOfWork(async (tx) => {
+        const locked: any = await tx.lock(counted.entity, counted.id());
+        if (!locked) throw new Refusal(THROWN);
+        const seen = [showRow(counted.table, locked)];
+        for (const row of [first, second])
+          seen.push(showRow(row.table, await tx.insertIfAbsent(row.table.entity, row.data())));
+        locked.n += 5;
+        return seen.join(', ');
+      }),
+    async reference(reference) {
+      const locked = await reference.lock(counted);
+      if (!locked) throw new Refusal(THROWN);
+      const seen = [showTexts(counted.table, locked)];
+      for (const row of [first, second]) {
+        const isNew = await reference.insertIfAbsent(row.table, row.values);
+        seen.push(isNew ? showTexts(row.table, await reference.get(row)) : 'null');
+      }
+      await reference.update(counted, add(5).assign(locked, reference));
+      return seen.join(', ');
     },
   };
 }
@@ -113,36 +141,11 @@ export const CREATING_UNITS: readonly CallKind[] = [
     },
   },
   {
-    // The engine may predict an insert that follows a lock, once it has checked one like it.
     name: 'lock-and-insert-twice',
     make(generator) {
       const first = generator.newRow();
       if (generator.schema.noInsertIfAbsent || first.table.key.generated) return undefined;
-      const [second, counted] = [generator.newRowLike(first), generator.row()];
-      return {
-        text: `unit: lock ${counted.text}; insertIfAbsent ${first.text} and ${second.text}; n += 5`,
-        run: (db) =>
-          db.unitOfWork(async (tx) => {
-            const locked: any = await tx.lock(counted.entity, counted.id());
-            if (!locked) throw new Refusal(THROWN);
-            const seen = [showRow(counted.table, locked)];
-            for (const row of [first, second])
-              seen.push(showRow(row.table, await tx.insertIfAbsent(row.table.entity, row.data())));
-            locked.n += 5;
-            return seen.join(', ');
-          }),
-        async reference(reference) {
-          const locked = await reference.lock(counted);
-          if (!locked) throw new Refusal(THROWN);
-          const seen = [showTexts(counted.table, locked)];
-          for (const row of [first, second]) {
-            const isNew = await reference.insertIfAbsent(row.table, row.values);
-            seen.push(isNew ? showTexts(row.table, await reference.get(row)) : 'null');
-          }
-          await reference.update(counted, add(5).assign(locked, reference));
-          return seen.join(', ');
-        },
-      };
+      return lockAndInsertTwice(generator.row(), first, generator.newRow(first.table, undefined, first));
     },
   },
   {

@@ -2,7 +2,7 @@ import { times } from '../fixture.ts';
 import type { Call, CallKind } from './call.ts';
 import { add, addAndSet, anAmount, type Change } from './changes.ts';
 import { CHANGING_UNITS, readAndChange, SERIALIZABLE_UNIT } from './changing-units.ts';
-import { createUnless, CREATING_UNITS } from './creating-units.ts';
+import { createUnless, CREATING_UNITS, lockAndInsertTwice } from './creating-units.ts';
 import { INVALID_IN_BETWEEN } from './invalid-in-between.ts';
 import { Random } from './random.ts';
 import type { GeneratorOptions, Schema } from './schema.ts';
@@ -77,6 +77,19 @@ const THERE_AND_BACK: RoundKind = {
     ]);
   },
 };
+/** A free key and then one that may be taken, among calls that share their batch. */
+const PREDICTED_INSERT: RoundKind = {
+  name: 'predicted-insert',
+  plan() {
+    const make = (generator: CallGenerator) => {
+      const { side } = generator.schema;
+      const first = generator.newRow(side, 3);
+      const second = generator.newRow(side, generator.random.pick([1, 4]), first);
+      return lockAndInsertTwice(generator.row(), first, second);
+    };
+    return [[{ name: 'lock-and-insert-twice', make }], ...times(3, () => [UPDATE])];
+  },
+};
 const ONLY_UPDATES = drawn('updates-round', 8, [UPDATE]);
 const MIXED = drawn('mixed-round', 8, [UPDATE], READS, UNITS);
 const ONLY_UNITS = drawn('units-round', 6, UNITS);
@@ -86,6 +99,7 @@ const SPECIAL_ROUNDS: RoundKind[] = [
     return readAndChange(generator, rows, add(anAmount(generator.random)));
   }),
   crossed('crossed-creates', [3, 4], createUnless),
+  PREDICTED_INSERT,
   { name: 'serializable', plan: () => times(3, () => [SERIALIZABLE_UNIT]) },
 ];
 export const ROUND_KINDS: RoundKind[] = [
