@@ -1,3 +1,4 @@
+import { flushCompileCache } from 'node:module';
 import { noticesOf } from '../admin/status/notices.ts';
 import { type Application, startApplication } from '../app/application.ts';
 import { loadProject, type Project } from '../app/project/project.ts';
@@ -19,6 +20,8 @@ export async function serve(root: string): Promise<never> {
   const stopRequested = stopRequest();
   const project = await loadProject(root, process.env);
   const app = await startApplication(project);
+  // Until this call, Node keeps the compile cache of every module in memory.
+  flushCompileCache();
 
   let exitCode = 0;
   const crashed = Promise.withResolvers<void>();
