@@ -35,6 +35,7 @@ const FILES_BY_LAYER = {
   upstream: ['upstream/writes', 'upstream/faults', 'upstream/sharing', 'upstream/wire'],
   resilience: ['resilience/breaker', 'resilience/limiter', 'resilience/limits'],
   sandbox: ['sandbox/reference-stand-ins'],
+  simulation: ['simulation/world'],
   signatures: ['durable/webhook-senders'],
   observe: ['observe/metrics'],
   core: ['core/exact-json', 'core/settings-reader'],

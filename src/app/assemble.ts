@@ -70,15 +70,18 @@ async function startParts(
   const tracing =
     settings.traces && (await import('../observe/traces/tracing.ts')).startTracing(events, settings.traces);
   shutdown.defer(() => tracing?.stop());
-  const runtime = createRuntime({ events, tracer: tracing?.tracer ?? noTracer });
+  const { harness } = options;
+  const runtime = createRuntime({ events, tracer: tracing?.tracer ?? noTracer, ...harness?.runtime });
   logEvents(runtime, openLogger(runtime, settings.logs, options.logTo ?? options.log));
   const names = settings.upstreams.map(({ definition }) => definition.name);
   const metrics =
     settings.admin && new (await import('../observe/metrics/metrics.ts')).Metrics(events, names);
-  shutdown.defer(guardStrayCalls());
+  shutdown.defer(harness?.guardNetwork() ?? guardStrayCalls());
   shutdown.defer(() => runtime.services.close());
 
-  const database = settings.database && (await startDatabase(runtime, options, settings.database));
+  const database =
+    settings.database &&
+    (harness?.openDatabase?.(runtime) ?? (await startDatabase(runtime, options, settings.database)));
   shutdown.defer(() => database?.close());
 
   const secrets = Object.fromEntries(
@@ -87,9 +90,10 @@ async function startParts(
   // The stand-ins remember for as long as the embedded database does, because its rows refer to what they hold.
   const folder = database?.embedded && !options.throwaway ? join(options.dataFolder!, 'sandbox') : undefined;
   const sandbox =
-    settings.standIns.length > 0 ? await startSandbox(settings.standIns, { secrets, folder }) : undefined;
+    (await harness?.startSandbox({ secrets })) ??
+    (settings.standIns.length > 0 ? await startSandbox(settings.standIns, { secrets, folder }) : undefined);
   shutdown.defer(() => sandbox?.stop());
-  const upstreams = new Upstreams(runtime, settings.upstreams, sandbox && namedProviders(sandbox));
+  const upstreams = new Upstreams(runtime, settings.upstreams, sandbox?.urls);
   const fleet = await openFleet(runtime, upstreams, database);
   shutdown.defer(() => upstreams.close().finally(() => fleet.leave()));
 
@@ -156,10 +160,4 @@ async function startParts(
     run: (work) => hostWork.run(work),
     stop: () => shutdown.run(),
   };
-}
-
-/** Runs store a provider's name, so a stand-in's must not depend on a port that changes at each start. */
-function namedProviders({ urls }: Sandbox): Record<string, string> {
-  const named = (list: readonly string[]): string => list.map((url, i) => `sandbox-${i + 1}=${url}`).join();
-  return Object.fromEntries(Object.entries(urls).map(([upstream, list]) => [upstream, named(list)]));
 }

@@ -1,9 +1,13 @@
 import type { GraphQLSchema } from 'graphql';
+import type { Restore } from '../core/patch.ts';
+import type { Runtime } from '../core/runtime.ts';
 import type { Environment } from '../core/settings/settings-reader.ts';
+import type { Database } from '../database/database.ts';
 import type { ProjectMigration } from '../database/migrations/migrations.ts';
 import type { DatabaseOptions } from '../database/open-database.ts';
 import type { GatewayOptions } from '../gateway/gateway-options.ts';
 import type { LogDestination, LogFunction } from '../observe/logs/logger.ts';
+import type { Sandbox, SandboxOptions } from '../sandbox/sandbox.ts';
 import type { AnyDefinition } from './definitions.ts';
 import type { DemoOptions } from './project/config.ts';
 
@@ -30,6 +34,15 @@ export interface BreakwaterOptions {
   readonly log?: LogFunction;
 }
 
+/** The parts that a test supplies itself. */
+export interface TestHarness {
+  readonly runtime: Partial<Runtime>;
+  /** Replaces the guard against stray calls, which a test extends. */
+  guardNetwork(): Restore;
+  startSandbox(options: SandboxOptions): Promise<Sandbox | undefined>;
+  openDatabase?(runtime: Runtime): Database;
+}
+
 /** Adds what only a project's folder or a test supplies. */
 export interface AssemblyOptions extends BreakwaterOptions {
   /** The project's folder, which relative paths start from. */
@@ -40,6 +53,7 @@ export interface AssemblyOptions extends BreakwaterOptions {
   readonly demo?: DemoOptions;
   /** Keeps the embedded database in memory, and without demo rows. */
   readonly throwaway?: boolean;
+  readonly harness?: TestHarness;
   /** Takes each JSON line of the logs. Default: standard output. */
   readonly logTo?: LogDestination;
 }

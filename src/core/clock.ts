@@ -7,6 +7,8 @@ export interface Clock {
    */
   now(): number;
   after(ms: number, callback: () => void): CancelTimer;
+  /** A simulated clock takes over the timers that a library sets during `work`. */
+  adopt?(work: () => void): void;
 }
 
 // Node fires a timer at once if its delay is longer than this.

@@ -15,6 +15,11 @@ export function refuseInsideTransaction(scope: Scope | undefined, call: string):
 
 /** Throws if a network call is made in a transaction, or in a workflow's body outside a step. */
 export function refuseMisplacedCall(scope: Scope | undefined, call: string): void {
-  refuseInsideTransaction(scope, call);
-  scope?.journal?.refuseUnrecorded?.(call);
+  try {
+    refuseInsideTransaction(scope, call);
+    scope?.journal?.refuseUnrecorded?.(call);
+  } catch (error) {
+    scope!.runtime.events.emit('upstream.misplaced', { error });
+    throw error;
+  }
 }

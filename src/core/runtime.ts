@@ -2,6 +2,7 @@ import { type Clock, systemClock } from './clock.ts';
 import { Events } from './events/events.ts';
 import { Services } from './services.ts';
 import { noTracer, type Tracer } from './tracer.ts';
+import type { UpstreamInterceptor } from './upstream-interceptor.ts';
 
 /** What every layer of one application shares. */
 export interface Runtime {
@@ -13,6 +14,10 @@ export interface Runtime {
   readonly services: Services;
   /** Replaces the default limit on all the requests that wait for anything. Tests lower it. */
   readonly maxWaiters?: number | undefined;
+  /** Replaces the pause between renewals of leases. A simulation lengthens it, because each costs real time. */
+  readonly heartbeatMs?: number | undefined;
+  /** Set only in tests. */
+  readonly interceptor?: UpstreamInterceptor | undefined;
 }
 
 export function createRuntime(overrides: Partial<Runtime> = {}): Runtime {

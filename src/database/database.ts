@@ -1,6 +1,7 @@
 import type { EntityManager } from '@mikro-orm/postgresql';
 import type { Runtime } from '../core/runtime.ts';
 import { Catalog } from './catalog/catalog.ts';
+import type { Driver } from './connections/driver.ts';
 import type { PoolStatus } from './connections/pool/connection-checkout.ts';
 import type { Pool } from './connections/pool/pool.ts';
 import { Reachability } from './connections/pool/reachability.ts';
@@ -31,6 +32,7 @@ export interface DatabaseDependencies {
   readonly mayMigrate: boolean;
   /** True if `em` belongs to the user's own MikroORM instance. */
   readonly borrowed: boolean;
+  readonly catalog?: Catalog;
 }
 
 export interface DatabaseStatus {
@@ -47,24 +49,25 @@ export class Database {
   /** Uses a pool of its own, because the fleet's heartbeats must not wait behind other work. */
   readonly fleet: Db;
   readonly embedded: boolean;
+  readonly embeddedServer: Server['embeddedServer'];
   readonly addresses: Server['addresses'];
   readonly mayMigrate: boolean;
   readonly em: EntityManager;
   readonly #runtime: Runtime;
+  readonly #dependencies: DatabaseDependencies;
   readonly #server: Server;
   readonly #catalog: Catalog;
   readonly #migrations: Migrations;
   readonly #reachability: Reachability;
   readonly #watches: Watches;
 
-  constructor(
-    runtime: Runtime,
-    { server, em: given, timeouts, retry, mayMigrate, borrowed }: DatabaseDependencies,
-  ) {
+  constructor(runtime: Runtime, dependencies: DatabaseDependencies) {
+    const { server, em: given, timeouts, retry, mayMigrate, borrowed, catalog } = dependencies;
     const { clock } = runtime;
     keepValuesExact(given);
     allowLeadingDigits(given);
     this.embedded = server.embedded;
+    this.embeddedServer = server.embeddedServer;
     this.addresses = server.addresses;
     this.mayMigrate = mayMigrate;
     this.em = scratchManager(given);
@@ -72,8 +75,9 @@ export class Database {
     // request.
     const em = borrowed ? given : this.em;
     this.#runtime = runtime;
+    this.#dependencies = dependencies;
     this.#server = server;
-    this.#catalog = new Catalog({ clock, em, borrowed, embedded: server.embedded });
+    this.#catalog = catalog ?? new Catalog({ clock, em, borrowed, embedded: server.embedded });
     this.#migrations = new Migrations(runtime, server, mayMigrate);
     this.#reachability = new Reachability(clock, server.background);
 
@@ -112,6 +116,17 @@ export class Database {
     this.db = new DbHandle((scope) => (scope?.background ? background : requests));
     this.background = new DbHandle(() => background);
     this.fleet = new DbHandle(() => fleet);
+  }
+
+  /** For a simulation: opens this embedded database as another replica would, without mapping the entities again. */
+  reopen(runtime: Runtime, driver: Driver): Database {
+    const server = this.embeddedServer!.through(runtime, driver);
+    return new Database(runtime, {
+      ...this.#dependencies,
+      server,
+      catalog: this.#catalog.copy(),
+      mayMigrate: false,
+    });
   }
 
   migrateProject(migrations: readonly ProjectMigration[]): Promise<void> {

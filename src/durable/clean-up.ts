@@ -3,6 +3,8 @@ import { expireKeys, KEPT_FOR_RUNS } from './idempotency/key-expiry.ts';
 import { type Schedule, schedule } from './schedules/schedule.ts';
 import { DEFAULT_RETENTION_MS, type Workflow } from './workflows/definitions/workflow.ts';
 
+export const CLEAN_UP = 'breakwater.clean-up';
+
 /** Each statement is kept short, so that it holds no lock for long. */
 const ROWS_PER_STATEMENT = 2_000;
 
@@ -51,7 +53,7 @@ export function cleanUpSchedule(workflows: readonly Workflow[]): Schedule {
     [deleteSome('signal', `sent_at < now() - interval '30 days' or (value is null and announced)`)],
     [deleteSome('finding', `status <> 'open' and updated_at < now() - interval '30 days'`)],
   ];
-  return schedule('breakwater.clean-up', {
+  return schedule(CLEAN_UP, {
     fixedDelay: '10m',
     initialDelay: '10m',
     idempotent: true,

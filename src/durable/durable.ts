@@ -118,7 +118,7 @@ export class Durable {
     this.operator = new Operator(engine, runs, this.#schedules, settings.signals);
     this.eraser = new Eraser(engine, [...settings.signals.keys()]);
     this.inspector = new Inspector(engine.background);
-    this.testDriver = new TestDriver(engine, runs, this.#workflows);
+    this.testDriver = new TestDriver(engine, runs, this.#workflows, this.#schedules);
 
     const calls = new WorkflowApi(engine, runs, this.#workflows, this.eraser);
     services.provide(eraseTenant, this.eraser);

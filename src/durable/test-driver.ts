@@ -1,13 +1,16 @@
 import { sleep } from '../core/clock.ts';
 import { UsageError } from '../core/usage-error.ts';
+import { CLEAN_UP } from './clean-up.ts';
 import type { EngineContext } from './engine-context.ts';
 import { inBackground } from './background/in-background.ts';
 import type { Delivery, QueueConsumer } from './runs/queue/consumer.ts';
 import type { Journal } from './runs/journal/journal.ts';
 import { queueOfLane } from './runs/queue/lanes.ts';
 import { keyWaitLaneOf, WAITS_FOR_KEY } from './runs/queue/ordering-keys.ts';
+import type { Run } from './runs/run.ts';
 import type { RunStore } from './runs/run-store.ts';
 import { LeaseLost } from './runs/journal/lease.ts';
+import type { ScheduleRuns } from './schedules/schedule-runs.ts';
 import type { WorkflowRuns } from './workflows/workflow-runs.ts';
 
 const MAX_ROUNDS = 20_000;
@@ -30,21 +33,58 @@ const isRetryLane = (name: string): boolean => name !== queueOfLane(name);
 
 /** Lets a test do the workers' job on demand: run what is waiting, skip time, and simulate crashes. */
 export class TestDriver {
-  readonly #engine: EngineContext;
+  readonly engine: EngineContext;
   readonly #runs: RunStore;
   readonly #workflows: WorkflowRuns;
+  readonly #schedules: ReadonlyMap<string, ScheduleRuns>;
   readonly #crashes: Promise<void>[] = [];
 
-  constructor(engine: EngineContext, runs: RunStore, workflows: WorkflowRuns) {
-    this.#engine = engine;
+  constructor(
+    engine: EngineContext,
+    runs: RunStore,
+    workflows: WorkflowRuns,
+    schedules: ReadonlyMap<string, ScheduleRuns>,
+  ) {
+    this.engine = engine;
     this.#runs = runs;
     this.#workflows = workflows;
+    this.#schedules = schedules;
+  }
+
+  get hasSchedules(): boolean {
+    return this.#applicationSchedules.length > 0;
+  }
+
+  /** Starts the real workers, but not their polling, for which a simulation calls `takeDueRuns` when there is work. */
+  startWorkers(onNewRun: (run: Run) => void): void {
+    this.#runs.onNewRun = onNewRun;
+    this.#runs.dispatcher.startWorkers();
+  }
+
+  /** With `poll`, it also finds runs that are ready already, abandoned or signalled. */
+  takeDueRuns(poll: boolean): Promise<void> {
+    const { dispatcher } = this.#runs;
+    return inBackground(this.engine.runtime, 'polling', async () => {
+      await dispatcher.scheduler.runOnce();
+      if (poll) await dispatcher.poll();
+    });
+  }
+
+  alignSchedules(): Promise<void> {
+    return inBackground(this.engine.runtime, 'upkeep', async () => {
+      for (const schedule of this.#applicationSchedules) await schedule.align();
+    });
+  }
+
+  /** The run with this id, if this replica is executing it. */
+  runningRun(id: string): Run | undefined {
+    return this.#runs.leases.of(id)?.run;
   }
 
   async runTasks(queues: readonly string[]): Promise<number> {
     const isWanted = (queue: string): boolean => queues.includes(queue);
     // A task that had to wait for its key gets its attempt in a later round, once those before it have ended.
-    const waited = await this.#engine.background.query<{ id: string }>(
+    const waited = await this.engine.background.query<{ id: string }>(
       `select id from breakwater.run where queue = any ($1::text[]) and ${WAITS_FOR_KEY}`,
       [queues],
     );
@@ -129,7 +169,7 @@ export class TestDriver {
    * that outlast the wait are added to `slow`, and aren't waited for again.
    */
   async #letOthersFinish(slow: Set<Journal>): Promise<boolean> {
-    const { clock } = this.#engine.runtime;
+    const { clock } = this.engine.runtime;
     if (this.#activeJournals(slow).length === 0) return false;
     for (
       const until = clock.now() + WAIT_FOR_ACTIVE_MS;
@@ -140,6 +180,11 @@ export class TestDriver {
     return true;
   }
 
+  /** The clean-up is left out, because it would delete finished runs that a test may still ask for. */
+  get #applicationSchedules(): ScheduleRuns[] {
+    return [...this.#schedules.values()].filter(({ schedule }) => schedule.name !== CLEAN_UP);
+  }
+
   #activeJournals(slow: ReadonlySet<Journal>): Journal[] {
     return this.#runs.leases.all.filter(
       (each) => each.exists && followsSkippedTime(each.run.queue) && !slow.has(each),
@@ -148,7 +193,7 @@ export class TestDriver {
 
   /** Expires the run's lease, and changes the lease's id so that a heartbeat under way can't renew it. */
   #crash(journal: Journal): void {
-    const { runtime, background } = this.#engine;
+    const { runtime, background } = this.engine;
     const expire = `update breakwater.run set lease = gen_random_uuid(), leased_until = '-infinity' where id = $1 and lease = $2`;
     journal.abandon(new LeaseLost());
     this.#crashes.push(
@@ -168,7 +213,7 @@ export class TestDriver {
   async #nextDue(): Promise<{ timerMs: number | null; retryMs: number | null }> {
     const first = (time: string): string =>
       `extract(epoch from min(${time}) filter (where ${time} > now()) - now())::float8 * 1000`;
-    const [next] = await this.#engine.background.query<{ timerMs: number | null; retryMs: number | null }>(
+    const [next] = await this.engine.background.query<{ timerMs: number | null; retryMs: number | null }>(
       `select ${first('case when lane = queue then due_at else timer_at end')} as "timerMs",
          ${first('case when lane <> queue then due_at end')} as "retryMs"
        from breakwater.run where due_at is not null and kind <> 'schedule' and not parked`,
@@ -178,12 +223,12 @@ export class TestDriver {
 
   async #skip(ms: number): Promise<void> {
     const earlier = (time: string): string => `${time} = ${time} - $1 * interval '1 ms'`;
-    await this.#engine.background.query(
+    await this.engine.background.query(
       `update breakwater.run set ${['due_at', 'timer_at', 'expires_at'].map(earlier).join(', ')}
        where kind <> 'schedule' and coalesce(due_at, expires_at) is not null`,
       [ms],
     );
-    this.#engine.time.skip(ms);
+    this.engine.time.skip(ms);
     for (const journal of this.#runs.leases.all) journal.onChange?.();
   }
 }

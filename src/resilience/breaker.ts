@@ -121,7 +121,7 @@ export class Breaker {
     failures.add(failed, now);
     if (slow) slowCalls.add(wasSlow, now);
     if (this.#mode === 'closed') return;
-    if (failures.rate(now) > failureRate || (slow && slowCalls.rate(now) > slow.rate)) this.#circuit.open();
+    if (failures.rate(now) > failureRate || (slow && slowCalls.rate(now) > slow.rate)) this.#open();
   }
 
   /** Decides as soon as the remaining probes can't change the result. */
@@ -129,8 +129,13 @@ export class Breaker {
     const { probes } = this.#period;
     probes[bad ? 'bad' : 'good'] += 1;
     const tolerated = Math.floor(this.#policy.probes * this.#policy.failureRate);
-    if (probes.bad > tolerated) this.#circuit.open();
+    if (probes.bad > tolerated) this.#open();
     else if (probes.good >= this.#policy.probes - tolerated) this.#circuit.close();
+  }
+
+  #open(): void {
+    if (this.#clock.adopt) this.#clock.adopt(() => this.#circuit.open());
+    else this.#circuit.open();
   }
 
   #startPeriod(): void {

@@ -2,10 +2,10 @@ import { urlVariable } from '../core/settings/upstream-variables.ts';
 import { UsageError } from '../core/usage-error.ts';
 import { makeSecret, secretVariable } from '../signatures/webhook-secrets.ts';
 import { checkFault, type Fault } from './fault.ts';
-import { StandInProvider } from './stand-in-provider.ts';
+import { type ProviderHooks, StandInProvider } from './stand-in-provider.ts';
 import type { StandIn } from './stand-in.ts';
 import type { SeenRequest, Traffic } from './traffic-log.ts';
-import { type SendOptions, WebhookSender } from './webhook-sender.ts';
+import { type RouteWebhook, type SendOptions, WebhookSender } from './webhook-sender.ts';
 
 export interface SandboxOptions {
   /** Decides which calls a fault with a probability affects. Default 1. */
@@ -20,6 +20,11 @@ export interface SandboxOptions {
   readonly folder?: string;
 }
 
+/** How a simulation takes charge of the calls and the webhooks. */
+export interface SandboxHooks extends ProviderHooks {
+  readonly routeWebhook?: RouteWebhook;
+}
+
 export interface StandInProviderStatus extends Traffic {
   readonly upstream: string;
   readonly provider: number;
@@ -32,6 +37,7 @@ export interface StandInProviderStatus extends Traffic {
 export async function startSandbox(
   standIns: readonly StandIn[],
   options: SandboxOptions = {},
+  hooks: SandboxHooks = {},
 ): Promise<Sandbox> {
   const { seed = 1, host = '127.0.0.1', ports, secrets, folder } = options;
   const upstreams = new Map<string, StandInProvider[]>();
@@ -40,9 +46,20 @@ export async function startSandbox(
     if (upstreams.has(name)) throw new UsageError(`There are two stand-ins for ${name}. Keep one.`);
     const hook = webhook?.name ?? name;
     const sender =
-      webhook && new WebhookSender(hook, webhook.scheme, (scheme) => secrets?.[hook] ?? makeSecret(scheme));
+      webhook &&
+      new WebhookSender(
+        hook,
+        webhook.scheme,
+        (scheme) => secrets?.[hook] ?? makeSecret(scheme),
+        hooks.routeWebhook,
+      );
     const create = (index: number): StandInProvider =>
-      new StandInProvider(standIn, index, { seed, host, folder, port: ports?.[name]?.[index] }, sender);
+      new StandInProvider(
+        standIn,
+        index,
+        { seed, host, folder, port: ports?.[name]?.[index], hooks },
+        sender,
+      );
     upstreams.set(name, [...Array(providers).keys()].map(create));
   }
   const sandbox = new Sandbox(upstreams);

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 import { parse as parseForm } from 'node:querystring';
 import { parseJson, stringifyJson } from '../core/values/exact-json.ts';
-import { systemClock } from '../core/clock.ts';
+import { type Clock, systemClock } from '../core/clock.ts';
 import { UsageError } from '../core/usage-error.ts';
 import type { CallFault, Fault, WebhookFault } from './fault.ts';
 import { FaultyCall } from './faulty-call.ts';
@@ -14,6 +15,24 @@ import { type SeenRequest, TrafficLog } from './traffic-log.ts';
 import type { SendOptions, WebhookSender } from './webhook-sender.ts';
 
 const UNREADABLE = Symbol('unreadable');
+
+/** A request that has reached a stand-in. */
+export interface StandInCall {
+  readonly standIn: StandIn;
+  readonly state: unknown;
+  readonly seen: SeenRequest;
+  readonly socket: Socket;
+  /** Calls the route's handler. */
+  readonly work: () => Promise<StandInAnswer>;
+}
+
+/** Gives the answer to send, or undefined to drop the connection. */
+type ServeCall = (call: StandInCall) => Promise<StandInAnswer | undefined>;
+
+export interface ProviderHooks {
+  readonly serveCall?: ServeCall;
+  readonly clock?: Pick<Clock, 'now'>;
+}
 
 /** One running copy of a stand-in, with its own port, state and faults. */
 export class StandInProvider {
@@ -31,17 +50,21 @@ export class StandInProvider {
   readonly #inProgress = new Set<SeenRequest>();
   readonly #faultRandom: () => number;
   readonly #random: () => number;
+  readonly #serveCall: ServeCall;
+  readonly #clock: Pick<Clock, 'now'>;
   readonly #saved: SavedProvider | undefined;
 
   constructor(
     standIn: StandIn,
     index: number,
-    place: { seed: number; host: string; port?: number; folder?: string },
+    place: { seed: number; host: string; port?: number; folder?: string; hooks?: ProviderHooks },
     webhooks?: WebhookSender,
   ) {
     this.webhooks = webhooks;
     this.standIn = standIn;
     this.index = index;
+    this.#clock = place.hooks?.clock ?? systemClock;
+    this.#serveCall = place.hooks?.serveCall ?? (({ work }) => work());
     this.#saved = place.folder === undefined ? undefined : new SavedProvider(place.folder, standIn, index);
     this.state = this.#saved ? this.#saved.state : standIn.createState();
     this.server = new StandInServer(place.host, place.port, (...call) => void this.#serve(...call));
@@ -119,7 +142,7 @@ export class StandInProvider {
       url,
       headers,
       body: body === UNREADABLE ? text : body,
-      arrivedAt: systemClock.now(),
+      arrivedAt: this.#clock.now(),
       fault: fault?.kind,
       status: undefined,
     };
@@ -149,7 +172,9 @@ export class StandInProvider {
         this.#inProgress.delete(seen);
       }
     };
-    const answer = await (fault ? this.#applyFault(fault, new FaultyCall(response, work)) : work());
+    const answer = await (fault
+      ? this.#applyFault(fault, new FaultyCall(response, work))
+      : this.#serveCall({ standIn: this.standIn, state: this.state, seen, socket: request.socket, work }));
     this.#inProgress.delete(seen);
     // The call is logged as ended before the answer is sent. Otherwise the caller's next call could seem concurrent
     // with it.

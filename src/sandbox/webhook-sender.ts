@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { request } from 'undici';
 import { systemClock } from '../core/clock.ts';
@@ -29,6 +28,9 @@ export interface SendOptions {
   readonly headers?: Readonly<Record<string, string>>;
 }
 
+/** Decides when, and how often, to call `deliver`. */
+export type RouteWebhook = (name: string, deliver: () => Promise<unknown>) => void;
+
 /** Sends one stand-in's webhooks as a real sender does: signed, to any replica, and again until it gets a 2xx. */
 export class WebhookSender {
   readonly name: string;
@@ -37,12 +39,19 @@ export class WebhookSender {
   /** The URLs of the application's replicas. */
   targets: readonly string[] = [];
   readonly #deliveryHeader: string | undefined;
+  readonly #route: RouteWebhook | undefined;
   readonly #sending = new Set<Promise<unknown>>();
   readonly #held = new Set<() => void>();
   readonly #stopped = new AbortController();
   #sent = 0;
 
-  constructor(name: string, scheme: StandInWebhook['scheme'], secretFor: (scheme: HmacScheme) => string) {
+  constructor(
+    name: string,
+    scheme: StandInWebhook['scheme'],
+    secretFor: (scheme: HmacScheme) => string,
+    route?: RouteWebhook,
+  ) {
+    this.#route = route;
     this.name = name;
     this.scheme = typeof scheme === 'string' ? HMAC_SCHEMES[scheme] : scheme;
     this.#deliveryHeader = typeof scheme === 'string' ? DELIVERY_HEADERS[scheme] : undefined;
@@ -52,13 +61,14 @@ export class WebhookSender {
   /** Resolves once the webhook is answered or given up. It never rejects. */
   send(
     event: unknown,
-    { id = `msg_${randomUUID()}`, headers }: SendOptions,
+    { id = `msg_${crypto.randomUUID()}`, headers }: SendOptions,
     fault?: WebhookFault,
     after?: Promise<unknown>,
   ): Promise<unknown> {
     const body = Buffer.from(stringifyJson(event));
-    const deliver = (): Promise<unknown> =>
-      this.#track(Promise.resolve(after).then(() => this.#deliver(body, id, headers)));
+    const post = (): Promise<void> => this.#deliver(body, id, headers);
+    const deliver = async (): Promise<unknown> =>
+      this.#route ? this.#route(this.name, post) : this.#track(Promise.resolve(after).then(post));
     if (fault?.delivery === 'never') return Promise.resolve();
     if (fault?.delivery === 'twice') return Promise.all([deliver(), deliver()]);
     if (fault?.delivery !== 'late') return deliver();

@@ -29,6 +29,7 @@ export class RunningUpstream implements UpstreamInstance {
   readonly providerNames: readonly string[];
   readonly #runtime: Runtime;
   readonly #settings: UpstreamSettings;
+  readonly #addresses: readonly ProviderAddress[];
   readonly #capacities: readonly ProviderCapacity[];
   readonly #partitions: Partitions;
   readonly #endpoints = new Map<string, ProviderEndpoint>();
@@ -40,6 +41,7 @@ export class RunningUpstream implements UpstreamInstance {
     this.providerNames = addresses.map(({ name }) => name);
     this.#runtime = runtime;
     this.#settings = settings;
+    this.#addresses = addresses;
     this.#capacities = addresses.map(
       ({ name }) => new ProviderCapacity(name, policy.bulkhead, runtime.clock),
     );
@@ -73,7 +75,12 @@ export class RunningUpstream implements UpstreamInstance {
   }
 
   use<T>(scope: Scope, key: string, work: (operation: RunningOperation) => Promise<T>): Promise<T> {
-    return this.#partitions.use(scope, key, (partition) => work(partition.operation(key)));
+    const use = (): Promise<T> =>
+      this.#partitions.use(scope, key, (partition) => work(partition.operation(key)));
+    const { interceptor } = this.#runtime;
+    if (!interceptor) return use();
+    const { kind } = this.#settings.definition.options.operations[key]!;
+    return interceptor.call({ upstream: this.name, operation: key, kind }, use);
   }
 
   /** Forces one provider's breakers, or all if `provider` is undefined. Returns false if nothing matches. */
@@ -105,9 +112,9 @@ export class RunningUpstream implements UpstreamInstance {
     const { providers, perTenant = false } = definition.options;
     const { cache } = operation.options;
     const policy = callPolicies.get(key)!;
-    const senders = this.providerNames.map((provider) => {
+    const senders = this.providerNames.map((provider, index) => {
       const adapter = providers?.[provider]?.adapters?.[key];
-      const sender = this.#senderOf(adapter?.via ?? operation, provider, policy);
+      const sender = this.#senderOf(adapter?.via ?? operation, index, policy);
       return { sender, adapt: adapter?.input?.bind(adapter) };
     });
     return {
@@ -119,8 +126,9 @@ export class RunningUpstream implements UpstreamInstance {
     };
   }
 
-  #senderOf(operation: Operation, provider: string, { timeout }: CallPolicy): Sender {
+  #senderOf(operation: Operation, providerIndex: number, { timeout }: CallPolicy): Sender {
     const { kind, target, options } = operation;
+    const { name: provider, url, functionUrl } = this.#addresses[providerIndex]!;
     const upstream = this.#settings.definition;
     const runtime = this.#runtime;
     if (typeof target === 'function') {
@@ -130,9 +138,11 @@ export class RunningUpstream implements UpstreamInstance {
         kind,
         options,
         provider,
+        providerIndex,
+        url: functionUrl ?? url?.href.replace(/\/$/, ''),
         upstream,
         sign,
-        clock: runtime.clock,
+        runtime,
       });
     }
     const endpoint = this.#endpoints.get(provider)!;
@@ -140,6 +150,7 @@ export class RunningUpstream implements UpstreamInstance {
       upstream,
       operation,
       provider,
+      providerIndex,
       endpoint,
       signWithinMs: timeout.readMs,
       runtime,

@@ -1,9 +1,10 @@
+import { z } from 'zod';
 import { flag, type SettingsReader, wholeNumber } from '../core/settings/settings-reader.ts';
 import { urlVariable, variablePrefix } from '../core/settings/upstream-variables.ts';
 import { type CallPolicy, callPolicy, type UpstreamPolicy, upstreamPolicy } from './definition/policy.ts';
 import type { AccessOptions, TlsOptions, UpstreamOptions } from './definition/upstream-options.ts';
 import { type ProviderAccess, readAccess } from './settings/access.ts';
-import { type ProviderAddress, providerList } from './settings/provider-list.ts';
+import { functionProviders, type ProviderAddress, providerList } from './settings/provider-list.ts';
 import { type ProxyChoice, readProxies } from './settings/proxies.ts';
 import { readTls } from './settings/tls.ts';
 import { EndpointPolicy, networkList } from './tenants/endpoint-policy.ts';
@@ -76,7 +77,7 @@ function readOne(
     limit: reader.optional(`${prefix}_MAX_CONCURRENT`, wholeNumber(1)),
     openMs: reader.optional(`${prefix}_BREAKER_OPEN_MS`, wholeNumber(1)),
   };
-  const providers = standIn && usesHttp(options) ? undefined : readProviders(reader, definition);
+  const providers = standIn ? undefined : readProviders(reader, definition);
 
   for (const { url } of providers ?? []) {
     const problem = url && templateProblem(url, options.account !== undefined);
@@ -113,9 +114,9 @@ function readOne(
 
 function readProviders(reader: SettingsReader, { name, options }: UpstreamDefinition): ProviderAddress[] {
   const declared = Object.keys(options.providers ?? {});
-  if (!usesHttp(options))
-    return (declared.length > 0 ? declared : [name]).map((name) => ({ name, url: undefined }));
   const variable = urlVariable(name);
+  if (!usesHttp(options))
+    return functionProviders(name, declared, reader.optional(variable, z.string()) ?? options.url);
   if (options.endpoint && !reader.has(variable)) return [{ name, url: undefined }];
   const list = providerList(declared);
   if (options.url === undefined || reader.has(variable)) {
@@ -126,7 +127,7 @@ function readProviders(reader: SettingsReader, { name, options }: UpstreamDefini
   return data;
 }
 
-function usesHttp({ operations, providers = {} }: UpstreamOptions): boolean {
+export function usesHttp({ operations, providers = {} }: UpstreamOptions): boolean {
   const adapters = Object.values(providers).flatMap(({ adapters = {} }) => Object.values(adapters));
   return [...Object.values(operations), ...adapters.map((adapter) => adapter?.via)].some(
     (operation) => typeof operation?.target === 'string',

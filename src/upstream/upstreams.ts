@@ -4,20 +4,20 @@ import { SettingsReader } from '../core/settings/settings-reader.ts';
 import { StartupError } from '../core/startup-error.ts';
 import type { FleetShare } from './calls/provider-capacity.ts';
 import { RunningUpstream, type UpstreamStatus } from './running-upstream.ts';
-import { type ProviderAddress, providerList } from './settings/provider-list.ts';
+import { functionProviders, type ProviderAddress } from './settings/provider-list.ts';
 import { readProxies } from './settings/proxies.ts';
 import type { UpstreamDefinition, Upstream } from './upstream.ts';
-import { readUpstreamSettings, type UpstreamSettings } from './upstream-settings.ts';
+import { readUpstreamSettings, type UpstreamSettings, usesHttp } from './upstream-settings.ts';
 
 /** All the upstreams of one application. Connections are made when they are first needed. */
 export class Upstreams {
   readonly #running: readonly RunningUpstream[];
 
-  /** `standInUrls` has the URL list, by upstream name, of each upstream that a stand-in serves. */
+  /** `standInUrls` has the URLs, by upstream name, of each upstream that a stand-in serves. */
   constructor(
     runtime: Runtime,
     settings: readonly UpstreamSettings[],
-    standInUrls: Readonly<Record<string, string | undefined>> = {},
+    standInUrls: Readonly<Record<string, readonly string[] | undefined>> = {},
   ) {
     this.#running = settings.map((one) => {
       const { definition, providers = standInProviders(definition, standInUrls[definition.name]) } = one;
@@ -60,8 +60,19 @@ export class Upstreams {
   }
 }
 
-function standInProviders({ name, options }: UpstreamDefinition, list = ''): ProviderAddress[] {
-  const { data, error } = providerList(Object.keys(options.providers ?? {})).safeParse(list);
-  if (data) return data;
-  throw new StartupError(`The address of the stand-in for ${name} ${error.issues[0]?.message}.`);
+/** Runs store a provider's name, so a stand-in's must not depend on a port that changes at each start. */
+function standInProviders(
+  { name, options }: UpstreamDefinition,
+  urls: readonly string[] = [],
+): ProviderAddress[] {
+  if (urls.length === 0) throw new StartupError(`The stand-in for ${name} is not running.`);
+  const declared = Object.keys(options.providers ?? {});
+  if (usesHttp(options)) {
+    const names = declared.length > 0 ? declared : urls.map((_, index) => `sandbox-${index + 1}`);
+    return names.slice(0, urls.length).map((name, index) => ({ name, url: new URL(urls[index]!) }));
+  }
+  return functionProviders(name, declared).map((provider, index) => ({
+    ...provider,
+    functionUrl: urls[index % urls.length],
+  }));
 }

@@ -176,7 +176,7 @@ test(
         `node_modules/${name}`,
       ]);
     }
-    expect(await npm(project, 'test')).toMatch(/pass 1\b/);
+    expect(await npm(project, 'test')).toMatch(/pass 2\b/);
 
     const types = () => readFileSync(join(project, 'resolvers/types.generated.ts'), 'utf8');
     const shipped = types();

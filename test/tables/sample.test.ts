@@ -22,6 +22,7 @@ test("a configuration of the user's own stays, and what they have deleted is no 
     'resolvers/shows.ts',
     'schema/shows.graphql',
     'test/shows.test.ts',
+    'test/simulation.test.ts',
   ]);
 });
 

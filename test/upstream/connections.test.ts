@@ -242,7 +242,7 @@ describe('a proxy', () => {
     const [{ asked, environment }, standIn] = [await proxy(), await serve(ok)];
     const runtime = createRuntime();
     const settings = readUpstreamSettings(new SettingsReader(environment), [api], new Set(['api']));
-    const upstreams = new Upstreams(runtime, settings, { api: standIn.url });
+    const upstreams = new Upstreams(runtime, settings, { api: [standIn.url] });
     expect([await runInScope(createScope(runtime), () => api.get()), asked]).toEqual(['ok', []]);
     await upstreams.close();
   });

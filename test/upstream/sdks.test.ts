@@ -91,11 +91,12 @@ beforeAll(async () => {
   const manual = readFileSync(join(ROOT, 'docs/guides/sdks.md'), 'utf8');
   const sample = /^\/\/ datasources\/stripe\.ts\n.*?(?=^```)/ms.exec(manual)![0];
   const onLoopback = sample.replace(
-    'maxNetworkRetries: 0,',
-    "$& host: '127.0.0.1', protocol: 'http', port: process.argv[2], telemetry: false,",
+    'new Stripe(key, settings)',
+    "new Stripe(key, { ...settings, host: '127.0.0.1', protocol: 'http', port: process.argv[2], telemetry: false })",
   );
   if (onLoopback === sample) throw new Error('The sample would call Stripe itself.');
   project.write('stripe.ts', onLoopback);
+  project.write('sample.ts', sample);
   const source = (path: string) => JSON.stringify(join(ROOT, 'src', path));
   project.write(
     'pay.ts',
@@ -147,4 +148,45 @@ test("the manual's Stripe sample says that nothing was sent without a key, and w
     endings: [expect.stringContaining('STRIPE_SECRET_KEY')],
     seen: [],
   });
+});
+
+test("in a test and in a simulation, the manual's Stripe sample reaches only its stand-in, and faults reach the SDK", async () => {
+  project.write(
+    'tested.ts',
+    `import assert from 'node:assert/strict';
+     import { standIn, workflow } from 'breakwater';
+     import { simulate, startTestApp } from 'breakwater/testing';
+     import { stripe } from './sample.ts';
+     process.env.STRIPE_SECRET_KEY = 'sk_live_of_the_shell';
+     const fake = standIn('stripe', {
+       state: () => ({ byKey: new Map() }),
+       routes: {
+         'POST /v1/payment_intents': ({ headers, state }) => {
+           assert.doesNotMatch(headers.authorization, /live/);
+           const key = headers['idempotency-key'];
+           if (!state.byKey.has(key)) state.byKey.set(key, { id: 'pi_' + state.byKey.size });
+           return { body: state.byKey.get(key) };
+         },
+       },
+     });
+     const payment = { amount: 1, currency: 'eur' };
+     const app = await startTestApp({ definitions: [stripe, fake] });
+     assert.equal((await app.run(() => stripe.pay(payment))).value.id, 'pi_0');
+     app.sandbox.inject('stripe', { kind: 'status', status: 500, when: 'after' });
+     assert.equal((await app.run(() => stripe.pay(payment))).kind, 'unknown');
+     await app.stop();
+
+     const buy = workflow('buy', (run) => run.call('pay', { run: () => stripe.pay(payment) }));
+     const { faults } = await simulate({
+       definitions: [stripe, fake, buy],
+       histories: 12,
+       actions: { buy: (app) => buy.start(app.db, undefined) },
+       async check(app) {
+         const runs = await app.db.query("select from breakwater.run where status = 'done'");
+         assert.equal(app.sandbox.state(fake).byKey.size, runs.length);
+       },
+     });
+     assert.ok(faults['lost answer'] > 0);`,
+  );
+  await succeeds(project.node('tested.ts'));
 });

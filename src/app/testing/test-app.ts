@@ -1,11 +1,6 @@
-import { randomBytes, randomUUID } from 'node:crypto';
-import { resolve } from 'node:path';
 import type { ASTNode } from 'graphql';
 import { type Duration, milliseconds } from '../../core/values/duration.ts';
 import { stringifyJson } from '../../core/values/exact-json.ts';
-import { type Environment, SettingsReader } from '../../core/settings/settings-reader.ts';
-import { StartupError } from '../../core/startup-error.ts';
-import { urlVariable, variablePrefix } from '../../core/settings/upstream-variables.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { signWebhook } from '../../signatures/webhook-signatures.ts';
 import type { Db } from '../../database/db.ts';
@@ -15,11 +10,7 @@ import type { Durable } from '../../durable/durable.ts';
 import type { Webhook } from '../../durable/webhooks/webhook.ts';
 import type { Signal } from '../../durable/workflows/definitions/signal.ts';
 import type { Sandbox } from '../../sandbox/public.ts';
-import { definitionOf } from '../../upstream/upstream.ts';
 import { assemble, type Assembly } from '../assemble.ts';
-import { sortDefinitions } from '../definitions.ts';
-import type { AssemblyOptions, BreakwaterOptions } from '../options.ts';
-import { readSettings } from '../settings.ts';
 import {
   sendTestRequest,
   streamTestRequest,
@@ -27,72 +18,15 @@ import {
   type TestRequest,
   type UncheckedData,
 } from './test-request.ts';
-
-/** With `definitions`, it takes the options of `createBreakwater`, and loads no project. */
-export interface TestAppOptions extends Partial<BreakwaterOptions> {
-  /** The project's folder. By default it is the working directory. */
-  readonly root?: string;
-  /**
-   * The only variables that the application sees. `process.env` and `.env` are not read, as they may name real
-   * services.
-   */
-  readonly environment?: Environment;
-  /** True lets tasks, schedules and saga recovery run by themselves. */
-  readonly workers?: boolean;
-}
+import { readTestOptions, type TestAppOptions } from './test-options.ts';
+import { TestUpstreams } from './test-upstreams.ts';
 
 /** Starts the project in this process, on free ports. It uses its stand-ins (fake upstreams) and an empty in-memory database. */
-export async function startTestApp({
-  root = '.',
-  environment: given,
-  workers = false,
-  definitions,
-  ...more
-}: TestAppOptions = {}): Promise<TestApp> {
-  const environment = {
-    NODE_ENV: 'test',
-    PORT: '0',
-    ADMIN_PORT: '0',
-    LOG_LEVEL: 'error',
-    SHUTDOWN_DELAY_MS: '0',
-    JWT_SECRET: given?.JWKS_URL ? undefined : randomBytes(32).toString('hex'),
-    ...given,
-  };
-  const parts = definitions
-    ? { definitions, listen: more.schema !== undefined }
-    : await (await import('../project/project.ts')).loadProject(resolve(root), environment);
-  const options = { ...parts, ...more, environment, workers, throwaway: true };
-  await checkSettings(options);
-  return new TestApp(await assemble(options));
-}
-
-/** A variable that is "not set" may well be in `.env`, so the error says where a test's variables come from. */
-async function checkSettings(options: AssemblyOptions): Promise<void> {
-  try {
-    refuseRealServices(options);
-    await readSettings(options);
-  } catch (error) {
-    if (!(error instanceof StartupError) || error.problems.length === 0) throw error;
-    throw new StartupError(
-      'A test reads neither process.env nor .env. Set these in startTestApp({ environment }), or, for a NAME_URL, list a stand-in in `definitions` or export a stand-in from sandbox/:',
-      error.problems,
-    );
-  }
-}
-
-/** Reports each upstream that would use its datasource's own `url`, which is usually the production service. */
-function refuseRealServices({ definitions, environment = {} }: AssemblyOptions): void {
-  const reader = new SettingsReader(environment);
-  const { upstreams, standIns: listed } = sortDefinitions(definitions);
-  const standIns = new Set(listed.map(({ name }) => name));
-  for (const { name, options } of upstreams.map(definitionOf)) {
-    const variable = urlVariable(name);
-    // A test that allows a network for tenants' endpoints runs those endpoints itself.
-    const callsTenants = options.endpoint && !reader.has(`${variablePrefix(name)}_ALLOWED_NETWORKS`);
-    if ((options.url === undefined && !callsTenants) || standIns.has(name) || reader.has(variable)) continue;
-    reader.report(variable, `is not set and ${name} has no stand-in, so a test would call the real service`);
-  }
-  reader.assertValid();
+export async function startTestApp(given: TestAppOptions = {}): Promise<TestApp> {
+  const { options, settings } = await readTestOptions(given);
+  return new TestApp(
+    await assemble({ ...options, harness: new TestUpstreams(settings, options.environment!) }),
+  );
 }
 
 export class TestApp implements AsyncDisposable {
@@ -186,18 +120,22 @@ export class TestApp implements AsyncDisposable {
     const { secrets } =
       this.#app.settings.durable.webhooks.find(({ webhook }) => webhook.name === name) ?? {};
     const body = Buffer.from(stringifyJson(event));
-    const signed = scheme && secrets && signWebhook(scheme, secrets[0]!, body, randomUUID(), Date.now());
-    const delivery = sender.deliveryHeader && { [sender.deliveryHeader]: randomUUID() };
+    const signed =
+      scheme && secrets && signWebhook(scheme, secrets[0]!, body, crypto.randomUUID(), Date.now());
+    const delivery = sender.deliveryHeader && { [sender.deliveryHeader]: crypto.randomUUID() };
     const all = new Headers({ 'content-type': 'application/json', ...delivery, ...signed });
     for (const [header, value] of Object.entries(headers ?? {})) all.set(header, value);
-    const answer = await fetch(new URL(`/webhooks/${name}`, this.url), {
-      method: 'POST',
-      headers: all,
-      body,
+    const status = await this.deliverWebhook(name, async () => {
+      const answer = await fetch(new URL(`/webhooks/${name}`, this.url), {
+        method: 'POST',
+        headers: all,
+        body,
+      });
+      await answer.arrayBuffer();
+      return answer.status;
     });
-    await answer.arrayBuffer();
     await this.skipTime(0);
-    return answer.status;
+    return status;
   }
 
   /** Sends a signal, and runs what it wakes. */
@@ -222,6 +160,10 @@ export class TestApp implements AsyncDisposable {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.stop();
+  }
+
+  protected deliverWebhook(_name: string, post: () => Promise<number>): Promise<number> {
+    return post();
   }
 
   get #durable(): Durable {

@@ -66,5 +66,7 @@ export interface UpstreamEvents {
   /** A read was answered from the cache or by another caller's call, and sent no request of its own. */
   'upstream.shared': OfOperation & { by: 'cache' | 'coalescing' };
   'upstream.stale': OfOperation & { ageMs: number; error: Error };
+  /** A network call was made in a transaction or in a workflow's body, and was refused. */
+  'upstream.misplaced': { error: unknown };
   'upstream.fallback': OfOperation & { error: Error };
 }

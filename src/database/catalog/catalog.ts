@@ -52,6 +52,13 @@ export class Catalog {
     );
   }
 
+  /** Makes a catalog on the same clock, which starts with this one's default snapshot. */
+  copy(): Catalog {
+    const copy = new Catalog(this.#options);
+    copy.#defaultSnapshot = this.#defaultSnapshot;
+    return copy;
+  }
+
   snapshotFor(lens: KnownLens, pool: Pool): CatalogSnapshot | Promise<CatalogSnapshot> {
     return this.known(lens) ?? this.#renew(lens, pool);
   }

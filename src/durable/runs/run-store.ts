@@ -41,6 +41,8 @@ export class RunStore implements JournalStore {
   readonly leases: Leases;
   readonly dispatcher: Dispatcher;
   onCommitPoint: JournalStore['onCommitPoint'];
+  /** Tells a simulation of each run that may come to be stored, in the context of the code that has made it. */
+  onNewRun: ((run: Run) => void) | undefined;
   readonly #engine: EngineContext;
   readonly #batcher: Batcher<Db, QueuedWrite>;
   readonly #waiters: Limiter;
@@ -105,6 +107,7 @@ export class RunStore implements JournalStore {
 
   /** Opens the journal of a new run that this replica executes at once. The journal's first commit stores the run. */
   begin<Facts extends object>(run: Run<Facts>, background: boolean, firstCommit?: Committer): Journal<Facts> {
+    this.onNewRun?.(run);
     return this.#hold(new Journal(this, run, randomUUID(), background, { firstCommit }));
   }
 
@@ -114,6 +117,7 @@ export class RunStore implements JournalStore {
     run: Run,
     release: Pick<Release, 'wakeAfterMs' | 'wakeAt'> = { wakeAfterMs: 0 },
   ): void {
+    this.onNewRun?.(run);
     // Only this replica is told. NOTIFY would reach the others sooner than their polls, but it serializes all
     // commits.
     const afterCommit = (): void => this.#notifyDispatcher(run, release, run.createdAt);
@@ -125,6 +129,7 @@ export class RunStore implements JournalStore {
    * Queues runs in a commit of their own, and returns how many were new. A run whose id already exists is dropped.
    */
   async add(runs: readonly Run[]): Promise<number> {
+    for (const run of runs) this.onNewRun?.(run);
     const release = { wakeAfterMs: 0 };
     const { sql, parameters } = writeRuns(runs.map((run) => ({ id: run.id, create: run, release })));
     const added = await this.#engine.foreground.query(sql, parameters);

@@ -21,7 +21,9 @@ import { isPossibleId } from './storage/run-id.ts';
 import { withErased, workflowResultOf } from './workflow-result.ts';
 import type { WorkflowRuns } from './workflow-runs.ts';
 
-const POLL_MS = 25;
+/** A cancel that another replica carries out is looked for ever less often, because that replica may have crashed. */
+const FIRST_POLL_MS = 25;
+const LONGEST_POLL_MS = 1_000;
 
 type AnyWorkflowResult = WorkflowResult<unknown>;
 
@@ -213,10 +215,10 @@ export class WorkflowApi implements WorkflowHost {
         db,
       );
     }
-    for (;;) {
+    for (let pollMs = FIRST_POLL_MS; ; pollMs = Math.min(pollMs * 1.5, LONGEST_POLL_MS)) {
       const latest = await this.#workflows.finder.byId(db, id);
       if (latest?.status !== 'pending' || !latest.held || journal || clock.now() >= giveUpAt) return latest;
-      await sleep(clock, POLL_MS);
+      await sleep(clock, Math.min(pollMs, giveUpAt - clock.now()));
     }
   }
 

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { AccountChanged } from '../../core/account-changed.ts';
 import { tenantIdOf } from '../../core/requester.ts';
 import type { Scope } from '../../core/scope.ts';
@@ -66,7 +65,7 @@ export class RunningWrite implements RunningOperation {
       if (context.kind === 'write') return { kind: 'unknown', upstream, provider: pinned };
     }
 
-    const key = overrides.idempotencyKey ?? randomUUID();
+    const key = overrides.idempotencyKey ?? crypto.randomUUID();
     const call: Call = {
       context,
       isWrite: true,

@@ -121,6 +121,11 @@ export interface FunctionContext {
   /** Aborted at the read timeout, and when nobody waits for a read any more. */
   readonly signal: AbortSignal;
   readonly provider: string;
+  /**
+   * Where the SDK must send its requests: this provider's stand-in, or else its address in `NAME_URL`. If it is
+   * undefined, the SDK uses its own.
+   */
+  readonly url: string | undefined;
   /** The key is the same for every attempt of a write. */
   readonly idempotencyKey: string | undefined;
   /** Set on a `perTenant` upstream. */

@@ -1,6 +1,6 @@
 import { BreakwaterError } from '../../core/breakwater-error.ts';
 import { Cancellation } from '../../core/cancellation.ts';
-import type { Clock } from '../../core/clock.ts';
+import type { Runtime } from '../../core/runtime.ts';
 import { fingerprint } from '../../core/values/plain-data.ts';
 import type { Scope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
@@ -35,9 +35,11 @@ interface FunctionSenderConfig {
   readonly kind: OperationKind;
   readonly options: FunctionOptions;
   readonly provider: string;
+  readonly providerIndex: number;
+  readonly url: string | undefined;
   readonly upstream: UpstreamDefinition;
   readonly sign: AuthFunction | undefined;
-  readonly clock: Clock;
+  readonly runtime: Runtime;
 }
 
 /** The classified result of a function, and the HTTP status found in its error or its return value. */
@@ -50,19 +52,21 @@ type Account = Pick<FunctionContext, 'tenant' | 'headers'>;
 
 class LazyFunctionContext implements FunctionContext {
   readonly provider: string;
+  readonly url: string | undefined;
   readonly tenant: string | undefined;
   readonly idempotencyKey: string | undefined;
   readonly headers: HeaderMap;
   readonly #stop: Cancellation;
 
   constructor(
-    provider: string,
+    { provider, url }: FunctionSenderConfig,
     idempotencyKey: string | undefined,
     { tenant, headers }: Account,
     stop: Cancellation,
   ) {
     this.tenant = tenant;
     this.provider = provider;
+    this.url = url;
     this.idempotencyKey = idempotencyKey;
     this.headers = headers;
     this.#stop = stop;
@@ -114,7 +118,7 @@ export class FunctionSender implements Sender {
     attemptOptions: AttemptOptions,
     owner: CredentialOwner,
   ): Promise<AttemptResult> {
-    const { clock, provider } = this.#config;
+    const { clock } = this.#config.runtime;
     return new Promise((resolve) => {
       const stop = new Cancellation();
       const finish = (result: AttemptResult): void => {
@@ -128,7 +132,7 @@ export class FunctionSender implements Sender {
       };
       const limit = timeLimit(attemptOptions, 'read', clock.now());
       const stopTimer = clock.after(limit.ms, () => abandon(timedOut('unknown', limit.kind)));
-      const context = new LazyFunctionContext(provider, attemptOptions.idempotencyKey, account, stop);
+      const context = new LazyFunctionContext(this.#config, attemptOptions.idempotencyKey, account, stop);
       const running = (
         attemptOptions.isWrite ? this.#write(input, context, owner) : this.#read(input, context, owner)
       ).then(finish, (error: unknown) => finish(ownError(error)));
@@ -163,10 +167,15 @@ export class FunctionSender implements Sender {
   }
 
   async #run(input: unknown, context: FunctionContext): Promise<FunctionResult> {
-    const { call, options } = this.#config;
+    const { call, options, runtime, providerIndex } = this.#config;
     let body: unknown;
     try {
-      body = await call(input, context);
+      body = await (runtime.interceptor
+        ? runtime.interceptor.attempt(
+            { providerIndex, idempotencyKey: context.idempotencyKey, signal: context.signal },
+            async () => call(input, context),
+          )
+        : call(input, context));
     } catch (cause) {
       const classification = options.classifyError?.(cause);
       if (!classification && isOwnError(cause)) throw cause;

@@ -64,6 +64,11 @@ export async function watchRequests<T>(
   }
 }
 
+/** Runs work whose requests are a test's own, and say nothing about the function that is being watched. */
+export function unwatched<T>(work: () => T): T {
+  return watchedRequests.exit(work);
+}
+
 function isInDoubt({ response, error }: WatchedRequest, lastStatus: number | undefined): boolean {
   if (!response) return !NEVER_CONNECTED.has(error?.code);
   const { statusCode, complete = !error } = response;

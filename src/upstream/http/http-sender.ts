@@ -33,6 +33,7 @@ interface HttpSenderConfig {
   readonly upstream: UpstreamDefinition;
   readonly operation: Operation;
   readonly provider: string;
+  readonly providerIndex: number;
   readonly endpoint: ProviderEndpoint;
   readonly signWithinMs: number;
   readonly runtime: Runtime;
@@ -156,11 +157,14 @@ export class HttpSender implements Sender {
     attemptOptions: AttemptOptions,
     owner: CredentialOwner,
   ): Promise<AttemptResult> {
-    const { upstream, operation, runtime } = this.#config;
+    const { upstream, operation, runtime, providerIndex } = this.#config;
     if (this.#keyHeader) message.headers[this.#keyHeader] = attemptOptions.idempotencyKey!;
     // Trace headers may carry our own baggage, which is not for tenants to see.
     if (!upstream.options.endpoint) Object.assign(message.headers, runtime.tracer.carrier());
-    const result = await base.send(message, attemptOptions);
+    const result = await (runtime.interceptor?.attempt(
+      { providerIndex, idempotencyKey: attemptOptions.idempotencyKey },
+      () => base.send(message, attemptOptions),
+    ) ?? base.send(message, attemptOptions));
     if (result.kind !== 'answer') return result;
     const carriedKey = attemptOptions.isWrite && (this.#keyHeader ?? USUAL_KEY_HEADER) in message.headers;
     const run = (): Promise<AttemptResult> =>

@@ -5,6 +5,8 @@ export interface ProviderAddress {
   readonly name: string;
   /** Undefined if every operation is a function, or if each tenant has its own endpoint. */
   readonly url: URL | undefined;
+  /** The address that is only handed to the functions, if every operation is one. It may be of any kind. */
+  readonly functionUrl?: string | undefined;
 }
 
 export function httpUrl(text: string): URL | undefined {
@@ -36,6 +38,29 @@ function entriesOf(list: string): string[] {
   return entries;
 }
 
+function splitEntry(entry: string): { name: string | undefined; address: string } {
+  const [, name, address = ''] = /^(?:([\w.-]+)\s*=\s*)?(.*)$/s.exec(entry) ?? [];
+  return { name, address };
+}
+
+/**
+ * The providers of an upstream whose operations are all functions. Their names are the datasource's, whatever the
+ * list says, because runs store them. A single provider gets the whole text, which only its SDK has to understand.
+ */
+export function functionProviders(
+  upstream: string,
+  declared: readonly string[],
+  list = '',
+): ProviderAddress[] {
+  if (declared.length === 0)
+    return [{ name: upstream, url: undefined, functionUrl: list.trim() || undefined }];
+  const entries = entriesOf(list).map(splitEntry);
+  return declared.map((name, index) => {
+    const entry = entries.find((each, place) => (each.name ? each.name === name : place === index));
+    return { name, url: undefined, functionUrl: entry?.address };
+  });
+}
+
 /**
  * Parses `url,url` or `name=url,name=url`, in failover order. If the datasource declares providers, only their names
  * are allowed.
@@ -43,7 +68,7 @@ function entriesOf(list: string): string[] {
 export function providerList(declared: readonly string[]): z.ZodType<ProviderAddress[]> {
   return z.string().transform((list, context) => {
     const providers = entriesOf(list).map((entry) => {
-      const [, name, address = ''] = /^(?:([\w.-]+)\s*=\s*)?(.*)$/s.exec(entry) ?? [];
+      const { name, address } = splitEntry(entry);
       const url = httpUrl(address);
       return { name: name ?? (url ? nameFor(url) : ''), url };
     });

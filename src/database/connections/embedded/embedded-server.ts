@@ -9,9 +9,18 @@ import type { Timeouts } from '../../timeouts.ts';
 import { lockDataFolder } from './data-folder-lock.ts';
 import { EmbeddedSocket } from './embedded-socket.ts';
 import { emptyCluster } from './empty-cluster.ts';
+import type { Driver } from '../driver.ts';
 import { Pool } from '../pool/pool.ts';
 import { PostgresDriver } from '../protocol/postgres-driver.ts';
 import type { Server } from '../server.ts';
+
+const SHARED_POOL_SIZE = 20;
+
+/** The part of Emscripten's file system that is needed to replace a device. */
+interface FileSystem {
+  unlink(path: string): void;
+  createDevice(folder: string, name: string, nextByte: () => number): void;
+}
 
 /** PGlite, in `folder` or else in memory. It has one connection, which all the pools share. */
 export async function openEmbeddedServer(
@@ -45,14 +54,36 @@ export async function openEmbeddedServer(
     on() {},
   };
   const driver = new PostgresDriver(onlySession, { clock: runtime.clock, statementMs: undefined });
+  const server = serverOn(runtime, driver, 1, timeouts);
+  let randomByte: (() => number) | undefined;
+  return {
+    ...server,
+    embeddedServer: {
+      connect: () => driver.connect(),
+      through: (otherRuntime, otherDriver) => serverOn(otherRuntime, otherDriver, SHARED_POOL_SIZE, timeouts),
+      drawRandomBytesFrom(nextByte) {
+        const hasDevice = randomByte !== undefined;
+        randomByte = nextByte;
+        // Emscripten never forgets a device, so there is only one.
+        if (hasDevice) return;
+        const { FS } = pglite.Module as unknown as { FS: FileSystem };
+        FS.unlink('/dev/urandom');
+        FS.createDevice('/dev', 'urandom', () => randomByte!());
+      },
+    },
+    close: () => server.close().finally(unlock),
+  };
+}
+
+function serverOn(runtime: Runtime, driver: Driver, size: number, timeouts: Timeouts): Server {
+  const waiters = allWaiters(runtime).child();
   const pool = new Pool(runtime, driver, {
     name: 'requests',
-    size: 1,
+    size,
     timeouts,
-    waiters: allWaiters(runtime).child(),
+    waiters,
     hasNoLockTimeout: true,
   });
-
   return {
     embedded: true,
     requests: pool,
@@ -61,7 +92,7 @@ export async function openEmbeddedServer(
     migrations: pool,
     async close() {
       const betweenTransactions = await pool.acquire();
-      await pool.close().finally(unlock);
+      await pool.close();
       betweenTransactions.release();
     },
   };

@@ -53,7 +53,7 @@ export class Leases {
   #scheduleHeartbeat(): void {
     const { runtime } = this.#engine;
     if (this.#stopTimer || this.#isHeartbeatRunning || this.#held.size === 0) return;
-    this.#stopTimer = runtime.clock.after(HEARTBEAT_MS, () => {
+    this.#stopTimer = runtime.clock.after(runtime.heartbeatMs ?? HEARTBEAT_MS, () => {
       this.#stopTimer = undefined;
       this.#isHeartbeatRunning = true;
       void inBackground(runtime, 'heartbeat', () => this.#heartbeat()).then(() => {

@@ -110,10 +110,15 @@ export class Dispatcher {
     this.#served.set(queue, { consumer, worker });
   }
 
-  start(): void {
+  /** Lets the workers take the runs that they are told of. Without `start`, only `poll` finds the others. */
+  startWorkers(): void {
     for (const { worker } of this.#served.values()) worker.start();
+  }
+
+  start(): void {
+    this.startWorkers();
     this.scheduler.start();
-    this.#stopPolling = repeat(this.#engine.runtime, 'polling', POLL_MS, () => this.#poll());
+    this.#stopPolling = repeat(this.#engine.runtime, 'polling', POLL_MS, () => this.poll());
   }
 
   async stop(): Promise<void> {
@@ -141,7 +146,7 @@ export class Dispatcher {
     this.#extraPoll?.cancel();
     const cancel = runtime.clock.after(afterMs, () => {
       this.#extraPoll = undefined;
-      this.#extraPolling ??= inBackground(runtime, 'polling', () => this.#poll()).then(() => {
+      this.#extraPolling ??= inBackground(runtime, 'polling', () => this.poll()).then(() => {
         this.#extraPolling = undefined;
         this.expectCommit(afterMs * 2);
       });
@@ -252,7 +257,7 @@ export class Dispatcher {
    * A worker searches a lane only from the head that it knows. The poll reads each lane from its start, so it also
    * finds a run that was committed late with an earlier due time.
    */
-  async #poll(): Promise<void> {
+  async poll(): Promise<void> {
     const { time, background, runtime } = this.#engine;
     const { heads, nextDueMs, abandoned, signalled } = await time
       .read<PollResult>(

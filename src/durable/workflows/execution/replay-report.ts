@@ -14,6 +14,9 @@ export interface ReplayReport {
   readonly patches?: ReadonlyMap<string, boolean>;
   /** A finished call that has lost its `confirm`, which only a failover would need. */
   readonly lostConfirm?: string | undefined;
+  /** The steps that the body has asked for beyond its journal, and how it has ended, if it has. */
+  readonly newSteps?: readonly string[];
+  readonly ending?: BodyRunner['ending'];
 }
 
 /** Reports on a body that has been replayed without a mismatch. */
@@ -24,6 +27,8 @@ export function reportOn(body: BodyRunner, planner: Planner, now: number): Repla
     !hasConfirm && entry?.status === 'done' && entry.hasConfirm === true;
   return {
     fault: phase.kind === 'faulted' ? describeFailure(phase.error) : undefined,
+    newSteps: body.steps.filter(({ entry }) => !entry).map(({ name }) => name),
+    ending: body.misuse ? { error: body.misuse } : body.ending,
     patches: body.patches.answers,
     lostConfirm: mayReconfirm ? body.steps.find(hasLostConfirm)?.name : undefined,
   };

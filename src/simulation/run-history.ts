@@ -1,0 +1,247 @@
+import { BreakwaterError } from '../core/breakwater-error.ts';
+import { Reconciliation } from '../durable/reconciliation/reconciliation.ts';
+import { seededRandom } from '../sandbox/seeded-random.ts';
+import { Background } from './background.ts';
+import { Deployment } from './deployment.ts';
+import type { FaultSource } from './faults/fault-source.ts';
+import { type ActionStep, type Failure, isAction, type Replay, type WaitStep } from './history.ts';
+import type { IdempotencyJudge } from './judges/idempotency-judge.ts';
+import { judgeReplays } from './judges/judge-replays.ts';
+import { judgeRuns } from './judges/judge-runs.ts';
+import { Recorder } from './recorder.ts';
+import { SimulatedApp } from './simulated-app.ts';
+import type { Simulation } from './simulation.ts';
+import { spell, type StoryEvent } from './story.ts';
+import { World } from './world/world.ts';
+
+export const FIRST_DATE: number = Date.UTC(2028, 0);
+const DAY_MS = 86_400_000;
+/** How long schedules get to put things right, before a history counts as failed. */
+const LAST_CHANCE_MS = 70 * DAY_MS;
+/** Work that never lets time pass, such as a task that enqueues itself, is stopped after this many steps. */
+const MOST_STEPS_AT_ONCE = 20_000;
+
+export interface Plan {
+  readonly seed: number;
+  readonly steps: readonly (ActionStep | WaitStep)[];
+  readonly faults: FaultSource;
+  /** The history must go exactly as it would in a new process. See `resetDatabase`. */
+  readonly isPristine?: boolean;
+}
+
+export interface Outcome extends Replay {
+  readonly failure: Failure | undefined;
+  readonly events: readonly StoryEvent[];
+  readonly idempotency: IdempotencyJudge;
+  /** The names of the actions that have ended without an error. */
+  readonly succeeded: readonly string[];
+}
+
+export async function runHistory(simulation: Simulation, plan: Plan): Promise<Outcome> {
+  const world = new World(
+    plan.seed,
+    FIRST_DATE + Math.floor(seededRandom(plan.seed, 'date')() * 366 * DAY_MS),
+  );
+  try {
+    return await new HistoryRun(simulation, world).run(plan);
+  } finally {
+    world.end();
+    await world.settle();
+  }
+}
+
+/** One history from its setup to its verdict. Its methods run outside the world, and start work inside it. */
+class HistoryRun {
+  readonly #simulation: Simulation;
+  readonly #world: World;
+  readonly #recorder: Recorder;
+  readonly #deployment: Deployment;
+  readonly #background: Background;
+  readonly #succeeded: string[] = [];
+  #app!: SimulatedApp;
+
+  constructor(simulation: Simulation, world: World) {
+    this.#simulation = simulation;
+    this.#world = world;
+    this.#recorder = new Recorder(world);
+    this.#deployment = new Deployment(simulation, this.#recorder);
+    this.#background = new Background({
+      recorder: this.#recorder,
+      database: this.#deployment.database,
+      durable: () => this.#deployment.replica.durable,
+      timings: simulation.settings.durable.schedules.map(({ timing }) => timing),
+      isAllowed: simulation.isAllowed,
+    });
+  }
+
+  async run({ seed, steps, faults, isPristine = false }: Plan): Promise<Outcome> {
+    const recorder = this.#recorder;
+    await this.#deployment.database?.reset(isPristine);
+    await this.#deployment.start();
+    this.#app = new SimulatedApp(recorder, this.#deployment);
+    await this.#call(() => this.#simulation.scenario.setup?.(this.#app));
+    await this.#runReadyWork();
+
+    recorder.faults = faults;
+    recorder.isRecording = true;
+    for (const step of steps) {
+      if (!('together' in step)) await this.#finishStep();
+      if (recorder.failure) break;
+      recorder.steps.push(step);
+      if (isAction(step)) this.#startAction(step);
+      else await this.#wait(step.wait);
+    }
+    const failure = await this.#settleAndJudge();
+    const { idempotency } = this.#deployment;
+    return {
+      seed,
+      history: recorder.steps,
+      failure,
+      events: recorder.events,
+      idempotency,
+      succeeded: this.#succeeded,
+    };
+  }
+
+  #startAction({ action, n, together }: ActionStep): void {
+    const recorder = this.#recorder;
+    const world = this.#world;
+    const act = async (): Promise<void> => {
+      await world.pause('start', n);
+      recorder.disturb();
+      recorder.note(0, `${action}(app, ${n}) starts${together ? ' meanwhile' : ''}`, true);
+      try {
+        const result = await this.#simulation.scenario.actions[action]!(this.#app, n);
+        if (!(Object(result) as { errors?: unknown }).errors) this.#succeeded.push(action);
+      } catch (error) {
+        recorder.note(
+          n,
+          `the action fails with ${error instanceof BreakwaterError ? error.code : firstLine(error)}`,
+        );
+      }
+    };
+    void world.enter(act, n);
+  }
+
+  async #finishStep(): Promise<void> {
+    await this.#runReadyWork();
+    while (this.#app.skipping > 0 && (await this.#advance())) await this.#runReadyWork();
+  }
+
+  /** The work that comes due last is started but not run, so that the next action can overlap it. */
+  async #wait(ms: number): Promise<void> {
+    const until = this.#world.now + ms;
+    this.#recorder.note(0, `${spell(ms)} ${spell(ms).endsWith('s') ? 'pass' : 'passes'}`, true);
+    await this.#passTime(until);
+  }
+
+  async #passTime(until = Infinity): Promise<void> {
+    do await this.#runReadyWork();
+    while ((await this.#advance(until)) && this.#world.now < until);
+    if (until < Infinity) this.#world.moveTo(until);
+  }
+
+  async #advance(until?: number): Promise<boolean> {
+    return !this.#recorder.failure && this.#background.advance(until);
+  }
+
+  async #runReadyWork(): Promise<void> {
+    const recorder = this.#recorder;
+    for (let steps = 0; !recorder.failure; steps += 1) {
+      await this.#world.settle();
+      if (this.#deployment.hasCrashed) await this.#deployment.start();
+      else if (recorder.failure || !this.#world.step()) return;
+      if (steps === MOST_STEPS_AT_ONCE && recorder.isRecording)
+        recorder.fail(
+          'endless work',
+          `The work never ends: it has made ${steps} calls and transactions without a pause.`,
+        );
+    }
+  }
+
+  /** Runs the user's `setup` or `check`, or a judge, to its end. */
+  #call<T>(work: () => T): Promise<Awaited<T>> {
+    const recorder = this.#recorder;
+    const wasRecording = recorder.isRecording;
+    recorder.isRecording = false;
+    this.#world.moveTo(this.#world.now);
+    this.#background.renewTimers();
+    const running = this.#world.enter(async (): Promise<Awaited<T>> => await work());
+    const proceed = async (): Promise<boolean> => {
+      if (recorder.failure) throw new Error(recorder.failure.message, { cause: recorder.failure.cause });
+      return this.#world.step() || this.#advance();
+    };
+    return this.#world.until(running, proceed).finally(() => (recorder.isRecording = wasRecording));
+  }
+
+  /**
+   * Most histories pass once their work has ended and each schedule has ticked. One that doesn't gets more time, because
+   * a schedule may be meant to repair things only after hours or days.
+   */
+  async #settleAndJudge(): Promise<Failure | undefined> {
+    const recorder = this.#recorder;
+    const background = this.#background;
+    await this.#passTime();
+    // A reconciliation costs many statements, and has little to do in a history that passes without it.
+    const { schedules: defined } = this.#simulation.settings.durable;
+    const needsTick =
+      this.#world.seed % 3 === 0 || defined.some(({ schedule }) => !(schedule instanceof Reconciliation));
+    if (!recorder.failure && needsTick && background.beginSchedules()) await this.#runReadyWork();
+    const schedules = async (): Promise<number[]> =>
+      (await background.unfinishedRuns()).flatMap(({ kind, wakesAt, updatedAt }) =>
+        kind === 'schedule' && (updatedAt < background.workedAt || wakesAt! <= this.#world.now)
+          ? wakesAt! + 1
+          : [],
+      );
+    await this.#settle(Math.max(this.#world.now, ...(await schedules())));
+    recorder.faults = undefined;
+    const failure = recorder.failure ?? (await this.#judgeBodies()) ?? (await this.#judgeEnd());
+    const mayHeal =
+      defined.length > 0 || (await background.unfinishedRuns()).some(({ status }) => status !== 'pending');
+    if (!failure || recorder.failure || failure.kind.startsWith('determinism') || !mayHeal) return failure;
+
+    const told = recorder.events.length;
+    background.isThorough = true;
+    await background.holdSchedules(false);
+    await this.#settle(this.#world.now + LAST_CHANCE_MS);
+    const last = recorder.failure ?? (await this.#judgeEnd());
+    if (last?.message === failure.message) recorder.events.length = told;
+    return last;
+  }
+
+  /** Lets schedules tick up to `until`, and then runs the rest of the work to its end. */
+  async #settle(until: number): Promise<void> {
+    await this.#passTime(until);
+    await this.#runReadyWork();
+    if (!this.#recorder.failure) await this.#background.holdSchedules(true);
+    await this.#passTime();
+  }
+
+  async #judgeBodies(): Promise<Failure | undefined> {
+    const { durable, settings } = this.#deployment.replica;
+    return (
+      durable && this.#call(() => judgeReplays(this.#world, durable.testDriver.engine, settings.durable))
+    );
+  }
+
+  async #judgeEnd(): Promise<Failure | undefined> {
+    const { scenario, isAllowed } = this.#simulation;
+    const failure = judgeRuns(await this.#background.unfinishedRuns(), isAllowed);
+    if (failure) return failure;
+    try {
+      await this.#call(() => this.#app.heal().then(() => scenario.check?.(this.#app)));
+      return undefined;
+    } catch (cause) {
+      const message = (Object(cause) as { message?: unknown }).message ?? cause;
+      return (
+        this.#recorder.failure ?? { kind: 'check', message: `check failed: ${String(message).trim()}`, cause }
+      );
+    }
+  }
+}
+
+function firstLine(error: unknown): string {
+  return `"${String((Object(error) as { message?: unknown }).message ?? error)
+    .split('\n', 1)[0]!
+    .slice(0, 100)}"`;
+}

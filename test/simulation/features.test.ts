@@ -1,0 +1,53 @@
+import { expect, test } from '@jest/globals';
+import { Migration, workflow } from '../../src/index.ts';
+import { simulate, type SimulationOptions } from '../../src/testing.ts';
+import { propertyOptions } from '../support/property.ts';
+import { club } from './club.ts';
+
+const { seed, numRuns } = propertyOptions({ seed: 1, numRuns: 8 });
+
+test(
+  'a right program with tenants, ordering keys, children, a saga, webhooks and a schedule passes',
+  async () => {
+    const { faults } = await simulate({ ...club(), seed, histories: numRuns });
+    expect(faults.crash).toBeGreaterThan(0);
+  },
+  numRuns * 15_000,
+);
+
+class Plans extends Migration {
+  override up() {
+    this.addSql(`
+      create table plans (id int generated always as identity primary key, name text, length int generated always as (length(name)) stored);
+      create table uses (id serial, plan int references plans);
+      insert into plans (name) values ('free'), ('paid')`);
+  }
+}
+
+test('each history starts from what the migrations have left, and setup may create tables of its own', async () => {
+  const receipts = new Set<string>();
+  const migrations = [{ name: 'plans', load: async () => Plans }];
+  await simulate({
+    ...({ migrations } as Partial<SimulationOptions>),
+    definitions: [workflow('unused', async () => {})],
+    histories: 4,
+    async setup({ db }) {
+      expect(await db.query('select * from plans')).toEqual([
+        { id: 1, name: 'free', length: 4 },
+        { id: 2, name: 'paid', length: 4 },
+      ]);
+      expect(await db.query(`insert into plans (name) values ('new') returning id`)).toEqual([{ id: 3 }]);
+      expect(await db.query('insert into uses (plan) values (3) returning id')).toEqual([{ id: 1 }]);
+      await db.query(`
+        create schema own; create type own.mood as enum ('good'); create index on uses (plan);
+        create table own.notes (id serial primary key, mood own.mood, receipt uuid default gen_random_uuid());
+        create function own.note() returns trigger language plpgsql as 'begin insert into own.notes default values; return new; end';
+        create trigger noting after update on plans for each row execute function own.note();
+        update plans set name = 'changed' where id = 1`);
+      for (const { receipt } of await db.query<{ receipt: string }>('select receipt from own.notes'))
+        receipts.add(receipt);
+    },
+    actions: { drop: ({ db }) => db.query('delete from plans where id = 2') },
+  });
+  expect(receipts.size).toBe(4);
+});
