@@ -106,6 +106,17 @@ test('a call that is pinned to a provider which has left the list says so, and g
   expect(moved.seen).toEqual([]);
 });
 
+test.each(['', '/v1'])(
+  'a provider at a port and the path "%s" keeps its name at a new address',
+  async (path) => {
+    const [old, moved] = [await serve(status(201)), await serve(status(201))];
+    const { provider } = await start(api, old.url + path).run(() => api.plain());
+    const pinned = start(api, `${provider}=${moved.url}`).run(() => api.plain({}, { provider }));
+    expect(await pinned).toMatchObject({ kind: 'done', provider });
+    expect(moved.seen).toHaveLength(1);
+  },
+);
+
 test('a reset before the work cannot be told from one after it', async () => {
   const { url, server } = await serve(hang);
   server.on('connection', (socket) => socket.once('data', () => socket.resetAndDestroy()));

@@ -39,7 +39,9 @@ function entriesOf(list: string): string[] {
 }
 
 function splitEntry(entry: string): { name: string | undefined; address: string } {
-  const [, name, address = ''] = /^(?:([\w.-]+)\s*=\s*)?(.*)$/s.exec(entry) ?? [];
+  // A name may be any that `nameFor` gives, so that a provider can keep it at a new address.
+  const [, name, address = ''] =
+    /^(?:((?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?(?:~[\da-f]+)?)\s*=\s*)?(.*)$/s.exec(entry) ?? [];
   return { name, address };
 }
 
