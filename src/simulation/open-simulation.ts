@@ -47,7 +47,10 @@ export async function withSimulation<T>(
   const restoreProcess = patchProcess();
   let shared: SharedDatabase | undefined;
   try {
-    shared = await new World(0, FIRST_DATE).untracked(() => openSharedDatabase(options, settings));
+    shared = await new World(0, FIRST_DATE).untracked(
+      () => openSharedDatabase(options, settings),
+      'preparing',
+    );
     return await work({ scenario, options, settings, shared, isAllowed });
   } finally {
     restoreProcess();

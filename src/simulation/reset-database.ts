@@ -24,6 +24,8 @@ export const REMEMBER_DATABASE = `
   declare made record; kept record; command text; is_changed boolean; cleared text;
     last oid := (select object from ${SCHEMA}.newest);
   begin
+    -- This ends the timeout for the next flush, whose time may lie months after this history's date.
+    perform pg_stat_force_next_flush();
     for made in select * from ${OBJECTS} where oid > last order by turn, oid desc loop
       select 'drop ' || type || ' ' || identity || ' cascade' into command from pg_identify_object(made.class, made.oid, 0);
       if command is not null then execute command; end if;

@@ -5,7 +5,7 @@ import { createHook } from 'node:async_hooks';
 import type { Restore } from '../../core/patch.ts';
 import { currentScope } from '../../core/scope.ts';
 import { isStopped } from './stopped-runtimes.ts';
-import { trackingWorld, type World } from './world.ts';
+import { isUntracked, trackingWorld, type World } from './world.ts';
 
 const NEVER_MS = 2 ** 31 - 1;
 const FILE_OPERATION = /^(FSREQCALLBACK|FSREQPROMISE|FILEHANDLECLOSEREQ)$/;
@@ -25,6 +25,8 @@ export function watchEventLoop(): Restore {
     trackPromises: false,
     init(id: number, type: string, _trigger: number, resource: object): void {
       if (type === 'PROMISE' || type === 'TickObject' || type === 'Microtask') return;
+      // PostgreSQL's timeouts would otherwise fire by the real clock, and so only on a slow machine.
+      if (type === 'Timeout' && isUntracked()) queueMicrotask(() => clearTimeout(resource as Timeout));
       const world = trackingWorld();
       if (!world) return;
       if (type === 'Immediate') world.noteImmediate();

@@ -8,10 +8,15 @@ const READINGS_PER_MS = 500;
 /** Each step takes a millisecond, so this is also how many later pauses may overtake one. */
 const TURN_SPREAD_MS = 4;
 
+/**
+ * All code in a world sees its date. The world waits for `tracked` work, and fires its timers. It doesn't watch `untracked`
+ * work, such as the embedded database's, whose timers never fire. Work that is `preparing` histories has real timers.
+ */
+type Mode = 'tracked' | 'untracked' | 'preparing';
+
 interface Context {
   readonly world: World;
-  /** False for the embedded database, whose timers and promises are its own affair. */
-  readonly isTracked: boolean;
+  readonly mode: Mode;
   readonly action?: number | undefined;
 }
 
@@ -39,7 +44,11 @@ export function currentWorld(): World | undefined {
 
 export function trackingWorld(): World | undefined {
   const context = contexts.getStore();
-  return context?.isTracked ? context.world : undefined;
+  return context?.mode === 'tracked' ? context.world : undefined;
+}
+
+export function isUntracked(): boolean {
+  return contexts.getStore()?.mode === 'untracked';
 }
 
 /**
@@ -105,12 +114,11 @@ export class World {
   }
 
   enter<T>(work: () => T, action?: number): T {
-    return contexts.run({ world: this, isTracked: true, action }, work);
+    return contexts.run({ world: this, mode: 'tracked', action }, work);
   }
 
-  /** Runs work that sees the virtual date, and that the world doesn't otherwise watch. */
-  untracked<T>(work: () => T): T {
-    return contexts.run({ world: this, isTracked: false }, work);
+  untracked<T>(work: () => T, mode: Exclude<Mode, 'tracked'> = 'untracked'): T {
+    return contexts.run({ world: this, mode }, work);
   }
 
   /** Waits until the scheduler chooses this work. The name should say what the work is, and not when it comes. */
