@@ -10,7 +10,7 @@ interface Reading {
   text: string;
 }
 
-const key = ({ meter }: Reading) => meter;
+const key = ({ meter }: Reading) => (meter === 'a promise' ? Promise.resolve('1') : meter);
 const note = (tx: any, text: string) => tx.query('insert into note (text) values ($1)', [text]);
 let seen: string[] = [];
 
@@ -142,7 +142,7 @@ describe('tasks with a key', () => {
     expect(seen).toEqual(['a', 'delayed', 'c']);
   });
 
-  it.each([{ id: 1 }, NaN, true, Promise.resolve('1')])('refuse the key %p', (meter) =>
+  it.each([{ id: 1 }, NaN, true, 'a promise'])('refuse the key %p', (meter) =>
     expect(enqueue(meter, ['a'])).rejects.toThrow("The key of task 'post' must return text or a number"),
   );
 });
