@@ -17,6 +17,7 @@ import {
 } from '../core/scope.ts';
 import type { Db } from '../database/db.ts';
 import { encodable, encodableMembers } from '../gateway/values/encodable.ts';
+import { BigintResults } from './apollo-bigints.ts';
 import { beginKeyed, finishKeyed, type KeyDependencies } from './apollo-keys.ts';
 import type { Assembly } from './assemble.ts';
 
@@ -40,6 +41,7 @@ export function requestHooks<Context extends BaseContext>({
   const { runtime } = assembly;
   /** The keyed mutations that are running, by Apollo Server's context of the request. */
   const running = new WeakMap<object, Finish>();
+  const bigints = new BigintResults();
 
   function listenerFor(headers: HeaderMap | undefined): GraphQLRequestListener<Context> {
     const deadline = runtime.clock.now() + deadlineMs;
@@ -67,9 +69,10 @@ export function requestHooks<Context extends BaseContext>({
         return null;
       },
       // Apollo Server calls this from the function that goes on to execute, so every resolver inherits the scope.
-      executionDidStart: async ({ contextValue }) => {
+      executionDidStart: async ({ contextValue, schema }) => {
         scope.db = dbIn(contextValue);
         enterScope(scope);
+        return bigints.prepare(schema, contextValue);
       },
       // This hook runs before `formatError`, which therefore sees the error that is meant for the client.
       async didEncounterErrors({ errors }) {
@@ -104,7 +107,7 @@ function dbIn(context: object): ReturnType<typeof asScopeDb> {
 
 const hasCustomScalars = new WeakMap<GraphQLSchema, boolean>();
 
-/** The schema is the user's and stays as it is, so a custom scalar's bigints are found in the result. */
+/** The schema's scalars are the user's and stay as they are, so a custom scalar's bigints are found in the result. */
 function encodeBigints(result: FormattedExecutionResult, schema: GraphQLSchema): void {
   result.errors &&= result.errors.map((error) =>
     error.extensions ? { ...error, extensions: encodableMembers(error.extensions) } : error,

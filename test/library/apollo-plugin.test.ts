@@ -12,13 +12,14 @@ import {
   upstream,
 } from 'breakwater';
 import { type BreakwaterPlugin, breakwaterPlugin, withExactScalars } from 'breakwater/apollo';
-import { buildSchema, type GraphQLSchema } from 'graphql';
+import { buildSchema, GraphQLID, type GraphQLSchema } from 'graphql';
 import { type GraphqlClient, graphqlClient } from '../support/graphql-client.ts';
 import { createTestDatabase, describeOnPostgres, type TestDatabase } from '../support/postgres.ts';
 
 // Apollo Server requires lru-cache, and jest can't load one module by `require` and `import` in the same step.
 const { ApolloServer } = await import('@apollo/server');
 const { startStandaloneServer } = await import('@apollo/server/standalone');
+const { ApolloServerPluginCacheControlDisabled } = await import('@apollo/server/plugin/disabled');
 
 const Counter = defineEntity({
   name: 'Counter',
@@ -44,7 +45,7 @@ test('a missing URL is named, before the server starts', async () => {
   await expect(breakwaterPlugin({ upstreams: [echo], environment: {} })).rejects.toThrow('ECHO_URL');
 });
 
-test("bigints are sent exactly: a custom scalar's always, and the others' with withExactScalars", async () => {
+test("bigints are sent exactly: a large Float's with withExactScalars, and the others' always", async () => {
   const id = 9007199254740993n;
   const cycle: any = {};
   cycle.self = cycle;
@@ -67,9 +68,45 @@ test("bigints are sent exactly: a custom scalar's always, and the others' with w
 
   const exact = await answer(withExactScalars(plain), '{ id size json cycle }');
   expect(exact).toContain(`"data":{"id":"${id}","size":${id},"json":[${id}],"cycle":null}`);
-  const text = await answer(plain, '{ id json fails }');
-  expect(text).toContain(`"data":{"id":null,"json":[${id}],"fails":null}`);
+  const text = await answer(plain, '{ id size json fails }');
+  expect(text).toContain(`"data":{"id":"${id}","size":null,"json":[${id}],"fails":null}`);
   expect(text).toContain(`"extensions":{"id":${id},"code":"NO"`);
+});
+
+test.each([
+  ['with', []],
+  ['without', [ApolloServerPluginCacheControlDisabled()]],
+])("bigints are converted after the server's own fieldResolver, %s cache control", async (_, plugins) => {
+  const id = 9007199254740993n;
+  let queries = 0;
+  const lazy = (value: unknown) => ({
+    // oxlint-disable-next-line unicorn/no-thenable
+    then: (resolve: any, reject: any) => (queries++, Promise.resolve(value).then(resolve, reject)),
+  });
+  const row = { _id: id, _count: 3n, _large: id, _share: 2n, _names: [new Set([id, lazy(1n), null])] };
+  const server = new ApolloServer({
+    typeDefs: `
+      type Row { id: ID!, count: Int, large: Int, share: Float, names: [[String]] }
+      type Query { rows: [Row], own: ID }`,
+    resolvers: { Query: { own: async () => id } },
+    rootValue: { _rows: lazy([lazy(row)]) },
+    fieldResolver: (source, _args, _context, { fieldName }) => source[`_${fieldName}`],
+    plugins: [...plugins, await breakwaterPlugin({})],
+    stopOnTerminationSignals: false,
+  });
+  for (const round of [1, 2]) {
+    const { body } = await server.executeOperation({ query: '{ rows { id count large share names } own }' });
+    expect(JSON.parse(JSON.stringify(body)).singleResult).toMatchObject({
+      data: {
+        rows: [{ id: `${id}`, count: 3, large: null, share: 2, names: [[`${id}`, '1', null]] }],
+        own: `${id}`,
+      },
+      errors: [{ path: ['rows', 0, 'large'] }],
+    });
+    expect(queries).toBe(3 * round);
+  }
+  expect(() => GraphQLID.serialize(id)).toThrow('ID cannot represent');
+  await server.stop();
 });
 
 test('only a few requests at a time hold a copy of a large answer', async () => {

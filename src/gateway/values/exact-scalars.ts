@@ -1,5 +1,6 @@
 import {
   defaultFieldResolver,
+  getNamedType,
   getNullableType,
   GraphQLBoolean,
   GraphQLError,
@@ -93,8 +94,8 @@ const unconverted = new WeakMap<Resolver, Resolver | undefined>();
 export function convertBigints(copy: GraphQLSchema): GraphQLSchema {
   for (const type of ownTypes(copy).filter(isObjectType)) {
     for (const field of Object.values(type.getFields())) {
-      const convert = converterFor(field.type);
-      if (!convert) continue;
+      if (!SHARED_SCALARS.has(getNamedType(field.type))) continue;
+      const convert = resultConverter(field.type);
       const resolve = field.resolve ?? defaultFieldResolver;
       const converting: Resolver = (source, args, context, info) => {
         const value = resolve(source, args, context, info);
@@ -113,14 +114,23 @@ export function unconvertedResolver({ resolve }: GraphQLField<unknown, unknown>)
   return resolve && unconverted.has(resolve) ? unconverted.get(resolve) : resolve;
 }
 
-function converterFor(declared: GraphQLOutputType): Convert | undefined {
+const BUILT_IN_SCALARS = new Map<unknown, Convert>([
+  ...SHARED_SCALARS,
+  [GraphQLID, asText],
+  [GraphQLInt, asNumber],
+  // A bigint that a number would round is left for graphql to refuse.
+  [GraphQLFloat, (value) => (typeof value === 'bigint' ? asFloat(value) : value)],
+]);
+
+/** Converts the bigints in a resolver's result to what graphql's own scalars accept, and each thenable to a promise. */
+export function resultConverter(declared: GraphQLOutputType): Convert {
   const type = getNullableType(declared);
-  const inner = isListType(type) ? converterFor(type.ofType) : SHARED_SCALARS.get(type);
-  if (!inner) return undefined;
-  const convert: Convert = isListType(type)
-    ? (list) => (isIterable(list) ? Array.from(list, inner) : list)
-    : inner;
-  return (value) => (isThenable(value) ? value.then(convert) : convert(value));
+  const item = isListType(type) ? resultConverter(type.ofType) : undefined;
+  const convert: Convert | undefined = item
+    ? (list) => (isIterable(list) ? Array.from(list, item) : list)
+    : BUILT_IN_SCALARS.get(type);
+  if (!convert) return (value) => (isThenable(value) ? Promise.resolve(value) : value);
+  return (value) => (isThenable(value) ? Promise.resolve(value).then(convert) : convert(value));
 }
 
 /** JSON.stringify would leave the field out, or make it null, with no error. */
