@@ -4,6 +4,7 @@ import { UsageError } from '../core/usage-error.ts';
 import type { Db } from '../database/db.ts';
 import type { RunCheck } from '../durable/check/run-check.ts';
 import { type ErasedTenant, eraseTenant } from '../durable/erasure/erase-tenant.ts';
+import type { ErasedRun } from '../durable/erasure/leftovers.ts';
 import type { Within } from '../durable/within/within.ts';
 import type { GraphQLHandler } from '../gateway/graphql-handler.ts';
 import type { WebhookHandler } from '../gateway/http/webhook-handler.ts';
@@ -25,8 +26,8 @@ export interface Breakwater extends AsyncDisposable {
   readonly adminUrl: string | undefined;
   /** Enqueues runs and sends signals in a transaction of your own, so that they exist if and only if it commits. */
   readonly within: Within;
-  /** Removes the data of the ended run with this id, with that of its children and tasks. False if there is no such run. */
-  readonly erase: (id: string) => Promise<boolean>;
+  /** Removes the data of the ended run with this id, its children and tasks, and says what it left. Null if there is no such run. */
+  readonly erase: (id: string) => Promise<ErasedRun | null>;
   /** Erases every ended run of the tenant with this name, and says which runs it had to leave. */
   readonly eraseTenant: (tenant: string) => Promise<ErasedTenant>;
   /** Lets your own code call upstreams. */
@@ -71,7 +72,7 @@ export async function startBreakwater(
     graphql: handlers?.graphql as GraphQLHandler,
     adminUrl: admin?.url,
     within,
-    erase: async (id: string) => (await durable?.eraser.eraseNamed(id)) ?? false,
+    erase: async (id: string) => (await durable?.eraser.eraseNamed(id)) ?? null,
     eraseTenant: async (tenant: string) => eraseTenant(db.with({ tenant })),
     run,
     checkRuns: () => durable?.checkRuns() ?? checkRuns(options),

@@ -1,6 +1,7 @@
 export type { LeftRun } from './erasure/erase-runs.ts';
 export { eraseTenant } from './erasure/erase-tenant.ts';
 export type { ErasedTenant } from './erasure/erase-tenant.ts';
+export type { ErasedRun } from './erasure/leftovers.ts';
 export { reconciliation } from './reconciliation/reconciliation.ts';
 export type { CompareContext, Mismatch, Reconciliation } from './reconciliation/reconciliation.ts';
 export { schedule } from './schedules/schedule.ts';

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { type Breakwater, createBreakwater, signal, workflow } from 'breakwater';
+import { type Breakwater, createBreakwater, signal, task, workflow } from 'breakwater';
 import pg from 'pg';
 import { createTestDatabase, describeOnPostgres, type TestDatabase } from '../support/postgres.ts';
 import { runCommand } from '../support/replica.ts';
@@ -14,6 +14,16 @@ const invoice = workflow('invoice', async (run, { email, waits }: { email: strin
   if (waits) await run.waitFor('payment', paid, { key: run.id });
   return email;
 });
+const remind = task('remind', {
+  retry: { attempts: 1 },
+  run: (id: string, { db }) => invoice.start(db, { email: EMAIL }, { id }),
+});
+const subscribe = workflow('subscribe', (run) =>
+  run.transaction('plan', (tx) => {
+    invoice.enqueue(tx, { email: EMAIL, waits: true }, { id: 'enqueued' });
+    remind.enqueue(tx, 'by a task');
+  }),
+);
 
 describeOnPostgres('erasing, for an operator and a host service', () => {
   let database: TestDatabase;
@@ -26,7 +36,11 @@ describeOnPostgres('erasing, for an operator and a host service', () => {
       LOG_LEVEL: 'silent',
       DATABASE_URL: database.url,
     };
-    breakwater = await createBreakwater({ definitions: [invoice, paid], environment, admin: true });
+    breakwater = await createBreakwater({
+      definitions: [invoice, paid, remind, subscribe],
+      environment,
+      admin: true,
+    });
   });
   afterAll(() => breakwater.stop().finally(() => database.drop()));
 
@@ -93,7 +107,10 @@ describeOnPostgres('erasing, for an operator and a host service', () => {
     await expect(breakwater.erase('july')).rejects.toThrow('Several runs have this id');
     expect(await breakwater.eraseTenant('acme')).toEqual({ erased: 1, leftCount: 0, left: [] });
     await start('august');
-    expect([await breakwater.erase('august'), await breakwater.erase('never')]).toEqual([true, false]);
+    expect([await breakwater.erase('august'), await breakwater.erase('never')]).toEqual([
+      { erased: 1, leftCount: 0, left: [], unreceivedSignals: 0 },
+      null,
+    ]);
 
     starts = 0;
     await breakwater.within(client, (tx) =>
@@ -105,5 +122,22 @@ describeOnPostgres('erasing, for an operator and a host service', () => {
       1,
       { id: 'august', status: 'done', erased: true },
     ]);
+  });
+
+  test('the answer names the workflows that came from the run, and counts the signals that nobody received', async () => {
+    const db = breakwater.db.with({ tenant: 'west' });
+    await subscribe.start(db, undefined, { id: 'plan' });
+    for (const tenant of ['west', 'east'])
+      await breakwater.db.with({ tenant }).unitOfWork((tx) => paid.send(tx, EMAIL));
+    await until(async () => (await db.query(`select from breakwater.run where kind = 'task'`)).length === 0);
+
+    expect((await command('erase', 'plan')).output).toMatch(
+      /^The run's data is erased\. Not erased: 2 separate runs .* Not erased: 1 signal .*\n(Left invoice \S+ It came from the workflow 'subscribe'.*\n){2}$/,
+    );
+    const { left } = (await subscribe.erase(db, 'plan'))!;
+    await expect(breakwater.erase(left[0]!.id)).rejects.toThrow('has not ended');
+    await breakwater.erase(left[1]!.id);
+    expect(await invoice.get(db, 'by a task')).toMatchObject({ erased: true });
+    expect(await subscribe.erase(db, 'plan')).toMatchObject({ erased: 0, leftCount: 1, left: [left[0]] });
   });
 });

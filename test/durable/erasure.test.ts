@@ -223,7 +223,7 @@ describe('erasing', () => {
   it("works from a task, is safe to repeat, and touches no other tenant's run or finding", async () => {
     for (const tenant of ['north', 'south'])
       await Promise.all([start('plain', 'a', tenant), find('a', tenant)]);
-    expect(await erase('a', 'west')).toBe(false);
+    expect(await erase('a', 'west')).toBeNull();
     await as((db) => db.unitOfWork((tx) => [forget.enqueue(tx, 'a'), forget.enqueue(tx, 'a')]), 'north');
     await suite.app.runTasks();
     expect(await as((db) => bill.get(db, 'a'), 'north')).toEqual({ id: 'a', status: 'done', erased: true });

@@ -1,7 +1,8 @@
 import type { LeftRun } from '../../durable/erasure/erase-runs.ts';
+import { type ErasedRun, MAX_SIGNALS_COUNTED } from '../../durable/erasure/leftovers.ts';
 import { hasCode } from '../../durable/failure.ts';
 import { AdminRefusal } from '../admin-refusal.ts';
-import { counted } from '../wording.ts';
+import { counted, sentences } from '../wording.ts';
 import type { ActionOutcome } from './run-actions.ts';
 import { durableOf, noSuchRun, oneRun, type RunDependencies } from './run-lookup.ts';
 
@@ -15,17 +16,24 @@ export interface TenantOutcome extends ActionOutcome {
 export async function eraseRun(
   dependencies: RunDependencies,
   { id }: { id: string },
-): Promise<ActionOutcome> {
+): Promise<ActionOutcome & ErasedRun> {
   const run = await oneRun(dependencies, id);
-  const erased = await durableOf(dependencies)
+  const outcome = await durableOf(dependencies)
     .eraser.eraseRun(run.id)
     .catch((error: unknown) => {
       throw hasCode(error, 'RUN_IN_USE') ? new AdminRefusal(409, error.message) : error;
     });
-  if (erased === null) throw noSuchRun();
+  if (outcome === null) throw noSuchRun();
+  const { erased, leftCount, unreceivedSignals } = outcome;
   const others = erased - Number(!run.erasedAt);
-  const message = `The run's data is erased${others > 0 ? `, with that of ${counted(others, 'related run')}` : ''}.`;
-  return { tone: 'good', message };
+  const signals = `${counted(unreceivedSignals, 'signal')}${unreceivedSignals === MAX_SIGNALS_COUNTED ? ' or more' : ''}`;
+  const message = sentences(
+    `The run's data is erased${others > 0 ? `, with that of ${counted(others, 'related run')}` : ''}.`,
+    leftCount > 0 && `Not erased: ${counted(leftCount, 'separate run')} that came from it.`,
+    unreceivedSignals > 0 &&
+      `Not erased: ${signals} that no run has received, and that may have been meant for this one. A signal is deleted 30 days after it was sent.`,
+  );
+  return { tone: leftCount + unreceivedSignals > 0 ? 'warn' : 'good', message, ...outcome };
 }
 
 /** Erases one batch of a tenant's runs. */

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { AdminClient } from '../../admin/admin-client.ts';
 import { counted } from '../../admin/wording.ts';
+import type { LeftRun } from '../../durable/erasure/erase-runs.ts';
 import { printLines } from '../output/terminal.ts';
 
 export function addEraseCommand(admin: Command, connect: () => Promise<AdminClient>): void {
@@ -13,8 +14,18 @@ export function addEraseCommand(admin: Command, connect: () => Promise<AdminClie
         command.error('error: give either an id, or --tenant');
       const client = await connect();
       if (id === undefined) await eraseTenant(client, tenant!);
-      else printLines((await client.act('erase-run', { id })).message);
+      else await eraseRun(client, id);
     });
+}
+
+async function eraseRun(client: AdminClient, id: string): Promise<void> {
+  const { message, left } = await client.act('erase-run', { id });
+  printLines(message);
+  printLeft(left);
+}
+
+function printLeft(left: readonly LeftRun[]): void {
+  for (const { id, name, reason } of left) printLines(`Left ${name} ${id}. ${reason}`);
 }
 
 async function eraseTenant(client: AdminClient, tenant: string): Promise<void> {
@@ -23,7 +34,7 @@ async function eraseTenant(client: AdminClient, tenant: string): Promise<void> {
   let after: string | undefined;
   do {
     const batch = await client.act('erase-tenant', { tenant, after });
-    for (const { id, name, reason } of batch.left) printLines(`Left ${name} ${id}. ${reason}`);
+    printLeft(batch.left);
     erased += batch.erased;
     left += batch.left.length;
     after = batch.next ?? undefined;

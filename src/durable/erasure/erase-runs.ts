@@ -1,14 +1,14 @@
 import { eraseFindings } from '../reconciliation/erase-findings.ts';
 import type { Queryable } from '../storage/sql.ts';
 import { DISCARDED_KEPT_MS } from '../tasks/task-runs.ts';
-import { type Family, lockFamilies, type Member, type Obstacle } from './family.ts';
+import { describeRun, type Family, lockFamilies, type Member, type Obstacle } from './family.ts';
 import { TO_TOMBSTONE } from './tombstone.ts';
 
-/** A run that could not be erased yet. */
+/** A run that still has its data. */
 export interface LeftRun {
   readonly id: string;
   readonly name: string;
-  /** Says what is in the way, and what to do about it. */
+  /** Says why it was left, and what to do about it. */
   readonly reason: string;
 }
 
@@ -49,7 +49,7 @@ export async function eraseRuns(
   tx: Queryable,
   roots: readonly string[],
   signalNames: readonly string[],
-): Promise<ErasedRuns> {
+): Promise<ErasedRuns & { readonly members: readonly Member[] }> {
   await tx.query(LOOK_UP_BY_INDEX);
   const left: LeftRun[] = [];
   const erasable: Family[] = [];
@@ -65,20 +65,16 @@ export async function eraseRuns(
     erasable.flatMap(({ signals }) => signals),
   ]);
   await eraseFindings(tx, members);
-  return { erased: erased.length, left };
+  return { erased: erased.length, left, members };
 }
 
 function whatIsInTheWay(root: Member, { members, ancestors }: Family): string | undefined {
   if (root.obstacle) return `It ${OBSTACLES[root.obstacle]}`;
   const member = members.find(({ obstacle }) => obstacle);
-  if (member) return `Its ${describe(member)} ${OBSTACLES[member.obstacle!]}`;
+  if (member) return `Its ${describeRun(member)} ${OBSTACLES[member.obstacle!]}`;
   const ancestor = ancestors.find(({ obstacle }) => obstacle);
   return (
     ancestor &&
-    `It is part of the ${describe(ancestor)}, which still needs it and ${OBSTACLES[ancestor.obstacle!]}`
+    `It is part of the ${describeRun(ancestor)}, which still needs it and ${OBSTACLES[ancestor.obstacle!]}`
   );
-}
-
-function describe({ kind, name, id }: Member): string {
-  return kind === 'request' ? `keyed request ${id}` : `${kind} '${name}' ${id}`;
 }

@@ -13,11 +13,11 @@ import { eraseFindingsOfTenant } from '../reconciliation/erase-findings.ts';
 import { keyOfTenant, lensOf, tenancyOf } from '../runs/tenancy.ts';
 import { type ErasedRuns, eraseRuns, type LeftRun } from './erase-runs.ts';
 import type { ErasedTenant, TenantEraser } from './erase-tenant.ts';
+import { findLeftovers, type ErasedRun, MAX_LISTED } from './leftovers.ts';
 import { IS_AWAITED_SIGNAL, IS_STORED } from './tombstone.ts';
 
 const RUNS_PER_COMMIT = 200;
 const SIGNALS_PER_STATEMENT = 2_000;
-const MAX_LISTED = 100;
 
 // A signal that nobody has received may be meant for one of the tenant's unfinished runs, and then has to stay.
 const DELETE_SIGNALS = `with found as (
@@ -47,28 +47,28 @@ export class Eraser implements TenantEraser {
     this.#signalNames = signalNames;
   }
 
-  /** Erases the run with this UUID, with its family. Returns how many runs lost their data, or null if there is none. */
-  async eraseRun(id: string): Promise<number | null> {
-    let erased = 0;
+  /** Erases the run with this UUID, with its family. Returns null if there is none. */
+  async eraseRun(id: string): Promise<ErasedRun | null> {
+    let answer: ErasedRun;
     const exists = await audited(this.#db, { action: 'erase', run: id }, async (tx) => {
       const outcome = await eraseRuns(tx, [id], this.#signalNames);
       if (outcome.left[0])
         throw new BreakwaterError('RUN_IN_USE', `Nothing was erased. ${outcome.left[0].reason}`);
-      ({ erased } = outcome);
+      answer = { erased: outcome.erased, ...(await findLeftovers(tx, outcome.members)) };
       return true;
     });
-    return exists ? erased : null;
+    return exists ? answer! : null;
   }
 
-  /** Erases the run with this UUID or chosen id, whatever its workflow and tenant. Returns false if there is none. */
-  async eraseNamed(id: string): Promise<boolean> {
+  /** Erases the run with this UUID or chosen id, whatever its workflow and tenant. Returns null if there is none. */
+  async eraseNamed(id: string): Promise<ErasedRun | null> {
     this.#checkPlace('erase()');
     const [run, another] = await new Inspector(this.#db).named(id);
     if (another)
       throw new UsageError(
         "Several runs have this id, so nothing was erased. Use the workflow's own erase(), with the tenant's db.",
       );
-    return run !== undefined && (await this.eraseRun(run.id)) !== null;
+    return run ? this.eraseRun(run.id) : null;
   }
 
   /** Erases some runs of the tenant that an operator has named. Call it again with `next` until that is null. */
@@ -101,7 +101,7 @@ export class Eraser implements TenantEraser {
     });
     for (let last = next === null ? '0' : null; last !== null;)
       [{ last }] = (await db.query(DELETE_SIGNALS, [key, last])) as [{ last: string | null }];
-    return { ...outcome!, next };
+    return { erased: outcome!.erased, left: outcome!.left, next };
   }
 
   async eraseTenant(db: Db): Promise<ErasedTenant> {

@@ -23,7 +23,8 @@ export interface Family {
 }
 
 interface Descendant extends Member {
-  readonly startedBy: RunLink | null;
+  /** The run that started it, and its origin, which differs if a task came between them. */
+  readonly starters: readonly string[];
   readonly endedAt: number;
   readonly waits: readonly { signal: string; key: string; address: string | null; received: string | null }[];
 }
@@ -44,8 +45,10 @@ const MEMBER_COLUMNS = `root, run.id, run.kind, run.name, run.reference, run.ten
 // Rows are locked in the order of their ids, as a commit of several runs locks them.
 const LOCK_DESCENDANTS = `with recursive family as (
     select id as root, id from unnest($1::uuid[]) as id
-    union select root, next.id from family, lateral (select id from breakwater.run where ${ORIGIN} = family.id offset 0) as next)
-  select ${MEMBER_COLUMNS}, run.facts->'startedBy' as "startedBy", ${epochMs('coalesce(ended_at, updated_at)')} as "endedAt",
+    union select root, next.id from family, lateral (
+      select id from breakwater.run where ${ORIGIN} = family.id and (kind = 'task' or parent is not null) offset 0) as next)
+  select ${MEMBER_COLUMNS}, array_remove(array[run.facts->'startedBy'->>'id', run.facts->>'origin'], null) as starters,
+    ${epochMs('coalesce(ended_at, updated_at)')} as "endedAt",
     array(select facts->'listensFor' || jsonb_build_object('address', awaits, 'received', facts->>'signal')
       from breakwater.entry where entry.run = run.id and facts ? 'listensFor') as waits
   from family join breakwater.run on run.id = any (array[family.id]) order by run.id for update of run`;
@@ -85,8 +88,8 @@ export async function lockFamilies(
   const addresses = descendants.flatMap((run) => addressesOf(run, signalNames));
   const signals = await tx.query<FoundSignal>(FIND_SIGNALS, [JSON.stringify(addresses)]);
   const events = [
-    ...descendants.flatMap(({ root, kind, startedBy }) =>
-      kind === 'workflow' && startedBy ? { root, id: startedBy.id } : [],
+    ...descendants.flatMap(({ root, kind, starters }) =>
+      kind === 'workflow' ? starters.map((id) => ({ root, id })) : [],
     ),
     ...signals.flatMap(({ root, sender }) => (sender?.id ? { root, id: sender.id } : [])),
   ];
@@ -135,6 +138,10 @@ function addressesOf(
     endedAt,
     ownId: key === reference ? key : null,
   }));
+}
+
+export function describeRun({ kind, name, id }: Member): string {
+  return kind === 'request' ? `keyed request ${id}` : `${kind} '${name}' ${id}`;
 }
 
 function byRoot<Each extends { readonly root: string }>(list: readonly Each[]): Map<string, Each[]> {

@@ -22,6 +22,9 @@ export const TO_TOMBSTONE = `erased_at = coalesce(erased_at, now()), ended_at = 
 /** Matches a `run` that has ended, and still looks for a write that may land after its undo. */
 export const IS_WATCHING = `exists (select from breakwater.entry where entry.run = run.id and entry.status = 'started' and starts_with(entry.name, 'late '))`;
 
+/** The condition of the index `signal_unreceived`. Its first part is true of every signal, and keeps other queries off that index. */
+export const IS_UNRECEIVED = `address <> '' and not taken`;
+
 /** Matches a `signal` that an unfinished run is waiting for. It must stay until that run has received it. */
 export const IS_AWAITED_SIGNAL = `exists (select from breakwater.entry join breakwater.run as waiting on waiting.id = entry.run
   where entry.awaits = signal.address and waiting.status = 'pending' and (signal.addressee is null or signal.addressee = waiting.id)

@@ -64,6 +64,8 @@ export type Wakeups = Pick<Run, 'wakeups' | 'cancelled' | 'cancelledBy'>;
 export interface RunFacts {
   readonly trace?: TraceCarrier | undefined;
   readonly startedBy?: RunLink | undefined;
+  /** The id of the run that this one came from. See `origin.ts`. */
+  readonly origin?: string | undefined;
   /**
    * How many failovers and restores the database had had when the run was made, or may first have been made and then
    * forgotten. Undefined for none.

@@ -1,4 +1,4 @@
-import { IS_STORED } from '../erasure/tombstone.ts';
+import { IS_STORED, IS_UNRECEIVED } from '../erasure/tombstone.ts';
 import { ORIGIN } from '../runs/origin.ts';
 import { IS_BACKLOG, IS_READY, SCHEDULED_AT } from '../runs/queue/lanes.ts';
 import { IS_IN_LINE } from '../runs/queue/ordering-keys.ts';
@@ -418,13 +418,14 @@ export const engineMigrations = [
       -- Format 2 kept an ended workflow for 7 days, which become 30.
       update breakwater.run set expires_at = expires_at + interval '23 days' where kind = 'workflow' and expires_at is not null;
 
-      -- Format 2 linked a task to its origin in the step that enqueued it, or else in the task.
+      -- Format 2 linked a run to its origin in the step that enqueued it, or else in the run.
       update breakwater.run set facts = facts || jsonb_build_object('origin', facts->'startedBy'->'id')
-      where kind = 'task' and facts->'startedBy'->>'kind' in ('workflow', 'task');
+      where kind in ('task', 'workflow') and facts->'startedBy'->>'kind' in ('workflow', 'task');
       update breakwater.run set facts = run.facts || jsonb_build_object('origin', entry.run)
       from breakwater.entry, jsonb_array_elements(entry.facts->'enqueued') as link
-      where entry.facts ? 'enqueued' and run.id = (link->>'id')::uuid and run.kind = 'task';
+      where entry.facts ? 'enqueued' and run.id = (link->>'id')::uuid;
 
+      create index signal_unreceived on breakwater.signal (tenant) where ${IS_UNRECEIVED};
       create index run_origin on breakwater.run ((${ORIGIN})) where ${ORIGIN} is not null;
       create index run_listing on breakwater.run (kind, left(name, 80), (${PHASE}), created_at, id) where ${IS_LISTED};
       create index run_listing_of_tenant on breakwater.run (tenant, kind, left(name, 80), (${PHASE}), created_at, id)

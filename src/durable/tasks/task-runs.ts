@@ -13,7 +13,7 @@ import { declining } from '../runs/queue/declined-runs.ts';
 import type { Delivery, QueueConsumer } from '../runs/queue/consumer.ts';
 import type { Journal } from '../runs/journal/journal.ts';
 import { IS_BACKLOG, laneOf, queueOf } from '../runs/queue/lanes.ts';
-import { originOfTask } from '../runs/origin.ts';
+import { originOfNewRun } from '../runs/origin.ts';
 import { newRunId, type Release, withDefaults } from '../runs/run.ts';
 import type { RunStore } from '../runs/run-store.ts';
 import { tenancyOf } from '../runs/tenancy.ts';
@@ -37,8 +37,6 @@ export interface TaskFacts {
   readonly failedAfterCommit?: boolean;
   /** How long the finished run is kept, so that a repeat with the same id is dropped. */
   readonly keepMs?: number | undefined;
-  /** The run that this task is erased with. See ../runs/origin.ts. */
-  readonly origin?: string | undefined;
 }
 
 /** A finished task is deleted, unless its id must be remembered. */
@@ -95,7 +93,7 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
       given,
       facts: {
         attempt: 1,
-        origin: originOfTask(tx, this.#runs.leases),
+        origin: originOfNewRun(tx, this.#runs.leases),
         ...this.#runs.newFacts(false),
         dueAt: delayMs > 0 ? time.now() + delayMs : undefined,
       },

@@ -7,6 +7,7 @@ import type { Transaction } from '../../database/transaction.ts';
 import { journalIn, type StartOverrides } from '../effects/scope-journal.ts';
 import type { EngineContext } from '../engine-context.ts';
 import type { Eraser } from '../erasure/eraser.ts';
+import type { ErasedRun } from '../erasure/leftovers.ts';
 import { inheritedFacts } from '../failover/exposure.ts';
 import { hasCode } from '../failure.ts';
 import { cancelBy } from '../runs/cancel.ts';
@@ -88,10 +89,8 @@ export class WorkflowApi implements WorkflowHost {
     });
   }
 
-  async erase(workflow: Workflow, db: Db, id: string): Promise<boolean> {
-    return (
-      (await this.#withRun(workflow, db, id, 'erase', (found) => this.#eraser.eraseRun(found.id))) !== null
-    );
+  erase(workflow: Workflow, db: Db, id: string): Promise<ErasedRun | null> {
+    return this.#withRun(workflow, db, id, 'erase', (found) => this.#eraser.eraseRun(found.id));
   }
 
   #scopeFor({ name }: Workflow, method: string): Scope {

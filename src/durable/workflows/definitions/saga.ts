@@ -1,6 +1,7 @@
 import { UsageError } from '../../../core/usage-error.ts';
 import { milliseconds } from '../../../core/values/duration.ts';
 import type { Db } from '../../../database/db.ts';
+import type { ErasedRun } from '../../erasure/leftovers.ts';
 import { Definition } from '../../definition.ts';
 import { stepTimeout } from '../../option-checks.ts';
 import type { UndoDescription, Wording } from './description.ts';
@@ -97,7 +98,7 @@ export class Saga<
   }
 
   /** Removes an ended run's data for good, as a workflow's `erase` does. */
-  erase(db: Db, id: string): Promise<boolean> {
+  erase(db: Db, id: string): Promise<ErasedRun | null> {
     return this.workflow.erase(db, id);
   }
 

@@ -6,6 +6,7 @@ import { type Duration, milliseconds } from '../../../core/values/duration.ts';
 import type { Db } from '../../../database/db.ts';
 import type { Transaction } from '../../../database/transaction.ts';
 import type { Schema } from '../../../upstream/definition/schema.ts';
+import type { ErasedRun } from '../../erasure/leftovers.ts';
 import { Definition } from '../../definition.ts';
 import type { OrderingKey } from '../../runs/queue/ordering-keys.ts';
 import { optionalFunction, positiveInteger } from '../../option-checks.ts';
@@ -76,7 +77,7 @@ export interface WorkflowHost {
   enqueue(workflow: Workflow, tx: Transaction, input: unknown, options: StartOptions): string;
   get(workflow: Workflow, db: Db, id: string): Promise<WorkflowResult<unknown> | null>;
   cancel(workflow: Workflow, db: Db, id: string): Promise<WorkflowResult<unknown> | null>;
-  erase(workflow: Workflow, db: Db, id: string): Promise<boolean>;
+  erase(workflow: Workflow, db: Db, id: string): Promise<ErasedRun | null>;
 }
 
 /** What a workflow's body works with. Each step's name is unique in its run. */
@@ -215,10 +216,10 @@ export class Workflow<Input = never, Result = unknown> extends Definition {
   }
 
   /**
-   * Removes an ended run's data for good, with that of its children and tasks. Returns false if this `db` has no run with
-   * that id, and throws RUN_IN_USE while the data is still needed.
+   * Removes an ended run's data for good, with that of its children and tasks, and says what it left. Returns null if this
+   * `db` has no run with that id, and throws RUN_IN_USE while the data is still needed.
    */
-  async erase(db: Db, id: string): Promise<boolean> {
+  async erase(db: Db, id: string): Promise<ErasedRun | null> {
     return this.#hostIn(runtimeOfDb(db, `${this.name}.erase()`)).erase(this.#self, db, id);
   }
 
