@@ -161,6 +161,9 @@ const QUEUEING_ACTIONS: ReadonlySet<string> = new Set<ActionName>([
   'run-schedule',
 ]);
 
+/** These inputs may hold users' data, which must stay out of the logs. */
+const UNLOGGED: ReadonlySet<string> = new Set(['value', 'key', 'problem', 'search']);
+
 const HELD =
   'But this database may be a copy, so its stored work does nothing until `breakwater admin confirm-live`.';
 
@@ -177,8 +180,7 @@ export async function act(
   const chosen: Action<object, ActionOutcome> = actions[action as ActionName];
   const { reason, ...own } = parsed(withReason, body);
   const given = parsed(chosen.input, own);
-  // `value`, `problem` and `search` may hold users' data, which must stay out of the logs.
-  const { value: _, problem: __, search: ___, ...input } = given as Record<string, unknown>;
+  const input = Object.fromEntries(Object.entries(given).filter(([name]) => !UNLOGGED.has(name)));
   const log = (outcome: 'done' | 'notFound' | 'refused' | 'failed'): void =>
     dependencies.runtime.events.emit('operator.acted', {
       action,

@@ -61,6 +61,10 @@ describeOnPostgres('erasing, for an operator and a host service', () => {
       body: expect.stringContaining('has not ended'),
     });
     expect((await send('erase-run', { id: 'june' })).status).toBe(404);
+    const logged: unknown[] = [];
+    breakwater.events.on('operator.acted', ({ input }) => logged.push(input));
+    await send('signal-run', { id: 'may', signal: 'paid', key: EMAIL, value: JSON.stringify(EMAIL) });
+    expect(logged).toEqual([{ id: 'may', signal: 'paid' }]);
     await invoice.cancel(breakwater.db, 'may');
     expect(await command('erase', 'may', '--reason', 'Request 7')).toEqual({
       code: 0,

@@ -78,6 +78,15 @@ const bill = workflow<Way, string>('bill', body);
 const brief: any = workflow('brief', body, { retention: '1h' });
 const short = saga<{ email: string }>('short').transaction('note', { run: () => ({}) });
 const forget = task('forget', { retry: { attempts: 1 }, run: (id: string, { db }) => bill.erase(db, id) });
+const open = task('open', {
+  retry: { attempts: 1 },
+  run: (id: string, { db }) => bill.start(db, 'plain', { id }),
+});
+const orderEvents = webhook('orders', {
+  verify: 'unverified',
+  id: ({ id }: any) => id,
+  run: ({ id }: any, { db }) => db.unitOfWork((tx) => open.enqueue(tx, id)),
+});
 
 let requests = 0;
 const suite = useBilling({
@@ -94,8 +103,10 @@ const suite = useBilling({
     brief,
     short,
     forget,
+    open,
+    orderEvents,
   ],
-  sdl: 'type Mutation { signUp(id: ID!, email: String!): String, twice: String }',
+  sdl: 'type Mutation { signUp(id: ID!, email: String!): String, twice: String, later: String, confirm: String }',
   gateway: {
     context: ({ db }: any) => ({ db: db.with({ tenant: 'north', settings: { 'app.user': EMAIL } }) }),
   },
@@ -106,6 +117,10 @@ const suite = useBilling({
         await signUp.start(db, email, { id });
         return email;
       },
+      later: (_: unknown, __: unknown, { db }: any) =>
+        db.unitOfWork((tx: any) => (bill.enqueue(tx, 'waits', { id: 'later' }), EMAIL)),
+      confirm: (_: unknown, __: unknown, { db }: any) =>
+        db.unitOfWork((tx: any) => (confirmed.send(tx, 'shared', EMAIL), EMAIL)),
       async twice(_: unknown, __: unknown, { db }: any) {
         await bill.start(db, 'plain', { id: 'first' });
         return (await bill.start(db, 'plain', { id: 'second' })).result;
@@ -120,8 +135,8 @@ const start = (way: Way, id?: string, tenant?: string) => as((db) => bill.start(
 const erase = (id: string, tenant?: string) => as((db) => bill.erase(db, id), tenant);
 const send = (key: string, tenant?: string, which = confirmed) =>
   as((db) => db.unitOfWork((tx) => which.send(tx, key, EMAIL)), tenant);
-const keyed = (fields: string) =>
-  suite.app.request(`mutation { ${fields} }`, { as: { id: 'ada' }, headers: { 'idempotency-key': 'k' } });
+const keyed = (fields: string, key = 'k') =>
+  suite.app.request(`mutation { ${fields} }`, { as: { id: 'ada' }, headers: { 'idempotency-key': key } });
 const find = (reference: string, tenant?: string) =>
   recordFindings(
     { background: suite.first.database!.db, runtime: suite.first.runtime } as never,
@@ -153,8 +168,8 @@ beforeEach(async () => {
 
 describe('erasing', () => {
   const SIGN_UP = `signUp(id: "s-1", email: "${EMAIL}")`;
-  const deliver = () =>
-    fetch(new URL('/webhooks/mail', suite.first.gateway!.url), {
+  const deliver = (name = 'mail') =>
+    fetch(new URL(`/webhooks/${name}`, suite.first.gateway!.url), {
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify({ id: 's-1', email: EMAIL }),
@@ -218,6 +233,23 @@ describe('erasing', () => {
     await keyed('twice');
     await erase('second', 'north');
     expect((await keyed('twice')).code).toBe('OUTCOME_UNKNOWN');
+  });
+
+  it('reaches the answers of the requests that enqueued and signalled it', async () => {
+    for (const field of ['later', 'confirm']) await keyed(field, field);
+    await suite.app.skipTime(0);
+    await erase('later', 'north');
+    expect(await placesOfEmail()).toEqual([]);
+    for (const field of ['later', 'confirm'])
+      expect((await keyed(field, field)).code).toBe('OUTCOME_UNKNOWN');
+  });
+
+  it('reaches a webhook event that started it through a task', async () => {
+    await deliver('orders');
+    await suite.app.skipTime(0);
+    await suite.app.runTasks();
+    expect(await erase('s-1')).toMatchObject({ erased: 2 });
+    expect(await placesOfEmail()).toEqual([]);
   });
 
   it("works from a task, is safe to repeat, and touches no other tenant's run or finding", async () => {

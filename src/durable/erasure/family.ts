@@ -1,5 +1,5 @@
-// A run's family is everything that is erased with it: its children, the tasks that they and it enqueued, the keyed
-// requests that started any of those, and the webhook events that started or signalled them.
+// A run's family is everything that is erased with it: its children, the tasks that they and it enqueued, and the
+// keyed requests and webhook events that started or signalled any of those.
 import { HAS_DOUBT, IS_RUNNING } from '../inspection/sql.ts';
 import { ORIGIN } from '../runs/origin.ts';
 import type { Run, RunLink } from '../runs/run.ts';
@@ -23,7 +23,7 @@ export interface Family {
 }
 
 interface Descendant extends Member {
-  /** The run that started it, and its origin, which differs if a task came between them. */
+  /** The run or keyed request that started it, and its origin, which differs if a task came between them. */
   readonly starters: readonly string[];
   readonly endedAt: number;
   readonly waits: readonly { signal: string; key: string; address: string | null; received: string | null }[];
@@ -47,7 +47,7 @@ const LOCK_DESCENDANTS = `with recursive family as (
     select id as root, id from unnest($1::uuid[]) as id
     union select root, next.id from family, lateral (
       select id from breakwater.run where ${ORIGIN} = family.id and (kind = 'task' or parent is not null) offset 0) as next)
-  select ${MEMBER_COLUMNS}, array_remove(array[run.facts->'startedBy'->>'id', run.facts->>'origin'], null) as starters,
+  select ${MEMBER_COLUMNS}, array_remove(array[run.facts->'startedBy'->>'id', run.facts->>'origin', run.facts->>'request'], null) as starters,
     ${epochMs('coalesce(ended_at, updated_at)')} as "endedAt",
     array(select facts->'listensFor' || jsonb_build_object('address', awaits, 'received', facts->>'signal')
       from breakwater.entry where entry.run = run.id and facts ? 'listensFor') as waits

@@ -176,7 +176,8 @@ export async function readSignals(db: Queryable, run: RunSummary): Promise<Signa
     value: StoredOrSize;
   };
   const sent = await db.query<Sent>(
-    `select address, case when addressee is null then sender else '"operator"' end as sender, ${SIGNAL_ACTOR} as actor,
+    `select address, case when addressee is not null then '"operator"' when sender->>'kind' <> 'request' then sender end as sender,
+       ${SIGNAL_ACTOR} as actor,
        ${storedUpTo('value', MAX_RESULT_BYTES)} as value, ${isoOf('sent_at')} as "sentAt",
        id = any ($2::bigint[]) as received
      from breakwater.signal where address = any ($1::text[]) and (id = any ($2::bigint[])

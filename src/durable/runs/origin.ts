@@ -5,7 +5,7 @@ import type { Db } from '../../database/db.ts';
 import type { Transaction } from '../../database/transaction.ts';
 import { EnqueuedIds } from './journal/enqueued-ids.ts';
 import type { Leases } from './journal/leases.ts';
-import type { RunFacts } from './run.ts';
+import type { RunFacts, RunLink } from './run.ts';
 
 /** SQL for a run's origin. It is the expression of the index `run_origin`. */
 export const ORIGIN = `coalesce(run.parent, (run.facts->>'origin')::uuid)`;
@@ -17,4 +17,10 @@ export function originOfNewRun(source: Db | Transaction, leases: Leases): string
   const caller = (EnqueuedIds.of(source as Transaction)?.starter ?? (scope && leases.of(scope.id)))?.run;
   if (caller?.kind === 'workflow') return caller.id;
   return caller?.kind === 'task' ? ((caller.facts as RunFacts).origin ?? caller.id) : undefined;
+}
+
+/** The keyed request whose unit of work `source` is, if any. Its stored answer is erased with the runs that it reached. */
+export function keyedRequestOf(source: Db | Transaction): RunLink | undefined {
+  const run = EnqueuedIds.of(source as Transaction)?.starter.run;
+  return run?.kind === 'request' ? { id: run.id, kind: run.kind, name: run.name } : undefined;
 }

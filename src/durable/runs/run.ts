@@ -66,6 +66,8 @@ export interface RunFacts {
   readonly startedBy?: RunLink | undefined;
   /** The id of the run that this one came from. See `origin.ts`. */
   readonly origin?: string | undefined;
+  /** The id of the keyed request that enqueued this workflow. */
+  readonly request?: string | undefined;
   /**
    * How many failovers and restores the database had had when the run was made, or may first have been made and then
    * forgotten. Undefined for none.

@@ -8,7 +8,7 @@ import { inBackground, reportFailure } from '../background/in-background.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { cancelBy } from '../runs/cancel.ts';
 import type { Journal } from '../runs/journal/journal.ts';
-import { originOfNewRun } from '../runs/origin.ts';
+import { keyedRequestOf, originOfNewRun } from '../runs/origin.ts';
 import type { Delivery, QueueConsumer } from '../runs/queue/consumer.ts';
 import { queueOf } from '../runs/queue/lanes.ts';
 import { orderingKeyOf } from '../runs/queue/ordering-keys.ts';
@@ -92,6 +92,7 @@ export class WorkflowRuns implements ChildRuns {
       facts: {
         ...this.#runs.newFacts(chosen !== undefined),
         origin: originOfNewRun(source, this.#runs.leases),
+        request: keyedRequestOf(source)?.id,
         keySeed: text === given ? undefined : digest(given),
       },
       createdAt,

@@ -2,6 +2,7 @@ import type { Actor } from '../../../core/actor.ts';
 import { currentActor } from '../../../core/scope.ts';
 import { enlistInCommit, type CommitParticipant } from '../../../database/writes/commit-participant.ts';
 import type { EngineContext } from '../../engine-context.ts';
+import { keyedRequestOf } from '../../runs/origin.ts';
 import type { Run, RunLink } from '../../runs/run.ts';
 import type { RunStore } from '../../runs/run-store.ts';
 import { tenancyOf } from '../../runs/tenancy.ts';
@@ -52,7 +53,7 @@ export function signalSender(
         tenant: tenancyOf(tx).tenant,
         value,
         actor: currentActor(),
-        sender: runs.callingRun,
+        sender: keyedRequestOf(tx) ?? runs.callingRun,
       };
       enlistInCommit(tx, signalsParticipant, () => ({ ...signal, sent: time.now() }), {
         afterCommit: () => runs.dispatcher.wakeSignalledRuns(),
