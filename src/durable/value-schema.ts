@@ -4,7 +4,8 @@ import { UsageError } from '../core/usage-error.ts';
 import { isPlainObject } from '../core/values/plain-data.ts';
 import { toPlain } from '../database/mapping/snapshot.ts';
 import { pathOf, placesOf, type Schema, validate } from '../upstream/definition/schema.ts';
-import { decode, decodeGiven, encodeInput, encodeTransformed } from './storage/stored-value.ts';
+import { asOf } from './as-of.ts';
+import { decode, decodeChecked, encodeChecked, encodeInput } from './storage/stored-value.ts';
 
 /** A workflow's input, a task's payload or a signal's value that is ready to be stored. */
 export interface CheckedValue {
@@ -47,6 +48,7 @@ export class ValueSchema {
     const plain = toPlain(input);
     const given = encodeInput(plain, this.#what);
     if (!this.#schema) return { value: input, text: given, given };
+    const checkedAt = Date.now();
     const checked = this.#validate(plain);
     if (checked.issues) {
       const message = this.#describe(checked.issues);
@@ -57,27 +59,19 @@ export class ValueSchema {
     const output = encodeInput(value, `${this.#what}, as its schema gives it,`);
     // The caller's value is kept only if a later check needs it, because it may hold fields that the schema strips.
     const isEnough = output === given || this.#reproduces(output);
-    return { value, given, text: isEnough ? output : encodeTransformed(value, given, this.#what) };
+    const text = encodeChecked(isEnough ? [value, checkedAt] : [value, checkedAt, given], this.#what);
+    return { value, given, text };
   }
 
   /**
    * Checks a stored value against today's schema. Returns a sentence that names the problem and quotes no value, or
-   * undefined if the value fits.
+   * undefined if the value fits. A schema may read the clock, as for a date that must be in the future. So a value also
+   * fits if this schema would have accepted it when it was stored.
    */
   problemWithStored(text: string): string | undefined {
-    if (!this.#schema) return undefined;
-    try {
-      const checked = this.#validate(decodeGiven(text));
-      if (checked.issues) return this.#describe(checked.issues);
-      const path = firstOtherShape(decode(text), checked.value);
-      if (!path) return undefined;
-      return (
-        `${this.#what} was stored without the default or transform that its schema now has at ` +
-        `${placesOf([{ path }])}. A stored value never changes, so apply that in the code that reads it.`
-      );
-    } catch (error) {
-      return error instanceof UsageError ? error.message : `${this.#what} made its schema throw.`;
-    }
+    if (!this.#schema || this.#problemWith(text) === undefined) return undefined;
+    const { checkedAt = Date.now() } = decodeChecked(text);
+    return asOf(checkedAt, () => this.#problemWith(text));
   }
 
   /** Describes what a caller may give. Undefined if the schema's library can't express that as JSON Schema. */
@@ -87,6 +81,21 @@ export class ValueSchema {
       return standard?.jsonSchema?.input({ target: 'draft-2020-12' });
     } catch {
       return undefined;
+    }
+  }
+
+  #problemWith(text: string): string | undefined {
+    try {
+      const checked = this.#validate(decodeChecked(text).given);
+      if (checked.issues) return this.#describe(checked.issues);
+      const path = firstOtherShape(decode(text), checked.value);
+      if (!path) return undefined;
+      return (
+        `${this.#what} was stored without the default or transform that its schema now has at ` +
+        `${placesOf([{ path }])}. A stored value never changes, so apply that in the code that reads it.`
+      );
+    } catch (error) {
+      return error instanceof UsageError ? error.message : `${this.#what} made its schema throw.`;
     }
   }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { beforeEach, describe, expect, it } from '@jest/globals';
+import { beforeEach, describe, expect, it, jest } from '@jest/globals';
 import { type Db, saga, signal, task, typed, workflow } from 'breakwater';
 import * as v from 'valibot';
 import { z } from 'zod';
@@ -108,8 +108,7 @@ describe("a schema's output", () => {
   it('is stored without stripped fields, and is the same in each replay', async () => {
     const { id } = await as((db) => bill.start(db, { meter: 1, email: SECRET } as never));
     expect(JSON.stringify(await stored())).not.toContain(SECRET);
-    await commit((tx) => approved.send(tx, id, { on: '2030-05-01' }));
-    await suite.app.skipTime(0);
+    await suite.app.signal(approved, id, { on: '2030-05-01' });
     expect(seen).toEqual([expect.any(String), seen[0]]);
     expect(await as((db) => bill.get(db, id))).toMatchObject({ result: 2030 });
   });
@@ -150,6 +149,21 @@ describe('a stored value under a later schema', () => {
   ])('is judged by what the code would get (%#)', (schema, problem) => {
     expect(new ValueSchema(schema, 'It').problemWithStored(text)).toEqual(problem);
   });
+});
+
+it('asks a schema again as of the time when it stored a value, and puts the clock back', () => {
+  const before = Date;
+  let kept = Date;
+  const storedAt = Date.now();
+  const schema = new ValueSchema(
+    z.instanceof(Date).refine((until) => until instanceof Date && new (kept = Date)() <= until),
+    'It',
+  );
+  const clock = jest.spyOn(Date, 'now').mockReturnValue(0);
+  const { text } = new ValueSchema(z.date(), 'It').check(new Date(1), true);
+  clock.mockRestore();
+  expect([schema.problemWithStored(text), Date === before]).toEqual([undefined, true]);
+  expect(kept.now()).toBeGreaterThanOrEqual(storedAt);
 });
 
 it('describes what a signal takes as JSON Schema, where its library can', () => {

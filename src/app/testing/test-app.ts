@@ -139,7 +139,7 @@ export class TestApp implements AsyncDisposable {
   }
 
   /** Sends a signal, and runs what it wakes. */
-  async signal<Value>(signal: Signal<Value>, key: string, value: Value): Promise<void> {
+  async signal<Given>(signal: Signal<unknown, Given>, key: string, value: NoInfer<Given>): Promise<void> {
     await this.db.unitOfWork((tx) => signal.send(tx, key, value));
     await this.skipTime(0);
   }

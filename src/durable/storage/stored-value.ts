@@ -59,8 +59,10 @@ const withRows = {
   Embeddable: (value: unknown) => isEmbeddable(value) && toPlain(value),
 };
 
+type CheckedParts = [output: unknown, checkedAt: number, given?: string];
+
 const revivers = {
-  Transformed: ([output]: [unknown, string]) => output,
+  Checked: ([output]: CheckedParts) => output,
   Row: unchangeableRow,
   Embeddable: (fields: object) => fields,
   ExactDate: ([time, microseconds]: [number, number]) => withMicroseconds(new Date(time), microseconds),
@@ -98,16 +100,21 @@ export function encodeInput(value: unknown, what: string): string {
   throw new UsageError(`${what} is over ${MAX_INPUT_LENGTH / 1e6} MB. Store it in a table, and pass its id.`);
 }
 
-/** Encodes a schema's output with the encoded value that it was made from. `decode` gives the output. */
-export function encodeTransformed(output: unknown, given: string, what: string): string {
+/**
+ * Encodes a schema's output with what a later check needs: the time of this check, and perhaps the encoded value that
+ * the output was made from. `decode` gives the output.
+ */
+export function encodeChecked(parts: CheckedParts, what: string): string {
   const root = {};
-  return encode(root, what, { Transformed: (value) => value === root && [output, given], ...strict });
+  return encode(root, what, { Checked: (value) => value === root && parts, ...strict });
 }
 
-/** Decodes a value as its caller gave it, if that is stored beside a schema's output. Otherwise it is `decode`. */
-export function decodeGiven(text: string): unknown {
-  if (!text.startsWith('[["Transformed",')) return decode(text);
-  return parse(text, { ...revivers, Transformed: ([, given]: [unknown, string]) => decode(given) });
+/** Decodes the value to give a schema again. `checkedAt` is undefined if the value was stored without a schema. */
+export function decodeChecked(text: string): { given: unknown; checkedAt?: number } {
+  if (!text.startsWith('[["Checked",')) return { given: decode(text) };
+  const whole = { ...revivers, Checked: (parts: CheckedParts) => parts };
+  const [output, checkedAt, given] = parse(text, whole, { operations: { fromViewInfo } }) as CheckedParts;
+  return { given: given === undefined ? output : decode(given), checkedAt };
 }
 
 /**
