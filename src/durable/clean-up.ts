@@ -17,6 +17,11 @@ const IS_AWAITED_BY_A_JOURNAL = `exists (select from breakwater.entry join break
 const IS_EXPIRED = `kind <> 'request' and expires_at <= now() and not parked and (lease is null or leased_until < now())
   and not ${IS_AWAITED_BY_A_JOURNAL} and not ${IS_WATCHING}`;
 
+// A run that is parked, or that no code can replay, may take longer than 30 days to receive a signal that it waits for.
+const IS_EXPIRED_SIGNAL = `(sent_at < now() - interval '30 days' and not (${IS_AWAITED_SIGNAL}
+    and exists (select from breakwater.entry where awaits = signal.address and status = 'started')))
+  or (value is null and announced)`;
+
 // SQL for the retention that today's code gives a `run`. If its version is gone, the newest version decides.
 const RETENTION_MS = `(select ms from json_to_recordset($1::text::json) as defined (name text, version int, ms float8)
   where run.kind = 'workflow' and defined.name = run.name order by defined.version <> run.version, defined.version desc limit 1)`;
@@ -50,7 +55,7 @@ export function cleanUpSchedule(workflows: readonly Workflow[]): Schedule {
   const statements: [sql: string, parameters?: unknown[]][] = [
     [expireKeys(`limit ${ROWS_PER_STATEMENT}`)],
     [EXPIRE_RUNS, [JSON.stringify(retentions)]],
-    [deleteSome('signal', `sent_at < now() - interval '30 days' or (value is null and announced)`)],
+    [deleteSome('signal', IS_EXPIRED_SIGNAL)],
     [deleteSome('finding', `status <> 'open' and updated_at < now() - interval '30 days'`)],
   ];
   return schedule(CLEAN_UP, {

@@ -115,7 +115,7 @@ export class Durable {
       settings.webhooks.map((each) => [each.webhook.name, new WebhookInbox(engine, runs, each)]),
     );
     this.signals = settings.signals;
-    this.operator = new Operator(engine, runs, this.#schedules, settings.signals);
+    this.operator = new Operator(engine, runs, this.#schedules, settings);
     this.eraser = new Eraser(engine, [...settings.signals.keys()]);
     this.inspector = new Inspector(engine.background);
     this.testDriver = new TestDriver(engine, runs, this.#workflows, this.#schedules);

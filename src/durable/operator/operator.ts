@@ -2,6 +2,7 @@ import { validate as isUuid } from 'uuid';
 import { badInput } from '../../core/breakwater-error.ts';
 import { currentActor } from '../../core/scope.ts';
 import type { Transaction } from '../../database/transaction.ts';
+import type { DurableSettings } from '../durable-settings.ts';
 import { MAIN_SECTION } from '../effects/effect-entry.ts';
 import { hasCommitted } from '../effects/single-step.ts';
 import type { EngineContext } from '../engine-context.ts';
@@ -19,6 +20,7 @@ import type { ScheduleRuns } from '../schedules/schedule-runs.ts';
 import { encodeLoosely } from '../storage/stored-value.ts';
 import { DISCARDED_KEPT_MS, finishedTaskRelease, type TaskFacts } from '../tasks/task-runs.ts';
 import { Signal } from '../workflows/definitions/signal.ts';
+import type { Workflow } from '../workflows/definitions/workflow.ts';
 import { discarding } from '../workflows/discard.ts';
 import { unpark } from '../workflows/unpark.ts';
 import { audited, type AuditDetails, type AuditedAction } from './audited.ts';
@@ -41,17 +43,19 @@ export class Operator {
   readonly #runs: RunStore;
   readonly #schedules: ReadonlyMap<string, ScheduleRuns>;
   readonly #signals: ReadonlyMap<string, Signal>;
+  readonly #workflows: readonly Workflow[];
 
   constructor(
     engine: EngineContext,
     runs: RunStore,
     schedules: ReadonlyMap<string, ScheduleRuns>,
-    signals: ReadonlyMap<string, Signal>,
+    { signals, workflows }: DurableSettings,
   ) {
     this.#engine = engine;
     this.#runs = runs;
     this.#schedules = schedules;
     this.#signals = signals;
+    this.#workflows = workflows;
   }
 
   /** Runs `work` in one transaction with its entry in the audit trail. It returns false if it did nothing. */
@@ -96,7 +100,7 @@ export class Operator {
   /** Gives up on a workflow or a task that no live code can continue. The caller must have found that it is such a run. */
   discardStranded(id: string, state: string): Promise<boolean> {
     return this.#release({ action: 'discard', run: id }, state, `kind in ('workflow', 'task')`, (journal) =>
-      journal.run.kind === 'task' ? discardingTask(journal) : discarding(journal),
+      journal.run.kind === 'task' ? discardingTask(journal) : discarding(journal, this.#workflows),
     );
   }
 
