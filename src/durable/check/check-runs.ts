@@ -2,7 +2,7 @@ import type { DurableSettings } from '../durable-settings.ts';
 import type { EngineContext } from '../engine-context.ts';
 import type { Queryable } from '../storage/sql.ts';
 import type { ReplayReport } from '../workflows/execution/replay-report.ts';
-import { parseEntryName, type StepEntry } from '../workflows/storage/step-entry.ts';
+import { isPastNoReturn, parseEntryName, type StepEntry } from '../workflows/storage/step-entry.ts';
 import { checkSignals } from './check-signals.ts';
 import { DryReplays } from './dry-replays.ts';
 import { CodeInUse, type Finding, Findings, type Subject } from './findings.ts';
@@ -167,10 +167,6 @@ function isOpenWatch({ name, status }: StepEntry): boolean {
 
 function childrenToUndo({ run, entries }: StoredRun): string[] {
   const steps: readonly StepEntry[] = entries;
-  if (
-    run.status !== 'pending' ||
-    steps.some(({ status, pointOfNoReturn }) => pointOfNoReturn && status === 'done')
-  )
-    return [];
+  if (run.status !== 'pending' || steps.some(isPastNoReturn)) return [];
   return steps.flatMap(({ kind, awaits }) => (kind === 'child' && awaits) || []);
 }

@@ -1,6 +1,8 @@
-import { describe, expect, it } from '@jest/globals';
+import { afterEach, describe, expect, it, jest } from '@jest/globals';
 import { signal, task, type WorkflowRun } from 'breakwater';
 import { z } from 'zod';
+import { CLEAN_UP } from '../../../src/durable/clean-up.ts';
+import { STATE_TOKEN } from '../../../src/durable/runs/state-token.ts';
 import { until } from '../../support/until.ts';
 import { bankA, useLibrary } from '../generated/library.ts';
 import { breakingChanges, dunning, dunningWith, INVOICE, note, wait, withFee } from './dunning.ts';
@@ -49,6 +51,35 @@ describe("a replica that can't replay a run", () => {
       ['open', 'undo open', 'open'],
     ]);
   });
+
+  it('keeps its signal for longer than one that nobody waits for', async () => {
+    const old = await open([dunning()]);
+    const { id } = await old.start(INVOICE);
+    const changed = await open([withFee]);
+    await changed.send(id, 'paid');
+    await changed.send('nobody', 'paid');
+    await suite.sql(`update breakwater.signal set sent_at = sent_at - interval '31 days'`);
+    await changed.durable.runSchedule(CLEAN_UP);
+    await old.skip();
+    expect([await old.get(id), await suite.sql('select taken from breakwater.signal')]).toMatchObject([
+      { result: 'paid' },
+      [{ taken: true }],
+    ]);
+  });
+
+  it.each([1, 2])(
+    "keeps it for the retention of the workflow's version %d once it is discarded",
+    async (version) => {
+      await (await open([dunning()])).start(INVOICE);
+      const changed = await open([dunningWith(async () => {}, { version, retention: '2d' })]);
+      const [{ id, state }] = await suite.sql(`select id, ${STATE_TOKEN} as state from breakwater.run`);
+      await changed.durable.operator.discardStranded(id, state);
+      expect(
+        await suite.sql(`select round(extract(epoch from expires_at - now()) / 86400)::int as days,
+        facts->'retentionMs' as ms from breakwater.run`),
+      ).toEqual([{ days: 2, ms: 2 * 86_400_000 }]);
+    },
+  );
 
   it('takes it once, as does each of its kind, and a rollback then finishes it', async () => {
     const old = await open([dunning()]);
@@ -126,6 +157,31 @@ describe("a replica that can't replay a run", () => {
   });
 });
 
+describe('a point of no return that has moved', () => {
+  const final = dunning({ charge: { undo: undefined, pointOfNoReturn: true } });
+
+  it("doesn't let a run that is being undone skip the undo that it replaces", async () => {
+    const old = await open([dunning()]);
+    const { id } = await old.start(INVOICE);
+    bankA.down = true;
+    await old.cancel(id);
+    bankA.down = false;
+    const changed = await open([final]);
+    expect((await changed.durable.checkRuns()).problems).toMatchObject([{ cause: 'undo', step: 'charge' }]);
+    await changed.skip('1h');
+    await old.skip('1h');
+    expect([await suite.statusOf(id), bankA.standing()]).toEqual(['undone', []]);
+  });
+
+  it('still holds for a run that has passed it, after a rollback', async () => {
+    const { id } = await (await open([final])).start(INVOICE);
+    const old = await open([dunning({ charge: { undo: undefined } })]);
+    await old.cancel(id);
+    await old.send(id, 'paid');
+    expect([await suite.statusOf(id), await log()]).toEqual(['done', ['open']]);
+  });
+});
+
 describe("a value that doesn't fit the replica's schema", () => {
   const schemaOf = (field: string) => ({ schema: z.object({ [field]: z.string() }) });
 
@@ -165,5 +221,42 @@ describe("a value that doesn't fit the replica's schema", () => {
     const changed = await open([dunning({ field: 'bill' })]);
     await changed.skip();
     expect([await changed.cancel(id), await log()]).toMatchObject([{ status: 'undone' }, []]);
+  });
+});
+
+describe('a date that had to be in the future, and has passed', () => {
+  const future = z.date().refine((date) => date.getTime() > Date.now());
+  const codeWith = (schema: z.ZodType<Date>, seen: unknown[] = []) => {
+    const promised = signal('promised', { schema });
+    const mail = task('mail', { schema, retry: { attempts: 1 }, run: (date) => seen.push(date) });
+    const body = async (run: WorkflowRun, date: Date) => {
+      const first = await run.waitFor('first', promised, { key: 'k' });
+      await run.sleep('rest', '1h');
+      return [date, first, await run.waitFor('second', promised, { key: 'k' })];
+    };
+    return [dunningWith(body, { schema }), promised, mail] as const;
+  };
+  afterEach(() => void jest.restoreAllMocks());
+
+  it('still fits as an input, a payload and a signal, unless the schema has changed', async () => {
+    const [flow, promised, mail] = codeWith(future);
+    const old = await open([flow, promised, mail]);
+    const date = new Date(Date.now() + 60_000);
+    const { id } = await old.start(date);
+    await old.unitOfWork((tx) => {
+      mail.enqueue(tx, date, { delay: '1h' });
+      for (const each of [date, date]) promised.send(tx, 'k', each);
+    });
+    await old.skip();
+    jest.spyOn(Date, 'now').mockReturnValue(date.getTime() + 1);
+    await expect(old.start(date)).rejects.toThrow("doesn't fit its schema");
+
+    const stricter = await open([...codeWith(z.date().refine((at) => +at > Date.now() + 120_000))]);
+    expect((await stricter.durable.checkRuns()).problems).toHaveLength(3);
+    const seen: unknown[] = [];
+    const restarted = await open([...codeWith(future, seen)]);
+    expect(await restarted.durable.checkRuns()).toMatchObject({ ok: true });
+    await restarted.skip('2h');
+    expect([seen, (await restarted.get(id)).result]).toEqual([[date], [date, date, date]]);
   });
 });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
-import type { WorkflowRun } from 'breakwater';
-import { bankA, logged, useLibrary } from '../generated/library.ts';
+import { workflow, type WorkflowRun } from 'breakwater';
+import { bankA, logged, refuse, useLibrary } from '../generated/library.ts';
 import { dunning, dunningWith, INVOICE, note, patched, wait, withFee } from './dunning.ts';
 
 const { suite, open, log } = useLibrary();
@@ -67,6 +67,30 @@ describe('run.patched', () => {
     await app.cancel(oldRun.id);
     await app.cancel(newRun.id);
     expect([await log(), bankA.standing()]).toEqual([['undo open', 'undo fee', 'undo open'], []]);
+  });
+
+  it('is false at the end of a child that had finished, and of a run that is being undone', async () => {
+    const family = (ask: (run: WorkflowRun) => Promise<boolean>) => {
+      const child = workflow('child', (run) => note(run, 'part').then(() => ask(run)));
+      const parent = dunningWith(async (run) => {
+        await run.child('child', child);
+        await run.call('charge', bankA.payment('i'));
+        await wait(run);
+        await ask(run);
+        refuse();
+      });
+      return [parent, child];
+    };
+    const old = await open(family(async () => false));
+    const { id } = await old.start();
+    await old.skip();
+    bankA.down = true;
+    await old.send(id, 'paid');
+    const { patches } = await (await open(family((run) => run.patched('p')))).durable.checkRuns();
+    expect(patches).toMatchObject([
+      { workflow: 'dunning', oldBranch: 1, newBranch: 0 },
+      { workflow: 'child', oldBranch: 1, newBranch: 0 },
+    ]);
   });
 
   it('stays true for a new run, wherever it crashes', async () => {

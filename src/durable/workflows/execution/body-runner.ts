@@ -22,7 +22,7 @@ import { PlainStep } from '../steps/plain-step.ts';
 import type { ExecutionContext, Step } from '../steps/step.ts';
 import { TransactionStep } from '../steps/transaction-step.ts';
 import { WaitStep } from '../steps/wait-step.ts';
-import { entryName, parseEntryName, type StepEntry } from '../storage/step-entry.ts';
+import { entryName, FAILURE_ENTRY, parseEntryName, type StepEntry } from '../storage/step-entry.ts';
 import { Patches } from './patches.ts';
 import { RunDescription } from './run-description.ts';
 
@@ -247,9 +247,11 @@ export class BodyRunner implements RunWithJournal {
         `The patch '${name}' was asked for inside a step. Ask in the workflow's body, and use the answer in the step.`,
       );
     // A step in the journal that the body has yet to ask for comes after this point, so the run has been here before.
-    const hasPassed = this.isAtPassedCode || this.#notAskedFor > 0;
+    const isBehindJournal = this.isAtPassedCode || this.#notAskedFor > 0;
+    // A run that has ended, or is being undone, comes to nothing afresh.
+    const isOver = this.#context.journal.run.status !== 'pending' || this.entries.has(FAILURE_ENTRY);
     try {
-      return Promise.resolve(this.patches.ask(name, hasPassed));
+      return Promise.resolve(this.patches.ask(name, isBehindJournal || isOver));
     } catch (error) {
       this.misuse ??= error as Error;
       this.#onChange();

@@ -224,7 +224,9 @@ export class Execution {
     if (waits && (!exit || earlyExits > 0) && (await this.#waitForBody())) return undefined;
     if (!exit) this.#body.misuse ??= foreignAwaitError();
     else this.#exitedToWait = waits;
-    if (!exit || plan.phase.kind !== 'forward') return exit;
+    // A finished child is replayed if its parent is undone, and its patches must then answer as they did.
+    const mayBeReopened = plan.phase.kind === 'returned' && journal.run.parent !== null;
+    if (!exit || (plan.phase.kind !== 'forward' && !mayBeReopened)) return exit;
     return { ...exit, release: { ...exit.release, moreFacts: { received: this.#body.deliveries } } };
   }
 

@@ -5,7 +5,7 @@ import type { CallStep } from '../steps/call-step.ts';
 import { LateWriteWatch } from '../steps/call-undo.ts';
 import type { ExecutionContext, Step } from '../steps/step.ts';
 import { WaitStep } from '../steps/wait-step.ts';
-import { entryName } from '../storage/step-entry.ts';
+import { entryName, isPastNoReturn } from '../storage/step-entry.ts';
 import type { BodyRunner } from './body-runner.ts';
 import { type ExecutionPhase, phaseOf, undoStepsOf } from './execution-phase.ts';
 import { OpenWaits } from './open-waits.ts';
@@ -45,7 +45,7 @@ export class Planner {
   }
 
   add(step: Step): void {
-    if (step.pointOfNoReturn) this.#pointsOfNoReturn.push(step);
+    if (step.pointOfNoReturn || isPastNoReturn(step.entry)) this.#pointsOfNoReturn.push(step);
     if (step instanceof WaitStep) this.waits.add(step);
     else if (!step.isSettled) this.#open.add(step);
   }

@@ -4,7 +4,7 @@ import { inOrder } from '../../runs/journal/entry.ts';
 import type { Journal } from '../../runs/journal/journal.ts';
 import { type CodeMismatch, MismatchError, schemaMismatch } from '../../runs/mismatch.ts';
 import type { Workflow } from '../definitions/workflow.ts';
-import { parseEntryName, type StepEntry } from '../storage/step-entry.ts';
+import { isPastNoReturn, parseEntryName, type StepEntry } from '../storage/step-entry.ts';
 import type { BodyRunner } from './body-runner.ts';
 import { businessErrorIn } from './execution-phase.ts';
 import type { Planner } from './planner.ts';
@@ -40,7 +40,8 @@ export async function replay(parts: ReplayParts, now: () => number): Promise<Cod
     const problem = `The code fails at a point that the run has passed. It throws ${describeFailure(phase.error)}`;
     return { cause: 'throws', step: body.latest?.name, problem };
   }
-  const mayBeUndone = run.status === 'pending' && !planner.isIrreversible;
+  // Only the journal counts here. Code that makes a finished step a point of no return must not drop an undo unnoticed.
+  const mayBeUndone = run.status === 'pending' && !entries.values().some(isPastNoReturn);
   for (const step of body.steps) {
     const mismatch = stepMismatch(step, entries, mayBeUndone);
     if (mismatch) return mismatch;

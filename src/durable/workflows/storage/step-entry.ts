@@ -53,14 +53,20 @@ export interface StepEntry extends Entry {
   /** The step had this function when it was tried. Later code that lacks it can then be told from code that never had it. */
   readonly hasUndo?: true | undefined;
   readonly hasConfirm?: true | undefined;
+  /** Once such a step is done, its run can't be undone, whatever later code says. */
+  readonly pointOfNoReturn?: true | undefined;
   /**
-   * The last four fields are only shown to operators. `voidIntent` is of a write that did nothing, such as a refused
+   * The last three fields are only shown to operators. `voidIntent` is of a write that did nothing, such as a refused
    * one.
    */
   readonly voidIntent?: Intent | undefined;
   readonly listensFor?: { readonly signal: string; readonly key: string } | undefined;
-  readonly pointOfNoReturn?: true | undefined;
   readonly enqueued?: readonly RunLink[] | undefined;
+}
+
+/** Whether the step is done, and was a point of no return in the code that ran it. */
+export function isPastNoReturn(entry: StepEntry | undefined): boolean {
+  return entry?.status === 'done' && entry.pointOfNoReturn === true;
 }
 
 export function entryName(direction: Direction, step: string): string {
