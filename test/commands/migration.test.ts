@@ -136,7 +136,7 @@ describeOnPostgres('with DATABASE_URL', () => {
       }),
     );
     const role = `gateway_${randomUUID().replaceAll('-', '')}`;
-    const [, grants] = /```sql\n(.*?)```/s.exec(
+    const [, grants] = /```sql\n([^`]*to gateway[^`]*)```/.exec(
       readFileSync(join(ROOT, 'docs/reference/commands.md'), 'utf8'),
     )!;
     await database.sql(

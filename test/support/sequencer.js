@@ -1,7 +1,7 @@
 import Sequencer from '@jest/test-sequencer';
 
 const LONG =
-  /test\/(package|docs|fleet|deploy|commands)\/|(drill|judge|crashes|upgrade|console|testing|starting|workflow-tenants)\.test/;
+  /test\/(package|docs|fleet|deploy|commands|simulation)\/|(drill|judge|crashes|upgrade|console|testing|starting|workflow-tenants)\.test/;
 
 /** On a fresh machine jest knows only the files' sizes, and a short file that runs long would end the run alone. */
 export default class LongFirst extends Sequencer {
