@@ -40,7 +40,7 @@ export function runPage(id, { value: run, lastValue, refusal }, trail) {
       ),
     run.schedule && lastRuns(run.schedule.lastRuns),
     run.earlier.length > 0 && panel('Before the upgrade', undefined, run.earlier.map(earlierLine)),
-    (!run.schedule || run.stepCount > 0) && steps(run),
+    (!(run.schedule || run.erasedAt) || run.stepCount > 0) && steps(run),
     trail,
     h(
       'div.grid',
@@ -100,7 +100,10 @@ function heading(run) {
       [run.schedule ? 'Next run' : 'Next look']: run.nextAt && moment(run.nextAt),
       Deadline: run.deadlineAt && moment(run.deadlineAt),
       'Kept until': run.keptUntil && moment(run.keptUntil),
-      'Trace id': run.traceId ? h('code', {}, run.traceId) : note('none, as tracing was off'),
+      Erased: run.erasedAt && moment(run.erasedAt),
+      'Trace id': run.traceId
+        ? h('code', {}, run.traceId)
+        : !run.erasedAt && note('none, as tracing was off'),
       State: run.remedies.length > 0 && h('code', {}, run.state),
     }),
   );

@@ -79,6 +79,9 @@ describeOnPostgres('erasing, for an operator and a host service', () => {
       remedies: [],
     });
     expect(JSON.stringify(shown)).not.toContain(EMAIL);
+    const { output } = await command('show', 'may');
+    expect(output).toMatch(/erased +20/);
+    expect(output).not.toMatch(/kept until|tracing was off|Steps/);
     expect([
       (await read('runs')).runs.filter(({ kind }: any) => kind === 'workflow'),
       (await read('runs?id=may')).runs.length,

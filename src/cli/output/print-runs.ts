@@ -57,7 +57,8 @@ export function printRun(run: ShownRun): void {
     [run.schedule ? 'next run' : 'next look']: run.nextAt,
     deadline: run.deadlineAt,
     'kept until': run.keptUntil,
-    'trace id': run.traceId ?? 'none, as tracing was off',
+    erased: run.erasedAt,
+    'trace id': run.erasedAt ? null : (run.traceId ?? 'none, as tracing was off'),
   }).filter(([, value]) => value !== null);
   console.log(aligned(facts.map(([fact, value]) => [fact, printable(String(value))])).join('\n'));
   for (const [title, value] of Object.entries({ Input: run.input, Result: run.result })) {
@@ -87,7 +88,7 @@ export function printRun(run: ShownRun): void {
       'Before the upgrade',
       run.earlier.map(({ at, step, event, times, detail }) => ({ at, step, event, times, detail })),
     );
-  if (!run.schedule || run.stepCount > 0) printTable('Steps', stepRows(run.steps));
+  if (!(run.schedule || run.erasedAt) || run.stepCount > 0) printTable('Steps', stepRows(run.steps));
   const history = run.steps.flatMap(({ title: step, history }) =>
     history.map(({ at, says }) => ({ at, step, event: says })),
   );

@@ -112,7 +112,7 @@ export async function readRun(
   const [row] = await db.query<Row>(
     `select case when kind <> 'request' and erased_at is null then ${storedUpTo('input', MAX_INPUT_BYTES)} end as input,
        case when kind = 'workflow' and status = 'done' then ${storedUpTo('result', MAX_INPUT_BYTES)} end as result, facts, ${epochMs('now()')} as now,
-       ${isoOf('deadline_at')} as "deadlineAt", ${isoOf('expires_at')} as "keptUntil",
+       ${isoOf('deadline_at')} as "deadlineAt", case when erased_at is null then ${isoOf('expires_at')} end as "keptUntil",
        (select jsonb_build_object('id', id, 'kind', kind, 'name', name) from breakwater.run as other where id = run.parent) as parent,
        (select count(*)::int from breakwater.entry where entry.run = run.id and ${IS_STEP}) as "stepCount"
      from breakwater.run where id = $1`,
