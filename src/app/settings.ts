@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { type AdminSettings, readAdminSettings } from '../admin/admin-settings.ts';
@@ -47,11 +46,6 @@ export async function readSettings(options: AssemblyOptions): Promise<Settings> 
   const gateway =
     options.schema &&
     (await import('../gateway/gateway-settings.ts')).readGatewaySettings(reader, options.listen === true);
-  if (options.schema && !isInstalled('@apollo/server'))
-    reader.report(
-      '@apollo/server',
-      'is not installed, and a schema needs it; run `npm install @apollo/server@5`',
-    );
   const settings = {
     gateway,
     admin: options.admin ? readAdminSettings(reader, options.listen ? gateway?.port : undefined) : undefined,
@@ -83,14 +77,6 @@ function readDatabase(reader: SettingsReader, options: AssemblyOptions): Databas
   // A host's DATABASE_URL may name another kind of database.
   if (!needed && !options.database && !/^\s*postgres/i.test(environment.DATABASE_URL ?? '')) return undefined;
   return readDatabaseSettings(reader, Boolean(options.dataFolder ?? options.throwaway));
-}
-
-function isInstalled(name: string): boolean {
-  try {
-    return Boolean(createRequire(import.meta.url).resolve(name));
-  } catch {
-    return false;
-  }
 }
 
 export function readDataFolder(reader: SettingsReader, root: string): string {

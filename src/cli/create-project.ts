@@ -66,7 +66,7 @@ async function packInto(folder: string): Promise<void> {
 }
 
 function projectManifest(root: string): object {
-  const { dependencies, devDependencies, peerDependencies, engines } = manifest;
+  const { dependencies, devDependencies, engines } = manifest;
   const words = basename(root)
     .toLowerCase()
     .match(/[a-z\d]+/g);
@@ -82,11 +82,7 @@ function projectManifest(root: string): object {
       typecheck: 'breakwater types && tsc',
     },
     allowScripts: { node: true, '@apollo/protobufjs': false },
-    dependencies: {
-      '@apollo/server': peerDependencies['@apollo/server'],
-      breakwater: `file:vendor/${TARBALL}`,
-      zod: dependencies.zod,
-    },
+    dependencies: { breakwater: `file:vendor/${TARBALL}`, zod: dependencies.zod },
     devDependencies: {
       ...GENERATOR_PACKAGES,
       node: devDependencies.node,

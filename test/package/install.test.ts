@@ -28,7 +28,8 @@ const FROM_SOURCES = ['--conditions=breakwater-source', 'src/cli/main.ts'];
 
 const MOST_PACKAGES = 240;
 const MOST_BYTES = 100e6;
-const HEAVY_CHECKERS = /jest|swc|oxlint|prettier|playwright|client|cli$|hive|mesh|guild|shopify|slack|stripe/;
+const ONLY_FOR_TESTS =
+  /jest|swc|oxlint|prettier|playwright|client|cli$|hive|mesh|guild|shopify|slack|stripe|prisma|drizzle|fastify|pothos|yoga/;
 
 const manifest = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 const { version } = manifest;
@@ -54,7 +55,7 @@ beforeAll(async () => {
     cpSync(join(ROOT, file), join(checkout, file));
   // An install from git first installs every development dependency. Those of the tests would only add half a minute.
   const devDependencies = Object.fromEntries(
-    Object.entries(manifest.devDependencies).filter(([name]) => !HEAVY_CHECKERS.test(name)),
+    Object.entries(manifest.devDependencies).filter(([name]) => !ONLY_FOR_TESTS.test(name)),
   );
   writeFileSync(join(checkout, 'package.json'), JSON.stringify({ ...manifest, devDependencies }));
   await git(checkout, 'init');
@@ -98,7 +99,6 @@ test(`a consumer installs at most ${MOST_PACKAGES} packages and ${MOST_BYTES / 1
   const folder = join(fromGit, 'node_modules');
   const { packages } = JSON.parse(readFileSync(join(folder, '.package-lock.json'), 'utf8'));
   expect(Object.keys(packages)).toContain('node_modules/graphql');
-  expect(Object.keys(packages)).not.toContain('node_modules/@apollo/server');
   expect(Object.keys(packages).length).toBeLessThanOrEqual(MOST_PACKAGES);
   const bytes = readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .map((path) => lstatSync(join(folder, path)))
@@ -106,16 +106,11 @@ test(`a consumer installs at most ${MOST_PACKAGES} packages and ${MOST_BYTES / 1
   expect(bytes).toBeLessThanOrEqual(MOST_BYTES);
 });
 
-test('without Apollo Server or the code generator, check or types says what to install, and dev says so and serves', async () => {
+test('without the code generator, types says what to install, and dev says so and serves', async () => {
   const bare = join(fromGit, 'bare');
   cpSync(join(ROOT, 'test/application/bare-project'), bare, { recursive: true });
   writeFileSync(join(bare, 'package.json'), '{ "type": "module" }');
   const main = join(fromGit, 'node_modules/.bin/breakwater');
-  expect(await run(process.execPath, [main, 'check'], bare, environment)).toEqual({
-    code: 1,
-    output: expect.stringContaining('npm install @apollo/server@5'),
-  });
-  await npm(fromGit, 'install', `@apollo/server@${manifest.peerDependencies['@apollo/server']}`);
   const remedy = expect.stringContaining('npm install --save-dev "@graphql-codegen/core@');
   expect(await run(process.execPath, [main, 'types'], bare, environment)).toEqual({
     code: 1,
