@@ -27,8 +27,10 @@ const alice = await tokenOf('alice', ['breakwater:operate']);
 const bearer = (token: string) => ({ authorization: `Bearer ${token}` });
 
 const schema = makeExecutableSchema({
-  typeDefs: 'type Query { up: Boolean } type Mutation { approve(id: ID!): ID, cancel(id: ID!): ID }',
+  typeDefs: `directive @public on FIELD_DEFINITION
+    type Query { up: Boolean } type Mutation { approve(id: ID!): ID @public, cancel(id: ID!): ID }`,
   resolvers: {
+    Query: { up: () => true },
     Mutation: {
       approve: (_, { id }, { db }) => db.unitOfWork((tx: any) => approved.send(tx, id, { by: 'cfo' })),
       cancel: async (_, { id }, { db }) => (await payout.cancel(db, id))!.id,
