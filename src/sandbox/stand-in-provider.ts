@@ -22,8 +22,8 @@ export interface StandInCall {
   readonly state: unknown;
   readonly seen: SeenRequest;
   readonly socket: Socket;
-  /** Calls the route's handler. */
-  readonly work: () => Promise<StandInAnswer>;
+  /** Calls the route's handler. If that throws, the answer is a 500, and `onThrow` gets the error. */
+  readonly work: (onThrow?: (error: unknown) => void) => Promise<StandInAnswer>;
 }
 
 /** Gives the answer to send, or undefined to drop the connection. */
@@ -151,7 +151,7 @@ export class StandInProvider {
     // A late call is stuck on its way to the service, so it doesn't count as in progress.
     if (fault?.kind !== 'late') this.#inProgress.add(seen);
 
-    const work = async (): Promise<StandInAnswer> => {
+    const work: StandInCall['work'] = async (onThrow) => {
       try {
         if (!match) return refusal(404, `The stand-in has no route for ${method} ${path}.`);
         if (body === UNREADABLE) return refusal(400, 'The body is not valid JSON.');
@@ -166,6 +166,7 @@ export class StandInProvider {
         if (early.length > 0) await Promise.all(early);
         return answer;
       } catch (error) {
+        onThrow?.(error);
         return refusal(500, String(error));
       } finally {
         this.#saved?.save(this.server.port!);

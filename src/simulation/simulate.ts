@@ -1,27 +1,16 @@
-import { z } from 'zod';
-import type { TestAppOptions } from '../app/testing/test-options.ts';
-import { UsageError } from '../core/usage-error.ts';
-import type { Definition } from '../durable/definition.ts';
 import { seededRandom } from '../sandbox/seeded-random.ts';
 import { drawActions } from './draw-actions.ts';
 import { FaultExplorer, listedFaults } from './faults/fault-source.ts';
 import { type Failure, isAction, isFault, type Replay } from './history.ts';
+import { ScenarioJudge } from './judges/scenario-judge.ts';
 import { withSimulation } from './open-simulation.ts';
 import { type Outcome, runHistory } from './run-history.ts';
 import { shrink } from './shrink.ts';
 import { SimulationFailure } from './simulation-failure.ts';
-import type { Scenario, Simulation } from './simulation.ts';
+import { checkSimulationOptions, type SimulationOptions } from './simulation-options.ts';
+import type { Simulation } from './simulation.ts';
 
-export interface SimulationOptions extends Scenario, TestAppOptions {
-  /** Decides every history. Default 1. */
-  readonly seed?: number;
-  /** Default 200. */
-  readonly histories?: number;
-  /** The definitions whose runs may be left waiting, or to an operator. */
-  readonly allow?: readonly (Definition | string)[];
-  /** Runs only this history, as a failure has printed it. */
-  readonly replay?: Replay;
-}
+export type { SimulationOptions };
 
 export interface SimulationReport {
   readonly histories: number;
@@ -34,38 +23,19 @@ export interface SimulationReport {
 /** A failure that rests on the order of unordered rows may need another seed to come again. */
 const OTHER_ORDERS = 10;
 
-const userFunction = z.custom((value) => typeof value === 'function', 'must be a function');
-const step = z.union([
-  z.strictObject({ action: z.string(), n: z.int().min(1), together: z.literal(true).optional() }),
-  z.strictObject({ wait: z.number().min(0) }),
-  z.looseObject({ fault: z.string(), at: z.string(), of: z.int(), occurrence: z.int() }),
-]);
-const optionsSchema = z.looseObject({
-  seed: z.int().optional(),
-  histories: z.int().min(1).optional(),
-  setup: userFunction.optional(),
-  actions: z
-    .record(z.string(), userFunction)
-    .refine((all) => Object.keys(all).length > 0, 'needs at least one'),
-  check: userFunction.optional(),
-  allow: z.array(z.unknown()).optional(),
-  replay: z.strictObject({ seed: z.int(), history: z.array(step) }).optional(),
-});
-
 /**
  * Runs the application through many histories of actions and faults, in virtual time. If one fails, it rejects with a
  * `SimulationFailure` that tells the shortest history which still does.
  */
 export async function simulate(options: SimulationOptions): Promise<SimulationReport> {
-  const { error } = optionsSchema.safeParse(options);
-  if (error) throw new UsageError(`The options of simulate() are not right:\n${z.prettifyError(error)}`);
+  checkSimulationOptions(options);
   const { seed = 1, histories = 200, setup, actions, check, allow = [], replay, ...application } = options;
-  const unknown = replay?.history.filter(isAction).find(({ action }) => !Object.hasOwn(actions, action));
-  if (unknown)
-    throw new UsageError(`The replay has the action '${unknown.action}', which \`actions\` lacks.`);
-  return withSimulation(application, { setup, actions, check }, allow, (simulation) =>
+  const judge = new ScenarioJudge({ setup, actions, check });
+  const report = await withSimulation(application, judge.scenario, allow, (simulation) =>
     replay ? replayOne(simulation, seed, replay) : explore(simulation, seed, histories),
   );
+  judge.assertTested(report.actions, Object.keys(report.faults).length > 0);
+  return report;
 }
 
 async function replayOne(simulation: Simulation, seed: number, replay: Replay): Promise<SimulationReport> {

@@ -12,6 +12,7 @@ import type { StandInCall } from '../../sandbox/stand-in-provider.ts';
 import type { StandInAnswer } from '../../sandbox/stand-in.ts';
 import type { FaultStep, Symptom } from '../history.ts';
 import type { IdempotencyJudge } from '../judges/idempotency-judge.ts';
+import { isProgrammingError } from '../judges/programming-error.ts';
 import type { Recorder } from '../recorder.ts';
 import { spell } from '../story.ts';
 import { forever, isStopped } from '../world/stopped-runtimes.ts';
@@ -168,9 +169,18 @@ export class UpstreamFaults {
   }
 
   async #work(call: Call, served: StandInCall): Promise<{ answer: StandInAnswer; text: string }> {
-    const { idempotency, relays } = this.#options;
+    const { idempotency, relays, recorder } = this.#options;
     const isRelayed = relays.has(call.upstream);
-    const { answer, isDoneAgain } = await idempotency.watch({ ...call, attempt: call.attempt! }, served);
+    // The 500 that such a bug causes would look like one more fault. Any other error may be thrown on purpose.
+    const onThrow = (error: unknown): void => {
+      if (isRelayed || !isProgrammingError(error)) return;
+      const message = `The stand-in of ${call.upstream} has a bug. For ${labelOf(call)}, it throws ${String(error)}`;
+      recorder.fail(`stand-in ${call.upstream}`, message, error);
+    };
+    const { answer, isDoneAgain } = await idempotency.watch(
+      { ...call, attempt: call.attempt! },
+      { ...served, work: () => served.work(onThrow) },
+    );
     const { status = 200 } = answer;
     if (isRelayed) return { answer, text: 'runs' };
     if (call.kind === 'read') return { answer, text: `answers ${status}` };
