@@ -158,6 +158,14 @@ describeOnPostgres('with a database', () => {
     ]);
   });
 
+  test('stop lets the queries that wait for a connection finish, and refuses later ones', async () => {
+    const { db, stop } = await startOn(one, [noop]);
+    const queries = Array.from({ length: 40 }, () => db.query('select pg_sleep(0.1)'));
+    await Promise.all([...queries, stop()]);
+    await expect(db.query('select 1')).rejects.toThrow('after Breakwater had stopped');
+    await expect(db.unitOfWork((tx) => tx.query('select 1'))).rejects.toThrow('after Breakwater had stopped');
+  });
+
   test('two instances share the limits, which the admin port shows without a gateway', async () => {
     const { adminUrl } = await startOn(other, [bank], { admin: true });
     await startOn(other, [bank]);

@@ -90,11 +90,7 @@ function serverOn(runtime: Runtime, driver: Driver, size: number, timeouts: Time
     background: pool,
     fleet: pool,
     migrations: pool,
-    async close() {
-      const betweenTransactions = await pool.acquire();
-      await pool.close();
-      betweenTransactions.release();
-    },
+    close: () => pool.close(),
   };
 }
 

@@ -3,6 +3,7 @@ import { sleep } from '../../../core/clock.ts';
 import { type Requester, tenantIdOf } from '../../../core/requester.ts';
 import type { PoolName } from '../../../core/events/database-events.ts';
 import type { Runtime } from '../../../core/runtime.ts';
+import { UsageError } from '../../../core/usage-error.ts';
 import type { Limiter, Release } from '../../../resilience/limiter.ts';
 import { Slots } from '../../../resilience/slots.ts';
 import type { Timeouts } from '../../timeouts.ts';
@@ -43,6 +44,9 @@ export class ConnectionCheckout {
   readonly #waiters: Limiter;
   #shrunkUntil: number | undefined;
   #reachable = true;
+  /** Those who hold a connection or wait for one. */
+  #users = 0;
+  #closing: PromiseWithResolvers<void> | undefined;
 
   constructor(runtime: Runtime, driver: Driver, options: CheckoutOptions, onResize: (size: number) => void) {
     this.#runtime = runtime;
@@ -63,6 +67,28 @@ export class ConnectionCheckout {
   }
 
   async acquire(requester: Requester, cancellation: Cancellation | undefined): Promise<Connection> {
+    if (this.#closing) throw new UsageError('The database was used after Breakwater had stopped.');
+    this.#countUsers(1);
+    try {
+      return await this.#acquire(requester, cancellation);
+    } finally {
+      this.#countUsers(-1);
+    }
+  }
+
+  /** Refuses new callers, and resolves once no connection is in use or waited for. */
+  close(): Promise<void> {
+    this.#closing ??= Promise.withResolvers();
+    if (this.#users === 0) this.#closing.resolve();
+    return this.#closing.promise;
+  }
+
+  #countUsers(change: number): void {
+    this.#users += change;
+    if (this.#users === 0) this.#closing?.resolve();
+  }
+
+  async #acquire(requester: Requester, cancellation: Cancellation | undefined): Promise<Connection> {
     const { clock } = this.#runtime;
     const giveUpAt = clock.now() + this.#options.timeouts.poolWait;
     for (;;) {
@@ -99,6 +125,7 @@ export class ConnectionCheckout {
     });
     heard?.();
     this.#report(true);
+    this.#countUsers(1);
     return {
       serverEpoch: connection.serverEpoch,
       send: (pipeline) => connection.send(pipeline),
@@ -106,6 +133,7 @@ export class ConnectionCheckout {
       release: (options) => {
         connection.release(options);
         releaseSlot();
+        this.#countUsers(-1);
       },
     };
   }

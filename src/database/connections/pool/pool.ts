@@ -136,8 +136,9 @@ export class Pool {
     connection.release({ discard: !clean || spoilsConnection(failure) });
   }
 
-  close(): Promise<void> {
-    return this.#driver.close();
+  async close(): Promise<void> {
+    await this.#checkout.close();
+    await this.#driver.close();
   }
 
   #settings(lockMs: number): Statement {
