@@ -273,8 +273,49 @@ describe.each(
       await client.query(sql).catch(() => {});
       await client.query(`insert into ledger values ('after')`).catch(() => {});
     });
-    await expect(unit).rejects.toThrow(/tx\.client|multiple commands|invalid transaction termination/);
+    await expect(unit).rejects.toThrow(/tx\.client|can't commit|invalid transaction termination/);
     expect(await drain()).toEqual([]);
+  });
+
+  test.each([
+    'commit',
+    'ROLLBACK',
+    'abort work',
+    'rollback and chain',
+    `prepare transaction 'x'`,
+    `select 1; /* ; */ End -- done`,
+    `select '\\'; commit; select ''`,
+    `select e'\\''; commit; select ''`,
+    `select e''\n'\\''; commit; select ''`,
+    'select 1 as a$b$; commit; select 1 as c$b$',
+    'select $a$ $$ $a$; commit',
+    'create function pg_temp.f() returns int begin atomic select 1; end; end',
+  ])('%j is refused in tx.query, tx.em and db.read too', async (sql) => {
+    const ways = [
+      (tx: Transaction) => tx.query(sql),
+      (tx: Transaction) => tx.em.execute(sql),
+      () => app.db.read((em) => em.execute(sql)),
+    ];
+    for (const send of ways) {
+      const unit = app.db.unitOfWork(async (tx) => {
+        await tx.query(`insert into ledger values ('before')`);
+        await send(tx).catch(() => {});
+      });
+      await expect(unit).rejects.toThrow("can't commit or roll back");
+    }
+    expect(await drain()).toEqual([]);
+  });
+
+  test.each([
+    `select '; commit', e'\\'; commit', $x$; commit $$; end$x$ as "; end" -- ; commit`,
+    'select case when true then 1 end; select 1 as commit',
+    'savepoint a; rollback to a; rollback work to savepoint a',
+    'do $$ begin perform 1; end $$',
+    'prepare transaction as select 1; deallocate transaction',
+    'create function f() returns int begin atomic select case when true then 1 end; end; drop function f',
+  ])('%j ends no transaction, so tx.query runs it', async (sql) => {
+    await app.db.unitOfWork((tx) => tx.query(`insert into ledger values ('kept'); ${sql}`));
+    expect(await drain()).toEqual(['kept']);
   });
 
   test('it is of no use as the settings of another connection', () =>

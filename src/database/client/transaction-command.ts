@@ -1,3 +1,6 @@
+import { UsageError } from '../../core/usage-error.ts';
+import { tokensOf } from './sql-tokens.ts';
+
 /** What a statement does to its transaction. A savepoint's `name` is spelled as PostgreSQL compares it. */
 export type TransactionCommand =
   | { readonly kind: 'begin'; readonly isSerializable: boolean }
@@ -38,28 +41,45 @@ export function transactionCommandOf(sql: string): TransactionCommand | undefine
   return { kind: 'unsupported' };
 }
 
-const TOKEN = /[ \t\n\r\f\v]+|--[^\n\r]*|(\/\*)|("[^"]*(?:""[^"]*)*")|([\w$\u0080-\uffff]+|[^])/y;
-const COMMENT_MARK = /\/\*|\*\//g;
-
-/** Follows PostgreSQL's lexer: comments nest, only ASCII letters are folded, and empty statements may come first. */
-function leadingTokens(sql: string, count: number): string[] {
-  const tokens: string[] = [];
-  for (let at = 0; at < sql.length && tokens.length < count;) {
-    TOKEN.lastIndex = at;
-    const [, comment, quoted, other] = TOKEN.exec(sql)!;
-    at = comment ? endOfComment(sql, TOKEN.lastIndex) : TOKEN.lastIndex;
-    const token = quoted ?? other?.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
-    if (token && !(token === ';' && (tokens.at(-1) ?? ';') === ';')) tokens.push(token);
+export class EndsTransaction extends UsageError {
+  constructor() {
+    super(
+      "SQL can't commit or roll back the transaction of a unit of work, or of a tenant's query. That commits at its end, and rolls back on an error. To undo only a part, use a savepoint.",
+    );
   }
-  return tokens;
 }
 
-function endOfComment(sql: string, from: number): number {
-  COMMENT_MARK.lastIndex = from;
-  for (let depth = 1; depth > 0;) {
-    const mark = COMMENT_MARK.exec(sql);
-    if (!mark) return sql.length;
-    depth += mark[0] === '/*' ? 1 : -1;
+const ENDS =
+  /^(?:(?:abort|commit|end|rollback)(?: |$)(?!(?:work |transaction )?to )|prepare transaction (?!as |\())/;
+const ROUTINE = /^create (?:or replace )?(?:function|procedure) /;
+
+/** Whether any of the text's statements would end the transaction that it runs in. A savepoint's commands don't. */
+export function endsTransaction(sql: string): boolean {
+  if (!/\b(?:abort|commit|end|rollback|prepare)\b/i.test(sql)) return false;
+  let start: string[] = [];
+  let previous = '';
+  // The body of a routine, from BEGIN ATOMIC to END, has semicolons of its own.
+  let isInBody = false;
+  for (const token of tokensOf(`${sql}\n;`)) {
+    if (isInBody) isInBody = token !== 'end' || (previous !== ';' && previous !== 'atomic');
+    else if (token === ';') {
+      if (ENDS.test(start.join(' '))) return true;
+      start = [];
+    } else {
+      if (start.length < 5) start.push(token);
+      isInBody = previous === 'begin' && token === 'atomic' && ROUTINE.test(start.join(' '));
+    }
+    previous = token;
   }
-  return COMMENT_MARK.lastIndex;
+  return false;
+}
+
+/** Empty statements may come first. */
+function leadingTokens(sql: string, count: number): string[] {
+  const tokens: string[] = [];
+  for (const token of tokensOf(sql)) {
+    if (token === ';' && (tokens.at(-1) ?? ';') === ';') continue;
+    if (tokens.push(token) === count) break;
+  }
+  return tokens;
 }

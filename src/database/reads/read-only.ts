@@ -84,6 +84,7 @@ async function readOutside(
 }
 
 async function readInside(attempt: Attempt, statement: Statement): Promise<Result> {
+  attempt.assertKeepsTransaction(statement);
   const dedicated = await attempt.toDedicated();
   attempt.catalogSnapshot.security.assertGuarded(statement.sql);
   const before = ['savepoint breakwater_read', 'set transaction read only'];

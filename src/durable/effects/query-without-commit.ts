@@ -1,3 +1,4 @@
+import { EndsTransaction } from '../../database/client/transaction-command.ts';
 import { sqlState } from '../../database/connections/failures.ts';
 import type { Transaction } from '../../database/transaction.ts';
 
@@ -9,7 +10,8 @@ const NO_SUCH_SETTING = 'breakwater.commit_refused';
 /**
  * Runs SQL in such a way that it can't commit by itself. A text of several statements may contain a COMMIT, which
  * would store its work without the journal's entry. PostgreSQL runs the query of a WITH HOLD cursor at the commit, so
- * a cursor whose query fails turns that COMMIT into a rollback.
+ * a cursor whose query fails turns that COMMIT into a rollback. This holds even where `endsTransaction` misreads the
+ * text, as it may with `standard_conforming_strings` off.
  */
 export async function queryWithoutCommit<Row>(
   tx: Transaction,
@@ -29,6 +31,7 @@ export async function queryWithoutCommit<Row>(
 export function needsOwnTransaction(error: unknown): boolean {
   const state = sqlState(error);
   return (
+    error instanceof EndsTransaction ||
     NEEDS_OWN_TRANSACTION.has(state) ||
     (state === '42704' && (error as Error).message.includes(NO_SUCH_SETTING))
   );

@@ -3,6 +3,7 @@ import type { EntityManager, TransactionOptions } from '@mikro-orm/postgresql';
 import { UsageError } from '../../../core/usage-error.ts';
 import type { CatalogSnapshot } from '../../catalog/catalog-snapshot.ts';
 import type { KnownLens } from '../../catalog/lens.ts';
+import { EndsTransaction, endsTransaction } from '../../client/transaction-command.ts';
 import type { Statement } from '../../connections/driver.ts';
 import type { Result } from '../../connections/result.ts';
 import type { Isolation } from '../../connections/session/open-transaction.ts';
@@ -77,7 +78,13 @@ export class Attempt implements ManagerBinding {
     return this.mode.toDedicated().catch((error: unknown) => this.status.failWith(error));
   }
 
+  /** Code that caught this refusal would go on as if its command had worked, so the attempt can't commit. */
+  assertKeepsTransaction({ sql }: Statement): void {
+    if (endsTransaction(sql)) this.status.failWith(new EndsTransaction());
+  }
+
   async run(statement: Statement): Promise<Result> {
+    this.assertKeepsTransaction(statement);
     const dedicated = await this.toDedicated();
     const runner = (this.lens.checksWrites && NativeChecks.runningIn(dedicated)) || dedicated;
     return runner.run(statement).catch((error: unknown) => this.status.rethrow(error));
