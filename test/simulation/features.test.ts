@@ -3,6 +3,7 @@ import { Migration, workflow } from '../../src/index.ts';
 import { simulate, type SimulationOptions } from '../../src/testing.ts';
 import { propertyOptions } from '../support/property.ts';
 import { club } from './club.ts';
+import { mistakes } from './mistakes.ts';
 
 const { seed, numRuns } = propertyOptions({ seed: 1, numRuns: 8 });
 
@@ -50,4 +51,24 @@ test('each history starts from what the migrations have left, and setup may crea
     actions: { drop: ({ db }) => db.query('delete from plans where id = 2') },
   });
   expect(receipts.size).toBe(4);
+});
+
+test('a write that lands between its undo and a delayed look for it is undone too', async () => {
+  const history = [
+    { action: 'buy', n: 1 },
+    { fault: 'late write', symptom: 'reset', ms: 20_000, at: 'bank.pay', of: 1, occurrence: 1 },
+    { fault: 'outage', ms: 15_000, at: 'bank.find', of: 1, occurrence: 5 },
+  ] as const;
+  const { check, ...twin } = mistakes['a confirm that looks in the wrong place']!.program(false);
+  await simulate({
+    ...twin,
+    replay: { seed: 1, history },
+    async check(app) {
+      const keys = app.sandbox
+        .requests('bank')
+        .flatMap(({ url, headers }) => (url.endsWith('/cancel') ? [headers['idempotency-key']] : []));
+      expect(keys).toEqual([keys[0], keys[0]]);
+      await check!(app);
+    },
+  });
 });

@@ -2,7 +2,7 @@ import type { PendingWrite, WriteOutcome } from '../../../core/write-journal.ts'
 import { describeRefusal } from '../../failure.ts';
 import { type Intent, mayResend } from '../../runs/journal/entry.ts';
 import type { CallStepOptions, Failure, StepScope } from '../definitions/step-options.ts';
-import type { Direction, StepEntry } from '../storage/step-entry.ts';
+import { type Direction, entryName, type StepEntry } from '../storage/step-entry.ts';
 import { meansWriteIsVoid } from './after-loss.ts';
 import type { Pause, ExecutionContext } from './step.ts';
 import { UpstreamStep } from './upstream-step.ts';
@@ -102,8 +102,8 @@ export class LateWriteWatch extends CallUndo {
     this.skipsNextDelay = false;
 
     const found = await this.#look();
-    // If the undo succeeded, a write that is found right after it is the one that it has reversed.
-    if (found === 'void' || (found === 'there' && mayBeReversed)) return this.succeed(undefined);
+    if (found === 'void') return this.succeed(undefined);
+    if (found === 'there' && mayBeReversed) return this.#repeatUndo(now);
     if (found === 'there') {
       this.update({ landed: true, dueAt: undefined });
       return super.advance();
@@ -112,6 +112,17 @@ export class LateWriteWatch extends CallUndo {
     const delayMs = Math.min(Math.max((now - startedAt) / 2, SHORTEST_PAUSE_MS), MAX_PAUSE_MS);
     this.update({ mayBeReversed: undefined, dueAt: now + delayMs });
     return { kind: 'wait', delayMs };
+  }
+
+  /**
+   * A write that is found by the first look after a successful undo may be the one that it has reversed, or may have landed
+   * since. The undo is therefore sent again with its own key, which can't reverse anything twice.
+   */
+  #repeatUndo(now: number): Promise<Pause | undefined> | undefined {
+    const undo = this.context.journal.entries.get(entryName('undo', this.name));
+    if (!undo || !mayResend(undo, now)) return this.succeed(undefined);
+    this.update({ landed: true, dueAt: undefined, intent: undo.intent, sentAt: undo.sentAt });
+    return super.advance();
   }
 
   async #look(): Promise<'there' | 'void' | 'absent'> {
