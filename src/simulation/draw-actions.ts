@@ -1,7 +1,9 @@
 import { milliseconds } from '../core/values/duration.ts';
 import type { ActionStep, WaitStep } from './history.ts';
 
-const LENGTHS = [1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 5, 7];
+const LENGTHS = [1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 5];
+const RUSH_CHANCE = 0.1;
+const RUSH_SIZES = [2, 2, 2, 4, 4, 4, 6, 11];
 const WAITS = (['1s', '15s', '15s', '2m', '45m', '25h', '40d'] as const).map((wait) =>
   milliseconds(wait, 'A wait'),
 );
@@ -15,18 +17,24 @@ export function pick<T>(random: () => number, choices: readonly T[]): T {
 }
 
 /**
- * Draws the actions and waits of one history. Some histories use only a few of the actions, because many bugs need one
- * action several times in a row.
+ * Draws the actions and waits of one history. Many bugs need one action several times, so some histories use only a few of
+ * the actions, and some end in a rush of one. The first action often makes what the others work on, so it often comes first.
  */
 export function drawActions(random: () => number, names: readonly string[]): (ActionStep | WaitStep)[] {
   const chosen = random() < 0.6 ? names : [pick(random, names), pick(random, names)];
   const togetherChance = pick(random, TOGETHER_CHANCES);
-  const first = random() < 0.4 ? 1 : 1 + Math.floor(random() * HIGHEST_FIRST_N);
+  const rush = random() < RUSH_CHANCE ? pick(random, RUSH_SIZES) : 0;
   const steps: (ActionStep | WaitStep)[] = [];
-  for (let n = first, left = pick(random, LENGTHS); left > 0; n += 1, left -= 1) {
-    const isTogether = steps.length > 0 && random() < togetherChance;
-    steps.push({ action: pick(random, chosen), n, ...(isTogether && { together: true }) });
+  let n = random() < 0.4 ? 0 : Math.floor(random() * HIGHEST_FIRST_N);
+  let action = random() < 0.3 ? names[0]! : pick(random, chosen);
+  let isTogether = false;
+  for (let left = rush > 0 ? pick(random, [0, 1, 2]) : pick(random, LENGTHS); left > 0; left -= 1) {
+    steps.push({ action, n: (n += 1), ...(isTogether && { together: true }) });
     if (random() < WAIT_CHANCE) steps.push({ wait: pick(random, WAITS) });
+    isTogether = random() < togetherChance;
+    if (!isTogether || random() < 0.7) action = pick(random, chosen);
   }
+  for (let index = 0; index < rush; index += 1)
+    steps.push({ action, n: (n += 1), ...(index > 0 && { together: true }) });
   return steps;
 }

@@ -10,7 +10,7 @@ const MOST_ALLOWED_WAKE_UPS = 30;
 /** This ends a chain of runs in which each starts the next. */
 const MOST_RUNS = 1_000;
 const MOST_ALLOWED_RUNS = 100;
-const TICK_SPACING = 4;
+const TICK_SPACING = 8;
 
 /**
  * Says when each run is woken, in the time since an action or a fault last changed anything. Retries and schedules' ticks

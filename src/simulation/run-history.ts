@@ -185,7 +185,7 @@ class HistoryRun {
     // A reconciliation costs many statements, and has little to do in a history that passes without it.
     const { schedules: defined } = this.#simulation.settings.durable;
     const needsTick =
-      this.#world.seed % 3 === 0 || defined.some(({ schedule }) => !(schedule instanceof Reconciliation));
+      this.#world.seed % 5 === 0 || defined.some(({ schedule }) => !(schedule instanceof Reconciliation));
     if (!recorder.failure && needsTick && background.beginSchedules()) await this.#runReadyWork();
     const schedules = async (): Promise<number[]> =>
       (await background.unfinishedRuns()).flatMap(({ kind, wakesAt, updatedAt }) =>

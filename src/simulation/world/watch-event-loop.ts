@@ -26,7 +26,8 @@ export function watchEventLoop(): Restore {
     init(id: number, type: string, _trigger: number, resource: object): void {
       if (type === 'PROMISE' || type === 'TickObject' || type === 'Microtask') return;
       // PostgreSQL's timeouts would otherwise fire by the real clock, and so only on a slow machine.
-      if (type === 'Timeout' && isUntracked()) queueMicrotask(() => clearTimeout(resource as Timeout));
+      if (type === 'Timeout' && isUntracked())
+        queueMicrotask(() => (resource as Timeout).hasRef() && clearTimeout(resource as Timeout));
       const world = trackingWorld();
       if (!world) return;
       if (type === 'Immediate') world.noteImmediate();

@@ -64,13 +64,14 @@ export class PostgresDriver implements Driver {
   readonly #pool: ClientPool;
   readonly #options: PostgresDriverOptions;
   readonly #backends = new WeakMap<pg.PoolClient, Backend>();
-  readonly #parameterTypes = new LRUCache<string, readonly number[]>({ max: 1000, ttl: 60_000 });
+  readonly #parameterTypes: LRUCache<string, readonly number[]>;
   #migrationsSeen = 0;
   #open = 0;
 
   constructor(pool: ClientPool, options: PostgresDriverOptions) {
     this.#pool = pool;
     this.#options = options;
+    this.#parameterTypes = new LRUCache({ max: 1000, ttl: 60_000, perf: options.clock });
     // The pool drops an idle connection that breaks. Without a listener, its event would end the process.
     pool.on('error', () => {});
   }
