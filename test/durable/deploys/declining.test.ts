@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { CLEAN_UP } from '../../../src/durable/clean-up.ts';
 import { STATE_TOKEN } from '../../../src/durable/runs/state-token.ts';
 import { until } from '../../support/until.ts';
-import { bankA, useLibrary } from '../generated/library.ts';
+import { bankA, returned, useLibrary } from '../generated/library.ts';
 import { breakingChanges, dunning, dunningWith, INVOICE, note, wait, withFee } from './dunning.ts';
 
 const { suite, open, log } = useLibrary();
@@ -31,6 +31,30 @@ describe("a replica that can't replay a run", () => {
     await old.skip();
     expect([await old.get(id), await log()]).toMatchObject([{ status: 'done', result: 'paid' }, ['open']]);
   });
+
+  it.each(['0s', '25h'])(
+    "doesn't take a timeout that it has dropped for the signal, after %s",
+    async (age) => {
+      const code = (timeout?: '1d') =>
+        dunningWith(async (run) => {
+          const answer = await run.waitFor('approval', returned, { key: run.id, timeout: timeout! });
+          await run.sleep('rest', '1d');
+          if (answer !== null || !timeout) await note(run, 'pay');
+        });
+      const old = await open([code('1d')]);
+      const { id } = await old.start();
+      await old.skip(age);
+      const changed = await open([code()]);
+      const { problems } = await changed.durable.checkRuns();
+      await changed.skip('3d');
+      await old.skip('3d');
+      expect([problems, await log(), await suite.statusOf(id)]).toMatchObject([
+        [{ cause: 'steps', step: 'approval' }],
+        [],
+        'done',
+      ]);
+    },
+  );
 
   it('keeps its cancel, its count of interruptions and its key', async () => {
     const keyed = (name: string) =>
@@ -155,6 +179,22 @@ describe("a replica that can't replay a run", () => {
     await app.send(id, 'paid');
     await until(async () => (await suite.statusOf(id)) === 'done');
   });
+});
+
+it('gives true for an empty signal that a wait received before it had a timeout', async () => {
+  const paid = signal('paid');
+  const code = (timeout?: '1d') =>
+    dunningWith(async (run) => {
+      const isPaid = await run.waitFor('payment', paid, { key: 'k', timeout: timeout! });
+      await run.sleep('rest', '1d');
+      return isPaid;
+    });
+  const old = await open([code()]);
+  await old.unitOfWork((tx) => paid.send(tx, 'k', undefined));
+  const { id } = await old.start();
+  const changed = await open([code('1d')]);
+  await changed.skip('2d');
+  expect(await changed.get(id)).toMatchObject({ result: true });
 });
 
 describe('a point of no return that has moved', () => {

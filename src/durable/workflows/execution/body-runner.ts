@@ -149,7 +149,7 @@ export class BodyRunner implements RunWithJournal {
   /**
    * Settles a step's promise. The result is always decoded from the entry, so a first run and a replay see the same.
    */
-  deliver({ name, status, value }: StepEntry, original?: unknown): void {
+  deliver({ name, status, value, signal }: StepEntry, original?: unknown): void {
     const requested = this.#requested.get(name)!;
     const { step, result } = requested;
     this.latest = step;
@@ -157,6 +157,8 @@ export class BodyRunner implements RunWithJournal {
     this.#deliveries += 1;
     requested.deliveryNumber = this.#deliveries;
     this.#unhandled!.watchBody();
+    // The wait may have got its timeout only after it had received the signal.
+    if (signal && step instanceof WaitStep && step.isAmbiguous(value!)) return result.resolve(true as never);
     if (status === 'done') return result.resolve(decode(value!));
     const error = decodeError(value!);
     this.#failures.set(error, { step, original: original ?? error });

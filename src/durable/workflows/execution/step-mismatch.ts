@@ -14,7 +14,11 @@ export function stepMismatch(
 ): CodeMismatch | undefined {
   const { name, entry } = step;
   if (!entry) return undefined;
-  if (step instanceof WaitStep) return schemaMismatch(step.problemWithReceived(), name);
+  if (step instanceof WaitStep) {
+    if (!step.hasLostTimeout) return schemaMismatch(step.problemWithReceived(), name);
+    const problem = `The wait '${name}' began with a timeout. The code has none, and would take that timeout for the signal.`;
+    return { cause: 'steps', step: name, problem };
+  }
   if (step.hasUndo && step.hasConfirm) return undefined;
 
   const undo = entries.get(entryName('undo', name));

@@ -31,6 +31,13 @@ export class WaitStep extends Step {
     return entry && { since: entry.startedAt, until: until === Infinity ? undefined : until };
   }
 
+  /** The code has no timeout here any more, and would take the stored one for the signal. */
+  get hasLostTimeout(): boolean {
+    const { entry, kind, options } = this;
+    if (!entry || kind !== 'signal' || options.durationMs !== undefined) return false;
+    return this.isSettled ? entry.signal === undefined : entry.dueAt !== undefined;
+  }
+
   begin(now: number): void {
     const { address: awaits, listensFor, durationMs } = this.options;
     const dueAt = durationMs === undefined ? undefined : now + durationMs;
@@ -54,11 +61,14 @@ export class WaitStep extends Step {
       : problem;
   }
 
+  /** With a timeout, null means that timeout to the body. So a signal without a value is delivered as true. */
+  isAmbiguous(signalValue: string): boolean {
+    return this.options.durationMs !== undefined && (decode(signalValue) ?? null) === null;
+  }
+
   #valueOf(signal: SentSignal | undefined): string {
     if (!signal) return encodeLoosely(this.kind === 'sleep' ? undefined : null);
-    // Null means a timeout to the body, so a signal without a value is delivered as true.
-    const isAmbiguous = this.options.durationMs !== undefined && (decode(signal.value) ?? null) === null;
-    return isAmbiguous ? encodeLoosely(true) : signal.value;
+    return this.isAmbiguous(signal.value) ? encodeLoosely(true) : signal.value;
   }
 
   protected async advance(): Promise<undefined> {}
