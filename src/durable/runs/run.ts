@@ -87,8 +87,8 @@ export interface RunFacts {
   /** A workflow that `within` enqueued. No replica saw its commit, so the first to take it reports its start. */
   readonly staged?: true;
   /**
-   * How many results a workflow's body had received when it last paused to wait. The run has passed all the code that
-   * follows from those.
+   * How many results a workflow's body had received when it last paused to wait, or ended as a child. The run has passed
+   * all the code that follows from those.
    */
   readonly received?: number;
   /** The ordering keys that a child workflow's ancestors hold. */
