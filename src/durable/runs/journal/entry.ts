@@ -22,7 +22,7 @@ export interface Intent extends Partial<WriteInput> {
   readonly keyLifetimeMs?: number | undefined;
 }
 
-/** One send of a write, for operators. It has no `outcome` while it is in flight, or if a crash lost that. */
+/** One send of a write. It has no `outcome` while it is in flight, or if a crash lost that. */
 export interface Send extends Pick<SendResult, 'provider' | 'status'>, Partial<Pick<SendResult, 'outcome'>> {
   /** Counts from 1. There is a gap where sends were dropped to bound the list. */
   readonly number: number;

@@ -62,13 +62,15 @@ export class CallUndo extends UpstreamStep {
     if (pause) return pause;
 
     const { outcome } = await this.runJournaled(journalOptions, undo);
-    if (outcome?.kind === 'unknown') return this.waitInDoubt(confirmAfterMs, 0);
+    // A repeat's 404 doesn't say what the earlier undo did. But either that has worked, or there was nothing to undo.
+    const isGone = call!.unconfirmed && this.entry?.sends?.at(-1)?.status === 404;
+    if (outcome?.kind === 'unknown' && !isGone) return this.waitInDoubt(confirmAfterMs, 0);
     if (outcome?.kind === 'refused' && !(call!.unconfirmed && meansNotFound(outcome))) {
       this.update({ intent: undefined });
       throw new Error(`${outcome.upstream} refused the undo: ${describeRefusal(outcome)}.`);
     }
     if (outcome && call!.unconfirmed && options.confirm && this.direction === 'undo')
-      this.#watch(outcome.kind === 'done');
+      this.#watch(outcome.kind !== 'refused');
     return this.succeed(undefined);
   }
 
