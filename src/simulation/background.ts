@@ -15,7 +15,8 @@ export interface BackgroundOptions {
   readonly database: SimulatedDatabase | undefined;
   readonly durable: () => Durable | undefined;
   readonly timings: readonly Timing[];
-  readonly isAllowed: (run: StoredRun) => boolean;
+  /** Whether a run is followed for only a few wake-ups. */
+  readonly isBrief: (run: StoredRun) => boolean;
 }
 
 /** Moves time on from one event to the next, and does the polling of the replica's workers. */
@@ -35,7 +36,7 @@ export class Background {
 
   constructor(options: BackgroundOptions) {
     this.#options = options;
-    this.#pacing = new Pacing(0, options.isAllowed);
+    this.#pacing = new Pacing(0, options.isBrief);
     const periods = options.timings.map((timing) =>
       timing.kind === 'cron' ? SHORTEST_CRON_MS : timing.intervalMs,
     );
@@ -87,7 +88,7 @@ export class Background {
     const { recorder } = this.#options;
     const { world, disturbedAt } = recorder;
     if (disturbedAt !== this.#pacing.since) {
-      this.#pacing = new Pacing(disturbedAt, this.#options.isAllowed);
+      this.#pacing = new Pacing(disturbedAt, this.#options.isBrief);
       this.#timers = 0;
     }
     const runs = (await this.unfinishedRuns()).filter(({ parked, mismatch }) => !parked && !mismatch);

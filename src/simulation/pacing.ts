@@ -5,11 +5,12 @@ const PUNCTUAL_WAKE_UPS = 50;
 const LONGEST_LAG_MS = 86_400_000;
 /** A run that is still going on after this many wake-ups is taken never to end. */
 const MOST_WAKE_UPS = 400;
-/** A run that may be left waiting is followed for only this many. */
-const MOST_ALLOWED_WAKE_UPS = 30;
+/** A run that is followed only briefly, such as one that may be left waiting, gets this many. */
+const FEW_WAKE_UPS = 30;
 /** This ends a chain of runs in which each starts the next. */
 const MOST_RUNS = 1_000;
-const MOST_ALLOWED_RUNS = 100;
+const FEW_RUNS = 100;
+const LONGEST_RETRYING_MS = 7 * 86_400_000;
 const TICK_SPACING = 8;
 
 /**
@@ -18,7 +19,7 @@ const TICK_SPACING = 8;
  */
 export class Pacing {
   readonly since: number;
-  readonly #isAllowed: (run: StoredRun) => boolean;
+  readonly #isBrief: (run: StoredRun) => boolean;
   readonly #woken = new Map<
     string,
     { count: number; readonly firstAt: number; retryingSince: number | undefined }
@@ -26,9 +27,9 @@ export class Pacing {
   /** How often a poll has woken a run for the first time. */
   #newRuns = 0;
 
-  constructor(since: number, isAllowed: (run: StoredRun) => boolean) {
+  constructor(since: number, isBrief: (run: StoredRun) => boolean) {
     this.since = since;
-    this.#isAllowed = isAllowed;
+    this.#isBrief = isBrief;
   }
 
   /** Infinity for a run that nothing will wake, or that has used up its wake-ups. */
@@ -41,9 +42,11 @@ export class Pacing {
     if (run.isLeased) return after(wakesAt, 0);
 
     const { count = 0, firstAt = updatedAt, retryingSince = updatedAt } = this.#woken.get(run.id) ?? {};
-    const isAllowed = this.#isAllowed(run);
-    if (count >= (isAllowed ? MOST_ALLOWED_WAKE_UPS : MOST_WAKE_UPS)) return Infinity;
-    if (count === 0 && this.#newRuns >= (isAllowed ? MOST_ALLOWED_RUNS : MOST_RUNS)) return Infinity;
+    // A run that keeps failing has had days for its retries by then.
+    const isBrief =
+      this.#isBrief(run) || (run.problem !== null && updatedAt - retryingSince > LONGEST_RETRYING_MS);
+    if (count >= (isBrief ? FEW_WAKE_UPS : MOST_WAKE_UPS)) return Infinity;
+    if (count === 0 && this.#newRuns >= (isBrief ? FEW_RUNS : MOST_RUNS)) return Infinity;
     const lagMs = count < PUNCTUAL_WAKE_UPS ? 0 : (updatedAt - firstAt) / 4;
     return Math.min(
       after(wakesAt, Math.min(lagMs, LONGEST_LAG_MS)),

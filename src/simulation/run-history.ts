@@ -27,6 +27,8 @@ export interface Plan {
   readonly faults: FaultSource;
   /** The history must go exactly as it would in a new process. See `resetDatabase`. */
   readonly isPristine?: boolean;
+  /** Runs are taken never to end after a few wake-ups. */
+  readonly isHasty?: boolean;
 }
 
 export interface Outcome extends Replay {
@@ -43,7 +45,7 @@ export async function runHistory(simulation: Simulation, plan: Plan): Promise<Ou
     FIRST_DATE + Math.floor(seededRandom(plan.seed, 'date')() * 366 * DAY_MS),
   );
   try {
-    return await new HistoryRun(simulation, world).run(plan);
+    return await new HistoryRun(simulation, world, plan).run(plan);
   } finally {
     world.end();
     await world.settle();
@@ -60,7 +62,7 @@ class HistoryRun {
   readonly #succeeded: string[] = [];
   #app!: SimulatedApp;
 
-  constructor(simulation: Simulation, world: World) {
+  constructor(simulation: Simulation, world: World, { isHasty = false }: Plan) {
     this.#simulation = simulation;
     this.#world = world;
     this.#recorder = new Recorder(world);
@@ -70,7 +72,7 @@ class HistoryRun {
       database: this.#deployment.database,
       durable: () => this.#deployment.replica.durable,
       timings: simulation.settings.durable.schedules.map(({ timing }) => timing),
-      isAllowed: simulation.isAllowed,
+      isBrief: (run) => isHasty || simulation.isAllowed(run),
     });
   }
 
@@ -181,6 +183,9 @@ class HistoryRun {
   async #settleAndJudge(): Promise<Failure | undefined> {
     const recorder = this.#recorder;
     const background = this.#background;
+    await this.#finishStep();
+    // The drawn faults end by themselves, but an action may have injected some of its own.
+    void this.#world.enter(() => this.#deployment.replica.sandbox?.heal());
     await this.#passTime();
     // A reconciliation costs many statements, and has little to do in a history that passes without it.
     const { schedules: defined } = this.#simulation.settings.durable;

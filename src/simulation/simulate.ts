@@ -85,8 +85,13 @@ async function shrunk(
   found: Outcome,
   failure: Failure,
 ): Promise<SimulationFailure> {
-  const stillFails = async (replay: Replay): Promise<(Outcome & { failure: Failure }) | undefined> => {
-    const outcome = await runListed(simulation, replay);
+  // Following a run until it counts as endless takes seconds, so only the shortest history is given that time.
+  const isEndless = failure.kind.startsWith('endless');
+  const stillFails = async (
+    replay: Replay,
+    isHasty = isEndless,
+  ): Promise<(Outcome & { failure: Failure }) | undefined> => {
+    const outcome = await runListed(simulation, replay, isHasty);
     const again = outcome.failure ?? outcome.idempotency.suspicions.find(({ kind }) => kind === failure.kind);
     return again && { ...outcome, failure: again };
   };
@@ -99,17 +104,19 @@ async function shrunk(
       "but not when it is run again. Something outlives a history, such as a module's variable that `setup` doesn't reset";
     return new SimulationFailure(seed, found, failure, `${heading}, ${why}:`);
   }
-  const shortest = await shrink(repeated, stillFails);
+  const short = await shrink(repeated, (replay) => stillFails(replay));
+  const shortest = isEndless ? ((await stillFails(short, false)) ?? { ...found, failure }) : short;
   return new SimulationFailure(seed, shortest, shortest.failure, `${heading}. Its shortest form is:`);
 }
 
-function runListed(simulation: Simulation, { seed, history }: Replay): Promise<Outcome> {
+function runListed(simulation: Simulation, { seed, history }: Replay, isHasty = false): Promise<Outcome> {
   const steps = history.flatMap((each) => (isFault(each) ? [] : each));
   return runHistory(simulation, {
     seed,
     steps,
     faults: listedFaults(history.filter(isFault)),
     isPristine: true,
+    isHasty,
   });
 }
 

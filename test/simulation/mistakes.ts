@@ -374,6 +374,18 @@ export const mistakes: Record<string, Mistake> = {
     },
   },
 
+  'a loop that polls for a payment that may never come': {
+    isExtra: true,
+    says: /'sell' never ends: it keeps waking up/,
+    program: (wrong) =>
+      selling(async (run) => {
+        for (let round = 0; wrong || round < 3; round += 1) {
+          if (await run.step(`look ${round}`, () => bank.find({ reference: run.id }))) return recordSale(run);
+          await run.sleep(`pause ${round}`, '1m');
+        }
+      }),
+  },
+
   'a transaction with no undo': {
     says: /The bank has taken 0, but tickets were sold for 25/,
     program: (wrong) =>
