@@ -61,6 +61,8 @@ class HistoryRun {
   readonly #background: Background;
   readonly #succeeded: string[] = [];
   #app!: SimulatedApp;
+  /** Actions that start together do so in any order, and only the later ones start "meanwhile". */
+  #hasGroupStarted = false;
 
   constructor(simulation: Simulation, world: World, { isHasty = false }: Plan) {
     this.#simulation = simulation;
@@ -108,10 +110,12 @@ class HistoryRun {
   #startAction({ action, n, together }: ActionStep): void {
     const recorder = this.#recorder;
     const world = this.#world;
+    if (!together) this.#hasGroupStarted = false;
     const act = async (): Promise<void> => {
       await world.pause('start', n);
       recorder.disturb();
-      recorder.note(0, `${action}(app, ${n}) starts${together ? ' meanwhile' : ''}`, true);
+      recorder.note(0, `${action}(app, ${n}) starts${this.#hasGroupStarted ? ' meanwhile' : ''}`, true);
+      this.#hasGroupStarted = true;
       try {
         const result = await this.#simulation.scenario.actions[action]!(this.#app, n);
         if (!(Object(result) as { errors?: unknown }).errors) this.#succeeded.push(action);
