@@ -83,7 +83,7 @@ try {
     'late, ms': lateMs,
     'longest late': longestLateMs,
   }));
-  await compare('rate', ROUNDS, (figures, breakwater) => ({
+  await compare('rate', 1, (figures, breakwater) => ({
     'workflows/s': figures.perSecond,
     'Breakwater is':
       figures === breakwater ? '' : `${(breakwater.perSecond / figures.perSecond).toFixed(2)}×`,
