@@ -1,3 +1,4 @@
+import { UNDO_UNPROVEN } from '../../durable/workflows/steps/call-undo.ts';
 import { parseEntryName } from '../../durable/workflows/storage/step-entry.ts';
 import type { StoredRun } from '../stored-run.ts';
 import type { Failure } from '../history.ts';
@@ -13,7 +14,8 @@ export function judgeRuns(
   const declined = unfinished.find(({ mismatch }) => mismatch);
   if (declined) return notDeterministic(declined.name, declined.mismatch!);
   const runs = unfinished.filter(
-    ({ kind, parked, status }) => kind !== 'schedule' && (parked || status === 'pending'),
+    ({ kind, parked, status, problem }) =>
+      kind !== 'schedule' && (parked ? problem !== UNDO_UNPROVEN : status === 'pending'),
   );
   const parents = new Set(runs.map(({ parent }) => parent));
   const suspects = runs.filter((run) => !isAllowed(run) && (run.parked || !parents.has(run.id)));

@@ -13,6 +13,11 @@ const MAX_PAUSE_MS = 6 * 3_600_000;
 /** A write that has not landed after this long is no longer looked for. */
 const WATCH_MS = 3 * 86_400_000;
 
+/** Why a watch parks its run. No program can rule this out, so a simulation doesn't count it as a mistake. */
+export const UNDO_UNPROVEN =
+  "The write is still found after its undo. Either the undo has reversed it, or it landed after the undo. Say 'done' if " +
+  "it is reversed, or 'not-done' to undo it again.";
+
 /** What an undo needs to know about the call that it reverses. */
 interface UndoableCall {
   readonly name: string;
@@ -69,8 +74,13 @@ export class CallUndo extends UpstreamStep {
       this.update({ intent: undefined });
       throw new Error(`${outcome.upstream} refused the undo: ${describeRefusal(outcome)}.`);
     }
-    if (outcome && call!.unconfirmed && options.confirm && this.direction === 'undo')
-      this.#watch(outcome.kind !== 'refused');
+    return this.finish(outcome);
+  }
+
+  /** Called once the undo has been answered. `outcome` is undefined if the undo made no write. */
+  protected finish(outcome: WriteOutcome | undefined): Promise<Pause | undefined> | undefined {
+    const { options, entry: call } = this.original;
+    if (outcome && call!.unconfirmed && options.confirm) this.#watch(outcome.kind !== 'refused');
     return this.succeed(undefined);
   }
 
@@ -86,6 +96,10 @@ export class CallUndo extends UpstreamStep {
 
 /**
  * A write that was undone without ever being found may still land. This step looks for it, and then undoes it again.
+ *
+ * If the undo succeeded, a write that the first look finds may be the one that was reversed, or may have landed since. The
+ * undo is then repeated with its own key, which can't reverse anything twice. If that isn't possible, or the write is still
+ * found afterwards, only an operator can tell.
  */
 export class LateWriteWatch extends CallUndo {
   /** Set by tests, so that they needn't wait for the next look. */
@@ -96,35 +110,52 @@ export class LateWriteWatch extends CallUndo {
   }
 
   protected override async advance(): Promise<Pause | undefined> {
-    const { engine } = this.context;
-    const { landed, mayBeReversed, dueAt, startedAt } = this.entry!;
-    if (landed) return super.advance();
+    const { engine, journal } = this.context;
+    const { landed, mayBeReversed, wasUndoRepeated, dueAt, startedAt } = this.entry!;
+    // A repeat that was refused has lost its intent. It must not go on with a new key.
+    if (landed && (!mayBeReversed || this.isInDoubt)) return super.advance();
     const now = engine.time.now();
     if (now < dueAt! && !this.skipsNextDelay) return { kind: 'wait', delayMs: dueAt! - now };
     this.skipsNextDelay = false;
 
     const found = await this.#look();
     if (found === 'void') return this.succeed(undefined);
-    if (found === 'there' && mayBeReversed) return this.#repeatUndo(now);
-    if (found === 'there') {
-      this.update({ landed: true, dueAt: undefined });
-      return super.advance();
+    if (found === 'absent') {
+      if (wasUndoRepeated || now - startedAt >= WATCH_MS) return this.succeed(undefined);
+      this.update({ mayBeReversed: undefined });
+      return this.#lookAgainLater(now);
     }
-    if (now - startedAt >= WATCH_MS) return this.succeed(undefined);
-    const delayMs = Math.min(Math.max((now - startedAt) / 2, SHORTEST_PAUSE_MS), MAX_PAUSE_MS);
-    this.update({ mayBeReversed: undefined, dueAt: now + delayMs });
-    return { kind: 'wait', delayMs };
+    if (!mayBeReversed) return this.#undoAgain();
+    const undo = journal.entries.get(entryName('undo', this.name))!;
+    if (!wasUndoRepeated && mayResend(undo, now))
+      return this.#undoAgain({ intent: undo.intent, sentAt: undo.sentAt });
+    // Parking a run that has not ended would hold up its other undos.
+    return journal.run.status === 'pending'
+      ? this.#lookAgainLater(now)
+      : { kind: 'park', problem: UNDO_UNPROVEN };
   }
 
-  /**
-   * A write that is found by the first look after a successful undo may be the one that it has reversed, or may have landed
-   * since. The undo is therefore sent again with its own key, which can't reverse anything twice.
-   */
-  #repeatUndo(now: number): Promise<Pause | undefined> | undefined {
-    const undo = this.context.journal.entries.get(entryName('undo', this.name));
-    if (!undo || !mayResend(undo, now)) return this.succeed(undefined);
-    this.update({ landed: true, dueAt: undefined, intent: undo.intent, sentAt: undo.sentAt });
+  protected override finish(): Promise<Pause | undefined> | undefined {
+    if (!this.entry!.mayBeReversed) return this.succeed(undefined);
+    this.update({ landed: false, wasUndoRepeated: true, intent: undefined, dueAt: undefined });
+    return this.advance();
+  }
+
+  /** An operator who says that the undo has not happened knows that the write still stands. */
+  protected override followVerdict(): Promise<Pause | undefined> | undefined {
+    if (this.entry!.problem === UNDO_UNPROVEN) this.update({ landed: true, mayBeReversed: undefined });
+    return super.followVerdict();
+  }
+
+  #undoAgain(firstSend?: Pick<StepEntry, 'intent' | 'sentAt'>): Promise<Pause | undefined> {
+    this.update({ landed: true, dueAt: undefined, ...firstSend });
     return super.advance();
+  }
+
+  #lookAgainLater(now: number): Pause {
+    const delayMs = Math.min(Math.max((now - this.entry!.startedAt) / 2, SHORTEST_PAUSE_MS), MAX_PAUSE_MS);
+    this.update({ dueAt: now + delayMs });
+    return { kind: 'wait', delayMs };
   }
 
   async #look(): Promise<'there' | 'void' | 'absent'> {

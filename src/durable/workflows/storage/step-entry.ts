@@ -47,8 +47,9 @@ export interface StepEntry extends Entry {
   readonly presumed?: true | undefined;
   /** Nobody has confirmed the call's write, so an undo may find nothing. */
   readonly unconfirmed?: boolean | undefined;
-  /** For a watch: whether the undo may have reversed the write already, and whether the write has landed since. */
+  /** For a watch: whether the undo may have reversed the write already, was repeated with its key, and is due again. */
   readonly mayBeReversed?: boolean | undefined;
+  readonly wasUndoRepeated?: boolean;
   readonly landed?: boolean;
   /** The step had this function when it was tried. Later code that lacks it can then be told from code that never had it. */
   readonly hasUndo?: true | undefined;
