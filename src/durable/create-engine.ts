@@ -1,5 +1,6 @@
 import type { Runtime } from '../core/runtime.ts';
 import type { Database } from '../database/database.ts';
+import { TimeSlice } from './background/time-slice.ts';
 import type { DurableSettings } from './durable-settings.ts';
 import { JournaledDb } from './effects/journaled-db.ts';
 import type { EngineContext } from './engine-context.ts';
@@ -19,5 +20,6 @@ export function createEngine(
   const time = new DatabaseClock(runtime.clock);
   const db = new JournaledDb(runtime, foreground);
   const losses = new LossMonitor(runtime, time, reserved, deploymentOf(deploymentName, database.addresses));
-  return { runtime, time, losses, replicas, db, durations, foreground, background, reserved };
+  const slice = new TimeSlice(runtime.clock);
+  return { runtime, time, slice, losses, replicas, db, durations, foreground, background, reserved };
 }

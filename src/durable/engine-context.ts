@@ -1,5 +1,6 @@
 import type { Runtime } from '../core/runtime.ts';
 import type { Db } from '../database/db.ts';
+import type { TimeSlice } from './background/time-slice.ts';
 import type { DatabaseClock } from './storage/database-clock.ts';
 import type { LossMonitor } from './failover/loss-monitor.ts';
 import type { Replicas } from '../core/replicas.ts';
@@ -8,6 +9,8 @@ import type { Replicas } from '../core/replicas.ts';
 export interface EngineContext {
   readonly runtime: Runtime;
   readonly time: DatabaseClock;
+  /** Shared by all the code that replays and executes workflows. */
+  readonly slice: TimeSlice;
   readonly losses: LossMonitor;
   readonly replicas: Replicas;
   /** The `db` for the application's code. What that code does during a run goes through the run's journal. */

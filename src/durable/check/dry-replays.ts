@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { sleep } from '../../core/clock.ts';
 import type { DurableSettings } from '../durable-settings.ts';
 import type { EngineContext } from '../engine-context.ts';
@@ -15,15 +14,13 @@ import type { StoredRun } from './read-runs.ts';
 /** A body that awaits something other than a step gets a second to go on. So many replays may wait for that at once. */
 const MAX_WAITING = 4_000;
 const MAX_WAITING_BYTES = 32_000_000;
-/** The replays let other work run after this long. */
-const SLICE_MS = 4;
 
 function refuse(): never {
   throw new Error('A dry replay runs no step and writes nothing.');
 }
 
 const NO_STORE: JournalStore = { server: '', write: refuse, writeRelease: refuse, closed: refuse };
-const NO_CHILDREN = { enqueue: refuse, find: refuse, undo: refuse };
+const NO_CHILDREN = { enqueue: refuse, find: refuse, endedAmong: refuse, undo: refuse };
 
 /** A run is put here if its body goes on after a provisional mismatch. Until then only that body keeps it in memory. */
 interface SecondLook {
@@ -37,7 +34,6 @@ export class DryReplays {
   readonly #waiting = new Set<Promise<void>>();
   readonly #provisional = new Set<Promise<unknown>>();
   #waitingBytes = 0;
-  #sliceEndsAt = 0;
 
   constructor(engine: EngineContext, { workflows, tasks }: DurableSettings) {
     this.#engine = engine;
@@ -49,7 +45,6 @@ export class DryReplays {
 
   /** Resolves when the next run may be added. If this one has to wait for its body, `onReport` is called later. */
   async add(stored: StoredRun, onReport: (report: ReplayReport) => void): Promise<void> {
-    const { clock } = this.#engine.runtime;
     const { bytes } = stored;
     const hasPaused = Promise.withResolvers<void>();
     const secondLook: SecondLook = {};
@@ -64,9 +59,7 @@ export class DryReplays {
     await Promise.race([replaying, hasPaused.promise]);
     while (this.#waiting.size > MAX_WAITING || this.#waitingBytes > MAX_WAITING_BYTES)
       await this.#waiting.values().next().value;
-    if (clock.now() < this.#sliceEndsAt) return;
-    await setImmediate();
-    this.#sliceEndsAt = clock.now() + SLICE_MS;
+    await this.#engine.slice.pause();
   }
 
   /** Resolves once every run that was added has been reported. */

@@ -21,8 +21,9 @@ import { digest } from '../storage/digest.ts';
 import { CallerTransaction } from '../within/caller-transaction.ts';
 import { waitMsOf } from './definitions/step-checks.ts';
 import type { StartOptions, Workflow } from './definitions/workflow.ts';
-import { Execution } from './execution/execution.ts';
+import { Execution, type ExecutionOptions } from './execution/execution.ts';
 import type { ExecutionExit } from './execution/execution-exit.ts';
+import { Lingering } from './execution/lingering.ts';
 import type { ChildRuns } from './steps/child-runs.ts';
 import { type ExecutionContext, SKIP_NO_WAITS } from './steps/step.ts';
 import { type FoundRun, RunFinder } from './storage/run-finder.ts';
@@ -41,6 +42,7 @@ export class WorkflowRuns implements ChildRuns {
   readonly #engine: EngineContext;
   readonly #runs: RunStore;
   readonly #byQueue: ReadonlyMap<string, Workflow>;
+  readonly #lingering = new Lingering();
   readonly #executions = new Set<Promise<unknown>>();
 
   constructor(engine: EngineContext, runs: RunStore, workflows: readonly Workflow[]) {
@@ -127,6 +129,14 @@ export class WorkflowRuns implements ChildRuns {
     return (await this.finder.byId(this.#engine.background, id))!;
   }
 
+  async endedAmong(ids: readonly string[]): Promise<string[]> {
+    const ended = await this.#engine.background.query<{ id: string }>(
+      `select id from breakwater.run where id = any ($1::uuid[]) and status <> 'pending'`,
+      [ids],
+    );
+    return ended.map(({ id }) => id);
+  }
+
   undo(id: string, by: Actor): Promise<unknown> {
     return this.#runs.dispatcher.wake({
       set: `${cancelBy('$2')} parked = false, status = 'pending', result = null, expires_at = null,`,
@@ -139,7 +149,13 @@ export class WorkflowRuns implements ChildRuns {
     { journal }: Delivery,
     skipWaits: ExecutionContext['skipWaits'] = SKIP_NO_WAITS,
   ): Promise<'blocked' | undefined> {
-    const exit = await this.execute(journal, { id: journal.run.id, background: true }, skipWaits).exited;
+    // Without a poll, as in a test that runs the workers' job by hand, nothing would run what the execution waits for.
+    const lingering = this.#runs.dispatcher.isPolling ? this.#lingering : undefined;
+    const exit = await this.execute(
+      journal,
+      { id: journal.run.id, background: true },
+      { skipWaits, lingering },
+    ).exited;
     return exit?.blocked ? 'blocked' : undefined;
   }
 
@@ -150,8 +166,11 @@ export class WorkflowRuns implements ChildRuns {
       callerId = callerOfRun(journal.run),
       background,
     }: Pick<Scope, 'id' | 'background'> & Partial<Requester>,
-    skipWaits = SKIP_NO_WAITS,
-    earlyExits = 0,
+    {
+      skipWaits = SKIP_NO_WAITS,
+      earlyExits = 0,
+      lingering,
+    }: Partial<Pick<ExecutionOptions, 'skipWaits' | 'earlyExits' | 'lingering'>> = {},
   ): ActiveExecution {
     const engine = this.#engine;
     const workflow = this.#byQueue.get(journal.run.queue!)!;
@@ -167,6 +186,7 @@ export class WorkflowRuns implements ChildRuns {
       isSaga: workflow.stateOf !== undefined,
       title: `${workflow.stateOf ? 'saga' : 'workflow'} ${workflow.name}`,
       scope: { id, callerId, background, db: asScopeDb(db) },
+      lingering,
       isStopping: () => this.#runs.dispatcher.isStopping,
     });
     const scope = createScope(engine.runtime, { id, callerId, background, deadline: Infinity });
@@ -195,7 +215,7 @@ export class WorkflowRuns implements ChildRuns {
       const where = `(status = 'pending' or mismatch is not null) and not parked and ${isNotHeld('$3')}`;
       const parameters = [this.#engine.losses.heldKey ?? null];
       const journal = await this.#runs.take(id, { where, parameters }, true);
-      if (journal) await this.execute(journal, { id, background: true }, SKIP_NO_WAITS, earlyExits).exited;
+      if (journal) await this.execute(journal, { id, background: true }, { earlyExits }).exited;
     });
   }
 

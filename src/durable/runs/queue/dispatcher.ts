@@ -92,6 +92,10 @@ export class Dispatcher {
     return this.#stopping;
   }
 
+  get isPolling(): boolean {
+    return this.#stopPolling !== undefined;
+  }
+
   get queues(): string[] {
     return [...this.#served.keys()];
   }

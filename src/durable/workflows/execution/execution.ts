@@ -18,12 +18,14 @@ import { BodyRunner } from './body-runner.ts';
 import { ChangeNotifier } from './change-notifier.ts';
 import { type ExecutionExit, exitFor, wakeupsActedOn, park } from './execution-exit.ts';
 import { recordFailure } from './execution-phase.ts';
-import { Planner, type Plan } from './planner.ts';
+import type { Lingering } from './lingering.ts';
+import { MAX_CONCURRENT_STEPS, type Plan, Planner, type Waits } from './planner.ts';
 import { replay } from './replay.ts';
 import { type ReplayReport, reportOn } from './replay-report.ts';
 import type { DescribedPhase } from './run-description.ts';
 
-const MAX_CONCURRENT_STEPS = 100;
+/** An execution takes this many steps and results without a pause, so a short run never waits for a long one's slice. */
+const ROUNDS_WITHOUT_PAUSE = 32;
 /** How long a body may await something that isn't a step, such as an import. */
 export const FOREIGN_AWAIT_GRACE_MS = 1_000;
 const HASTY_GRACE_MS = 20;
@@ -37,6 +39,8 @@ const MAX_DRY_PAUSES = 30;
 export interface ExecutionOptions extends Omit<ExecutionContext, 'replayOrder' | 'deliver' | 'add'> {
   readonly workflow: Workflow;
   readonly isStopping: () => boolean;
+  /** Without this, the execution ends as soon as its run has to wait. */
+  readonly lingering?: Lingering | undefined;
   /** How many executions in a row have ended while the body was awaiting something other than a step. */
   readonly earlyExits: number;
 }
@@ -60,6 +64,9 @@ export class Execution {
   #mustStore = false;
   #exitedToWait = false;
   #saveAt = Infinity;
+  #rounds = 0;
+  /** When the last step or poll ended. */
+  #idleSince: number | undefined;
 
   constructor(options: ExecutionOptions) {
     const { journal, engine } = options;
@@ -121,14 +128,21 @@ export class Execution {
     for (;;) {
       while (this.#canDeliver) {
         replayOrder.handOver();
-        await drained();
+        await this.#afterDelivery();
       }
+      const pause = this.#pauseForOthers();
+      if (pause) await pause;
+      // A result may have become ready during the pause.
+      if (pause && this.#canDeliver) continue;
       this.#changes.reset();
       const plan = this.#planner.plan();
       this.#describe(plan.phase);
       this.#applyPlan(plan);
+      this.#idleSince = this.#isBusy ? undefined : (this.#idleSince ?? plan.now);
       if (this.#isBusy) await this.#changes.wait(this.#nextTime(plan) - plan.now);
-      else if (!this.#changes.hasChanged) {
+      else if (this.#changes.hasChanged) continue;
+      else if (this.#lingersUntil(plan) > plan.now) await this.#linger(plan);
+      else {
         const exit = await this.#exit(plan);
         if (exit) return exit;
       }
@@ -163,10 +177,39 @@ export class Execution {
 
   async #replay(waitForBody: () => Promise<boolean>): Promise<CodeMismatch | undefined> {
     const { journal, engine, workflow } = this.#options;
-    const parts = { workflow, journal, body: this.#body, planner: this.#planner, waitForBody };
+    const afterDelivery = (): Promise<void> => this.#afterDelivery();
+    const parts = { workflow, journal, body: this.#body, planner: this.#planner, waitForBody, afterDelivery };
     const mismatch = await replay(parts, () => engine.time.now());
     this.#exitedToWait = mismatch?.cause === 'steps' && this.#isHasty;
     return mismatch;
+  }
+
+  /** A pause comes only after the body has done all that it can, so it never changes what the body sees. */
+  #afterDelivery(): Promise<void> {
+    return this.#pauseForOthers() ?? drained();
+  }
+
+  /** Steps and replays may await nothing but promises, which would keep the process from all its other work. */
+  #pauseForOthers(): Promise<void> | undefined {
+    this.#rounds += 1;
+    return this.#rounds > ROUNDS_WITHOUT_PAUSE ? this.#context.engine.slice.pause() : undefined;
+  }
+
+  /** A run that has to retry a step doesn't linger, because its lane decides when the next try may come. */
+  #lingersUntil({ wait, needed }: Plan): number {
+    const { journal, lingering, isStopping } = this.#options;
+    if (!lingering || !wait || needed.length > 0 || journal.stoppedBy || isStopping()) return -Infinity;
+    return this.#idleSince! + lingering.msFor(journal);
+  }
+
+  /** The journal is saved first, so a crash loses no more than it would after a release. */
+  #linger(plan: Plan): Promise<void> {
+    const { journal, engine, lingering } = this.#options;
+    const until = Math.min(this.#lingersUntil(plan), this.#nextTime(plan));
+    return lingering!.during(async () => {
+      await journal.save().catch((error: Error) => journal.stop(error));
+      await this.#changes.wait(until - engine.time.now());
+    });
   }
 
   #decline(mismatch: CodeMismatch): ExecutionExit {
@@ -285,14 +328,13 @@ export class Execution {
     return !this.#isBusy && !needed.some(({ direction }) => direction === 'run');
   }
 
-  #startDue({ needed, wait, now }: Plan): void {
-    const { wakeups } = this.#context.journal;
-    for (const step of needed) {
+  #startDue(plan: Plan): void {
+    for (const step of plan.needed) {
       if (this.#running.size >= MAX_CONCURRENT_STEPS) break;
-      const isDue = step.pause?.kind === 'wakeup' ? wakeups > step.seenWakeups : step.retryAt <= now;
-      if (isDue && !this.#running.has(step)) void this.#try(step);
+      if (step.retryAt <= plan.now && !this.#running.has(step)) void this.#try(step);
     }
-    if (wait && !this.#isPollingWaits && this.#planner.waits.needsPoll(now)) void this.#pollWaits();
+    const waits = this.#isPollingWaits ? [] : this.#planner.waitsToPoll(plan);
+    if (waits.length > 0) void this.#pollWaits(waits);
   }
 
   async #try(step: Step): Promise<void> {
@@ -300,16 +342,16 @@ export class Execution {
     this.#running.add(step);
     await step.try();
     this.#running.delete(step);
-    this.#planner.removeIfSettled(step);
+    this.#planner.afterTry(step);
     if (step.isSettled && step.kind === 'call')
       this.#saveAt = Math.min(this.#saveAt, this.#context.engine.time.now() + SAVE_WITHIN_MS);
     this.#changes.notify();
   }
 
-  async #pollWaits(): Promise<void> {
+  async #pollWaits(groups: readonly Waits[]): Promise<void> {
     this.#onlyTransactions = false;
     this.#isPollingWaits = true;
-    await this.#planner.waits.poll().catch((error: Error) => this.#context.journal.stop(error));
+    for (const waits of groups) await waits.poll().catch((error: Error) => this.#context.journal.stop(error));
     this.#isPollingWaits = false;
     this.#changes.notify();
   }

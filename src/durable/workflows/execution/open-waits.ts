@@ -13,6 +13,7 @@ export class OpenWaits {
   /** Includes the waits that have ended, because a signal also reaches a run that was waiting when it was sent. */
   readonly #byAddress = new Map<string, WaitStep[]>();
   #seenWakeups = -1;
+  #dueAt = Infinity;
 
   constructor(context: ExecutionContext) {
     this.#context = context;
@@ -23,14 +24,11 @@ export class OpenWaits {
   }
 
   get dueAt(): number {
-    return [...this.#open].reduce(
-      (earliest, { entry }) => Math.min(earliest, entry?.dueAt ?? Infinity),
-      Infinity,
-    );
+    return this.#dueAt;
   }
 
   needsPoll(now: number): boolean {
-    return this.#context.journal.wakeups > this.#seenWakeups || this.dueAt <= now;
+    return this.#open.size > 0 && (this.#context.journal.wakeups > this.#seenWakeups || this.#dueAt <= now);
   }
 
   add(wait: WaitStep): void {
@@ -41,6 +39,7 @@ export class OpenWaits {
     }
     if (wait.isSettled) return;
     this.#open.add(wait);
+    this.#noteDueAt(wait);
     this.#seenWakeups = -1;
   }
 
@@ -50,7 +49,10 @@ export class OpenWaits {
     this.#seenWakeups = journal.wakeups;
     const now = engine.time.now();
     const open = [...this.#open];
-    for (const wait of open) wait.begin(now);
+    for (const wait of open) {
+      wait.begin(now);
+      this.#noteDueAt(wait);
+    }
     const signals = await this.#signalsFor(open.filter(({ kind }) => kind === 'signal'));
     const ends = open.flatMap((wait) => {
       const signal = signals.get(wait);
@@ -62,6 +64,12 @@ export class OpenWaits {
       this.#open.delete(wait);
       wait.end(signal);
     }
+    this.#dueAt = Infinity;
+    for (const wait of this.#open) this.#noteDueAt(wait);
+  }
+
+  #noteDueAt({ entry }: WaitStep): void {
+    this.#dueAt = Math.min(this.#dueAt, entry?.dueAt ?? Infinity);
   }
 
   async #signalsFor(waits: readonly WaitStep[]): Promise<Map<WaitStep, SentSignal>> {

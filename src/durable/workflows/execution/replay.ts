@@ -18,6 +18,8 @@ export interface ReplayParts {
   readonly planner: Planner;
   /** Gives a body that awaits something other than a step time to go on. Returns false if it didn't. */
   readonly waitForBody: () => Promise<boolean>;
+  /** Lets the body act on the result that it has just received. */
+  readonly afterDelivery: () => Promise<void>;
 }
 
 /**
@@ -50,7 +52,11 @@ export async function replay(parts: ReplayParts, now: () => number): Promise<Cod
 }
 
 /** Gives the body its recorded results in their recorded order. The body must ask for every step in the journal. */
-async function deliverRecorded({ body, waitForBody }: ReplayParts): Promise<CodeMismatch | undefined> {
+async function deliverRecorded({
+  body,
+  waitForBody,
+  afterDelivery,
+}: ReplayParts): Promise<CodeMismatch | undefined> {
   const steps = [...body.entries.values()].filter(({ name }) => parseEntryName(name)?.direction === 'run');
   const comesToAskFor = async (name: string): Promise<boolean> => {
     while (!body.stepOf(name)) if (body.misuse || body.ending || !(await waitForBody())) return false;
@@ -62,7 +68,7 @@ async function deliverRecorded({ body, waitForBody }: ReplayParts): Promise<Code
     if (!body.stepOf(entry.name) && !(await comesToAskFor(entry.name))) return notAskedFor(body, entry);
     if (body.ending) continue;
     body.deliver(entry);
-    await drained();
+    await afterDelivery();
   }
   // The body must also ask again for the steps that had begun and not ended.
   for (const entry of steps)

@@ -9,6 +9,7 @@ export interface ChildRuns {
   /** Starts the child when `tx` commits, and returns its run's id. */
   enqueue(tx: Transaction, workflow: Workflow, input: unknown, parent: Run): string;
   find(id: string): Promise<FoundRun>;
+  endedAmong(ids: readonly string[]): Promise<string[]>;
   /** Cancels the child. A child that is done is reopened and undone. */
   undo(id: string, by: Actor): Promise<unknown>;
 }

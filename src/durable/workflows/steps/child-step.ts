@@ -32,16 +32,16 @@ export class ChildStep extends Step {
     const { journal, children, db } = this.context;
     const id = this.entry?.awaits;
     if (id === undefined) {
-      await journal.commit({
+      const started = await journal.commit({
         db,
         work: (tx) => children.enqueue(tx, this.#workflow, this.#input, journal.run),
         enqueuing: { step: this.entryName },
         entry: (awaits) => this.entryWith({ awaits }),
       });
-      return { kind: 'wakeup' };
+      return { kind: 'child', id: started };
     }
     const { status, result } = await children.find(id);
-    if (status === 'pending') return { kind: 'wakeup' };
+    if (status === 'pending') return { kind: 'child', id };
     if (status === 'done') return this.settle({ status, value: result! });
     const { reason, by } = decode<Failure>(result!);
     if (by) this.update({ actor: by });
@@ -71,6 +71,6 @@ class ChildUndo extends Step {
         problem: 'The child has passed its point of no return, and must be reversed by hand.',
       };
     if (status === 'done' || !cancelled) await children.undo(this.#id, this.#by);
-    return { kind: 'wakeup' };
+    return { kind: 'child', id: this.#id };
   }
 }

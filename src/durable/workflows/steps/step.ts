@@ -47,11 +47,11 @@ export interface ExecutionContext {
 }
 
 /**
- * Why a try ended without settling its step: it waits for a wake-up, for an operator ('park'), or for a time
+ * Why a try ended without settling its step: it waits for a child to end, for an operator ('park'), or for a time
  * ('wait'). `entry` names the entry that an operator would act on.
  */
 export type Pause = { readonly entry?: string; readonly error?: unknown } & (
-  | { readonly kind: 'wakeup' }
+  | { readonly kind: 'child'; readonly id: string }
   | { readonly kind: 'park'; readonly problem: string }
   | {
       readonly kind: 'wait';
@@ -143,7 +143,7 @@ export abstract class Step {
       pause = await this.#afterError(error);
     }
     this.pause = pause && { entry: this.entryName, ...pause };
-    if (!pause || pause.kind === 'wakeup') return;
+    if (!pause || pause.kind === 'child') return;
     const waits = (this.entry?.waits ?? 0) + (pause.kind === 'wait' ? 1 : 0);
     // A stopped journal doesn't know whether its last commit happened, so this step's entry must not be overwritten.
     if (pause.problem && !pause.entry && !journal.stoppedBy) this.update({ waits, problem: pause.problem });
