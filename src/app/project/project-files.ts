@@ -12,6 +12,8 @@ export interface ProjectModule {
 }
 
 const CONFIG_FILE = 'breakwater.config.*';
+/** The name is not written in the import, because compilers and bundlers would look for the package. */
+const VITEST = 'vitest';
 const NOT_A_PART = /\.(d|test|spec|generated)\.ts$/i;
 
 export function listFiles(root: string, pattern: string, extension: RegExp): string[] {
@@ -29,13 +31,23 @@ export async function importModule(root: string, name: string): Promise<ProjectM
   try {
     return {
       name,
-      exports: (await import(pathToFileURL(join(root, name)).href)) as ProjectModule['exports'],
+      exports: (await importFile(join(root, name))) as ProjectModule['exports'],
     };
   } catch (cause) {
     const { stack = String(cause) } = cause as Error;
     const outsideNode = stack.split('\n').filter((line) => !/^\s+at .*node:internal/.test(line));
     throw new StartupError(`${name} could not be loaded:\n${outsideNode.join('\n')}`, [], { cause });
   }
+}
+
+/**
+ * Vitest loads a test's imports with a loader of its own. Through Node's, we would get second copies of the entities and
+ * workflows that the test uses.
+ */
+async function importFile(path: string): Promise<unknown> {
+  if (!('__vitest_worker__' in globalThis)) return import(pathToFileURL(path).href);
+  const { vi } = (await import(VITEST)) as { vi: { importActual(path: string): Promise<unknown> } };
+  return vi.importActual(path.replaceAll(sep, '/'));
 }
 
 export async function importModules(root: string, names: readonly string[]): Promise<ProjectModule[]> {
