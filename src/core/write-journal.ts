@@ -72,6 +72,8 @@ export interface ReadOverrides {
  * write. The durable layer implements it, and the upstream layer finds it in the scope.
  */
 export interface WriteJournal {
+  /** An undo is also sent for a write that may not have happened, and then has nothing to do. */
+  readonly isUndo?: boolean;
   /** Stores the intent, sends and stores the outcome. In a repeat it may return a stored outcome instead. */
   write(write: PendingWrite): Promise<WriteOutcome>;
   /** Called before each read is sent. */

@@ -1,6 +1,6 @@
 import { StartupError } from '../core/startup-error.ts';
 import { UsageError } from '../core/usage-error.ts';
-import { withoutValues } from './without-values.ts';
+import { valueHiding, withoutValues } from './without-values.ts';
 
 const MAX_CAUSES = 4;
 const MAX_FRAMES = 20;
@@ -54,7 +54,7 @@ function isQueryWrapper(error: Thrown): error is Thrown & { readonly cause: Thro
 function safeMessage(error: Thrown): string {
   const { message, code, severity, routine } = error;
   if (typeof message !== 'string') return '';
-  if (error instanceof UsageError || error instanceof StartupError) return message;
+  if (error instanceof UsageError || error instanceof StartupError || !valueHiding.isOn()) return message;
   if (severity === undefined || typeof code !== 'string') return withoutValues(message);
 
   // A trigger may RAISE any text under any code. MikroORM appends the row's values on further lines.

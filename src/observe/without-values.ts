@@ -12,8 +12,12 @@ const VALUES: readonly RegExp[] = [
   /(?<=:\/\/)[^\s/]*(?=@)|(?<=:\/\/[^\s/?]+[/?])\S+/g,
 ];
 
+/** A simulation replaces this for the code that it runs, whose values are all made up. */
+export const valueHiding = { isOn: (): boolean => true };
+
 /** Returns the first line of a third party's message, and hides anything that may be a token, a variable or a body. */
 export function withoutValues(message: string): string {
+  if (!valueHiding.isOn()) return message;
   const [firstLine] = message.slice(0, MAX_TEXT_LENGTH).split(/[\n\r\u2028\u2029]/, 1);
   return VALUES.reduce((text, value) => text.replace(value, HIDDEN), firstLine!);
 }

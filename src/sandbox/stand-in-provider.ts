@@ -24,6 +24,8 @@ export interface StandInCall {
   readonly socket: Socket;
   /** Calls the route's handler. If that throws, the answer is a 500, and `onThrow` gets the error. */
   readonly work: (onThrow?: (error: unknown) => void) => Promise<StandInAnswer>;
+  /** Calls the handler once more, with these random numbers or this state. The webhooks that it sends go nowhere. */
+  readonly rehearse: (changes: Partial<Pick<StandInRequest, 'random' | 'state'>>) => Promise<StandInAnswer>;
 }
 
 /** Gives the answer to send, or undefined to drop the connection. */
@@ -151,7 +153,10 @@ export class StandInProvider {
     // A late call is stuck on its way to the service, so it doesn't count as in progress.
     if (fault?.kind !== 'late') this.#inProgress.add(seen);
 
-    const work: StandInCall['work'] = async (onThrow) => {
+    const work = async (
+      onThrow?: (error: unknown) => void,
+      changes?: Partial<StandInRequest<unknown, string>>,
+    ): Promise<StandInAnswer> => {
       try {
         if (!match) return refusal(404, `The stand-in has no route for ${method} ${path}.`);
         if (body === UNREADABLE) return refusal(400, 'The body is not valid JSON.');
@@ -160,9 +165,10 @@ export class StandInProvider {
           const answered = response.closed ? undefined : once(response, 'close').catch(() => {});
           early.push(this.sendWebhook(event, options, match.route, answered));
         };
-        const answer = await match.handler(
-          this.#requestFor(seen, match.params, url.slice(path.length + 1), sendWebhook),
-        );
+        const answer = await match.handler({
+          ...this.#requestFor(seen, match.params, url.slice(path.length + 1), sendWebhook),
+          ...changes,
+        });
         if (early.length > 0) await Promise.all(early);
         return answer;
       } catch (error) {
@@ -173,9 +179,17 @@ export class StandInProvider {
         this.#inProgress.delete(seen);
       }
     };
+    const rehearse: StandInCall['rehearse'] = (changes) => work(undefined, { ...changes, sendWebhook() {} });
     const answer = await (fault
       ? this.#applyFault(fault, new FaultyCall(response, work))
-      : this.#serveCall({ standIn: this.standIn, state: this.state, seen, socket: request.socket, work }));
+      : this.#serveCall({
+          standIn: this.standIn,
+          state: this.state,
+          seen,
+          socket: request.socket,
+          work,
+          rehearse,
+        }));
     this.#inProgress.delete(seen);
     // The call is logged as ended before the answer is sent. Otherwise the caller's next call could seem concurrent
     // with it.

@@ -1,6 +1,6 @@
 import type { Durable } from '../durable/durable.ts';
 import type { Timing } from '../durable/schedules/timing.ts';
-import { Pacing } from './pacing.ts';
+import { Pacing, type PacingOptions } from './pacing.ts';
 import type { Recorder } from './recorder.ts';
 import type { SimulatedDatabase } from './simulated-database.ts';
 import { type StoredRun, UNFINISHED_RUNS } from './stored-run.ts';
@@ -10,13 +10,11 @@ const MOST_TIMERS = 2_000;
 const MOST_TIMERS_IN_OUTAGE = 300;
 const SHORTEST_CRON_MS = 60_000;
 
-export interface BackgroundOptions {
+export interface BackgroundOptions extends PacingOptions {
   readonly recorder: Recorder;
   readonly database: SimulatedDatabase | undefined;
   readonly durable: () => Durable | undefined;
   readonly timings: readonly Timing[];
-  /** Whether a run is followed for only a few wake-ups. */
-  readonly isBrief: (run: StoredRun) => boolean;
 }
 
 /** Moves time on from one event to the next, and does the polling of the replica's workers. */
@@ -36,7 +34,7 @@ export class Background {
 
   constructor(options: BackgroundOptions) {
     this.#options = options;
-    this.#pacing = new Pacing(0, options.isBrief);
+    this.#pacing = new Pacing(0, options);
     const periods = options.timings.map((timing) =>
       timing.kind === 'cron' ? SHORTEST_CRON_MS : timing.intervalMs,
     );
@@ -88,7 +86,7 @@ export class Background {
     const { recorder } = this.#options;
     const { world, disturbedAt } = recorder;
     if (disturbedAt !== this.#pacing.since) {
-      this.#pacing = new Pacing(disturbedAt, this.#options.isBrief);
+      this.#pacing = new Pacing(disturbedAt, this.#options);
       this.#timers = 0;
     }
     const runs = (await this.unfinishedRuns()).filter(({ parked, mismatch }) => !parked && !mismatch);

@@ -10,6 +10,7 @@ import { UpstreamFaults } from './faults/upstream-faults.ts';
 import { deliverWebhook } from './faults/webhook-faults.ts';
 import { IdempotencyJudge } from './judges/idempotency-judge.ts';
 import { judgeConnection } from './judges/judge-connection.ts';
+import { isProgrammingError } from './judges/programming-error.ts';
 import type { Recorder } from './recorder.ts';
 import { startReplica } from './replica.ts';
 import { SimulatedDatabase, STARTING } from './simulated-database.ts';
@@ -162,7 +163,11 @@ export class Deployment {
       if (error instanceof UsageError) recorder.fail('misuse', error.message, error);
     };
     events.on('upstream.misplaced', refuse);
-    events.on('request.failed', refuse);
+    events.on('request.failed', ({ error }) => {
+      refuse({ error });
+      // The client is told only that something has failed.
+      if (isProgrammingError(error)) recorder.note(recorder.action, `a resolver throws ${String(error)}`);
+    });
     events.on('schedule.finished', ({ schedule, error }) => {
       if (!this.#simulation.isAllowed({ kind: 'schedule', name: schedule })) refuse({ error });
     });

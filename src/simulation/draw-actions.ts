@@ -7,6 +7,9 @@ const RUSH_SIZES = [2, 2, 2, 4, 4, 4, 6, 11];
 const WAITS = (['1s', '15s', '15s', '2m', '45m', '25h', '40d'] as const).map((wait) =>
   milliseconds(wait, 'A wait'),
 );
+const LONG_WAITS = (['45m', '25h', '40d', '40d'] as const).map((wait) => milliseconds(wait, 'A wait'));
+const LONG_WAIT_CHANCE = 0.6;
+const LONGEST_LIFE_CYCLE = 4;
 const WAIT_CHANCE = 0.1;
 const TOGETHER_CHANCES = [0, 0.4, 0.9];
 /** Actions often choose their case by `n`, so it doesn't always start at 1. */
@@ -37,4 +40,18 @@ export function drawActions(random: () => number, names: readonly string[]): (Ac
   for (let index = 0; index < rush; index += 1)
     steps.push({ action, n: (n += 1), ...(index > 0 && { together: true }) });
   return steps;
+}
+
+/**
+ * Draws a history in which much time passes between actions. They come in the order in which they are declared, which is
+ * often that of a thing's life: it is reserved, then paid for, then cancelled.
+ */
+export function drawLifeCycle(random: () => number, names: readonly string[]): (ActionStep | WaitStep)[] {
+  const chosen = names.length === 1 ? [...names, ...names] : [...names];
+  while (chosen.length > LONGEST_LIFE_CYCLE) chosen.splice(Math.floor(random() * chosen.length), 1);
+  const firstN = 1 + Math.floor(random() * HIGHEST_FIRST_N);
+  return chosen.flatMap((action, index) => [
+    ...(index > 0 && random() < LONG_WAIT_CHANCE ? [{ wait: pick(random, LONG_WAITS) }] : []),
+    { action, n: firstN + index },
+  ]);
 }

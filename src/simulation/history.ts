@@ -46,6 +46,8 @@ export interface Replay {
   /** Decides the date, the random numbers and the order of concurrent work. */
   readonly seed: number;
   readonly history: readonly HistoryStep[];
+  /** The idempotent operation whose changes to its stand-in the other histories have shown to be more than counting. */
+  readonly blames?: string;
 }
 
 export const isAction = (step: HistoryStep): step is ActionStep => 'action' in step;
@@ -57,4 +59,6 @@ export interface Failure {
   readonly kind: string;
   readonly message: string;
   readonly cause?: unknown;
+  /** What a replay must be told in order to fail too. */
+  readonly blames?: string;
 }

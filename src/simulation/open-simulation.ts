@@ -2,7 +2,7 @@ import type { AssemblyOptions } from '../app/options.ts';
 import type { Settings } from '../app/settings.ts';
 import { startDatabase } from '../app/start-database.ts';
 import { readTestOptions, type TestAppOptions } from '../app/testing/test-options.ts';
-import { type Restore, sharedPatches } from '../core/patch.ts';
+import { patch, type Restore, sharedPatches } from '../core/patch.ts';
 import { createRuntime } from '../core/runtime.ts';
 import { urlVariable } from '../core/settings/upstream-variables.ts';
 import { StartupError } from '../core/startup-error.ts';
@@ -11,6 +11,7 @@ import { Definition } from '../durable/definition.ts';
 import { Schedule } from '../durable/schedules/schedule.ts';
 import { Task } from '../durable/tasks/task.ts';
 import { Webhook } from '../durable/webhooks/webhook.ts';
+import { valueHiding } from '../observe/without-values.ts';
 import { secretVariable } from '../signatures/webhook-secrets.ts';
 import { guardStrayCalls } from '../upstream/stray-call-guard.ts';
 import { usesHttp } from '../upstream/upstream-settings.ts';
@@ -28,6 +29,7 @@ const patchProcess = sharedPatches(() => [
   ...patchNetwork(),
   watchEventLoop(),
   guardStrayCalls(),
+  patch(valueHiding, 'isOn', () => () => !currentWorld()),
   ignoreRejectionsInWorlds(),
 ]);
 

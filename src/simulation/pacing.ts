@@ -2,10 +2,11 @@ import type { StoredRun } from './stored-run.ts';
 
 /** A run that has woken this often is woken ever later, so that a short period can't take for ever. */
 const PUNCTUAL_WAKE_UPS = 50;
+const FEW_PUNCTUAL_WAKE_UPS = 12;
 const LONGEST_LAG_MS = 86_400_000;
 /** A run that is still going on after this many wake-ups is taken never to end. */
 const MOST_WAKE_UPS = 400;
-/** A run that is followed only briefly, such as one that may be left waiting, gets this many. */
+/** A run that may be left waiting gets only this many, and so does any run if short cuts are taken. */
 const FEW_WAKE_UPS = 30;
 /** This ends a chain of runs in which each starts the next. */
 const MOST_RUNS = 1_000;
@@ -13,13 +14,19 @@ const FEW_RUNS = 100;
 const LONGEST_RETRYING_MS = 7 * 86_400_000;
 const TICK_SPACING = 8;
 
+export interface PacingOptions {
+  readonly isAllowed: (run: StoredRun) => boolean;
+  /** Is asked when a short cut would make a difference. It is taken if the answer is true. */
+  readonly takeShortCut: () => boolean;
+}
+
 /**
  * Says when each run is woken, in the time since an action or a fault last changed anything. Retries and schedules' ticks
  * come ever further apart, as they would with busy workers. Otherwise a simulated day would take as many as a real one.
  */
 export class Pacing {
   readonly since: number;
-  readonly #isBrief: (run: StoredRun) => boolean;
+  readonly #options: PacingOptions;
   readonly #woken = new Map<
     string,
     { count: number; readonly firstAt: number; retryingSince: number | undefined }
@@ -27,9 +34,9 @@ export class Pacing {
   /** How often a poll has woken a run for the first time. */
   #newRuns = 0;
 
-  constructor(since: number, isBrief: (run: StoredRun) => boolean) {
+  constructor(since: number, options: PacingOptions) {
     this.since = since;
-    this.#isBrief = isBrief;
+    this.#options = options;
   }
 
   /** Infinity for a run that nothing will wake, or that has used up its wake-ups. */
@@ -42,16 +49,22 @@ export class Pacing {
     if (run.isLeased) return after(wakesAt, 0);
 
     const { count = 0, firstAt = updatedAt, retryingSince = updatedAt } = this.#woken.get(run.id) ?? {};
-    // A run that keeps failing has had days for its retries by then.
-    const isBrief =
-      this.#isBrief(run) || (run.problem !== null && updatedAt - retryingSince > LONGEST_RETRYING_MS);
-    if (count >= (isBrief ? FEW_WAKE_UPS : MOST_WAKE_UPS)) return Infinity;
-    if (count === 0 && this.#newRuns >= (isBrief ? FEW_RUNS : MOST_RUNS)) return Infinity;
-    const lagMs = count < PUNCTUAL_WAKE_UPS ? 0 : (updatedAt - firstAt) / 4;
+    if (count >= MOST_WAKE_UPS || (count === 0 && this.#newRuns >= MOST_RUNS)) return Infinity;
+    if (count >= FEW_WAKE_UPS || (count === 0 && this.#newRuns >= FEW_RUNS)) {
+      // A run that keeps failing has had days for its retries by then.
+      const keepsFailing = run.problem !== null && updatedAt - retryingSince > LONGEST_RETRYING_MS;
+      if (keepsFailing || this.#options.isAllowed(run) || this.#options.takeShortCut()) return Infinity;
+    }
+    const lagMs = (updatedAt - firstAt) * this.#lagFactor(count);
     return Math.min(
       after(wakesAt, Math.min(lagMs, LONGEST_LAG_MS)),
       after(retriesAt, Math.min(updatedAt - retryingSince, LONGEST_LAG_MS)),
     );
+  }
+
+  #lagFactor(wakeUps: number): number {
+    if (wakeUps >= FEW_PUNCTUAL_WAKE_UPS && this.#options.takeShortCut()) return 1;
+    return wakeUps >= PUNCTUAL_WAKE_UPS ? 1 / 4 : 0;
   }
 
   /** A poll wakes every run that is really due, whatever `dueAt` has said. */

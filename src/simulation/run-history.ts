@@ -1,18 +1,20 @@
+import type { Assembly } from '../app/assemble.ts';
 import { BreakwaterError } from '../core/breakwater-error.ts';
+import { UsageError } from '../core/usage-error.ts';
 import { Reconciliation } from '../durable/reconciliation/reconciliation.ts';
 import { seededRandom } from '../sandbox/seeded-random.ts';
 import { Background } from './background.ts';
 import { Deployment } from './deployment.ts';
 import type { FaultSource } from './faults/fault-source.ts';
 import { type ActionStep, type Failure, isAction, type Replay, type WaitStep } from './history.ts';
-import type { IdempotencyJudge } from './judges/idempotency-judge.ts';
+import type { DoubleWork, FirstChanges } from './judges/idempotency-judge.ts';
 import { judgeReplays } from './judges/judge-replays.ts';
 import { judgeRuns } from './judges/judge-runs.ts';
 import { Recorder } from './recorder.ts';
 import { SimulatedApp } from './simulated-app.ts';
 import type { Simulation } from './simulation.ts';
 import { spell, type StoryEvent } from './story.ts';
-import { World } from './world/world.ts';
+import { Hang, World } from './world/world.ts';
 
 export const FIRST_DATE: number = Date.UTC(2028, 0);
 const DAY_MS = 86_400_000;
@@ -20,6 +22,10 @@ const DAY_MS = 86_400_000;
 const LAST_CHANCE_MS = 70 * DAY_MS;
 /** Work that never lets time pass, such as a task that enqueues itself, is stopped after this many steps. */
 const MOST_STEPS_AT_ONCE = 20_000;
+const FEW_STEPS_AT_ONCE = 1_000;
+/** Work that waits for something outside the world, such as an import, hangs if it hears nothing for this long. */
+const REAL_WAIT_MS = 10_000;
+const HANGS = 'never ends: it waits for something that never happens, or it loops for ever.';
 
 export interface Plan {
   readonly seed: number;
@@ -27,14 +33,19 @@ export interface Plan {
   readonly faults: FaultSource;
   /** The history must go exactly as it would in a new process. See `resetDatabase`. */
   readonly isPristine?: boolean;
-  /** Runs are taken never to end after a few wake-ups. */
-  readonly isHasty?: boolean;
+  /** Runs that keep waking up are put off, and count as endless, much sooner. A failure proves nothing if the outcome then `hasTakenShortCut`. */
+  readonly takesShortCuts?: boolean;
+  /** How long the user's code may wait for something that the world can't see. */
+  readonly realWaitMs?: number;
 }
 
 export interface Outcome extends Replay {
   readonly failure: Failure | undefined;
+  readonly hasTakenShortCut: boolean;
   readonly events: readonly StoryEvent[];
-  readonly idempotency: IdempotencyJudge;
+  /** Whether one of these fails the history depends on the `firstChanges` of all histories. */
+  readonly doubleWork: readonly DoubleWork[];
+  readonly firstChanges: FirstChanges;
   /** The names of the actions that have ended without an error. */
   readonly succeeded: readonly string[];
 }
@@ -60,11 +71,25 @@ class HistoryRun {
   readonly #deployment: Deployment;
   readonly #background: Background;
   readonly #succeeded: string[] = [];
+  readonly #realWaitMs: number;
+  readonly #takesShortCuts: boolean;
+  /** By their `n`, with the replica that was alive when each began. */
+  readonly #unfinishedActions = new Map<
+    number,
+    { action: string; replica: Assembly; ended: Promise<void> }
+  >();
+  #hasTakenShortCut = false;
   #app!: SimulatedApp;
   /** Actions that start together do so in any order, and only the later ones start "meanwhile". */
   #hasGroupStarted = false;
 
-  constructor(simulation: Simulation, world: World, { isHasty = false }: Plan) {
+  constructor(
+    simulation: Simulation,
+    world: World,
+    { takesShortCuts = false, realWaitMs = REAL_WAIT_MS }: Plan,
+  ) {
+    this.#realWaitMs = realWaitMs;
+    this.#takesShortCuts = takesShortCuts;
     this.#simulation = simulation;
     this.#world = world;
     this.#recorder = new Recorder(world);
@@ -74,7 +99,8 @@ class HistoryRun {
       database: this.#deployment.database,
       durable: () => this.#deployment.replica.durable,
       timings: simulation.settings.durable.schedules.map(({ timing }) => timing),
-      isBrief: (run) => isHasty || simulation.isAllowed(run),
+      isAllowed: simulation.isAllowed,
+      takeShortCut: () => this.#takeShortCut(),
     });
   }
 
@@ -83,7 +109,9 @@ class HistoryRun {
     await this.#deployment.database?.reset(isPristine);
     await this.#deployment.start();
     this.#app = new SimulatedApp(recorder, this.#deployment);
-    await this.#call(() => this.#simulation.scenario.setup?.(this.#app));
+    await this.#call(() => this.#simulation.scenario.setup?.(this.#app)).catch((error: unknown) => {
+      throw error instanceof Hang ? new UsageError(`setup ${HANGS}`) : error;
+    });
     await this.#runReadyWork();
 
     recorder.faults = faults;
@@ -97,12 +125,15 @@ class HistoryRun {
     }
     const failure = await this.#settleAndJudge();
     const { idempotency } = this.#deployment;
+    const doubleWork = failure ? [] : await this.#call(() => idempotency.judge(this.#world));
     return {
       seed,
       history: recorder.steps,
       failure,
+      hasTakenShortCut: this.#hasTakenShortCut,
       events: recorder.events,
-      idempotency,
+      doubleWork,
+      firstChanges: idempotency.firstChanges,
       succeeded: this.#succeeded,
     };
   }
@@ -116,6 +147,8 @@ class HistoryRun {
       recorder.disturb();
       recorder.note(0, `${action}(app, ${n}) starts${this.#hasGroupStarted ? ' meanwhile' : ''}`, true);
       this.#hasGroupStarted = true;
+      const { promise: ended, resolve: end } = Promise.withResolvers<void>();
+      this.#unfinishedActions.set(n, { action, replica: this.#deployment.replica, ended });
       try {
         const result = await this.#simulation.scenario.actions[action]!(this.#app, n);
         if (!(Object(result) as { errors?: unknown }).errors) this.#succeeded.push(action);
@@ -125,6 +158,8 @@ class HistoryRun {
           `the action fails with ${error instanceof BreakwaterError ? error.code : firstLine(error)}`,
         );
       }
+      this.#unfinishedActions.delete(n);
+      end();
     };
     void world.enter(act, n);
   }
@@ -157,12 +192,20 @@ class HistoryRun {
       await this.#world.settle();
       if (this.#deployment.hasCrashed) await this.#deployment.start();
       else if (recorder.failure || !this.#world.step()) return;
-      if (steps === MOST_STEPS_AT_ONCE && recorder.isRecording)
+      if (
+        recorder.isRecording &&
+        (steps === MOST_STEPS_AT_ONCE || (steps === FEW_STEPS_AT_ONCE && this.#takeShortCut()))
+      )
         recorder.fail(
           'endless work',
           `The work never ends: it has made ${steps} calls and transactions without a pause.`,
         );
     }
+  }
+
+  #takeShortCut(): boolean {
+    this.#hasTakenShortCut ||= this.#takesShortCuts;
+    return this.#takesShortCuts;
   }
 
   /** Runs the user's `setup` or `check`, or a judge, to its end. */
@@ -173,11 +216,18 @@ class HistoryRun {
     this.#world.moveTo(this.#world.now);
     this.#background.renewTimers();
     const running = this.#world.enter(async (): Promise<Awaited<T>> => await work());
+    return this.#runUntil(running).finally(() => (recorder.isRecording = wasRecording));
+  }
+
+  #runUntil<T>(work: Promise<T>): Promise<T> {
+    const recorder = this.#recorder;
+    let steps = 0;
     const proceed = async (): Promise<boolean> => {
       if (recorder.failure) throw new Error(recorder.failure.message, { cause: recorder.failure.cause });
+      if ((steps += 1) > MOST_STEPS_AT_ONCE) throw new Hang();
       return this.#world.step() || this.#advance();
     };
-    return this.#world.until(running, proceed).finally(() => (recorder.isRecording = wasRecording));
+    return this.#world.until(work, proceed, this.#realWaitMs);
   }
 
   /**
@@ -207,7 +257,8 @@ class HistoryRun {
     const failure = recorder.failure ?? (await this.#judgeBodies()) ?? (await this.#judgeEnd());
     const mayHeal =
       defined.length > 0 || (await background.unfinishedRuns()).some(({ status }) => status !== 'pending');
-    if (!failure || recorder.failure || failure.kind.startsWith('determinism') || !mayHeal) return failure;
+    if (!failure || recorder.failure || /^(determinism|hanging) /.test(failure.kind) || !mayHeal)
+      return failure;
 
     const told = recorder.events.length;
     background.isThorough = true;
@@ -233,14 +284,37 @@ class HistoryRun {
     );
   }
 
+  /** An action need not end if a crash may have killed what it waits for, or if its run is allowed to wait. */
+  async #judgeActions(): Promise<Failure | undefined> {
+    const recorder = this.#recorder;
+    const runs = await this.#background.unfinishedRuns();
+    const waiting = runs
+      .filter(({ status }) => status === 'pending')
+      .map(({ id }) => recorder.runs.get(id)?.action);
+    for (const [n, { action, replica, ended }] of this.#unfinishedActions) {
+      if (replica !== this.#deployment.replica || waiting.includes(n)) continue;
+      try {
+        await this.#runUntil(ended);
+        await this.#passTime();
+      } catch {
+        return (
+          recorder.failure ?? { kind: `hanging action ${action}`, message: `The action '${action}' ${HANGS}` }
+        );
+      }
+    }
+    return recorder.failure;
+  }
+
   async #judgeEnd(): Promise<Failure | undefined> {
     const { scenario, isAllowed } = this.#simulation;
-    const failure = judgeRuns(await this.#background.unfinishedRuns(), isAllowed);
+    const failure =
+      judgeRuns(await this.#background.unfinishedRuns(), isAllowed) ?? (await this.#judgeActions());
     if (failure) return failure;
     try {
       await this.#call(() => this.#app.heal().then(() => scenario.check?.(this.#app)));
       return undefined;
     } catch (cause) {
+      if (cause instanceof Hang) return { kind: 'hanging check', message: `check ${HANGS}` };
       const message = (Object(cause) as { message?: unknown }).message ?? cause;
       return (
         this.#recorder.failure ?? { kind: 'check', message: `check failed: ${String(message).trim()}`, cause }

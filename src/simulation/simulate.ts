@@ -1,10 +1,10 @@
 import { seededRandom } from '../sandbox/seeded-random.ts';
-import { drawActions } from './draw-actions.ts';
 import { FaultExplorer, listedFaults } from './faults/fault-source.ts';
 import { type Failure, isAction, isFault, type Replay } from './history.ts';
+import { type FirstChanges, isMereCounting } from './judges/idempotency-judge.ts';
 import { ScenarioJudge } from './judges/scenario-judge.ts';
 import { withSimulation } from './open-simulation.ts';
-import { type Outcome, runHistory } from './run-history.ts';
+import { type Outcome, type Plan, runHistory } from './run-history.ts';
 import { shrink } from './shrink.ts';
 import { SimulationFailure } from './simulation-failure.ts';
 import { checkSimulationOptions, type SimulationOptions } from './simulation-options.ts';
@@ -22,6 +22,11 @@ export interface SimulationReport {
 
 /** A failure that rests on the order of unordered rows may need another seed to come again. */
 const OTHER_ORDERS = 10;
+/** Once a hang is known, its shorter forms need not prove it at such length. */
+const SHORT_REAL_WAIT_MS = 100;
+
+type Failed = Outcome & { readonly failure: Failure };
+type Limits = Pick<Plan, 'takesShortCuts' | 'realWaitMs'>;
 
 /**
  * Runs the application through many histories of actions and faults, in virtual time. If one fails, it rejects with a
@@ -40,84 +45,98 @@ export async function simulate(options: SimulationOptions): Promise<SimulationRe
 
 async function replayOne(simulation: Simulation, seed: number, replay: Replay): Promise<SimulationReport> {
   const outcome = await runListed(simulation, replay);
-  const failure = outcome.failure ?? outcome.idempotency.suspicions[0];
+  const failure =
+    outcome.failure ?? outcome.doubleWork.find(({ blames }) => !blames || blames === replay.blames);
   if (failure) throw new SimulationFailure(seed, outcome, failure, 'This history fails:');
   return addTo(emptyReport(simulation), outcome);
 }
 
 async function explore(simulation: Simulation, seed: number, histories: number): Promise<SimulationReport> {
-  const names = Object.keys(simulation.scenario.actions);
-  const explorer = new FaultExplorer();
-  const work = new Map<string, Set<string>>();
-  const suspects: {
-    outcome: Outcome;
-    number: number;
-    suspicion: Outcome['idempotency']['suspicions'][number];
-  }[] = [];
+  const explorer = new FaultExplorer(Object.keys(simulation.scenario.actions));
+  const firstChanges: FirstChanges[number][] = [];
+  const suspects = new Map<number, Outcome>();
+  const shortened = (found: Failed, limits: Limits): Promise<Failed | undefined> =>
+    shortestForm(found, async (replay) => failed(await runListed(simulation, replay, limits), firstChanges));
+  // Following a run until it counts as endless takes seconds. So we take short cuts, until one has caused a false alarm.
+  let takesShortCuts = true;
   let report = emptyReport(simulation);
+
   for (let number = 1; number <= histories; number += 1) {
-    const random = seededRandom(seed, `history ${number}`);
-    const steps = drawActions(random, names);
-    const faults = explorer.forHistory(random, steps.filter(isAction));
-    const outcome = await runHistory(simulation, { seed: Math.floor(random() * 1e6), steps, faults });
-    const failure = outcome.failure ?? outcome.idempotency.suspicions.find(({ changed }) => !changed);
-    if (failure) throw await shrunk(simulation, seed, number, outcome, failure);
+    const plan = explorer.drawHistory(seededRandom(seed, `history ${number}`));
+    let outcome = await runHistory(simulation, { ...plan, takesShortCuts });
+    if (outcome.failure && outcome.hasTakenShortCut) {
+      const short = await shortened({ ...outcome, failure: outcome.failure }, { takesShortCuts });
+      const proved = short && failed(await runListed(simulation, short), firstChanges);
+      if (proved) throw simulationFailure(seed, number, proved, proved);
+      takesShortCuts = false;
+      outcome = await runListed(simulation, outcome);
+    }
+    firstChanges.push(...outcome.firstChanges);
+    const failure = outcome.failure ?? outcome.doubleWork.find(({ fields }) => !fields);
+    if (failure) {
+      const found = { ...outcome, failure };
+      throw simulationFailure(
+        seed,
+        number,
+        found,
+        await shortened(found, {
+          realWaitMs: failure.kind.startsWith('hanging') ? SHORT_REAL_WAIT_MS : undefined,
+        }),
+      );
+    }
+    if (outcome.doubleWork.length > 0) suspects.set(number, outcome);
     report = addTo(report, outcome);
-    for (const [operation, parts] of outcome.idempotency.work)
-      work.set(operation, new Set([...parts, ...(work.get(operation) ?? [])]));
-    for (const suspicion of outcome.idempotency.suspicions) suspects.push({ outcome, number, suspicion });
   }
   // Only all the histories together show what an operation's work is, and so what is mere counting.
-  const guilty = suspects.find(({ suspicion: { operation, changed } }) =>
-    work
-      .get(operation)!
-      .values()
-      .every((part) => changed!.includes(part)),
-  );
-  if (guilty) throw await shrunk(simulation, seed, guilty.number, guilty.outcome, guilty.suspicion);
+  for (const [number, outcome] of suspects) {
+    const found = failed(outcome, firstChanges);
+    if (found) throw simulationFailure(seed, number, found, await shortened(found, {}));
+  }
   return report;
 }
 
-async function shrunk(
-  simulation: Simulation,
-  seed: number,
-  number: number,
-  found: Outcome,
-  failure: Failure,
-): Promise<SimulationFailure> {
-  // Following a run until it counts as endless takes seconds, so only the shortest history is given that time.
-  const isEndless = failure.kind.startsWith('endless');
-  const stillFails = async (
-    replay: Replay,
-    isHasty = isEndless,
-  ): Promise<(Outcome & { failure: Failure }) | undefined> => {
-    const outcome = await runListed(simulation, replay, isHasty);
-    const again = outcome.failure ?? outcome.idempotency.suspicions.find(({ kind }) => kind === failure.kind);
-    return again && { ...outcome, failure: again };
-  };
-  const heading = `History ${number} of seed ${seed} fails`;
-  let repeated = await stillFails(found);
-  for (let other = 1; !repeated && other <= OTHER_ORDERS; other += 1)
-    repeated = await stillFails({ ...found, seed: found.seed + other });
-  if (!repeated) {
-    const why =
-      "but not when it is run again. Something outlives a history, such as a module's variable that `setup` doesn't reset";
-    return new SimulationFailure(seed, found, failure, `${heading}, ${why}:`);
-  }
-  const short = await shrink(repeated, (replay) => stillFails(replay));
-  const shortest = isEndless ? ((await stillFails(short, false)) ?? { ...found, failure }) : short;
-  return new SimulationFailure(seed, shortest, shortest.failure, `${heading}. Its shortest form is:`);
+function failed(outcome: Outcome, known: FirstChanges): Failed | undefined {
+  const firstChanges = [...known, ...outcome.firstChanges];
+  const failure = outcome.failure ?? outcome.doubleWork.find((each) => !isMereCounting(each, firstChanges));
+  return failure && { ...outcome, failure };
 }
 
-function runListed(simulation: Simulation, { seed, history }: Replay, isHasty = false): Promise<Outcome> {
+/** Undefined if the history doesn't fail again. */
+async function shortestForm(
+  found: Failed,
+  run: (replay: Replay) => Promise<Failed | undefined>,
+): Promise<Failed | undefined> {
+  // A short history alone can't show that a repeat is merely counted, so no other failure may shrink to that one.
+  const isDoubleWork = ({ failure }: Failed): boolean => failure.kind.startsWith('idempotency');
+  const stillFails = async (replay: Replay): Promise<Failed | undefined> => {
+    const again = await run(replay);
+    return again && (isDoubleWork(found) || !isDoubleWork(again)) ? again : undefined;
+  };
+  for (let other = 0; other <= OTHER_ORDERS; other += 1) {
+    const repeated = await stillFails({ ...found, seed: found.seed + other });
+    if (repeated) return shrink(repeated, stillFails);
+  }
+  return undefined;
+}
+
+function simulationFailure(
+  seed: number,
+  number: number,
+  found: Failed,
+  shortest: Failed | undefined,
+): SimulationFailure {
+  const heading = `History ${number} of seed ${seed} fails`;
+  if (shortest)
+    return new SimulationFailure(seed, shortest, shortest.failure, `${heading}. Its shortest form is:`);
+  const why =
+    "but not when it is run again. Something outlives a history, such as a module's variable that `setup` doesn't reset";
+  return new SimulationFailure(seed, found, found.failure, `${heading}, ${why}:`);
+}
+
+function runListed(simulation: Simulation, { seed, history }: Replay, limits?: Limits): Promise<Outcome> {
   const steps = history.flatMap((each) => (isFault(each) ? [] : each));
-  return runHistory(simulation, {
-    seed,
-    steps,
-    faults: listedFaults(history.filter(isFault)),
-    isPristine: true,
-    isHasty,
-  });
+  const faults = listedFaults(history.filter(isFault));
+  return runHistory(simulation, { seed, steps, faults, isPristine: true, ...limits });
 }
 
 function emptyReport({ scenario }: Simulation): SimulationReport {

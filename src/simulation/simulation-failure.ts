@@ -12,8 +12,8 @@ export class SimulationFailure extends Error {
   /** Give this as the option `replay` to run only that history. */
   readonly replay: Replay;
 
-  constructor(seed: number, outcome: Outcome, { message, cause }: Failure, heading: string) {
-    const replay = { seed: outcome.seed, history: outcome.history };
+  constructor(seed: number, outcome: Outcome, { message, cause, blames }: Failure, heading: string) {
+    const replay = { seed: outcome.seed, history: outcome.history, ...(blames && { blames }) };
     const story = tell(outcome.events, outcome.history).map((line) => `  ${line}`);
     const parts = [
       heading,

@@ -54,7 +54,7 @@ const OPTIONS = z.strictObject({
     .refine((all) => Object.keys(all).length > 0, 'needs at least one'),
   check: userFunction.optional(),
   allow: z.array(z.unknown()).optional(),
-  replay: z.strictObject({ seed: z.int(), history: z.array(step) }).optional(),
+  replay: z.strictObject({ seed: z.int(), history: z.array(step), blames: z.string().optional() }).optional(),
   root: applicationOption,
   definitions: applicationOption,
   migrations: applicationOption,

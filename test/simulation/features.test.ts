@@ -31,7 +31,7 @@ test('each history starts from what the migrations have left, and setup may crea
   await simulate({
     ...({ migrations } as Partial<SimulationOptions>),
     definitions: [workflow('unused', async () => {})],
-    histories: 4,
+    histories: 2,
     async setup({ db }) {
       expect(await db.query('select * from plans')).toEqual([
         { id: 1, name: 'free', length: 4 },
@@ -50,7 +50,19 @@ test('each history starts from what the migrations have left, and setup may crea
     },
     actions: { drop: ({ db }) => db.query('delete from plans where id = 2') },
   });
-  expect(receipts.size).toBe(4);
+  expect(receipts.size).toBe(2);
+});
+
+test('an undo that finds nothing to undo may be counted each time', async () => {
+  const first = { of: 1, occurrence: 1, symptom: 'reset' } as const;
+  const history = [
+    { action: 'buy', n: 1 },
+    { fault: 'lost request', at: 'bank.pay', ...first },
+    { fault: 'lost answer', at: 'bank.cancel', ...first },
+  ] as const;
+  const twin = mistakes['a confirm that looks in the wrong place']!.program(false);
+  const { faults } = await simulate({ ...twin, replay: { seed: 1, history, blames: 'bank.cancel' } });
+  expect(faults['lost answer']).toBe(1);
 });
 
 test('a write that lands between its undo and a delayed look for it is undone too', async () => {

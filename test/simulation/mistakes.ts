@@ -20,6 +20,8 @@ import {
 } from 'breakwater';
 import type { SimulationOptions, TestApp } from 'breakwater/testing';
 import { z } from 'zod';
+import type { Mistake } from './mistake.ts';
+import { walletMistakes } from './wallet-mistakes.ts';
 
 const PRICE = 25;
 const Payment = z.object({ reference: z.string(), amount: z.number() });
@@ -151,15 +153,9 @@ async function post(url: string, payment: Payment, key?: string) {
   return payment;
 }
 
-export interface Mistake {
-  /** What the failure's message must say. */
-  readonly says: RegExp;
-  /** It is tried only in a long run, because each mistake costs seconds. */
-  readonly isExtra?: true;
-  program(wrong: boolean): SimulationOptions;
-}
-
 export const mistakes: Record<string, Mistake> = {
+  ...walletMistakes,
+
   'an undo that pays an amount back instead of cancelling': {
     says: /The bank has taken -25, but tickets were sold for 0/,
     program: (wrong) =>
@@ -310,7 +306,7 @@ export const mistakes: Record<string, Mistake> = {
   },
 
   'an operation that is declared idempotent, and is not': {
-    says: /is done a second time[^]*bank.payWithoutKey is declared idempotent/,
+    says: /succeeds again with the same key[^]*bank.payWithoutKey is declared idempotent/,
     program: (wrong) =>
       selling(
         async (run) => {

@@ -58,7 +58,9 @@ export class TestUpstreams implements UpstreamInterceptor, TestHarness {
     const stopIntercepting = interceptConnections((socket, destination) => {
       const call = this.#calls.getStore();
       if (!call || this.#mayReach(call, destination)) return false;
-      const refusal = realServiceError(call, destination);
+      const refusal = new UsageError(
+        `${describeRealCall(call, destination)} To allow an address, name it in the test's environment, as ${urlVariable(call.upstream)} does.`,
+      );
       call.refusals.push(refusal);
       failConnection(socket, refusal);
       return true;
@@ -107,14 +109,13 @@ export class TestUpstreams implements UpstreamInterceptor, TestHarness {
   }
 }
 
-export function realServiceError(
+export function describeRealCall(
   { upstream, operation }: InterceptedCall,
   { host, port }: Destination,
-): UsageError {
-  return new UsageError(
+): string {
+  return (
     `${upstream}.${operation} tried to reach ${host}:${port}, and nothing was sent, because a test never calls a real service. ` +
-      `Give ${upstream} a stand-in, and point its SDK at the \`url\` that its function receives. ` +
-      `To allow an address, name it in the test's environment, as ${urlVariable(upstream)} does.`,
+    `Give ${upstream} a stand-in, and point its SDK at the \`url\` that its function receives.`
   );
 }
 

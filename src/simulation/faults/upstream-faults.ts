@@ -177,14 +177,15 @@ export class UpstreamFaults {
       const message = `The stand-in of ${call.upstream} has a bug. For ${labelOf(call)}, it throws ${String(error)}`;
       recorder.fail(`stand-in ${call.upstream}`, message, error);
     };
-    const { answer, isDoneAgain } = await idempotency.watch(
-      { ...call, attempt: call.attempt! },
-      { ...served, work: () => served.work(onThrow) },
+    const { answer, isRepeat } = await idempotency.watch(
+      { ...call, attempt: call.attempt!, isUndo: call.scope?.journal?.isUndo === true },
+      served,
+      () => served.work(onThrow),
     );
     const { status = 200 } = answer;
     if (isRelayed) return { answer, text: 'runs' };
     if (call.kind === 'read') return { answer, text: `answers ${status}` };
-    const text = status >= 400 ? 'is refused' : isDoneAgain ? 'is done a second time' : 'succeeds';
+    const text = status >= 400 ? 'is refused' : isRepeat ? 'succeeds again with the same key' : 'succeeds';
     return { answer, text: status >= 400 ? `${text} with ${status}` : text };
   }
 

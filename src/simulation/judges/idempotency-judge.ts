@@ -1,129 +1,178 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { InterceptedAttempt, InterceptedCall } from '../../core/upstream-interceptor.ts';
 import { stringifyJson } from '../../core/values/exact-json.ts';
+import { seededRandom } from '../../sandbox/seeded-random.ts';
 import type { StandInCall } from '../../sandbox/stand-in-provider.ts';
 import type { StandInAnswer } from '../../sandbox/stand-in.ts';
 import type { Failure } from '../history.ts';
+import type { World } from '../world/world.ts';
+import { addedFields, changedFields, type Snapshot, takeSnapshot } from './state-snapshot.ts';
 
-/** A larger number is taken for a time, which a right stand-in may well renew. */
-const LARGEST_AMOUNT = 1e12;
+type Fields = ReadonlySet<string>;
 
-/** For each part of a state, how many items it holds and which amounts. */
-type Measures = ReadonlyMap<string, string>;
-
-interface Delivery {
+interface FirstDelivery {
+  readonly operation: string;
   readonly attempt: InterceptedAttempt;
-  readonly id: unknown;
-  readonly changed: readonly string[];
-  readonly after: Measures;
+  readonly changed: Fields;
 }
 
-/** An operation whose repeat has changed these measures of its stand-in's state. */
-export interface Suspicion extends Failure {
+interface Repeat {
+  readonly first: FirstDelivery;
+  readonly call: StandInCall;
+  readonly added: Fields;
+  readonly isUndo: boolean;
+}
+
+export interface DoubleWork extends Failure {
   readonly operation: string;
-  /** Undefined if the answers have proved it, so that the state doesn't matter. */
-  readonly changed: readonly string[] | undefined;
+  /**
+   * Set if the evidence is that each repeat changes all that the first delivery has changed, which is these fields. That
+   * delivery may have had nothing to do but be counted, which another delivery shows by changing more.
+   */
+  readonly fields?: Fields;
+}
+
+/** What the first deliveries of each operation have changed. */
+export type FirstChanges = readonly Pick<FirstDelivery, 'operation' | 'changed'>[];
+
+export function isMereCounting({ operation, fields }: DoubleWork, firsts: FirstChanges): boolean {
+  return firsts.some(
+    (first) =>
+      fields &&
+      first.operation === operation &&
+      first.changed.size > fields.size &&
+      fields.values().every((field) => first.changed.has(field)),
+  );
 }
 
 /**
  * Finds an operation that is declared idempotent, and whose stand-in does the work twice for one key. A right stand-in
- * may count or log its calls, so not every change is work. A repeat has done the work only if it answers with a new `id`,
- * or if it changes everything that any first delivery changes.
+ * may count its calls, note the time or draw a request id, so a change alone proves nothing. An experiment tells these
+ * apart: once the history is over, a repeated request is delivered again under a clock and random numbers that we choose.
  */
 export class IdempotencyJudge {
-  readonly suspicions: Suspicion[] = [];
-  /** What first deliveries have changed, by operation. */
-  readonly work = new Map<string, Set<string>>();
-  readonly #deliveries = new Map<string, Delivery>();
-  readonly #parts = new WeakMap<object, string[][]>();
+  readonly #firsts = new Map<string, FirstDelivery>();
+  readonly #repeats: Repeat[] = [];
+  readonly #freshStates = new Map<object, unknown>();
   #working = 0;
   #begun = 0;
 
+  get firstChanges(): FirstChanges {
+    return [...this.#firsts.values()].map(({ operation, changed }) => ({ operation, changed }));
+  }
+
+  /** Delivers a request. `isRepeat` says whether the stand-in has accepted the same one with the same key before. */
   async watch(
-    { upstream, operation: name, kind, attempt }: InterceptedCall & { readonly attempt: InterceptedAttempt },
-    { standIn, state, seen, work }: StandInCall,
-  ): Promise<{ answer: StandInAnswer; isDoneAgain: boolean }> {
-    if (!this.#parts.has(standIn)) this.#parts.set(standIn, partsOf(standIn.createState()));
-    const measure = (): Measures => measuresOf(state, this.#parts.get(standIn)!);
-    const isJudged = kind === 'idempotentWrite' && seen.method !== 'GET' && this.#working === 0;
-    const before = isJudged ? measure() : undefined;
+    {
+      upstream,
+      operation: name,
+      kind,
+      attempt,
+      isUndo,
+    }: InterceptedCall & { attempt: InterceptedAttempt; isUndo: boolean },
+    call: StandInCall,
+    work: () => Promise<StandInAnswer>,
+  ): Promise<{ answer: StandInAnswer; isRepeat: boolean }> {
+    const { provider, method, url, body } = call.seen;
+    const isJudged = kind === 'idempotentWrite' && method !== 'GET' && this.#working === 0;
+    const before = isJudged ? this.#snapshot(call) : undefined;
     const begun = (this.#begun += 1);
     this.#working += 1;
     const answer = await work().finally(() => (this.#working -= 1));
     // Another call may have changed the state while this one's handler was waiting.
-    if (!before || begun !== this.#begun || (answer.status ?? 200) >= 400)
-      return { answer, isDoneAgain: false };
+    if (!before || begun !== this.#begun || !isAccepted(answer)) return { answer, isRepeat: false };
 
     const operation = `${upstream}.${name}`;
-    const after = measure();
-    const changed = [...after.keys()].filter((part) => after.get(part) !== before.get(part));
-    const { id } = Object(answer.body) as { id?: unknown };
-    const request = stringifyJson([
-      operation,
-      seen.provider,
-      attempt.idempotencyKey,
-      seen.method,
-      seen.url,
-      seen.body,
-    ]);
-    const first = this.#deliveries.get(request);
-    if (!first) {
-      this.#deliveries.set(request, { attempt, id, changed, after });
-      this.work.set(operation, new Set([...(this.work.get(operation) ?? []), ...changed]));
-    }
-    if (!first || first.attempt === attempt) return { answer, isDoneAgain: false };
+    const after = this.#snapshot(call);
+    const request = stringifyJson([operation, provider, attempt.idempotencyKey, method, url, body]);
+    const first = this.#firsts.get(request);
+    if (!first) this.#firsts.set(request, { operation, attempt, changed: changedFields(before, after) });
+    // One call of an SDK's function may send the same request twice on purpose.
+    const isRepeat = first !== undefined && first.attempt !== attempt;
+    if (isRepeat)
+      this.#repeats.push({
+        first,
+        call,
+        added: addedFields(before, after),
+        isUndo,
+      });
+    return { answer, isRepeat };
+  }
 
-    const isRepeated = first.changed.length > 0 && first.changed.every((part) => changed.includes(part));
-    const isProved =
-      id !== undefined &&
-      first.id !== undefined &&
-      !isDeepStrictEqual(id, first.id) &&
-      (isRepeated || after.size === 0 || changed.length > 0);
-    const isDoneAgain = isProved || (isRepeated && isDeepStrictEqual(before, first.after));
-    if (isDoneAgain) {
+  /** This changes the stand-ins' state, so nothing may look at that afterwards. */
+  async judge(world: World): Promise<DoubleWork[]> {
+    const found: DoubleWork[] = [];
+    for (const repeat of this.#repeats.splice(0)) {
+      const verdict = await this.#experiment(world, repeat);
+      if (!verdict) continue;
+      const { operation } = repeat.first;
       const message =
-        `${operation} is declared idempotent, but its stand-in did the work twice for one key. Declare it with write(), ` +
-        'or send the key in the way that the service expects.';
-      this.suspicions.push({
+        `${operation} is declared idempotent, but its stand-in did the work twice for one key: ${verdict.evidence}.\n` +
+        'Declare it with write(), send the key in the way that the service expects, or shorten its `keyLifetime`.' +
+        (verdict.fields
+          ? ' If the stand-in only counts its calls there, use app.sandbox.requests() for that.'
+          : '');
+      found.push({
         kind: `idempotency ${operation}`,
         message,
         operation,
-        changed: isProved ? undefined : changed,
+        fields: verdict.fields,
+        blames: verdict.fields && operation,
       });
     }
-    return { answer, isDoneAgain };
+    return found;
   }
-}
 
-/** The paths of the collections and values that a fresh state consists of. */
-function partsOf(value: unknown, path: string[] = []): string[][] {
-  const isRecord = typeof value === 'object' && value !== null && !(Symbol.iterator in value);
-  const fields = isRecord && path.length < 4 ? Object.entries(value) : [];
-  if (fields.length === 0) return value === undefined && path.length === 0 ? [] : [path];
-  return fields.flatMap(([name, field]) => partsOf(field, [...path, name]));
-}
-
-function measuresOf(state: unknown, parts: readonly string[][]): Measures {
-  const measures = new Map<string, string>();
-  for (const path of parts) {
-    let items = 0;
-    const amounts: (number | bigint)[] = [];
-    const seen = new Set<object>();
-    const visit = (value: unknown): void => {
-      if (typeof value === 'bigint' || typeof value === 'number') {
-        if (value < LARGEST_AMOUNT) amounts.push(value);
-        return;
-      }
-      items += 1;
-      if (typeof value !== 'object' || value === null || seen.has(value) || ArrayBuffer.isView(value)) return;
-      seen.add(value);
-      for (const inner of value instanceof Map || value instanceof Set
-        ? value.values()
-        : Object.values(value))
-        visit(inner);
+  async #experiment(
+    world: World,
+    { first, call, added, isUndo }: Repeat,
+  ): Promise<{ evidence: string; fields?: Fields } | undefined> {
+    const { now } = world;
+    const deliver = async (variant: number): Promise<{ answer: StandInAnswer; state: Snapshot }> => {
+      const random = seededRandom(world.seed, `experiment ${variant}`);
+      world.skew = { clock: () => now + variant, random };
+      const answer = await call.rehearse({ random }).finally(() => (world.skew = undefined));
+      return { answer, state: this.#snapshot(call) };
     };
-    visit(path.reduce((value, name) => (Object(value) as Record<string, unknown>)[name], state));
-    measures.set(`${path.join('.')} items`, String(items)).set(`${path.join('.')} amounts`, amounts.join());
+    // Each answer is copied at once, because it may be an object of the state.
+    const textOf = ({ status = 200, body, html }: StandInAnswer): string =>
+      stringifyJson([status, body, html]);
+    // The first of these renews a key that has expired since.
+    await deliver(0);
+    const one = await deliver(1);
+    const oneText = textOf(one.answer);
+    const alike = await deliver(1);
+    const alikeText = textOf(alike.answer);
+    const later = await deliver(2);
+    if (![one, alike, later].every(({ answer }) => isAccepted(answer))) return undefined;
+
+    if (oneText !== alikeText) return { evidence: 'each repeat gets another answer' };
+    // Under the same clock and random numbers, a renewed time or a redrawn id is no change. An item that is stored
+    // under such a value shows only when they differ.
+    const always = new Set([
+      ...changedFields(one.state, alike.state),
+      ...addedFields(alike.state, later.state),
+    ]);
+    const once = [...first.changed].filter((field) => !always.has(field));
+    if (once.length === 0 && first.changed.size > 0) {
+      // An undo that is accepted even where there is nothing to undo may have done nothing but be counted.
+      if (isUndo && isAccepted(await call.rehearse({ state: call.standIn.createState() }))) return undefined;
+      return { evidence: `each repeat changes ${named(first.changed)}`, fields: first.changed };
+    }
+    // The stand-in does recognise a prompt repeat, and then leaves these fields alone.
+    const again = once.filter((field) => added.has(field));
+    return again.length > 0 ? { evidence: `a later repeat has added to ${named(again)}` } : undefined;
   }
-  return measures;
+
+  #snapshot({ standIn, state }: StandInCall): Snapshot {
+    if (!this.#freshStates.has(standIn)) this.#freshStates.set(standIn, standIn.createState());
+    return takeSnapshot(state, this.#freshStates.get(standIn));
+  }
+}
+
+function isAccepted({ status = 200 }: StandInAnswer): boolean {
+  return status < 400;
+}
+
+function named(fields: Iterable<string>): string {
+  return [...new Set([...fields].map((field) => field.split('[]', 1)[0]))].join(', ');
 }

@@ -1,4 +1,4 @@
-import { realServiceError } from '../../app/testing/test-upstreams.ts';
+import { describeRealCall } from '../../app/testing/test-upstreams.ts';
 import { currentScope } from '../../core/scope.ts';
 import type { Destination } from '../../sandbox/intercept-connections.ts';
 import type { Call } from '../faults/upstream-faults.ts';
@@ -26,7 +26,7 @@ export function judgeConnection(
   }
   if (known) return undefined;
   const message = call
-    ? realServiceError(call, destination).message.replace(/ To allow.*/, '')
+    ? describeRealCall(call, destination)
     : `Some code tried to reach ${target}, and nothing was sent. A simulation can reach only the application and its stand-ins.`;
   return { kind: 'real service', message };
 }

@@ -13,11 +13,11 @@ const HOUR_MS = 3_600_000;
 
 /** Each replay comes at another time of the second, the day and the year, and some draw only very low or high numbers. */
 const SKEWS: readonly NonNullable<World['skew']>[] = [
-  { ms: 1, random: (drawn) => drawn },
-  { ms: 61_502, random: (drawn) => drawn / 1_000 },
-  { ms: 7.3 * HOUR_MS + 1_003, random: (drawn) => 0.999 + drawn / 1_000 },
-  { ms: 62.6 * HOUR_MS + 4, random: (drawn) => drawn },
-  { ms: 9_715.2 * HOUR_MS + 5, random: (drawn) => drawn },
+  { clock: (now) => now + 1, random: (drawn) => drawn },
+  { clock: (now) => now + 61_502, random: (drawn) => drawn / 1_000 },
+  { clock: (now) => now + 7.3 * HOUR_MS + 1_003, random: (drawn) => 0.999 + drawn / 1_000 },
+  { clock: (now) => now + 62.6 * HOUR_MS + 4, random: (drawn) => drawn },
+  { clock: (now) => now + 9_715.2 * HOUR_MS + 5, random: (drawn) => drawn },
 ];
 
 /**

@@ -35,7 +35,10 @@ export function judgeRuns(
   if (parked) return failure('parked', `${subject} is parked${place}, and needs an operator. ${problem}`);
   if (problem) return failure('endless', `${subject} never ends: it keeps failing${place}. ${problem}`);
   if (wakesAt !== null || retriesAt !== null)
-    return failure('endless', `${subject} never ends: it keeps waking up.`);
+    return failure(
+      'endless',
+      `${subject} never ends: it keeps waking up. If it would give up after hundreds of rounds, let it give up at a time instead.`,
+    );
   return failure(
     'endless',
     `${subject} never ends: it waits${place}, and nothing will wake it. Give the wait a timeout.`,

@@ -35,6 +35,13 @@ interface Timer {
   readonly fire: () => void;
 }
 
+/** Work that the world is waiting for will never end. */
+export class Hang extends Error {
+  constructor() {
+    super('The work waits for something that never happens, or it loops for ever.');
+  }
+}
+
 const contexts = new AsyncLocalStorage<Context>();
 
 /** The world that the calling code runs in. Other code in the process sees the real clock and the real network. */
@@ -60,8 +67,8 @@ export class World {
   /** The action whose work has been resumed last. */
   lastAction = 0;
   hasEnded = false;
-  /** Makes the application's code see a later time and other random numbers than the engine does. */
-  skew: { readonly ms: number; readonly random: (drawn: number) => number } | undefined;
+  /** Makes the application's code see another time and other random numbers than the engine does. */
+  skew: { readonly clock: (now: number) => number; readonly random: (drawn: number) => number } | undefined;
   /** What to do when the history is over. */
   readonly cleanUps = new Set<() => void>();
   readonly #pauses = new Set<Pause>();
@@ -95,7 +102,7 @@ export class World {
   readClock(): number {
     this.#readings += 1;
     if (this.#readings > READINGS_BEFORE_DRIFT && this.#readings % READINGS_PER_MS === 0) this.#time += 1;
-    return this.now + (this.skew?.ms ?? 0);
+    return this.skew ? this.skew.clock(this.now) : this.now;
   }
 
   /** Each step draws from streams of its own, so that leaving out one step doesn't change the numbers of the others. */
@@ -214,8 +221,16 @@ export class World {
     this.#begin(this.#uniqueName('time', 0), 0, time);
   }
 
-  /** Calls `proceed` each time the world has settled, until `work` has ended. `proceed` says whether it started anything. */
-  async until<T>(work: Promise<T>, proceed: () => Promise<boolean> | boolean): Promise<T> {
+  /**
+   * Calls `proceed` each time the world has settled, until `work` has ended. `proceed` says whether it started anything.
+   * If it hasn't, `work` waits for something that the world can't see, such as an import, or it hangs. This throws a
+   * `Hang` if nothing at all then happens for `realWaitMs`.
+   */
+  async until<T>(
+    work: Promise<T>,
+    proceed: () => Promise<boolean> | boolean,
+    realWaitMs = Infinity,
+  ): Promise<T> {
     let hasEnded = false;
     const ended = work.then(
       () => (hasEnded = true),
@@ -225,8 +240,12 @@ export class World {
       await this.settle();
       if (hasEnded) return work;
       const activity = new Promise<void>((resolve) => (this.#onActivity = resolve));
-      // What is left is waiting for something that the world can't see, such as an import.
-      if (!(await proceed())) await Promise.race([ended, activity]);
+      if (await proceed()) continue;
+      let timer: NodeJS.Timeout | undefined;
+      const silence = new Promise((_, reject) => {
+        if (realWaitMs < Infinity) timer = setTimeout(() => reject(new Hang()), realWaitMs);
+      });
+      await Promise.race([ended, activity, silence]).finally(() => clearTimeout(timer));
     }
   }
 

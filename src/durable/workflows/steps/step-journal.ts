@@ -38,6 +38,10 @@ export class StepJournal implements ScopeJournal {
     this.#journalOptions = journalOptions;
   }
 
+  get isUndo(): boolean {
+    return this.#step.direction !== 'run';
+  }
+
   /**
    * Runs `work`, and then waits for a write that it didn't await, so that the step's entry has that write's outcome.
    */
