@@ -1,6 +1,7 @@
 import { afterEach, describe, expect, it, jest } from '@jest/globals';
 import { BreakwaterError, signal, workflow, type WorkflowRun } from 'breakwater';
 import { systemClock } from '../../src/core/clock.ts';
+import { Journal } from '../../src/durable/runs/journal/journal.ts';
 import { Planner } from '../../src/durable/workflows/execution/planner.ts';
 import { WorkflowRuns } from '../../src/durable/workflows/workflow-runs.ts';
 import { until } from '../support/until.ts';
@@ -76,6 +77,45 @@ describe('a run with a long journal', () => {
     });
     await runToEnd(parent, child, 'done');
     expect(find.mock.calls.length).toBeLessThan(60);
+  });
+
+  it('starts its children a hundred to a commit, and cancels them likewise', async () => {
+    const child = workflow('child', (run) => run.sleep('night', '8h'));
+    const parent = workflow('parent', (run) => Promise.all(upTo(150).map((n) => run.child(`${n}`, child))));
+    const engine = await suite.start([parent, child]);
+    const commit = jest.spyOn(Journal.prototype, 'commit');
+    const { id } = await parent.start(engine.db, undefined);
+    expect(commit).toHaveBeenCalledTimes(2);
+
+    await parent.cancel(engine.db, id);
+    const [cancelled] = await suite.sql(
+      `select count(*)::int as runs, count(distinct xmin::text)::int as commits from breakwater.run where name = 'child' and cancelled`,
+    );
+    expect(cancelled.runs).toBe(150);
+    expect(cancelled.commits).toBeLessThan(10);
+  });
+
+  it('gives a child the same id in any commit, and starts it although its sibling is refused', async () => {
+    const child = workflow('child', async () => {});
+    let siblings: unknown[] = [];
+    const parent = workflow('parent', (run) =>
+      Promise.all([
+        ...siblings.map((input, n) => run.child(`sibling ${n}`, child, input as never)),
+        run.child('own', child),
+      ]),
+    );
+    const engine = await suite.start([parent, child]);
+    const idOfChild = async () => {
+      await suite.sql('delete from breakwater.run; delete from breakwater.entry');
+      await parent.start(engine.db, undefined, { id: 'same' });
+      return (await suite.sql(`select awaits from breakwater.entry where name = 'run own'`))[0].awaits;
+    };
+    const alone = await idOfChild();
+    siblings = [undefined, () => {}];
+    expect(await idOfChild()).toBe(alone);
+    expect(await suite.sql(`select step from breakwater.run where parked`)).toEqual([
+      { step: 'run sibling 1' },
+    ]);
   });
 
   it('plans no more steps at a time than may run at once', async () => {

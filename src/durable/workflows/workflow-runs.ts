@@ -1,6 +1,8 @@
 import type { Actor } from '../../core/actor.ts';
 import { callerOfRun, type Requester } from '../../core/requester.ts';
 import { asScopeDb, createScope, runInScope, type Scope } from '../../core/scope.ts';
+import { Batcher } from '../../database/batcher.ts';
+import { isolateFailures, type Waiter } from '../../database/isolate-failures.ts';
 import type { Db } from '../../database/db.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { Transaction } from '../../database/transaction.ts';
@@ -36,6 +38,11 @@ export interface ActiveExecution {
   readonly exited: Promise<ExecutionExit | undefined>;
 }
 
+interface WaitingUndo extends Waiter {
+  readonly id: string;
+  resolve(): void;
+}
+
 /** Creates the runs of one application's workflows, executes them, and releases them afterwards. */
 export class WorkflowRuns implements ChildRuns {
   readonly finder: RunFinder;
@@ -43,12 +50,19 @@ export class WorkflowRuns implements ChildRuns {
   readonly #runs: RunStore;
   readonly #byQueue: ReadonlyMap<string, Workflow>;
   readonly #lingering = new Lingering();
+  /** Children that one actor undoes together share a statement. */
+  readonly #undos: Batcher<string, WaitingUndo>;
   readonly #executions = new Set<Promise<unknown>>();
 
   constructor(engine: EngineContext, runs: RunStore, workflows: readonly Workflow[]) {
     this.finder = new RunFinder(engine.runtime);
     this.#engine = engine;
     this.#runs = runs;
+    this.#undos = new Batcher({
+      clock: engine.runtime.clock,
+      maxSize: 100,
+      run: (waiting, by) => isolateFailures(waiting, (some) => this.#undoAll(some, by)),
+    });
     this.#byQueue = new Map(workflows.map((each) => [queueOf('workflow', each.name, each.version), each]));
   }
 
@@ -137,12 +151,8 @@ export class WorkflowRuns implements ChildRuns {
     return ended.map(({ id }) => id);
   }
 
-  undo(id: string, by: Actor): Promise<unknown> {
-    return this.#runs.dispatcher.wake({
-      set: `${cancelBy('$2')} parked = false, status = 'pending', result = null, expires_at = null,`,
-      where: `id = $1 and (status = 'pending' or (status = 'done' and not facts ? 'irreversible'))`,
-      parameters: [id, JSON.stringify(by)],
-    });
+  undo(id: string, by: Actor): Promise<void> {
+    return new Promise((resolve, reject) => this.#undos.add(JSON.stringify(by), { id, resolve, reject }, {}));
   }
 
   async perform(
@@ -203,6 +213,17 @@ export class WorkflowRuns implements ChildRuns {
   async stop(): Promise<void> {
     for (const journal of this.#runs.leases.all) journal.onChange?.();
     await Promise.all(this.#executions);
+  }
+
+  /** The rows are locked in the order of their ids, as a commit of several runs locks them. */
+  async #undoAll(waiting: readonly WaitingUndo[], by: string): Promise<void> {
+    await this.#runs.dispatcher.wake({
+      set: `${cancelBy('$2')} parked = false, status = 'pending', result = null, expires_at = null,`,
+      where: `id = any (array(select id from breakwater.run where id = any ($1::uuid[])
+        and (status = 'pending' or (status = 'done' and not facts ? 'irreversible')) order by id for update))`,
+      parameters: [waiting.map(({ id }) => id), by],
+    });
+    for (const each of waiting) each.resolve();
   }
 
   /**

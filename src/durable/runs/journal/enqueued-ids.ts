@@ -15,7 +15,8 @@ export class EnqueuedIds {
   readonly starter: JournaledRun;
   /** The runs that the latest attempt at the unit of work has enqueued. */
   runs: RunLink[] = [];
-  readonly #step: string;
+  /** The step that is enqueuing. A unit of work that serves several steps sets it for each. */
+  step: string;
   readonly #taken: Set<string>;
   readonly #counts = new Map<string, number>();
 
@@ -24,7 +25,7 @@ export class EnqueuedIds {
    */
   constructor(starter: JournaledRun, step: string, taken: Set<string>) {
     this.starter = starter;
-    this.#step = step;
+    this.step = step;
     this.#taken = taken;
   }
 
@@ -46,7 +47,7 @@ export class EnqueuedIds {
   }
 
   next({ kind, name, tenant, input, given = input }: Run): string {
-    const payload = digest(JSON.stringify([this.#step, kind, name, tenant, given]));
+    const payload = digest(JSON.stringify([this.step, kind, name, tenant, given]));
     let count = this.#counts.get(payload) ?? 0;
     let id: string;
     do {

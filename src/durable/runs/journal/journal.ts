@@ -44,7 +44,7 @@ type JournalOrigin = { readonly entries?: readonly Entry[]; readonly firstCommit
 
 export interface Commit<T> extends PendingUnit<T> {
   /** Called once the unit's entities have their generated values, and again if the commit is retried. */
-  readonly entry: (value: T) => Entry;
+  readonly entry: (value: T) => Entry | Entry[];
   /**
    * The ids of the runs that the unit enqueues are derived from `step`. With `entryOf`, each of them also gets an
    * entry.
@@ -222,7 +222,7 @@ export class Journal<Facts extends object = object> {
       let value: T;
       const write = (): RunWrite => {
         this.#assertOpen();
-        ownEntries = [entry(value), ...(enqueuing.entryOf ? ids.runs.map(enqueuing.entryOf) : [])];
+        ownEntries = [entry(value), enqueuing.entryOf ? ids.runs.map(enqueuing.entryOf) : []].flat();
         const changes = new Map(flushed);
         for (const each of ownEntries) changes.set(each.name, each);
         return { ...this.#writeOf(changes), unlessCancelled };

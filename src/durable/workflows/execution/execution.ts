@@ -12,6 +12,7 @@ import { rejectionsReported } from '../../unhandled-rejections.ts';
 import type { Workflow } from '../definitions/workflow.ts';
 import { reconfirm, type Reconfirmation, reconfirmedEntry } from '../steps/after-loss.ts';
 import { CallStep } from '../steps/call-step.ts';
+import { ChildStarts } from '../steps/child-starts.ts';
 import type { ExecutionContext, Step } from '../steps/step.ts';
 import { parseEntryName } from '../storage/step-entry.ts';
 import { BodyRunner } from './body-runner.ts';
@@ -36,7 +37,10 @@ const RECONFIRM_AGAIN_MS = 1_000;
 /** A dry replay gives up on a body that keeps asking for other steps from timers. */
 const MAX_DRY_PAUSES = 30;
 
-export interface ExecutionOptions extends Omit<ExecutionContext, 'replayOrder' | 'deliver' | 'add'> {
+export interface ExecutionOptions extends Omit<
+  ExecutionContext,
+  'replayOrder' | 'childStarts' | 'deliver' | 'add'
+> {
   readonly workflow: Workflow;
   readonly isStopping: () => boolean;
   /** Without this, the execution ends as soon as its run has to wait. */
@@ -79,6 +83,7 @@ export class Execution {
     this.#context = {
       ...options,
       replayOrder: new ReplayOrder(nextPosition, this.#changes.notify),
+      childStarts: new ChildStarts(options),
       deliver: (entry, original) => this.#body.deliver(entry, original),
       add: (step) => this.#planner.add(step),
     };

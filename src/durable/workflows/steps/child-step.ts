@@ -29,14 +29,14 @@ export class ChildStep extends Step {
   }
 
   protected async advance(): Promise<Pause | undefined> {
-    const { journal, children, db } = this.context;
+    const { children, childStarts } = this.context;
     const id = this.entry?.awaits;
     if (id === undefined) {
-      const started = await journal.commit({
-        db,
-        work: (tx) => children.enqueue(tx, this.#workflow, this.#input, journal.run),
-        enqueuing: { step: this.entryName },
-        entry: (awaits) => this.entryWith({ awaits }),
+      const started = await childStarts.start({
+        entryName: this.entryName,
+        workflow: this.#workflow,
+        input: this.#input,
+        entryFor: (awaits) => this.entryWith({ awaits }),
       });
       return { kind: 'child', id: started };
     }

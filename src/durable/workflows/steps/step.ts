@@ -15,6 +15,7 @@ import { decode, encodeResultLoosely } from '../../storage/stored-value.ts';
 import type { Failure, StepScope } from '../definitions/step-options.ts';
 import { type Direction, entryName, type StepEntry } from '../storage/step-entry.ts';
 import type { ChildRuns } from './child-runs.ts';
+import type { ChildStarts } from './child-starts.ts';
 
 const FIRST_WAIT_MS = 250;
 /**
@@ -33,6 +34,7 @@ export interface ExecutionContext {
   readonly journal: Journal;
   readonly replayOrder: ReplayOrder;
   readonly children: ChildRuns;
+  readonly childStarts: ChildStarts;
   readonly db: Db;
   readonly isSaga: boolean;
   /** Names the run in traces, as in `workflow rent`. */

@@ -96,17 +96,23 @@ export function findSignals(
   { id, tenant }: Pick<Run, 'id' | 'tenant'>,
   receivedIds: readonly string[],
 ): Promise<SentSignal[]> {
+  // NOT IN looks an id up in a hash table, where <> ALL would compare each signal with all that the run has received.
   return db.query<SentSignal>(
     `select id::text, signal.address, value, ${SIGNAL_ACTOR} as actor, ${epochMs('sent_at')} as "sentAt"
-     from json_to_recordset($1::text::json) as given (address text, count int, spans json), lateral (
+     from json_to_recordset($1::text::json) as given (address text, count int, earliest float8, spans json), lateral (
        select * from breakwater.signal
-       where address = given.address and id <> all ($3::bigint[]) and ($2 = '' or tenant in ('', $2))
+       where address = given.address and id not in (select unnest($3::bigint[])) and ($2 = '' or tenant in ('', $2))
          and (addressee is null or addressee = $4)
-         and (not taken or (sent_at >= ${fromEpochMs("(spans->0->>'since')::float8")} and exists (
+         and (not taken or (sent_at >= ${fromEpochMs('earliest')} and exists (
            select from json_to_recordset(spans) as span (since float8, until float8)
            where sent_at >= ${fromEpochMs('since')} and (sent_at > ${fromEpochMs('until')}) is not true)))
        order by id limit count) as signal
      order by signal.id`,
-    [JSON.stringify(listeners), tenant, receivedIds, id],
+    [
+      JSON.stringify(listeners.map((each) => ({ ...each, earliest: each.spans[0]?.since }))),
+      tenant,
+      receivedIds,
+      id,
+    ],
   );
 }
