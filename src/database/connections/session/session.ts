@@ -20,8 +20,6 @@ export class Session {
   lockMs: number;
   /** A slot that is held until the transaction ends. Without it, each pipeline takes a slot if one is free. */
   lockWaitSlot: Release | undefined;
-  /** Called once the transaction has been rolled back because it sent nothing for too long. */
-  onIdle: (() => void) | undefined;
   readonly #runtime: Runtime;
   readonly #pool: Pool;
   readonly #timeouts: Timeouts;
@@ -33,6 +31,7 @@ export class Session {
   #ended = false;
   #failure: unknown;
   #cancelIdleTimer: CancelTimer | undefined;
+  #onIdle: (() => void) | undefined;
 
   constructor(
     { runtime, pool, timeouts }: { runtime: Runtime; pool: Pool; timeouts: Timeouts },
@@ -53,6 +52,15 @@ export class Session {
   /** Why the transaction can no longer commit. Kept here, because callers wrap errors or swallow them. */
   get failure(): unknown {
     return asBusy(this.#failure) ?? this.#failure;
+  }
+
+  /**
+   * Sets the one listener that is called once the transaction has been rolled back because it sent nothing for too long.
+   * This is a method, because V8 allocates a function literal that is assigned to a property in the old generation,
+   * where it would keep all of the transaction's units in memory until the next full collection.
+   */
+  onIdle(listener: () => void): void {
+    this.#onIdle = listener;
   }
 
   send(pipeline: Pipeline): Promise<Result[]> {
@@ -175,7 +183,7 @@ export class Session {
         'statement',
         new Error(`The transaction sent nothing for ${limitMs} ms.`),
       );
-      void this.#enqueue(() => this.#releaseConnection()).then(this.onIdle);
+      void this.#enqueue(() => this.#releaseConnection()).then(this.#onIdle);
     });
   }
 

@@ -68,16 +68,24 @@ export class LightHelper {
   }
 }
 
+const LENDER = Symbol('lender');
+
+/** All entities share these functions. V8 keeps accessors in the old generation, with whatever they close over. */
+const LENT_MANAGER: PropertyDescriptor & ThisType<{ [LENDER]: Owner }> = {
+  get() {
+    return this[LENDER].em;
+  },
+  set(em: EntityManager) {
+    this[LENDER] = { em };
+  },
+  configurable: true,
+};
+
 /** Makes an entity that has MikroORM's own helper, as a new one does, create its entity manager only on demand. */
 export function lendManager(entity: object, owner: Owner): void {
-  let given: EntityManager | undefined;
-  Object.defineProperty(helper(entity), '__em', {
-    get: () => given ?? owner.em,
-    set(em: EntityManager) {
-      given = em;
-    },
-    configurable: true,
-  });
+  const wrapped = helper(entity) as { [LENDER]?: Owner };
+  wrapped[LENDER] = owner;
+  Object.defineProperty(wrapped, '__em', LENT_MANAGER);
 }
 
 // LightHelper inherits WrappedEntity's methods without running its constructor.

@@ -154,7 +154,7 @@ export class TransactionMode {
       session.lockWaitSlot = await owner.lockWait.takeSlot();
       session.lockMs = Math.max(1, Math.min(session.lockMs, owner.lockWait.remainingMs()));
     }
-    session.onIdle = () => dependencies.locks.release(owner);
+    session.onIdle(() => dependencies.locks.release(owner));
     const dedicated = (this.#dedicated = new DedicatedTransaction(
       dependencies,
       owner,

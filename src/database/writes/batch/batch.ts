@@ -80,9 +80,9 @@ export class Batch implements BatchHandle {
       requester: bisectGroup || waitsFor ? requester : BATCHES,
     });
     this.#session.lockMs = Math.min(LOCK_WAIT_MS, dependencies.timeouts.lock);
-    this.#session.onIdle = () => {
+    this.#session.onIdle(() => {
       for (const owner of this.#running) dependencies.locks.release(owner);
-    };
+    });
   }
 
   get isFetchingSerially(): boolean {

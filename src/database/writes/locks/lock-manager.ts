@@ -16,6 +16,7 @@ import type { RowNeeds } from './row-needs.ts';
 import type { RowWaiters } from './row-waiters.ts';
 
 const SWEEP_MS = 250;
+const QUEUES_PER_MAP = 500;
 
 /** `waitsFor` is the queue of a row that another process has locked, if the batch is made to wait for that row. */
 type MakeBatch = (first: LockOwner, waitsFor: WaitQueue | undefined) => BatchHandle;
@@ -30,8 +31,9 @@ export class LockManager {
   readonly #timeouts: Timeouts;
   readonly #rowWaiters: RowWaiters;
   readonly #makeBatch: MakeBatch;
-  readonly #queues = new Map<string, WaitQueue>();
+  #queues = new Map<string, WaitQueue>();
   readonly #batcher: Batcher<string | WaitQueue, Acquisition>;
+  #forgotten = 0;
   #stopSweeping: CancelTimer | undefined;
 
   constructor(clock: Clock, timeouts: Timeouts, rowWaiters: RowWaiters, makeBatch: MakeBatch) {
@@ -139,6 +141,7 @@ export class LockManager {
 
   #forget({ name }: WaitQueue): void {
     this.#queues.delete(name);
+    this.#forgotten += 1;
     if (this.#queues.size > 0) return;
     this.#stopSweeping?.();
     this.#stopSweeping = undefined;
@@ -191,7 +194,18 @@ export class LockManager {
       else if (!this.#admit(acquisition, (batch ??= this.#makeBatch(acquisition.owner, waitsFor))))
         this.#advance(acquisition);
     }
+    this.#renewQueues();
     await batch?.run();
+  }
+
+  /**
+   * Each hash table that a Map discards refers to the next one. Once one of them is in V8's old generation, all later
+   * ones survive until a full collection, with their queues. A new Map ends that chain.
+   */
+  #renewQueues(): void {
+    if (this.#forgotten < QUEUES_PER_MAP + this.#queues.size) return;
+    this.#queues = new Map(this.#queues);
+    this.#forgotten = 0;
   }
 
   #giveUpAt({ owner, since }: Acquisition): number {
