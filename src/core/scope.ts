@@ -1,7 +1,7 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import { randomUUID } from 'node:crypto';
 import { type Actor, APPLICATION } from './actor.ts';
 import { Cancellation } from './cancellation.ts';
+import { ownStorage } from './own-storage.ts';
 import type { Requester, ScopeDb } from './requester.ts';
 import type { Runtime } from './runtime.ts';
 import { UsageError } from './usage-error.ts';
@@ -61,7 +61,7 @@ export interface Scope extends Requester {
   readonly journal: WriteJournal | undefined;
 }
 
-const storage = new AsyncLocalStorage<Scope>();
+const storage = ownStorage<Scope>();
 
 export function createScope(runtime: Runtime, given: Partial<Omit<Scope, 'runtime'>> = {}): Scope {
   const id = given.id ?? randomUUID();

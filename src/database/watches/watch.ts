@@ -4,9 +4,11 @@ import { currentScope } from '../../core/scope.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import type { Selection } from '../catalog/catalog-snapshot.ts';
 import { asBusy, CatalogChanged } from '../connections/failures.ts';
+import type { Fields } from '../orm/entities.ts';
 import { type ReadDependencies, TableReader } from '../reads/table-reader.ts';
 import { areSameRows, type WatchedRows, type WatchSubject } from './watch-subject.ts';
 import type { WatchTarget } from './watch-target.ts';
+import { type ValueOrigin, withOrigin } from './watched-value.ts';
 import type { EndableWatcher, Watches } from './watches.ts';
 
 const DONE = { done: true, value: undefined } as const;
@@ -77,7 +79,7 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
   }
 
   serve(rows: WatchedRows | undefined): void {
-    void this.#callersContext.runInAsyncScope(() => this.#advance(rows));
+    this.#callersContext.runInAsyncScope(() => this.#advance(rows));
   }
 
   reselect(): void {
@@ -118,31 +120,55 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
     else this.serve(undefined);
   }
 
-  /** Answers the oldest call of `next` if the rows have changed. `shared` holds only while the selection is the same. */
-  async #advance(shared: WatchedRows | undefined): Promise<void> {
+  /** Rows that were read for all the watchers are answered at once, which makes no promise. */
+  #advance(shared: WatchedRows | undefined): void {
     try {
-      if (this.#state === 'new') this.#open();
-      if (this.#hasEnded) return;
-      const selected = this.#select();
-      const rows =
-        shared && !(selected instanceof Promise) && this.#isAt(selected)
-          ? shared
-          : await this.#read(selected, shared);
-      if (!rows) return;
-      this.#catalogReads = 1;
-      if (this.#hasEnded || (this.lastRows && areSameRows(this.lastRows, rows))) return;
-      this.lastRows = rows;
-      if (this.#target) this.#target.mayBeStale = true;
-      const made = this.#tableReader!.snapshots(rows);
-      const value = this.#subject.valueOf(made instanceof Promise ? await made : made, this.#tableReader!);
-      this.#asked.shift()?.resolve({ done: false, value });
+      const answering = this.#readAndAnswer(shared);
+      if (answering)
+        return void answering.catch((error: unknown) => this.#fail(error)).then(() => this.#rest());
     } catch (error) {
-      this.#asked.shift()?.reject(error);
-      this.end();
-    } finally {
-      this.#isReading = false;
-      this.#proceed();
+      this.#fail(error);
     }
+    this.#rest();
+  }
+
+  /** `shared` holds only while the selection is the same. */
+  #readAndAnswer(shared: WatchedRows | undefined): Promise<void> | void {
+    if (this.#state === 'new') this.#open();
+    if (this.#hasEnded) return;
+    const selected = this.#select();
+    if (shared && !(selected instanceof Promise) && this.#isAt(selected)) return this.#answer(shared);
+    return this.#read(selected, shared).then((rows) => rows && this.#answer(rows));
+  }
+
+  /** Answers the oldest call of `next` if the rows have changed. */
+  #answer(rows: WatchedRows): Promise<void> | void {
+    this.#catalogReads = 1;
+    if (this.#hasEnded || (this.lastRows && areSameRows(this.lastRows, rows))) return;
+    this.lastRows = rows;
+    if (this.#target) this.#target.mayBeStale = true;
+    const tableReader = this.#tableReader!;
+    const made = tableReader.snapshots(rows);
+    // Only load hooks make a promise. They are the application's code, so their value can't be made again at will.
+    if (made instanceof Promise)
+      return made.then((later) => this.#yield(this.#subject.valueOf(later, tableReader)));
+    this.#yield(
+      withOrigin(this.#subject.valueOf(made, tableReader), new Origin(rows, tableReader, this.#subject)),
+    );
+  }
+
+  #yield(value: Value): void {
+    this.#asked.shift()?.resolve({ done: false, value });
+  }
+
+  #fail(error: unknown): void {
+    this.#asked.shift()?.reject(error);
+    this.end();
+  }
+
+  #rest(): void {
+    this.#isReading = false;
+    this.#proceed();
   }
 
   /** Reads under the present selection. Gives undefined if the watch must wait for another wake-up. */
@@ -230,6 +256,22 @@ export class Watch<Value> implements AsyncIterableIterator<Value>, EndableWatche
   #leaveTarget(): void {
     if (this.#target) this.#dependencies.watches.leave(this.#target, this);
     this.#target = undefined;
+  }
+}
+
+class Origin<Value> implements ValueOrigin {
+  readonly read: WatchedRows;
+  readonly #tableReader: TableReader;
+  readonly #subject: WatchSubject<Value>;
+
+  constructor(read: WatchedRows, tableReader: TableReader, subject: WatchSubject<Value>) {
+    this.read = read;
+    this.#tableReader = tableReader;
+    this.#subject = subject;
+  }
+
+  remake(): Value {
+    return this.#subject.valueOf(this.#tableReader.snapshots(this.read) as Fields[], this.#tableReader);
   }
 }
 

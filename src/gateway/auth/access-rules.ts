@@ -26,6 +26,19 @@ export const ACCESS_DIRECTIVES = `
 /** Throws UNAUTHENTICATED or FORBIDDEN. */
 export type AccessCheck = (caller: Caller | null) => void;
 
+/** A context that tracks its use keeps the untracked context under this key. */
+export const FOR_ACCESS_RULES = Symbol('context for access rules');
+
+interface HasCaller {
+  readonly caller: Caller | null;
+  readonly [FOR_ACCESS_RULES]?: HasCaller;
+}
+
+/** The caller to give to an `AccessCheck`, and to nothing else. */
+export function callerToCheck(context: HasCaller): Caller | null {
+  return (context[FOR_ACCESS_RULES] ?? context).caller;
+}
+
 /** The resolvers that only check access and then read a property, with their checks. */
 export const guardedProperties = new WeakMap<object, AccessCheck>();
 

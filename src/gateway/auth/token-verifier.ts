@@ -44,11 +44,15 @@ export class TokenVerifier {
 
   /** Takes the Authorization header. An empty one, as clients send while signed out, is no token. */
   callerOf(header: string | undefined): Caller | null | Promise<Caller> {
+    const known = this.knownCallerOf(header);
+    return known === undefined ? this.#verify(header!, this.#keys.version()) : known;
+  }
+
+  /** Gives undefined for a token that must be verified first. */
+  knownCallerOf(header: string | undefined): Caller | null | undefined {
     if (!header) return null;
-    const keysVersion = this.#keys.version();
     const known = this.#verified.get(header);
-    if (known?.keysVersion === keysVersion && Date.now() < known.until) return known.caller;
-    return this.#verify(header, keysVersion);
+    return known?.keysVersion === this.#keys.version() && Date.now() < known.until ? known.caller : undefined;
   }
 
   async #verify(header: string, keysVersion: number): Promise<Caller> {

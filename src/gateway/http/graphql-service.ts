@@ -40,6 +40,10 @@ export class GraphQLService {
     this.#gate = new QueryGate(dependencies.limits);
   }
 
+  get hasContextHook(): boolean {
+    return this.#dependencies.options.context !== undefined;
+  }
+
   async respond(request: IncomingMessage, search: string, state: RequestState): Promise<GatewayResponse> {
     const { verifier } = this.#dependencies;
     const read = readParameters(request, search, this.#bodies);

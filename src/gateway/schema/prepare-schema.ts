@@ -7,7 +7,7 @@ import {
   isObjectType,
 } from 'graphql';
 import { StartupError } from '../../core/startup-error.ts';
-import { fieldAccess, guardedProperties } from '../auth/access-rules.ts';
+import { callerToCheck, fieldAccess, guardedProperties } from '../auth/access-rules.ts';
 import { accessRuleProblems } from '../auth/check-access-rules.ts';
 import type { Context } from '../context.ts';
 import { withOwnJournal } from '../execution/keyed-mutation.ts';
@@ -82,7 +82,7 @@ function guard(schema: GraphQLSchema, type: GraphQLObjectType, field: GraphQLFie
   const guarded =
     (resolve: Resolver): Resolver =>
     (source, args, context, info) => {
-      checkAccess?.(context.caller);
+      checkAccess?.(callerToCheck(context));
       checkText?.(args);
       return resolve(source, args, context, info);
     };

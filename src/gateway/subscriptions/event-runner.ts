@@ -2,8 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ExecutionResult, FormattedExecutionResult } from 'graphql';
 import { forbidden } from '../../core/breakwater-error.ts';
 import { Cancellation } from '../../core/cancellation.ts';
+import { foreignStoresId } from '../../core/own-storage.ts';
 import { ANSWERED, createScope, runInScope, type Scope } from '../../core/scope.ts';
 import { noTracer } from '../../core/tracer.ts';
+import { objectId } from '../../core/values/object-id.ts';
+import { fingerprint } from '../../core/values/plain-data.ts';
+import { originOf } from '../../database/watches/watched-value.ts';
 import { tenancyOf } from '../../durable/runs/tenancy.ts';
 import { LIMIT_DEFAULTS } from '../../resilience/limit-defaults.ts';
 import { Slots } from '../../resilience/slots.ts';
@@ -14,6 +18,8 @@ import { DEADLINE_GRACE_MS } from '../http/graphql-endpoint.ts';
 import type { Variables } from '../limits/operation-cost.ts';
 import { checkAnswer } from '../limits/value-sizes.ts';
 import { noRoomForResponse, Refusal } from '../refusal.ts';
+import type { SharedExecution, SharedResult } from './sharing/shared-executions.ts';
+import { trackedContext, trackedScope } from './sharing/tracked-subscriber.ts';
 import type { StreamDependencies } from './stream-dependencies.ts';
 
 export interface ActiveSubscription {
@@ -22,6 +28,12 @@ export interface ActiveSubscription {
   readonly context: RequestContext;
   /** The scope in which the event source runs. */
   readonly scope: Scope;
+}
+
+export interface ArrivedEvent {
+  readonly value: unknown;
+  /** How many shared executions had started when the source gave the event. */
+  readonly startedOnArrival: number;
 }
 
 /** The token is no longer valid, or now stands for another caller than the one who subscribed. */
@@ -36,15 +48,19 @@ type MaybePromise<T> = T | Promise<T>;
 const slotsByPlan = new WeakMap<OperationPlan, Slots>();
 
 /**
- * Runs each event of one subscription as a request of its own, with a new scope, deadline and context. Subscribers
- * share no execution, because nothing shows whether a resolver has read a clock, a counter or its async context. An
- * event that waits for nothing makes no promise.
+ * Runs each event of one subscription as a request of its own, with a new scope, deadline and context. Only the
+ * execution may be shared with other subscribers. An event that waits for nothing makes no promise.
  */
 export class EventRunner {
   readonly #dependencies: StreamDependencies;
   readonly #subscription: ActiveSubscription;
   readonly #execute: (context: RequestContext, event: unknown) => MaybePromise<ExecutionResult>;
   readonly #send: (json: Buffer) => void;
+  /** Equal for subscriptions with the same document, variables and scopes. */
+  readonly #request: string | undefined;
+  /** The audience of every event, if nothing can change it and no event has a span. */
+  readonly #fixedAudience: string | undefined;
+  readonly #authorization: string | undefined;
   #caller: Caller | null;
   #events = 0;
   #runningEvent: Cancellation | undefined;
@@ -59,10 +75,14 @@ export class EventRunner {
     this.#subscription = subscription;
     this.#execute = dependencies.executor.runner.forEvents(subscription.plan, subscription.variables);
     this.#caller = subscription.context.caller;
+    this.#request = fingerprint([objectId(subscription.plan), subscription.variables, this.#caller?.scopes]);
+    const isFixed = !dependencies.service.hasContextHook && dependencies.runtime.tracer === noTracer;
+    this.#fixedAudience = isFixed ? this.#audienceIn(subscription.scope) : undefined;
+    this.#authorization = subscription.scope.headers.authorization as string | undefined;
   }
 
   /** An error in the event's fields is sent as its result. This throws only errors that end the subscription. */
-  run(event: unknown): MaybePromise<void> {
+  run(event: ArrivedEvent): MaybePromise<void> {
     const { plan, scope } = this.#subscription;
     const slots = slotsByPlan.get(plan);
     if (!slots) {
@@ -88,15 +108,38 @@ export class EventRunner {
     this.#runningEvent?.cancel(reason);
   }
 
-  #run(event: unknown): MaybePromise<void> {
+  #run(event: ArrivedEvent): MaybePromise<void> {
     const { runtime, limits } = this.#dependencies;
-    const { plan, scope: source } = this.#subscription;
+    const { scope: source } = this.#subscription;
     const { headers, callerId, actor } = source;
     const deadline = runtime.clock.now() + limits.deadlineMs;
     const notices = source.notices.length > 0 ? source.notices.splice(0) : undefined;
     const answered = new Cancellation();
     const id = `${source.id}.${(this.#events += 1)}`;
     const scope = createScope(runtime, { id, deadline, headers, callerId, actor, notices, answered });
+    const shared = this.#finishedFor(event, scope);
+    return shared ? this.#sendShared(shared, scope) : this.#enter(event, scope);
+  }
+
+  /**
+   * Gives another subscriber's result if the event can take it at once. Without a `context` hook or a tracer, nothing
+   * then runs that needs the event's scope entered or its context made, which would be most of its cost.
+   */
+  #finishedFor(event: ArrivedEvent, scope: Scope): SharedResult | undefined {
+    const audience = this.#fixedAudience;
+    const origin = originOf(event.value);
+    if (!origin || audience === undefined || scope.notices.length > 0) return undefined;
+    const { sharedExecutions, verifier } = this.#dependencies;
+    const found = sharedExecutions.find(origin, audience, event.startedOnArrival);
+    if (!found?.result || verifier.knownCallerOf(this.#authorization) !== this.#caller) return undefined;
+    return found.isUnchanged(event.value) ? found.result : undefined;
+  }
+
+  #enter(event: ArrivedEvent, scope: Scope): MaybePromise<void> {
+    const { runtime } = this.#dependencies;
+    const { plan } = this.#subscription;
+    const { headers } = scope;
+    const answered = scope.answered!;
     const running = runInScope(scope, () =>
       runtime.tracer === noTracer
         ? this.#respond(event, scope)
@@ -108,25 +151,111 @@ export class EventRunner {
     answered.cancel(ANSWERED);
   }
 
-  #respond(event: unknown, scope: Scope): MaybePromise<void> {
-    const { service, responseBuffer } = this.#dependencies;
+  #respond(event: ArrivedEvent, scope: Scope): MaybePromise<void> {
     const context = then(this.#verifyAgain(), (caller) =>
-      service.contextFor(caller, createRequestState(scope)),
+      this.#dependencies.service.contextFor(caller, createRequestState(scope)),
     );
-    const result = then(context, (eventContext) => {
+    return then(context, (eventContext) => {
       this.#checkTenant(eventContext);
-      return this.#execute(eventContext, event);
+      return this.#answer(event, eventContext, scope);
     });
+  }
+
+  /** Takes the result of another subscriber's execution, or offers its own, or executes for itself alone. */
+  #answer(
+    { value, startedOnArrival }: ArrivedEvent,
+    context: RequestContext,
+    scope: Scope,
+  ): MaybePromise<void> {
+    const { sharedExecutions } = this.#dependencies;
+    const alone = (): MaybePromise<void> => this.#sendResult(this.#execute(context, value), scope);
+    const origin = originOf(value);
+    const audience = origin && scope.notices.length === 0 ? this.#audienceIn(scope) : undefined;
+    if (!origin || audience === undefined) return alone();
+
+    const found = sharedExecutions.find(origin, audience, startedOnArrival);
+    if (!found) {
+      const started = sharedExecutions.start(origin, audience, value);
+      return started ? this.#executeForAll(started, origin.remake(), context, scope) : alone();
+    }
+    if (found.isPersonal || !found.isUnchanged(value)) return alone();
+    return then(found.outcome, (shared) => {
+      if (this.#subscription.scope.cancellation.reason) return;
+      return shared ? this.#sendShared(shared, scope) : alone();
+    });
+  }
+
+  /**
+   * Equal for the subscribers that may share an execution. Nothing shows whether a resolver reads the application's own
+   * async context, so that must be the same too.
+   */
+  #audienceIn({ db }: Scope): string | undefined {
+    const stores = foreignStoresId();
+    if (this.#request === undefined || stores === undefined) return undefined;
+    return `${this.#request}${stores}\0${db?.lens.id ?? ''}`;
+  }
+
+  /** `value` is a copy that the subscriber's source has never held, so not even its identity leads to the subscriber. */
+  #executeForAll(
+    execution: SharedExecution,
+    value: unknown,
+    context: RequestContext,
+    scope: Scope,
+  ): MaybePromise<void> {
+    const withdraw = (): void => execution.settle(null);
+    let sending: MaybePromise<void> = undefined;
+    try {
+      const result = runInScope(trackedScope(scope, withdraw), () =>
+        this.#execute(trackedContext(context, withdraw), value),
+      );
+      sending = this.#sendResult(result, scope, execution);
+      return sending?.finally(withdraw);
+    } finally {
+      if (!sending) withdraw();
+    }
+  }
+
+  #sendResult(
+    result: MaybePromise<ExecutionResult>,
+    scope: Scope,
+    execution?: SharedExecution,
+  ): MaybePromise<void> {
     return then(result instanceof Promise ? this.#withinDeadline(result, scope) : result, (settled) =>
-      then(responseBuffer.roomFor(settled.data, scope), (hasRoom) =>
-        this.#send(this.#encode(hasRoom ? settled : failed(noRoomForResponse(false)), scope)),
-      ),
+      then(this.#dependencies.responseBuffer.roomFor(settled.data, scope), (hasRoom) => {
+        const shown = this.#present(hasRoom ? settled : failed(noRoomForResponse(false)), scope);
+        // A value's `toJSON` may still use the context, so the result is offered only once it is encoded.
+        const json = this.#dependencies.encoder.encode(shown);
+        // An error may name its request, and is logged for it.
+        if (!shown.errors) execution?.settle({ data: shown.data, json });
+        this.#sendBytes(json, scope, shown.errors?.[0]?.extensions?.code as string | undefined);
+      }),
     );
   }
 
+  #sendShared({ data, json }: SharedResult, scope: Scope): MaybePromise<void> {
+    const room = this.#dependencies.responseBuffer.roomFor(data, scope);
+    if (room === true) return this.#sendBytes(json, scope);
+    return room.then((hasRoom) =>
+      hasRoom
+        ? this.#sendBytes(json, scope)
+        : runInScope(scope, () => this.#sendResult(failed(noRoomForResponse(false)), scope)),
+    );
+  }
+
+  #sendBytes(json: Buffer, { id: requestId, deadline }: Scope, code?: string): void {
+    const { runtime, limits } = this.#dependencies;
+    const durationMs = runtime.clock.now() - (deadline - limits.deadlineMs);
+    runtime.events.emit('subscription.event', {
+      requestId,
+      field: this.#subscription.plan.label,
+      code,
+      durationMs,
+    });
+    this.#send(json);
+  }
+
   #verifyAgain(): MaybePromise<Caller | null> {
-    const header = this.#subscription.scope.headers.authorization as string | undefined;
-    const verified = this.#dependencies.verifier.callerOf(header);
+    const verified = this.#dependencies.verifier.callerOf(this.#authorization);
     if (verified === this.#caller) return verified;
     return Promise.resolve(verified).then(
       (caller) => {
@@ -147,11 +276,14 @@ export class EventRunner {
       throw forbidden("The caller's tenant has changed since it subscribed.");
   }
 
-  #withinDeadline(result: Promise<ExecutionResult>, { cancellation }: Scope): Promise<ExecutionResult> {
+  #withinDeadline(
+    result: Promise<ExecutionResult>,
+    { cancellation, deadline }: Scope,
+  ): Promise<ExecutionResult> {
     const { runtime, limits } = this.#dependencies;
     this.#runningEvent = cancellation;
     return new Promise((resolve, reject) => {
-      const stopTimer = runtime.clock.after(limits.deadlineMs + DEADLINE_GRACE_MS, () => {
+      const stopTimer = runtime.clock.after(deadline - runtime.clock.now() + DEADLINE_GRACE_MS, () => {
         const error = new Error(`The event had no answer after ${limits.deadlineMs} ms.`);
         resolve(failed(error));
         cancellation.cancel(error);
@@ -167,23 +299,13 @@ export class EventRunner {
     });
   }
 
-  #encode(result: ExecutionResult, scope: Scope): Buffer {
-    const { runtime, presenter, limits, encoder } = this.#dependencies;
-    const { plan } = this.#subscription;
-    const { data, errors } = plan.hasAliases ? this.#withinSizeLimit(result) : result;
-    const { id: requestId, notices, deadline } = scope;
-    const shown: FormattedExecutionResult = {
-      errors: errors?.map((error) => presenter.present(error)),
+  #present(result: ExecutionResult, { notices }: Scope): FormattedExecutionResult {
+    const { data, errors } = this.#subscription.plan.hasAliases ? this.#withinSizeLimit(result) : result;
+    return {
+      errors: errors?.map((error) => this.#dependencies.presenter.present(error)),
       data,
       extensions: notices.length > 0 ? { notices } : undefined,
     };
-    runtime.events.emit('subscription.event', {
-      requestId,
-      field: plan.label,
-      code: shown.errors?.[0]?.extensions?.code as string | undefined,
-      durationMs: runtime.clock.now() - (deadline - limits.deadlineMs),
-    });
-    return encoder.encode(shown);
   }
 
   #withinSizeLimit(result: ExecutionResult): ExecutionResult {

@@ -144,7 +144,7 @@ export class SocketConnection implements OperationSocket {
   }
 
   send(parts: readonly Buffer[]): void {
-    this.#frames.send(parts, this.#operations.size > 1);
+    this.#frames.send(parts);
   }
 
   interrupt(reason: Interruption): void {

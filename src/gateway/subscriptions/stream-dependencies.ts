@@ -10,6 +10,7 @@ import type { GraphQLService } from '../http/graphql-service.ts';
 import type { ResponseBuffer } from '../http/response-buffer.ts';
 import type { Limits } from '../limits/limits.ts';
 import type { ResultEncoder } from './result-encoder.ts';
+import type { SharedExecutions } from './sharing/shared-executions.ts';
 import type { SubscriptionLimits } from './subscription-limits.ts';
 
 /** What subscriptions share with queries. */
@@ -29,6 +30,7 @@ export interface SubscriptionDependencies {
 export interface StreamDependencies extends SubscriptionDependencies {
   readonly sourceScope: (start: Scope) => Scope;
   readonly encoder: ResultEncoder;
+  readonly sharedExecutions: SharedExecutions;
   readonly subscriptionLimits: SubscriptionLimits;
   /** Subscriptions that have begun and not ended. */
   readonly running: Set<object>;

@@ -17,6 +17,7 @@ type EndReason = GatewayEvents['subscription.ended']['reason'];
 type ReadParameters = () => GraphQLParameters | Promise<GraphQLParameters>;
 
 const EVENTS_IN_A_ROW = 100;
+const SETTLED = Promise.resolve();
 const ENDED = new BreakwaterError('CLIENT_LEFT', 'The subscription has ended.');
 
 /** One operation on either transport. It begins as a request does, and a subscription then sends events to its end. */
@@ -147,9 +148,16 @@ export class StreamedOperation {
    */
   async #forward(events: AsyncIterator<unknown>, runner: EventRunner): Promise<void> {
     const sink = this.#sink;
+    const { sharedExecutions } = this.#dependencies;
     try {
       for (let sent = 0; !this.#ended;) {
-        const sending = this.#send(await events.next(), runner);
+        let next: IteratorResult<unknown> | undefined = await events.next();
+        const startedOnArrival = sharedExecutions.started;
+        // The other subscribers' copies of this event arrive in this pause, and can then share one execution.
+        await SETTLED;
+        const sending = this.#send(next, startedOnArrival, runner);
+        // The variable would otherwise keep each event in memory until the next.
+        next = undefined;
         if (sending) await sending;
         for (let full = sink.congestion(); full; full = sink.congestion()) await full;
         // A source that is always ready, for a reader that keeps up, would never let the event loop turn.
@@ -163,13 +171,12 @@ export class StreamedOperation {
     }
   }
 
-  /** This is a method of its own, because a variable in the loop would keep each event in memory until the next. */
-  #send(next: IteratorResult<unknown>, runner: EventRunner): Promise<void> | void {
+  #send(next: IteratorResult<unknown>, startedOnArrival: number, runner: EventRunner): Promise<void> | void {
     if (next.done || this.#ended) return this.#complete();
     // Other subscriptions may have filled the connection meanwhile.
     const full = this.#sink.congestion();
-    if (full) return full.then(() => this.#send(next, runner));
-    return runner.run(next.value);
+    if (full) return full.then(() => this.#send(next, startedOnArrival, runner));
+    return runner.run({ value: next.value, startedOnArrival });
   }
 
   #complete(): void {

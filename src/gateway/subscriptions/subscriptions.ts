@@ -13,6 +13,7 @@ import { EventStream } from './event-stream.ts';
 import { checkOrigin } from './origin.ts';
 import { ResultEncoder } from './result-encoder.ts';
 import { routeUpgrades } from './route-upgrades.ts';
+import { SharedExecutions } from './sharing/shared-executions.ts';
 import { SubscriptionLimits } from './subscription-limits.ts';
 import { SocketConnection, type SocketDependencies } from './socket-connection.ts';
 import { socketProtocol } from './socket-protocol.ts';
@@ -31,6 +32,7 @@ export class Subscriptions {
       ...dependencies,
       sourceScope: sourceScopes(runtime.clock, limits.deadlineMs),
       encoder: new ResultEncoder(),
+      sharedExecutions: new SharedExecutions(),
       subscriptionLimits: new SubscriptionLimits(runtime.events, limits, 'subscriptions'),
       socketLimits: new SubscriptionLimits(runtime.events, limits, 'WebSockets'),
       running: new Set(),

@@ -1,4 +1,3 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import {
   type Context,
   defaultTextMapGetter,
@@ -10,6 +9,7 @@ import {
   trace,
   type Tracer as SpanSource,
 } from '@opentelemetry/api';
+import { ownStorage } from '../../core/own-storage.ts';
 import type { SpanOptions, Tracer } from '../../core/tracer.ts';
 import { describeError } from '../describe-error.ts';
 import { W3CTraceContextPropagator } from './open-telemetry.ts';
@@ -19,7 +19,7 @@ const KINDS = { server: SpanKind.SERVER, client: SpanKind.CLIENT, consumer: Span
 /** Keeps its own context rather than OpenTelemetry's global one, as several applications may share a process. */
 export class SpanTracer implements Tracer {
   readonly #source: SpanSource;
-  readonly #context = new AsyncLocalStorage<Context>();
+  readonly #context = ownStorage<Context>();
   readonly #propagator = new W3CTraceContextPropagator();
 
   constructor(source: SpanSource) {

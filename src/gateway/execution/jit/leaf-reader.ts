@@ -9,7 +9,7 @@ import {
   isLeafType,
   type OperationDefinitionNode,
 } from 'graphql';
-import { type AccessCheck, guardedProperties } from '../../auth/access-rules.ts';
+import { type AccessCheck, callerToCheck, guardedProperties } from '../../auth/access-rules.ts';
 import { rootTypes } from '../../schema/copy-schema.ts';
 import { unconvertedResolver } from '../../values/exact-scalars.ts';
 import { isThenable } from '../../values/resolved-values.ts';
@@ -101,7 +101,7 @@ function compileReader(type: GraphQLObjectType, leaves: readonly Leaf[]): ReadLe
   const steps = leaves.map(({ field, checkAccess }, i) => {
     const name = JSON.stringify(field.name);
     // Fields with the same rules have the same check, which need not run again once it has passed.
-    const check = `if (passed !== checks[${i}]) { checks[${i}](context.caller); passed = checks[${i}]; }`;
+    const check = `if (passed !== checks[${i}]) { checks[${i}](callerToCheck(context)); passed = checks[${i}]; }`;
     return `try {
       ${checkAccess ? check : ''}
       value = values[${name}];
@@ -115,7 +115,17 @@ function compileReader(type: GraphQLObjectType, leaves: readonly Leaf[]): ReadLe
   const checks = leaves.map(({ checkAccess }) => checkAccess);
   const infoFor = (i: number, info: GraphQLResolveInfo, indexes: readonly number[]): GraphQLResolveInfo =>
     infoOfLeaf(type, leaves[i]!, info, indexes);
-  const used = { Leaves, NOTHING, checks, infoFor, isThenable, settleInto, asError, whenSettled };
+  const used = {
+    Leaves,
+    NOTHING,
+    checks,
+    callerToCheck,
+    infoFor,
+    isThenable,
+    settleInto,
+    asError,
+    whenSettled,
+  };
   // oxlint-disable-next-line typescript/no-implied-eval
   const make = new Function(
     ...Object.keys(used),
