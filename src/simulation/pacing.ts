@@ -13,6 +13,9 @@ const MOST_RUNS = 1_000;
 const FEW_RUNS = 100;
 const LONGEST_RETRYING_MS = 7 * 86_400_000;
 const TICK_SPACING = 8;
+/** As a short cut, retries and ticks that have gone on for this long are spaced further still. */
+const STRETCH_AFTER_MS = 30_000;
+const STRETCH = 8;
 
 export interface PacingOptions {
   readonly isAllowed: (run: StoredRun) => boolean;
@@ -44,7 +47,8 @@ export class Pacing {
     const { updatedAt, wakesAt, retriesAt } = run;
     const after = (time: number | null, lagMs: number): number =>
       time === null ? Infinity : Math.ceil(Math.max(time + 1, updatedAt + lagMs));
-    if (run.kind === 'schedule') return after(wakesAt, TICK_SPACING * (updatedAt - this.since));
+    if (run.kind === 'schedule')
+      return after(wakesAt, TICK_SPACING * this.#stretched(updatedAt - this.since));
     // A lease is either renewed by a replica that is at work, or was a crashed replica's.
     if (run.isLeased) return after(wakesAt, 0);
 
@@ -58,8 +62,12 @@ export class Pacing {
     const lagMs = (updatedAt - firstAt) * this.#lagFactor(count);
     return Math.min(
       after(wakesAt, Math.min(lagMs, LONGEST_LAG_MS)),
-      after(retriesAt, Math.min(updatedAt - retryingSince, LONGEST_LAG_MS)),
+      after(retriesAt, Math.min(this.#stretched(updatedAt - retryingSince), LONGEST_LAG_MS)),
     );
+  }
+
+  #stretched(ms: number): number {
+    return ms > STRETCH_AFTER_MS && this.#options.takeShortCut() ? STRETCH * ms : ms;
   }
 
   #lagFactor(wakeUps: number): number {

@@ -45,8 +45,7 @@ export async function simulate(options: SimulationOptions): Promise<SimulationRe
 
 async function replayOne(simulation: Simulation, seed: number, replay: Replay): Promise<SimulationReport> {
   const outcome = await runListed(simulation, replay);
-  const failure =
-    outcome.failure ?? outcome.doubleWork.find(({ blames }) => !blames || blames === replay.blames);
+  const failure = failureOf(outcome, replay.blames);
   if (failure) throw new SimulationFailure(seed, outcome, failure, 'This history fails:');
   return addTo(emptyReport(simulation), outcome);
 }
@@ -55,8 +54,12 @@ async function explore(simulation: Simulation, seed: number, histories: number):
   const explorer = new FaultExplorer(Object.keys(simulation.scenario.actions));
   const firstChanges: FirstChanges[number][] = [];
   const suspects = new Map<number, Outcome>();
-  const shortened = (found: Failed, limits: Limits): Promise<Failed | undefined> =>
-    shortestForm(found, async (replay) => failed(await runListed(simulation, replay, limits), firstChanges));
+  const shortened = (found: Failed, takesShortCuts = false): Promise<Failed | undefined> => {
+    const realWaitMs = found.failure.kind.startsWith('hanging') ? SHORT_REAL_WAIT_MS : undefined;
+    return shortestForm(found, async (replay) =>
+      failed(await runListed(simulation, replay, { takesShortCuts, realWaitMs }), firstChanges),
+    );
+  };
   // Following a run until it counts as endless takes seconds. So we take short cuts, until one has caused a false alarm.
   let takesShortCuts = true;
   let report = emptyReport(simulation);
@@ -64,25 +67,19 @@ async function explore(simulation: Simulation, seed: number, histories: number):
   for (let number = 1; number <= histories; number += 1) {
     const plan = explorer.drawHistory(seededRandom(seed, `history ${number}`));
     let outcome = await runHistory(simulation, { ...plan, takesShortCuts });
-    if (outcome.failure && outcome.hasTakenShortCut) {
-      const short = await shortened({ ...outcome, failure: outcome.failure }, { takesShortCuts });
+    const alarm = outcome.hasTakenShortCut && failureOf(outcome);
+    if (alarm) {
+      const short = await shortened({ ...outcome, failure: alarm }, true);
       const proved = short && failed(await runListed(simulation, short), firstChanges);
       if (proved) throw simulationFailure(seed, number, proved, proved);
       takesShortCuts = false;
       outcome = await runListed(simulation, outcome);
     }
     firstChanges.push(...outcome.firstChanges);
-    const failure = outcome.failure ?? outcome.doubleWork.find(({ fields }) => !fields);
+    const failure = failureOf(outcome);
     if (failure) {
       const found = { ...outcome, failure };
-      throw simulationFailure(
-        seed,
-        number,
-        found,
-        await shortened(found, {
-          realWaitMs: failure.kind.startsWith('hanging') ? SHORT_REAL_WAIT_MS : undefined,
-        }),
-      );
+      throw simulationFailure(seed, number, found, await shortened(found));
     }
     if (outcome.doubleWork.length > 0) suspects.set(number, outcome);
     report = addTo(report, outcome);
@@ -90,9 +87,14 @@ async function explore(simulation: Simulation, seed: number, histories: number):
   // Only all the histories together show what an operation's work is, and so what is mere counting.
   for (const [number, outcome] of suspects) {
     const found = failed(outcome, firstChanges);
-    if (found) throw simulationFailure(seed, number, found, await shortened(found, {}));
+    if (found) throw simulationFailure(seed, number, found, await shortened(found));
   }
   return report;
+}
+
+/** The failure that this history shows by itself, or given that other histories have blamed an operation. */
+function failureOf({ failure, doubleWork }: Outcome, blamed?: string): Failure | undefined {
+  return failure ?? doubleWork.find(({ blames }) => !blames || blames === blamed);
 }
 
 function failed(outcome: Outcome, known: FirstChanges): Failed | undefined {

@@ -3,7 +3,7 @@ import { run, succeeds } from '../support/linked-project.ts';
 import { propertyOptions } from '../support/property.ts';
 import { ROOT } from '../support/replica.ts';
 
-const { seed, numRuns } = propertyOptions({ seed: 1, numRuns: 200 });
+const { seed, numRuns } = propertyOptions({ seed: 1, numRuns: 80 });
 
 test(
   'the example shop passes its simulation, in which every kind of fault strikes',

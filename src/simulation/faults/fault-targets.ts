@@ -39,7 +39,7 @@ export function takeTarget(random: () => number, places: readonly Place[]): Targ
   let best: { routes: Route[]; variant: number; share: number } | undefined;
   for (const { variants } of places)
     for (const [variant, { kind, tries, routes }] of variants.entries()) {
-      const share = (1 + triesByKind.get(kind)!) * (1 + tries + random());
+      const share = (1 + triesByKind.get(kind)!) ** 2 * (1 + tries + random());
       if (routes.length > 0 && share < (best?.share ?? Infinity)) best = { routes, variant, share };
     }
   if (!best) return undefined;
