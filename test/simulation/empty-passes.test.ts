@@ -44,7 +44,7 @@ test.each<[string, object, RegExp]>([
 
 test('an action may always be refused or sometimes throw, and a stand-in may throw on purpose', async () => {
   const { actions } = await simulate({
-    histories: 30,
+    histories: 50,
     definitions: bankThat(() => {
       throw new Error('The bank is broken.');
     }),
