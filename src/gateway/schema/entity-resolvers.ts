@@ -8,6 +8,7 @@ import {
   isUnionType,
 } from 'graphql';
 import { badInput } from '../../core/breakwater-error.ts';
+import { hiddenField } from '../../core/values/hidden-field.ts';
 import { entityAccess } from '../auth/access-rules.ts';
 import type { Context } from '../context.ts';
 import { ownTypes } from './copy-schema.ts';
@@ -54,7 +55,7 @@ export function resolveEntities(copy: GraphQLSchema): void {
   const field = copy.getQueryType()!.getFields()._entities;
   if (!field) return;
   // Type names are kept by request, because a weak entry for each entity would slow garbage collection on long lists.
-  const typeNamesIn = new WeakMap<Context, Map<object, string>>();
+  const typeNamesIn = hiddenField<Map<object, string>>();
 
   function labelled(entity: object, typeName: string, context: Context): object {
     let typeNames = typeNamesIn.get(context);
