@@ -4,11 +4,9 @@ import { counted } from '../../admin/wording.ts';
 import { FINDING_STATUSES } from '../../durable/inspection/finding-reports.ts';
 import { printFindings } from '../output/print-findings.ts';
 import { printJson, printLines } from '../output/terminal.ts';
+import { type BulkOptions, withBulkOptions } from './admin-bulk.ts';
 
-interface DismissOptions {
-  readonly all?: boolean;
-  readonly dryRun?: boolean;
-  readonly asOf?: string;
+interface DismissOptions extends BulkOptions {
   readonly search?: string;
   readonly reconciliation?: string;
 }
@@ -32,22 +30,25 @@ export function addFindingCommands(admin: Command, connect: () => Promise<AdminC
       (json ? printJson : printFindings)(await (await connect()).read('findings', filter)),
     );
 
-  withFilter(admin.command('dismiss [id]').description("close a reconciliation's finding, or all that match"))
-    .option('--all', 'every open finding that matches --search and --reconciliation')
-    .option('--dry-run', 'with --all: only count them')
-    .option('--as-of <time>', 'with --all: spare those that have changed since --dry-run printed this time')
-    .action(async (id: string | undefined, options: DismissOptions, command: Command) => {
-      const { all, dryRun, asOf: seenAt, ...filter } = options;
-      if (id === undefined ? !all : Object.keys(options).length > 0)
-        command.error('error: give either an id, or --all with any of --search and --reconciliation');
-      const client = await connect();
-      if (id !== undefined) return printLines((await client.act('dismiss-finding', { id })).message);
+  const dismiss = admin
+    .command('dismiss [id]')
+    .description("close a reconciliation's finding, or all that match");
+  withBulkOptions(
+    withFilter(dismiss),
+    'open finding that matches --search and --reconciliation',
+    'have changed',
+  ).action(async (id: string | undefined, options: DismissOptions, command: Command) => {
+    const { all, dryRun, asOf: seenAt, ...filter } = options;
+    if (id === undefined ? !all : Object.keys(options).length > 0)
+      command.error('error: give either an id, or --all with any of --search and --reconciliation');
+    const client = await connect();
+    if (id !== undefined) return printLines((await client.act('dismiss-finding', { id })).message);
 
-      const { open, asOf } = await client.read('findings', { ...filter, asOf: seenAt, limit: 1 });
-      if (!dryRun) return printLines((await client.act('dismiss-findings', { ...filter, asOf })).message);
-      printLines(
-        `${counted(open, 'open finding')}. Nothing was done.`,
-        `To dismiss these, and none that appears later, give --as-of ${asOf}`,
-      );
-    });
+    const { open, asOf } = await client.read('findings', { ...filter, asOf: seenAt, limit: 1 });
+    if (!dryRun) return printLines((await client.act('dismiss-findings', { ...filter, asOf })).message);
+    printLines(
+      `${counted(open, 'open finding')}. Nothing was done.`,
+      `To dismiss these, and none that appears later, give --as-of ${asOf}`,
+    );
+  });
 }

@@ -7,6 +7,7 @@ import { printAudit } from '../output/print-audit.ts';
 import { printRun, printRuns } from '../output/print-runs.ts';
 import { printStatus } from '../output/print-status.ts';
 import { printJson, printLines } from '../output/terminal.ts';
+import { type BulkOptions, withBulkOptions } from './admin-bulk.ts';
 import { addEraseCommand } from './admin-erase.ts';
 import { addFindingCommands } from './admin-findings.ts';
 
@@ -25,13 +26,9 @@ interface Decided {
   readonly state?: string;
 }
 
-type BulkOptions = Decided &
-  Omit<RunFilter, 'status' | 'id'> & {
-    readonly all?: boolean;
-    readonly resend?: boolean;
-    readonly dryRun?: boolean;
-    readonly asOf?: string;
-  };
+type RunActionOptions = Decided &
+  BulkOptions &
+  Omit<RunFilter, 'status' | 'id'> & { readonly resend?: boolean };
 
 function withFilter(command: Command): Command {
   return command
@@ -41,10 +38,11 @@ function withFilter(command: Command): Command {
 }
 
 function onAll(command: Command, noun = 'dead letter'): Command {
-  return withFilter(command)
-    .option('--all', `every ${noun} that matches --kind, --name and --tenant`)
-    .option('--dry-run', 'with --all: only count them')
-    .option('--as-of <time>', 'with --all: spare those that have stopped since --dry-run printed this time');
+  return withBulkOptions(
+    withFilter(command),
+    `${noun} that matches --kind, --name and --tenant`,
+    'have stopped',
+  );
 }
 
 export function addAdminCommand(program: Command): void {
@@ -71,7 +69,7 @@ export function addAdminCommand(program: Command): void {
     const { noun, done: participle } = BULK_WORDS[verb];
     return async (
       id: string | undefined,
-      { all, state, resend, dryRun, asOf: seenAt, ...filter }: BulkOptions,
+      { all, state, resend, dryRun, asOf: seenAt, ...filter }: RunActionOptions,
       command: Command,
     ): Promise<void> => {
       if (id !== undefined && !all && !dryRun && seenAt === undefined && Object.keys(filter).length === 0)
