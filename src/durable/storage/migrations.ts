@@ -385,6 +385,8 @@ export const engineMigrations = [
       -- No row of this table outlives its transaction, so it needs no log.
       create unlogged table breakwater.staged (server text not null, runs text not null, signals text not null)
         with (vacuum_truncate = false);
+      -- Nor is it worth compressing, which would cost the caller more than the rest of the insert.
+      alter table breakwater.staged alter runs set storage external, alter signals set storage external;
       ${grantLikeRuns('breakwater.staged')};
 
       create trigger check_server before insert on breakwater.staged for each row execute function breakwater.store_staged();

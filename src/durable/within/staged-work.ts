@@ -18,13 +18,16 @@ export const STAGE = 'insert into breakwater.staged (server, runs, signals) valu
 const CREATE_FUNCTION = `
   create or replace function breakwater.store_staged() returns trigger language plpgsql
   security definer set search_path = pg_catalog, pg_temp set enable_seqscan = off as $$
-  declare one_run json;
+  declare one_run json; this_server text;
   begin
     if tg_when = 'BEFORE' then
-      -- A part of the identity is empty for a role that may not read it.
-      if exists (select from unnest(string_to_array(new.server, ' '), string_to_array(breakwater.server_identity(), ' '))
-        as part (expected, actual) where expected <> actual and '' not in (expected, actual))
-      then raise 'Breakwater is using another database than this one.' using errcode = '${OTHER_SERVER}';
+      this_server := breakwater.server_identity();
+      if new.server <> this_server then
+        -- A part of the identity is empty for a role that may not read it.
+        if exists (select from unnest(string_to_array(new.server, ' '), string_to_array(this_server, ' '))
+          as part (expected, actual) where expected <> actual and '' not in (expected, actual))
+        then raise 'Breakwater is using another database than this one.' using errcode = '${OTHER_SERVER}';
+        end if;
       end if;
       set constraints breakwater.store_at_commit deferred;
       return new;
