@@ -55,8 +55,8 @@ const LOCK_DESCENDANTS = `with recursive family as (
 
 const LOCK_STARTERS = `with starter as (
     select * from unnest($1::uuid[], $2::uuid[]) as event (root, id)
-    union select root, entry.run from unnest($3::uuid[], $4::text[]) as started (root, id)
-      join breakwater.entry on entry.awaits = any (array[started.id]) and entry.facts->>'kind' = 'start')
+    union select root, entry.run from unnest($3::uuid[], $4::text[]) as started (root, id), lateral (
+      select run from breakwater.entry where awaits = started.id and facts->>'kind' = 'start' offset 0) as entry)
   select ${MEMBER_COLUMNS} from starter join breakwater.run on run.id = any (array[starter.id])
   where run.kind = 'request' or starts_with(run.name, 'webhook.') order by run.id for update of run`;
 
