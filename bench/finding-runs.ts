@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
 import { keyOfTenant } from '../src/durable/runs/tenancy.ts';
+import { until } from '../test/support/until.ts';
 import { Scores } from './harness/contest.ts';
 import { setOrders } from './harness/order-workloads.ts';
 import { describeMachine, figure, printTable } from './harness/report.ts';
@@ -97,7 +98,12 @@ async function timeBacklog(stage: Stage) {
     const times: number[] = [];
     for (let round = 0; round < 9; round += 1) {
       const began = performance.now();
-      const answer: any = await (await fetch(`${adminUrl}/api/${path}`)).json();
+      const answer = await until(async () => {
+        const read: any = await (await fetch(`${adminUrl}/api/${path}`)).json();
+        assert.equal(read.error, undefined);
+        // The status answers without the database's part if the first reading of that takes over two seconds.
+        return (read.runs || read.workflows) && read;
+      });
       assert.ok(answer.runs || answer.workflows.writesInDoubt > BACKLOG / 20);
       times.push(performance.now() - began);
       // Until the last reading is stale. The first is the slowest, as it counts the writes in doubt.

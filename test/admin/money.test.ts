@@ -211,7 +211,7 @@ function inBrowser(chromium: string) {
       await desk.act('resolve-run', { id: 'stuck', state, verdict: 'not-done' });
       await desk.once('stuck', (run) => isParked(run) && desk.sent('/refund/stuck') === refunds);
     }
-    await sees('Send 4 to depot');
+    await sees('Send 4 to depot: outcome unknown');
     const send = (number: number) => `Send ${number} to depot: outcome unknown (status 500).`;
     const verdict = 'Verdict by the shared token: it did not happen.';
     const withoutTime = (line: string) => /^\d+ \w+ 20\d\d, \d\d:\d\d:\d\d (.*)/.exec(line)?.[1];
