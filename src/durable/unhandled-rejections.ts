@@ -2,9 +2,16 @@
 // Such a failure is passed on to the workflow's body or the attempt in which it arose, which then doesn't end as done.
 // The command owns its process, and listens for them. Elsewhere the promises of a workflow's body are watched.
 import { currentScope } from '../core/scope.ts';
+import type { WriteJournal } from '../core/write-journal.ts';
 import { promiseWatcher, type Rejections, watchPromise } from './watch-promises.ts';
 
-const byJournal = new WeakMap<object, UnhandledRejections>();
+// A journal holds its rejections itself. As the value of a WeakMap, they would keep their run alive until a full collection.
+const REJECTIONS = Symbol('rejections');
+type Owner = WriteJournal & { [REJECTIONS]?: UnhandledRejections | undefined };
+
+const rejectionsHere = (): UnhandledRejections | undefined =>
+  (currentScope()?.journal as Owner | undefined)?.[REJECTIONS];
+
 const byPromise = new WeakMap<object, UnhandledRejections>();
 let isListening = false;
 
@@ -15,7 +22,7 @@ const watchNewPromises = promiseWatcher(() => bodyRejections.get(currentScope()?
 export function listenForRejections(onOther: (error: unknown) => void): void {
   isListening = true;
   process.on('unhandledRejection', (error, promise) => {
-    const owner = byJournal.get(currentScope()?.journal ?? {});
+    const owner = rejectionsHere();
     if (!owner) return onOther(error);
     byPromise.set(promise, owner);
     owner.errors.set(promise, error);
@@ -32,11 +39,11 @@ export async function rejectionsReported(): Promise<void> {
 /** The rejections in the scopes that have one journal, for as long as nothing has handled them. */
 export class UnhandledRejections {
   readonly errors: Rejections = new Map();
-  readonly #journal: object;
+  readonly #journal: Owner;
 
-  constructor(journal: object) {
+  constructor(journal: Owner) {
     this.#journal = journal;
-    byJournal.set(journal, this);
+    journal[REJECTIONS] = this;
   }
 
   /** Call this before a workflow's body runs on. A body awaits only steps, so it runs until it next waits for one. */
@@ -53,6 +60,6 @@ export class UnhandledRejections {
 
   /** Later ones belong to no run. */
   close(): void {
-    byJournal.delete(this.#journal);
+    this.#journal[REJECTIONS] = undefined;
   }
 }

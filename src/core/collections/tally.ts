@@ -1,6 +1,8 @@
+import { TransientMap } from './transient-map.ts';
+
 /** A counter for each key. A key is deleted when its count reaches zero. */
 export class Tally<Key> {
-  readonly #counts = new Map<Key, number>();
+  readonly #counts = new TransientMap<Key, number>();
 
   of(key: Key): number {
     return this.#counts.get(key) ?? 0;

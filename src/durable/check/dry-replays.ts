@@ -94,8 +94,8 @@ export class DryReplays {
       skipWaits: SKIP_NO_WAITS,
       earlyExits: secondLook ? 0 : 1,
       isStopping: () => true,
+      onEarlyExit: secondLook && (() => (secondLook.stored = stored)),
     });
-    if (secondLook) execution.onEarlyExit = () => (secondLook.stored = stored);
     return execution.dryReplay(onPause);
   }
 }

@@ -149,10 +149,17 @@ export function encodeLoosely(value: unknown): string {
 }
 
 /** Decodes the text of any encoder here. Every Uint8Array comes back as a Buffer. */
-export function decode<T>(text: string): T {
+export function decode<T>(text: string, using: typeof revivers = revivers): T {
   // Only `encodeEvent`'s JSON begins with a brace. devalue's output never does.
   if (text.startsWith('{')) return parseJson(text) as T;
-  return parse(text, revivers, { operations: { fromViewInfo } }) as T;
+  return parse(text, using, { operations: { fromViewInfo } }) as T;
+}
+
+const withPlainRows = { ...revivers, Row: (fields: object) => fields };
+
+/** Like `decode`, but rows come back as plain objects that may be changed. */
+export function decodeChangeable<T>(text: string): T {
+  return decode(text, withPlainRows);
 }
 
 /** Makes any text fit for a text column, which can't hold NUL or a lone surrogate. */

@@ -1,7 +1,7 @@
 import { BreakwaterError } from '../../core/breakwater-error.ts';
 import { copyData } from '../../core/values/plain-data.ts';
 import type { Run } from '../runs/run.ts';
-import { decode } from '../storage/stored-value.ts';
+import { decode, decodeChangeable } from '../storage/stored-value.ts';
 import type { WorkflowResult } from './definitions/workflow.ts';
 
 /** What `start`, `get` and `cancel` answer. The result is a copy that the caller may change, even if it holds rows. */
@@ -19,7 +19,7 @@ export function workflowResultOf({
       : { id, status, erased: true, failure: { step: '', reason: 'erased' } };
   }
   return status === 'done'
-    ? { id, status, result: copyData(decode(result)) }
+    ? { id, status, result: copyData(decodeChangeable(result)) }
     : { id, status, failure: decode(result) };
 }
 

@@ -198,14 +198,13 @@ export class WorkflowRuns implements ChildRuns {
       scope: { id, callerId, background, db: asScopeDb(db) },
       lingering,
       isStopping: () => this.#runs.dispatcher.isStopping,
+      onEarlyExit: () => void ended.then(() => this.#resumeAfterEarlyExit(journal.run.id, earlyExits + 1)),
     });
     const scope = createScope(engine.runtime, { id, callerId, background, deadline: Infinity });
     const exited = runInScope(scope, () => this.#runAndRelease(execution, journal));
     const forget = (): boolean => this.#executions.delete(ended);
-    const ended = exited.then(forget, forget);
+    const ended: Promise<unknown> = exited.then(forget, forget);
     this.#executions.add(ended);
-    execution.onEarlyExit = () =>
-      void ended.then(() => this.#resumeAfterEarlyExit(journal.run.id, earlyExits + 1));
     return { execution, exited };
   }
 

@@ -1,3 +1,4 @@
+import { TransientMap } from '../../../core/collections/transient-map.ts';
 import type { CancelTimer, Clock } from '../../../core/clock.ts';
 import { Batcher } from '../../batcher.ts';
 import { DatabaseBusy } from '../../connections/failures.ts';
@@ -16,7 +17,6 @@ import type { RowNeeds } from './row-needs.ts';
 import type { RowWaiters } from './row-waiters.ts';
 
 const SWEEP_MS = 250;
-const QUEUES_PER_MAP = 500;
 
 /** `waitsFor` is the queue of a row that another process has locked, if the batch is made to wait for that row. */
 type MakeBatch = (first: LockOwner, waitsFor: WaitQueue | undefined) => BatchHandle;
@@ -31,9 +31,8 @@ export class LockManager {
   readonly #timeouts: Timeouts;
   readonly #rowWaiters: RowWaiters;
   readonly #makeBatch: MakeBatch;
-  #queues = new Map<string, WaitQueue>();
+  readonly #queues = new TransientMap<string, WaitQueue>();
   readonly #batcher: Batcher<string | WaitQueue, Acquisition>;
-  #forgotten = 0;
   #stopSweeping: CancelTimer | undefined;
 
   constructor(clock: Clock, timeouts: Timeouts, rowWaiters: RowWaiters, makeBatch: MakeBatch) {
@@ -141,7 +140,6 @@ export class LockManager {
 
   #forget({ name }: WaitQueue): void {
     this.#queues.delete(name);
-    this.#forgotten += 1;
     if (this.#queues.size > 0) return;
     this.#stopSweeping?.();
     this.#stopSweeping = undefined;
@@ -194,18 +192,7 @@ export class LockManager {
       else if (!this.#admit(acquisition, (batch ??= this.#makeBatch(acquisition.owner, waitsFor))))
         this.#advance(acquisition);
     }
-    this.#renewQueues();
     await batch?.run();
-  }
-
-  /**
-   * Each hash table that a Map discards refers to the next one. Once one of them is in V8's old generation, all later
-   * ones survive until a full collection, with their queues. A new Map ends that chain.
-   */
-  #renewQueues(): void {
-    if (this.#forgotten < QUEUES_PER_MAP + this.#queues.size) return;
-    this.#queues = new Map(this.#queues);
-    this.#forgotten = 0;
   }
 
   #giveUpAt({ owner, since }: Acquisition): number {

@@ -23,7 +23,7 @@ export class RowWaiters {
   enter(
     owner: LockOwner,
     { requests }: RowNeeds,
-    queues: ReadonlyMap<string, WaitQueue>,
+    queues: Pick<ReadonlyMap<string, WaitQueue>, 'get'>,
     now: number,
   ): Release {
     let table = requests[0]?.selection.table;

@@ -1,4 +1,5 @@
 import type { CancelTimer } from '../../../core/clock.ts';
+import { TransientMap } from '../../../core/collections/transient-map.ts';
 import type { EngineContext } from '../../engine-context.ts';
 import { inBackground } from '../../background/in-background.ts';
 import type { Journal } from './journal.ts';
@@ -17,7 +18,7 @@ const HEARTBEAT_MS = 400;
  */
 export class Leases {
   readonly #engine: EngineContext;
-  readonly #held = new Map<string, Journal>();
+  readonly #held = new TransientMap<string, Journal>();
   #heldAtLastHeartbeat: readonly Journal[] = [];
   #stopTimer: CancelTimer | undefined;
   #isHeartbeatRunning = false;
@@ -27,7 +28,7 @@ export class Leases {
   }
 
   get all(): Journal[] {
-    return [...this.#held.values()];
+    return this.#held.values();
   }
 
   of(run: string): Journal | undefined {

@@ -47,6 +47,8 @@ export interface ExecutionOptions extends Omit<
   readonly lingering?: Lingering | undefined;
   /** How many executions in a row have ended while the body was awaiting something other than a step. */
   readonly earlyExits: number;
+  /** Called if the body goes on by itself after this execution has ended in order to wait. */
+  readonly onEarlyExit?: (() => void) | undefined;
 }
 
 /**
@@ -55,8 +57,6 @@ export interface ExecutionOptions extends Omit<
  * When no step is running any more, it returns how the run should be released.
  */
 export class Execution {
-  /** Called if the body goes on by itself after this execution has ended in order to wait. */
-  onEarlyExit: (() => void) | undefined;
   readonly #options: ExecutionOptions;
   readonly #context: ExecutionContext;
   readonly #changes: ChangeNotifier;
@@ -89,7 +89,7 @@ export class Execution {
     };
     this.#body = new BodyRunner(this.#context, () => {
       this.#changes.notify();
-      if (this.#exitedToWait) this.onEarlyExit?.();
+      if (this.#exitedToWait) options.onEarlyExit?.();
       this.#exitedToWait = false;
     });
     this.#planner = new Planner(this.#context, this.#body);

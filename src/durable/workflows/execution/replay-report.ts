@@ -7,7 +7,7 @@ import type { Planner } from './planner.ts';
 /** What a replay has found, without going on. */
 export interface ReplayReport {
   readonly mismatch?: CodeMismatch | undefined;
-  /** The mismatch is void if the body goes on by itself, which `Execution.onEarlyExit` reports. */
+  /** The mismatch is void if the body goes on by itself, which `ExecutionOptions.onEarlyExit` reports. */
   readonly isProvisional?: boolean;
   /** Why the run would be parked right after the replay. */
   readonly fault?: string | undefined;

@@ -12,6 +12,7 @@ import type { Journal } from '../../runs/journal/journal.ts';
 import type { ReplaySlot, ReplayOrder } from '../../runs/journal/replay-order.ts';
 import { encodeError, StepFailure } from '../../storage/stored-error.ts';
 import { decode, encodeResultLoosely } from '../../storage/stored-value.ts';
+import { withSignal } from '../../with-signal.ts';
 import type { Failure, StepScope } from '../definitions/step-options.ts';
 import { type Direction, entryName, type StepEntry } from '../storage/step-entry.ts';
 import type { ChildRuns } from './child-runs.ts';
@@ -244,20 +245,17 @@ export abstract class Step {
     const cancellation = new Cancellation();
     const stopListening = journal.lost.onCancel((reason) => cancellation.cancel(reason));
     const interrupted = Promise.withResolvers<never>();
-    this.#interrupt = () => {
+    const interrupt = (): void => {
       if (!interruptible) return;
       const reason = new Interrupted('The run no longer needs this step.');
       if (interruptible()) interrupted.reject(reason);
       const isSettling = this.entry?.dueAt !== undefined || (this.mustSettle && !this.isInDoubt);
       if (!isSettling) cancellation.cancel(reason);
     };
+    // V8 would put a function that is written as a property's new value in the old generation, with the whole run.
+    this.#interrupt = interrupt;
     const span = { parent: facts.trace, attributes: { 'workflow.name': name, 'workflow.id': reference! } };
-    const stepScope = {
-      db,
-      get signal() {
-        return cancellation.signal;
-      },
-    };
+    const stepScope = withSignal({ db }, cancellation);
     const label = `${title}: ${this.direction === 'run' ? '' : 'undo '}${this.name}`;
     try {
       return await runWithin(
