@@ -1,6 +1,7 @@
 import { AsyncResource } from 'node:async_hooks';
 import type { Cancellation } from '../core/cancellation.ts';
-import type { Clock } from '../core/clock.ts';
+import type { CancelTimer, Clock } from '../core/clock.ts';
+import { TransientMap } from '../core/collections/transient-map.ts';
 import { type Requester, ENGINE } from '../core/requester.ts';
 import { currentScope } from '../core/scope.ts';
 import { FairQueue } from '../resilience/fair-queue.ts';
@@ -22,6 +23,8 @@ export interface Entering {
   readonly requester?: Requester | undefined;
   /** Rejects it, unless it is sure of a place in the next batch. */
   readonly cancellation?: Cancellation | undefined;
+  /** It starts no batch of its own for this long, in the hope of joining another member's. */
+  readonly mayWaitMs?: number | undefined;
 }
 
 interface Entry<Member> {
@@ -37,17 +40,20 @@ interface GroupQueue<Member> {
   later: FairQueue<Entry<Member>> | undefined;
   running: number;
   scheduled: boolean;
+  /** Set while `next` has only members that may wait. */
+  stopTimer: CancelTimer | undefined;
 }
 
 /** How many batches of one group may run at once. New members gather meanwhile, so batches grow with the load. */
 const CONCURRENCY = 2;
 
 /**
- * Collects calls that wait at the same time into batches. No call waits on a timer, or joins a batch that has started.
+ * Collects calls that wait at the same time into batches. No call joins a batch that has started, or waits on a
+ * timer unless it asks to.
  */
 export class Batcher<Group, Member extends Waiter> {
   readonly #options: BatcherOptions<Group, Member>;
-  readonly #queues = new Map<Group, GroupQueue<Member>>();
+  readonly #queues = new TransientMap<Group, GroupQueue<Member>>();
   // A batch serves many callers, so it must not inherit the async context of the first one.
   readonly #ownContext = new AsyncResource('BreakwaterBatch');
 
@@ -58,12 +64,15 @@ export class Batcher<Group, Member extends Waiter> {
   add(
     group: Group,
     member: Member,
-    { waiters, requester = currentScope() ?? ENGINE, cancellation }: Entering,
+    { waiters, requester = currentScope() ?? ENGINE, cancellation, mayWaitMs }: Entering,
   ): void {
     if (waiters && !waiters.hasRoomFor(requester)) return member.reject(new DatabaseBusy('crowd'));
     let queue = this.#queues.get(group);
     if (!queue)
-      this.#queues.set(group, (queue = { next: [], later: undefined, running: 0, scheduled: false }));
+      this.#queues.set(
+        group,
+        (queue = { next: [], later: undefined, running: 0, scheduled: false, stopTimer: undefined }),
+      );
     const entry = { member, cancellation, leave: waiters?.enter(requester) };
     if (queue.next.length < this.#options.maxSize && !queue.later?.size) queue.next.push(entry);
     else
@@ -71,10 +80,15 @@ export class Batcher<Group, Member extends Waiter> {
         callerId: requester.callerId,
         cancellation,
       });
-    this.#schedule(group, queue);
+    const onlyWaiters = queue.next.length === 1 || queue.stopTimer !== undefined;
+    if (mayWaitMs && onlyWaiters && queue.next.length < this.#options.maxSize / 2 && !queue.later?.size)
+      queue.stopTimer ??= this.#options.clock.after(mayWaitMs, () => this.#schedule(group, queue));
+    else this.#schedule(group, queue);
   }
 
   #schedule(group: Group, queue: GroupQueue<Member>): void {
+    queue.stopTimer?.();
+    queue.stopTimer = undefined;
     if (queue.scheduled || queue.running >= CONCURRENCY) return;
     queue.scheduled = true;
     // setImmediate lets Node first read the other sockets that are ready, so their calls can join this batch.
@@ -96,6 +110,7 @@ export class Batcher<Group, Member extends Waiter> {
       );
     for (const { leave } of entries) leave?.();
     queue.running -= 1;
+    if (queue.stopTimer) return;
     if (queue.next.length > 0 || queue.later?.size) this.#schedule(group, queue);
     else if (queue.running === 0 && !queue.scheduled) this.#queues.delete(group);
   }

@@ -13,6 +13,7 @@ import {
   lensOfManager,
   withFilterSettings,
 } from './catalog/lens.ts';
+import type { Statement } from './connections/driver.ts';
 import {
   asBusy,
   CatalogChanged,
@@ -129,12 +130,18 @@ export class DbHandle implements Db {
     }
   }
 
-  async query<Row>(sql: string, parameters?: readonly unknown[]): Promise<Row[]> {
+  /** Only the engine gives `plan`. */
+  async query<Row>(
+    sql: string,
+    parameters?: readonly unknown[],
+    plan?: Pick<Statement, 'byIndex'>,
+  ): Promise<Row[]> {
     const { resources, lens, tx } = this.#route();
     if (tx) return tx.query(sql, parameters);
     if (lens.settings) return this.unitOfWork((own) => own.query(sql, parameters));
     try {
-      const result = await resources.pool.runOnce(userStatement(resources.em.getPlatform(), sql, parameters));
+      const statement = userStatement(resources.em.getPlatform(), sql, parameters);
+      const result = await resources.pool.runOnce(plan ? { ...statement, ...plan } : statement);
       resources.watches.ran(sql);
       return result.rows as Row[];
     } catch (error) {

@@ -1,4 +1,4 @@
-import type { Queryable } from '../durable/storage/sql.ts';
+import type { Db } from '../database/db.ts';
 
 /** Holds a copy of the rows and the sequences that the migrations have left. */
 const SCHEMA = 'breakwater_simulation';
@@ -81,7 +81,7 @@ export const REMEMBER_DATABASE = `
  *
  * Used indexes and cached plans can still change the order of unordered rows. `isPristine` renews those too, which takes longer.
  */
-export async function resetDatabase(query: Queryable['query'], isPristine: boolean): Promise<void> {
+export async function resetDatabase(query: Db['query'], isPristine: boolean): Promise<void> {
   const [found] = await query<{ cleared: string | null }>(`select ${SCHEMA}.clear($1) as cleared`, [
     isPristine,
   ]);

@@ -13,6 +13,8 @@ export interface Statement {
   readonly table?: string;
   /** The same text will come again, so the server should keep its plan. */
   readonly reused?: boolean;
+  /** One plan that uses indexes suits all its parameters. This applies only to a statement that runs by itself. */
+  readonly byIndex?: boolean | undefined;
   /**
    * Translates the error if this statement is the one that fails. `commands` are the tags of its parts that completed.
    */

@@ -27,8 +27,19 @@ export const HAS_EXACT_OUTPUT = `current_setting('extra_float_digits')::int >= 1
 export const SET_TRANSACTION_SETTINGS = `select set_config('lock_timeout', $1, true),
   set_config('statement_timeout', $2, true), ${SET_EXACT_OUTPUT}`;
 
-export function transactionSettings(lockMs: number, statementMs: number): Statement {
-  return { sql: SET_TRANSACTION_SETTINGS, parameters: [lockMs, statementMs], reused: true };
+/**
+ * PostgreSQL compares a kept plan's old estimate with fresh ones. On a table whose size changes quickly, it may then plan
+ * every call anew, or keep a full scan from when the table was empty.
+ */
+const SET_WITH_ONE_PLAN = `${SET_TRANSACTION_SETTINGS}, set_config('plan_cache_mode', 'force_generic_plan', true),
+  set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`;
+
+export function transactionSettings(lockMs: number, statementMs: number, byIndex = false): Statement {
+  return {
+    sql: byIndex ? SET_WITH_ONE_PLAN : SET_TRANSACTION_SETTINGS,
+    parameters: [lockMs, statementMs],
+    reused: true,
+  };
 }
 
 export function lockTimeout(ms: number): Statement {

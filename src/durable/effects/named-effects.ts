@@ -1,4 +1,3 @@
-import { v5 as uuidV5 } from 'uuid';
 import { AccountChanged } from '../../core/account-changed.ts';
 import { sleep } from '../../core/clock.ts';
 import { outsideJournal } from '../../core/scope.ts';
@@ -27,6 +26,7 @@ import {
 } from './effect-entry.ts';
 import { trackPromise } from './track-promise.ts';
 import { UnknownWrites } from './unknown-writes.ts';
+import { derivedId } from '../storage/digest.ts';
 
 const POLL_MS = 10;
 
@@ -246,7 +246,7 @@ export class NamedEffects {
     const saveEnding = async (): Promise<void> =>
       write.idempotent ? undefined : journal.save().catch(() => {});
     const key = (): string =>
-      uuidV5(JSON.stringify([this.#options.seed, name, input.content, refusals]), journal.run.id);
+      derivedId(JSON.stringify([this.#options.seed, name, input.content, refusals]), journal.run.id);
 
     let outcome: WriteOutcome;
     try {

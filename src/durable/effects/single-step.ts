@@ -1,4 +1,3 @@
-import { v5 as uuidV5 } from 'uuid';
 import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { commitPlainly, type Journal, type PendingUnit } from '../runs/journal/journal.ts';
@@ -7,6 +6,7 @@ import { commitEffectOf, effectEntry, type EffectEntry, entryNameOf } from './ef
 import { NamedEffects } from './named-effects.ts';
 import type { PendingStart, ScopeJournal } from './scope-journal.ts';
 import { trackPromise } from './track-promise.ts';
+import { derivedId } from '../storage/digest.ts';
 
 export interface SingleStepOptions {
   /** Which of the run's functions this is. */
@@ -76,7 +76,7 @@ export class SingleStep implements ScopeJournal {
   start<T>(start: PendingStart<T>): Promise<T> {
     const begin = async (): Promise<T> => {
       this.#assertMayCommit(start);
-      const id = start.chosenRun ?? uuidV5(`${this.#stepKey} ${start.input}`, this.#journal.run.id);
+      const id = start.chosenRun ?? derivedId(`${this.#stepKey} ${start.input}`, this.#journal.run.id);
       const answer = await start.begin({
         id,
         starter: this.#journal,

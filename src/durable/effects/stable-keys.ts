@@ -1,10 +1,9 @@
-import { v5 as uuidV5 } from 'uuid';
 import { Tally } from '../../core/collections/tally.ts';
 import type { WriteOutcome } from '../../core/write-journal.ts';
 import type { Entry } from '../runs/journal/entry.ts';
 import type { Journal } from '../runs/journal/journal.ts';
 import { inputOf, isSameInput, labelOf } from '../runs/journal/write-input.ts';
-import { digest } from '../storage/digest.ts';
+import { derivedId, digest } from '../storage/digest.ts';
 import type { ScopeJournal } from './scope-journal.ts';
 
 const ACCOUNT_ENTRY = 'account:';
@@ -25,7 +24,7 @@ export function stableKeys(journal: Journal, seed: string, now: () => number): S
     async write(write) {
       const asked = inputOf(write);
       const input = asked.identity + asked.content;
-      const usual = uuidV5(`${seed} ${input} ${sent.add(input, 1)}`, run.id);
+      const usual = derivedId(`${seed} ${input} ${sent.add(input, 1)}`, run.id);
       const index = unclaimed.findIndex((intent) => isSameInput(intent, asked));
       const [earlier] = index < 0 ? [] : unclaimed.splice(index, 1);
       const key = write.idempotencyKey ?? earlier?.key ?? usual;

@@ -1,4 +1,3 @@
-import { v5 as uuidV5 } from 'uuid';
 import { outsideJournal } from '../../core/scope.ts';
 import type { PendingWrite, WriteOutcome } from '../../core/write-journal.ts';
 import {
@@ -21,6 +20,7 @@ import { newRunId, type Release, type RunLink } from '../runs/run.ts';
 import { labelOf } from '../runs/journal/write-input.ts';
 import { LeaseLost } from '../runs/journal/lease.ts';
 import { keyInUse, partlyApplied } from './key-errors.ts';
+import { derivedId } from '../storage/digest.ts';
 
 /**
  * The fields below a mutation run concurrently, so a repeat waits this long for another field to reach its earlier
@@ -148,7 +148,7 @@ export class KeyedRun {
 
     const earlier = await effects.claim(effect, (entry) => (entry.input ?? input) === input);
     const name = entryNameOf(effect);
-    const id = earlier?.awaits ?? chosenRun ?? uuidV5(`${journal.run.input} ${name}`, journal.run.id);
+    const id = earlier?.awaits ?? chosenRun ?? derivedId(`${journal.run.input} ${name}`, journal.run.id);
     const entry: EffectEntry = earlier ?? {
       ...effectEntry(effect, 'started', this.#engine.time.now()),
       input,

@@ -10,6 +10,7 @@ import { allWaiters, type Limiter } from '../../resilience/limiter.ts';
 import { inheritedFacts } from '../failover/exposure.ts';
 import type { EngineContext } from '../engine-context.ts';
 import { inBackground } from '../background/in-background.ts';
+import { BY_INDEX, type Queryable } from '../storage/sql.ts';
 import { Dispatcher } from './queue/dispatcher.ts';
 import { EnqueuedIds } from './journal/enqueued-ids.ts';
 import { noteEnqueued } from './enqueued-links.ts';
@@ -181,21 +182,25 @@ export class RunStore implements JournalStore {
     return new Journal(store, run, lease, true, { entries: (await readEntries(tx, [id])).get(id)! });
   }
 
-  async write(journal: Journal, write: () => RunWrite, db = this.#dbOf(journal.background)): Promise<void> {
+  async write(
+    journal: Journal,
+    write: () => RunWrite,
+    { db = this.#dbOf(journal.background), mayWaitMs }: { db?: Db; mayWaitMs?: number | undefined } = {},
+  ): Promise<void> {
     if (journal.firstCommit)
       return journal.firstCommit({ db, work: (tx) => enlistInCommit(tx, runsParticipant, write) });
     const wakeups = await new Promise<Wakeups>((resolve, reject) =>
-      this.#batcher.add(db, { write, resolve, reject }, { waiters: this.#waiters }),
+      this.#batcher.add(db, { write, resolve, reject }, { waiters: this.#waiters, mayWaitMs }),
     );
     journal.noteWakeups(wakeups);
   }
 
-  async writeRelease(journal: Journal, write: RunWrite): Promise<void> {
-    await this.write(journal, () => write).catch((error: unknown) => {
+  async writeRelease(journal: Journal, write: RunWrite, mayWaitMs?: number): Promise<void> {
+    await this.write(journal, () => write, { mayWaitMs }).catch((error: unknown) => {
       // The run's own work may have used up its pool, so the release is tried again on the reserved connections.
       if (!(error instanceof DatabaseBusy) || (error.reason !== 'pool' && error.reason !== 'crowd'))
         throw error;
-      return this.write(journal, () => write, this.#engine.reserved);
+      return this.write(journal, () => write, { db: this.#engine.reserved });
     });
   }
 
@@ -252,10 +257,10 @@ export class RunStore implements JournalStore {
 }
 
 /** Sends a batch of writes as one statement. A write whose run the statement doesn't return has been fenced out. */
-async function writeAll(db: Db, waiting: readonly QueuedWrite[]): Promise<void> {
+async function writeAll(db: Queryable, waiting: readonly QueuedWrite[]): Promise<void> {
   const writes = waiting.map(({ write }) => write());
   const { sql, parameters } = writeRuns(writes);
-  const rows = await db.query<Wakeups & { id: string; lease: string }>(sql, parameters);
+  const rows = await db.query<Wakeups & { id: string; lease: string }>(sql, parameters, BY_INDEX);
   const written = new Map(rows.map((row) => [row.id + row.lease, row]));
   for (const [i, { id, lease }] of writes.entries()) {
     const row = written.get(id + lease!);

@@ -1,4 +1,3 @@
-import { v5 as uuidV5 } from 'uuid';
 import type { Scope } from '../../core/scope.ts';
 import type { TraceCarrier } from '../../core/tracer.ts';
 import { MAIN_SECTION } from '../effects/effect-entry.ts';
@@ -14,6 +13,7 @@ import { newRunId, type Run, type RunFacts, withDefaults } from '../runs/run.ts'
 import type { RunStore } from '../runs/run-store.ts';
 import type { Schedule } from './schedule.ts';
 import { describeTiming, type ScheduleHistory, nextRunAt, type Timing } from './timing.ts';
+import { derivedId } from '../storage/digest.ts';
 
 const EARLIER_RUNS_KEPT = 9;
 
@@ -33,7 +33,7 @@ export function runOfSchedule(name: string, facts: ScheduleFacts & RunFacts): Ru
   const queue = queueOf('schedule', name);
   const { createdAt } = facts;
   return withDefaults({
-    id: uuidV5(queue, uuidV5.URL),
+    id: derivedId(queue),
     kind: 'schedule',
     name,
     queue,

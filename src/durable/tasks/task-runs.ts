@@ -20,9 +20,12 @@ import { tenancyOf } from '../runs/tenancy.ts';
 import { decode, encodeLoosely } from '../storage/stored-value.ts';
 import { orderingKeyOf } from '../runs/queue/ordering-keys.ts';
 import { needsTurn, takeTurn } from '../runs/queue/take-turn.ts';
+import { withSignal } from '../with-signal.ts';
 import type { Task, TaskContext, TaskInbox } from './task.ts';
 
 const POSTPONE_MS = 1_000;
+/** Nothing waits for a finished task that has no ordering key, so its release waits this long to share a commit. */
+const RELEASE_WITHIN_MS = 20;
 
 export const DISCARDED_KEPT_MS = 7 * 86_400_000;
 
@@ -156,7 +159,8 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
     });
     if (!failure) {
       freeSlot?.();
-      await journal.release(finishedTaskRelease(facts));
+      const isUrgent = !freeSlot || journal.run.orderingKey !== null;
+      await journal.release(finishedTaskRelease(facts), isUrgent ? undefined : RELEASE_WITHIN_MS);
       return { outcome: 'done' };
     }
 
@@ -236,14 +240,7 @@ export class TaskRuns implements TaskInbox, QueueConsumer {
     const span = { kind: 'consumer', parent: trace, attributes: { 'task.id': id, attempt } } as const;
     const run = ({ cancellation }: Scope, db: Db): Promise<unknown> =>
       runtime.tracer.span(`task ${name}`, span, async () =>
-        handler(decode(input), {
-          id,
-          attempt,
-          db,
-          get signal() {
-            return cancellation.signal;
-          },
-        }),
+        handler(decode(input), withSignal({ id, attempt, db }, cancellation)),
       );
     return runAsSingleStep(this.#engine, journal, { section, timeoutMs, idempotent, run });
   }

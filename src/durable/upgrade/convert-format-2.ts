@@ -1,4 +1,3 @@
-import { v5 as uuidV5 } from 'uuid';
 import type { Transaction } from '../../database/transaction.ts';
 import { MAIN_SECTION } from '../effects/effect-entry.ts';
 import type { EngineContext } from '../engine-context.ts';
@@ -7,6 +6,7 @@ import { type RunWrite, writeRuns } from '../runs/journal/write-runs.ts';
 import { type Run, RUN_COLUMNS, withDefaults } from '../runs/run.ts';
 import { encodeLoosely } from '../storage/stored-value.ts';
 import { type ConvertedJournal, convertJournal } from './format-2-journals.ts';
+import { derivedId } from '../storage/digest.ts';
 
 const RUNS_PER_COMMIT = 200;
 
@@ -46,7 +46,7 @@ async function convertRuns(tx: Transaction, ids: readonly string[], now: number)
   const workflows = new Map(started.map(({ id, name }) => [id, name]));
 
   // Entries can only be written under a lease, so a run without one gets one for the length of this transaction.
-  const temporaryLease = uuidV5('upgrade', uuidV5.URL);
+  const temporaryLease = derivedId('upgrade');
   const runs = await tx.query<LeasedRun>(
     `update breakwater.run set lease = coalesce(lease, $2) where id = any ($1::uuid[])
      returning lease, parked, updated_at::text as "updatedAt", ${RUN_COLUMNS}`,
@@ -78,7 +78,7 @@ function writesOf(run: LeasedRun, { entries, parking }: ConvertedJournal, now: n
   // A schedule must go on, and it clears its journal with each tick. So the interrupted tick becomes a separate dead
   // letter. That has no queue, so it can't be retried.
   const deadLetter = withDefaults({
-    id: uuidV5(MAIN_SECTION, id),
+    id: derivedId(MAIN_SECTION, id),
     kind: 'task',
     name: `${name}.tick`,
     queue: null,

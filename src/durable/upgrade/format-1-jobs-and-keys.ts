@@ -1,4 +1,3 @@
-import { v5 as uuidV5 } from 'uuid';
 import type { TraceCarrier } from '../../core/tracer.ts';
 import { type RequestPart, runIdOfKey } from '../idempotency/key-table.ts';
 import { laneOf, queueOf } from '../runs/queue/lanes.ts';
@@ -7,6 +6,7 @@ import { runOfSchedule, type ScheduleFacts } from '../schedules/schedule-runs.ts
 import { decode } from '../storage/stored-value.ts';
 import type { ConvertedRun } from './converted-run.ts';
 import type { Format2Entry } from './format-2-journals.ts';
+import { derivedId } from '../storage/digest.ts';
 
 /** Its keys are positions, of the form `section/label#ordinal`. */
 type Format1Journal = Record<
@@ -59,7 +59,7 @@ export function convertJob(
   } = job as { attempt: number; payload: string; trace?: TraceCarrier };
   const queue = queueOf(kind, name);
   const run = withDefaults({ id, kind, name, queue, input, createdAt, facts: { attempt, trace } });
-  const entries = convertJournal(journal ?? {}, createdAt, (position) => uuidV5(position, id));
+  const entries = convertJournal(journal ?? {}, createdAt, (position) => derivedId(position, id));
   if (problem !== null) return { run, entries, release: { parked: true, problem }, updatedAt: createdAt };
   const retry = { lane: laneOf(queue, ''), delayMs: wakeAt - now };
   return { run, entries, release: attempt > 1 ? { retry } : { wakeAt } };

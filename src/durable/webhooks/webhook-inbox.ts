@@ -1,4 +1,3 @@
-import { v5 as uuidV5 } from 'uuid';
 import type { DurableEvents } from '../../core/events/durable-events.ts';
 import { keyOf } from '../../signatures/webhook-secrets.ts';
 import { checkSignature, type WebhookHeaders } from '../../signatures/webhook-signatures.ts';
@@ -14,6 +13,7 @@ import { idFromOption, type DefaultIdOf, defaultIds } from './event-ids.ts';
 import { inflate, parseBody } from './parse-body.ts';
 import type { WebhookSettings } from './webhook-settings.ts';
 import { InvalidEvent, type StoredEvent, type Webhook, type WebhookRequest } from './webhook.ts';
+import { derivedId } from '../storage/digest.ts';
 
 export interface WebhookResponse {
   readonly status: number;
@@ -163,7 +163,7 @@ export class WebhookInbox {
     const key = checked && options.key?.(checked.value);
     const generated = newRunId(time.now());
     return withDefaults({
-      id: id === undefined ? generated.id : uuidV5(JSON.stringify([task.name, id]), uuidV5.URL),
+      id: id === undefined ? generated.id : derivedId(JSON.stringify([task.name, id])),
       kind: 'task',
       name: task.name,
       queue: queueOf('task', task.name),

@@ -120,7 +120,7 @@ export class Pool {
     return this.lockWaits.retry(work, (ms) =>
       this.#run(
         this.lockWaits.requesterFor(work),
-        async (connection) => (await connection.send([this.#settings(ms), statement]))[1]!,
+        async (connection) => (await connection.send([this.#settings(ms, statement.byIndex), statement]))[1]!,
       ),
     );
   }
@@ -141,8 +141,8 @@ export class Pool {
     await this.#driver.close();
   }
 
-  #settings(lockMs: number): Statement {
-    return transactionSettings(lockMs, this.#options.timeouts.statement);
+  #settings(lockMs: number, byIndex?: boolean): Statement {
+    return transactionSettings(lockMs, this.#options.timeouts.statement, byIndex);
   }
 
   async #run(requester: Requester, send: (connection: Connection) => Promise<Result>): Promise<Result> {

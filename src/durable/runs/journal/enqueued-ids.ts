@@ -1,10 +1,11 @@
-import { v5 as uuidV5 } from 'uuid';
 import type { Transaction } from '../../../database/transaction.ts';
 import type { JournaledRun } from '../../failover/exposure.ts';
-import { digest } from '../../storage/digest.ts';
+import { derivedId, digest } from '../../storage/digest.ts';
 import type { Run, RunLink } from '../run.ts';
 
-const idsByTransaction = new WeakMap<Transaction, EnqueuedIds>();
+// A transaction holds its ids itself. As the value of a WeakMap, they would keep their run alive until a full collection.
+const IDS = Symbol('enqueued ids');
+type Owner = Transaction & { [IDS]?: EnqueuedIds };
 
 /**
  * Derives the ids of the runs that one step's unit of work enqueues, from the step, the definition, the payload and
@@ -30,13 +31,13 @@ export class EnqueuedIds {
   }
 
   /** Returns undefined for a unit of work that is no part of a run. */
-  static of(tx: Transaction): EnqueuedIds | undefined {
-    return idsByTransaction.get(tx);
+  static of(tx: Owner): EnqueuedIds | undefined {
+    return tx[IDS];
   }
 
-  beginAttempt(tx: Transaction): void {
+  beginAttempt(tx: Owner): void {
     this.giveBack();
-    idsByTransaction.set(tx, this);
+    tx[IDS] = this;
   }
 
   /** Frees the ids of an attempt that did not commit, so that the next attempt derives the same ones. */
@@ -52,7 +53,7 @@ export class EnqueuedIds {
     let id: string;
     do {
       count += 1;
-      id = uuidV5(`${payload} ${count}`, this.starter.run.id);
+      id = derivedId(`${payload} ${count}`, this.starter.run.id);
     } while (this.#taken.has(id));
     this.#counts.set(payload, count);
     this.#taken.add(id);

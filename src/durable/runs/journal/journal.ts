@@ -20,7 +20,7 @@ export interface JournalStore {
    * Throws `LeaseLost` unless the run still has the journal's lease. `write` is called only when the batch is sent.
    */
   write(journal: Journal, write: () => RunWrite): Promise<void>;
-  writeRelease(journal: Journal, write: RunWrite): Promise<void>;
+  writeRelease(journal: Journal, write: RunWrite, mayWaitMs?: number): Promise<void>;
   /** A hook for tests that simulate crashes. It is called before and after each commit of a journal. */
   onCommitPoint?: ((journal: Journal) => void) | undefined;
   /** Called once the journal will write nothing more. `release` is undefined if the run could not be released. */
@@ -159,6 +159,8 @@ export class Journal<Facts extends object = object> {
    * happened.
    */
   get stoppedBy(): Error | undefined {
+    // Most released journals are never asked, and an error is costly to make.
+    if (this.#closed) this.#stoppedBy ??= attemptEnded();
     return this.#stoppedBy;
   }
 
@@ -256,16 +258,19 @@ export class Journal<Facts extends object = object> {
 
   /**
    * Stores the buffered entries and gives up the lease. It needn't wait for commits under way: each of them either
-   * comes first, or finds the lease gone and fails.
+   * comes first, or finds the lease gone and fails. With `mayWaitMs`, it waits that long to share another run's commit.
    */
-  async release(release: Release): Promise<void> {
+  async release(release: Release, mayWaitMs?: number): Promise<void> {
     this.#store.onCommitPoint?.(this);
-    if (this.#closed) throw this.#stoppedBy!;
+    if (this.#closed) throw this.stoppedBy!;
     this.#closed = true;
-    this.#stoppedBy ??= attemptEnded();
     const leavesLine = isLeavingLine(this.run, release) || undefined;
     try {
-      await this.#store.writeRelease(this, { ...this.#writeOf(this.#unsaved), release, leavesLine });
+      await this.#store.writeRelease(
+        this,
+        { ...this.#writeOf(this.#unsaved), release, leavesLine },
+        mayWaitMs,
+      );
       this.#markSaved(new Map());
       this.#close(release);
     } catch (error) {
@@ -276,7 +281,7 @@ export class Journal<Facts extends object = object> {
 
   /** Refuses all further writes except the release. */
   stop(reason: Error): void {
-    this.#stoppedBy ??= reason;
+    this.#stoppedBy = this.stoppedBy ?? reason;
     this.onChange?.();
   }
 
@@ -284,8 +289,8 @@ export class Journal<Facts extends object = object> {
   abandon(reason: Error): void {
     if (this.#closed) return;
     this.#closed = true;
-    this.#close();
     this.#stoppedBy = reason;
+    this.#close();
     this.lost.cancel(reason);
     this.onChange?.();
   }
@@ -300,7 +305,7 @@ export class Journal<Facts extends object = object> {
   }
 
   #assertOpen(): void {
-    if (this.#stoppedBy) throw this.#stoppedBy;
+    if (this.stoppedBy) throw this.stoppedBy;
   }
 
   #writeOf(entries: EntryChanges): RunWrite {

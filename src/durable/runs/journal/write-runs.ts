@@ -177,29 +177,12 @@ function compose(writes: readonly RunWrite[]): { text: string; parameters: strin
   const entryRows = new Map<string, object>();
   // Runs are sorted by id, so that two commits with the same runs can't deadlock.
   for (const [index, write] of [...writes.entries()].sort(([, a], [, b]) => (a.id < b.id ? -1 : 1))) {
-    const { id, lease, server, create, entries, description, release, leavesLine, unlessCancelled } = write;
+    const { id, lease, create, entries, release, leavesLine, unlessCancelled } = write;
     if (create && !lease && created.has(id)) continue;
     const isNew = create && !created.has(id);
     const action = isNew ? 'create' : actionOf(release);
-    const { retry, rests = false, facts = create?.facts, ...changes } = release ?? {};
     if (release || unlessCancelled || !runs.has(`${id} ${lease}`))
-      runs.set(`${id} ${lease}`, {
-        ...create,
-        given: undefined,
-        ...changes,
-        ...retry,
-        facts: facts && changes.moreFacts ? { ...facts, ...changes.moreFacts } : facts,
-        description,
-        id,
-        lease,
-        server,
-        action,
-        rests,
-        held: !release,
-        ordinal: create?.orderingKey ? index + 1 : undefined,
-        leavesLine,
-        unlessCancelled,
-      });
+      runs.set(`${id} ${lease}`, runRowOf(write, action, index + 1));
 
     if (isNew) created.add(id);
     clauses.add(action);
@@ -208,11 +191,59 @@ function compose(writes: readonly RunWrite[]): { text: string; parameters: strin
     if (release?.forget) clauses.add('clear');
     else
       for (const [name, entry] of entries ?? [])
-        entryRows.set(`${id} ${lease} ${name}`, { run: id, lease, ...entryRowOf(name, entry, clauses) });
+        entryRows.set(`${id} ${lease} ${name}`, entryRowOf(write, name, entry, clauses));
   }
   return {
     text: sqlOf(clauses),
     parameters: [runs, entryRows].map((rows) => JSON.stringify([...rows.values()])),
+  };
+}
+
+/** The row of `given`. Its fields are listed one by one, because spreading objects of many shapes is several times slower. */
+function runRowOf(write: RunWrite, action: Clause, ordinal: number): object {
+  const { id, lease, server, create, description, release, leavesLine, unlessCancelled } = write;
+  if (!create && !release) return { id, lease, server, action, description, unlessCancelled };
+  const facts = release?.facts ?? create?.facts;
+  const moreFacts = release?.moreFacts;
+  return {
+    id,
+    lease,
+    server,
+    action,
+    description,
+    unlessCancelled,
+    leavesLine,
+    moreFacts,
+    facts: facts && moreFacts ? { ...facts, ...moreFacts } : facts,
+    held: !release,
+    rests: release?.rests ?? false,
+    status: release?.status ?? create?.status,
+    result: release?.result ?? create?.result ?? undefined,
+    step: release?.step ?? create?.step ?? undefined,
+    problem: release?.problem ?? create?.problem ?? undefined,
+    parked: release?.parked,
+    lane: release?.retry?.lane,
+    delayMs: release?.retry?.delayMs,
+    wakeAfterMs: release?.wakeAfterMs,
+    wakeAt: release?.wakeAt,
+    seenWakeups: release?.seenWakeups,
+    keepMs: release?.keepMs,
+    forget: release?.forget,
+    mismatch: release?.mismatch,
+    declinedBy: release?.declinedBy,
+    kind: create?.kind,
+    name: create?.name,
+    version: create?.version,
+    queue: create?.queue,
+    reference: create?.reference,
+    tenant: create?.tenant,
+    lens: create?.lens,
+    input: create?.input,
+    parent: create?.parent,
+    createdAt: create?.createdAt,
+    deadlineAt: create?.deadlineAt,
+    orderingKey: create?.orderingKey,
+    ordinal: create?.orderingKey ? ordinal : undefined,
   };
 }
 
@@ -221,12 +252,17 @@ function actionOf(release: Release | undefined): keyof typeof ACTIONS {
   return release.mismatch ? 'decline' : release.forget === 'run' ? 'forget' : 'release';
 }
 
-function entryRowOf(name: string, entry: Entry | null, clauses: Set<Clause>): object {
+function entryRowOf(
+  { id: run, lease }: RunWrite,
+  name: string,
+  entry: Entry | null,
+  clauses: Set<Clause>,
+): object {
   clauses.add(entry ? 'put' : 'remove');
-  if (!entry) return { name };
+  if (!entry) return { run, lease, name };
   const { name: _, status, value, awaits, startedAt, sentAt, dueAt, updatedAt, ...facts } = entry;
   if (facts.signal) clauses.add('take');
-  return { name, status, value, awaits, startedAt, sentAt, dueAt, updatedAt, facts };
+  return { run, lease, name, status, value, awaits, startedAt, sentAt, dueAt, updatedAt, facts };
 }
 
 /**

@@ -1,6 +1,6 @@
 import { SERVER_IDENTITY } from '../../failover/identity.ts';
 import type { LossMonitor } from '../../failover/loss-monitor.ts';
-import { epochMs, fromEpochMs, type Queryable } from '../../storage/sql.ts';
+import { BY_INDEX, epochMs, fromEpochMs, type Queryable } from '../../storage/sql.ts';
 import { IS_READY } from './lanes.ts';
 import type { Claim } from './tenant-shares.ts';
 import { type Run, RUN_COLUMNS } from '../run.ts';
@@ -87,6 +87,7 @@ function take(db: Queryable, selection: string, parameters: readonly unknown[]):
      select taken.*, ${epochMs('due_at')} as "dueAt", greatest(extract(epoch from now() - due_at) * 1000, 0)::float8 as "lagMs"
      from due join taken using (id) order by due_at`,
     parameters,
+    BY_INDEX,
   );
 }
 

@@ -1,4 +1,3 @@
-import { v5 as uuidV5 } from 'uuid';
 import { UsageError } from '../../../core/usage-error.ts';
 import type { PendingWrite, ReadOverrides, WriteOutcome } from '../../../core/write-journal.ts';
 import { enlistInCommit } from '../../../database/writes/commit-participant.ts';
@@ -8,7 +7,7 @@ import { attemptEnded, type PendingUnit } from '../../runs/journal/journal.ts';
 import { sendWithIntent } from '../../runs/journal/send-with-intent.ts';
 import { inputOf, isSameInput, labelOf } from '../../runs/journal/write-input.ts';
 import { runsParticipant } from '../../runs/journal/write-runs.ts';
-import { digest } from '../../storage/digest.ts';
+import { derivedId, digest } from '../../storage/digest.ts';
 import type { ExecutionContext, Step } from './step.ts';
 
 export interface StepJournalOptions {
@@ -131,7 +130,7 @@ export class StepJournal implements ScopeJournal {
         provider,
         account: this.#pinned('account', write.upstream),
         key: () =>
-          uuidV5(
+          derivedId(
             `${step.entryName} ${round} ${journal.run.facts.keySeed ?? digest(journal.run.input)}`,
             journal.run.id,
           ),

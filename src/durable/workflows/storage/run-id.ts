@@ -1,6 +1,6 @@
-import { v5 as uuidV5 } from 'uuid';
 import { badInput } from '../../../core/breakwater-error.ts';
 import { isStorableText } from '../../../database/mapping/column-text.ts';
+import { derivedId } from '../../storage/digest.ts';
 
 const MAX_ID_LENGTH = 1_000;
 
@@ -14,5 +14,5 @@ export function isPossibleId(id: unknown): id is string {
 export function runIdOf(workflow: string, tenant: string, chosen: string): string {
   if (!isPossibleId(chosen))
     throw badInput('id', `must be text of 1 to ${MAX_ID_LENGTH} characters, without NUL`);
-  return uuidV5(JSON.stringify([workflow, tenant, chosen]), uuidV5.URL);
+  return derivedId(JSON.stringify([workflow, tenant, chosen]));
 }
