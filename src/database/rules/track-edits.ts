@@ -100,9 +100,13 @@ export function trackEdits<Entity extends Revised, const Field extends keyof Ent
 
 function digestsOf(entity: object, fields: readonly string[]): Record<string, string> {
   const snapshot = snapshotOf(entity);
-  const digest = (value: unknown): string =>
-    hash('sha256', JSON.stringify(value ?? null, canonical), 'base64url').slice(0, 16);
-  return Object.fromEntries(fields.map((field) => [field, digest(snapshot[field])]));
+  return Object.fromEntries(fields.map((field) => [field, digestOf(snapshot[field])]));
+}
+
+function digestOf(value: unknown): string {
+  // A replacer makes JSON.stringify much slower, and a text needs none.
+  const json = typeof value === 'string' ? JSON.stringify(value) : JSON.stringify(value ?? null, canonical);
+  return hash('sha256', json, 'base64url').slice(0, 16);
 }
 
 /** Sorts an object's keys for the digest, because jsonb returns them in an order of its own. */

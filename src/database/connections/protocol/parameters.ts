@@ -33,5 +33,5 @@ function nestedElement(value: unknown): string {
 
 function element(text: string | null): string {
   if (text === null) return 'NULL';
-  return `"${NEEDS_ESCAPE.test(text) ? text.replaceAll(/["\\]/g, '\\$&') : text}"`;
+  return `"${NEEDS_ESCAPE.test(text) ? text.replaceAll('\\', '\\\\').replaceAll('"', '\\"') : text}"`;
 }
