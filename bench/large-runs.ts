@@ -2,7 +2,6 @@
 // Name steps or children to run only those.
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
-import { parseArgs } from 'node:util';
 import {
   BreakwaterError,
   createBreakwater,
@@ -13,13 +12,10 @@ import {
   type WorkflowRun,
 } from 'breakwater';
 import { startPostgresCluster } from '../test/support/postgres-cluster.ts';
-import { describeMachine, figure, printTable } from './harness/report.ts';
+import { describeMachine, printTable } from './harness/report.ts';
 
-const { values, positionals } = parseArgs({
-  options: { quick: { type: 'boolean' } },
-  allowPositionals: true,
-});
-const [FEW, STEPS, CHILDREN] = values.quick ? [20, 900, 100] : [100, 9_000, 1_000];
+const named = process.argv.slice(2);
+const FEW = 100;
 
 interface Job {
   kind: keyof typeof KINDS;
@@ -107,18 +103,20 @@ async function runAndEnd(job: Job) {
   return { forward, ending };
 }
 
-async function table(name: string, count: number, endingName: string, jobs: Omit<Job, 'count'>[]) {
-  if (positionals.length > 0 && !positionals.includes(name)) return;
+async function table(name: string, endingName: string, jobs: Job[]) {
+  if (named.length > 0 && !named.includes(name)) return;
   const rows = [];
   for (const job of jobs) {
+    const { kind, count, together, ending } = job;
     await runAndEnd({ ...job, count: FEW });
-    const [few, many] = [await runAndEnd({ ...job, count: FEW }), await runAndEnd({ ...job, count })];
+    const [few, many] = [await runAndEnd({ ...job, count: FEW }), await runAndEnd(job)];
     rows.push({
-      [name]: `${job.kind}, ${job.together ? 'all at once' : 'in sequence'}${job.ending === 'return' ? '' : `, ${job.ending}`}`,
-      [`ms each of ${figure(FEW)}`]: few.forward.ms / FEW,
-      [`of ${figure(count)}`]: many.forward.ms / count,
-      [`${endingName}, ms each of ${figure(FEW)}`]: few.ending.ms / FEW,
-      [`${endingName} of ${figure(count)}`]: many.ending.ms / count,
+      [name]: `${kind}, ${together ? 'all at once' : 'in sequence'}${ending === 'return' ? '' : `, ${ending}`}`,
+      n: count,
+      [`ms each of ${FEW}`]: few.forward.ms / FEW,
+      'of n': many.forward.ms / count,
+      [`${endingName}, ms each of ${FEW}`]: few.ending.ms / FEW,
+      [`${endingName} of n`]: many.ending.ms / count,
       'longest stall, ms': Math.max(many.forward.stallMs, many.ending.stallMs),
     });
   }
@@ -126,19 +124,20 @@ async function table(name: string, count: number, endingName: string, jobs: Omit
   printTable(rows);
 }
 
+// The runs that commit once for each step are shorter, because they wait for the disk.
 try {
   console.log(describeMachine());
-  await table(
-    'steps',
-    STEPS,
-    'replay',
-    (['step', 'transaction', 'call'] as const).flatMap((kind) =>
-      [false, true].map((together) => ({ kind, together, ending: 'return' as const })),
-    ),
-  );
-  await table('children', CHILDREN, 'undo', [
-    { kind: 'child', together: true, ending: 'failure' },
-    { kind: 'child', together: false, ending: 'cancel' },
+  await table('steps', 'replay', [
+    { kind: 'step', count: 9_000, together: false, ending: 'return' },
+    { kind: 'step', count: 9_000, together: true, ending: 'return' },
+    { kind: 'transaction', count: 3_000, together: false, ending: 'return' },
+    { kind: 'transaction', count: 9_000, together: true, ending: 'return' },
+    { kind: 'call', count: 3_000, together: false, ending: 'return' },
+    { kind: 'call', count: 9_000, together: true, ending: 'return' },
+  ]);
+  await table('children', 'undo', [
+    { kind: 'child', count: 1_000, together: true, ending: 'failure' },
+    { kind: 'child', count: 500, together: false, ending: 'cancel' },
   ]);
 } finally {
   await breakwater.stop();
