@@ -1,5 +1,7 @@
 import type { Durable } from '../durable/durable.ts';
+import type { DurableSettings } from '../durable/durable-settings.ts';
 import type { Timing } from '../durable/schedules/timing.ts';
+import { lookAhead } from './long-loops.ts';
 import { Pacing, type PacingOptions } from './pacing.ts';
 import type { Recorder } from './recorder.ts';
 import type { SimulatedDatabase } from './simulated-database.ts';
@@ -14,6 +16,7 @@ export interface BackgroundOptions extends PacingOptions {
   readonly recorder: Recorder;
   readonly database: SimulatedDatabase | undefined;
   readonly durable: () => Durable | undefined;
+  readonly workflows: DurableSettings['workflows'];
   readonly timings: readonly Timing[];
 }
 
@@ -89,6 +92,7 @@ export class Background {
       this.#pacing = new Pacing(disturbedAt, this.#options);
       this.#timers = 0;
     }
+    await this.#lookAhead();
     const runs = (await this.unfinishedRuns()).filter(({ parked, mismatch }) => !parked && !mismatch);
     const schedules = runs.filter(({ kind }) => kind === 'schedule');
     const work = runs.filter(
@@ -123,6 +127,16 @@ export class Background {
     );
     void world.enter(() => this.#options.durable()!.testDriver.takeDueRuns(isLeftOver));
     return true;
+  }
+
+  async #lookAhead(): Promise<void> {
+    const { database, workflows, takeShortCut, isAllowed } = this.#options;
+    if (!database || database.isInUse) return;
+    for (const run of await this.unfinishedRuns()) {
+      if (!this.#pacing.needsLook(run) || isAllowed(run)) continue;
+      this.#pacing.noteLook(run, await lookAhead({ database, workflows, takeShortCut }, run.id));
+      this.#readAtChange = -1;
+    }
   }
 }
 

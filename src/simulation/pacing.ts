@@ -1,13 +1,16 @@
+import type { LoopOutlook } from './long-loops.ts';
 import type { StoredRun } from './stored-run.ts';
 
 /** A run that has woken this often is woken ever later, so that a short period can't take for ever. */
 const PUNCTUAL_WAKE_UPS = 50;
 const FEW_PUNCTUAL_WAKE_UPS = 12;
 const LONGEST_LAG_MS = 86_400_000;
-/** A run that is still going on after this many wake-ups is taken never to end. */
+/** A run that is still going on after this many wake-ups is taken never to end, unless its loop is known to. */
 const MOST_WAKE_UPS = 400;
 /** A run that may be left waiting gets only this many, and so does any run if short cuts are taken. */
 const FEW_WAKE_UPS = 30;
+/** A workflow's loop is looked at after this many wake-ups. */
+const FIRST_LOOK_AHEAD = 8;
 /** This ends a chain of runs in which each starts the next. */
 const MOST_RUNS = 1_000;
 const FEW_RUNS = 100;
@@ -34,6 +37,8 @@ export class Pacing {
     string,
     { count: number; readonly firstAt: number; retryingSince: number | undefined }
   >();
+  /** By run, whether its loop ends, and the wake-up at which to look again. */
+  readonly #loops = new Map<string, { readonly ends: boolean; readonly nextLook: number }>();
   /** How often a poll has woken a run for the first time. */
   #newRuns = 0;
 
@@ -53,7 +58,8 @@ export class Pacing {
     if (run.isLeased) return after(wakesAt, 0);
 
     const { count = 0, firstAt = updatedAt, retryingSince = updatedAt } = this.#woken.get(run.id) ?? {};
-    if (count >= MOST_WAKE_UPS || (count === 0 && this.#newRuns >= MOST_RUNS)) return Infinity;
+    const isEndless = count >= MOST_WAKE_UPS && !this.#loops.get(run.id)?.ends;
+    if (isEndless || (count === 0 && this.#newRuns >= MOST_RUNS)) return Infinity;
     if (count >= FEW_WAKE_UPS || (count === 0 && this.#newRuns >= FEW_RUNS)) {
       // A run that keeps failing has had days for its retries by then.
       const keepsFailing = run.problem !== null && updatedAt - retryingSince > LONGEST_RETRYING_MS;
@@ -64,6 +70,19 @@ export class Pacing {
       after(wakesAt, Math.min(lagMs, LONGEST_LAG_MS)),
       after(retriesAt, Math.min(this.#stretched(updatedAt - retryingSince), LONGEST_LAG_MS)),
     );
+  }
+
+  /** Whether it is time to look ahead in this run's loop. */
+  needsLook(run: StoredRun): boolean {
+    const isWaiting = run.status === 'pending' && !run.isLeased && !run.isReady && run.retriesAt === null;
+    const nextLook = this.#loops.get(run.id)?.nextLook ?? FIRST_LOOK_AHEAD;
+    return run.kind === 'workflow' && isWaiting && (this.#woken.get(run.id)?.count ?? 0) >= nextLook;
+  }
+
+  /** A look costs as much as many wake-ups, so it is repeated ever later unless there is more to skip. */
+  noteLook({ id }: StoredRun, found: LoopOutlook): void {
+    const { count } = this.#woken.get(id)!;
+    this.#loops.set(id, { ends: found !== 'unknown', nextLook: found === 'goes on' ? count + 1 : 2 * count });
   }
 
   #stretched(ms: number): number {

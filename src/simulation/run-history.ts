@@ -98,6 +98,7 @@ class HistoryRun {
       recorder: this.#recorder,
       database: this.#deployment.database,
       durable: () => this.#deployment.replica.durable,
+      workflows: simulation.settings.durable.workflows,
       timings: simulation.settings.durable.schedules.map(({ timing }) => timing),
       isAllowed: simulation.isAllowed,
       takeShortCut: () => this.#takeShortCut(),

@@ -16,6 +16,25 @@ test(
   numRuns * 15_000,
 );
 
+test('a loop of 1,440 rounds is followed to its end, at its time and without running each round', async () => {
+  let looks = 0;
+  const poll = workflow('poll', async (run) => {
+    const began = await run.step('began', () => Date.now());
+    for (let round = 0; round < 1_440; round += 1) {
+      await run.step(`look ${round}`, () => void (looks += 1));
+      await run.sleep(`pause ${round}`, '1m');
+    }
+    return run.step('took', () => Date.now() - began);
+  });
+  await simulate({
+    definitions: [poll],
+    histories: 1,
+    actions: { poll: ({ db }) => poll.start(db, undefined, { id: 'poll' }) },
+    check: async ({ db }) => expect((await poll.get(db, 'poll'))!.result).toBeGreaterThanOrEqual(86_400_000),
+  });
+  expect(looks).toBeLessThan(30);
+});
+
 class Plans extends Migration {
   override up() {
     this.addSql(`

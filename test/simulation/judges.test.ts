@@ -4,10 +4,11 @@ import { describe, expect, test } from '@jest/globals';
 import { idempotentWrite, standIn, type StandInRequest, upstream } from '../../src/index.ts';
 import { simulate, type TestApp } from '../../src/testing.ts';
 
-const bank = upstream('bank', { operations: { pay: idempotentWrite('PUT /payments/{reference}') } });
+const bank = upstream('bank', { operations: { pay: idempotentWrite('POST /payments/{reference}') } });
 const createState = () => ({
   calls: 0,
   log: [] as unknown[],
+  paid: [] as unknown[],
   payments: new Map<unknown, object>(),
   byName: {} as Record<string, number>,
   deep: { in: { the: { books: { of: { the: { bank: 5e12 } } } } } },
@@ -18,7 +19,7 @@ const bankThat = (handler: (request: Request) => unknown) => [
   bank,
   standIn('bank', {
     state: createState,
-    routes: { 'PUT /payments/{reference}': (request) => ({ body: { result: handler(request) } }) },
+    routes: { 'POST /payments/{reference}': (request) => ({ body: { result: handler(request) } }) },
   }),
 ];
 
@@ -35,7 +36,7 @@ describe('a request that a stand-in gets twice', () => {
     });
 
   test.each<[string, (request: Request) => unknown]>([
-    ['adds to a list', ({ state }) => void state.log.push('paid')],
+    ['adds to a list', ({ state }) => void state.paid.push('paid')],
     ['stores a payment under a random id', ({ state }) => void state.payments.set(crypto.randomUUID(), {})],
     [
       'adds to a large amount, deep in its state',
@@ -47,12 +48,26 @@ describe('a request that a stand-in gets twice', () => {
     ],
     [
       'notes the key, and numbers a new payment all the same',
-      ({ state, params }) => state.payments.set(params.reference, {}) && { number: state.log.push('paid') },
+      ({ state, params }) => state.payments.set(params.reference, {}) && { number: state.paid.push('paid') },
+    ],
+    [
+      'opens an account once, and debits it each time',
+      ({ state }) => {
+        state.payments.set('ann', {});
+        state.byName.ann = (state.byName.ann ?? 100) - 25;
+      },
+    ],
+    [
+      'looks for the key in a header that is not sent',
+      ({ state, headers: { 'x-key': key } }) => {
+        if (!key || !state.payments.has(key)) state.paid.push('paid');
+        state.payments.set(key, {});
+      },
     ],
     [
       'has forgotten the key',
       ({ state }) => {
-        if (Date.now() > (state.byName.key ?? 0)) state.log.push('paid');
+        if (Date.now() > (state.byName.key ?? 0)) state.paid.push('paid');
         state.byName.key = Date.now() + 100;
       },
     ],
@@ -66,9 +81,16 @@ describe('a request that a stand-in gets twice', () => {
       ({ state, params }) =>
         void state.payments.set(params.reference, {
           tries: (state.calls += 1),
-          at: state.log.push(0),
+          at: state.paid.push(0),
           amount: 5,
         }),
+    ],
+    ['counts and logs them under the usual names', ({ state }) => void state.log.push((state.calls += 1))],
+    ["answers with a request's number", ({ state }) => ({ request_id: (state.calls += 1) })],
+    [
+      'raises a version, and answers with it',
+      ({ state, params }) =>
+        state.payments.set(params.reference, {}) && (state.byName.v = (state.byName.v ?? 0) + 1),
     ],
     ['renews a time in seconds', ({ state }) => void (state.byName.seenAt = Date.now() / 1_000)],
     ['draws a new version', ({ state, random }) => void (state.byName.version = random() + Math.random())],
@@ -80,9 +102,18 @@ describe('a request that a stand-in gets twice', () => {
     expect((await repeatAt(handler)).faults).toEqual({ 'lost answer': 1 });
   });
 
+  test('is no work if it restores what has been removed since', async () => {
+    let payments: Map<unknown, object> | undefined;
+    const definitions = bankThat(({ state }) => void (payments = state.payments.set('ann', {})));
+    const remove = () => payments!.delete('ann');
+    const steps = [...history, { action: 'remove', n: 2 }];
+    await simulate({ definitions, actions: { pay, remove }, replay: { seed: 1, history: steps } });
+    expect([...payments!.keys()]).toEqual(['ann']);
+  });
+
   test('is no work if it is only counted, and other requests show what the work is', async () => {
     const definitions = bankThat(({ state, params: { reference } }) => {
-      state.calls += 1;
+      state.paid.push('asked');
       if (Number(reference) % 3 === 0) state.payments.set(reference, {});
     });
     expect(

@@ -5,7 +5,15 @@ import type { StandInCall } from '../../sandbox/stand-in-provider.ts';
 import type { StandInAnswer } from '../../sandbox/stand-in.ts';
 import type { Failure } from '../history.ts';
 import type { World } from '../world/world.ts';
-import { addedFields, changedFields, type Snapshot, takeSnapshot } from './state-snapshot.ts';
+import {
+  addedFields,
+  addedValues,
+  changedFields,
+  keptFields,
+  movedAmounts,
+  type Snapshot,
+  takeSnapshot,
+} from './state-snapshot.ts';
 
 type Fields = ReadonlySet<string>;
 
@@ -13,12 +21,14 @@ interface FirstDelivery {
   readonly operation: string;
   readonly attempt: InterceptedAttempt;
   readonly changed: Fields;
+  readonly added: Snapshot;
 }
 
 interface Repeat {
   readonly first: FirstDelivery;
   readonly call: StandInCall;
-  readonly added: Fields;
+  /** The fields to which it has added, although what the first delivery had added was still there. */
+  readonly doubled: Fields;
   readonly isUndo: boolean;
 }
 
@@ -85,16 +95,28 @@ export class IdempotencyJudge {
     const after = this.#snapshot(call);
     const request = stringifyJson([operation, provider, attempt.idempotencyKey, method, url, body]);
     const first = this.#firsts.get(request);
-    if (!first) this.#firsts.set(request, { operation, attempt, changed: changedFields(before, after) });
+    if (!first)
+      this.#firsts.set(request, {
+        operation,
+        attempt,
+        changed: changedFields(before, after),
+        added: addedValues(before, after),
+      });
     // One call of an SDK's function may send the same request twice on purpose.
     const isRepeat = first !== undefined && first.attempt !== attempt;
-    if (isRepeat)
+    if (isRepeat) {
+      const added = addedFields(before, after);
       this.#repeats.push({
         first,
         call,
-        added: addedFields(before, after),
+        doubled: new Set(
+          keptFields(first.added, before)
+            .values()
+            .filter((field) => added.has(field)),
+        ),
         isUndo,
       });
+    }
     return { answer, isRepeat };
   }
 
@@ -107,10 +129,8 @@ export class IdempotencyJudge {
       const { operation } = repeat.first;
       const message =
         `${operation} is declared idempotent, but its stand-in did the work twice for one key: ${verdict.evidence}.\n` +
-        'Declare it with write(), send the key in the way that the service expects, or shorten its `keyLifetime`.' +
-        (verdict.fields
-          ? ' If the stand-in only counts its calls there, use app.sandbox.requests() for that.'
-          : '');
+        'Declare it with write(), send the key in the way that the service expects, or shorten its `keyLifetime`. ' +
+        'If the stand-in only counts or logs its calls, give that field a name such as `calls`, `log` or `requestId`.';
       found.push({
         kind: `idempotency ${operation}`,
         message,
@@ -124,28 +144,26 @@ export class IdempotencyJudge {
 
   async #experiment(
     world: World,
-    { first, call, added, isUndo }: Repeat,
+    { first, call, doubled, isUndo }: Repeat,
   ): Promise<{ evidence: string; fields?: Fields } | undefined> {
     const { now } = world;
-    const deliver = async (variant: number): Promise<{ answer: StandInAnswer; state: Snapshot }> => {
+    const deliver = async (
+      variant: number,
+    ): Promise<{ answer: StandInAnswer; said: Snapshot; state: Snapshot }> => {
       const random = seededRandom(world.seed, `experiment ${variant}`);
       world.skew = { clock: () => now + variant, random };
       const answer = await call.rehearse({ random }).finally(() => (world.skew = undefined));
-      return { answer, state: this.#snapshot(call) };
+      const { status = 200, body, html } = answer;
+      const said = takeSnapshot(JSON.parse(stringifyJson([status, body, html])), undefined);
+      return { answer, said, state: this.#snapshot(call) };
     };
-    // Each answer is copied at once, because it may be an object of the state.
-    const textOf = ({ status = 200, body, html }: StandInAnswer): string =>
-      stringifyJson([status, body, html]);
     // The first of these renews a key that has expired since.
     await deliver(0);
     const one = await deliver(1);
-    const oneText = textOf(one.answer);
     const alike = await deliver(1);
-    const alikeText = textOf(alike.answer);
     const later = await deliver(2);
     if (![one, alike, later].every(({ answer }) => isAccepted(answer))) return undefined;
 
-    if (oneText !== alikeText) return { evidence: 'each repeat gets another answer' };
     // Under the same clock and random numbers, a renewed time or a redrawn id is no change. An item that is stored
     // under such a value shows only when they differ.
     const always = new Set([
@@ -153,13 +171,23 @@ export class IdempotencyJudge {
       ...addedFields(alike.state, later.state),
     ]);
     const once = [...first.changed].filter((field) => !always.has(field));
+    const amounts = movedAmounts(one.state, alike.state, later.state);
+    if (amounts.size > 0) return { evidence: `each repeat changes an amount in ${named(amounts)}` };
+    // Another answer alone may be a request's number or a version. HTTP lets the repeat of a PUT or a DELETE have any answer.
+    if (!/^(PUT|DELETE)$/.test(call.seen.method) && changedFields(one.said, alike.said).size > 0) {
+      const evidence = 'each repeat gets another answer';
+      const added = addedFields(one.state, alike.state);
+      if (added.size > 0) return { evidence: `${evidence}, and adds to ${named(added)}` };
+      // The work may be kept in private fields.
+      if (first.changed.size === 0) return { evidence, fields: first.changed };
+    }
     if (once.length === 0 && first.changed.size > 0) {
       // An undo that is accepted even where there is nothing to undo may have done nothing but be counted.
       if (isUndo && isAccepted(await call.rehearse({ state: call.standIn.createState() }))) return undefined;
       return { evidence: `each repeat changes ${named(first.changed)}`, fields: first.changed };
     }
     // The stand-in does recognise a prompt repeat, and then leaves these fields alone.
-    const again = once.filter((field) => added.has(field));
+    const again = once.filter((field) => doubled.has(field));
     return again.length > 0 ? { evidence: `a later repeat has added to ${named(again)}` } : undefined;
   }
 

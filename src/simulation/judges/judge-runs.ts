@@ -37,7 +37,7 @@ export function judgeRuns(
   if (wakesAt !== null || retriesAt !== null)
     return failure(
       'endless',
-      `${subject} never ends: it keeps waking up. If it would give up after hundreds of rounds, let it give up at a time instead.`,
+      `${subject} never ends: it keeps waking up. Let its loop give up at a time, or after a number of rounds.`,
     );
   return failure(
     'endless',
