@@ -1,13 +1,14 @@
 import type { Cancellation } from '../core/cancellation.ts';
+import { hiddenField } from '../core/values/hidden-field.ts';
 
-const CANCELLATION = Symbol('cancellation');
+const cancellations = hiddenField<Cancellation>();
 
 // Every context shares this getter. V8 allocates a new getter in the old generation, from where it would keep the whole
 // run alive until the next full collection.
 const SIGNAL = {
   enumerable: true,
-  get(this: { [CANCELLATION]: Cancellation }): AbortSignal {
-    return this[CANCELLATION].signal;
+  get(this: object): AbortSignal {
+    return cancellations.get(this)!.signal;
   },
 };
 
@@ -16,6 +17,6 @@ export function withSignal<Context extends object>(
   context: Context,
   cancellation: Cancellation,
 ): Context & { readonly signal: AbortSignal } {
-  Object.defineProperty(context, CANCELLATION, { value: cancellation });
+  cancellations.set(context, cancellation);
   return Object.defineProperty(context, 'signal', SIGNAL) as Context & { signal: AbortSignal };
 }

@@ -3,6 +3,7 @@
 import { types } from 'node:util';
 import { Utils } from '@mikro-orm/core';
 import { LRUCache } from 'lru-cache';
+import { hiddenField } from '../../core/values/hidden-field.ts';
 import { isPlainObject } from '../../core/values/plain-data.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { rowCopies } from '../../database/mapping/row-copies.ts';
@@ -11,7 +12,7 @@ import type { Fields } from '../../database/orm/entities.ts';
 
 const snapshotRows = new WeakSet<object>();
 /** The values behind each unchangeable object's getters. */
-const fieldsByCopy = new WeakMap<object, Fields>();
+const fieldsByCopy = hiddenField<Fields>();
 
 /** Marks snapshots as rows, because nothing else tells them from other plain objects. */
 export function markAsRows(snapshots: readonly unknown[]): void {

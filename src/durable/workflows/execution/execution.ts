@@ -29,7 +29,7 @@ import type { DescribedPhase } from './run-description.ts';
 const ROUNDS_WITHOUT_PAUSE = 32;
 /** How long a body may await something that isn't a step, such as an import. */
 export const FOREIGN_AWAIT_GRACE_MS = 1_000;
-const HASTY_GRACE_MS = 20;
+const OTHER_CODE_GRACE_MS = 20;
 /** A call's outcome waits this long to share the next commit, before it is saved in a commit of its own. */
 const SAVE_WITHIN_MS = 50;
 
@@ -116,7 +116,7 @@ export class Execution {
     try {
       failIfCrashLooping(journal.run);
       const waitForBody = (): Promise<boolean> =>
-        this.#waitForBody(this.#isHasty ? HASTY_GRACE_MS : undefined);
+        this.#waitForBody(this.#suspectsOtherCode ? OTHER_CODE_GRACE_MS : undefined);
       const mismatch = (await this.#replay(waitForBody)) ?? this.#body.patches.unasked();
       if (mismatch) {
         this.#body.patches.forget();
@@ -158,7 +158,7 @@ export class Execution {
   async dryReplay(onPause: () => void): Promise<ReplayReport> {
     let pauses = 0;
     const waitForBody = async (): Promise<boolean> => {
-      if (this.#isHasty || pauses === MAX_DRY_PAUSES) return false;
+      if (this.#suspectsOtherCode || pauses === MAX_DRY_PAUSES) return false;
       pauses += 1;
       onPause();
       return this.#waitForBody();
@@ -176,7 +176,7 @@ export class Execution {
    * A body that awaits one step while the journal has another is almost certainly other code, so its replay isn't worth a
    * long wait. If the body does go on later, `onEarlyExit` causes a patient replay.
    */
-  get #isHasty(): boolean {
+  get #suspectsOtherCode(): boolean {
     return this.#options.earlyExits === 0 && this.#body.awaited !== undefined;
   }
 
@@ -185,7 +185,7 @@ export class Execution {
     const afterDelivery = (): Promise<void> => this.#afterDelivery();
     const parts = { workflow, journal, body: this.#body, planner: this.#planner, waitForBody, afterDelivery };
     const mismatch = await replay(parts, () => engine.time.now());
-    this.#exitedToWait = mismatch?.cause === 'steps' && this.#isHasty;
+    this.#exitedToWait = mismatch?.cause === 'steps' && this.#suspectsOtherCode;
     return mismatch;
   }
 
