@@ -58,14 +58,14 @@ export class Pacing {
     if (run.isLeased) return after(wakesAt, 0);
 
     const { count = 0, firstAt = updatedAt, retryingSince = updatedAt } = this.#woken.get(run.id) ?? {};
-    const isEndless = count >= MOST_WAKE_UPS && !this.#loops.get(run.id)?.ends;
-    if (isEndless || (count === 0 && this.#newRuns >= MOST_RUNS)) return Infinity;
+    const ends = this.#loops.get(run.id)?.ends === true;
+    if ((count >= MOST_WAKE_UPS && !ends) || (count === 0 && this.#newRuns >= MOST_RUNS)) return Infinity;
     if (count >= FEW_WAKE_UPS || (count === 0 && this.#newRuns >= FEW_RUNS)) {
       // A run that keeps failing has had days for its retries by then.
       const keepsFailing = run.problem !== null && updatedAt - retryingSince > LONGEST_RETRYING_MS;
       if (keepsFailing || this.#options.isAllowed(run) || this.#options.takeShortCut()) return Infinity;
     }
-    const lagMs = (updatedAt - firstAt) * this.#lagFactor(count);
+    const lagMs = (updatedAt - firstAt) * this.#lagFactor(count, ends);
     return Math.min(
       after(wakesAt, Math.min(lagMs, LONGEST_LAG_MS)),
       after(retriesAt, Math.min(this.#stretched(updatedAt - retryingSince), LONGEST_LAG_MS)),
@@ -89,9 +89,10 @@ export class Pacing {
     return ms > STRETCH_AFTER_MS && this.#options.takeShortCut() ? STRETCH * ms : ms;
   }
 
-  #lagFactor(wakeUps: number): number {
+  #lagFactor(wakeUps: number, ends: boolean): number {
     if (wakeUps >= FEW_PUNCTUAL_WAKE_UPS && this.#options.takeShortCut()) return 1;
-    return wakeUps >= PUNCTUAL_WAKE_UPS ? 1 / 4 : 0;
+    // A loop that counts its rounds would only end later, perhaps by years.
+    return wakeUps >= PUNCTUAL_WAKE_UPS && !ends ? 1 / 4 : 0;
   }
 
   /** A poll wakes every run that is really due, whatever `dueAt` has said. */
