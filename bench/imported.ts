@@ -14,6 +14,8 @@ import { onStage, type Server, type Stage } from './harness/stage.ts';
 import { random } from './harness/workloads.ts';
 
 const TENANTS = 8;
+/** How many times as fast as PostGraphile each work should be. */
+const GOALS: Record<string, number> = { key: 6, list: 2.5, update: 3.5 };
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -213,7 +215,12 @@ async function runMode(stage: Stage, mode: string) {
       mode === 'tenant' ? `${title}, as a tenant` : title,
       [
         { name: 'Breakwater', server: servers.Breakwater, workload: workload('Breakwater') },
-        { name: 'PostGraphile', server: servers.PostGraphile, workload: workload('PostGraphile'), goal: 2 },
+        {
+          name: 'PostGraphile',
+          server: servers.PostGraphile,
+          workload: workload('PostGraphile'),
+          goal: GOALS[id],
+        },
       ],
       pace,
     );
