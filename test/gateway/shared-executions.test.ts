@@ -3,8 +3,11 @@ import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { forbidden } from '../../src/core/breakwater-error.ts';
+import { createRuntime } from '../../src/core/runtime.ts';
+import { DEFAULT_LENS } from '../../src/database/catalog/lens.ts';
 import { withOrigin } from '../../src/database/watches/watched-value.ts';
 import { JournaledDb } from '../../src/durable/effects/journaled-db.ts';
+import { SharedExecution } from '../../src/gateway/subscriptions/sharing/shared-executions.ts';
 import { read, upstream } from '../../src/upstream/public.ts';
 import { Upstreams } from '../../src/upstream/upstreams.ts';
 import { Account, insert, usePostgres } from '../database/fixture.ts';
@@ -283,6 +286,79 @@ describeOnPostgres('subscribers to one watched row', () => {
       several.map(({ name }) => (SHARES ? null : name)),
     );
   });
+});
+
+/** Gives each subscriber's second event, which stands for one read of a watch that served them all. */
+async function secondEvents(
+  fields: object,
+  selection: string,
+  context?: (given: any, isSecond: boolean) => object,
+) {
+  const runtime = createRuntime();
+  const { promise: changed, resolve: change } = Promise.withResolvers<void>();
+  let isSecond = false;
+  const origin = { read: {}, remake: () => ({ balance: 1 }) };
+  async function* twice() {
+    yield { balance: 0 };
+    await changed;
+    yield withOrigin(origin.remake(), origin);
+  }
+  await using gateway = await serve({
+    sdl: `${sdl} extend type Row { of(where: JSON): JSON }`,
+    resolvers: {
+      Query: { hello: () => 'hi' },
+      Subscription: { changed: { subscribe: twice, resolve: (row: unknown) => row } },
+      Row: fields,
+    },
+    runtime,
+    db: new JournaledDb(runtime, { lens: DEFAULT_LENS } as never),
+    options: { context: (given) => context?.(given, isSecond) },
+  });
+  const query = `subscription ($where: JSON) { changed(word: "") { of(where: $where) ${selection} } }`;
+  const open = async (name: string) =>
+    subscribe(
+      'sse',
+      gateway.url,
+      { query, variables: { where: {} } },
+      (await gateway.as(name, 'admin')).authorization,
+    );
+  await using ann = await open('ann');
+  await ann.next();
+  await using bob = await open('bob');
+  await bob.next();
+  isSecond = true;
+  change();
+  return [(await ann.next()).data.changed, (await bob.next()).data.changed];
+}
+
+test("a caller whom the context hook has demoted doesn't get what the others may see", async () => {
+  const results = await secondEvents({ secret: () => 'hunter2' }, 'secret', ({ caller }, isSecond) =>
+    isSecond && caller.id === 'bob' ? { caller: { id: 'bob', scopes: [] } } : {},
+  );
+  expect(results.map(({ secret }) => secret)).toEqual(['hunter2', null]);
+});
+
+test('what a resolver has left in its arguments reaches nobody else', async () => {
+  const of = (_: unknown, { where }: any, context: unknown) => (where.owner ??= nameIn(context));
+  expect(await secondEvents({ of }, '')).toEqual([{ of: 'ann' }, { of: 'bob' }]);
+});
+
+test("what the context hook has added to `db` is the subscriber's own", async () => {
+  const of = (_: unknown, __: unknown, { db }: any) => db.owner;
+  const results = await secondEvents({ of }, '', ({ db, caller }) => ({
+    db: Object.assign(new JournaledDb(db.runtime, db), { owner: caller.id }),
+  }));
+  expect(results).toEqual([{ of: 'ann' }, { of: 'bob' }]);
+});
+
+test('an event whose getter throws counts as changed', () => {
+  const execution = new SharedExecution(1, { read: {}, remake: () => ({ secret: 1 }) });
+  const event = {
+    get secret() {
+      throw forbidden('No.');
+    },
+  };
+  expect(execution.isUnchanged(event)).toBe(false);
 });
 
 test('an event gets no execution that started before it arrived', async () => {

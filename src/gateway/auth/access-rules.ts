@@ -26,7 +26,7 @@ export const ACCESS_DIRECTIVES = `
 /** Throws UNAUTHENTICATED or FORBIDDEN. */
 export type AccessCheck = (caller: Caller | null) => void;
 
-/** A context that tracks its use keeps the untracked context under this key. */
+/** A context that tracks its use gives the untracked context for this key. */
 export const FOR_ACCESS_RULES = Symbol('context for access rules');
 
 interface HasCaller {

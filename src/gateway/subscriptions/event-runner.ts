@@ -6,7 +6,7 @@ import { foreignStoresId } from '../../core/own-storage.ts';
 import { ANSWERED, createScope, runInScope, type Scope } from '../../core/scope.ts';
 import { noTracer } from '../../core/tracer.ts';
 import { objectId } from '../../core/values/object-id.ts';
-import { fingerprint } from '../../core/values/plain-data.ts';
+import { copyData, fingerprint } from '../../core/values/plain-data.ts';
 import { originOf } from '../../database/watches/watched-value.ts';
 import { tenancyOf } from '../../durable/runs/tenancy.ts';
 import { LIMIT_DEFAULTS } from '../../resilience/limit-defaults.ts';
@@ -58,6 +58,8 @@ export class EventRunner {
   readonly #send: (json: Buffer) => void;
   /** Equal for subscriptions with the same document, variables and scopes. */
   readonly #request: string | undefined;
+  /** The variables as `#request` has them. A resolver may change the subscription's own. */
+  readonly #variables: Variables;
   /** The audience of every event, if nothing can change it and no event has a span. */
   readonly #fixedAudience: string | undefined;
   readonly #authorization: string | undefined;
@@ -76,6 +78,7 @@ export class EventRunner {
     this.#execute = dependencies.executor.runner.forEvents(subscription.plan, subscription.variables);
     this.#caller = subscription.context.caller;
     this.#request = fingerprint([objectId(subscription.plan), subscription.variables, this.#caller?.scopes]);
+    this.#variables = copyData(subscription.variables);
     const isFixed = !dependencies.service.hasContextHook && dependencies.runtime.tracer === noTracer;
     this.#fixedAudience = isFixed ? this.#audienceIn(subscription.scope) : undefined;
     this.#authorization = subscription.scope.headers.authorization as string | undefined;
@@ -170,7 +173,9 @@ export class EventRunner {
     const { sharedExecutions } = this.#dependencies;
     const alone = (): MaybePromise<void> => this.#sendResult(this.#execute(context, value), scope);
     const origin = originOf(value);
-    const audience = origin && scope.notices.length === 0 ? this.#audienceIn(scope) : undefined;
+    // A `context` hook may have replaced the caller, whose scopes then aren't those of the audience.
+    const isUsual = context.caller === this.#caller && scope.notices.length === 0;
+    const audience = origin && isUsual ? this.#audienceIn(scope) : undefined;
     if (!origin || audience === undefined) return alone();
 
     const found = sharedExecutions.find(origin, audience, startedOnArrival);
@@ -195,7 +200,7 @@ export class EventRunner {
     return `${this.#request}${stores}\0${db?.lens.id ?? ''}`;
   }
 
-  /** `value` is a copy that the subscriber's source has never held, so not even its identity leads to the subscriber. */
+  /** `value` and the variables are copies that no other code has held, so nothing in them leads to the subscriber. */
   #executeForAll(
     execution: SharedExecution,
     value: unknown,
@@ -205,8 +210,12 @@ export class EventRunner {
     const withdraw = (): void => execution.settle(null);
     let sending: MaybePromise<void> = undefined;
     try {
+      const execute = this.#dependencies.executor.runner.forEvents(
+        this.#subscription.plan,
+        copyData(this.#variables),
+      );
       const result = runInScope(trackedScope(scope, withdraw), () =>
-        this.#execute(trackedContext(context, withdraw), value),
+        execute(trackedContext(context, withdraw), value),
       );
       sending = this.#sendResult(result, scope, execution);
       return sending?.finally(withdraw);

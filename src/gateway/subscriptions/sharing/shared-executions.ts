@@ -13,14 +13,23 @@ type Outcome = SharedResult | null;
 export class SharedExecution {
   /** Executions are numbered in the order in which they start, from 1. */
   readonly number: number;
-  /** Whether a subscriber's event is still as its watch yielded it. */
-  readonly isUnchanged: Matcher;
+  readonly #matches: Matcher;
   #outcome: Outcome | undefined;
   #awaited: PromiseWithResolvers<Outcome> | undefined;
 
   constructor(number: number, origin: ValueOrigin) {
     this.number = number;
-    this.isUnchanged = sameDataAs(origin.remake());
+    this.#matches = sameDataAs(origin.remake());
+  }
+
+  /** Whether a subscriber's event is still as its watch yielded it. */
+  isUnchanged(event: unknown): boolean {
+    try {
+      return this.#matches(event);
+    } catch {
+      // Only a getter that the subscriber's source has put there can throw.
+      return false;
+    }
   }
 
   get isPersonal(): boolean {

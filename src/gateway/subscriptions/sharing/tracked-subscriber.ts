@@ -28,17 +28,28 @@ export function trackedScope(scope: Scope, onUse: () => void): Scope {
  * don't count, because they look only at whether there is a caller, and at its scopes.
  */
 export function trackedContext(context: RequestContext, onUse: () => void): RequestContext {
-  // The application may keep anything under the name `db`. Ours differs between subscribers only by its lens.
-  const isOwnDb = (context.db as object | undefined)?.constructor === JournaledDb;
-  const isFree = (key: PropertyKey): boolean =>
-    key === REQUEST_STATE || key === FOR_ACCESS_RULES || (key === 'db' && isOwnDb);
-  return tracked(Object.assign(context, { [FOR_ACCESS_RULES]: context }), onUse, isFree);
+  const isDbFree = isOwnDb(context.db, context[REQUEST_STATE].scope);
+  const isFree = (key: PropertyKey): boolean => key === REQUEST_STATE || (key === 'db' && isDbFree);
+  return tracked(context, onUse, isFree);
+}
+
+/** The application may keep anything under the name `db`, or add to ours. Ours alone differs only by its lens. */
+function isOwnDb(db: unknown, { runtime }: Scope): boolean {
+  return (
+    db instanceof JournaledDb &&
+    Object.getPrototypeOf(db) === JournaledDb.prototype &&
+    db.runtime === runtime &&
+    Reflect.ownKeys(db).every((key) => key === 'runtime')
+  );
 }
 
 function tracked<T extends object>(target: T, onUse: () => void, isFree: (key: PropertyKey) => boolean): T {
   const used = <Result>(result: Result): Result => (onUse(), result);
   return new Proxy(target, {
-    get: (_, key): unknown => (isFree(key) ? Reflect.get(target, key) : used(Reflect.get(target, key))),
+    get(_, key): unknown {
+      if (key === FOR_ACCESS_RULES) return target;
+      return isFree(key) ? Reflect.get(target, key) : used(Reflect.get(target, key));
+    },
     has: (_, key) => used(Reflect.has(target, key)),
     ownKeys: () => used(Reflect.ownKeys(target)),
     // An assignment comes through this trap too.
