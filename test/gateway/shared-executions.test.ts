@@ -3,7 +3,9 @@ import { createServer } from 'node:http';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { forbidden } from '../../src/core/breakwater-error.ts';
+import { systemClock } from '../../src/core/clock.ts';
 import { createRuntime } from '../../src/core/runtime.ts';
+import { currentScope, DEFAULT_DEADLINE_MS } from '../../src/core/scope.ts';
 import { DEFAULT_LENS } from '../../src/database/catalog/lens.ts';
 import { withOrigin } from '../../src/database/watches/watched-value.ts';
 import { JournaledDb } from '../../src/durable/effects/journaled-db.ts';
@@ -293,8 +295,8 @@ async function secondEvents(
   fields: object,
   selection: string,
   context?: (given: any, isSecond: boolean) => object,
+  runtime = createRuntime(),
 ) {
-  const runtime = createRuntime();
   const { promise: changed, resolve: change } = Promise.withResolvers<void>();
   let isSecond = false;
   const origin = { read: {}, remake: () => ({ balance: 1 }) };
@@ -349,6 +351,27 @@ test("what the context hook has added to `db` is the subscriber's own", async ()
     db: Object.assign(new JournaledDb(db.runtime, db), { owner: caller.id }),
   }));
   expect(results).toEqual([{ of: 'ann' }, { of: 'bob' }]);
+});
+
+test("a subscriber with another instance's `db` doesn't get what the others have read from ours", async () => {
+  const other = createRuntime();
+  const of = (_: unknown, __: unknown, { db }: any) => (db.runtime === other ? 'other' : 'ours');
+  const results = await secondEvents({ of }, '', ({ db, caller }) =>
+    caller.id === 'bob' ? { db: new JournaledDb(other, db) } : {},
+  );
+  expect(results).toEqual([{ of: 'ours' }, { of: 'other' }]);
+});
+
+test("the wait for an execution that turns out to be personal takes nothing from a subscriber's deadline", async () => {
+  let aheadMs = 0;
+  const runtime = createRuntime({ clock: { ...systemClock, now: () => systemClock.now() + aheadMs } });
+  async function of(_: unknown, __: unknown, context: unknown) {
+    const hasTime = currentScope()!.deadline - runtime.clock.now() > DEFAULT_DEADLINE_MS / 2;
+    await new Promise(setImmediate);
+    aheadMs += DEFAULT_DEADLINE_MS * 0.6;
+    return hasTime && nameIn(context);
+  }
+  expect(await secondEvents({ of }, '', undefined, runtime)).toEqual([{ of: 'ann' }, { of: 'bob' }]);
 });
 
 test('an event whose getter throws counts as changed', () => {

@@ -12,14 +12,14 @@ import { tenancyOf } from '../../durable/runs/tenancy.ts';
 import { LIMIT_DEFAULTS } from '../../resilience/limit-defaults.ts';
 import { Slots } from '../../resilience/slots.ts';
 import type { Caller } from '../auth/caller.ts';
-import { createRequestState, type RequestContext } from '../request-state.ts';
+import { createRequestState, REQUEST_STATE, type RequestContext } from '../request-state.ts';
 import type { OperationPlan } from '../execution/operation-plan.ts';
 import { DEADLINE_GRACE_MS } from '../http/graphql-endpoint.ts';
 import type { Variables } from '../limits/operation-cost.ts';
 import { checkAnswer } from '../limits/value-sizes.ts';
 import { noRoomForResponse, Refusal } from '../refusal.ts';
 import type { SharedExecution, SharedResult } from './sharing/shared-executions.ts';
-import { trackedContext, trackedScope } from './sharing/tracked-subscriber.ts';
+import { hasOwnDb, trackedContext, trackedScope } from './sharing/tracked-subscriber.ts';
 import type { StreamDependencies } from './stream-dependencies.ts';
 
 export interface ActiveSubscription {
@@ -80,7 +80,7 @@ export class EventRunner {
     this.#request = fingerprint([objectId(subscription.plan), subscription.variables, this.#caller?.scopes]);
     this.#variables = copyData(subscription.variables);
     const isFixed = !dependencies.service.hasContextHook && dependencies.runtime.tracer === noTracer;
-    this.#fixedAudience = isFixed ? this.#audienceIn(subscription.scope) : undefined;
+    this.#fixedAudience = isFixed ? this.#audienceOf(subscription.context) : undefined;
     this.#authorization = subscription.scope.headers.authorization as string | undefined;
   }
 
@@ -170,12 +170,12 @@ export class EventRunner {
     context: RequestContext,
     scope: Scope,
   ): MaybePromise<void> {
-    const { sharedExecutions } = this.#dependencies;
-    const alone = (): MaybePromise<void> => this.#sendResult(this.#execute(context, value), scope);
+    const { sharedExecutions, runtime, limits } = this.#dependencies;
+    const alone = (own = scope): MaybePromise<void> => this.#sendResult(this.#execute(context, value), own);
     const origin = originOf(value);
     // A `context` hook may have replaced the caller, whose scopes then aren't those of the audience.
     const isUsual = context.caller === this.#caller && scope.notices.length === 0;
-    const audience = origin && isUsual ? this.#audienceIn(scope) : undefined;
+    const audience = origin && isUsual ? this.#audienceOf(context) : undefined;
     if (!origin || audience === undefined) return alone();
 
     const found = sharedExecutions.find(origin, audience, startedOnArrival);
@@ -186,7 +186,10 @@ export class EventRunner {
     if (found.isPersonal || !found.isUnchanged(value)) return alone();
     return then(found.outcome, (shared) => {
       if (this.#subscription.scope.cancellation.reason) return;
-      return shared ? this.#sendShared(shared, scope) : alone();
+      if (shared) return this.#sendShared(shared, scope);
+      // The wait for another's execution must not use up the time for this one.
+      const renewed = { ...scope, deadline: runtime.clock.now() + limits.deadlineMs };
+      return runInScope(renewed, () => alone(renewed));
     });
   }
 
@@ -194,10 +197,11 @@ export class EventRunner {
    * Equal for the subscribers that may share an execution. Nothing shows whether a resolver reads the application's own
    * async context, so that must be the same too.
    */
-  #audienceIn({ db }: Scope): string | undefined {
+  #audienceOf(context: RequestContext): string | undefined {
     const stores = foreignStoresId();
     if (this.#request === undefined || stores === undefined) return undefined;
-    return `${this.#request}${stores}\0${db?.lens.id ?? ''}`;
+    // An execution may read through our `db` unnoticed, so its result is not for a subscriber who has another.
+    return `${this.#request}${stores}\0${hasOwnDb(context)}${context[REQUEST_STATE].scope.db?.lens.id ?? ''}`;
   }
 
   /** `value` and the variables are copies that no other code has held, so nothing in them leads to the subscriber. */

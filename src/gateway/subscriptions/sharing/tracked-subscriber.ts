@@ -28,17 +28,17 @@ export function trackedScope(scope: Scope, onUse: () => void): Scope {
  * don't count, because they look only at whether there is a caller, and at its scopes.
  */
 export function trackedContext(context: RequestContext, onUse: () => void): RequestContext {
-  const isDbFree = isOwnDb(context.db, context[REQUEST_STATE].scope);
+  const isDbFree = hasOwnDb(context);
   const isFree = (key: PropertyKey): boolean => key === REQUEST_STATE || (key === 'db' && isDbFree);
   return tracked(context, onUse, isFree);
 }
 
 /** The application may keep anything under the name `db`, or add to ours. Ours alone differs only by its lens. */
-function isOwnDb(db: unknown, { runtime }: Scope): boolean {
+export function hasOwnDb({ db, [REQUEST_STATE]: { scope } }: RequestContext): boolean {
   return (
     db instanceof JournaledDb &&
     Object.getPrototypeOf(db) === JournaledDb.prototype &&
-    db.runtime === runtime &&
+    db.runtime === scope.runtime &&
     Reflect.ownKeys(db).every((key) => key === 'runtime')
   );
 }
