@@ -1,14 +1,14 @@
 import type { Cancellation } from '../core/cancellation.ts';
-import { hiddenField } from '../core/values/hidden-field.ts';
 
-const cancellations = hiddenField<Cancellation>();
+/** Unlike a private field, a property is also found through a proxy of the context, or an object that inherits from it. */
+const CANCELLATION = Symbol('cancellation');
 
 // Every context shares this getter. V8 allocates a new getter in the old generation, from where it would keep the whole
 // run alive until the next full collection.
 const SIGNAL = {
   enumerable: true,
-  get(this: object): AbortSignal {
-    return cancellations.get(this)!.signal;
+  get(this: { [CANCELLATION]: Cancellation }): AbortSignal {
+    return this[CANCELLATION].signal;
   },
 };
 
@@ -17,6 +17,6 @@ export function withSignal<Context extends object>(
   context: Context,
   cancellation: Cancellation,
 ): Context & { readonly signal: AbortSignal } {
-  cancellations.set(context, cancellation);
+  Object.defineProperty(context, CANCELLATION, { value: cancellation });
   return Object.defineProperty(context, 'signal', SIGNAL) as Context & { signal: AbortSignal };
 }

@@ -225,7 +225,7 @@ describe('failures', () => {
     const hung = task('hung', {
       retry,
       timeout: 10,
-      run: (_, context) => new Promise(() => (signal = context.signal)),
+      run: (_, context) => new Promise(() => (signal = new Proxy(context, {}).signal)),
     });
     const engine = await suite.start([hung]);
     const finished = engine.record('task.finished');
