@@ -1,8 +1,9 @@
 import { describe, expect, it } from '@jest/globals';
 import { idempotentWrite, read, upstream, workflow, write } from 'breakwater';
+import { recoveryActionsFor } from '../../src/admin/runs/recovery-actions.ts';
 import { logged, useLibrary } from './generated/library.ts';
 
-const { open, log } = useLibrary();
+const { suite, open, log } = useLibrary();
 
 interface Depot {
   /** Whether the hold lands just before the first release, or just after it. */
@@ -45,7 +46,7 @@ async function rentFrom({ lands, undo, remembersKeys, showsReleased }: Depot) {
   await library.skip('1m');
   expect(await library.get(id)).toMatchObject({ status: 'undone' });
   expect(await log()).toEqual(['reserve', 'undo reserve']);
-  return { hold, library };
+  return { hold, library, erase: () => library.run(() => rent.erase(library.db, id)) };
 }
 
 describe('a write that lands around an undo which succeeds', () => {
@@ -73,5 +74,21 @@ describe('a write that lands around an undo which succeeds', () => {
     await library.say(verdict);
     await library.skip('4d');
     expect([hold.releases, library.parked.length]).toEqual([1, 2]);
+  });
+
+  it('tells the operator what each answer risks, and keeps the run until one is given', async () => {
+    const { library, erase } = await rentFrom({ lands: 'after', undo: 'plain' });
+    await library.skip('40d');
+    const [{ id }] = await suite.sql('select id from breakwater.run where parked');
+    const run = await library.durable.inspector.overview(id);
+    expect(recoveryActionsFor({ ...run!, stranded: false })).toMatchObject([
+      { name: 'resume' },
+      { name: 'done', warning: expect.stringMatching(/nothing will reverse it/) },
+      { name: 'not-done', warning: expect.stringMatching(/reversed twice/) },
+    ]);
+    await expect(erase()).rejects.toThrow(/is parked at a write/);
+    await library.say('done');
+    await erase();
+    expect(await suite.sql('select from breakwater.entry where run = $1', [id])).toEqual([]);
   });
 });

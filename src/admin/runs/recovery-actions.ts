@@ -1,4 +1,5 @@
 import type { RunOverview, StepReport } from '../../durable/inspection/run-reports.ts';
+import { UNDO_UNPROVEN } from '../../durable/workflows/steps/call-undo.ts';
 import { type Explanation, noCodeFor, pendingUndoOf } from './explain-run.ts';
 import { type ValueField, valueFieldOf } from './value-fields.ts';
 import { listOf, sentences } from '../wording.ts';
@@ -145,6 +146,7 @@ function forWaits({ openSteps, status }: ExplainedRun): RecoveryAction[] {
 
 function forParked(run: ExplainedRun): RecoveryAction[] {
   const step = run.openSteps.find(({ id }) => id === run.parkedAt);
+  if (step?.outcome === 'parked' && step.problem === UNDO_UNPROVEN) return forUnprovenUndo(step);
   const [consequence, warning] = resuming(step);
   const pending = pendingUndoOf(run);
   const thenUndone = pending && `${pending}, so the run is undone once this is settled.`;
@@ -159,6 +161,23 @@ function forParked(run: ExplainedRun): RecoveryAction[] {
     resume,
     { ...action('done', 'It happened', `${subject} happened?`, happened(run, step)), value },
     action('not-done', 'It did not happen', `${subject} did not happen?`, didNotHappen(run, step)),
+  ];
+}
+
+function forUnprovenUndo({ name }: StepReport): RecoveryAction[] {
+  const check = "Check the upstream's records first.";
+  return [
+    action('resume', 'Resume', 'Resume this run?', [
+      'It looks for the write again, and parks again if that is still found.',
+    ]),
+    action('done', 'It is reversed', `The write of "${name}" is reversed?`, [
+      'The run no longer looks for the write, and sends nothing.',
+      `If the write still stands, nothing will reverse it. ${check}`,
+    ]),
+    action('not-done', 'It still stands', `The write of "${name}" still stands?`, [
+      'Its undo is sent again, with a new key.',
+      `If the write is reversed already, it may be reversed twice. ${check}`,
+    ]),
   ];
 }
 

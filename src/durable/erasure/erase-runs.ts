@@ -22,6 +22,7 @@ const OBSTACLES: Record<Obstacle, string> = {
   unfinished: 'has not ended. Wait for its end, or cancel it if it is a workflow.',
   watching:
     'still watches for a write that may land after its undo. Erase it when that watch has ended, within three days.',
+  parkedWatch: 'has ended, but is parked at a write that was found after its undo. Settle that first.',
   inDoubt:
     'is a dead letter with a write that may have happened. Settle that with the provider, and retry or discard it.',
   running: 'is being answered. Try again in a moment.',

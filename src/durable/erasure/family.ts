@@ -8,7 +8,8 @@ import { addressOf } from '../workflows/definitions/signal.ts';
 import { IS_AWAITED_SIGNAL, IS_WATCHING } from './tombstone.ts';
 
 /** Why a run's data is still needed. */
-export type Obstacle = 'unfinished' | 'watching' | 'inDoubt' | 'running' | 'parkedRequest' | 'schedule';
+export type Obstacle =
+  'unfinished' | 'watching' | 'parkedWatch' | 'inDoubt' | 'running' | 'parkedRequest' | 'schedule';
 
 export interface Member extends Pick<Run, 'id' | 'kind' | 'name' | 'reference' | 'tenant'> {
   readonly root: string;
@@ -40,7 +41,7 @@ const MEMBER_COLUMNS = `root, run.id, run.kind, run.name, run.reference, run.ten
   when run.kind = 'request' then case when run.parked then 'parkedRequest' when ${IS_RUNNING} then 'running' end
   when run.kind = 'task' and run.parked then case when ${HAS_DOUBT} then 'inDoubt' end
   when run.status = 'pending' then 'unfinished'
-  when ${IS_WATCHING} then 'watching' end as obstacle`;
+  when ${IS_WATCHING} then case when run.parked then 'parkedWatch' else 'watching' end end as obstacle`;
 
 // Rows are locked in the order of their ids, as a commit of several runs locks them.
 const LOCK_DESCENDANTS = `with recursive family as (
