@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { toPlain } from '../../src/database/mapping/snapshot.ts';
+import { unchangeableRow } from '../../src/durable/storage/stored-row.ts';
 import { decode, encode, encodeInput, encodeLoosely } from '../../src/durable/storage/stored-value.ts';
 import { propertyOptions } from '../support/property.ts';
 
@@ -90,4 +91,10 @@ test('an input that is too deep to be read back is refused, and one that contain
   const ring: unknown[] = [];
   ring.push(ring);
   expect(decode<unknown[][]>(encodeInput(ring, 'It'))[0]).toHaveLength(1);
+});
+
+test("a row's copy that is read through a proxy names the way out", () => {
+  const row = unchangeableRow({ id: 1 });
+  expect(() => ({ ...new Proxy(row, {}) })).toThrow(/structuredClone/);
+  expect({ ...new Proxy(structuredClone(row), {}) }).toEqual({ id: 1 });
 });

@@ -45,7 +45,7 @@ const accessors = new LRUCache<string, PropertyDescriptor>({
     enumerable: true,
     // A member is made unchangeable when it is first read, because most never are.
     get(this: object) {
-      const fields = fieldsByCopy.get(this)!;
+      const fields = fieldsByCopy.get(this) ?? refuseIndirectRead(name);
       return (fields[name] = unchangeable(fields[name], name));
     },
     // A setter can say what to do instead, which the error of a frozen object doesn't.
@@ -82,5 +82,13 @@ function refuseChange(field: string): never {
   throw new UsageError(
     `The field "${field}" belongs to a copy of a row that an earlier step returned, so a change to it would not be ` +
       'stored. Load the row with tx.lock() in the transaction that changes it, or work on a structuredClone() of it.',
+  );
+}
+
+/** A shared getter finds its value only on the copy itself. */
+function refuseIndirectRead(field: string): never {
+  throw new UsageError(
+    `The field "${field}" belongs to a copy of a row that an earlier step returned, and can't be read through a proxy, a ` +
+      'prototype or a copied getter. Work on a structuredClone() of the row.',
   );
 }
