@@ -1,4 +1,3 @@
-import { figure } from '../harness/report.ts';
 import type { shopWorkloads } from '../harness/shop-workloads.ts';
 import { besideA, PEER_A, type Row } from '../harness/site.ts';
 
@@ -28,20 +27,17 @@ const write = (id: Work, goal?: number): Row<Shop> => ({
   run: (site) => site.scores.contest(site.work[id].name, besideA(site, site.work[id], goal), site.pace),
 });
 
-/** `earlierMs` is what 0.1.0 took on the machine of docs/performance.md. On another, time that with `--checkout`. */
-const lone = (id: string, work: Work, earlierMs: number): Row<Shop> => ({
+const lone = (id: string, work: Work): Row<Shop> => ({
   id,
   group: 'lone',
-  async run(site) {
-    const name = `alone: ${site.work[work].name}`;
+  run(site) {
     const pace = { ...site.pace, connections: 1, seconds: site.pace.seconds / 2 };
-    const { p50, failed } = await site.scores.contest(name, besideA(site, site.work[work]), pace);
-    site.scores.goal(name, `${figure(p50)} ms`, `0.1.0's ${earlierMs} ms`, p50 <= earlierMs && failed === 0);
+    return site.scores.contest(`alone: ${site.work[work].name}`, besideA(site, site.work[work], 0.6), pace);
   },
 });
 
 export const shopRows = [
-  besideAll('reads', 'post', 3),
+  besideAll('reads', 'post', 4),
   besideAll('reads', 'feed', 4),
   besideAll('views', 'hot', 4),
   besideAll('views', 'random', 2),
@@ -50,7 +46,7 @@ export const shopRows = [
   write('like', 2),
   write('create', 1.5),
   write('hotLike'),
-  lone('loneView', 'random', 0.73),
-  lone('loneLike', 'like', 1.38),
-  lone('loneCreate', 'create', 0.97),
+  lone('loneView', 'random'),
+  lone('loneLike', 'like'),
+  lone('loneCreate', 'create'),
 ];
