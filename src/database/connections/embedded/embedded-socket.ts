@@ -25,11 +25,15 @@ export class EmbeddedSocket extends Duplex {
   override _read(): void {}
 
   override _writev(chunks: { chunk: Buffer }[], done: (error?: Error) => void): void {
-    this.#pglite.execProtocolRaw(Buffer.concat(chunks.map(({ chunk }) => chunk))).then((bytes) => {
+    const request = Buffer.concat(chunks.map(({ chunk }) => chunk));
+    const answer: Buffer[] = [];
+    // `execProtocolRaw` would also parse each answer, and keep it for ever. These bytes are a view of PGlite's memory.
+    const onRawData = (bytes: Uint8Array): void => void answer.push(Buffer.from(bytes));
+    this.#pglite.execProtocolRawStream(request, { onRawData }).then(() => {
       // PGlite answers without ever returning to the event loop, which would starve sockets and timers.
       setImmediate(() => {
         done();
-        this.push(readyOnce(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength)));
+        this.push(readyOnce(Buffer.concat(answer)));
       });
     }, done);
   }
