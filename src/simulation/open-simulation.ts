@@ -20,6 +20,7 @@ import { FIRST_DATE } from './run-history.ts';
 import type { SharedDatabase } from './simulated-database.ts';
 import type { Scenario, Simulation } from './simulation.ts';
 import { patchGlobals } from './world/virtual-globals.ts';
+import { TUNE_DATABASE } from './tune-database.ts';
 import { patchNetwork } from './world/virtual-network.ts';
 import { watchEventLoop } from './world/watch-event-loop.ts';
 import { currentWorld, World } from './world/world.ts';
@@ -122,8 +123,7 @@ async function openSharedDatabase(
     const { Durable } = await import('../durable/durable.ts');
     await Durable.open(runtime, database, settings.durable);
     const connection = await database.embeddedServer!.connect();
-    // A plan that depends on its parameters is made anew each time, and the server learns when to do so from earlier histories.
-    await connection.send([{ sql: `set plan_cache_mode = force_generic_plan; ${REMEMBER_DATABASE}` }]);
+    await connection.send([{ sql: `${TUNE_DATABASE}; ${REMEMBER_DATABASE}` }]);
     await resetDatabase((...call) => database.background.query(...call), true);
     return { database, connection };
   } catch (error) {
