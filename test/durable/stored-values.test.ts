@@ -93,8 +93,10 @@ test('an input that is too deep to be read back is refused, and one that contain
   expect(decode<unknown[][]>(encodeInput(ring, 'It'))[0]).toHaveLength(1);
 });
 
-test("a row's copy that is read through a proxy names the way out", () => {
-  const row = unchangeableRow({ id: 1 });
-  expect(() => ({ ...new Proxy(row, {}) })).toThrow(/structuredClone/);
-  expect({ ...new Proxy(structuredClone(row), {}) }).toEqual({ id: 1 });
+test("a row's copy is read and encoded like the plain object that it stands for", () => {
+  const row = unchangeableRow({ id: 1, tags: ['new'] });
+  for (const view of [row, new Proxy(row, {}), structuredClone(row)])
+    expect(encodeLoosely(view)).toBe(encodeLoosely({ id: 1, tags: ['new'] }));
+  expect(Object.create(row).id).toBe(1);
+  expect(row).toEqual({ id: 1, tags: ['new'] });
 });

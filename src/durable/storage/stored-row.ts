@@ -3,7 +3,6 @@
 import { types } from 'node:util';
 import { Utils } from '@mikro-orm/core';
 import { LRUCache } from 'lru-cache';
-import { hiddenField } from '../../core/values/hidden-field.ts';
 import { isPlainObject } from '../../core/values/plain-data.ts';
 import { UsageError } from '../../core/usage-error.ts';
 import { rowCopies } from '../../database/mapping/row-copies.ts';
@@ -11,8 +10,13 @@ import { toPlain } from '../../database/mapping/snapshot.ts';
 import type { Fields } from '../../database/orm/entities.ts';
 
 const snapshotRows = new WeakSet<object>();
-/** The values behind each unchangeable object's getters. */
-const fieldsByCopy = hiddenField<Fields>();
+
+/**
+ * Names the property that holds the values behind an unchangeable object's getters. A private field couldn't be read through
+ * a proxy, and a symbol would change the hash of a write's input.
+ */
+const FIELDS = '\0fields';
+type Copy = { readonly [FIELDS]: Fields };
 
 /** Marks snapshots as rows, because nothing else tells them from other plain objects. */
 export function markAsRows(snapshots: readonly unknown[]): void {
@@ -22,7 +26,7 @@ export function markAsRows(snapshots: readonly unknown[]): void {
 /** The fields of an entity or a snapshot. False for any other value. */
 export function fieldsOfRow(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return false;
-  if (rowCopies.has(value)) return toPlain(fieldsByCopy.get(value));
+  if (rowCopies.has(value)) return toPlain((value as Copy)[FIELDS]);
   return (
     (snapshotRows.has(value) || (!isPlainObject(value) && Utils.isEntity(value, true))) && toPlain(value)
   );
@@ -44,8 +48,8 @@ const accessors = new LRUCache<string, PropertyDescriptor>({
   memoMethod: (name) => ({
     enumerable: true,
     // A member is made unchangeable when it is first read, because most never are.
-    get(this: object) {
-      const fields = fieldsByCopy.get(this) ?? refuseIndirectRead(name);
+    get(this: Copy) {
+      const fields = this[FIELDS];
       return (fields[name] = unchangeable(fields[name], name));
     },
     // A setter can say what to do instead, which the error of a frozen object doesn't.
@@ -56,9 +60,8 @@ const accessors = new LRUCache<string, PropertyDescriptor>({
 });
 
 function unchangeableObject(fields: Fields): object {
-  const copy = {};
+  const copy = Object.defineProperty({}, FIELDS, { value: fields });
   for (const name of Object.keys(fields)) Object.defineProperty(copy, name, accessors.memo(name));
-  fieldsByCopy.set(copy, fields);
   return Object.freeze(copy);
 }
 
@@ -82,13 +85,5 @@ function refuseChange(field: string): never {
   throw new UsageError(
     `The field "${field}" belongs to a copy of a row that an earlier step returned, so a change to it would not be ` +
       'stored. Load the row with tx.lock() in the transaction that changes it, or work on a structuredClone() of it.',
-  );
-}
-
-/** A shared getter finds its value only on the copy itself. */
-function refuseIndirectRead(field: string): never {
-  throw new UsageError(
-    `The field "${field}" belongs to a copy of a row that an earlier step returned, and can't be read through a proxy, a ` +
-      'prototype or a copied getter. Work on a structuredClone() of the row.',
   );
 }
