@@ -5,9 +5,12 @@ import { logged, useLibrary } from './generated/library.ts';
 
 const { suite, open, log } = useLibrary();
 
+class Down extends Error {}
+const classifyError = (error: unknown) => (error instanceof Down ? 'notSent' : 'unknown');
+
 interface Depot {
-  /** Whether the hold lands just before the first release, or just after it. */
-  lands: 'before' | 'after';
+  /** Whether the hold lands just before the first release, just after it, or while the release can't be sent. */
+  lands: 'before' | 'after' | 'in an outage';
   undo: 'plain' | 'idempotent';
   /** The depot answers a known key from memory, even if that release had found nothing. */
   remembersKeys?: boolean;
@@ -20,6 +23,7 @@ async function rentFrom({ lands, undo, remembersKeys, showsReleased }: Depot) {
   const hold = { exists: false, releases: 0 };
   const keys = new Set<string | undefined>();
   async function release(_: void, { idempotencyKey }: any) {
+    if (lands === 'in an outage' && !hold.exists) throw ((hold.exists = true), new Down());
     if (lands === 'before') hold.exists = true;
     const isKnown = keys.has(idempotencyKey) && undo === 'idempotent' && (remembersKeys || hold.releases > 0);
     if (hold.exists && !isKnown) hold.releases += 1;
@@ -27,10 +31,14 @@ async function rentFrom({ lands, undo, remembersKeys, showsReleased }: Depot) {
     hold.exists = true;
   }
   const depot = upstream('depot', {
+    retry: { retries: 0 },
     operations: {
       hold: write(() => Promise.reject(new Error('The connection was reset.'))),
       find: read(async () => (hold.exists && (showsReleased || hold.releases === 0) ? {} : null)),
-      release: undo === 'plain' ? write(release) : idempotentWrite(release, { keyLifetime: Infinity }),
+      release:
+        undo === 'plain'
+          ? write(release, { classifyError })
+          : idempotentWrite(release, { keyLifetime: Infinity }),
     },
   });
   const rent = workflow('lend', async (run) => {
@@ -53,6 +61,7 @@ describe('a write that lands around an undo which succeeds', () => {
   it.each<Depot>([
     { lands: 'before', undo: 'plain' },
     { lands: 'after', undo: 'idempotent' },
+    { lands: 'in an outage', undo: 'plain', showsReleased: true },
   ])('is reversed once with no help: %j', async (depot) => {
     const { hold, library } = await rentFrom(depot);
     await library.skip('4d');

@@ -197,15 +197,16 @@ export class CallStep extends UpstreamStep implements ReconfirmableCall {
   protected override fail(error: BreakwaterError): Promise<Pause | undefined> | undefined {
     if (!this.isInDoubt) return super.fail(error);
     this.update({ failing: encodeError(error, this.name), unconfirmed: this.entry!.unconfirmed ?? true });
-    return this.#reverse();
+    return this.#reverse(true);
   }
 
-  async #reverse(): Promise<Pause | undefined> {
+  async #reverse(hasJustLooked = false): Promise<Pause | undefined> {
     const failing = this.entry!.failing!;
     const undo = new CallUndo(this.context, this, {
       step: this.name,
       reason: reasonOf(decodeError(failing)),
     });
+    undo.hasJustLooked = hasJustLooked;
     if (!undo.isSettled) await undo.try();
     if (undo.isSettled) return this.settle({ status: 'failed', value: failing, failing: undefined });
     this.target = undo.target;

@@ -31,6 +31,8 @@ interface UndoableCall {
 /** Reverses a call's write, at the provider that had it. */
 export class CallUndo extends UpstreamStep {
   readonly kind = 'call';
+  /** Set if `confirm` has only just been asked for the write, so that the first try needn't ask again. */
+  hasJustLooked = false;
   protected readonly timeoutMs: number;
   protected readonly original: UndoableCall;
   readonly #failure: Failure;
@@ -60,6 +62,7 @@ export class CallUndo extends UpstreamStep {
       options.undo!(value, Object.assign(scope, { failure: this.#failure }));
     const journalOptions = { mayWrite: true, about: call!.intent };
     const { exposure } = this;
+    if (!exposure) await this.#lookBeforeUndoing();
     const { withheld } = exposure ? await this.runJournaled({ ...journalOptions, isDryRun: true }, undo) : {};
     const pause =
       withheld &&
@@ -80,8 +83,20 @@ export class CallUndo extends UpstreamStep {
   /** Called once the undo has been answered. `outcome` is undefined if the undo made no write. */
   protected finish(outcome: WriteOutcome | undefined): Promise<Pause | undefined> | undefined {
     const { options, entry: call } = this.original;
-    if (outcome && call!.unconfirmed && options.confirm) this.#watch(outcome.kind !== 'refused');
+    const isReversed = this.entry?.landed && outcome?.kind === 'done';
+    if (outcome && call!.unconfirmed && options.confirm && !isReversed)
+      this.#watch(outcome.kind !== 'refused');
     return this.succeed(undefined);
+  }
+
+  /**
+   * The write may have landed while its undo had to wait. If it is found before the undo is first sent, that undo's success
+   * proves it reversed. A look that fails must not hold the undo up.
+   */
+  async #lookBeforeUndoing(): Promise<void> {
+    const { options, entry: call } = this.original;
+    if (this.hasJustLooked || !call!.unconfirmed || this.isInDoubt || this.entry?.landed) return;
+    if ((await this.lookUp(options, call!.intent).catch(() => null)) !== null) this.update({ landed: true });
   }
 
   #watch(mayBeReversed: boolean): void {

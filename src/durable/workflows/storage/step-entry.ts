@@ -47,9 +47,10 @@ export interface StepEntry extends Entry {
   readonly presumed?: true | undefined;
   /** Nobody has confirmed the call's write, so an undo may find nothing. */
   readonly unconfirmed?: boolean | undefined;
-  /** For a watch: whether the undo may have reversed the write already, was repeated with its key, and is due again. */
+  /** For a watch: whether the undo may have reversed the write already, and whether it was repeated with its key. */
   readonly mayBeReversed?: boolean | undefined;
   readonly wasUndoRepeated?: boolean;
+  /** For an undo or a watch: the unconfirmed write has been found, and the undo that follows is to reverse it. */
   readonly landed?: boolean;
   /** The step had this function when it was tried. Later code that lacks it can then be told from code that never had it. */
   readonly hasUndo?: true | undefined;
