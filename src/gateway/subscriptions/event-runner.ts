@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { ExecutionResult, FormattedExecutionResult } from 'graphql';
+import type { ExecutionResult } from 'graphql';
 import { forbidden } from '../../core/breakwater-error.ts';
 import { Cancellation } from '../../core/cancellation.ts';
 import { foreignStoresId } from '../../core/own-storage.ts';
@@ -14,10 +14,10 @@ import { Slots } from '../../resilience/slots.ts';
 import type { Caller } from '../auth/caller.ts';
 import { createRequestState, REQUEST_STATE, type RequestContext } from '../request-state.ts';
 import type { OperationPlan } from '../execution/operation-plan.ts';
-import { DEADLINE_GRACE_MS } from '../http/graphql-endpoint.ts';
 import type { Variables } from '../limits/operation-cost.ts';
-import { checkAnswer } from '../limits/value-sizes.ts';
-import { noRoomForResponse, Refusal } from '../refusal.ts';
+import { Refusal } from '../refusal.ts';
+import { EventSender } from './event-sender.ts';
+import { andThen, type MaybePromise } from './maybe-promise.ts';
 import type { SharedExecution, SharedResult } from './sharing/shared-executions.ts';
 import { hasOwnDb, trackedContext, trackedScope } from './sharing/tracked-subscriber.ts';
 import type { StreamDependencies } from './stream-dependencies.ts';
@@ -39,8 +39,6 @@ export interface ArrivedEvent {
 /** The token is no longer valid, or now stands for another caller than the one who subscribed. */
 export class StaleToken extends Error {}
 
-type MaybePromise<T> = T | Promise<T>;
-
 /**
  * Limits the events that run at once. An operation gets slots only once one of its events has had to wait for
  * something.
@@ -55,7 +53,7 @@ export class EventRunner {
   readonly #dependencies: StreamDependencies;
   readonly #subscription: ActiveSubscription;
   readonly #execute: (context: RequestContext, event: unknown) => MaybePromise<ExecutionResult>;
-  readonly #send: (json: Buffer) => void;
+  readonly #sender: EventSender;
   /** Equal for subscriptions with the same document, variables and scopes. */
   readonly #request: string | undefined;
   /** The variables as `#request` has them. A resolver may change the subscription's own. */
@@ -65,14 +63,13 @@ export class EventRunner {
   readonly #authorization: string | undefined;
   #caller: Caller | null;
   #events = 0;
-  #runningEvent: Cancellation | undefined;
 
   constructor(
     dependencies: StreamDependencies,
     subscription: ActiveSubscription,
     send: (json: Buffer) => void,
   ) {
-    this.#send = send;
+    this.#sender = new EventSender(dependencies, subscription.plan, send);
     this.#dependencies = dependencies;
     this.#subscription = subscription;
     this.#execute = dependencies.executor.runner.forEvents(subscription.plan, subscription.variables);
@@ -97,18 +94,21 @@ export class EventRunner {
         );
       return running;
     }
-    return then(slots.take({ callerId: scope.callerId, cancellation: scope.cancellation }), async (grant) => {
-      if (typeof grant === 'string') return;
-      try {
-        await this.#run(event);
-      } finally {
-        grant();
-      }
-    });
+    return andThen(
+      slots.take({ callerId: scope.callerId, cancellation: scope.cancellation }),
+      async (grant) => {
+        if (typeof grant === 'string') return;
+        try {
+          await this.#run(event);
+        } finally {
+          grant();
+        }
+      },
+    );
   }
 
   cancel(reason: Error): void {
-    this.#runningEvent?.cancel(reason);
+    this.#sender.cancel(reason);
   }
 
   #run(event: ArrivedEvent): MaybePromise<void> {
@@ -121,7 +121,7 @@ export class EventRunner {
     const id = `${source.id}.${(this.#events += 1)}`;
     const scope = createScope(runtime, { id, deadline, headers, callerId, actor, notices, answered });
     const shared = this.#finishedFor(event, scope);
-    return shared ? this.#sendShared(shared, scope) : this.#enter(event, scope);
+    return shared ? this.#sender.sendShared(shared, scope) : this.#enter(event, scope);
   }
 
   /**
@@ -155,10 +155,10 @@ export class EventRunner {
   }
 
   #respond(event: ArrivedEvent, scope: Scope): MaybePromise<void> {
-    const context = then(this.#verifyAgain(), (caller) =>
+    const context = andThen(this.#verifyAgain(), (caller) =>
       this.#dependencies.service.contextFor(caller, createRequestState(scope)),
     );
-    return then(context, (eventContext) => {
+    return andThen(context, (eventContext) => {
       this.#checkTenant(eventContext);
       return this.#answer(event, eventContext, scope);
     });
@@ -171,7 +171,8 @@ export class EventRunner {
     scope: Scope,
   ): MaybePromise<void> {
     const { sharedExecutions, runtime, limits } = this.#dependencies;
-    const alone = (own = scope): MaybePromise<void> => this.#sendResult(this.#execute(context, value), own);
+    const alone = (own = scope): MaybePromise<void> =>
+      this.#sender.sendResult(this.#execute(context, value), own);
     const origin = originOf(value);
     // A `context` hook may have replaced the caller, whose scopes then aren't those of the audience.
     const isUsual = context.caller === this.#caller && scope.notices.length === 0;
@@ -184,9 +185,9 @@ export class EventRunner {
       return started ? this.#executeForAll(started, origin.remake(), context, scope) : alone();
     }
     if (found.isPersonal || !found.isUnchanged(value)) return alone();
-    return then(found.outcome, (shared) => {
+    return andThen(found.outcome, (shared) => {
       if (this.#subscription.scope.cancellation.reason) return;
-      if (shared) return this.#sendShared(shared, scope);
+      if (shared) return this.#sender.sendShared(shared, scope);
       // The wait for another's execution must not use up the time for this one.
       const renewed = { ...scope, deadline: runtime.clock.now() + limits.deadlineMs };
       return runInScope(renewed, () => alone(renewed));
@@ -221,50 +222,11 @@ export class EventRunner {
       const result = runInScope(trackedScope(scope, withdraw), () =>
         execute(trackedContext(context, withdraw), value),
       );
-      sending = this.#sendResult(result, scope, execution);
+      sending = this.#sender.sendResult(result, scope, execution);
       return sending?.finally(withdraw);
     } finally {
       if (!sending) withdraw();
     }
-  }
-
-  #sendResult(
-    result: MaybePromise<ExecutionResult>,
-    scope: Scope,
-    execution?: SharedExecution,
-  ): MaybePromise<void> {
-    return then(result instanceof Promise ? this.#withinDeadline(result, scope) : result, (settled) =>
-      then(this.#dependencies.responseBuffer.roomFor(settled.data, scope), (hasRoom) => {
-        const shown = this.#present(hasRoom ? settled : failed(noRoomForResponse(false)), scope);
-        // A value's `toJSON` may still use the context, so the result is offered only once it is encoded.
-        const json = this.#dependencies.encoder.encode(shown);
-        // An error may name its request, and is logged for it.
-        if (!shown.errors) execution?.settle({ data: shown.data, json });
-        this.#sendBytes(json, scope, shown.errors?.[0]?.extensions?.code as string | undefined);
-      }),
-    );
-  }
-
-  #sendShared({ data, json }: SharedResult, scope: Scope): MaybePromise<void> {
-    const room = this.#dependencies.responseBuffer.roomFor(data, scope);
-    if (room === true) return this.#sendBytes(json, scope);
-    return room.then((hasRoom) =>
-      hasRoom
-        ? this.#sendBytes(json, scope)
-        : runInScope(scope, () => this.#sendResult(failed(noRoomForResponse(false)), scope)),
-    );
-  }
-
-  #sendBytes(json: Buffer, { id: requestId, deadline }: Scope, code?: string): void {
-    const { runtime, limits } = this.#dependencies;
-    const durationMs = runtime.clock.now() - (deadline - limits.deadlineMs);
-    runtime.events.emit('subscription.event', {
-      requestId,
-      field: this.#subscription.plan.label,
-      code,
-      durationMs,
-    });
-    this.#send(json);
   }
 
   #verifyAgain(): MaybePromise<Caller | null> {
@@ -288,53 +250,4 @@ export class EventRunner {
     if (db !== first && tenancyOf(db).tenant !== tenancyOf(first).tenant)
       throw forbidden("The caller's tenant has changed since it subscribed.");
   }
-
-  #withinDeadline(
-    result: Promise<ExecutionResult>,
-    { cancellation, deadline }: Scope,
-  ): Promise<ExecutionResult> {
-    const { runtime, limits } = this.#dependencies;
-    this.#runningEvent = cancellation;
-    return new Promise((resolve, reject) => {
-      const stopTimer = runtime.clock.after(deadline - runtime.clock.now() + DEADLINE_GRACE_MS, () => {
-        const error = new Error(`The event had no answer after ${limits.deadlineMs} ms.`);
-        resolve(failed(error));
-        cancellation.cancel(error);
-      });
-      cancellation.onCancel((reason) => {
-        stopTimer();
-        resolve(failed(reason));
-      });
-      void result.then(resolve, reject).then(() => {
-        stopTimer();
-        if (this.#runningEvent === cancellation) this.#runningEvent = undefined;
-      });
-    });
-  }
-
-  #present(result: ExecutionResult, { notices }: Scope): FormattedExecutionResult {
-    const { data, errors } = this.#subscription.plan.hasAliases ? this.#withinSizeLimit(result) : result;
-    return {
-      errors: errors?.map((error) => this.#dependencies.presenter.present(error)),
-      data,
-      extensions: notices.length > 0 ? { notices } : undefined,
-    };
-  }
-
-  #withinSizeLimit(result: ExecutionResult): ExecutionResult {
-    try {
-      checkAnswer(result.data, this.#dependencies.limits);
-      return result;
-    } catch (error) {
-      return failed(error);
-    }
-  }
-}
-
-function failed(error: unknown): ExecutionResult {
-  return { errors: [error as never], data: null };
-}
-
-function then<T, U>(value: MaybePromise<T>, next: (value: T) => MaybePromise<U>): MaybePromise<U> {
-  return value instanceof Promise ? value.then(next) : next(value);
 }
