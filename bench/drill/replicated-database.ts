@@ -90,6 +90,8 @@ async function compare(old: { url: string }, promoted: { url: string }) {
 
 async function query({ url }: { url: string }, sql: string) {
   const client = new pg.Client(url);
+  // A lost connection rejects the query. It also emits an error, which would be thrown if nobody listened.
+  client.on('error', () => {});
   await client.connect();
   try {
     return (await client.query(sql)).rows;
