@@ -2,7 +2,6 @@
 // With --million: whether that rate holds after a million finished tasks, with vacuum switched off.
 import { setTimeout } from 'node:timers/promises';
 import { type Db, task } from 'breakwater';
-import pg from 'pg';
 import { createRuntime } from '../src/core/runtime.ts';
 import { createScope, runInScope } from '../src/core/scope.ts';
 import { SettingsReader } from '../src/core/settings/settings-reader.ts';
@@ -11,6 +10,7 @@ import { openDatabase } from '../src/database/open-database.ts';
 import { readDurableSettings } from '../src/durable/durable-settings.ts';
 import { Durable } from '../src/durable/durable.ts';
 import { startPostgresCluster } from '../test/support/postgres-cluster.ts';
+import { sql } from '../test/support/sql.ts';
 
 const BACKLOGS = [10_000, 100_000].slice(0, process.argv.includes('--quick') ? 1 : 2);
 const WITH_A_MILLION = process.argv.includes('--million');
@@ -56,10 +56,8 @@ async function addSleepers(count: number) {
 }
 
 /** On a connection of its own, which has no time limit. */
-async function query(sql: string) {
-  const client = new pg.Client(cluster.url);
-  await client.connect();
-  await client.query(sql).finally(() => client.end());
+function query(text: string) {
+  return sql(cluster.url, text);
 }
 
 /** From the commit until the last task is stored as finished. */

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
-import pg from 'pg';
 import { startPostgresCluster, startStandby } from '../../test/support/postgres-cluster.ts';
+import { sql } from '../../test/support/sql.ts';
 import { startTcpProxy } from '../../test/support/tcp-proxy.ts';
 import { until } from '../../test/support/until.ts';
 
@@ -44,9 +44,9 @@ export async function startReplicatedDatabase() {
       return {
         /** The standby keeps all that was committed before this call, and little of what comes later. */
         async cutReplication() {
-          const [{ lsn }] = await query(primary, 'select pg_current_wal_flush_lsn() as lsn');
+          const [{ lsn }] = await sql(primary.url, 'select pg_current_wal_flush_lsn() as lsn');
           const caughtUp = `select where pg_last_wal_replay_lsn() >= '${lsn}'`;
-          await until(async () => (await query(standby, caughtUp)).length > 0);
+          await until(async () => (await sql(standby.url, caughtUp)).length > 0);
           link.close();
           cutAt = performance.now();
         },
@@ -70,13 +70,13 @@ export async function startReplicatedDatabase() {
 async function compare(old: { url: string }, promoted: { url: string }) {
   const statuses = async (server: { url: string }) =>
     new Map<string, string>(
-      (await query(server, 'select id, status from orders')).map((o) => [o.id, o.status]),
+      (await sql(server.url, 'select id, status from orders')).map((o) => [o.id, o.status]),
     );
   const [had, kept] = [await statuses(old), await statuses(promoted)];
   const nextXid = 'pg_snapshot_xmax(pg_current_snapshot())::text::bigint';
-  const [{ firstLost }] = await query(promoted, `select ${nextXid} as "firstLost"`);
-  const [{ commits }] = await query(
-    old,
+  const [{ firstLost }] = await sql(promoted.url, `select ${nextXid} as "firstLost"`);
+  const [{ commits }] = await sql(
+    old.url,
     `select count(*)::int as commits from generate_series(${firstLost}, ${nextXid} - 1) as xid
      where pg_xact_status(xid::text::xid8) = 'committed'`,
   );
@@ -86,16 +86,4 @@ async function compare(old: { url: string }, promoted: { url: string }) {
     paid: new Set(had.keys().filter((id) => had.get(id) === 'PAID' && kept.get(id) !== 'PAID')),
     kept,
   };
-}
-
-async function query({ url }: { url: string }, sql: string) {
-  const client = new pg.Client(url);
-  // A lost connection rejects the query. It also emits an error, which would be thrown if nobody listened.
-  client.on('error', () => {});
-  await client.connect();
-  try {
-    return (await client.query(sql)).rows;
-  } finally {
-    await client.end();
-  }
 }

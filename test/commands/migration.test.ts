@@ -5,7 +5,8 @@ import { afterEach, beforeEach, expect, test } from '@jest/globals';
 import { migrationFile } from '../../src/database/migrations/migration-file.ts';
 import { signUp } from '../support/graphql-client.ts';
 import { type LinkedProject, linkedProject, succeeds } from '../support/linked-project.ts';
-import { createTestDatabase, describeOnPostgres, sql, type TestDatabase } from '../support/postgres.ts';
+import { createTestDatabase, describeOnPostgres, type TestDatabase } from '../support/postgres.ts';
+import { sql } from '../support/sql.ts';
 import { ROOT, runCommand, startReplica } from '../support/replica.ts';
 
 test("this repository's migrations give exactly what its entities map", async () => {

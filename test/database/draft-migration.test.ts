@@ -4,7 +4,8 @@ import { defineEntity, p } from '@mikro-orm/core';
 import { createRuntime } from '../../src/core/runtime.ts';
 import { draftMigration } from '../../src/database/migrations/draft-migration.ts';
 import { openDatabase, type OpenDatabaseOptions } from '../../src/database/open-database.ts';
-import { createTestDatabase, describeOnPostgres, sql, type TestDatabase } from '../support/postgres.ts';
+import { createTestDatabase, describeOnPostgres, type TestDatabase } from '../support/postgres.ts';
+import { sql } from '../support/sql.ts';
 
 const entity = (tableName: string, properties = {}, rest = {}) =>
   defineEntity({

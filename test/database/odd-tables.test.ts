@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { p } from '@mikro-orm/core';
-import { createTestDatabase, describeOnPostgres, sql, type TestDatabase } from '../support/postgres.ts';
+import { createTestDatabase, describeOnPostgres, type TestDatabase } from '../support/postgres.ts';
+import { sql } from '../support/sql.ts';
 import { entity, failureOf, idsOf, open, times } from './fixture.ts';
 
 const counter = (name: string, more = {}, options = {}) => entity(name, { n: p.integer(), ...more }, options);

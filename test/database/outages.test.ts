@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, jest, test } from '@jest/globals';
-import { describeWithOwnCluster, sql } from '../support/postgres.ts';
+import { describeWithOwnCluster } from '../support/postgres.ts';
+import { sql } from '../support/sql.ts';
 import { type PostgresCluster, startPostgresCluster } from '../support/postgres-cluster.ts';
 import { until } from '../support/until.ts';
 import { startCommitCutter } from './commit-cutter.ts';

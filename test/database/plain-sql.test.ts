@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from '@jest/globals';
 import { defineEntity, p, raw } from '@mikro-orm/core';
 import type { Db } from '../../src/database/db.ts';
-import { createTestDatabase, describeOnPostgres, sql as runSql } from '../support/postgres.ts';
+import { createTestDatabase, describeOnPostgres } from '../support/postgres.ts';
+import { sql as runSql } from '../support/sql.ts';
 import { open, times } from './fixture.ts';
 
 const entities: any[] = [];

@@ -1,6 +1,7 @@
 import { afterAll, afterEach, beforeAll, expect, test } from '@jest/globals';
 import { p } from '@mikro-orm/core';
-import { createTestDatabase, describeOnPostgres, sql, type TestDatabase } from '../support/postgres.ts';
+import { createTestDatabase, describeOnPostgres, type TestDatabase } from '../support/postgres.ts';
+import { sql } from '../support/sql.ts';
 import { entity, idsOf, open } from './fixture.ts';
 
 const Secret = entity('Secret', { tenant: p.text() });

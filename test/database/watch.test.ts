@@ -3,7 +3,8 @@ import { p } from '@mikro-orm/core';
 import { createScope, runInScope } from '../../src/core/scope.ts';
 import { WatchTarget } from '../../src/database/watches/watch-target.ts';
 import { until } from '../support/until.ts';
-import { createTestDatabase, describeOnPostgres, sql, type TestDatabase } from '../support/postgres.ts';
+import { createTestDatabase, describeOnPostgres, type TestDatabase } from '../support/postgres.ts';
+import { sql } from '../support/sql.ts';
 import {
   Account,
   batchesDuring,

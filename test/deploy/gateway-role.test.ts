@@ -5,7 +5,8 @@ import { parse } from 'yaml';
 import { signUp } from '../support/graphql-client.ts';
 import { run, succeeds } from '../support/linked-project.ts';
 import { type PostgresCluster, startPostgresCluster } from '../support/postgres-cluster.ts';
-import { describeWithOwnCluster, sql } from '../support/postgres.ts';
+import { describeWithOwnCluster } from '../support/postgres.ts';
+import { sql } from '../support/sql.ts';
 import { findProgram } from '../support/programs.ts';
 import { ROOT, runCommand, startReplica } from '../support/replica.ts';
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Shutdown } from '../../src/app/shutdown.ts';
 import { freePort } from '../support/free-port.ts';
 import { unprivilegedUser } from '../support/postgres-cluster.ts';
-import { sql } from '../support/postgres.ts';
+import { sql } from '../support/sql.ts';
 import { startDaemon } from './daemon.ts';
 
 /** It wipes a server's session after each transaction, so whatever relied on one fails at once. */

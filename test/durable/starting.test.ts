@@ -7,7 +7,8 @@ import { SettingsReader } from '../../src/core/settings/settings-reader.ts';
 import { readDurableSettings } from '../../src/durable/durable-settings.ts';
 import { Durable } from '../../src/durable/durable.ts';
 import type { Task } from '../../src/durable/tasks/task.ts';
-import { createTestDatabase, describeOnPostgres, sql } from '../support/postgres.ts';
+import { createTestDatabase, describeOnPostgres } from '../support/postgres.ts';
+import { sql } from '../support/sql.ts';
 import { connect } from './engine.ts';
 
 const note = task('note', { retry: { attempts: 1 }, run: () => {} });

@@ -10,9 +10,9 @@ import {
   createTestDatabase,
   describeOnPostgres,
   describeWithOwnCluster,
-  sql,
   type TestDatabase,
 } from '../support/postgres.ts';
+import { sql } from '../support/sql.ts';
 import { type Environment, ROOT, startReplica } from '../support/replica.ts';
 import { until } from '../support/until.ts';
 

@@ -3,7 +3,8 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test } from '@jest/g
 import { MikroORM, RequestContext } from '@mikro-orm/postgresql';
 import { defineEntity, p } from 'breakwater';
 import { breakwaterPlugin } from 'breakwater/apollo';
-import { createTestDatabase, describeOnPostgres, sql, type TestDatabase } from '../support/postgres.ts';
+import { createTestDatabase, describeOnPostgres, type TestDatabase } from '../support/postgres.ts';
+import { sql } from '../support/sql.ts';
 
 // Apollo Server requires lru-cache, and jest can't load one module by `require` and `import` in the same step.
 const { ApolloServer } = await import('@apollo/server');

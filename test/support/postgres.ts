@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { describe } from '@jest/globals';
-import pg from 'pg';
 import { findPostgresBinaries } from './postgres-cluster.ts';
+import { sql } from './sql.ts';
 
 const serverUrl = process.env.TEST_DATABASE_URL;
 
@@ -10,19 +10,6 @@ export const describeOnPostgres = serverUrl ? describe : describe.skip;
 
 /** For suites that start a server of their own, to stop or crash it. */
 export const describeWithOwnCluster = findPostgresBinaries() ? describe : describe.skip;
-
-/** Runs one statement on a connection of its own, as another program would. */
-export async function sql(url: string, text: string, parameters?: unknown[]) {
-  const client = new pg.Client(url);
-  // A lost connection rejects the query. It also emits an error, which would be thrown if nobody listened.
-  client.on('error', () => {});
-  await client.connect();
-  try {
-    return (await client.query(text, parameters)).rows;
-  } finally {
-    await client.end();
-  }
-}
 
 export type TestDatabase = Awaited<ReturnType<typeof createTestDatabase>>;
 

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll } from '@jest/globals';
 import { type LinkedProject, linkedProject, succeeds } from '../support/linked-project.ts';
-import { createTestDatabase, sql, type TestDatabase } from '../support/postgres.ts';
+import { createTestDatabase, type TestDatabase } from '../support/postgres.ts';
+import { sql } from '../support/sql.ts';
 import { type Replica, startReplica } from '../support/replica.ts';
 import { apiClient, TENANT_CONFIG } from './api-client.ts';
 

@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { checkRuns, createBreakwater, workflow } from 'breakwater';
 import { startPostgresCluster, startStandby } from '../../support/postgres-cluster.ts';
-import { describeOnPostgres, describeWithOwnCluster, sql } from '../../support/postgres.ts';
+import { describeOnPostgres, describeWithOwnCluster } from '../../support/postgres.ts';
+import { sql } from '../../support/sql.ts';
 import { databaseWith, MINUTE } from '../format-1/opening.ts';
 import { loadHotel, stay } from '../format-2/hotel.ts';
 import { dumpOfAge } from '../format-2/restore.ts';

@@ -14,7 +14,8 @@ import {
   startPostgresCluster,
   startStandby,
 } from '../../support/postgres-cluster.ts';
-import { describeWithOwnCluster, sql } from '../../support/postgres.ts';
+import { describeWithOwnCluster } from '../../support/postgres.ts';
+import { sql } from '../../support/sql.ts';
 import { until } from '../../support/until.ts';
 import { gate } from '../engine.ts';
 import { type Club, outside, startClub } from './club.ts';

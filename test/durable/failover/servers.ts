@@ -1,5 +1,5 @@
 import type { PostgresCluster } from '../../support/postgres-cluster.ts';
-import { sql } from '../../support/postgres.ts';
+import { sql } from '../../support/sql.ts';
 import { until } from '../../support/until.ts';
 
 /** Stops the standby once it has all commits so far, so that it gets none of the later ones. */
